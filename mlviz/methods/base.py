@@ -1,0 +1,39 @@
+"""What the rest of mlviz needs to know about a method."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from mlviz.arrays import Floats, Ints
+from mlviz.parameters import Parameter, Setup
+
+
+@dataclass(frozen=True)
+class Contributions:
+    """Why one node got its scores: `parts` is neighbors × labels, and its columns add up to them."""
+
+    neighbors: Ints
+    parts: Floats
+
+
+@dataclass(frozen=True)
+class Path:
+    """A parameter along which many values cost little more than one."""
+
+    parameter: Parameter[Any]
+    scores: Callable[[Setup, Ints, Sequence[Any]], Sequence[Floats] | Iterator[Floats]]
+    """`Method.scores` at each of the given values, which ascend."""
+
+
+@dataclass(frozen=True)
+class Method:
+    name: str
+    title: str
+    summary: str
+    parameters: tuple[Parameter[Any], ...]
+    """Every parameter that the scores can depend on."""
+    scores: Callable[[Setup, Ints], Floats]
+    """Non-negative scores of the given unknown nodes, as rows × labels. A zero row is unreached."""
+    gives_probabilities: bool = False
+    path: Path | None = None
+    contributions: Callable[[Setup, int], Contributions] | None = None
