@@ -32,6 +32,12 @@ def kernel(function: F) -> F:
     return cast(F, numba.njit(nogil=True, cache=True, error_model="numpy")(function))
 
 
+def vector_kernel(function: F) -> F:
+    """Like `kernel`, but sums may be regrouped, which lets short rows use vector instructions."""
+    options = {"nogil": True, "cache": True, "error_model": "numpy", "fastmath": {"reassoc", "nsz"}}
+    return cast(F, numba.njit(**options)(function))  # type: ignore[call-overload]
+
+
 def imap(function: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
     """Map on the pool, in order. Few items are queued ahead, so sessions take turns and can stop."""
     if THREADS == 1 or getattr(_thread, "in_pool", False):

@@ -56,7 +56,8 @@ class Parameter(Generic[T]):
         """The values worth offering on this data, the current one included."""
         if self.choices:
             return cast(list[T], list(self.choices))
-        return sorted({*(self.suited_stops(setup) if self.suited_stops else self.stops), setup[self]})
+        stops: Iterable[Any] = self.suited_stops(setup) if self.suited_stops else self.stops
+        return sorted({*stops, setup[self]})
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,142 @@
+"""What methods work on, derived without labels, so that every method runs on every dataset."""
+
+from collections.abc import Callable, Hashable
+from dataclasses import replace
+from typing import Any
+
+from scipy import sparse
+from sklearn.preprocessing import normalize
+
+from mlviz.arrays import Sparse, as_csr
+from mlviz.cache import cached
+from mlviz.errors import DataError
+from mlviz.graph.edge_clustering import AGGREGATION, N_CLUSTERS, EdgeClustering, aggregate
+from mlviz.parameters import SEED, Parameter, Setup
+
+
+def _is_table(setup: Setup) -> bool:
+    return not setup.data.is_network
+
+
+DESCRIPTION = Parameter(
+    "description",
+    "Describe nodes by",
+    "links",
+    "What AN, ML-KNN and IBLR-ML see of a node: its links, its social features or its attributes.",
+    choices=("links", "social", "attributes"),
+    applies=lambda setup: setup.data.is_network,
+)
+SCALING = Parameter(
+    "scaling",
+    "Row scaling",
+    "none",
+    "Use a table's rows as they are, as the AN paper does, or scale each to unit length.",
+    choices=("none", "unit"),
+    applies=_is_table,
+)
+K = Parameter(
+    "k",
+    "Nearest neighbors k",
+    10,
+    "How many nearest rows ML-KNN, IBLR-ML and the nearest-neighbor graph use.",
+    low=1,
+    high=200,
+    stops=(1, 2, 3, 5, 7, 10, 15, 20, 30, 50),
+)
+GRAPH = Parameter(
+    "graph",
+    "Link rows by",
+    "adaptive",
+    "A table becomes a network by linking each row to its adaptive neighborhood or its k nearest rows.",
+    choices=("adaptive", "nearest"),
+    applies=_is_table,
+)
+GRAPH_LAM = Parameter(
+    "graph_lam",
+    "Graph λ",
+    1.0,
+    "The λ of the adaptive neighborhoods that link a table's rows; larger gives fewer links.",
+    low=1e-6,
+    stops=(0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1.0, 2.0, 5.0, 10.0),
+    suited_default=lambda setup: 0.1 if is_unit_length(setup) else 1.0,
+    applies=lambda setup: _is_table(setup) and setup[GRAPH] == "adaptive",
+)
+
+
+def only_if(condition: Callable[[Setup], bool], *parameters: Parameter[Any]) -> tuple[Parameter[Any], ...]:
+    """The same parameters, for a method that uses them only under `condition`."""
+
+    def narrowed(parameter: Parameter[Any]) -> Parameter[Any]:
+        return replace(parameter, applies=lambda setup: condition(setup) and parameter.applies(setup))
+
+    return tuple(map(narrowed, parameters))
+
+
+GRAPH_PARAMETERS = (
+    GRAPH,
+    GRAPH_LAM,
+    SCALING,
+    *only_if(lambda setup: _is_table(setup) and setup[GRAPH] == "nearest", K),
+)
+CLUSTER_PARAMETERS = (N_CLUSTERS, SEED, *GRAPH_PARAMETERS)
+SOCIAL_PARAMETERS = (AGGREGATION, *CLUSTER_PARAMETERS)
+ROW_FEATURE_PARAMETERS = (
+    DESCRIPTION,
+    SCALING,
+    *only_if(
+        lambda setup: not _is_table(setup) and setup[DESCRIPTION] == "social", AGGREGATION, N_CLUSTERS, SEED
+    ),
+)
+
+
+def structure_key(*parameters: Parameter[Any]) -> Callable[[Setup], Hashable]:
+    """A cache key for what depends on links, features and `parameters`, and on no label."""
+    return lambda setup: (setup.data.structure_digest, *setup.pick(parameters).items())
+
+
+def is_unit_length(setup: Setup) -> bool:
+    return setup.data.is_network or setup[SCALING] == "unit"
+
+
+def attributes(setup: Setup) -> Sparse:
+    if setup.data.features is None:
+        raise DataError("This dataset has no node attributes. Use its links or social features instead.")
+    return setup.data.features
+
+
+def graph(setup: Setup) -> Sparse:
+    """The dataset's links, or for a table, links between rows that resemble each other."""
+    return _table_graph(setup) if setup.data.adjacency is None else setup.data.adjacency
+
+
+@cached(structure_key(*GRAPH_PARAMETERS))
+def _table_graph(setup: Setup) -> Sparse:
+    from mlviz.graph.neighborhoods import adaptive_graph, nearest_graph
+
+    rows = row_features(setup)
+    return (
+        adaptive_graph(rows, setup[GRAPH_LAM])
+        if setup[GRAPH] == "adaptive"
+        else nearest_graph(rows, setup[K])
+    )
+
+
+@cached(structure_key(*CLUSTER_PARAMETERS))
+def edge_clusters(setup: Setup) -> EdgeClustering:
+    return EdgeClustering(setup[N_CLUSTERS], random_state=setup[SEED]).fit(graph(setup))
+
+
+def social_features(setup: Setup) -> Sparse:
+    return aggregate(edge_clusters(setup).social_features_, setup[AGGREGATION])
+
+
+@cached(structure_key(*ROW_FEATURE_PARAMETERS))
+def row_features(setup: Setup) -> Sparse:
+    """Nodes × features for the feature methods, already scaled."""
+    if _is_table(setup) or setup[DESCRIPTION] == "attributes":
+        rows = attributes(setup)
+    elif setup[DESCRIPTION] == "social":
+        rows = social_features(setup)
+    else:
+        rows = graph(setup).sign() + sparse.eye_array(setup.data.n_nodes)
+    return as_csr(normalize(rows) if is_unit_length(setup) else rows)
