@@ -84,6 +84,11 @@ class Dataset:
         return f"{self.n_nodes:,} rows, {self.n_features:,} features, {self.n_labels:,} labels"
 
     @cached_property
+    def label_frequencies(self) -> Floats:
+        """The share of known nodes that have each label. Their sum is the label cardinality."""
+        return self.labels[self.known].sum(axis=0) / max(self.known.sum(), 1)
+
+    @cached_property
     def structure_digest(self) -> str:
         """Identifies the links and features, and so whatever is derived without labels."""
         return digest(self.adjacency, self.features)
@@ -96,7 +101,8 @@ class Dataset:
     def with_labels(self, labels: Bools, known: Bools, label_names: list[str] | None = None) -> "Dataset":
         """Return the same nodes with other labels. Labels outside `known` are erased."""
         other = copy.copy(self)
-        vars(other).pop("digest", None)
+        for stale in ("digest", "label_frequencies"):
+            vars(other).pop(stale, None)
         vars(other).update(
             labels=labels & known[:, None],
             known=known,

@@ -34,3 +34,12 @@ def tracked(items: Iterable[T], total: int, activity: str) -> Iterator[T]:
     for done, item in enumerate(items):
         report(activity, done / total)
         yield item
+
+
+@contextmanager
+def part(activity: str, index: int, total: int) -> Iterator[None]:
+    """Report the work inside as part `index` of `total`, so that nested work moves one bar forward."""
+    outer = _listener.get()
+    report(activity, index / total)
+    with listening(outer and (lambda _, fraction_done: outer(activity, (index + fraction_done) / total))):
+        yield

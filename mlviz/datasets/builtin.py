@@ -1,0 +1,54 @@
+"""The datasets that ship with mlviz. Each is a node table and a link table in `data/`."""
+
+from functools import cache
+
+import numpy as np
+import pandas as pd
+from sklearn.preprocessing import MultiLabelBinarizer
+
+from mlviz.arrays import Sparse, as_csr
+from mlviz.dataset import Dataset
+from mlviz.graph.links import from_links
+from mlviz.locations import DATA_FOLDER
+
+BUILT_IN = {
+    "films": "Films linked by a shared director or writer, labeled with genres. Wikidata contributors, CC0.",
+    "airlines": "US airports linked by routes, labeled with the carriers that serve them. "
+    "US Bureau of Transportation Statistics and OurAirports, public domain.",
+    "toy": "Two groups of authors and one bridge between them, after Figure 1 of the SCRN paper.",
+}
+
+
+@cache
+def load(name: str) -> Dataset:
+    nodes, links = (
+        pd.read_csv(next(DATA_FOLDER.glob(f"{name}-{part}.csv*")), dtype=str, keep_default_na=False)
+        for part in ("nodes", "links")
+    )
+    ends = np.sort([pd.Index(nodes["id"]).get_indexer(links[end]) for end in ("source", "target")], axis=0)
+    weights = links["weight"].to_numpy(float) if "weight" in links else None
+    labels, label_names = _indicators(nodes["labels"])
+    features, feature_names = _indicators(nodes["attributes"]) if "attributes" in nodes else (None, [])
+    link_labels = (
+        _indicators(links["labels"])[0].toarray()[np.lexsort(ends[::-1])] > 0 if "labels" in links else None
+    )
+    return Dataset(
+        name=name,
+        node_ids=nodes["id"].tolist(),
+        node_names=nodes["name"].tolist() if "name" in nodes else None,
+        label_names=label_names,
+        labels=labels.toarray() > 0,
+        known=(nodes["labels"] != "").to_numpy(),
+        adjacency=from_links(ends[0], ends[1], len(nodes), weights),
+        features=features,
+        feature_names=feature_names,
+        coordinates=nodes[["x", "y"]].to_numpy(float) if "x" in nodes else None,
+        link_labels=link_labels,
+        credit=BUILT_IN[name],
+    )
+
+
+def _indicators(cells: pd.Series) -> tuple[Sparse, list[str]]:
+    binarizer = MultiLabelBinarizer(sparse_output=True)
+    matrix = binarizer.fit_transform([cell.split("|") if cell else [] for cell in cells])
+    return as_csr(matrix), list(binarizer.classes_)

@@ -1,0 +1,109 @@
+"""Seeded synthetic networks of overlapping groups."""
+
+import numpy as np
+from scipy import sparse
+
+from mlviz import limits
+from mlviz.arrays import Ints
+from mlviz.dataset import Dataset
+from mlviz.graph.links import from_links
+from mlviz.parameters import SEED, Parameter, steps
+
+N_NODES = Parameter(
+    "n_nodes",
+    "Nodes",
+    2000,
+    "How many nodes to make.",
+    low=2,
+    stops=(50, 100, 200, 500, 1000, 2000, 5000, 10_000, 20_000, 50_000, 100_000, 300_000, 1_000_000),
+)
+N_LABELS = Parameter(
+    "n_labels", "Labels", 6, "How many groups there are.", low=1, stops=(1, 2, 3, 4, 6, 8, 12, 20, 30, 50)
+)
+OVERLAP = Parameter(
+    "overlap",
+    "Overlap",
+    0.3,
+    "The chance that a node joins a second group, and then a third.",
+    high=1,
+    stops=steps(0, 1, 0.05),
+)
+HOMOPHILY = Parameter(
+    "homophily",
+    "Homophily",
+    0.8,
+    "The chance that a link is made inside a group rather than at random.",
+    high=1,
+    stops=steps(0, 1, 0.05),
+)
+DEGREE = Parameter(
+    "degree",
+    "Mean degree",
+    10.0,
+    "How many links a node has on average.",
+    stops=(2.0, 3.0, 4.0, 6.0, 10.0, 20.0),
+)
+GENERATOR_PARAMETERS = (N_NODES, N_LABELS, OVERLAP, HOMOPHILY, DEGREE, SEED)
+
+WORDS_PER_LABEL = 8
+WORDS_PER_NODE = 4
+ON_TOPIC = 0.5  # the chance that an attribute comes from one of the node's groups
+
+
+def generate(
+    n_nodes: int = N_NODES.default,
+    n_labels: int = N_LABELS.default,
+    overlap: float = OVERLAP.default,
+    homophily: float = HOMOPHILY.default,
+    degree: float = DEGREE.default,
+    seed: int = SEED.default,
+) -> Dataset:
+    """Make a network whose nodes belong to one to three groups, which are its labels.
+
+    Earlier groups are larger. Links drawn twice merge, so a small dense network has fewer than asked for.
+    """
+    n_nodes, n_labels, seed = N_NODES.check(n_nodes), N_LABELS.check(n_labels), SEED.check(seed)
+    overlap, homophily, degree = OVERLAP.check(overlap), HOMOPHILY.check(homophily), DEGREE.check(degree)
+    n_links = round(n_nodes * degree / 2)
+    limits.check_size(nodes=n_nodes, links=n_links, labels=n_labels)
+    rng = np.random.default_rng(seed)
+
+    popularity = 1 / np.sqrt(np.arange(2, n_labels + 2))
+    groups = rng.choice(n_labels, (n_nodes, 3), p=popularity / popularity.sum())
+    n_groups = 1 + np.cumprod(rng.random((n_nodes, 2)) < overlap, axis=1).sum(axis=1)
+    labels = np.zeros((n_nodes, n_labels), bool)
+    for column in range(3):
+        joins = np.flatnonzero(n_groups > column)
+        labels[joins, groups[joins, column]] = True
+
+    def a_group_of(nodes: Ints) -> Ints:
+        return groups[nodes, rng.integers(n_groups[nodes])]
+
+    members = sparse.csr_array(labels.T)
+    first = rng.integers(n_nodes, size=n_links)
+    group = a_group_of(first)
+    fellow = members.indices[rng.integers(members.indptr[group], members.indptr[group + 1])]
+    second = np.where(rng.random(n_links) < homophily, fellow, rng.integers(n_nodes, size=n_links))
+    adjacency = from_links(first[first != second], second[first != second], n_nodes).sign()
+
+    owners = np.repeat(np.arange(n_nodes), WORDS_PER_NODE)
+    topics = np.where(
+        rng.random(len(owners)) < ON_TOPIC, a_group_of(owners), rng.integers(n_labels, size=len(owners))
+    )
+    words = topics * WORDS_PER_LABEL + rng.integers(WORDS_PER_LABEL, size=len(owners))
+    n_words = n_labels * WORDS_PER_LABEL
+
+    return Dataset(
+        name="synthetic",
+        node_ids=list(map(str, range(1, n_nodes + 1))),
+        label_names=[f"group {number}" for number in range(1, n_labels + 1)],
+        labels=labels,
+        known=np.ones(n_nodes, bool),
+        adjacency=adjacency,
+        features=sparse.csr_array((np.ones(len(owners)), (owners, words)), shape=(n_nodes, n_words)).sign(),
+        feature_names=[f"word {number}" for number in range(1, n_words + 1)],
+        notes=[
+            f"Synthetic: overlap {overlap:g}, homophily {homophily:g}, mean degree {degree:g}, seed {seed}."
+        ],
+        credit="Synthetic data, made by the mlviz generator.",
+    )

@@ -1,0 +1,126 @@
+"""The seven metrics of the two papers. They equal scikit-learn's, and are fast enough to run live."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from mlviz.arrays import Bools, Floats, Ints
+from mlviz.errors import DataError
+from mlviz.evaluation.decisions import Decision
+from mlviz.parallel import kernel, vector_kernel
+
+
+@dataclass(frozen=True)
+class Metric:
+    name: str
+    title: str
+    higher_is_better: bool
+    help: str
+
+    @property
+    def heading(self) -> str:
+        return f"{self.title} {'↑' if self.higher_is_better else '↓'}"
+
+    def text(self, value: float) -> str:
+        return f"{value:.{ {'coverage': 2, 'hamming_loss': 4}.get(self.name, 3) }f}"
+
+    def merit(self, value: float) -> float:
+        """The value, signed so that more is better."""
+        return value if self.higher_is_better else -value
+
+
+METRICS = {
+    metric.name: metric
+    for metric in (
+        Metric("micro_f1", "Micro-F1", True, "F1 over all node-label pairs, so common labels weigh most."),
+        Metric("macro_f1", "Macro-F1", True, "The mean of each label's F1, so rare labels weigh the same."),
+        Metric("hamming_loss", "Hamming loss", False, "The share of node-label pairs decided wrongly."),
+        Metric("one_error", "One-error", False, "How often a node's top label is not one of its own."),
+        Metric("coverage", "Coverage", False, "How far down the ranking the last true label lies."),
+        Metric("ranking_loss", "Ranking loss", False, "How often a false label ranks above a true one."),
+        Metric("average_precision", "Average precision", True, "The precision down to each true label."),
+    )
+}
+
+
+def find_metric(name: str) -> Metric:
+    if name not in METRICS:
+        raise DataError(f"There is no metric called {name!r}. Choose from {', '.join(METRICS)}.")
+    return METRICS[name]
+
+
+@dataclass(frozen=True)
+class Tally:
+    """Counts of correct, predicted and true labels, for each label or for each node."""
+
+    hits: Ints
+    predicted: Ints
+    actual: Ints
+
+    def f1(self) -> Floats:
+        return 2 * self.hits / np.maximum(self.predicted + self.actual, 1)
+
+    def pooled_f1(self, among: Bools | slice = slice(None)) -> float:
+        return float(2 * self.hits[among].sum() / max((self.predicted + self.actual)[among].sum(), 1))
+
+
+def tallies(truth: Bools, predicted: Bools) -> tuple[Tally, Tally]:
+    """The tally for each label, and the one for each node."""
+    by_label, by_node = _count(truth, predicted)
+    return Tally(*by_label), Tally(*by_node)
+
+
+def measure(truth: Bools, decision: Decision) -> dict[str, float]:
+    """All seven metrics. The four ranking metrics leave out rows that have no true label."""
+    by_label, _ = tallies(truth, decision.labels)
+    errors = (by_label.predicted + by_label.actual - 2 * by_label.hits).sum()
+    ranking = _ranking_metrics(truth, decision.scores, np.argsort(decision.tie_order))
+    values = by_label.pooled_f1(), by_label.f1().mean(), errors / truth.size, *ranking
+    return dict(zip(METRICS, map(float, values), strict=True))
+
+
+@vector_kernel
+def _count(truth: Bools, predicted: Bools) -> tuple[Ints, Ints]:
+    n_rows, n_labels = truth.shape
+    by_label, by_node = np.zeros((3, n_labels), np.int32), np.zeros((3, n_rows), np.int32)
+    for row in range(n_rows):
+        hits = n_predicted = n_actual = 0
+        for label in range(n_labels):
+            said, actual = int(predicted[row, label]), int(truth[row, label])
+            by_label[0, label] += said & actual
+            by_label[1, label] += said
+            by_label[2, label] += actual
+            hits, n_predicted, n_actual = hits + (said & actual), n_predicted + said, n_actual + actual
+        by_node[0, row], by_node[1, row], by_node[2, row] = hits, n_predicted, n_actual
+    return by_label, by_node
+
+
+@kernel
+def _ranking_metrics(truth: Bools, scores: Floats, tie_rank: Ints) -> tuple[float, float, float, float]:
+    """One-error, coverage, ranking loss and average precision, from the true labels' ranks alone."""
+    n_labels = truth.shape[1]
+    rows, one_error, coverage, loss, imprecision = 0, 0.0, 0.0, 0.0, 0.0
+    for row in range(len(truth)):
+        n_true, best, worst, false_above, precision = 0, n_labels, 0, 0, 0.0
+        for label in range(n_labels):
+            if not truth[row, label]:
+                continue
+            score, place = scores[row, label], tie_rank[label]
+            above = true_above = 0
+            for other in range(n_labels):
+                is_above = (scores[row, other] > score) | (
+                    (scores[row, other] == score) & (tie_rank[other] < place)
+                )
+                above += is_above
+                true_above += is_above & truth[row, other]
+            n_true, best, worst = n_true + 1, min(best, above), max(worst, above)
+            false_above += above - true_above
+            precision += (true_above + 1) / (above + 1)
+        if n_true:
+            rows += 1
+            one_error += best > 0
+            coverage += worst
+            loss += false_above / max(n_true * (n_labels - n_true), 1)
+            imprecision += 1 - precision / n_true
+    rows = max(rows, 1)
+    return one_error / rows, coverage / rows, loss / rows, 1 - imprecision / rows

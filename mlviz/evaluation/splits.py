@@ -1,0 +1,67 @@
+"""Network cross-validation (Neville, Gallagher and Eliassi-Rad, 2009)."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from mlviz.arrays import Bools, Ints
+from mlviz.errors import DataError
+from mlviz.parameters import SEED, Parameter, Setup, steps
+
+LABELED = Parameter(
+    "labeled",
+    "Labeled fraction",
+    0.1,
+    "The share of labeled nodes that methods may see; the rest are hidden. 1 means all but the test nodes.",
+    low=1e-6,
+    high=1,
+    stops=(0.01, 0.02, 0.03, *steps(0.05, 0.3, 0.05), *steps(0.4, 1, 0.1)),
+    suited_default=lambda setup: 0.1 if setup.data.is_network else 1.0,
+)
+FOLDS = Parameter(
+    "folds",
+    "Folds",
+    10,
+    "How many disjoint test sets to average over; 1 is a single split that tests on the hidden nodes.",
+    low=1,
+    high=1000,
+    stops=(1, 2, 3, 5, 10, 20),
+)
+SPLIT_PARAMETERS = (LABELED, FOLDS, SEED)
+
+MOST_TEST_NODES = 20_000  # in a single split; more would cost time and barely move a metric
+
+
+@dataclass(frozen=True)
+class Split:
+    train: Bools
+    """A mask over all nodes: whose labels a method may see."""
+    test: Ints
+    """The nodes to score, in ascending order."""
+
+
+def make_splits(setup: Setup) -> list[Split]:
+    """Cut the labeled nodes into disjoint test folds, and draw each fold's training set from the others.
+
+    Splits depend on no label's value. With one seed, a larger fraction's training set contains a smaller's.
+    """
+    data, rng = setup.data, np.random.default_rng(setup[SEED])
+    nodes = rng.permutation(np.flatnonzero(data.known))
+    if len(nodes) < 2 or not data.n_labels:
+        raise DataError(
+            "Measuring a method needs at least two labeled nodes, one to learn from and one to test on. "
+            f"This dataset has {len(nodes) if data.n_labels else 0}."
+        )
+    n_train = max(1, round(setup[LABELED] * len(nodes)))
+
+    def split(train: Ints, test: Ints) -> Split:
+        mask = np.zeros(data.n_nodes, bool)
+        mask[train] = True
+        return Split(mask, np.sort(test))
+
+    if setup[FOLDS] == 1:
+        n_train = min(n_train, len(nodes) * 9 // 10)
+        return [split(nodes[:n_train], nodes[n_train:][-MOST_TEST_NODES:])]
+    folds = np.array_split(nodes, min(setup[FOLDS], len(nodes)))
+    pools = (np.concatenate(folds[:index] + folds[index + 1 :]) for index in range(len(folds)))
+    return [split(rng.permutation(pool)[:n_train], test) for pool, test in zip(pools, folds, strict=True)]
