@@ -1,0 +1,116 @@
+"""The k nearest rows by Euclidean distance."""
+
+import numpy as np
+
+from mlviz.arrays import Floats, Ints, Matrix, as_csr
+from mlviz.errors import DataError
+from mlviz.graph.products import (
+    Columns,
+    Rows,
+    all_products,
+    by_column,
+    by_row,
+    mean_overlap,
+    overlap_products,
+    rank,
+    squared_lengths,
+)
+from mlviz.parallel import kernel, map_ranges
+
+# With less overlap than this, finding the rows that overlap a query beats looking at all of them.
+LITTLE_OVERLAP = 0.25
+# Squared distances count as equal when they agree to this many bits, so that rounding breaks no tie.
+BITS = 44
+
+
+def nearest_rows(X: Matrix, Z: Matrix | None, k: int) -> tuple[Ints, Floats]:
+    """For each row of Z, the `k` nearest rows of X and their distances, nearest first.
+
+    Without Z the queries are the rows of X, and none is its own neighbor. Ties go to the earlier
+    row. Where X has fewer than `k` rows to offer, the results have that many columns.
+    """
+    X = as_csr(X)
+    queries = X if Z is None else as_csr(Z)
+    if queries.shape[1] != X.shape[1]:
+        raise DataError(f"The queries have {queries.shape[1]} features, and the table has {X.shape[1]}.")
+    n_queries = queries.shape[0]
+    k = max(min(k, X.shape[0] - (Z is None)), 0)
+    indices, keys = np.empty((n_queries, k), np.int64), np.empty((n_queries, k))
+    if not k:
+        return indices, keys
+
+    # A row's key is its squared distance less the query's squared length.
+    lengths, query_lengths = squared_lengths(X), squared_lengths(queries)
+    units = np.ldexp(1.0, np.frexp(np.maximum(query_lengths, lengths.min()))[1] - BITS)
+    fractions, exponents = np.frexp(lengths)
+    shortest_first = np.argsort(np.ldexp(np.round(fractions * 2.0**BITS), exponents), kind="stable")
+    barred = np.arange(n_queries) if Z is None else np.full(n_queries, -1)
+    table, rows, scan_all = by_column(X), by_row(queries), mean_overlap(X) >= LITTLE_OVERLAP
+
+    def search(start: int, stop: int) -> None:
+        part = slice(start, stop)
+        batch = rows.between(start, stop)
+        _search(
+            indices[part],
+            keys[part],
+            table,
+            lengths,
+            shortest_first,
+            scan_all,
+            batch,
+            units[part],
+            barred[part],
+        )
+
+    map_ranges(search, n_queries, 512, "Finding nearest neighbors")
+    squares = keys + np.round(query_lengths / units)[:, None] * units[:, None]
+    return indices, np.sqrt(np.maximum(squares, 0))
+
+
+@kernel
+def _search(
+    indices: Ints,
+    keys: Floats,
+    table: Columns,
+    lengths: Floats,
+    shortest_first: Ints,
+    scan_all: bool,
+    queries: Rows,
+    units: Floats,
+    barred: Ints,
+) -> None:
+    n_rows, k = len(lengths), indices.shape[1]
+    products, marks = np.zeros(n_rows), np.zeros(n_rows, np.uint8)
+    found, n_found = np.arange(n_rows + 1, dtype=np.uint32), n_rows
+    for query in range(len(indices)):
+        if scan_all:
+            all_products(products, table, queries, query)
+        else:
+            # A row without overlap is as far as it is long, so only the shortest can be among the nearest.
+            n_found = overlap_products(products, found, marks, table, queries, query)
+            n_found = _add_shortest(products, found, n_found, marks, shortest_first, k + 1)
+        best, best_keys, unit = indices[query], keys[query], units[query]
+        count, bar = 0, np.inf
+        for row in found[:n_found]:
+            key = lengths[row] - 2 * products[row]
+            if key <= bar and row != barred[query]:
+                count = rank(best, best_keys, count, row, np.rint(key / unit) * unit)
+                if count == k:
+                    bar = best_keys[k - 1] + unit
+
+
+@kernel
+def _add_shortest(products: Floats, found: Ints, n_found: int, marks: Ints, order: Ints, extra: int) -> int:
+    """Append to `found` the first `extra` rows of `order` that it lacks, and return its new length."""
+    for row in found[:n_found]:
+        marks[row] = 1
+    count = n_found
+    for row in order:
+        if count == n_found + extra:
+            break
+        if not marks[row]:
+            found[count], products[row] = row, 0.0
+            count += 1
+    for row in found[:n_found]:
+        marks[row] = 0
+    return count

@@ -1,0 +1,28 @@
+"""Graphs that link the rows of a feature table, built without labels."""
+
+import numpy as np
+from scipy import sparse
+
+from mlviz.arrays import Matrix, Sparse, as_csr
+from mlviz.graph.nearest import nearest_rows
+from mlviz.methods.lasso import NonnegativeLasso
+
+
+def adaptive_graph(X: Matrix, lam: float) -> Sparse:
+    """Link each row to its adaptive neighborhood among the other rows.
+
+    Each neighborhood's weights are scaled to sum to 1, and a link weighs the mean of its two directions.
+    """
+    weights = NonnegativeLasso(as_csr(X)).among_others(lam)
+    weights.data /= np.repeat(weights.sum(axis=1), np.diff(weights.indptr))
+    return as_csr((weights + weights.T) / 2)
+
+
+def nearest_graph(X: Matrix, k: int) -> Sparse:
+    """Link each row to its `k` nearest rows. A link weighs 1 if both ends chose it, and ½ otherwise."""
+    neighbors, _ = nearest_rows(X, None, k)
+    n_rows, k = neighbors.shape
+    chosen = sparse.csr_array(
+        (np.ones(neighbors.size), neighbors.ravel(), k * np.arange(n_rows + 1)), shape=(n_rows, n_rows)
+    )
+    return as_csr((chosen + chosen.T) / 2)

@@ -1,0 +1,129 @@
+"""Inner products of one sparse vector with the rows of a table, at a cost that follows their overlap."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from mlviz.arrays import Floats, Ints, Sparse, as_csr
+from mlviz.parallel import kernel
+
+# From this share of nonzeros on, vector instructions over a whole column beat visiting its entries.
+DENSE_COLUMN = 0.15
+
+
+class Rows(NamedTuple):
+    """A CSR matrix for kernels. Unsigned indices spare Numba a test for negative ones."""
+
+    starts: Ints
+    indices: Ints
+    values: Floats
+
+    def between(self, start: int, stop: int) -> "Rows":
+        return self._replace(starts=self.starts[start : stop + 1])
+
+
+class Columns(NamedTuple):
+    """A table by column, with a dense copy of the well-filled ones."""
+
+    sparse: Rows
+    dense: Floats
+    dense_place: Ints
+    """Each column's row in `dense`, or -1."""
+
+
+def by_row(matrix: Sparse) -> Rows:
+    indptr, indices, data = (
+        np.require(part, requirements="CW") for part in (matrix.indptr, matrix.indices, matrix.data)
+    )
+    return Rows(indptr.view(np.uint32), indices.view(np.uint32), data)
+
+
+def by_column(matrix: Sparse) -> Columns:
+    columns = as_csr(matrix.T)
+    is_dense = np.diff(columns.indptr) > DENSE_COLUMN * matrix.shape[0]
+    places = np.where(is_dense, np.cumsum(is_dense) - 1, -1)
+    return Columns(by_row(columns), columns[np.flatnonzero(is_dense)].toarray(), places)
+
+
+def squared_lengths(matrix: Sparse) -> Floats:
+    return matrix.power(2).sum(axis=1)
+
+
+def mean_overlap(matrix: Sparse) -> float:
+    """How many nonzero columns two rows have in common, on average."""
+    shares = np.bincount(matrix.indices) / max(matrix.shape[0], 1)
+    return float(np.square(shares).sum())
+
+
+@kernel
+def add_scaled(total: Floats, scale: float, vector: Floats) -> None:
+    for i in range(len(total)):
+        total[i] += scale * vector[i]
+
+
+@kernel
+def add_row(total: Floats, scale: float, rows: Rows, row: int) -> None:
+    for entry in range(rows.starts[row], rows.starts[row + 1]):
+        total[rows.indices[entry]] += scale * rows.values[entry]
+
+
+@kernel
+def clear_row(vector: Floats, rows: Rows, row: int) -> None:
+    for entry in range(rows.starts[row], rows.starts[row + 1]):
+        vector[rows.indices[entry]] = 0
+
+
+@kernel
+def dot_row(vector: Floats, rows: Rows, row: int) -> float:
+    total = 0.0
+    for entry in range(rows.starts[row], rows.starts[row + 1]):
+        total += rows.values[entry] * vector[rows.indices[entry]]
+    return total
+
+
+@kernel
+def all_products(products: Floats, table: Columns, vectors: Rows, vector: int) -> None:
+    """Fill `products` with the vector's inner product with every row of the table."""
+    products[:] = 0
+    for entry in range(vectors.starts[vector], vectors.starts[vector + 1]):
+        column, value = vectors.indices[entry], vectors.values[entry]
+        if table.dense_place[column] >= 0:
+            add_scaled(products, value, table.dense[table.dense_place[column]])
+        else:
+            add_row(products, value, table.sparse, column)
+
+
+@kernel
+def overlap_products(
+    products: Floats, found: Ints, is_found: Ints, table: Columns, vectors: Rows, vector: int
+) -> int:
+    """List in `found` the rows that share a column with the vector, set their products, and count them.
+
+    `is_found` must be zero, and is left so. `found` needs one place more than there are rows.
+    """
+    starts, indices, values = table.sparse
+    count = 0
+    for entry in range(vectors.starts[vector], vectors.starts[vector + 1]):
+        column, value = vectors.indices[entry], vectors.values[entry]
+        for cell in range(starts[column], starts[column + 1]):
+            row = indices[cell]
+            products[row] = products[row] * is_found[row] + value * values[cell]
+            found[count] = row
+            count += 1 - is_found[row]
+            is_found[row] = 1
+    for place in range(count):
+        is_found[found[place]] = 0
+    return count
+
+
+@kernel
+def rank(rows: Ints, keys: Floats, count: int, row: int, key: float) -> int:
+    """Insert into a bounded list sorted by key and then row, and return its new length."""
+    place = count
+    while place and (key < keys[place - 1] or (key == keys[place - 1] and row < rows[place - 1])):
+        if place < len(rows):
+            rows[place], keys[place] = rows[place - 1], keys[place - 1]
+        place -= 1
+    if place < len(rows):
+        rows[place], keys[place] = row, key
+    return min(count + 1, len(rows))
