@@ -1,8 +1,9 @@
 """The k nearest rows by Euclidean distance."""
 
 import numpy as np
+from scipy import sparse
 
-from mlviz.arrays import Floats, Ints, Matrix, as_csr
+from mlviz.arrays import Floats, Ints, Matrix, Sparse, as_csr
 from mlviz.errors import DataError
 from mlviz.graph.products import (
     Columns,
@@ -67,6 +68,13 @@ def nearest_rows(X: Matrix, Z: Matrix | None, k: int) -> tuple[Ints, Floats]:
     return indices, np.sqrt(np.maximum(squares, 0))
 
 
+def neighbor_matrix(indices: Ints, n_rows: int) -> Sparse:
+    """Queries × rows, with a 1 for each of the neighbors that `nearest_rows` found."""
+    n_queries, k = indices.shape
+    starts = k * np.arange(n_queries + 1)
+    return sparse.csr_array((np.ones(indices.size), indices.flatten(), starts), shape=(n_queries, n_rows))
+
+
 @kernel
 def _search(
     indices: Ints,
@@ -90,7 +98,7 @@ def _search(
             n_found = overlap_products(products, found, marks, table, queries, query)
             n_found = _add_shortest(products, found, n_found, marks, shortest_first, k + 1)
         best, best_keys, unit = indices[query], keys[query], units[query]
-        count, bar = 0, np.inf
+        count, bar = np.int64(0), np.inf
         for row in found[:n_found]:
             key = lengths[row] - 2 * products[row]
             if key <= bar and row != barred[query]:

@@ -1,10 +1,9 @@
 """Graphs that link the rows of a feature table, built without labels."""
 
 import numpy as np
-from scipy import sparse
 
 from mlviz.arrays import Matrix, Sparse, as_csr
-from mlviz.graph.nearest import nearest_rows
+from mlviz.graph.nearest import nearest_rows, neighbor_matrix
 from mlviz.methods.lasso import NonnegativeLasso
 
 
@@ -21,8 +20,5 @@ def adaptive_graph(X: Matrix, lam: float) -> Sparse:
 def nearest_graph(X: Matrix, k: int) -> Sparse:
     """Link each row to its `k` nearest rows. A link weighs 1 if both ends chose it, and ½ otherwise."""
     neighbors, _ = nearest_rows(X, None, k)
-    n_rows, k = neighbors.shape
-    chosen = sparse.csr_array(
-        (np.ones(neighbors.size), neighbors.ravel(), k * np.arange(n_rows + 1)), shape=(n_rows, n_rows)
-    )
+    chosen = neighbor_matrix(neighbors, len(neighbors))
     return as_csr((chosen + chosen.T) / 2)

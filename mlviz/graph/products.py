@@ -56,9 +56,17 @@ def mean_overlap(matrix: Sparse) -> float:
 
 
 @kernel
-def add_scaled(total: Floats, scale: float, vector: Floats) -> None:
-    for i in range(len(total)):
-        total[i] += scale * vector[i]
+def add_combination(total: Floats, sign: float, scales: Floats, matrix: Floats, rows: Ints, n: int) -> None:
+    """Add `sign * scales[:n] @ matrix[rows[:n]]`. Four rows at a time spare most visits to `total`."""
+    for i in range(0, n - 3, 4):
+        a, b, c, d = sign * scales[i], sign * scales[i + 1], sign * scales[i + 2], sign * scales[i + 3]
+        p, q, r, s = rows[i], rows[i + 1], rows[i + 2], rows[i + 3]
+        for j in range(len(total)):
+            total[j] += a * matrix[p, j] + b * matrix[q, j] + c * matrix[r, j] + d * matrix[s, j]
+    for i in range(n - n % 4, n):
+        a, p = sign * scales[i], rows[i]
+        for j in range(len(total)):
+            total[j] += a * matrix[p, j]
 
 
 @kernel
@@ -85,12 +93,15 @@ def dot_row(vector: Floats, rows: Rows, row: int) -> float:
 def all_products(products: Floats, table: Columns, vectors: Rows, vector: int) -> None:
     """Fill `products` with the vector's inner product with every row of the table."""
     products[:] = 0
+    places, scales, n_dense = np.empty(len(table.dense), np.int64), np.empty(len(table.dense)), np.int64(0)
     for entry in range(vectors.starts[vector], vectors.starts[vector + 1]):
         column, value = vectors.indices[entry], vectors.values[entry]
         if table.dense_place[column] >= 0:
-            add_scaled(products, value, table.dense[table.dense_place[column]])
+            places[n_dense], scales[n_dense] = table.dense_place[column], value
+            n_dense += 1
         else:
             add_row(products, value, table.sparse, column)
+    add_combination(products, 1.0, scales, table.dense, places, n_dense)
 
 
 @kernel

@@ -6,7 +6,7 @@ from itertools import pairwise
 import numpy as np
 from scipy import sparse
 
-from mlviz.arrays import Floats, Ints, Sparse, as_csr
+from mlviz.arrays import Ints, Sparse, as_csr
 from mlviz.graph.products import by_column, by_row, mean_overlap, squared_lengths
 from mlviz.methods.lasso.pricing import Gram, Table, fill_gram, new_pool
 from mlviz.methods.lasso.search import search
@@ -78,7 +78,12 @@ class NonnegativeLasso:
     def _gram(self, is_shared: bool) -> Gram:
         """One batch fills the rows that it needs. Threads would race to, so they get it complete."""
         n_rows = len(self.group_sizes) if self.uses_gram else 0
-        gram = Gram(np.empty((n_rows, n_rows)), np.zeros(n_rows, dtype=bool))
+        values = self.distinct.data
+        holds_counts = (values == np.rint(abs(values))).all() and self.table.lengths.max() < 2**8
+        n_reals, n_counts = (0, n_rows) if holds_counts else (n_rows, 0)
+        gram = Gram(
+            np.empty((n_reals, n_reals)), np.empty((n_counts, n_counts), np.uint16), np.zeros(n_rows, bool)
+        )
         if is_shared:
             map_ranges(lambda start, stop: fill_gram(gram, self.table, start, stop), n_rows, 256)
         return gram

@@ -8,7 +8,6 @@ from typing import NamedTuple
 import numpy as np
 
 from mlviz.arrays import Floats, Ints
-from mlviz.graph.products import add_scaled
 from mlviz.parallel import kernel
 
 # A row that the active ones span gets this share of its squared length as a pivot. The step is then
@@ -26,6 +25,8 @@ class ActiveSet(NamedTuple):
     """The upper Cholesky factor of the active rows' Gram matrix."""
     products: Floats
     """Slots × shortlist: inner products with the rows that may enter next."""
+    slots: Ints
+    """Each slot's row in `products`."""
     scratch: Floats
 
 
@@ -37,6 +38,7 @@ def allocate(capacity: int, shortlist: int) -> ActiveSet:
         np.empty(capacity),
         np.empty((capacity, capacity)),
         np.empty((capacity, shortlist)),
+        np.arange(capacity),
         np.empty(capacity),
     )
 
@@ -57,7 +59,7 @@ def append(active: ActiveSet, size: int, row: int, place: int, length: float, sl
     """Put `row`, which is at `place` on the shortlist, in slot `size` with no weight yet."""
     factor, column = active.factor, active.scratch
     for i in range(size):
-        column[i] = active.products[i, place]
+        column[i] = active.products[active.slots[i], place]
     _solve_transposed(factor, column, size)
     pivot = length**2
     for i in range(size):
@@ -76,7 +78,7 @@ def settle(active: ActiveSet, size: int) -> int:
             step[i] = slopes[i]
         _solve_transposed(factor, step, size)
         _solve(factor, step, size)
-        share, leaving = 1.0, -1
+        share, leaving = 1.0, np.int64(-1)
         for i in range(size):
             if weights[i] + share * step[i] < 0:
                 share, leaving = -weights[i] / step[i], i
@@ -92,11 +94,10 @@ def settle(active: ActiveSet, size: int) -> int:
 @kernel
 def _remove(active: ActiveSet, size: int, slot: int) -> None:
     """Close the gap, and make the factor triangular again with Givens rotations."""
-    rows, weights, slopes, factor, products, _ = active
+    rows, weights, slopes, factor, _, slots, _ = active
     for i in range(slot, size - 1):
         rows[i], weights[i], slopes[i] = rows[i + 1], weights[i + 1], slopes[i + 1]
-        for place in range(products.shape[1]):
-            products[i, place] = products[i + 1, place]
+        slots[i], slots[i + 1] = slots[i + 1], slots[i]
     for i in range(size):
         tail = factor[i, max(slot, i - 1) : size]
         for j in range(len(tail) - 1):
@@ -113,8 +114,9 @@ def _remove(active: ActiveSet, size: int, slot: int) -> None:
 def _solve_transposed(factor: Floats, vector: Floats, size: int) -> None:
     for i in range(size):
         if vector[i] != 0:
-            vector[i] /= factor[i, i]
-            add_scaled(vector[i + 1 : size], -vector[i], factor[i, i + 1 : size])
+            vector[i] = solved = vector[i] / factor[i, i]
+            for j in range(np.uint64(i + 1), np.uint64(size)):
+                vector[j] -= solved * factor[i, j]
 
 
 @kernel

@@ -12,8 +12,8 @@ from mlviz.arrays import Bools, Floats, Ints
 from mlviz.graph.products import (
     Columns,
     Rows,
+    add_combination,
     add_row,
-    add_scaled,
     all_products,
     clear_row,
     dot_row,
@@ -31,9 +31,14 @@ class Table(NamedTuple):
 
 
 class Gram(NamedTuple):
-    """Inner products of the rows with each other, filled in on first use. Empty if there is to be none."""
+    """Inner products of the rows with each other, filled in on first use.
 
-    matrix: Floats
+    Small whole numbers, as from words in texts, go in `counts`: a quarter of the memory to fill and
+    to read. Whichever matrix is not in use is empty, and without a Gram matrix `is_filled` is too.
+    """
+
+    reals: Floats
+    counts: Ints
     is_filled: Bools
 
 
@@ -63,15 +68,18 @@ def new_pool(n_rows: int, n_columns: int) -> Pool:
 
 @kernel
 def fill_gram(gram: Gram, table: Table, start: int, stop: int) -> None:
+    products = np.empty(len(gram.counts))
     for row in range(start, stop):
-        all_products(gram.matrix[row], table.columns, table.rows, row)
+        all_products(gram.reals[row] if len(gram.reals) else products, table.columns, table.rows, row)
+        for other in range(len(products)):
+            gram.counts[row, other] = np.int32(products[other])
         gram.is_filled[row] = True
 
 
 @kernel
 def start_pool(pool: Pool, table: Table, gram: Gram, queries: Rows, query: int, half_lam: float) -> int:
     """Pool the rows that could be the query's first neighbors, and return how many they are."""
-    if len(gram.matrix):
+    if len(gram.is_filled):
         all_products(pool.targets, table.columns, queries, query)
         return len(pool.targets)
     rows, targets = pool.rows, pool.targets
@@ -113,11 +121,13 @@ def price_pool(
 ) -> None:
     """Set the slope of every pooled row."""
     slopes, targets, vector, rows = pool.slopes, pool.targets, pool.vector, table.rows
-    if len(gram.matrix):
+    if len(gram.is_filled):
         for row in range(n_pooled):
             slopes[row] = targets[row] - half_lam
-        for slot in range(size):
-            add_scaled(slopes, -active.weights[slot], gram.matrix[active.rows[slot]])
+        if len(gram.reals):
+            add_combination(slopes, -1.0, active.weights, gram.reals, active.rows, size)
+        else:
+            add_combination(slopes, -1.0, active.weights, gram.counts, active.rows, size)
         return
     for slot in range(size):
         add_row(vector, active.weights[slot], rows, active.rows[slot])
@@ -130,15 +140,19 @@ def price_pool(
 
 
 @kernel
-def products_with(products: Floats, pool: Pool, table: Table, gram: Gram, row: int, others: Ints) -> None:
-    """Fill `products` with the inner products of `row` with `others`."""
-    if len(gram.matrix):
-        if not gram.is_filled[row]:
-            fill_gram(gram, table, row, row + 1)
-        for place in range(len(others)):
-            products[place] = gram.matrix[row, others[place]]
-        return
-    add_row(pool.vector, 1.0, table.rows, row)
-    for place in range(len(others)):
-        products[place] = dot_row(pool.vector, table.rows, others[place])
-    clear_row(pool.vector, table.rows, row)
+def fill_products(
+    active: ActiveSet, start: int, stop: int, shortlist: Ints, rows: Rows, gram: Gram, vector: Floats
+) -> None:
+    """Set the inner products of these slots' rows with the shortlist."""
+    products = active.products
+    for slot in range(start, stop):
+        row, line = active.rows[slot], active.slots[slot]
+        if not len(gram.is_filled):
+            add_row(vector, 1.0, rows, row)
+            for place in range(len(shortlist)):
+                products[line, place] = dot_row(vector, rows, shortlist[place])
+            clear_row(vector, rows, row)
+            continue
+        for place in range(len(shortlist)):
+            other = shortlist[place]
+            products[line, place] = gram.reals[row, other] if len(gram.reals) else gram.counts[row, other]

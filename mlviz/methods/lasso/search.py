@@ -3,12 +3,21 @@
 import numpy as np
 
 from mlviz.arrays import Floats, Ints
-from mlviz.graph.products import Rows, add_scaled, rank
+from mlviz.graph.products import Rows, add_combination, rank
 from mlviz.methods.lasso.active_set import ActiveSet, allocate, append, enlarged, settle
-from mlviz.methods.lasso.pricing import Gram, Pool, Table, price_pool, products_with, start_pool, widen_pool
+from mlviz.methods.lasso.pricing import (
+    Gram,
+    Pool,
+    Table,
+    fill_gram,
+    fill_products,
+    price_pool,
+    start_pool,
+    widen_pool,
+)
 from mlviz.parallel import kernel
 
-SHORTLIST = 64
+SHORTLIST = 32
 # Slopes and weights below this share of the lengths involved are rounding error.
 TOLERANCE = 1e-12
 # Each round lowers the objective, so only rounding error could go on for this long.
@@ -23,14 +32,14 @@ def search(
 
     `barred` holds for each query a row that it may not use, or -1.
     """
-    active = allocate(2 * SHORTLIST + 8, SHORTLIST)
     shortlist, keys = np.empty(SHORTLIST, np.uint32), np.empty(SHORTLIST)
+    active = allocate(2 * len(shortlist) + 8, len(shortlist))
     weights: list[float] = []
     neighbors: list[int] = []
     ends = [0]
     for query in range(len(lengths)):
         n_pooled = start_pool(pool, table, gram, queries, query, lams[-1] / 2)
-        size = 0
+        size = np.int64(0)  # For a plain 0, Numba would compile every callee a second time.
         for lam in lams:
             for _ in range(MAX_ROUNDS):
                 if size + SHORTLIST > len(active.rows):
@@ -81,7 +90,7 @@ def _list_steepest(
 ) -> int:
     """List the rows with the highest slope for their length, and return how many have any."""
     slopes, lengths = pool.slopes, table.lengths
-    count, bar = 0, noise
+    count, bar = np.int64(0), noise
     for row in pool.rows[:n_pooled]:
         if slopes[row] > bar * lengths[row] and row != barred:
             count = rank(shortlist, keys, count, row, -slopes[row] / lengths[row])
@@ -105,21 +114,21 @@ def _admit(
     """Let the steepest listed row enter, again and again while one gains. Return the new size."""
     products, weights, lengths, targets = active.products, active.weights, table.lengths, pool.targets
     slopes = slopes[: len(shortlist)]
-    for slot in range(size):
-        products_with(products[slot], pool, table, gram, active.rows[slot], shortlist)
+    fill_products(active, np.int64(0), size, shortlist, table.rows, gram, pool.vector)
     for _ in range(len(shortlist)):
         for place in range(len(shortlist)):
             slopes[place] = targets[shortlist[place]] - half_lam
-        for slot in range(size):
-            add_scaled(slopes, -weights[slot], products[slot])
-        best, bar = -1, noise
+        add_combination(slopes, -1.0, weights, products, active.slots, size)
+        best, bar = np.int64(-1), noise
         for place in range(len(shortlist)):
             if slopes[place] > bar * lengths[shortlist[place]]:
                 best, bar = place, slopes[place] / lengths[shortlist[place]]
         if best < 0:
             break
         row = np.int64(shortlist[best])
-        products_with(products[size], pool, table, gram, row, shortlist)
+        if len(gram.is_filled) and not gram.is_filled[row]:
+            fill_gram(gram, table, row, row + 1)
         append(active, size, row, best, lengths[row], slopes[best])
+        fill_products(active, size, size + 1, shortlist, table.rows, gram, pool.vector)
         size = settle(active, size + 1)
     return size
