@@ -1,7 +1,7 @@
 """The user's choices: checked parameter values, for all methods or for one."""
 
 import difflib
-from collections.abc import Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -57,8 +57,13 @@ class Settings:
     def updated(self, values: Mapping[str, Value | None]) -> "Settings":
         """Add the values that are not None. One for all methods replaces earlier ones for single methods."""
         added = Settings({name: value for name, value in values.items() if value is not None}).values
-        kept = {name: value for name, value in self.values.items() if name.rpartition(".")[2] not in added}
-        return Settings({**kept, **added})
+        return Settings({**self.without(added).values, **added})
+
+    def without(self, names: Container[str]) -> "Settings":
+        """Put these parameters back to their defaults, for every method."""
+        return Settings(
+            {name: value for name, value in self.values.items() if name.split(".")[-1] not in names}
+        )
 
     def setup(self, data: Dataset, method: Method | None = None) -> Setup:
         prefix = f"{method.name}." if method else "."

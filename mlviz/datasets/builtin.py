@@ -1,7 +1,5 @@
 """The datasets that ship with mlviz. Each is a node table and a link table in `data/`."""
 
-from functools import cache
-
 import numpy as np
 import pandas as pd
 from sklearn.preprocessing import MultiLabelBinarizer
@@ -19,7 +17,6 @@ BUILT_IN = {
 }
 
 
-@cache
 def load(name: str) -> Dataset:
     nodes, links = (
         pd.read_csv(next(DATA_FOLDER.glob(f"{name}-{part}.csv*")), dtype=str, keep_default_na=False)

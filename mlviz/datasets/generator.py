@@ -1,11 +1,15 @@
 """Seeded synthetic networks of overlapping groups."""
 
+from collections.abc import Mapping
+from typing import Any
+
 import numpy as np
 from scipy import sparse
 
 from mlviz import limits
 from mlviz.arrays import Ints
 from mlviz.dataset import Dataset
+from mlviz.errors import DataError
 from mlviz.graph.links import from_links
 from mlviz.parameters import SEED, Parameter, steps
 
@@ -43,8 +47,11 @@ DEGREE = Parameter(
     "How many links a node has on average.",
     stops=(2.0, 3.0, 4.0, 6.0, 10.0, 20.0),
 )
-GENERATOR_PARAMETERS = (N_NODES, N_LABELS, OVERLAP, HOMOPHILY, DEGREE, SEED)
+GENERATOR_PARAMETERS: tuple[Parameter[Any], ...] = (N_NODES, N_LABELS, OVERLAP, HOMOPHILY, DEGREE, SEED)
 
+_NAMES = [parameter.name for parameter in GENERATOR_PARAMETERS]
+
+SYNTHETIC = "synthetic"
 WORDS_PER_LABEL = 8
 WORDS_PER_NODE = 4
 ON_TOPIC = 0.5  # the chance that an attribute comes from one of the node's groups
@@ -94,7 +101,9 @@ def generate(
     n_words = n_labels * WORDS_PER_LABEL
 
     return Dataset(
-        name="synthetic",
+        name=generated_name(
+            dict(zip(_NAMES, (n_nodes, n_labels, overlap, homophily, degree, seed), strict=True))
+        ),
         node_ids=list(map(str, range(1, n_nodes + 1))),
         label_names=[f"group {number}" for number in range(1, n_labels + 1)],
         labels=labels,
@@ -107,3 +116,21 @@ def generate(
         ],
         credit="Synthetic data, made by the mlviz generator.",
     )
+
+
+def generated_name(values: Mapping[str, Any]) -> str:
+    """A name from which `generate_named` makes the same data, such as "synthetic:n_nodes=500,seed=2"."""
+    changed = [
+        f"{parameter.name}={values[parameter.name]}"
+        for parameter in GENERATOR_PARAMETERS
+        if values.get(parameter.name, parameter.default) != parameter.default
+    ]
+    return f"{SYNTHETIC}:{','.join(changed)}" if changed else SYNTHETIC
+
+
+def generate_named(name: str) -> Dataset:
+    assignments = [text.partition("=") for text in name.partition(":")[2].split(",") if text]
+    values: dict[str, Any] = {key.strip(): value for key, _, value in assignments}
+    if unknown := set(values) - set(_NAMES):
+        raise DataError(f"The generator has no setting {min(unknown)!r}. It has {', '.join(_NAMES)}.")
+    return generate(**values)

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from mlviz import progress
 from mlviz.arrays import Floats, Ints
@@ -140,23 +139,3 @@ def evaluate(
     """
     results = run_folds(data, find_methods(methods), as_settings(settings, values))
     return list({result.method.name: result for result in results}.values())
-
-
-def results_table(results: Iterable[Result]) -> pd.DataFrame:
-    """One row per result, with each metric's mean and deviation as numbers."""
-    return pd.DataFrame(
-        {
-            "method": result.method.name,
-            "labeled": result.settings["labeled"],
-            "decision": result.rule,
-            "folds": len(result.folds),
-            **{
-                column: value
-                for name in METRICS
-                for column, value in ((name, result.mean(name)), (f"{name}_std", result.std(name)))
-            },
-            "unreached": result.unreached,
-            "seconds": result.seconds,
-        }
-        for result in results
-    )

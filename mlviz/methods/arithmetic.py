@@ -21,6 +21,8 @@ class Resemblance:
     """Those features × labels, from the reference vectors."""
     similarity: Floats
     probability: Floats
+    kind: str
+    exponent: float
     at_receiver: bool
 
 
@@ -80,6 +82,8 @@ def arithmetic(step: Step, node: int) -> Arithmetic:
             references.vectors[own.indices],
             similarity,
             probability,
+            references.similarity,
+            references.exponent,
             references.at_receiver,
         )
         filters = filters * (

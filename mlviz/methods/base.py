@@ -1,6 +1,6 @@
 """What the rest of mlviz needs to know about a method."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -37,3 +37,7 @@ class Method:
     gives_probabilities: bool = False
     path: Path | None = None
     contributions: Callable[[Setup, int], Contributions] | None = None
+
+    def key(self, setup: Setup) -> Hashable:
+        """Equal for two setups only if they give the same scores."""
+        return self.name, setup.data.digest, *setup.pick(self.parameters).items()

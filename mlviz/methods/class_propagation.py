@@ -56,13 +56,20 @@ class References:
     compared_features: Sparse
     compared_vectors: Floats
     """The two above, raised to the GHI exponent or scaled to unit length."""
-    intersect: bool
+    similarity: str
+    exponent: float
     at_receiver: bool
 
     @property
     def kernel_arguments(self) -> tuple[Ints, Ints, Floats, Floats, bool]:
         features = self.compared_features
-        return features.indptr, features.indices, features.data, self.compared_vectors, self.intersect
+        return (
+            features.indptr,
+            features.indices,
+            features.data,
+            self.compared_vectors,
+            self.similarity == "ghi",
+        )
 
     def similarities(self, nodes: Ints | None = None) -> Floats:
         nodes = np.arange(self.features.shape[0]) if nodes is None else nodes.astype(np.int64)
@@ -115,7 +122,7 @@ class ClassPropagation:
             lengths = np.linalg.norm(vectors, axis=0)
             compared = vectors / np.where(lengths > 0, lengths, 1)
         return References(
-            self.features, vectors, self.compared, compared, self.similarity == "ghi", self.at_receiver
+            self.features, vectors, self.compared, compared, self.similarity, self.exponent, self.at_receiver
         )
 
 

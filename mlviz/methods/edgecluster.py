@@ -2,6 +2,7 @@
 
 import numpy as np
 from scipy.special import expit
+from sklearn.preprocessing import normalize
 from sklearn.svm import LinearSVC
 
 from mlviz import progress
@@ -13,7 +14,8 @@ from mlviz.parameters import Setup
 
 
 def _scores(setup: Setup, rows: Ints) -> Floats:
-    data, features = setup.data, inputs.social_features(setup)
+    # Unit-length rows: raw counts are so uneven that the solver does not converge.
+    data, features = setup.data, normalize(inputs.social_features(setup))
     training, queries = features[data.known], features[rows]
 
     def score_label(has_label: Bools) -> Floats:

@@ -11,6 +11,7 @@ from mlviz.arrays import Sparse, as_csr
 from mlviz.cache import cached
 from mlviz.errors import DataError
 from mlviz.graph.edge_clustering import AGGREGATION, N_CLUSTERS, EdgeClustering, aggregate
+from mlviz.graph.neighborhoods import adaptive_graph, nearest_graph
 from mlviz.parameters import SEED, Parameter, Setup
 
 
@@ -111,8 +112,6 @@ def graph(setup: Setup) -> Sparse:
 
 @cached(structure_key(*GRAPH_PARAMETERS))
 def _table_graph(setup: Setup) -> Sparse:
-    from mlviz.graph.neighborhoods import adaptive_graph, nearest_graph
-
     rows = row_features(setup)
     return (
         adaptive_graph(rows, setup[GRAPH_LAM])

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from mlviz.errors import DataError
-from mlviz.methods import baselines, edgecluster, rn, scrn, wvrn
+from mlviz.methods import an, baselines, blend, edgecluster, iblr, mlknn, rn, scrn, wvrn
 from mlviz.methods.base import Method
 
 METHODS: dict[str, Method] = {
@@ -11,8 +11,12 @@ METHODS: dict[str, Method] = {
     for method in (
         scrn.METHOD,
         wvrn.METHOD,
+        an.METHOD,
+        blend.METHOD,
         rn.METHOD,
         edgecluster.METHOD,
+        mlknn.METHOD,
+        iblr.METHOD,
         baselines.PRIOR,
         baselines.RANDOM,
     )

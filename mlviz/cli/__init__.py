@@ -1,0 +1,42 @@
+"""The `mlviz` command. Results go to standard output; progress, notes and errors to standard error."""
+
+import sys
+from importlib.metadata import version
+from typing import Annotated
+
+import typer
+
+from mlviz.cli import commands
+from mlviz.cli.inputs import with_inputs
+from mlviz.cli.serve import Address, Browser, Port, serve
+from mlviz.cli.terminal import say
+from mlviz.errors import DataError
+
+app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
+app.command()(serve)
+for command in (commands.info, commands.evaluate, commands.predict, commands.sweep):
+    app.command()(with_inputs(command))
+app.command()(commands.reproduce)
+
+
+@app.callback(invoke_without_command=True)
+def _default(
+    context: typer.Context,
+    port: Port = None,
+    address: Address = None,
+    browser: Browser = True,
+    show_version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
+) -> None:
+    """Multi-label classification on networks and feature tables. With no command, opens the dashboard."""
+    if show_version:
+        print(f"mlviz {version('mlviz')}")
+    elif context.invoked_subcommand is None:
+        serve(port, address, browser)
+
+
+def main(arguments: list[str] | None = None) -> None:
+    try:
+        app(arguments, prog_name="mlviz")
+    except (DataError, OSError, MemoryError) as error:
+        say(f"Error: {str(error) or 'there is not enough memory for this.'}")
+        sys.exit(1)

@@ -1,0 +1,233 @@
+"""The commands that work on data. Each is a thin layer over the function of the same name in `mlviz`."""
+
+import codecs
+import sys
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated
+
+import pandas as pd
+import pooch
+import typer
+
+from mlviz import io
+from mlviz.cli.terminal import print_json, print_table, progress_bar, say
+from mlviz.dataset import Dataset
+from mlviz.errors import DataError
+from mlviz.evaluation import experiments
+from mlviz.evaluation import reproduce as papers
+from mlviz.evaluation.decisions import rule_text
+from mlviz.evaluation.metrics import METRICS
+from mlviz.evaluation.published import TABLES
+from mlviz.evaluation.splits import FOLDS, SPLIT_PARAMETERS
+from mlviz.evaluation.tables import readable_table
+from mlviz.graph.profile import summary
+from mlviz.methods.registry import METHODS, find_method
+from mlviz.parameters import SEED, Value
+from mlviz.prediction import predict as prediction
+from mlviz.prediction.cross_check import cross_check
+from mlviz.prediction.export import check_format, prediction_file
+from mlviz.settings import Settings
+from mlviz.settings_file import SavedSettings
+from mlviz.tuning import search
+from mlviz.tuning.journal import sweep_digest
+from mlviz.tuning.sweeps import Sweep
+
+AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+OneMethod = Annotated[str, typer.Option(help=f"One of {', '.join(METHODS)}.")]
+SaveSettings = Annotated[Path | None, typer.Option(help="Save the settings to this JSON file.")]
+
+
+def info(data: Dataset, as_json: AsJson = False) -> None:
+    """Describe a dataset, and what reading it merged, dropped or guessed."""
+    facts = summary(data)
+    if as_json:
+        return print_json(facts)
+    counts, notes = facts.pop("label_counts"), facts.pop("notes")
+    for name, value in facts.items():
+        if value != "":
+            print(f"{name.replace('_', ' '):<13}", round(value, 3) if isinstance(value, float) else value)
+    for note in notes:
+        print(f"{'note':<13}", note)
+    print()
+    return print_table(pd.DataFrame({"Label": list(counts), "Nodes": list(counts.values())}))
+
+
+def evaluate(
+    data: Dataset,
+    settings: Settings,
+    method: Annotated[str, typer.Option(help=f"Any of {', '.join(METHODS)}, with commas.")] = "scrn,wvrn,an",
+    save_settings: SaveSettings = None,
+    as_json: AsJson = False,
+) -> None:
+    """Cross-validate methods on the same splits."""
+    with progress_bar():
+        results = experiments.evaluate(data, method, settings)
+    if save_settings:
+        io.write_whole(save_settings, SavedSettings.of(data, settings).to_json())
+    if as_json:
+        used = {**settings.setup(data).pick(SPLIT_PARAMETERS), **settings.values}
+        print_json(
+            {"dataset": data.name, "settings": used, "results": [result.as_json() for result in results]}
+        )
+    else:
+        print_table(readable_table(results))
+
+
+def predict(
+    data: Dataset,
+    settings: Settings,
+    method: OneMethod = prediction.DEFAULT_METHOD,
+    out: Annotated[
+        Path | None, typer.Option("--out", "--output", "-o", help="A .csv, .graphml or .gexf file.")
+    ] = None,
+    next_count: Annotated[int, typer.Option("--next", min=0, help="List this many nodes to label next.")] = 0,
+    doubts: Annotated[
+        int, typer.Option(min=0, help="List this many known nodes whose labels look wrong.")
+    ] = 0,
+    check: Annotated[bool, typer.Option(help="Whether to cross-validate the quality to expect.")] = True,
+    as_json: AsJson = False,
+) -> None:
+    """Label the unknown nodes. Prints CSV, unless --out or --json is given."""
+    format = check_format(out.suffix.lstrip(".")) if out else "csv"
+    is_list = bool(next_count or doubts)
+    if (next_count and doubts) or (is_list and format != "csv"):
+        raise DataError(
+            "--next and --doubts each give one CSV list. Ask for one, and write it to a .csv file."
+        )
+    with progress_bar():
+        if next_count and not data.labels.any():
+            table = prediction.next_to_label(settings.setup(data), data.labels.astype(float), next_count)
+        else:
+            predicted = prediction.predict(data, method, settings)
+            table = predicted.next_to_label(next_count) if next_count else predicted.table()
+        if doubts or (check and not is_list and data.known.sum() > 1):
+            checked = cross_check(data, find_method(method), settings)
+            table = checked.doubts(doubts) if doubts else table
+            quality = (
+                f"{METRICS[name].title} {checked.quality_text(name)}" for name in ("micro_f1", "macro_f1")
+            )
+            say(f"Expect {', '.join(quality)} (cross-validated on the known nodes, {checked.rule} rule).")
+    if data.known.all() and not doubts:
+        say("Every node is labeled already, so there is nothing to predict.")
+    if out:
+        io.write_whole(out, io.table_csv(table) if is_list else prediction_file(predicted, format))
+    if as_json:
+        print_json({"dataset": data.name, "method": method, "rows": table.to_dict("records")})
+    elif not out:
+        # The mark that Excel needs in a file would only trip the next program in a pipe.
+        sys.stdout.buffer.write(io.table_csv(table).removeprefix(codecs.BOM_UTF8))
+
+
+def sweep(
+    data: Dataset,
+    settings: Settings,
+    vary: Annotated[
+        list[str], typer.Option(help="A parameter, as beta or beta=0.1,0.5,0.9. Give it twice for a grid.")
+    ],
+    method: OneMethod = "scrn",
+    tune: Annotated[
+        bool, typer.Option("--tune", help="Choose among the known nodes, then test the choice.")
+    ] = False,
+    metric: Annotated[str, typer.Option(help="What --tune goes by.")] = "micro_f1",
+    scheduler: Annotated[
+        str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask cluster.")
+    ] = None,
+    journal: Annotated[
+        Path | None, typer.Option(help="Keep finished cells in this file, not in the cache.")
+    ] = None,
+    out: Annotated[
+        Path | None, typer.Option("--out", "--output", "-o", help="Also write the grid as CSV.")
+    ] = None,
+    save_settings: SaveSettings = None,
+    as_json: AsJson = False,
+) -> None:
+    """Cross-validate a method over one or two parameters. Run an interrupted sweep again to resume it."""
+    axes = {
+        name: values.split(",") if values else None
+        for name, _, values in (text.partition("=") for text in vary)
+    }
+    plan = Sweep.plan(data, method, axes, settings)
+    if tune:
+        if scheduler or journal or out:
+            raise DataError(
+                "--tune runs locally and gives one choice, so it takes no --scheduler, --journal or --out."
+            )
+        with progress_bar():
+            tuned = search.tune(data, method, axes, settings, metric=metric)
+        _print_tuned(tuned, as_json)
+    else:
+        grid = _resumable_sweep(data, plan, scheduler, journal)
+        if out:
+            io.write_whole(out, io.table_csv(grid))
+        _print_grid(grid, rule_text(plan.settings.setup(data, find_method(method))), plan, as_json)
+    if save_settings:
+        io.write_whole(
+            save_settings, SavedSettings.of(data, tuned.settings if tune else plan.settings).to_json()
+        )
+
+
+def _resumable_sweep(data: Dataset, plan: Sweep, scheduler: str | None, journal: Path | None) -> pd.DataFrame:
+    path = journal or pooch.os_cache("mlviz") / "sweeps" / f"{sweep_digest(data, plan)}.jsonl"
+    if not journal:
+        path.parent.mkdir(parents=True, exist_ok=True)
+    if path.exists():
+        say(f"Resuming from {path}.")
+    with progress_bar():
+        grid = search.sweep(data, plan.method, plan.axes, plan.settings, scheduler=scheduler, journal=path)
+    if not journal:
+        path.unlink(missing_ok=True)
+    return grid
+
+
+def _print_grid(grid: pd.DataFrame, rule: str, plan: Sweep, as_json: bool) -> None:
+    grid = grid if "decision" in plan.axes else grid.assign(decision=rule)
+    if "threshold" in plan.axes:
+        grid["decision"] = "threshold"
+    if as_json:
+        print_json(
+            {"method": plan.method, "settings": dict(plan.settings.values), "cells": grid.to_dict("records")}
+        )
+    else:
+        print_table(grid.drop(columns=[f"{name}_std" for name in METRICS if name != "micro_f1"]))
+
+
+def _print_tuned(tuned: search.Tuned, as_json: bool) -> None:
+    if as_json:
+        print_json(
+            {"choice": tuned.choice, "chosen": tuned.chosen.as_json(), "default": tuned.default.as_json()}
+        )
+        return
+    table = readable_table([tuned.chosen, tuned.default])
+    table.insert(0, "Settings", [_assignments(tuned.choice), "defaults"])
+    print_table(table)
+
+
+def _assignments(values: dict[str, Value]) -> str:
+    return ", ".join(f"{name}={value}" for name, value in values.items())
+
+
+def reproduce(
+    tables: Annotated[
+        list[str] | None, typer.Argument(help=f"Any of {', '.join(TABLES)}; all by default.")
+    ] = None,
+    folds: Annotated[int, typer.Option(help=FOLDS.help)] = FOLDS.default,
+    seed: Annotated[int, typer.Option(help=SEED.help)] = SEED.default,
+    as_json: AsJson = False,
+) -> None:
+    """Rerun the two papers' tables, and print published and measured figures side by side."""
+    names, figures = tables or list(TABLES), {}
+    for name, table in {name: papers.find_table(name) for name in names}.items():
+        with progress_bar():
+            rerun = papers.reproduce(name, folds, seed)
+        figures[name] = {
+            "title": table.title,
+            "decision": rerun.rule,
+            "figures": list(map(asdict, rerun.figures)),
+        }
+        if not as_json:
+            print(f"### {table.title}\n\n{rerun.caption}\n")
+            print_table(rerun.side_by_side())
+            print(flush=True)
+    if as_json:
+        print_json(figures)

@@ -1,0 +1,51 @@
+"""Printing: tables and JSON to standard output, everything else to standard error."""
+
+import json
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import pandas as pd
+from rich import box
+from rich.console import Console
+from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
+from rich.table import Table
+
+from mlviz import progress
+
+
+def say(message: str) -> None:
+    print(message, file=sys.stderr)
+
+
+@contextmanager
+def progress_bar() -> Iterator[None]:
+    console = Console(stderr=True)
+    columns = (
+        TextColumn("{task.description}", markup=False),
+        BarColumn(),
+        TaskProgressColumn(),
+        TimeElapsedColumn(),
+    )
+    with Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as bar:
+        task = bar.add_task("Working", total=1)
+        with progress.listening(
+            lambda activity, done: bar.update(task, description=activity, completed=done)
+        ):
+            yield
+
+
+def print_table(frame: pd.DataFrame) -> None:
+    """Print a Markdown table, never wrapped, so that it can be pasted into a document."""
+    table = Table(*frame.columns, box=box.MARKDOWN)
+    for row in frame.itertuples(index=False):
+        table.add_row(*(f"{cell:.4g}" if isinstance(cell, float) else str(cell) for cell in row))
+    console = Console(width=10_000, markup=False, emoji=False)
+    with console.capture() as captured:
+        console.print(table)
+    print(captured.get().strip())
+
+
+def print_json(content: Any) -> None:
+    print(json.dumps(content, indent=2))

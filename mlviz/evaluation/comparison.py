@@ -1,0 +1,86 @@
+"""Where methods differ, and whether the difference is more than noise."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from scipy import stats
+
+from mlviz.arrays import Floats, Ints, Sparse
+from mlviz.evaluation.experiments import Result
+from mlviz.evaluation.metrics import Metric, Tally
+from mlviz.evaluation.splits import Split
+from mlviz.graph.links import degrees, hops_from
+
+SIGNIFICANCE = 0.05
+DEGREE_GROUPS = {"0": 0, "1": 1, "2": 2, "3–5": 3, "6–10": 6, "11–30": 11, "31+": 31}
+DISTANCE_GROUPS = ("1", "2", "3", "4+ or none")
+
+
+@dataclass(frozen=True)
+class Lead:
+    leader: Result
+    other: Result
+    margin: float
+    p_value: float
+
+    @property
+    def is_real(self) -> bool:
+        return self.p_value < SIGNIFICANCE
+
+
+def paired_p_value(differences: Floats) -> float:
+    """A two-sided paired t-test over folds, with Nadeau and Bengio's (2003) wider variance.
+
+    Folds share training nodes, so the plain test would call too many leads real.
+    """
+    n_folds = len(differences)
+    if n_folds < 2 or not differences.any():
+        return 1.0
+    deviation = np.sqrt(differences.var(ddof=1) * (1 / n_folds + 1 / (n_folds - 1)))
+    return float(2 * stats.t.sf(abs(differences.mean()) / deviation, n_folds - 1)) if deviation else 0.0
+
+
+def leads(results: Sequence[Result], metric: Metric) -> list[Lead]:
+    """Test the best method against each other one, on the folds that all have finished."""
+    n_folds = min(len(result.folds) for result in results)
+
+    def values(result: Result) -> Floats:
+        return result.values(metric.name)[:n_folds]
+
+    leader, *others = sorted(results, key=lambda result: -metric.merit(values(result).mean()))
+    differences = (values(leader) - values(other) for other in others)
+    return [
+        Lead(leader, other, abs(float(difference.mean())), paired_p_value(difference))
+        for other, difference in zip(others, differences, strict=True)
+    ]
+
+
+def f1_by_label(result: Result) -> Floats:
+    """Each label's F1 over all test folds together."""
+    by_fold = [(fold.by_label.hits, fold.by_label.predicted, fold.by_label.actual) for fold in result.folds]
+    return Tally(*np.sum(by_fold, axis=0)).f1()
+
+
+def f1_by_degree(result: Result, graph: Sparse) -> pd.DataFrame:
+    group = np.digitize(degrees(graph), list(DEGREE_GROUPS.values())) - 1
+    return _f1_by_group(result, list(DEGREE_GROUPS), lambda split: group[split.test])
+
+
+def f1_by_distance(result: Result, graph: Sparse) -> pd.DataFrame:
+    """By the number of links to the nearest known node."""
+    most = len(DISTANCE_GROUPS) - 1
+    return _f1_by_group(
+        result, DISTANCE_GROUPS, lambda split: hops_from(graph, split.train, most)[split.test] - 1
+    )
+
+
+def _f1_by_group(result: Result, names: Sequence[str], groups_of: Callable[[Split], Ints]) -> pd.DataFrame:
+    groups = np.concatenate([groups_of(fold.split) for fold in result.folds])
+    by_fold = [(fold.by_node.hits, fold.by_node.predicted, fold.by_node.actual) for fold in result.folds]
+    tally = Tally(*np.concatenate(by_fold, axis=1))
+    return pd.DataFrame(
+        {"group": names[group], "nodes": size, "micro_f1": tally.pooled_f1(groups == group)}
+        for group, size in zip(*np.unique(groups, return_counts=True), strict=True)
+    )

@@ -1,0 +1,84 @@
+"""One method on one split, step by step: metrics over all test nodes, and history for a few."""
+
+from collections.abc import Hashable, Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from mlviz.arrays import Bools, Floats, Ints, digest
+from mlviz.cache import cached
+from mlviz.dataset import Dataset
+from mlviz.evaluation.decisions import DECISION_PARAMETERS, rule_text
+from mlviz.evaluation.experiments import Trial
+from mlviz.evaluation.splits import make_splits
+from mlviz.methods.base import Method
+from mlviz.methods.collective import CollectiveMethod
+from mlviz.settings import Settings
+
+
+@dataclass(frozen=True)
+class Playback:
+    """A method without steps has just one."""
+
+    method: Method
+    rule: str
+    metrics: list[dict[str, float]]
+    unreached: float
+    known: Bools
+    """Which of the watched nodes the method was told about."""
+    scores: Floats
+    """Steps × watched nodes × labels."""
+    labels: Bools
+
+    @property
+    def peeks(self) -> bool:
+        return self.rule.startswith("true-count")
+
+
+def single_trial(data: Dataset, method: Method, settings: Settings) -> Trial:
+    """The method on the one split that `folds=1` makes."""
+    (split,) = make_splits(settings.setup(data).replacing(folds=1))
+    return Trial.of(data, method, split, settings)
+
+
+def _key(trial: Trial, watched: Ints) -> Hashable:
+    rule = trial.setup.pick(DECISION_PARAMETERS)
+    return (
+        trial.method.key(trial.setup),
+        trial.answers.digest,
+        *rule.values(),
+        digest(trial.split.test, watched),
+    )
+
+
+@cached(_key)
+def play(trial: Trial, watched: Ints) -> Playback:
+    visible, test = trial.setup.data, trial.split.test
+    known = visible.known[watched]
+    others = np.setdiff1d(watched[~known], test)
+    rows = np.concatenate([test, others])
+    by_node = np.argsort(rows)
+    places = by_node[np.searchsorted(rows, watched[~known], sorter=by_node)]
+
+    metrics, history, labels = [], [], []
+    for scores in _scores_by_step(trial, rows):
+        decision = trial.decide(scores, rows)
+        metrics.append(trial.measure(decision))
+        history.append(visible.labels[watched].astype(np.float32))
+        labels.append(visible.labels[watched])
+        history[-1][~known], labels[-1][~known] = scores[places], decision.labels[places]
+    unreached = 1 - decision.reached[: len(test)].mean() if len(test) else 0.0
+    return Playback(
+        trial.method, rule_text(trial.setup), metrics, unreached, known, np.stack(history), np.stack(labels)
+    )
+
+
+def _scores_by_step(trial: Trial, rows: Ints) -> Iterator[Floats]:
+    if isinstance(trial.method, CollectiveMethod):
+        return (step.after.take(rows, axis=0) for step in trial.method.steps(trial.setup))
+    return iter([_scores(trial, rows)])
+
+
+@cached(lambda trial, rows: (trial.method.key(trial.setup), digest(rows)))
+def _scores(trial: Trial, rows: Ints) -> Floats:
+    return trial.method.scores(trial.setup, rows)

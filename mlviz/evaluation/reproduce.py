@@ -1,0 +1,77 @@
+"""Rerun a paper's table and set the measured figures beside the published ones."""
+
+from dataclasses import dataclass
+
+import pandas as pd
+
+from mlviz import progress
+from mlviz.datasets import catalog
+from mlviz.errors import DataError
+from mlviz.evaluation.experiments import evaluate
+from mlviz.evaluation.metrics import METRICS
+from mlviz.evaluation.published import TABLES, PaperTable
+from mlviz.evaluation.tables import fraction_text
+from mlviz.methods.registry import METHODS
+from mlviz.parameters import Value
+from mlviz.settings import Settings
+
+
+@dataclass(frozen=True)
+class Figure:
+    method: str
+    remark: str
+    column: Value
+    metric: str
+    published: float | None
+    measured: float
+    std: float
+
+
+@dataclass(frozen=True)
+class Reproduction:
+    table: PaperTable
+    rule: str
+    folds: int
+    figures: list[Figure]
+
+    @property
+    def caption(self) -> str:
+        return f"Published / measured, {self.folds} folds, decision rule {self.rule}. {self.table.remark}".strip()
+
+    def side_by_side(self) -> pd.DataFrame:
+        """The paper's layout, with "published / measured" in each cell."""
+        one_column = len(self.table.columns) == 1
+        rows: dict[tuple[str, ...], dict[str, str]] = {}
+        for figure in sorted(self.figures, key=lambda figure: self.table.metrics.index(figure.metric)):
+            metric = METRICS[figure.metric]
+            method = METHODS[figure.method].title + (f", {figure.remark}" if figure.remark else "")
+            heading = {"Method": method} if one_column else {"Metric": metric.heading, "Method": method}
+            column = figure.column if isinstance(figure.column, str) else fraction_text(figure.column)
+            published = "–" if figure.published is None else metric.text(figure.published)
+            row = rows.setdefault(tuple(heading.values()), heading)
+            row[metric.heading if one_column else column] = f"{published} / {metric.text(figure.measured)}"
+        return pd.DataFrame(list(rows.values()))
+
+
+def find_table(name: str) -> PaperTable:
+    if name.strip().lower() not in TABLES:
+        raise DataError(f"There is no table called {name!r}. Choose from {', '.join(TABLES)}.")
+    return TABLES[name.strip().lower()]
+
+
+def reproduce(name: str, folds: int = 10, seed: int = 0) -> Reproduction:
+    """Rerun one of `published.TABLES`, such as "scrn-5" or "an-3"."""
+    table = find_table(name)
+    data = catalog.load(table.dataset)
+    cells = [(row, index) for row in table.rows for index in range(len(table.columns))]
+    figures = []
+    for done, (row, index) in enumerate(cells):
+        column = table.columns[index]
+        settings = Settings({**table.settings, **row.settings, table.column_parameter: column})
+        with progress.part(table.title, done, len(cells)):
+            (result,) = evaluate(data, row.method, settings, folds=folds, seed=seed)
+        for metric in table.metrics:
+            published = row.published[metric][index] if metric in row.published else None
+            measured = result.mean(metric), result.std(metric)
+            figures.append(Figure(row.method, row.remark, column, metric, published, *measured))
+    return Reproduction(table, result.rule, len(result.folds), figures)

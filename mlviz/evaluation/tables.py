@@ -1,0 +1,59 @@
+"""Results as tables: numbers for programs, text for people, LaTeX for papers."""
+
+from collections.abc import Iterable
+
+import pandas as pd
+
+from mlviz.evaluation.experiments import Result
+from mlviz.evaluation.metrics import METRICS
+
+
+def results_table(results: Iterable[Result]) -> pd.DataFrame:
+    """One row per result, with each metric's mean and deviation as numbers."""
+    return pd.DataFrame(
+        {
+            "method": result.method.name,
+            "labeled": result.settings["labeled"],
+            "decision": result.rule,
+            "folds": len(result.folds),
+            **{name: result.mean(name) for name in METRICS},
+            **{f"{name}_std": result.std(name) for name in METRICS},
+            "unreached": result.unreached,
+            "seconds": result.seconds,
+        }
+        for result in results
+    )
+
+
+def readable_table(results: Iterable[Result]) -> pd.DataFrame:
+    """One row per result, with each metric as "mean ± deviation"."""
+    return pd.DataFrame(
+        {
+            "Method": result.method.title,
+            "Labeled": fraction_text(float(result.settings["labeled"])),
+            "Decision": result.rule,
+            **{
+                metric.heading: f"{metric.text(result.mean(name))} ± {metric.text(result.std(name))}"
+                for name, metric in METRICS.items()
+            },
+            "Unreached": f"{result.unreached:.1%}",
+            "Folds": str(len(result.folds)),
+            "Seconds per fold": f"{result.seconds:.3f}",
+        }
+        for result in results
+    )
+
+
+def latex_table(results: Iterable[Result]) -> str:
+    """The readable table as a `tabular` for the booktabs package."""
+    table = readable_table(results)
+    symbols = str.maketrans({"%": r"\%", "±": r"$\pm$", "↑": r"$\uparrow$", "↓": r"$\downarrow$"})
+    header, *rows = (
+        " & ".join(cells).translate(symbols) + r" \\" for cells in [table.columns, *table.to_numpy()]
+    )
+    begin = rf"\begin{{tabular}}{{lrl{'r' * (table.shape[1] - 3)}}}"
+    return "\n".join([begin, r"\toprule", header, r"\midrule", *rows, r"\bottomrule", r"\end{tabular}", ""])
+
+
+def fraction_text(labeled: float) -> str:
+    return "all" if labeled == 1 else f"{100 * labeled:g}%"

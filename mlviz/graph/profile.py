@@ -1,0 +1,89 @@
+"""Facts about a dataset that tell what to expect of the methods."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+from scipy.sparse.csgraph import connected_components
+
+from mlviz.arrays import Floats, Ints, Sparse
+from mlviz.dataset import Dataset
+
+FEWEST_LINKS_TO_JUDGE = 10
+
+
+@dataclass(frozen=True)
+class Homophily:
+    """For each label, over the links between two known nodes."""
+
+    observed: Floats
+    """How often a neighbor of a node with the label has it too."""
+    chance: Floats
+    """The same, were links rewired at random with every degree kept."""
+    n_links: int
+
+    @property
+    def strength(self) -> float:
+        """How far agreement is from chance (0) toward perfect (1), with common labels weighing more."""
+        room = (self.chance * (1 - self.chance)).sum()
+        return float((self.chance * (self.observed - self.chance)).sum() / room) if room else 0.0
+
+    @property
+    def verdict(self) -> str:
+        if self.n_links < FEWEST_LINKS_TO_JUDGE:
+            return "Too few links join two labeled nodes to tell whether links will help here."
+        if self.strength >= 0.15:
+            return "Linked nodes share labels well above chance, so links are likely to help here."
+        if self.strength >= 0.03:
+            return "Linked nodes share labels a little above chance, so links may help here, but modestly."
+        return "Linked nodes share labels hardly more than chance would have it, so neighbors' votes are unlikely to help here."
+
+
+def homophily(data: Dataset, graph: Sparse) -> Homophily:
+    known = np.flatnonzero(data.known)
+    links, labels = graph[known][:, known].sign(), sparse.csr_array(data.labels[known], dtype=float)
+    ends_with_label = labels.T @ links.sum(axis=1)
+    agreeing = (links @ labels).multiply(labels).sum(axis=0)
+    return Homophily(
+        agreeing / np.maximum(ends_with_label, 1), ends_with_label / max(links.nnz, 1), links.nnz // 2
+    )
+
+
+def components(graph: Sparse) -> Ints:
+    """The number of each node's connected component."""
+    return connected_components(graph, directed=False)[1]
+
+
+def co_occurrence(data: Dataset) -> Ints:
+    """Labels × labels: how many nodes have both."""
+    labels = sparse.csr_array(data.labels, dtype=np.int64)
+    return (labels.T @ labels).toarray()
+
+
+def imbalance(data: Dataset) -> float:
+    """How many times more frequent the commonest label is than the rarest that occurs."""
+    occurring = data.label_frequencies[data.label_frequencies > 0]
+    return float(occurring.max() / occurring.min()) if len(occurring) else 1.0
+
+
+def summary(data: Dataset) -> dict[str, Any]:
+    """The facts that `mlviz info` prints."""
+    facts: dict[str, Any] = {
+        "name": data.name,
+        "kind": "network" if data.is_network else "table",
+        "nodes": data.n_nodes,
+        "links": data.n_links,
+        "features": data.n_features,
+        "labels": data.n_labels,
+        "known": int(data.known.sum()),
+        "cardinality": float(data.label_frequencies.sum()),
+        "imbalance": imbalance(data),
+    }
+    if data.adjacency is not None:
+        agreement = homophily(data, data.adjacency)
+        facts["total_weight"] = float(data.adjacency.sum() / 2)
+        facts["components"] = int(components(data.adjacency).max(initial=-1) + 1)
+        facts["homophily"], facts["verdict"] = agreement.strength, agreement.verdict
+    counts = dict(zip(data.label_names, data.labels.sum(axis=0).tolist(), strict=True))
+    return {**facts, "label_counts": counts, "notes": data.notes, "credit": data.credit}

@@ -1,0 +1,48 @@
+"""A part of a graph, laid out for drawing."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.spatial import KDTree
+
+from mlviz.arrays import Floats, Ints, Sparse, as_csr
+from mlviz.graph.layout import layout
+from mlviz.graph.links import link_ends
+
+
+@dataclass(frozen=True)
+class Subgraph:
+    nodes: Ints
+    """Their numbers in the whole graph, ascending."""
+    adjacency: Sparse
+    positions: Floats
+
+    @classmethod
+    def of(cls, graph: Sparse, nodes: Ints | None = None, coordinates: Floats | None = None) -> "Subgraph":
+        nodes = np.arange(graph.shape[0]) if nodes is None else np.unique(nodes)
+        adjacency = as_csr(graph[nodes][:, nodes])
+        return cls(nodes, adjacency, layout(adjacency, None if coordinates is None else coordinates[nodes]))
+
+    @property
+    def links(self) -> tuple[Ints, Ints]:
+        """Each link's ends, as places in `nodes`."""
+        return link_ends(self.adjacency)
+
+    @property
+    def spacing(self) -> float:
+        """How close nodes come to each other, leaving out the closest few."""
+        gaps, _ = KDTree(self.positions).query(self.positions, k=[2])
+        return float(np.quantile(np.minimum(gaps, 0.4), 0.2)) if len(gaps) else 0.4
+
+    def place(self, node: int | None) -> int | None:
+        """Where a node of the whole graph is in `nodes`, if it is drawn."""
+        places = np.flatnonzero(self.nodes == node)
+        return int(places[0]) if len(places) else None
+
+    def link_numbers(self, graph: Sparse) -> Ints:
+        """Each drawn link's place among the whole graph's links."""
+        n_nodes = np.int64(graph.shape[0])
+        (all_first, all_second), (first, second) = link_ends(graph), self.links
+        return np.searchsorted(
+            all_first * n_nodes + all_second, self.nodes[first] * n_nodes + self.nodes[second]
+        )

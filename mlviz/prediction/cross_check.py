@@ -1,0 +1,90 @@
+"""Hide known nodes in turn, to see what quality to expect and which given labels look wrong."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from mlviz import progress
+from mlviz.arrays import Bools, Floats, Ints
+from mlviz.dataset import Dataset
+from mlviz.evaluation.decisions import rule_text
+from mlviz.evaluation.experiments import Trial
+from mlviz.evaluation.metrics import METRICS
+from mlviz.evaluation.splits import make_splits
+from mlviz.methods.base import Method
+from mlviz.prediction.predict import label_lists, node_columns
+from mlviz.settings import Settings
+
+FOLDS = 5
+RELIABILITY_BINS = 10
+
+
+@dataclass(frozen=True)
+class CrossCheck:
+    """Each known node as the method saw it while its labels were hidden."""
+
+    data: Dataset
+    rule: str
+    metrics: pd.DataFrame
+    """Folds × metrics."""
+    nodes: Ints
+    labels: Bools
+    scores: Floats
+    reached: Bools
+
+    def quality_text(self, metric: str) -> str:
+        values, text = self.metrics[metric], METRICS[metric].text
+        return f"{text(values.mean())} ± {text(values.std(ddof=0))}"
+
+    def doubts(self, count: int = 100) -> pd.DataFrame:
+        """Nodes by how far the best label they were not given outscores the best one they were."""
+        given = self.data.labels[self.nodes]
+        doubt = np.where(given, 0, self.scores * self.labels).max(axis=1) - (self.scores * given).max(axis=1)
+        doubted = np.flatnonzero((doubt > 0) & self.reached)
+        rows = doubted[np.argsort(-doubt[doubted], kind="stable")[:count]]
+        columns = {
+            **node_columns(self.data, self.nodes[rows]),
+            "given": label_lists(self.data, given[rows]),
+            "suggested": label_lists(self.data, self.labels[rows], self.scores[rows]),
+            "doubt": doubt[rows],
+        }
+        return pd.DataFrame(columns, index=self.nodes[rows])
+
+    def reliability(self) -> pd.DataFrame:
+        """For node-label pairs of about the same score: the mean score, how often they were true, and how many."""
+        scores = self.scores.ravel()
+        bins = np.minimum((scores * RELIABILITY_BINS).astype(int), RELIABILITY_BINS - 1)
+        pairs, score_sums, true_sums = (
+            np.bincount(bins, weights) for weights in (None, scores, self.data.labels[self.nodes].ravel())
+        )
+        used = pairs > 0
+        return pd.DataFrame(
+            {
+                "score": score_sums[used] / pairs[used],
+                "true": true_sums[used] / pairs[used],
+                "pairs": pairs[used],
+            }
+        )
+
+
+def cross_check(data: Dataset, method: Method, settings: Settings) -> CrossCheck:
+    settings = settings.updated({"labeled": 1, "folds": FOLDS})
+    splits = make_splits(settings.setup(data))
+    decisions, metrics = [], []
+    for index, split in enumerate(splits):
+        with progress.part(
+            f"Checking on the known nodes, fold {index + 1} of {len(splits)}", index, len(splits)
+        ):
+            trial = Trial.of(data, method, split, settings)
+            decisions.append(trial.decide(method.scores(trial.setup, split.test)))
+            metrics.append(trial.measure(decisions[-1]))
+    return CrossCheck(
+        data,
+        rule_text(trial.setup),
+        pd.DataFrame(metrics),
+        nodes=np.concatenate([split.test for split in splits]),
+        labels=np.concatenate([decision.labels for decision in decisions]),
+        scores=np.concatenate([decision.scores for decision in decisions]),
+        reached=np.concatenate([decision.reached for decision in decisions]),
+    )

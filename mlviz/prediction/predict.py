@@ -1,0 +1,113 @@
+"""Train on all known nodes and label the rest."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from mlviz.arrays import Bools, Floats, Ints
+from mlviz.dataset import Dataset
+from mlviz.errors import DataError
+from mlviz.evaluation.decisions import DECISION, decide
+from mlviz.graph.profile import components
+from mlviz.methods.base import Method
+from mlviz.methods.registry import find_method
+from mlviz.parameters import Setup, Value
+from mlviz.prediction.next_labels import suggest
+from mlviz.settings import Settings, as_settings
+
+DEFAULT_METHOD = "blend"
+
+
+@dataclass(frozen=True)
+class Prediction:
+    """Arrays over all nodes. A known node keeps its given labels, with scores of 0 and 1."""
+
+    method: Method
+    setup: Setup
+    labels: Bools
+    scores: Floats
+    reached: Bools
+    """False where no known node's label had a way to the node."""
+
+    @property
+    def data(self) -> Dataset:
+        return self.setup.data
+
+    @property
+    def unknown(self) -> Ints:
+        return np.flatnonzero(~self.data.known)
+
+    def table(self, nodes: Ints | None = None) -> pd.DataFrame:
+        """A row for each unknown node, or for each of `nodes`: its labels, best first, and every score."""
+        data, nodes = self.data, self.unknown if nodes is None else nodes
+        scores = self.scores[nodes]
+        columns = {
+            **node_columns(data, nodes),
+            "labels": label_lists(data, self.labels[nodes], scores, "|"),
+            "reached": self.reached[nodes],
+        }
+        return pd.DataFrame(
+            columns | {f"score:{name}": scores[:, i] for i, name in enumerate(data.label_names)}
+        )
+
+    def next_to_label(self, count: int = 10) -> pd.DataFrame:
+        """The unknown nodes whose labels would help most, with the reasons."""
+        return next_to_label(self.setup, self.scores, count)
+
+
+def next_to_label(setup: Setup, scores: Floats, count: int) -> pd.DataFrame:
+    """Indexed by node number. With no label at all yet, pass scores of zero."""
+    found, data = suggest(setup, scores, count), setup.data
+    reasons = {"uncertainty": found.uncertainty, "reach": found.reach, "unreached": found.unreached}
+    return pd.DataFrame(node_columns(data, found.nodes) | reasons, index=found.nodes)
+
+
+def node_columns(data: Dataset, nodes: Ints) -> dict[str, Any]:
+    """The id, and the name where the dataset has names."""
+    sources = {"node": data.node_ids, "name": data.node_names}
+    return {column: [texts[node] for node in nodes] for column, texts in sources.items() if texts}
+
+
+def label_lists(
+    data: Dataset, labels: Bools, scores: Floats | None = None, separator: str = ", "
+) -> list[str]:
+    """Each row's label names as one text, by falling score if scores are given."""
+    rows, columns = np.nonzero(labels)
+    if scores is not None:
+        columns = columns[np.lexsort((-scores[rows, columns], rows))]
+    names = [data.label_names[column] for column in columns]
+    ends = np.cumsum(labels.sum(axis=1)).tolist()
+    return [separator.join(names[start:end]) for start, end in zip([0, *ends], ends, strict=False)]
+
+
+def predict(
+    data: Dataset,
+    method: str = DEFAULT_METHOD,
+    settings: Settings | Mapping[str, Value] | None = None,
+    **values: Value,
+) -> Prediction:
+    """Label a dataset's unknown nodes. Settings are as for `mlviz.evaluate`."""
+    chosen = find_method(method)
+    setup = as_settings(settings, values).setup(data.revealing(data.known), chosen)
+    if setup[DECISION] == "true-count":
+        raise DataError("The true-count rule peeks at the answer, so it cannot make real predictions.")
+    if not data.labels.any():
+        raise DataError(
+            "No node has a label yet, so there is nothing to learn from. Label a few nodes first."
+        )
+    labels, scores, reached = data.labels.copy(), data.labels.astype(float), data.known.copy()
+    if len(unknown := np.flatnonzero(~data.known)):
+        decision = decide(chosen.scores(setup, unknown), setup, probabilities=chosen.gives_probabilities)
+        labels[unknown], scores[unknown], reached[unknown] = (
+            decision.labels,
+            decision.scores,
+            decision.reached,
+        )
+    if chosen.gives_probabilities and data.adjacency is not None:
+        # Probabilities are never all zero, so ask the links.
+        component = components(data.adjacency)
+        reached &= np.isin(component, component[data.known])
+    return Prediction(chosen, setup, labels, scores, reached)

@@ -1,0 +1,168 @@
+"""Measure one method over a grid of one or two parameters."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import product
+from typing import Any, TypeAlias
+
+import pandas as pd
+
+from mlviz import progress
+from mlviz.dataset import Dataset
+from mlviz.errors import DataError
+from mlviz.evaluation.decisions import DECISION_PARAMETERS, THRESHOLD
+from mlviz.evaluation.experiments import Trial
+from mlviz.evaluation.metrics import METRICS
+from mlviz.evaluation.splits import FOLDS, make_splits
+from mlviz.methods.base import Method
+from mlviz.methods.registry import find_method
+from mlviz.parallel import imap
+from mlviz.parameters import Parameter, Setup, Value
+from mlviz.settings import Settings, find_parameter, parameters_of
+
+Point: TypeAlias = tuple[Value, ...]
+"""One value for each swept parameter."""
+
+USUAL_VALUE_COUNT = 11
+
+
+@dataclass(frozen=True)
+class Cell:
+    point: Point
+    fold: int
+    metrics: dict[str, float]
+
+
+@dataclass(frozen=True)
+class Sweep:
+    """What to measure. It holds plain values only, so it can be saved and sent to other machines."""
+
+    method: str
+    axes: Mapping[str, tuple[Value, ...]]
+    settings: Settings
+
+    @classmethod
+    def plan(
+        cls, data: Dataset, method_name: str, axes: Mapping[str, Iterable[Value] | None], settings: Settings
+    ) -> "Sweep":
+        """Check a request. A parameter without values gets a range that suits the data."""
+        method = find_method(method_name)
+        wanted = {find_parameter(name).name: values for name, values in axes.items()}
+        if not 1 <= len(wanted) <= 2:
+            raise DataError("Sweep one or two parameters.")
+        if THRESHOLD.name in wanted:
+            settings = settings.updated({"decision": "threshold"})
+        setup = settings.setup(data, method)
+        possible = {parameter.name: parameter for parameter in sweepable(method, setup)}
+        checked = {}
+        for name, values in wanted.items():
+            if name not in possible:
+                raise DataError(f"{name} has no effect on {method.title} here. Sweep {', '.join(possible)}.")
+            given = [possible[name].check(value) for value in (() if values is None else values)]
+            checked[name] = tuple(sorted(set(given)) or usual_values(possible[name], method, setup))
+        return cls(method.name, checked, settings)
+
+    @property
+    def points(self) -> list[Point]:
+        return list(product(*self.axes.values()))
+
+    def values_at(self, point: Point) -> dict[str, Value]:
+        return dict(zip(self.axes, point, strict=True))
+
+    def settings_at(self, point: Point) -> Settings:
+        return self.settings.updated(self.values_at(point))
+
+    def fold_count(self, data: Dataset) -> int:
+        return len(make_splits(self.settings.setup(data)))
+
+    def summary(self, cells: Iterable[Cell]) -> pd.DataFrame:
+        """One row for each point that has results: its values, folds, and the metrics' means and deviations."""
+        order = {point: index for index, point in enumerate(self.points)}
+        # Sorted, so that the sums do not depend on the order in which results came in.
+        cells = sorted(cells, key=lambda cell: (order[cell.point], cell.fold))
+        rows = pd.DataFrame(
+            [self.values_at(cell.point) | cell.metrics for cell in cells], columns=[*self.axes, *METRICS]
+        )
+        groups = rows.groupby(list(self.axes), sort=False)
+        parts = groups.size().rename("folds"), groups.mean(), groups.std(ddof=0).add_suffix("_std")
+        return pd.concat(parts, axis=1).reset_index()
+
+
+def sweepable(method: Method, setup: Setup) -> list[Parameter[Any]]:
+    """The parameters that can change a method's quality here, its own first."""
+    candidates = (*method.parameters, *parameters_of(method))
+    effective = {each.name: each for each in candidates if each.applies(setup) or each is THRESHOLD}
+    return [parameter for parameter in effective.values() if parameter is not FOLDS]
+
+
+def usual_values(parameter: Parameter[Any], method: Method, setup: Setup) -> list[Value]:
+    """The slider's values, thinned out where each costs a run."""
+    options = parameter.options(setup)
+    if parameter.name in _shared_parameters(method):
+        return options
+    stride = -(-len(options) // USUAL_VALUE_COUNT)
+    return [value for value in options if value in (*options[::stride], options[-1], setup[parameter])]
+
+
+def _shared_parameters(method: Method) -> set[str]:
+    """Those whose values all come out of one run."""
+    along_path = [method.path.parameter] if method.path else []
+    return {parameter.name for parameter in (*DECISION_PARAMETERS, *along_path)}
+
+
+@dataclass(frozen=True)
+class Task:
+    """The points that one run yields, on one fold."""
+
+    sweep: Sweep
+    points: tuple[Point, ...]
+    fold: int
+
+
+def run_task(data: Dataset, task: Task) -> list[Cell]:
+    sweep, method = task.sweep, find_method(task.sweep.method)
+    settings = sweep.settings_at(task.points[0])
+    trial = Trial.of(data, method, make_splits(settings.setup(data))[task.fold], settings)
+    trials = {
+        point: replace(trial, setup=trial.setup.replacing(**sweep.values_at(point))) for point in task.points
+    }
+
+    def cell(point: Point, scores: Any) -> Cell:
+        return Cell(point, task.fold, trials[point].measure(trials[point].decide(scores)))
+
+    if not (method.path and method.path.parameter.name in sweep.axes):
+        scores = method.scores(trial.setup, trial.split.test)
+        return [cell(point, scores) for point in task.points]
+    along = {point: trials[point].setup[method.path.parameter] for point in task.points}
+    stops = sorted(set(along.values()))
+    walked = zip(stops, method.path.scores(trial.setup, trial.split.test, stops), strict=True)
+    return [cell(point, scores) for stop, scores in walked for point in task.points if along[point] == stop]
+
+
+Runner: TypeAlias = Callable[[Dataset, Sequence[Task]], Iterator[list[Cell]]]
+
+
+def run_locally(data: Dataset, tasks: Sequence[Task]) -> Iterator[list[Cell]]:
+    # The first task runs alone, so that the others find its graph and clustering ready.
+    yield from (run_task(data, task) for task in tasks[:1])
+    yield from imap(lambda task: run_task(data, task), tasks[1:])
+
+
+def run_sweep(
+    data: Dataset, sweep: Sweep, finished: Iterable[Cell] = (), runner: Runner = run_locally
+) -> Iterator[list[Cell]]:
+    """Yield the cells that are not yet `finished`, a task at a time. Fold 1 covers the grid first."""
+    shared = _shared_parameters(find_method(sweep.method))
+    runs: dict[Point, list[Point]] = {}
+    for point in sweep.points:
+        fixed = tuple(value for name, value in sweep.values_at(point).items() if name not in shared)
+        runs.setdefault(fixed, []).append(point)
+    done = {(cell.point, cell.fold) for cell in finished}
+    tasks = [
+        Task(sweep, tuple(points), fold)
+        for fold in range(sweep.fold_count(data))
+        for points in runs.values()
+        if any((point, fold) not in done for point in points)
+    ]
+    for cells in progress.tracked(runner(data, tasks), len(tasks), "Sweeping"):
+        yield [cell for cell in cells if (cell.point, cell.fold) not in done]
