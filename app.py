@@ -1,0 +1,32 @@
+"""The mlviz dashboard: `streamlit run app.py`."""
+
+import streamlit as st
+
+from mlviz.ui import shell, sidebar
+
+PAGES = {
+    "playground": "Playground",
+    "edge_clusters": "Edge clusters",
+    "neighborhoods": "Neighborhoods",
+    "compare": "Compare",
+    "tune": "Tune",
+    "predict": "Predict",
+    "data": "Data",
+    "learn": "Learn",
+    "sandbox": "Sandbox",
+}
+WITH_OWN_DATA = ("Learn", "Sandbox")
+
+
+def main() -> None:
+    page = st.navigation(
+        [st.Page(f"pages/{name}.py", title=title) for name, title in PAGES.items()], position="top"
+    )
+    with shell.frame(page.title):
+        if page.title not in WITH_OWN_DATA:
+            sidebar.dataset_picker()
+        page.run()
+
+
+# As an App, a cold link to any page still goes through main.
+app = st.App(main, lifespan=shell.lifespan)

@@ -1,0 +1,1 @@
+"""The dashboard's Streamlit code. Nothing else in the package imports Streamlit."""

@@ -1,0 +1,29 @@
+"""Small pieces that several pages show."""
+
+from typing import Any
+
+import plotly.graph_objects as go
+import streamlit as st
+
+from mlviz.recipes import Recipe
+from mlviz.ui.state import UPLOAD, session
+
+
+def show_chart(figure: go.Figure, key: str, **options: Any) -> None:
+    config = {"displaylogo": False, "modeBarButtons": [["toImage"]], "toImageButtonOptions": {"scale": 3}}
+    st.plotly_chart(figure, key=key, config=config, height=figure.layout.height, **options)
+
+
+def show_recipe(recipe: Recipe, key: str = "recipe", remark: str = "") -> None:
+    with st.expander("Python and command for this result", key=key):
+        if session().choice == UPLOAD:
+            st.caption("Run these in the folder that holds your files.")
+        if remark:
+            st.caption(remark)
+        st.code(recipe.python, "python", wrap_lines=True)
+        st.code(recipe.command, "bash", wrap_lines=True)
+
+
+def download(label: str, content: Any, file_name: str, help: str) -> None:
+    """`content` may be a function, which is called only on a click."""
+    st.download_button(label, content, file_name, help=help, icon=":material/download:", on_click="ignore")
