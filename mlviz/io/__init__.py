@@ -1,0 +1,25 @@
+"""Reading the files that people have, and writing results. `docs/data.md` describes the formats."""
+
+from mlviz.io.export import graph_file, labels_csv, links_csv, table_csv, write_whole
+from mlviz.io.files import Upload
+from mlviz.io.options import OPTIONS, Option, ReadOptions
+from mlviz.io.reader import FilePreview, Preview, preview, project_memberships, read
+from mlviz.io.reading import Setting
+
+__all__ = [
+    "OPTIONS",
+    "FilePreview",
+    "Option",
+    "Preview",
+    "ReadOptions",
+    "Setting",
+    "Upload",
+    "graph_file",
+    "labels_csv",
+    "links_csv",
+    "preview",
+    "project_memberships",
+    "read",
+    "table_csv",
+    "write_whole",
+]

@@ -1,0 +1,122 @@
+"""Public benchmark datasets, downloaded on first use. `catalog.tsv` lists their files."""
+
+import csv
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from mlviz.dataset import Dataset
+from mlviz.datasets.dblp import read_dblp
+from mlviz.datasets.download import RemoteFile, fetch, is_present
+from mlviz.errors import DataError
+from mlviz.io import read
+
+_NO_LICENSE = "No data license is stated."
+_OTHER_EXTRACT = "Another extract of the same site than the SCRN paper's: compare trends, not figures."
+_SNBC = "Nandanwar and Murty, KDD 2016"
+
+
+def _listed_files() -> list[RemoteFile]:
+    with Path(__file__).with_suffix(".tsv").open(encoding="utf-8", newline="") as listing:
+        rows = csv.DictReader(listing, delimiter="\t")
+        return [RemoteFile(row["path"], int(row["size"]), row["sha256"], row["url"]) for row in rows]
+
+
+_FILES = _listed_files()
+
+
+@dataclass(frozen=True)
+class Entry:
+    name: str
+    kind: str
+    """network or table."""
+    description: str
+    credit: str
+    terms: str = _NO_LICENSE
+    remark: str = ""
+    """How the data differs from that of the paper which used it."""
+    reader: Callable[..., Dataset] = read
+    """Takes the paths of `files`."""
+
+    @property
+    def files(self) -> list[RemoteFile]:
+        return [file for file in _FILES if file.path.startswith(f"{self.name}/")]
+
+    @property
+    def size(self) -> int:
+        """Bytes to download."""
+        return sum(file.size for file in self.files)
+
+    @property
+    def is_downloaded(self) -> bool:
+        return all(map(is_present, self.files))
+
+
+_ENTRIES = (
+    Entry(
+        "dblp",
+        "network",
+        "Co-authors, labeled with the conferences they published at",
+        "dblp; four-area extract by Yizhou Sun (2008)",
+        terms="dblp is CC0; this copy says research use only.",
+        remark="Not the SCRN paper's own file: its recipe, applied to a 2008 extract.",
+        reader=read_dblp,
+    ),
+    Entry("imdb", "network", "Films, labeled with their genres", _SNBC, remark=_OTHER_EXTRACT),
+    Entry("youtube", "network", "Users, labeled with their interest groups", _SNBC, remark=_OTHER_EXTRACT),
+    Entry(
+        "blogcatalog", "network", "Bloggers and their friends, labeled with topics", "Tang and Liu, KDD 2009"
+    ),
+    Entry(
+        "ppi",
+        "network",
+        "Interacting human proteins, labeled with biological states",
+        "BioGRID (Stark et al. 2006); Grover and Leskovec 2016",
+    ),
+    Entry(
+        "genbase",
+        "table",
+        "Proteins by their motifs, labeled with families",
+        "Diplaris, Tsoumakas, Mitkas and Vlahavas 2005; Mulan collection",
+    ),
+    Entry(
+        "medical",
+        "table",
+        "Clinical notes by their words, labeled with diagnosis codes",
+        "Pestian et al. 2007; Mulan collection",
+    ),
+    Entry(
+        "enron",
+        "table",
+        "E-mails by their words, labeled with topics",
+        "UC Berkeley Enron project; Read, Pfahringer and Holmes 2008; Mulan collection",
+    ),
+    Entry(
+        "bibtex",
+        "table",
+        "Bibliography entries by their words, labeled with tags",
+        "Katakis, Tsoumakas and Vlahavas 2008; Mulan collection",
+    ),
+    Entry(
+        "emotions",
+        "table",
+        "Music clips by their sound, labeled with moods",
+        "Trohidis, Tsoumakas, Kalliris and Vlahavas 2008; Mulan collection",
+    ),
+    Entry(
+        "yeast",
+        "table",
+        "Genes by their expression, labeled with functions",
+        "Elisseeff and Weston 2001; Mulan collection",
+    ),
+)
+CATALOG = {entry.name: entry for entry in _ENTRIES}
+
+
+def load(name: str) -> Dataset:
+    """Read a catalog dataset, after downloading the files that are not there yet."""
+    if (entry := CATALOG.get(name.strip().lower())) is None:
+        raise DataError(f"The catalog has no dataset {name!r}. It has {', '.join(CATALOG)}.")
+    data = entry.reader(*fetch(entry.files))
+    credit = f"{entry.credit}. {entry.terms} {entry.remark}".strip()
+    return replace(data, name=entry.name, credit=credit)

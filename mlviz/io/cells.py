@@ -1,0 +1,90 @@
+"""Columns of text. Every table is read as text first, so that `007` and `NA` stay what they are."""
+
+import json
+import re
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from mlviz.arrays import Bools, Floats, Ints
+
+TEXT = pd.StringDtype("pyarrow")
+NUMBER = r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?"
+FORMULA = r"'*[=+\-@\t\r]"
+"""How the cells start that are written behind an apostrophe, lest a spreadsheet run them."""
+
+MISSING = ("", "?", "-", "na", "n/a", "#n/a", "nan", "null", "none")
+YES = ("1", "1.0", "1,0", "1.00", "1,00", "true", "yes", "y", "t", "x", "wahr", "vrai", "ja", "oui")
+NO = ("0", "0.0", "0,0", "0.00", "0,00", "false", "no", "n", "f", "falsch", "faux", "nein", "non")
+_FLAGS = dict.fromkeys(YES, 1.0) | dict.fromkeys(NO, 0.0) | dict.fromkeys(MISSING, np.nan)
+
+
+def text_of(value: Any) -> str:
+    """A typed value as it would stand in a CSV file. Spreadsheets store the id 7 as 7.0."""
+    if isinstance(value, str):
+        return value
+    if isinstance(value, list | set | frozenset | np.ndarray):
+        return json.dumps([text_of(item) for item in value], ensure_ascii=False)
+    if value is None or value is pd.NA or value != value:
+        return ""
+    return str(int(value)) if isinstance(value, float | np.floating) and value.is_integer() else str(value)
+
+
+def as_text(values: Iterable[Any]) -> pd.Series:
+    """Any values as a clean column of text."""
+    column = values if isinstance(values, pd.Series) else pd.Series(list(values), dtype=object)
+    if column.dtype.kind == "f" and ((column % 1 == 0) & (column.abs() < 2**62) | column.isna()).all():
+        column = column.astype("Int64")
+    if column.dtype.kind in "iuf":
+        return pd.Series(pc.cast(pa.array(column), pa.string()), column.index, TEXT).fillna("")
+    if not isinstance(column.dtype, pd.StringDtype):
+        column = pd.Series([text_of(value) for value in column], column.index, object)
+    return clean(column.astype(TEXT).fillna(""))
+
+
+def clean(column: pd.Series) -> pd.Series:
+    """Trim the cells, compose their accents and undo the escaping of formulas."""
+    column = column.str.strip()
+    if column.str.startswith("'").any():
+        column = column.str.replace(f"^'({FORMULA})", r"\1", regex=True)
+    if not pc.all(pc.string_is_ascii(pa.array(column)), min_count=0).as_py():
+        codes, distinct = column.factorize()
+        column = pd.Series(distinct.str.normalize("NFC").take(codes), column.index, TEXT)
+    return column
+
+
+def mask(condition: pd.Series) -> Bools:
+    return condition.to_numpy(dtype=bool, na_value=False)
+
+
+def is_number(cell: str) -> bool:
+    return bool(re.fullmatch(NUMBER, cell.replace(",", ".")))
+
+
+def flags(column: pd.Series) -> Floats:
+    """1 for a yes, 0 for a no, NaN for a missing value and -1 for anything else."""
+    codes, distinct = column.factorize()
+    return np.array([_FLAGS.get(cell.lower(), -1) for cell in distinct], dtype=np.float32)[codes]
+
+
+def positions(ids: pd.Series, among: pd.Series) -> Ints:
+    """Where each id stands in `among`, or -1."""
+    found = pc.index_in(pa.array(ids).cast(pa.large_string()), pa.array(among).cast(pa.large_string()))
+    return np.asarray(found.fill_null(-1))
+
+
+def natural_order(names: pd.Series) -> Ints:
+    """The order that puts `n2` before `n10`, and `ada` before `Bo`."""
+    stems = names.str.rstrip("0123456789")
+    keys = pa.table({"folded": stems.str.lower(), "stem": stems, "size": names.str.len(), "name": names})
+    return np.asarray(pc.sort_indices(keys, [(key, "ascending") for key in keys.column_names]), dtype=np.intp)
+
+
+def factorize(column: pd.Series) -> tuple[Ints, pd.Series]:
+    """Each cell's number, and the distinct cells that the numbers stand for."""
+    codes, distinct = column.factorize()
+    return codes.astype(np.int32), pd.Series(distinct, dtype=TEXT)

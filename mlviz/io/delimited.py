@@ -1,0 +1,131 @@
+"""CSV, TSV and whitespace-separated text, as a grid of cells whose index is the line number."""
+
+import csv
+import io
+import re
+from collections import Counter
+from itertools import islice
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.csv
+
+from mlviz import limits
+from mlviz.io.cells import TEXT, clean
+from mlviz.io.options import SEPARATORS
+from mlviz.io.reading import SAMPLE_ROWS, Reading
+
+# A mark with no space after it may start a hashtag, and a lone quote may close a cell.
+_COMMENT = r'(?m)^[ \t]*(#+|%+|//)( [^"\n]*("[^"\n]*"[^"\n]*)*)?$'
+_ODD_QUOTES = r'(?m)^[^"\n]*"([^"\n]*"[^"\n]*")*[^"\n]*$'
+
+
+def read_delimited(reading: Reading, text: str) -> pd.DataFrame:
+    reading.sample = pd.DataFrame({"line": text[:20_000].split("\n")[:SAMPLE_ROWS]})
+    if declared := re.match(r'"?sep=(.)"?[,;\t]*$', text[:40].partition("\n")[0]):
+        text = text[declared.end() :]
+    if "#" in text or "%" in text or "//" in text:
+        reading.count(pc.count_substring_regex(text, _COMMENT).as_py(), "comment line", "skipped")
+        text = _replace(text, _COMMENT, "")
+    lines = [line[:100_000] for line in islice(filter(str.strip, io.StringIO(text[:2_000_000])), 200)]
+    if not lines:
+        raise reading.refusal("the file has no rows.")
+    marks = {mark: name for name, mark in SEPARATORS.items()}
+    name = reading.choose("separator", marks.get(declared[1], declared[1]) if declared else _guess(lines))
+    separator = SEPARATORS.get(name, name)
+    if len(separator.encode()) != 1 or separator in '"\n\r':
+        raise reading.refusal(f"the separator must be one character or one of {', '.join(SEPARATORS)}.")
+    with reading.parsing("a table"):
+        width = Counter(_widths(lines, separator)).most_common(1)[0][0]
+        return _parse(reading, _tidy(text, separator), separator, width)
+
+
+def _replace(text: str, pattern: str, replacement: str) -> str:
+    return pc.replace_substring_regex(text, pattern, replacement).as_py()
+
+
+def _widths(lines: list[str], separator: str) -> list[int]:
+    if separator == " ":
+        lines = [" ".join(line.split()) for line in lines]
+    return [len(next(csv.reader([line], delimiter=separator, skipinitialspace=True))) for line in lines]
+
+
+def _guess(lines: list[str]) -> str:
+    """The separator that splits the most lines, and most alike. Ties go to the earlier one."""
+    lines = [re.sub(r" \{('.*)?\}$", "", line) for line in lines]
+
+    def score(name: str) -> float:
+        widths = Counter(width for width in _widths(lines, SEPARATORS[name]) if width > 1)
+        # Spaces occur in names and titles, so they win only where no other mark comes close.
+        return (widths.total() + max(widths.values(), default=0)) / (2.1 if name == "space" else 1)
+
+    best = max(SEPARATORS, key=score)
+    return best if score(best) else "comma"
+
+
+def _tidy(text: str, separator: str) -> str:
+    """Remove the padding that the parser would take for cells, or that hides an opening quote."""
+    if separator == " ":
+        if "}\n" in text or text.endswith("}"):  # networkx ends each line with a dict of attributes
+            text = _replace(text, r"(?m) \{.*'weight': ([^,}]+).*\}$", r" \1")
+            text = _replace(text, r"(?m) \{('.*)?\}$", "")
+        if "  " in text or "\t" in text:
+            text = _replace(text, r"[ \t]+", " ")
+        text = text.replace("\n ", "\n").replace(" \n", "\n").strip(" ")
+    elif f'{separator} "' in text:
+        text = _replace(text, rf'(\x{ord(separator):02x}) +("[^"\n]+")', r"\1\2")
+    return text if text.endswith("\n") else text + "\n"
+
+
+def _parse(reading: Reading, text: str, separator: str, width: int) -> pd.DataFrame:
+    """Arrow parses the rows of the usual width, and sets the others aside for the `csv` module."""
+    limits.check("columns", width, reading.name)
+    limits.check("cells", text.count("\n") * width, reading.name)
+    spans_lines = '"' in text and pc.match_substring_regex(text, _ODD_QUOTES).as_py()
+    first_lines = _first_lines(reading, text, separator) if spans_lines else None
+    uneven: dict[int, str] = {}
+
+    def set_aside(row: pyarrow.csv.InvalidRow) -> str:
+        uneven[row.number] = row.text
+        return "skip"
+
+    names = [str(position) for position in range(width)]
+    even = pyarrow.csv.read_csv(
+        pa.BufferReader(text.encode()),
+        pyarrow.csv.ReadOptions(column_names=names, use_threads=False, block_size=1 << 23),
+        pyarrow.csv.ParseOptions(
+            delimiter=separator,
+            newlines_in_values=True,
+            ignore_empty_lines=False,
+            invalid_row_handler=set_aside,
+        ),
+        pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.large_string())),
+    )
+    grid = even.to_pandas(types_mapper=lambda _: TEXT).set_axis(range(width), axis=1)
+    grid.index = pd.RangeIndex(1, len(grid) + 1)
+    del even
+    if uneven:
+        n_rows = len(grid) + len(uneven)
+        grid.index = np.delete(np.arange(n_rows + 1), [0, *uneven])
+        rows = list(csv.reader(uneven.values(), delimiter=separator))
+        limits.check("columns", max(map(len, rows)), reading.name)
+        limits.check("cells", max(map(len, rows)) * n_rows, reading.name)
+        grid = pd.concat([grid, pd.DataFrame(rows, list(uneven), dtype=TEXT)]).sort_index().fillna("")
+    if first_lines:
+        grid.index = first_lines
+    for column in grid:
+        grid[column] = clean(grid[column])
+    return grid
+
+
+def _first_lines(reading: Reading, text: str, separator: str) -> list[int]:
+    """The line on which each row starts. Arrow would let an open quote swallow the rest of the file."""
+    rows, starts = csv.reader(io.StringIO(text), delimiter=separator, strict=True), [1]
+    try:
+        for _ in rows:
+            starts.append(rows.line_num + 1)
+    except csv.Error as error:
+        raise reading.refusal("a quote is not closed where its cell ends.", f"line {starts[-1]}") from error
+    return starts[:-1]

@@ -1,0 +1,173 @@
+"""From a path or an upload to bytes of a known format, and from bytes to text."""
+
+import bz2
+import codecs
+import gzip
+import io
+import os
+import re
+import zipfile
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import cached_property, partial
+from pathlib import Path, PurePosixPath
+from typing import Any
+
+import charset_normalizer
+
+from mlviz import limits
+from mlviz.io.reading import Reading
+
+_UNPACKED = "bytes after decompression"
+_COMPRESSIONS: dict[str, tuple[bytes, Any]] = {
+    "gzip": (rb"\x1f\x8b", gzip),
+    "bzip2": (rb"BZh[1-9](1AY&SY|\x17rE8P)", bz2),
+}
+_SIGNATURES = {
+    "excel": rb"PK\x03\x04",
+    "old excel": rb"\xd0\xcf\x11\xe0",
+    "parquet": rb"PAR1\x15",
+    "matlab": rb"MATLAB \d\.\d MAT-file",
+    "matrix market": rb"%%MatrixMarket",
+    "graphml": rb"<.*<graphml\b|<graphml\b",
+    "gexf": rb"<.*<gexf\b|<gexf\b",
+    "xml": rb"<\?xml|<labels\b",
+    "arff": rb"(%[^\n]*\n\s*)*@relation\s",
+    "gml": rb"((Creator|Version|#)[^\n]*\n\s*)*graph\s*\[",
+    "json": rb'\{\s*"[^"]*"\s*:|\[\s*\{\s*"',
+}
+_SUFFIXES = {
+    "excel": ".xlsx .xlsm",
+    "parquet": ".parquet",
+    "matlab": ".mat",
+    "matrix market": ".mtx",
+    "graphml": ".graphml",
+    "gexf": ".gexf",
+    "xml": ".xml",
+    "arff": ".arff",
+    "gml": ".gml",
+    "json": ".json",
+    "svmlight": ".svm .svmlight .libsvm",
+    "pickle": ".pkl .pickle .gpickle .joblib",
+}
+_SVMLIGHT_ROW = rb"(?m)^[\d,]*( +\d+:[-+.\deE]+){2,} *\r?$"
+_LABEL_FILE = re.compile(r"label|group|\.xml$", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Upload:
+    """A file from the browser. Its name is only shown, and never looked up on the server."""
+
+    name: str
+    content: bytes = field(repr=False)
+
+
+@dataclass(frozen=True)
+class File:
+    """Uncompressed content, with the label file that came with it, if one did."""
+
+    name: str
+    content: bytes = field(repr=False)
+    companion: Upload | Path | None = None
+
+    @cached_property
+    def format(self) -> str:
+        """Told from the content, and failing that from the name."""
+        start = self.content[:20_000].removeprefix(codecs.BOM_UTF8).lstrip()
+        for name, signature in _SIGNATURES.items():
+            if re.match(signature, start, re.IGNORECASE | re.DOTALL):
+                return name
+        suffix = PurePosixPath(self.name).suffix.lower()
+        by_name = (name for name, suffixes in _SUFFIXES.items() if suffix in suffixes.split())
+        return next(by_name, "svmlight" if re.search(_SVMLIGHT_ROW, start) else "text")
+
+
+def open_file(reading: Reading, source: Upload | str | os.PathLike[str]) -> File:
+    file = File(source.name, source.content) if isinstance(source, Upload) else _load(reading, Path(source))
+    limits.check("bytes", len(file.content), reading.name)
+    if file.content.startswith(b"PK"):
+        file = _unzip(reading, file)
+    for name, (signature, module) in _COMPRESSIONS.items():
+        if re.match(signature, file.content):
+            with reading.parsing(name):
+                content = _inflate(reading, partial(module.open, io.BytesIO(file.content)))
+            file = File(re.sub(r"(?i)\.(gz|bz2)$", "", file.name), content, file.companion)
+    if not file.content or file.content.isspace():
+        raise reading.refusal("the file is empty.")
+    return file
+
+
+def _load(reading: Reading, path: Path) -> File:
+    try:
+        path = path.expanduser()
+        limits.check("bytes", path.stat().st_size, reading.name)
+        with path.open("rb") as stream:
+            # A pipe has no size to check beforehand.
+            content = stream.read(limits.LIMITS["bytes"] + 1) if not path.is_file() else stream.read()
+    except (OSError, RuntimeError) as error:
+        raise reading.refusal(f"cannot open {path} ({getattr(error, 'strerror', error)}).") from error
+    # Mulan's yeast-train.arff and yeast-test.arff share yeast.xml.
+    stems = [re.sub(rf"(?i){part}\.arff(\.\w+)?$", "", path.name) for part in ("", "[-_](train|test)")]
+    beside = (path.with_name(f"{stem}.xml") for stem in stems if stem != path.name)
+    return File(path.name, content, next((xml for xml in beside if xml.is_file()), None))
+
+
+def _inflate(reading: Reading, opener: Callable[[], Any]) -> bytes:
+    """Measure first, so that a file which expands past the limit is never held in memory."""
+    with opener() as stream:
+        while stream.read(1 << 22):
+            limits.check(_UNPACKED, stream.tell(), reading.name)
+    with opener() as stream:
+        return stream.read()
+
+
+def _unzip(reading: Reading, file: File) -> File:
+    if not file.content.startswith((b"PK\x03\x04", b"PK\x05\x06")):
+        return file
+    with reading.parsing("a zip archive or a workbook"), zipfile.ZipFile(io.BytesIO(file.content)) as archive:
+        limits.check(_UNPACKED, sum(entry.file_size for entry in archive.infolist()), reading.name)
+        if "[Content_Types].xml" in archive.namelist():
+            return file
+        if "mimetype" in archive.namelist():
+            raise reading.refusal("OpenDocument files are not read. Save the sheet as .xlsx or CSV.")
+        by_size = sorted(archive.infolist(), key=lambda entry: -entry.file_size)
+        names = [
+            e.filename for e in by_size if not re.search(r"(?i)/$|(^|/)(\.|__MACOSX|readme)", e.filename)
+        ]
+        if not names:
+            raise reading.refusal("the archive holds no data file.")
+        label_files = [name for name in names if _LABEL_FILE.search(PurePosixPath(name).name)]
+        others = [name for name in names if name not in label_files]
+        link_files = [name for name in others if re.search("(?i)edge|link", PurePosixPath(name).name)]
+        likely = label_files if reading.prefix == "label_" else link_files + others
+        name = reading.choose_among("archive_file", (likely or names)[0], names)
+
+        def extract(name: str) -> bytes:
+            return _inflate(reading, partial(archive.open, name))
+
+        label_file = reading.options.label_archive_file or next(iter(label_files), name)
+        has_labels = label_file != name and not reading.prefix
+        inner = File(name, extract(name), Upload(file.name, file.content) if has_labels else None)
+    if inner.format == "excel":
+        with reading.parsing("a workbook"), zipfile.ZipFile(io.BytesIO(inner.content)) as workbook:
+            limits.check(_UNPACKED, sum(entry.file_size for entry in workbook.infolist()), reading.name)
+    return inner
+
+
+def decode(reading: Reading, file: File) -> str:
+    """The file's text, with Unix line ends."""
+    # Names and ids are not prose, so no text is too untidy to accept.
+    match = charset_normalizer.from_bytes(
+        file.content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=100, preemptive_behaviour=False
+    ).best()
+    encoding = reading.choose("encoding", match and match.encoding.replace("_", "-"))
+    if not encoding:
+        raise reading.refusal(
+            f"this is no text or format that mlviz knows. Set {reading.option_name('encoding')}."
+        )
+    with reading.parsing(f"{encoding} text"):
+        text = file.content.decode(encoding).removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    if (position := text.find("\0")) >= 0:
+        cause = "a NUL character. The file is not text, or is in another encoding."
+        raise reading.refusal(cause, f"line {text.count(chr(10), 0, position) + 1}")
+    return text

@@ -1,0 +1,113 @@
+"""Telling titles, the header and the data apart, and what the column names suggest."""
+
+import re
+from collections import Counter
+from collections.abc import Collection, Iterable
+from itertools import pairwise
+
+import pandas as pd
+
+from mlviz.io.cells import MISSING, NO, YES, is_number
+
+
+def _words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+SOURCES = _words("source src from start head origin sender quelle von")
+TARGETS = _words("target tgt dst dest destination to end tail receiver recipient ziel nach")
+WEIGHTS = _words("weight w value count strength score frequency freq gewicht poids peso")
+IDS = _words("id node vertex name key identifier knoten")
+LABELS = _words("label class category categorie topic tag genre group community communitie interest")
+NOT_WEIGHTS = _words("id edge type label time timestamp date year key index")
+_THINGS = _words(
+    "user person author actor member employee manager customer friend follower paper film movie title "
+    "director item product gene protein page document account parent child u v i j"
+)
+
+
+def word(name: str) -> str:
+    """A column name without what varies: `Source ID`, `source_node` and `Sources` all give `source`."""
+    letters = re.sub(r"\(.*\)|[\W\d_]", "", name.casefold())
+    return re.sub(r"(?<=..)(node)?(id|name)?(?<!s)s?$", "", letters, count=1)
+
+
+def named(names: Iterable[str], words: Collection[str]) -> list[str]:
+    return [name for name in names if word(name) in words]
+
+
+def link_ends(names: list[str]) -> tuple[str, str] | None:
+    """The columns that are named like the two ends of a link: from and to, or gene_a and gene_b."""
+    sources, targets = named(names, SOURCES), named(names, TARGETS)
+    if sources and targets:
+        return sources[0], targets[0]
+    for first, second in pairwise(names[:4]):
+        paired = first[:-1] == second[:-1] and (first[-1:] + second[-1:]).lower() in ("12", "ab")
+        if paired and word(first[:-1]) in IDS | _THINGS and f"{first[:-1]}3" not in names:
+            return first, second
+    return None
+
+
+def _width(row: list[str]) -> int:
+    return max((position for position, cell in enumerate(row, 1) if cell), default=0)
+
+
+def usual_width(rows: list[list[str]]) -> int:
+    widths = Counter(map(_width, rows))
+    return max(widths, key=lambda width: (widths[width], width), default=0)
+
+
+def find_start(grid: pd.DataFrame, node_ids: pd.Series | None) -> int:
+    """The position of the first row that is no title. `node_ids` are the ids that rows may start with."""
+    rows = grid.head(60).to_numpy().tolist()
+    width = usual_width(rows)
+    for position, row in enumerate(rows[:15]):
+        if _starts_with_node(row, node_ids) and not _is_plainly_header(row):
+            break
+        if _is_plainly_header(row) or (
+            _width(row) >= width > 2 and is_header(grid.iloc[position:], node_ids)
+        ):
+            return position
+        if _width(row) >= width > 2:
+            break
+    is_title = (sum(map(bool, row)) == 1 and not _starts_with_node(row, node_ids) for row in rows)
+    return next((position for position, title in enumerate(is_title) if not title), 0)
+
+
+def _starts_with_node(row: list[str], node_ids: pd.Series | None) -> bool:
+    return node_ids is not None and bool((node_ids == row[0]).any())
+
+
+def _is_plainly_header(row: list[str]) -> bool:
+    return bool((named(row, SOURCES) and named(row, TARGETS)) or (named(row, IDS) and named(row, LABELS)))
+
+
+def is_header(grid: pd.DataFrame, node_ids: pd.Series | None) -> bool:
+    """Whether the first row names the columns."""
+    first, *body = grid.head(60).to_numpy().tolist()
+    if (
+        _is_plainly_header(first)
+        or first[0].casefold() in ("id", "node")
+        or (not first[0] and all(first[1:]))
+    ):
+        return True
+    if _starts_with_node(first, node_ids) or is_number(first[0]):
+        return False
+    if node_ids is None and grid.iloc[1:, :2].isin(first[:2]).any(axis=None):
+        return False
+    for name, *cells in zip(first, *body, strict=True):
+        values = [cell for cell in cells if cell.lower() not in MISSING]
+        if values and not _is_value(name) and all(map(_is_value, values)):
+            return True
+    if node_ids is not None:  # the row names no node, so it is data only if its labels recur
+        return not grid.iloc[1:, 1:].isin([cell for cell in first[1:] if cell]).any(axis=None)
+    # In a file of user1, user2, user3 the first row is no more a header than the second.
+    stems = {word(cell) for row in body for cell in row[:2]}
+    vocabulary = (SOURCES | TARGETS | IDS | LABELS | _THINGS) - stems
+    pair = link_ends(first)
+    return len(named(first, vocabulary)) > 1 or bool(pair and not any(pair[0][:-1] in row[0] for row in body))
+
+
+def _is_value(cell: str) -> bool:
+    """A number, or a flag too long to be a name by chance."""
+    return is_number(cell) or cell.lower() in MISSING or (len(cell) > 1 and cell.lower() in YES + NO)

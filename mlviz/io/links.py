@@ -1,0 +1,111 @@
+"""Links from a table: a list of links, a list of memberships, or an adjacency matrix."""
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from mlviz import limits
+from mlviz.arrays import Floats
+from mlviz.io import headers
+from mlviz.io.cells import as_text, factorize, mask, positions
+from mlviz.io.parts import Links
+from mlviz.io.reading import listing
+from mlviz.io.table import Table
+
+
+def read_links(table: Table) -> Links:
+    reading = table.reading
+    source, target = _choose_pair(table, "source_column", "target_column")
+    weight = table.choose_column("weight_column", _guess_weight(table, source, target), optional=True)
+    table.refuse_overflow(but=weight)
+    if unused := [column for column in table.columns if column not in (source, target, weight)]:
+        reading.count(len(unused), "column", f"not used: {listing(unused)}")
+    n_rows = len(table.cells)
+    limits.check("links", n_rows, reading.name)
+    ends, ids = factorize(pd.concat([table.ids(source), table.ids(target)], ignore_index=True))
+    # Ids are numbered as they first appear, so here no target was seen as a source.
+    if n_rows > 10 and ends[n_rows:].min() > ends[:n_rows].max():
+        reading.note(
+            "no id is on both sides. If these are members and their groups, set kind to memberships."
+        )
+    weights = read_weights(table, weight) if weight else np.ones(n_rows)
+    entries = sparse.coo_array((weights, (ends[:n_rows], ends[n_rows:])), shape=(len(ids), len(ids)))
+    return Links(reading, ids, entries)
+
+
+def read_weights(table: Table, column: str) -> Floats:
+    weights, empty = table.numbers(column), mask(table[column] == "")
+    table.refuse_rows(np.isnan(weights) & ~empty, column, "the weight {cell} is not a number.")
+    table.refuse_rows(weights < 0, column, "a negative weight, {cell}. Weights must be zero or more.")
+    table.reading.count(empty.sum(), "link", "without a weight taken as 1")
+    return np.where(empty, 1, weights)
+
+
+def read_memberships(table: Table) -> Links:
+    """Link the members that share groups. The weight is the number of groups they share."""
+    reading = table.reading
+    member, group = _choose_pair(table, "member_column", "group_column")
+    min_shared = reading.choose("min_shared", 1)
+    table.refuse_overflow()
+    (members, ids), (groups, group_ids) = factorize(table.ids(member)), factorize(table.ids(group))
+    belongs = sparse.coo_array((np.ones(len(members)), (members, groups))).tocsr()
+    reading.count(len(members) - belongs.nnz, "repeated membership", "counted once")
+    belongs.data[:] = 1
+    sizes = belongs.sum(axis=0)
+    largest = f"{reading.name}, whose largest group is {listing([group_ids[sizes.argmax()]])},"
+    limits.check("links made by a projection", (sizes * (sizes - 1) / 2).sum(), largest)
+    shared = sparse.triu(belongs @ belongs.T, k=1, format="coo")
+    weak = shared.data < min_shared
+    reading.count(len(group_ids), "group", f"projected into links among {len(ids):,} members")
+    reading.count(weak.sum(), "pair", f"with fewer than {min_shared} shared groups left unlinked")
+    shared.data[weak] = 0
+    shared.eliminate_zeros()
+    return Links(reading, ids, shared)
+
+
+def is_adjacency(table: Table) -> bool:
+    """Whether the rows are named like the columns."""
+    names = table.columns[1:]
+    return len(names) == len(table.cells) > 1 and set(names) == set(table.cells.iloc[:, 0])
+
+
+def read_adjacency(table: Table) -> Links:
+    corner, *names = table.columns
+    if not is_adjacency(table):
+        raise table.reading.refusal("a matrix needs the same ids in its first row and its first column.")
+    weights = np.nan_to_num(np.column_stack([table.numbers(name) for name in names]))
+    table.refuse_rows((weights < 0).any(axis=1), corner, "a negative weight. Weights must be zero or more.")
+    ids = as_text(names)
+    return Links(table.reading, ids, sparse.coo_array(weights[positions(ids, table[corner])]), is_matrix=True)
+
+
+def _choose_pair(table: Table, first_option: str, second_option: str) -> tuple[str, str]:
+    reading, columns = table.reading, table.columns
+    if len(columns) < 2:
+        raise reading.refusal(
+            f"links need two columns, and there is one: {listing(table[columns[0]])}. Check the separator.",
+            f"{table.unit} {table.cells.index[0]}",
+        )
+    if table.has_header and len(columns) > 2 and columns[0] in ("column 1", "Unnamed: 0"):
+        columns = columns[1:]  # the row numbers that pandas and R write
+    likely = [*(headers.link_ends(columns) or ()), *columns]
+    taken = reading.given(second_option) and reading.find(
+        second_option, reading.given(second_option), table.columns
+    )
+    first = table.choose_column(first_option, next(column for column in likely if column != taken))
+    second = table.choose_column(second_option, next(column for column in likely if column != first))
+    if first == second:
+        raise reading.refusal(f"{first_option} and {second_option} are both {first!r}.")
+    return first, second
+
+
+def _guess_weight(table: Table, source: str, target: str) -> str | None:
+    others = [column for column in table.columns if column not in (source, target)]
+    if by_name := [column for column in others if "weight" in column.lower()]:
+        return min(by_name, key=len)
+    if not table.has_header:
+        candidates = others[:1]
+    elif not (candidates := headers.named(others, headers.WEIGHTS)):
+        after = table.columns[table.columns.index(target) + 1 : table.width]
+        candidates = after if len(after) == 1 and not headers.named(after, headers.NOT_WEIGHTS) else []
+    return next((c for c in candidates if c in others and table.share_of_numbers(c) >= 0.5), None)

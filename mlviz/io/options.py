@@ -1,0 +1,128 @@
+"""The options of the readers. Command-line flags and the upload form derive from this declaration."""
+
+from dataclasses import dataclass, field, fields
+from typing import Any, get_args, get_origin
+
+from mlviz.errors import DataError
+
+NONE = "none"
+"""Turns off an option that would otherwise be guessed, as in `weight_column="none"`."""
+
+SEPARATORS = {"tab": "\t", "semicolon": ";", "comma": ",", "pipe": "|", "space": " "}
+ENCODINGS = ("utf-8", "utf-16", "cp1252", "cp1250", "cp1251", "mac-roman", "shift-jis", "gb18030")
+_SPELLINGS = {mark: name for name, mark in SEPARATORS.items()} | {
+    "\\t": "tab",
+    "whitespace": "space",
+    ".": "point",
+}
+
+
+def _option(help: str, *choices: str, is_open: bool = False) -> Any:
+    return field(default=None, metadata={"help": help, "choices": choices, "is_open": is_open})
+
+
+@dataclass(frozen=True, kw_only=True)
+class ReadOptions:
+    """How to read the files. Whatever is left as None is guessed, and the guess is noted.
+
+    A column is given by its name or by its number, counted from 1.
+    """
+
+    kind: str | None = _option("What the rows hold.", "links", "table", "memberships", "matrix")
+    separator: str | None = _option("What separates the cells.", *SEPARATORS, is_open=True)
+    encoding: str | None = _option("The text encoding.", *ENCODINGS, is_open=True)
+    decimal: str | None = _option("The decimal mark.", "point", "comma")
+    skip_lines: int | None = _option("How many lines to pass over at the top.")
+    header: bool | None = _option("Whether the first row names the columns.")
+    sheet: str | None = _option("The sheet of a workbook.")
+    archive_file: str | None = _option("The file inside a zip archive.")
+
+    source_column: str | None = _option("The column with one end of each link.")
+    target_column: str | None = _option("The column with the other end.")
+    weight_column: str | None = _option("The column or link attribute with the weights, or none.")
+    member_column: str | None = _option("The side of a membership table that becomes the nodes.")
+    group_column: str | None = _option("The side of a membership table that links them.")
+    min_shared: int | None = _option("How many groups two members must share to be linked.")
+    drop_unlinked: bool | None = _option("Whether to leave out nodes without links.")
+    id_column: str | None = _option("The column that names a feature table's rows, or none.")
+    network_variable: str | None = _option("The MATLAB variable with the links, or none.")
+    label_variable: str | None = _option("The MATLAB variable with the labels, or none.")
+    feature_variable: str | None = _option("The MATLAB variable with the features, or none.")
+
+    label_columns: tuple[str, ...] | None = _option(
+        "The columns or node attributes with the labels, or none; * matches any text."
+    )
+    label_layout: str | None = _option("Label names in the cells, or 0/1 columns.", "names", "columns")
+    list_separator: str | None = _option(
+        "What separates the labels in one cell.", NONE, "pipe", "semicolon", "comma", "space", is_open=True
+    )
+    missing_label: str | None = _option("A word that stands for no label given, such as NA.")
+    zero_rows: str | None = _option(
+        "Whether a node without labels in a matrix is known to have none.", "known", "unknown"
+    )
+
+    label_separator: str | None = _option("What separates the label file's cells.", *SEPARATORS, is_open=True)
+    label_encoding: str | None = _option("The label file's text encoding.", *ENCODINGS, is_open=True)
+    label_skip_lines: int | None = _option("How many lines to pass over in the label file.")
+    label_header: bool | None = _option("Whether the label file's first row names the columns.")
+    label_sheet: str | None = _option("The sheet with the labels.")
+    label_archive_file: str | None = _option("The label file inside a zip archive.")
+    label_id_column: str | None = _option("The label file's column of node ids.")
+
+    attribute_separator: str | None = _option(
+        "What separates the attribute file's cells.", *SEPARATORS, is_open=True
+    )
+    attribute_encoding: str | None = _option("The attribute file's text encoding.", *ENCODINGS, is_open=True)
+    attribute_decimal: str | None = _option("The attribute file's decimal mark.", "point", "comma")
+    attribute_skip_lines: int | None = _option("How many lines to pass over in the attribute file.")
+    attribute_header: bool | None = _option("Whether the attribute file's first row names the columns.")
+    attribute_sheet: str | None = _option("The sheet with the node attributes.")
+    attribute_archive_file: str | None = _option("The attribute file inside a zip archive.")
+    attribute_id_column: str | None = _option("The attribute file's column of node ids.")
+
+    def __post_init__(self) -> None:
+        for name, option in OPTIONS.items():
+            object.__setattr__(self, name, option.check(getattr(self, name)))
+
+
+@dataclass(frozen=True)
+class Option:
+    """One field of `ReadOptions`."""
+
+    name: str
+    type: type
+    """str, int, bool or tuple (of str)."""
+    help: str
+    choices: tuple[str, ...]
+    is_open: bool
+    """Whether values other than `choices` are accepted too."""
+
+    def check(self, value: Any) -> Any:
+        """Return `value` in its usual spelling, or refuse it."""
+        if value is None or (isinstance(value, str | tuple | list) and not value):
+            return None
+        if self.type is tuple:
+            return (str(value),) if isinstance(value, str | int) else tuple(map(str, value))
+        if self.type is bool:
+            if value not in (True, False):
+                raise DataError(f"{self.name} must be True or False, not {value!r}.")
+            return bool(value)
+        text = str(value)
+        if self.type is int:
+            if not text.isdecimal():
+                raise DataError(f"{self.name} must be a whole number of 0 or more, not {value!r}.")
+            return int(text)
+        choice = _SPELLINGS.get(text.lower(), text.lower())
+        if choice in self.choices:
+            return choice
+        if self.choices and not self.is_open:
+            raise DataError(f"{self.name} must be one of {', '.join(self.choices)}, not {value!r}.")
+        return text
+
+
+def _value_type(annotation: Any) -> type:
+    given, _none = get_args(annotation)
+    return get_origin(given) or given
+
+
+OPTIONS = {f.name: Option(f.name, _value_type(f.type), **f.metadata) for f in fields(ReadOptions)}

@@ -1,0 +1,196 @@
+"""A table of text with named columns, whose rows remember where in the file they stand."""
+
+import fnmatch
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from mlviz.arrays import Bools, Floats
+from mlviz.io import headers
+from mlviz.io.cells import MISSING, NUMBER, as_text, flags, mask
+from mlviz.io.options import NONE
+from mlviz.io.reading import SAMPLE_ROWS, Reading, listing
+
+_GROUPED = r"[-+]?[1-9]\d{0,2}(%s\d{3})+(%s\d*)?"
+_MARKS = {"point": (r"\.", ","), "comma": (",", r"\.")}
+
+
+@dataclass
+class Table:
+    reading: Reading
+    cells: pd.DataFrame
+    has_header: bool = True
+    width: int | None = None
+    """How many columns a row should have. Only lists of labels may run on past it."""
+    unit: str = "row"
+    """What the index counts, for messages."""
+
+    def __post_init__(self) -> None:
+        self.reading.sample = self.cells.head(SAMPLE_ROWS)
+
+    @classmethod
+    def from_frame(cls, reading: Reading, frame: pd.DataFrame) -> "Table":
+        """An index that is more than a row count becomes the first column."""
+        if any(frame.index.names) or frame.index.dtype.kind not in "iu":
+            frame = frame.reset_index(
+                allow_duplicates=True, names=[name or "id" for name in frame.index.names]
+            )
+        frame = frame.set_axis(pd.RangeIndex(1, len(frame) + 1))
+        if frame.empty:
+            raise reading.refusal("the table has no rows.")
+        has_header = not isinstance(frame.columns, pd.RangeIndex)
+        names = _distinct(as_text(frame.columns).tolist() if has_header else [""] * frame.shape[1])
+        cells = {name: as_text(column) for name, (_, column) in zip(names, frame.items(), strict=True)}
+        return cls(reading, _without_blank_rows(reading, pd.DataFrame(cells)), has_header)
+
+    @classmethod
+    def from_grid(
+        cls, reading: Reading, grid: pd.DataFrame, unit: str, node_ids: pd.Series | None
+    ) -> "Table":
+        """Find the table in the cells of a text file or a sheet."""
+        grid = _without_blank_rows(reading, grid)
+        grid = grid[[column for column in grid if (grid[column] != "").any()]]
+        start = headers.find_start(grid, node_ids)
+        skipped = reading.choose("skip_lines", int(grid.index[start]) - 1 if start else 0)
+        grid = grid.loc[skipped + 1 :]
+        has_header = not grid.empty and reading.choose("header", headers.is_header(grid, node_ids))
+        if len(grid) <= has_header:
+            raise reading.refusal("the file has no rows of data.")
+        if not has_header:
+            width = headers.usual_width(grid.head(200).to_numpy().tolist())
+            return cls(reading, grid.set_axis(_distinct([""] * grid.shape[1]), axis=1), False, width, unit)
+        names, body = grid.iloc[0].tolist(), grid.iloc[1:]
+        # Files that were joined end to end repeat their header.
+        alike = body[mask(body.iloc[:, 0] == names[0])]
+        if len(repeats := alike.index[(alike == names).all(axis=1)]) and len(repeats) < len(body):
+            reading.count(len(repeats), "repeated header", "skipped")
+            body = body.drop(repeats)
+        return cls(reading, body.set_axis(_distinct(names), axis=1), True, headers.usual_width([names]), unit)
+
+    def __getitem__(self, column: str) -> pd.Series:
+        return self.cells[column]
+
+    @property
+    def columns(self) -> list[str]:
+        return self.cells.columns.tolist()
+
+    @property
+    def overflow(self) -> list[str]:
+        return self.columns[self.width :] if self.width else []
+
+    def choose_column(self, option: str, guess: str | None, optional: bool = False) -> Any:
+        """The column that the user chose for `option`, or else `guess`. None stands for no column."""
+        column = self.reading.choose_among(option, guess or NONE, self.columns, optional)
+        return column if column in self.columns else None
+
+    def refuse_rows(self, wrong: Bools, column: str, cause: str) -> None:
+        """Refuse the first wrong row, if there is one. `{cell}` and `{column}` in `cause` are filled in."""
+        if wrong.any():
+            row, more = int(wrong.argmax()), int(wrong.sum()) - 1
+            cause = cause.format(cell=listing([self[column].iloc[row]]), column=listing([column]))
+            others = f" The same holds for {more:,} more." if more else ""
+            raise self.reading.refusal(cause + others, f"{self.unit} {self.cells.index[row]}")
+
+    def refuse_overflow(self, but: str | None = None) -> None:
+        for column in self.overflow:
+            if column != but:
+                cause = "one cell too many, {cell}. Put quotes around a cell that contains the separator."
+                self.refuse_rows(mask(self[column] != ""), column, cause)
+
+    def ids(self, column: str) -> pd.Series:
+        self.refuse_rows(mask(self[column] == ""), column, "no id in the column {column}.")
+        return self[column]
+
+    def is_missing(self, column: str) -> Bools:
+        return mask(self[column].str.lower().isin(MISSING))
+
+    def share_of_numbers(self, column: str) -> float:
+        """How many of the column's values look like numbers, however they are punctuated."""
+        values = self[column][~self.is_missing(column)]
+        return (
+            float(mask(values.str.fullmatch(r"[-+−]?[.,]?\d[\d.,' \xa0]*([eE][-+]?\d+)?")).mean())
+            if len(values)
+            else 0
+        )
+
+    def share_of_flags(self, column: str) -> float:
+        """How many of the column's values say yes or no. An empty column counts as all flags."""
+        values = flags(self[column])
+        return float((values >= 0).sum() / given) if (given := (~np.isnan(values)).sum()) else 1
+
+    def numbers(self, column: str) -> Floats:
+        """The column's numbers, with NaN where a value is missing."""
+        cells = self[column]
+        if not mask(cells.str.fullmatch("[0-9]+")).all():
+            mark, grouping = _MARKS[self._decimal]
+            cells = cells.str.replace("−", "-")
+            grouped = mask(cells.str.fullmatch(_GROUPED % (f"[{grouping}' \xa0\u202f]", mark)))
+            cells = cells.mask(
+                grouped, cells[grouped].str.replace(f"[{grouping}' \xa0\u202f]", "", regex=True)
+            )
+            cells = cells.str.replace(",", ".") if self._decimal == "comma" else cells
+            missing = self.is_missing(column)
+            wrong = ~(mask(cells.str.fullmatch(NUMBER)) | missing)
+            self.refuse_rows(wrong, column, "{cell} in the column {column} is not a number.")
+            cells = cells.mask(missing)
+        values = cells.astype("float64[pyarrow]").to_numpy(np.float64, na_value=np.nan)
+        self.refuse_rows(np.isinf(values), column, "{cell} in the column {column} is too large.")
+        return values
+
+    @cached_property
+    def _decimal(self) -> str:
+        """A comma is the decimal mark if some number has one where no thousands separator can stand."""
+        doubtful = None
+        for column in self.columns:
+            if not self[column].str.contains(",", regex=False).any() or self.share_of_numbers(column) <= 0.5:
+                continue
+            cells = self[column]
+            as_decimal = mask(cells.str.fullmatch(r"[-+−]?[\d.' \xa0]*,\d+([eE][-+]?\d+)?"))
+            as_grouping = mask(cells.str.fullmatch(_GROUPED % (",", r"\.")))
+            if (as_decimal != as_grouping).any():
+                return self.reading.choose(
+                    "decimal", "comma" if (as_decimal > as_grouping).any() else "point"
+                )
+            doubtful = doubtful or (as_decimal, column)
+        decimal = self.reading.choose("decimal", None if doubtful and doubtful[0].any() else "point")
+        if doubtful and not decimal:
+            option = self.reading.option_name("decimal")
+            self.refuse_rows(*doubtful, f"{{cell}} may have a decimal or a thousands comma. Set {option}.")
+        return decimal
+
+
+def choose_label_columns(reading: Reading, guess: list[str], names: list[str]) -> list[str]:
+    """The columns that the user chose by name, number or pattern, or else `guess`."""
+    wanted = reading.choose("label_columns", tuple(guess), names)
+    known, chosen = set(names), []
+    for pattern in wanted:
+        if pattern in known:
+            chosen.append(pattern)
+        elif pattern.lower() != NONE:
+            matches = [name for name in names if fnmatch.fnmatchcase(name.lower(), pattern.lower())]
+            chosen += matches or [reading.find("label_columns", pattern, names)]
+    reading.settle("label_columns", tuple(dict.fromkeys(chosen)))
+    return list(dict.fromkeys(chosen))
+
+
+def _distinct(names: list[str]) -> list[str]:
+    distinct: dict[str, None] = {}
+    for position, name in enumerate(names, 1):
+        name = name or f"column {position}"
+        while name in distinct:
+            name = f"{name} ({position})"
+        distinct[name] = None
+    return list(distinct)
+
+
+def _without_blank_rows(reading: Reading, grid: pd.DataFrame) -> pd.DataFrame:
+    starts_blank = grid[mask(grid.iloc[:, 0] == "")]
+    blank = starts_blank.index[(starts_blank == "").all(axis=1)]
+    if len(blank) == len(grid):
+        raise reading.refusal("the file has no rows of data.")
+    if blank.empty or blank[-1] == grid.index[len(blank) - 1]:  # a slice copies nothing
+        return grid.iloc[len(blank) :]
+    return grid.drop(blank)
