@@ -67,7 +67,7 @@ def read_label_xml(reading: Reading, file: File) -> list[str]:
 
 def read_arff(reading: Reading, file: File, xml_names: list[str] | None, with_labels: bool) -> Parts:
     relation, attributes = _parse(reading, decode(reading, file))
-    names = list(attributes)
+    names, n_rows = list(attributes), next(iter(attributes.values())).n_rows
     if absent := [name for name in xml_names or () if name not in attributes]:
         raise reading.refusal(f"the XML names labels that are no attributes here: {listing(absent)}.")
     guess = (
@@ -88,7 +88,6 @@ def read_arff(reading: Reading, file: File, xml_names: list[str] | None, with_la
     identifier = attributes.pop(
         reading.choose_among("id_column", guessed_id, named_rows, optional=True), None
     )
-    n_rows = (labels[0] if labels else first).n_rows  # type: ignore[union-attr]
     ids = (
         as_text(np.take(identifier.categories or [], identifier.values.astype(int)))
         if identifier
@@ -121,7 +120,9 @@ def _parse(reading: Reading, text: str) -> tuple[str, dict[str, _Attribute]]:
         kinds = dict(parsed["attributes"])
         if not is_sparse:
             limits.check("cells", text.count("\n") * len(kinds), reading.name)
-        columns, cells, starts = [], [], [0]
+        columns: list[int] = []
+        cells: list[float | str | None] = []
+        starts = [0]
         try:
             for row in parsed["data"]:
                 columns += row.keys() if is_sparse else range(len(row))

@@ -4,7 +4,7 @@ import csv
 import io
 import re
 from collections import Counter
-from itertools import islice
+from itertools import islice, zip_longest
 
 import numpy as np
 import pandas as pd
@@ -109,15 +109,24 @@ def _parse(reading: Reading, text: str, separator: str, width: int) -> pd.DataFr
     if uneven:
         n_rows = len(grid) + len(uneven)
         grid.index = np.delete(np.arange(n_rows + 1), [0, *uneven])
-        rows = list(csv.reader(uneven.values(), delimiter=separator))
-        limits.check("columns", max(map(len, rows)), reading.name)
-        limits.check("cells", max(map(len, rows)) * n_rows, reading.name)
-        grid = pd.concat([grid, pd.DataFrame(rows, list(uneven), dtype=TEXT)]).sort_index().fillna("")
+        grid = pd.concat([grid, _parse_uneven(reading, uneven, separator, n_rows)]).sort_index().fillna("")
     if first_lines:
         grid.index = first_lines
     for column in grid:
         grid[column] = clean(grid[column])
     return grid
+
+
+def _parse_uneven(reading: Reading, lines: dict[int, str], separator: str, n_rows: int) -> pd.DataFrame:
+    # Here a hash mark starts a comment even with no space after it, as in `#nodes=4`.
+    kept = {number: line for number, line in lines.items() if line[0] != "#" or separator in line}
+    reading.count(len(lines) - len(kept), "comment line", "skipped")
+    rows = list(csv.reader(kept.values(), delimiter=separator))
+    width = max(map(len, rows), default=0)
+    limits.check("columns", width, reading.name)
+    limits.check("cells", width * n_rows, reading.name)
+    grid = pd.DataFrame(dict(enumerate(zip_longest(*rows, fillvalue=""))), list(kept), dtype=TEXT)
+    return grid.reindex(list(lines))
 
 
 def _first_lines(reading: Reading, text: str, separator: str) -> list[int]:

@@ -7,11 +7,10 @@ import io
 import os
 import re
 import zipfile
-from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import cached_property, partial
+from functools import cached_property
 from pathlib import Path, PurePosixPath
-from typing import Any
+from typing import IO, Any
 
 import charset_normalizer
 
@@ -90,7 +89,7 @@ def open_file(reading: Reading, source: Upload | str | os.PathLike[str]) -> File
     for name, (signature, module) in _COMPRESSIONS.items():
         if re.match(signature, file.content):
             with reading.parsing(name):
-                content = _inflate(reading, partial(module.open, io.BytesIO(file.content)))
+                content = _inflate(reading, module.open(io.BytesIO(file.content)))
             file = File(re.sub(r"(?i)\.(gz|bz2)$", "", file.name), content, file.companion)
     if not file.content or file.content.isspace():
         raise reading.refusal("the file is empty.")
@@ -112,12 +111,12 @@ def _load(reading: Reading, path: Path) -> File:
     return File(path.name, content, next((xml for xml in beside if xml.is_file()), None))
 
 
-def _inflate(reading: Reading, opener: Callable[[], Any]) -> bytes:
+def _inflate(reading: Reading, stream: IO[bytes]) -> bytes:
     """Measure first, so that a file which expands past the limit is never held in memory."""
-    with opener() as stream:
+    with stream:
         while stream.read(1 << 22):
             limits.check(_UNPACKED, stream.tell(), reading.name)
-    with opener() as stream:
+        stream.seek(0)
         return stream.read()
 
 
@@ -142,12 +141,10 @@ def _unzip(reading: Reading, file: File) -> File:
         likely = label_files if reading.prefix == "label_" else link_files + others
         name = reading.choose_among("archive_file", (likely or names)[0], names)
 
-        def extract(name: str) -> bytes:
-            return _inflate(reading, partial(archive.open, name))
-
         label_file = reading.options.label_archive_file or next(iter(label_files), name)
         has_labels = label_file != name and not reading.prefix
-        inner = File(name, extract(name), Upload(file.name, file.content) if has_labels else None)
+        companion = Upload(file.name, file.content) if has_labels else None
+        inner = File(name, _inflate(reading, archive.open(name)), companion)
     if inner.format == "excel":
         with reading.parsing("a workbook"), zipfile.ZipFile(io.BytesIO(inner.content)) as workbook:
             limits.check(_UNPACKED, sum(entry.file_size for entry in workbook.infolist()), reading.name)

@@ -2,7 +2,6 @@
 
 import io
 import warnings
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -11,6 +10,7 @@ from defusedxml import ElementTree
 from scipy import sparse
 
 from mlviz import limits
+from mlviz.arrays import Floats
 from mlviz.io import headers
 from mlviz.io.cells import as_text, text_of
 from mlviz.io.files import File, decode
@@ -87,10 +87,10 @@ def _links(reading: Reading, graph: Any, ids: pd.Series) -> Links:
     names = sorted({name for *_, data in edges for name in data if isinstance(name, str)})
     usual = [name for word in ("weight", "value") for name in names if name.lower() == word]
     name = reading.choose_among("weight_column", (*usual, NONE)[0], names, optional=True)
-    weights = np.ones(len(edges))
+    weights: Floats = np.ones(len(edges))
     if name in names:
         default = graph.graph.get("edge_default", {}).get(name)
         cells = as_text(data.get(name, default) for *_, data in edges).to_frame(name)
         cells.index = [f"{first} – {second}" for first, second, _ in edges]
-        weights = read_weights(Table(replace(reading), cells, unit="link"), name)
+        weights = read_weights(Table(reading, cells, unit="link"), name)
     return Links(reading, ids, sparse.coo_array((weights, tuple(ends.T)), shape=(len(ids), len(ids))))

@@ -103,9 +103,10 @@ def is_header(grid: pd.DataFrame, node_ids: pd.Series | None) -> bool:
         return not grid.iloc[1:, 1:].isin([cell for cell in first[1:] if cell]).any(axis=None)
     # In a file of user1, user2, user3 the first row is no more a header than the second.
     stems = {word(cell) for row in body for cell in row[:2]}
-    vocabulary = (SOURCES | TARGETS | IDS | LABELS | _THINGS) - stems
-    pair = link_ends(first)
-    return len(named(first, vocabulary)) > 1 or bool(pair and not any(pair[0][:-1] in row[0] for row in body))
+    names = [cell for cell in first if cell.isalpha() or word(cell) not in stems]
+    pair = link_ends(names)
+    is_pair = pair is not None and not any(pair[0][:-1] in row[0] for row in body)
+    return is_pair or len(named(names, SOURCES | TARGETS | IDS | LABELS | _THINGS)) > 1
 
 
 def _is_value(cell: str) -> bool:

@@ -74,7 +74,7 @@ def read_adjacency(table: Table) -> Links:
     if not is_adjacency(table):
         raise table.reading.refusal("a matrix needs the same ids in its first row and its first column.")
     weights = np.nan_to_num(np.column_stack([table.numbers(name) for name in names]))
-    table.refuse_rows((weights < 0).any(axis=1), corner, "a negative weight. Weights must be zero or more.")
+    table.refuse_rows(weights.min(axis=1) < 0, corner, "a negative weight. Weights must be zero or more.")
     ids = as_text(names)
     return Links(table.reading, ids, sparse.coo_array(weights[positions(ids, table[corner])]), is_matrix=True)
 

@@ -4,6 +4,7 @@ import io
 import json
 import re
 import warnings
+from itertools import zip_longest
 from typing import Any
 
 import pandas as pd
@@ -68,8 +69,8 @@ def _read_sheet(reading: Reading, file: File) -> pd.DataFrame:
             rows.append(row or (None,))
             width = max(width, len(row))
             limits.check("cells", len(rows) * width, reading.name)
-    grid = pd.DataFrame(rows or [[None]], dtype=object)
-    return pd.DataFrame({column: as_text(grid[column]) for column in grid}).set_axis(grid.index + 1)
+    grid = pd.DataFrame(dict(enumerate(map(as_text, zip_longest(*rows or [[None]])))))
+    return grid.set_axis(grid.index + 1)
 
 
 def _is_table(sheet: Any) -> bool:

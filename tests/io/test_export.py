@@ -1,0 +1,45 @@
+import csv
+import io
+from pathlib import Path
+
+import networkx as nx
+import numpy as np
+import pandas as pd
+import pytest
+
+from mlviz import DataError
+from mlviz.io import graph_file, table_csv, write_whole
+
+
+def test_formulas_stay_text_and_numbers_stay_numbers():
+    frame = pd.DataFrame(
+        {"=name": ["=1+1", "@é", None], "score": [-0.5, np.nan, 2], "mixed": [-1, "-x", "a"]}
+    )
+    rows = list(csv.reader(io.StringIO(table_csv(frame).decode("utf-8-sig"))))
+    assert rows == [["'=name", "score", "mixed"], ["'=1+1", "-0.5", "-1"], ["'@é", "", "'-x"], ["", "2", "a"]]
+
+
+@pytest.mark.parametrize(("format", "parse"), [("graphml", nx.read_graphml), ("gexf", nx.read_gexf)])
+def test_graph_file(format, parse, read_text, links_of):
+    data = read_text("c,<b>,3\na,c,2\n")
+    table = pd.DataFrame({"predicted": ["x|y", None, "\x01"], "score": np.float32([0.5, 1, np.nan])})
+    content = graph_file(data, format, table, np.array([7, 8]))
+    graph = parse(io.BytesIO(content))
+    assert graph.nodes["<b>"] == {"label": "<b>", "predicted": "x|y", "score": 0.5}
+    assert (graph["<b>"]["c"]["cluster"], graph["a"]["c"]["cluster"]) == (7, 8)
+    assert links_of(read_text(content)) == links_of(data)
+
+
+def test_a_failed_write_leaves_the_old_file(tmp_path, monkeypatch):
+    def disk_full(path, content):
+        path.write_text("half")
+        raise OSError(28, "No space left on device")
+
+    target = tmp_path / "out.csv"
+    write_whole(target, b"old")
+    monkeypatch.setattr(Path, "write_bytes", disk_full)
+    with pytest.raises(DataError, match="No space left"):
+        write_whole(target, b"new")
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
+    with pytest.raises(DataError, match="there is no folder"):
+        write_whole(tmp_path / "absent" / "out.csv", b"new")
