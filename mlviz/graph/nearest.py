@@ -6,6 +6,7 @@ from scipy import sparse
 from mlviz.arrays import Floats, Ints, Matrix, Sparse, as_csr
 from mlviz.errors import DataError
 from mlviz.graph.products import (
+    ZERO,
     Columns,
     Rows,
     all_products,
@@ -98,7 +99,7 @@ def _search(
             n_found = overlap_products(products, found, marks, table, queries, query)
             n_found = _add_shortest(products, found, n_found, marks, shortest_first, k + 1)
         best, best_keys, unit = indices[query], keys[query], units[query]
-        count, bar = np.int64(0), np.inf
+        count, bar = ZERO, np.inf
         for row in found[:n_found]:
             key = lengths[row] - 2 * products[row]
             if key <= bar and row != barred[query]:

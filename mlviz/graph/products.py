@@ -1,14 +1,20 @@
 """Inner products of one sparse vector with the rows of a table, at a cost that follows their overlap."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple, TypeAlias, cast
 
 import numpy as np
+from numpy.typing import NDArray
 
-from mlviz.arrays import Floats, Ints, Sparse, as_csr
+from mlviz.arrays import Floats, Ints, Sparse
 from mlviz.parallel import kernel
 
-# From this share of nonzeros on, vector instructions over a whole column beat visiting its entries.
-DENSE_COLUMN = 0.15
+Numbers: TypeAlias = NDArray[Any]
+
+# Vector instructions get through about this many bytes of a dense column in the time of one sparse entry.
+BYTES_PER_ENTRY = 64
+
+ZERO = cast(int, np.int64(0))
+"""A start for counters. Given a plain 0, Numba compiles the function that gets it a second time."""
 
 
 class Rows(NamedTuple):
@@ -16,7 +22,7 @@ class Rows(NamedTuple):
 
     starts: Ints
     indices: Ints
-    values: Floats
+    values: Numbers
 
     def between(self, start: int, stop: int) -> "Rows":
         return self._replace(starts=self.starts[start : stop + 1])
@@ -26,21 +32,21 @@ class Columns(NamedTuple):
     """A table by column, with a dense copy of the well-filled ones."""
 
     sparse: Rows
-    dense: Floats
+    dense: Numbers
     dense_place: Ints
     """Each column's row in `dense`, or -1."""
 
 
 def by_row(matrix: Sparse) -> Rows:
     indptr, indices, data = (
-        np.require(part, requirements="CW") for part in (matrix.indptr, matrix.indices, matrix.data)
+        np.require(part, requirements=["C", "W"]) for part in (matrix.indptr, matrix.indices, matrix.data)
     )
     return Rows(indptr.view(np.uint32), indices.view(np.uint32), data)
 
 
 def by_column(matrix: Sparse) -> Columns:
-    columns = as_csr(matrix.T)
-    is_dense = np.diff(columns.indptr) > DENSE_COLUMN * matrix.shape[0]
+    columns = matrix.T.tocsr()
+    is_dense = np.diff(columns.indptr) > matrix.shape[0] * matrix.dtype.itemsize / BYTES_PER_ENTRY
     places = np.where(is_dense, np.cumsum(is_dense) - 1, -1)
     return Columns(by_row(columns), columns[np.flatnonzero(is_dense)].toarray(), places)
 
@@ -56,7 +62,7 @@ def mean_overlap(matrix: Sparse) -> float:
 
 
 @kernel
-def add_combination(total: Floats, sign: float, scales: Floats, matrix: Floats, rows: Ints, n: int) -> None:
+def add_combination(total: Numbers, sign: int, scales: Numbers, matrix: Numbers, rows: Ints, n: int) -> None:
     """Add `sign * scales[:n] @ matrix[rows[:n]]`. Four rows at a time spare most visits to `total`."""
     for i in range(0, n - 3, 4):
         a, b, c, d = sign * scales[i], sign * scales[i + 1], sign * scales[i + 2], sign * scales[i + 3]
@@ -76,7 +82,7 @@ def add_row(total: Floats, scale: float, rows: Rows, row: int) -> None:
 
 
 @kernel
-def clear_row(vector: Floats, rows: Rows, row: int) -> None:
+def clear_row(vector: Numbers, rows: Rows, row: int) -> None:
     for entry in range(rows.starts[row], rows.starts[row + 1]):
         vector[rows.indices[entry]] = 0
 
@@ -90,10 +96,14 @@ def dot_row(vector: Floats, rows: Rows, row: int) -> float:
 
 
 @kernel
-def all_products(products: Floats, table: Columns, vectors: Rows, vector: int) -> None:
+def all_products(products: Numbers, table: Columns, vectors: Rows, vector: int) -> None:
     """Fill `products` with the vector's inner product with every row of the table."""
     products[:] = 0
-    places, scales, n_dense = np.empty(len(table.dense), np.int64), np.empty(len(table.dense)), np.int64(0)
+    places, scales, n_dense = (
+        np.empty(len(table.dense), np.int64),
+        np.empty(len(table.dense), products.dtype),
+        ZERO,
+    )
     for entry in range(vectors.starts[vector], vectors.starts[vector + 1]):
         column, value = vectors.indices[entry], vectors.values[entry]
         if table.dense_place[column] >= 0:
@@ -101,7 +111,7 @@ def all_products(products: Floats, table: Columns, vectors: Rows, vector: int) -
             n_dense += 1
         else:
             add_row(products, value, table.sparse, column)
-    add_combination(products, 1.0, scales, table.dense, places, n_dense)
+    add_combination(products, 1, scales, table.dense, places, n_dense)
 
 
 @kernel

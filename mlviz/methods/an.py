@@ -95,7 +95,7 @@ class AdaptiveNeighborhood(MultiLabelClassifier):
         for weights in self._solve(Z, lams):
             weights.data /= np.repeat(weights.sum(axis=1), np.diff(weights.indptr))
             # Rounding keeps an even split at exactly ½ and a full vote at 1, where thresholds often lie.
-            yield (weights @ self.distinct_labels_).toarray().round(12)
+            yield (weights @ self.distinct_labels_).toarray().round(10)
 
     def predict(self, Z: Matrix) -> Ints:
         return (self.decision_function(Z) >= THRESHOLD.check(self.threshold)).astype(int)

@@ -10,6 +10,7 @@ from mlviz.methods import inputs
 from mlviz.methods.base import Method
 from mlviz.methods.estimator import known_rows
 from mlviz.methods.neighbor_counts import NeighborCountClassifier
+from mlviz.parallel import imap
 from mlviz.parameters import Parameter, Setup
 
 RIDGE = Parameter(
@@ -42,22 +43,32 @@ class IBLR(NeighborCountClassifier):
         self.ridge = ridge
 
     def _learn(self, counts: Sparse, labels: Bools) -> None:
-        regression = LogisticRegression(C=1 / RIDGE.check(self.ridge), max_iter=1000)
+        ridge = RIDGE.check(self.ridge)
         shares, (n_rows, n_labels) = self._shares(counts), labels.shape
         positives = labels.sum(axis=0)
         # A label that all rows have, or none, allows no regression and keeps its smoothed frequency.
         self.coef_ = np.zeros((n_labels, n_labels))
         self.intercept_ = logit((positives + 0.5) / (n_rows + 1))
         varying = np.flatnonzero((positives > 0) & (positives < n_rows))
-        for label in progress.tracked(varying, len(varying), "Fitting IBLR-ML"):
-            regression.fit(shares, labels[:, label])
-            self.coef_[label], self.intercept_[label] = regression.coef_[0], regression.intercept_[0]
+        regressions = imap(lambda label: _regression(shares, labels[:, label], ridge), varying)
+        for label, fit in zip(
+            varying, progress.tracked(regressions, len(varying), "Fitting IBLR-ML"), strict=True
+        ):
+            self.coef_[label], self.intercept_[label] = fit.coef_[0], fit.intercept_[0]
 
     def _probabilities(self, counts: Sparse) -> Floats:
         return expit(self._shares(counts) @ self.coef_.T + self.intercept_)
 
     def _shares(self, counts: Sparse) -> Sparse:
         return as_csr(counts / max(self.n_neighbors_, 1))
+
+
+def _regression(shares: Sparse, has_label: Bools, ridge: float) -> LogisticRegression:
+    # liblinear runs without the GIL. It penalizes the intercept too, but at this scaling hardly at all.
+    model = LogisticRegression(
+        C=1 / ridge, solver="liblinear", intercept_scaling=10, max_iter=1000, random_state=0
+    )
+    return model.fit(shares, has_label)
 
 
 def _scores(setup: Setup, rows: Ints) -> Floats:

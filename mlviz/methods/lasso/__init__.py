@@ -7,14 +7,11 @@ import numpy as np
 from scipy import sparse
 
 from mlviz.arrays import Ints, Sparse, as_csr
-from mlviz.graph.products import by_column, by_row, mean_overlap, squared_lengths
-from mlviz.methods.lasso.pricing import Gram, Table, fill_gram, new_pool
+from mlviz.graph.products import by_column, by_row, squared_lengths
+from mlviz.methods.lasso.gram import NO_GRAM, gram_of, suits_gram
+from mlviz.methods.lasso.pricing import Table, new_pool
 from mlviz.methods.lasso.search import search
 from mlviz.parallel import map_ranges
-
-# The Gram matrix takes up to 512 MB, for the length of one call. It pays once rows overlap this much.
-GRAM_ROWS = 8192
-GRAM_OVERLAP = 0.25
 
 
 class NonnegativeLasso:
@@ -30,7 +27,7 @@ class NonnegativeLasso:
         self.group_sizes = np.bincount(self.groups)
         lengths = np.sqrt(squared_lengths(distinct))
         self.table = Table(by_row(distinct), by_column(distinct), lengths, bool((distinct.data < 0).any()))
-        self.uses_gram = len(firsts) <= GRAM_ROWS and mean_overlap(distinct) >= GRAM_OVERLAP
+        self.uses_gram = suits_gram(distinct)
         self.sharing = sparse.csr_array(
             (1 / self.group_sizes[self.groups], (self.groups, np.arange(X.shape[0]))),
             shape=(len(firsts), X.shape[0]),
@@ -46,8 +43,8 @@ class NonnegativeLasso:
             return []
         queries, lengths = by_row(Z), np.sqrt(squared_lengths(Z))
         left_out = np.full(n_queries, -1) if barred is None else barred
-        batch = self._batch_size()
-        gram = self._gram(is_shared=n_queries > batch)
+        batch = 16 if self.uses_gram else 512
+        gram = gram_of(self.distinct, self.table.columns, n_queries > batch) if self.uses_gram else NO_GRAM
 
         def solve_batch(start: int, stop: int) -> Sparse:
             part = queries.between(start, stop)
@@ -71,22 +68,6 @@ class NonnegativeLasso:
         weights.data[is_twin] *= sizes / (sizes - 1)
         weights.data[weights.row == weights.col] = 0
         return as_csr(weights)
-
-    def _batch_size(self) -> int:
-        return 32 if self.uses_gram else 512
-
-    def _gram(self, is_shared: bool) -> Gram:
-        """One batch fills the rows that it needs. Threads would race to, so they get it complete."""
-        n_rows = len(self.group_sizes) if self.uses_gram else 0
-        values = self.distinct.data
-        holds_counts = (values == np.rint(abs(values))).all() and self.table.lengths.max() < 2**8
-        n_reals, n_counts = (0, n_rows) if holds_counts else (n_rows, 0)
-        gram = Gram(
-            np.empty((n_reals, n_reals)), np.empty((n_counts, n_counts), np.uint16), np.zeros(n_rows, bool)
-        )
-        if is_shared:
-            map_ranges(lambda start, stop: fill_gram(gram, self.table, start, stop), n_rows, 256)
-        return gram
 
 
 def emptying_lam(X: Sparse, n_samples: int = 64) -> float:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mlviz.arrays import Floats, Ints
+from mlviz.graph.products import ZERO
 from mlviz.parallel import kernel
 
 # A row that the active ones span gets this share of its squared length as a pivot. The step is then
@@ -78,7 +79,7 @@ def settle(active: ActiveSet, size: int) -> int:
             step[i] = slopes[i]
         _solve_transposed(factor, step, size)
         _solve(factor, step, size)
-        share, leaving = 1.0, np.int64(-1)
+        share, leaving = 1.0, ZERO - 1
         for i in range(size):
             if weights[i] + share * step[i] < 0:
                 share, leaving = -weights[i] / step[i], i

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mlviz.arrays import Bools, Floats, Ints
+from mlviz.arrays import Floats, Ints
 from mlviz.graph.products import (
     Columns,
     Rows,
@@ -20,6 +20,7 @@ from mlviz.graph.products import (
     overlap_products,
 )
 from mlviz.methods.lasso.active_set import ActiveSet
+from mlviz.methods.lasso.gram import Gram
 from mlviz.parallel import kernel
 
 
@@ -28,18 +29,6 @@ class Table(NamedTuple):
     columns: Columns
     lengths: Floats
     has_negatives: bool
-
-
-class Gram(NamedTuple):
-    """Inner products of the rows with each other, filled in on first use.
-
-    Small whole numbers, as from words in texts, go in `counts`: a quarter of the memory to fill and
-    to read. Whichever matrix is not in use is empty, and without a Gram matrix `is_filled` is too.
-    """
-
-    reals: Floats
-    counts: Ints
-    is_filled: Bools
 
 
 class Pool(NamedTuple):
@@ -64,16 +53,6 @@ def new_pool(n_rows: int, n_columns: int) -> Pool:
         column_marks=np.zeros(n_columns, np.uint8),
         vector=np.zeros(n_columns),
     )
-
-
-@kernel
-def fill_gram(gram: Gram, table: Table, start: int, stop: int) -> None:
-    products = np.empty(len(gram.counts))
-    for row in range(start, stop):
-        all_products(gram.reals[row] if len(gram.reals) else products, table.columns, table.rows, row)
-        for other in range(len(products)):
-            gram.counts[row, other] = np.int32(products[other])
-        gram.is_filled[row] = True
 
 
 @kernel
@@ -125,9 +104,9 @@ def price_pool(
         for row in range(n_pooled):
             slopes[row] = targets[row] - half_lam
         if len(gram.reals):
-            add_combination(slopes, -1.0, active.weights, gram.reals, active.rows, size)
+            add_combination(slopes, -1, active.weights, gram.reals, active.rows, size)
         else:
-            add_combination(slopes, -1.0, active.weights, gram.counts, active.rows, size)
+            add_combination(slopes, -1, active.weights, gram.counts, active.rows, size)
         return
     for slot in range(size):
         add_row(vector, active.weights[slot], rows, active.rows[slot])

@@ -3,13 +3,13 @@
 import numpy as np
 
 from mlviz.arrays import Floats, Ints
-from mlviz.graph.products import Rows, add_combination, rank
+from mlviz.graph.products import ZERO, Rows, add_combination, all_products, rank
 from mlviz.methods.lasso.active_set import ActiveSet, allocate, append, enlarged, settle
+from mlviz.methods.lasso.descent import descend
+from mlviz.methods.lasso.gram import Gram
 from mlviz.methods.lasso.pricing import (
-    Gram,
     Pool,
     Table,
-    fill_gram,
     fill_products,
     price_pool,
     start_pool,
@@ -18,6 +18,8 @@ from mlviz.methods.lasso.pricing import (
 from mlviz.parallel import kernel
 
 SHORTLIST = 32
+# Exact steps cost the cube of a neighborhood's size. Beyond this size, coordinate descent gets a try.
+CROWD = 48
 # Slopes and weights below this share of the lengths involved are rounding error.
 TOLERANCE = 1e-12
 # Each round lowers the objective, so only rounding error could go on for this long.
@@ -34,20 +36,28 @@ def search(
     """
     shortlist, keys = np.empty(SHORTLIST, np.uint32), np.empty(SHORTLIST)
     active = allocate(2 * len(shortlist) + 8, len(shortlist))
+    spread = np.zeros(len(table.lengths))  # The weights of a descent, by row.
     weights: list[float] = []
     neighbors: list[int] = []
     ends = [0]
     for query in range(len(lengths)):
-        n_pooled = start_pool(pool, table, gram, queries, query, lams[-1] / 2)
-        size = np.int64(0)  # For a plain 0, Numba would compile every callee a second time.
+        n_pooled, size = start_pool(pool, table, gram, queries, query, lams[-1] / 2), ZERO
+        tolerance, may_descend = TOLERANCE * lengths[query], not (table.has_negatives or len(gram.is_filled))
         for lam in lams:
+            has_descended = False
             for _ in range(MAX_ROUNDS):
+                if may_descend and size > CROWD:
+                    has_descended = may_descend = descend(
+                        spread, pool, n_pooled, table, barred[query], lam / 2, tolerance
+                    )
+                    if has_descended:
+                        break
                 if size + SHORTLIST > len(active.rows):
                     active = enlarged(active, size)
                 if table.has_negatives and n_pooled < len(table.lengths):
                     n_pooled = widen_pool(pool, n_pooled, table, active, size)
                 price_pool(pool, n_pooled, table, gram, active, size, lam / 2)
-                noise = TOLERANCE * (lengths[query] + _weighted_length(table, active, size))
+                noise = tolerance + TOLERANCE * _weighted_length(table, active, size)
                 if not _take_slopes(pool, table, active, size, noise):
                     size = settle(active, size)
                     continue
@@ -55,11 +65,16 @@ def search(
                 if not n_listed:
                     break
                 size = _admit(shortlist[:n_listed], keys, pool, table, gram, active, size, lam / 2, noise)
-            for slot in range(size):
-                if active.weights[slot] * table.lengths[active.rows[slot]] > TOLERANCE * lengths[query]:
-                    weights.append(active.weights[slot])
-                    neighbors.append(active.rows[slot])
+            for place in range(n_pooled if has_descended else size):
+                row = pool.rows[place] if has_descended else active.rows[place]
+                weight = spread[row] if has_descended else active.weights[place]
+                if weight * table.lengths[row] > tolerance:
+                    weights.append(weight)
+                    neighbors.append(row)
             ends.append(len(weights))
+        if has_descended:
+            for row in pool.rows[:n_pooled]:
+                spread[row] = 0
     return np.array(weights), np.array(neighbors), np.array(ends)
 
 
@@ -90,7 +105,7 @@ def _list_steepest(
 ) -> int:
     """List the rows with the highest slope for their length, and return how many have any."""
     slopes, lengths = pool.slopes, table.lengths
-    count, bar = np.int64(0), noise
+    count, bar = ZERO, noise
     for row in pool.rows[:n_pooled]:
         if slopes[row] > bar * lengths[row] and row != barred:
             count = rank(shortlist, keys, count, row, -slopes[row] / lengths[row])
@@ -114,20 +129,21 @@ def _admit(
     """Let the steepest listed row enter, again and again while one gains. Return the new size."""
     products, weights, lengths, targets = active.products, active.weights, table.lengths, pool.targets
     slopes = slopes[: len(shortlist)]
-    fill_products(active, np.int64(0), size, shortlist, table.rows, gram, pool.vector)
+    fill_products(active, ZERO, size, shortlist, table.rows, gram, pool.vector)
     for _ in range(len(shortlist)):
         for place in range(len(shortlist)):
             slopes[place] = targets[shortlist[place]] - half_lam
-        add_combination(slopes, -1.0, weights, products, active.slots, size)
-        best, bar = np.int64(-1), noise
+        add_combination(slopes, -1, weights, products, active.slots, size)
+        best, bar = ZERO - 1, noise
         for place in range(len(shortlist)):
             if slopes[place] > bar * lengths[shortlist[place]]:
                 best, bar = place, slopes[place] / lengths[shortlist[place]]
         if best < 0:
             break
-        row = np.int64(shortlist[best])
+        row = shortlist[best]
         if len(gram.is_filled) and not gram.is_filled[row]:
-            fill_gram(gram, table, row, row + 1)
+            all_products(gram.reals[row], table.columns, table.rows, row)
+            gram.is_filled[row] = True
         append(active, size, row, best, lengths[row], slopes[best])
         fill_products(active, size, size + 1, shortlist, table.rows, gram, pool.vector)
         size = settle(active, size + 1)

@@ -1,0 +1,129 @@
+"""AN's solver against scikit-learn's Lasso, celer and skglm, on one fold of enron and of bibtex.
+
+AN is timed on the whole fold, set-up included. A peer pays for its set-up once and solves a random
+sample of the fold, whose time is scaled up. It runs at the loosest tolerance that reaches AN's
+objective. On all threads, the fastest peer shares the fold among processes whose start is not timed.
+"""
+
+import warnings
+from collections.abc import Callable
+from functools import partial
+from typing import Any, TypeAlias
+from unittest import mock
+
+import celer
+import numpy as np
+import skglm
+from joblib import Parallel, delayed
+from scipy import sparse
+from sklearn.linear_model import lasso_path
+from sklearn.model_selection import KFold
+from threadpoolctl import threadpool_limits
+
+from benchmarks.harness import Result, best_time
+from mlviz import parallel
+from mlviz.arrays import Floats, Sparse
+from mlviz.datasets import catalog
+from mlviz.methods.an import AdaptiveNeighborhood
+
+LAM = 1.0
+SAMPLE = 30
+TOLERANCES = (1e-2, 1e-3, 3e-4, 1e-4, 3e-5, 1e-5, 1e-6, 1e-7, 1e-8)
+SAME_OBJECTIVE = 1e-6
+TARGET = 10
+
+Solve: TypeAlias = Callable[[Floats, float], Floats]
+"""From a query and a tolerance to the weights."""
+
+
+def _alpha(X: Sparse) -> float:
+    return LAM / (2 * X.shape[1])
+
+
+def _scikit_learn(X: Sparse, with_gram: bool) -> Solve:
+    # The path function without input checks is Lasso.fit less its overhead.
+    columns = X.toarray().T if with_gram else sparse.csc_matrix(X.T)
+    gram = columns.T @ columns if with_gram else False
+    path = partial(lasso_path, alphas=[_alpha(X)], positive=True, precompute=gram, max_iter=100_000)
+    return lambda z, tol: path(
+        columns, z, Xy=X @ z if with_gram else None, tol=tol, copy_X=False, check_input=False
+    )[1][:, 0]
+
+
+def _working_set(X: Sparse, lasso: Any) -> Solve:
+    columns = sparse.csc_matrix(X.T)
+    return lambda z, tol: (
+        lasso(alpha=_alpha(X), positive=True, fit_intercept=False, tol=tol).fit(columns, z).coef_
+    )
+
+
+PEERS: dict[str, Callable[[Sparse], Solve]] = {
+    "scikit-learn": partial(_scikit_learn, with_gram=False),
+    "scikit-learn with a Gram matrix": partial(_scikit_learn, with_gram=True),
+    "celer": partial(_working_set, lasso=celer.Lasso),
+    "skglm": partial(_working_set, lasso=skglm.Lasso),
+}
+
+
+def _objective(X: Sparse, Z: Floats, weights: Floats) -> float:
+    return float(np.square(Z - weights @ X).sum() + LAM * weights.sum())
+
+
+def _peer_seconds(peer: str, X: Sparse, sample: Floats, best: float, n_queries: float) -> float:
+    """How long a peer would take on one thread for `n_queries` like those of the sample."""
+
+    def solve_sample(tol: float) -> Floats:
+        return np.array([solve(z, tol) for z in sample])
+
+    with threadpool_limits(1), warnings.catch_warnings(action="ignore"):
+        set_up = best_time(partial(PEERS[peer], X), 2)
+        solve = PEERS[peer](X)
+        for tol in TOLERANCES:
+            if _objective(X, sample, solve_sample(tol)) <= best * (1 + SAME_OBJECTIVE):
+                return set_up + best_time(partial(solve_sample, tol), 2) * n_queries / len(sample)
+    return np.inf
+
+
+def _compare(name: str) -> list[Result]:
+    data = catalog.load(name)
+    assert data.features is not None
+    train, test = next(KFold(10, shuffle=True, random_state=0).split(data.labels))
+    X, Y, Z = data.features[train], data.labels[train], data.features[test]
+    sampled = np.random.default_rng(0).choice(len(test), SAMPLE, replace=False)
+    sample = Z[sampled].toarray()
+
+    def solve_fold() -> Sparse:
+        return AdaptiveNeighborhood(LAM).fit(X, Y).neighborhoods(Z)
+
+    best = _objective(X, sample, solve_fold()[sampled].toarray())
+    peers = {peer: _peer_seconds(peer, X, sample, best, len(test)) for peer in PEERS}
+    with mock.patch.object(parallel, "THREADS", 1):
+        ours = best_time(solve_fold)
+    times = ", ".join(f"{peer} {seconds:.2f} s" for peer, seconds in peers.items())
+    fastest = min(peers, key=peers.__getitem__)
+    alone = _result(
+        f"{name}, one thread", ours, peers[fastest], f"{times}; sample of {SAMPLE} from {len(test)} rows"
+    )
+
+    n = parallel.THREADS
+    shares = Parallel(n)(delayed(_peer_seconds)(fastest, X, sample, best, len(test) / n) for _ in range(n))
+    theirs = float(np.mean(shares))
+    return [
+        alone,
+        _result(
+            f"{name}, all threads",
+            best_time(solve_fold),
+            theirs,
+            f"{fastest} in {n} processes {theirs:.2f} s",
+        ),
+    ]
+
+
+def _result(run: str, ours: float, theirs: float, detail: str) -> Result:
+    ratio = theirs / ours
+    work, target = f"AN, one fold of {run}", f"{TARGET}× the fastest peer"
+    return Result(work, f"{ratio:.0f}× faster", target, ratio >= TARGET, f"AN {ours:.3f} s; {detail}")
+
+
+def measure() -> list[Result]:
+    return [*_compare("enron"), *_compare("bibtex")]
