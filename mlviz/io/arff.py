@@ -39,7 +39,7 @@ class _Attribute:
     @property
     def meanings(self) -> list[float] | None:
         """1 or 0 for each category, if all say yes or no. The yes may be declared first."""
-        words = [category.lower() for category in self.categories or ["?"]]
+        words = [category.lower().removesuffix(".0") for category in self.categories or ["?"]]
         return [float(word in YES) for word in words] if set(words) <= {*YES, *NO, "-1"} else None
 
     @property

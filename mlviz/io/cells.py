@@ -13,13 +13,13 @@ import pyarrow.compute as pc
 from mlviz.arrays import Bools, Floats, Ints
 
 TEXT = pd.StringDtype("pyarrow")
-NUMBER = r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?"
+NUMBER = r"[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?"
 FORMULA = r"'*[=+\-@\t\r]"
 """How the cells start that are written behind an apostrophe, lest a spreadsheet run them."""
 
 MISSING = ("", "?", "-", "na", "n/a", "#n/a", "nan", "null", "none")
-YES = ("1", "1.0", "1,0", "1.00", "1,00", "true", "yes", "y", "t", "x", "wahr", "vrai", "ja", "oui")
-NO = ("0", "0.0", "0,0", "0.00", "0,00", "false", "no", "n", "f", "falsch", "faux", "nein", "non")
+YES = ("1", "true", "yes", "y", "t", "x", "wahr", "vrai", "ja", "oui")
+NO = ("0", "false", "no", "n", "f", "falsch", "faux", "nein", "non")
 _FLAGS = dict.fromkeys(YES, 1.0) | dict.fromkeys(NO, 0.0) | dict.fromkeys(MISSING, np.nan)
 
 
@@ -47,13 +47,17 @@ def as_text(values: Iterable[Any]) -> pd.Series:
 
 
 def clean(column: pd.Series) -> pd.Series:
-    """Trim the cells, compose their accents and undo the escaping of formulas."""
+    """Trim the cells, unify their accents and spaces, and undo the escaping of formulas."""
     column = column.str.strip()
     if column.str.startswith("'").any():
         column = column.str.replace(f"^'({FORMULA})", r"\1", regex=True)
     if not pc.all(pc.string_is_ascii(pa.array(column)), min_count=0).as_py():
         codes, distinct = column.factorize()
-        column = pd.Series(distinct.str.normalize("NFC").take(codes), column.index, TEXT)
+        column = pd.Series(
+            distinct.str.normalize("NFC").str.replace("[\xa0\u202f]", " ", regex=True).take(codes),
+            column.index,
+            TEXT,
+        )
     return column
 
 
@@ -68,7 +72,13 @@ def is_number(cell: str) -> bool:
 def flags(column: pd.Series) -> Floats:
     """1 for a yes, 0 for a no, NaN for a missing value and -1 for anything else."""
     codes, distinct = column.factorize()
-    return np.array([_FLAGS.get(cell.lower(), -1) for cell in distinct], dtype=np.float32)[codes]
+    return np.array([_flag(cell) for cell in distinct], dtype=np.float32)[codes]
+
+
+def _flag(cell: str) -> float:
+    if cell.lower() in _FLAGS:
+        return _FLAGS[cell.lower()]
+    return float(cell[0]) if re.fullmatch(r"[01]([.,]0+)?([eE][-+]?0+)?", cell) else -1
 
 
 def positions(ids: pd.Series, among: pd.Series) -> Ints:

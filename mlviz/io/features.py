@@ -12,7 +12,7 @@ from scipy import sparse
 from mlviz import limits
 from mlviz.arrays import Floats, Ints
 from mlviz.io import headers
-from mlviz.io.cells import factorize, flags, mask, natural_order
+from mlviz.io.cells import factorize, mask, natural_order
 from mlviz.io.labels import guess_id_column, named_label_columns, read_labels
 from mlviz.io.parts import Features, Parts, row_numbers
 from mlviz.io.reading import Reading, listing
@@ -81,7 +81,7 @@ def _encode(table: Table, columns: list[str]) -> Iterator[Column]:
         elif table.share_of_numbers(name) > 0.5:
             yield numeric(name, table.numbers(name))
         elif table.share_of_flags(name) == 1:
-            yield numeric(name, flags(table[name]))
+            yield numeric(name, table.flags(name))
         else:
             codes, categories = factorize(table[name].mask(missing))
             if len(categories) > min(MOST_CATEGORIES, len(codes) - 1):

@@ -18,6 +18,7 @@ from mlviz import limits
 from mlviz.io.reading import Reading
 
 _UNPACKED = "bytes after decompression"
+_USUAL_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _COMPRESSIONS: dict[str, tuple[bytes, Any]] = {
     "gzip": (rb"\x1f\x8b", gzip),
     "bzip2": (rb"BZh[1-9](1AY&SY|\x17rE8P)", bz2),
@@ -153,11 +154,12 @@ def _unzip(reading: Reading, file: File) -> File:
 
 def decode(reading: Reading, file: File) -> str:
     """The file's text, with Unix line ends."""
-    # Names and ids are not prose, so no text is too untidy to accept.
-    match = charset_normalizer.from_bytes(
-        file.content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=100, preemptive_behaviour=False
-    ).best()
-    encoding = reading.choose("encoding", match and match.encoding.replace("_", "-"))
+    # Ids are not prose: how tidy a reading looks must neither exclude it nor outrank valid UTF-8.
+    matches = charset_normalizer.from_bytes(
+        file.content, cp_isolation=_USUAL_ENCODINGS, threshold=100, preemptive_behaviour=False
+    )
+    guess = min((match.encoding for match in matches), key=_USUAL_ENCODINGS.index, default="")
+    encoding = reading.choose("encoding", guess.replace("_", "-") or None)
     if not encoding:
         raise reading.refusal(
             f"this is no text or format that mlviz knows. Set {reading.option_name('encoding')}."

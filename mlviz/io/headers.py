@@ -62,14 +62,13 @@ def find_start(grid: pd.DataFrame, node_ids: pd.Series | None) -> int:
     rows = grid.head(60).to_numpy().tolist()
     width = usual_width(rows)
     for position, row in enumerate(rows[:15]):
-        if _starts_with_node(row, node_ids) and not _is_plainly_header(row):
-            break
-        if _is_plainly_header(row) or (
-            _width(row) >= width > 2 and is_header(grid.iloc[position:], node_ids)
-        ):
+        if _is_plainly_header(row):
             return position
-        if _width(row) >= width > 2:
-            break
+    # Lines such as "Exported:,May" are narrower than the header below them.
+    full = next(position for position, row in enumerate(rows) if _width(row) >= width)
+    has_data_above = any(_starts_with_node(row, node_ids) for row in rows[:full])
+    if width > 2 and not has_data_above and is_header(grid.iloc[full:], node_ids):
+        return full
     is_title = (sum(map(bool, row)) == 1 and not _starts_with_node(row, node_ids) for row in rows)
     return next((position for position, title in enumerate(is_title) if not title), 0)
 

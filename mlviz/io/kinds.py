@@ -21,18 +21,20 @@ def guess_kind(table: Table, with_labels: bool) -> str:
     if len(columns) < 3 or headers.link_ends(columns):
         return "links"
     first, second, *others = columns
-    if any(
-        table[c].head(200).str.fullmatch(r"-?\d*[.,]\d*[1-9]\d*(?i:e.*)?").any()
-        and table.share_of_numbers(c) > 0.5
-        for c in (first, second)
-    ):
+    if _has_fractions(table, first) or _has_fractions(table, second):
         return "table"
     if not table.has_header:
         return "links" if len(columns) < 6 else "table"
     share_ids = (positions(table[first], table[second].head(1000)) >= 0).any()
     if share_ids and table.share_of_numbers(first) < 0.5:
         return "links"
-    flagged = [c for c in others if table.share_of_flags(c) == 1 and (table[c] != "").any()]
+    flagged = [c for c in columns if table.share_of_flags(c) == 1 and (table[c] != "").any()]
     if len(flagged) > 1 or (headers.named([first], headers.IDS) and table[first].is_unique):
         return "table"
     return "table" if named_label_columns(table, others) and table.share_of_numbers(second) > 0.5 else "links"
+
+
+def _has_fractions(table: Table, column: str) -> bool:
+    """Ids are seldom numbers like 0.5."""
+    is_fraction = table[column].head(200).str.fullmatch(r"-?\d*[.,]\d*[1-9]\d*([eE][-+]?\d+)?")
+    return bool(is_fraction.any()) and table.share_of_numbers(column) > 0.5

@@ -8,7 +8,7 @@ from scipy import sparse
 
 from mlviz import limits
 from mlviz.io import headers
-from mlviz.io.cells import as_text, factorize, flags, mask, natural_order, positions
+from mlviz.io.cells import as_text, factorize, mask, natural_order, positions
 from mlviz.io.options import NONE, SEPARATORS
 from mlviz.io.parts import Labels
 from mlviz.io.reading import listing
@@ -84,7 +84,7 @@ def _guess_layout(table: Table, columns: list[str]) -> str:
         values = table[columns[0]].str.lower()
         return "columns" if values.isin(["true", "false", ""]).all() and (values != "").any() else "names"
     if not table.has_header:
-        return "columns" if all(table[c].isin(["0", "1", "0.0", "1.0"]).all() for c in columns) else "names"
+        return "columns" if all((table.flags(c) >= 0).all() for c in columns) else "names"
     shares = [table.share_of_flags(column) for column in columns]
     numbered = len(headers.named(columns, headers.LABELS)) == len(columns)  # label 1, label 2, ...
     return "columns" if all(share == 1 if numbered else share >= 0.5 for share in shares) else "names"
@@ -98,7 +98,7 @@ def _from_flags(table: Table, ids: pd.Series, columns: list[str]) -> Labels:
     limits.check_size(len(nodes), labels=len(columns), subject=reading.name)
     values, filled = np.zeros((len(nodes), len(columns)), bool), np.zeros(len(rows), int)
     for label, column in enumerate(columns):
-        cells = flags(table[column])
+        cells = table.flags(column)
         table.refuse_rows(cells < 0, column, "{cell} in the label column {column} is neither 0 nor 1.")
         values[rows[cells == 1], label] = True
         filled += cells >= 0

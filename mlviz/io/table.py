@@ -1,7 +1,7 @@
 """A table of text with named columns, whose rows remember where in the file they stand."""
 
 import fnmatch
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
@@ -14,8 +14,13 @@ from mlviz.io.cells import MISSING, NUMBER, as_text, flags, mask
 from mlviz.io.options import NONE
 from mlviz.io.reading import SAMPLE_ROWS, Reading, listing
 
-_GROUPED = r"[-+]?[1-9]\d{0,2}(%s\d{3})+(%s\d*)?"
-_MARKS = {"point": (r"\.", ","), "comma": (",", r"\.")}
+_LIKE_A_NUMBER = r"[-+−]?[.,]?\d[\d.,' ]*([eE][-+]?\d+)?"
+# How thousands are grouped, for each decimal mark.
+_GROUPING = {"point": "[,' ]", "comma": "[.' ]"}
+_GROUPED = {
+    "point": r"[-+−]?[1-9]\d{0,2}([,' ]\d{3})+(\.\d*)?",
+    "comma": r"[-+−]?[1-9]\d{0,2}([.' ]\d{3})+(,\d*)?",
+}
 
 
 @dataclass
@@ -27,6 +32,7 @@ class Table:
     """How many columns a row should have. Only lists of labels may run on past it."""
     unit: str = "row"
     """What the index counts, for messages."""
+    _flags: dict[str, Floats] = field(default_factory=dict, init=False)
 
     def __post_init__(self) -> None:
         self.reading.sample = self.cells.head(SAMPLE_ROWS)
@@ -110,27 +116,26 @@ class Table:
     def share_of_numbers(self, column: str) -> float:
         """How many of the column's values look like numbers, however they are punctuated."""
         values = self[column][~self.is_missing(column)]
-        return (
-            float(mask(values.str.fullmatch(r"[-+−]?[.,]?\d[\d.,' \xa0]*([eE][-+]?\d+)?")).mean())
-            if len(values)
-            else 0
-        )
+        return np.count_nonzero(mask(values.str.fullmatch(_LIKE_A_NUMBER))) / max(len(values), 1)
+
+    def flags(self, column: str) -> Floats:
+        if column not in self._flags:
+            self._flags[column] = flags(self[column])
+        return self._flags[column]
 
     def share_of_flags(self, column: str) -> float:
         """How many of the column's values say yes or no. An empty column counts as all flags."""
-        values = flags(self[column])
-        return float((values >= 0).sum() / given) if (given := (~np.isnan(values)).sum()) else 1
+        values = self.flags(column)
+        given = np.count_nonzero(~np.isnan(values))
+        return np.count_nonzero(values >= 0) / given if given else 1
 
     def numbers(self, column: str) -> Floats:
         """The column's numbers, with NaN where a value is missing."""
         cells = self[column]
         if not mask(cells.str.fullmatch("[0-9]+")).all():
-            mark, grouping = _MARKS[self._decimal]
             cells = cells.str.replace("−", "-")
-            grouped = mask(cells.str.fullmatch(_GROUPED % (f"[{grouping}' \xa0\u202f]", mark)))
-            cells = cells.mask(
-                grouped, cells[grouped].str.replace(f"[{grouping}' \xa0\u202f]", "", regex=True)
-            )
+            grouped = mask(cells.str.fullmatch(_GROUPED[self._decimal]))
+            cells = cells.mask(grouped, cells[grouped].str.replace(_GROUPING[self._decimal], "", regex=True))
             cells = cells.str.replace(",", ".") if self._decimal == "comma" else cells
             missing = self.is_missing(column)
             wrong = ~(mask(cells.str.fullmatch(NUMBER)) | missing)
@@ -148,9 +153,9 @@ class Table:
             if not self[column].str.contains(",", regex=False).any() or self.share_of_numbers(column) <= 0.5:
                 continue
             cells = self[column]
-            as_decimal = mask(cells.str.fullmatch(r"[-+−]?[\d.' \xa0]*,\d+([eE][-+]?\d+)?"))
-            as_grouping = mask(cells.str.fullmatch(_GROUPED % (",", r"\.")))
-            if (as_decimal != as_grouping).any():
+            as_decimal = mask(cells.str.fullmatch(r"[-+−]?[\d.' ]*,\d+([eE][-+]?\d+)?"))
+            as_grouping = mask(cells.str.fullmatch(_GROUPED["point"]))
+            if (as_decimal != as_grouping)[mask(cells.str.contains(",", regex=False))].any():
                 return self.reading.choose(
                     "decimal", "comma" if (as_decimal > as_grouping).any() else "point"
                 )

@@ -25,7 +25,7 @@ AWKWARD = [
     "label",
 ]
 NAMES = st.sampled_from(AWKWARD) | st.text(
-    st.characters(categories=["L", "N", "P", "S", "Zs"]), min_size=1, max_size=6
+    st.characters(categories=["L", "N", "P", "S"], include_characters=" "), min_size=1, max_size=6
 ).map(lambda name: unicodedata.normalize("NFC", name).strip() or "x")
 STARTS = [
     b"",

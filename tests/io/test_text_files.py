@@ -74,6 +74,11 @@ def test_encodings(encoding, read_text):
     assert read_text("From\tTo\r\nJosé\tZoë\r\n".encode(encoding), "Jose\u0301,x").node_ids == ["José", "Zoë"]
 
 
+def test_valid_utf8_is_never_taken_for_windows_text(read_text):
+    data = read_text("id,size,mass,calm,happy\nr1,1.5,−2,1,0\nr2,2.25,1\xa0300.5,0,1.0e+00\n")
+    assert data.features.toarray().tolist() == [[1.5, -2], [2.25, 1300.5]]
+
+
 @pytest.mark.parametrize(
     ("edges", "labels", "message"),
     [
