@@ -112,7 +112,7 @@ def _parse(reading: Reading, text: str, separator: str, width: int) -> pd.DataFr
         grid = pd.concat([grid, _parse_uneven(reading, uneven, separator, n_rows)]).sort_index().fillna("")
     if first_lines:
         grid.index = first_lines
-    if not text.isascii() or any(mark in text for mark in {" ", "\t", "'", '"'} - {separator}):
+    if spans_lines or not text.isascii() or any(mark in text for mark in {" ", "\t", "'"} - {separator}):
         for column in grid:
             grid[column] = clean(grid[column])
     return grid

@@ -78,7 +78,9 @@ def _starts_with_node(row: list[str], node_ids: pd.Series | None) -> bool:
 
 
 def _is_plainly_header(row: list[str]) -> bool:
-    return bool((named(row, SOURCES) and named(row, TARGETS)) or (named(row, IDS) and named(row, LABELS)))
+    plain = [cell for cell in row if not cell[-1:].isdigit()]  # node1 is an id
+    has_ends = named(plain, SOURCES) and named(plain, TARGETS)
+    return bool(has_ends or (named(plain, IDS) and named(row, LABELS)))
 
 
 def is_header(grid: pd.DataFrame, node_ids: pd.Series | None) -> bool:

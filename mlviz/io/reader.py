@@ -14,7 +14,7 @@ from scipy import sparse
 
 from mlviz.dataset import Dataset
 from mlviz.errors import DataError
-from mlviz.io import arff, features, graphs, links, matrices
+from mlviz.io import arff, features, graphs, links, matlab, matrices, svmlight
 from mlviz.io.files import File, Upload, open_file
 from mlviz.io.joining import join
 from mlviz.io.kinds import guess_kind
@@ -157,9 +157,9 @@ def _read_source(reading: Reading, item: Any, xml_names: list[str] | None, with_
         case "arff":
             return arff.read_arff(reading, item, xml_names, with_labels)
         case "matlab":
-            return matrices.read_matlab(reading, item, with_labels)
+            return matlab.read_matlab(reading, item, with_labels)
         case "svmlight":
-            return matrices.read_svmlight(reading, item)
+            return svmlight.read_svmlight(reading, item)
         case "matrix market":
             return matrices.read_matrix(reading, matrices.load_matrix_market(reading, item), first_id=1)
         case name if name in graphs.GRAPH_FORMATS:
@@ -193,6 +193,9 @@ def _as_matrix(reading: Reading, item: Any, parts: Parts) -> Any:
     """The item's matrix, or None if it is something else."""
     if _format(item) == "matrix market":
         item = matrices.load_matrix_market(reading, item)
+    elif isinstance(item, list) and parts.numbered:
+        with reading.parsing("a matrix"):
+            item = np.array(item)
     if not _is_matrix(item):
         return None
     if not parts.numbered:

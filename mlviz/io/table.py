@@ -40,7 +40,11 @@ class Table:
     @classmethod
     def from_frame(cls, reading: Reading, frame: pd.DataFrame) -> "Table":
         """An index that is more than a row count becomes the first column."""
-        if any(frame.index.names) or frame.index.dtype.kind not in "iu":
+        if (
+            any(frame.index.names)
+            or frame.index.dtype.kind not in "iu"
+            or (reading.prefix and _lacks_ids(frame))
+        ):
             frame = frame.reset_index(
                 allow_duplicates=True, names=[name or "id" for name in frame.index.names]
             )
@@ -179,6 +183,16 @@ def choose_label_columns(reading: Reading, guess: list[str], names: list[str]) -
             chosen += matches or [reading.find("label_columns", pattern, names)]
     reading.settle("label_columns", tuple(dict.fromkeys(chosen)))
     return list(dict.fromkeys(chosen))
+
+
+def _lacks_ids(frame: pd.DataFrame) -> bool:
+    """Whether no column can say which node a row is about, so that the index must."""
+    if frame.empty or headers.named(map(str, frame.columns), headers.IDS):
+        return False
+    if any(dtype.kind not in "biuf" for dtype in frame.dtypes):
+        return False
+    first = frame.iloc[:, 0].dropna().astype(float)
+    return bool(first.isin([0, 1]).all() or (first % 1).any())
 
 
 def _distinct(names: list[str]) -> list[str]:

@@ -92,6 +92,9 @@ def test_graph_files(write, read_text, links_of, labels_of):
 def test_python_objects(labels_of):
     assert labels_of(read(MATRIX, FLAGS)) == {"0": {"0", "1"}, "1": {"1"}, "2": set()}
     assert labels_of(read(FRAME, {1: ["a, b", 7], 2: {"c"}})) == {"1": {"a, b", "7"}, "2": {"c"}}
+    by_index = pd.DataFrame({"a": [1, 0], "b": [False, True]}, index=[3, 1])
+    assert labels_of(read(FRAME, by_index)) == {"3": {"a"}, "1": {"b"}}
+    assert read(MATRIX, FLAGS.tolist()).digest == read(MATRIX, FLAGS).digest
     assert read(nx.karate_club_graph()).label_names == ["Mr. Hi", "Officer"]
     assert read(nx.grid_2d_graph(2, 2)).n_links == 4
     with pytest.raises(DataError, match="no ids to join by"):
@@ -114,6 +117,13 @@ def test_arff(rows, option, xml, read_text, labels_of):
     data = read_text(ARFF.format(option=option, rows=rows), xml)
     assert labels_of(data) == {"p": {"a"}, "q r": {"b"}}
     assert data.features.toarray().tolist() == [[1.5, 1], [0, 0]]
+
+
+def test_a_matlab_file_that_crashes_its_parser_is_refused(read_text):
+    content = bytearray(written(lambda output: scipy.io.savemat(output, {"a": np.eye(2)})))
+    content[176] = 0  # the type of the numbers
+    with pytest.raises(DataError, match="damaged"):
+        read_text(bytes(content))
 
 
 def test_arff_refusal_names_the_line(read_text):

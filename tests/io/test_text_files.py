@@ -114,6 +114,11 @@ def test_ids_sort_naturally_and_hashtags_are_ids(read_text):
     assert read_text("n10,n2\n#ml,Ada\nbo,n1\n").node_ids == ["#ml", "Ada", "bo", "n1", "n2", "n10"]
 
 
+def test_numbered_ids_are_no_header(read_text, labels_of):
+    data = read_text("node1,node2\nnode3,node4\n", "node1,topic1\nnode2,topic2\n")
+    assert (data.n_links, labels_of(data)) == (2, {"node1": {"topic1"}, "node2": {"topic2"}})
+
+
 def test_an_all_zero_row_is_known(read_text, labels_of):
     assert labels_of(read_text(EDGES, "id,ml,db\nada,0,0\nbo,1,0\ncy,,\n")) == {"ada": set(), "bo": {"ml"}}
 
