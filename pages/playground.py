@@ -25,7 +25,6 @@ from mlviz.ui.text import page_heading, plain
 from mlviz.ui.widgets import show_chart, show_recipe
 
 NAMES = ["scrn", "wvrn", "an", "prior"]
-VIEWS = ["SCRN", "wvRN", "AN", "SCRN | wvRN", "SCRN | AN", "wvRN | AN"]
 MAIN = LABELED, MAX_ITER, BETA, ALPHA, LAM, N_CLUSTERS, SEED
 MENUS = LINK_SIMILARITY, FEATURE_SIMILARITY, DECISION, THRESHOLD
 
@@ -40,10 +39,7 @@ page_heading(
 )
 picture, figures = st.columns([63, 37], gap="medium")
 with picture.container(horizontal=True, vertical_alignment="bottom"):
-    help = "The method to draw, or two to play side by side."
-    shown = controls.choose("Show", "show", VIEWS, help, widget=st.segmented_control, required=True).split(
-        " | "
-    )
+    shown = controls.choose_views("show")
     st.space("stretch")
     with st.popover("Sample", help="Choose which nodes are drawn."):
         sample = sample_controls("drawn", default_size=120)

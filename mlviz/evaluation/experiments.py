@@ -3,6 +3,7 @@
 import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -111,20 +112,31 @@ def run_fold(trial: Trial) -> FoldResult:
     )
 
 
-def run_folds(data: Dataset, methods: Sequence[Method], settings: Settings) -> Iterator[Result]:
-    """Take all methods through each fold in turn, and yield a method's result so far after each."""
+def run_folds(
+    data: Dataset, methods: Sequence[Method], settings: Settings, earlier: Iterable[Result] = ()
+) -> Iterator[Result]:
+    """Take all methods through each fold in turn, and yield a method's result so far after each.
+
+    Given the results of an `earlier`, unfinished call, this goes on from there.
+    """
     splits = make_splits(settings.setup(data))
-    finished: dict[str, tuple[FoldResult, ...]] = {method.name: () for method in methods}
-    for index, split in enumerate(splits):
-        for position, method in enumerate(methods):
-            done = index * len(methods) + position
-            with progress.part(
-                f"{method.title}, fold {index + 1} of {len(splits)}", done, len(splits) * len(methods)
-            ):
-                trial = Trial.of(data, method, split, settings)
-                finished[method.name] += (run_fold(trial),)
-            used = trial.setup.pick(parameters_of(method))
-            yield Result(method, used, rule_text(trial.setup), finished[method.name])
+    finished = {result.method.name: result.folds for result in earlier}
+    runs = list(product(range(len(splits)), methods))
+    for done, (fold, method) in enumerate(runs):
+        folds = finished.get(method.name, ())
+        if fold < len(folds):
+            continue
+        with progress.part(f"{method.title}, fold {fold + 1} of {len(splits)}", done, len(runs)):
+            trial = Trial.of(data, method, splits[fold], settings)
+            finished[method.name] = (*folds, run_fold(trial))
+        yield Result(
+            method, trial.setup.pick(parameters_of(method)), rule_text(trial.setup), finished[method.name]
+        )
+
+
+def latest(results: Iterable[Result]) -> list[Result]:
+    """Of what `run_folds` yields, the last result of each method at each labeled fraction."""
+    return list({(result.method.name, result.settings["labeled"]): result for result in results}.values())
 
 
 def evaluate(
@@ -137,5 +149,4 @@ def evaluate(
 
     Those for one method go in `settings`, as in `{"wvrn.beta": 1}`.
     """
-    results = run_folds(data, find_methods(methods), as_settings(settings, values))
-    return list({result.method.name: result for result in results}.values())
+    return latest(run_folds(data, find_methods(methods), as_settings(settings, values)))

@@ -75,7 +75,7 @@ def measure(truth: Bools, decision: Decision) -> dict[str, float]:
     by_label, _ = tallies(truth, decision.labels)
     errors = (by_label.predicted + by_label.actual - 2 * by_label.hits).sum()
     ranking = _ranking_metrics(truth, decision.scores, np.argsort(decision.tie_order))
-    values = by_label.pooled_f1(), by_label.f1().mean(), errors / truth.size, *ranking
+    values = by_label.pooled_f1(), by_label.f1().mean(), errors / max(truth.size, 1), *ranking
     return dict(zip(METRICS, map(float, values), strict=True))
 
 

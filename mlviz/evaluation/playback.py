@@ -10,7 +10,7 @@ from mlviz.cache import cached
 from mlviz.dataset import Dataset
 from mlviz.evaluation.decisions import DECISION_PARAMETERS, rule_text
 from mlviz.evaluation.experiments import Trial
-from mlviz.evaluation.splits import make_splits
+from mlviz.evaluation.splits import Split, make_splits
 from mlviz.methods.base import Method
 from mlviz.methods.collective import CollectiveMethod
 from mlviz.settings import Settings
@@ -39,6 +39,11 @@ def single_trial(data: Dataset, method: Method, settings: Settings) -> Trial:
     """The method on the one split that `folds=1` makes."""
     (split,) = make_splits(settings.setup(data).replacing(folds=1))
     return Trial.of(data, method, split, settings)
+
+
+def trial_with_known(data: Dataset, method: Method, known: Bools, settings: Settings) -> Trial:
+    """The method told about chosen nodes, and tested on the other labeled ones."""
+    return Trial.of(data, method, Split(known, np.flatnonzero(data.known & ~known)), settings)
 
 
 def _key(trial: Trial, watched: Ints) -> Hashable:

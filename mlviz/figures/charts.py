@@ -1,8 +1,9 @@
 """The few kinds of Plotly chart that every figure is made of."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from html import escape
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -109,6 +110,24 @@ def bars(names: Sequence[str], values: Matrix, title: str, colors: Sequence[str]
     return chart([trace], title, "", rows_height(len(names)), yaxis=named_axis(names, autorange="reversed"))
 
 
+def dot_plot(names: Sequence[str], dots: Mapping[str, tuple[Floats, LineStyle]], title: str) -> go.Figure:
+    """A row for each name, with a dot for each series."""
+    traces = [
+        go.Scatter(
+            x=values,
+            y=np.arange(len(names)),
+            name=series,
+            mode="markers",
+            marker={"color": style.color, "symbol": style.marker, "size": 9},
+            customdata=[safe(name) for name in names],
+            hovertemplate="%{customdata}: %{x:.3f}",
+        )
+        for series, (values, style) in dots.items()
+    ]
+    axis = named_axis(names, range=[len(names) - 0.5, -0.5], showgrid=True)
+    return chart(traces, title, "", rows_height(len(names)) + 20, yaxis=axis, showlegend=True)
+
+
 def histogram(values: Matrix, x_title: str, y_title: str, height: int = 280) -> go.Figure:
     """Of whole numbers. Where the tail is long, the bins widen."""
     top = int(np.max(values, initial=0))
@@ -117,10 +136,7 @@ def histogram(values: Matrix, x_title: str, y_title: str, height: int = 280) -> 
         if top <= 30
         else np.append([0, 1, 2], 1 + 2 ** np.arange(1, np.log2(top) + 1)).astype(int)
     )
-    names = [
-        str(low) if high == low + 1 else f"{low:,}–{high - 1:,}"
-        for low, high in zip(edges, edges[1:], strict=False)
-    ]
+    names = [str(low) if high == low + 1 else f"{low:,}–{high - 1:,}" for low, high in pairwise(edges)]
     counts = np.bincount(np.digitize(values, edges) - 1, minlength=len(names))
     trace = go.Bar(x=names, y=counts, marker_color=ACCENT, hovertemplate="%{x}: %{y:,}<extra></extra>")
     return chart([trace], x_title, y_title, height, xaxis={"type": "category"})

@@ -11,10 +11,10 @@ from mlviz.evaluation.comparison import f1_by_label
 from mlviz.evaluation.experiments import Result
 from mlviz.evaluation.metrics import Metric
 from mlviz.evaluation.playback import Playback
-from mlviz.figures.charts import Series, chart, lines, named_axis, rows_height, safe
-from mlviz.figures.palette import ACCENT, OTHER, LineStyle, method_style
-
-MOST_LABELS = 30
+from mlviz.evaluation.splits import Split
+from mlviz.figures.charts import Series, chart, dot_plot, lines
+from mlviz.figures.palette import ACCENT, COLORS, OTHER, LineStyle, method_style
+from mlviz.figures.profile import commonest_labels
 
 
 def by_iteration(playbacks: Sequence[Playback], metric: Metric, height: int = 260) -> go.Figure:
@@ -63,26 +63,12 @@ def means(results: Sequence[Result], metric: Metric) -> go.Figure:
 
 
 def per_label(data: Dataset, results: Sequence[Result]) -> go.Figure:
-    labels = np.argsort(-data.label_frequencies, kind="stable")[:MOST_LABELS]
-    names = [data.label_names[label] for label in labels]
-    traces = [
-        go.Scatter(
-            x=f1_by_label(result)[labels],
-            y=np.arange(len(labels)),
-            name=result.method.title,
-            mode="markers",
-            marker={
-                "color": (style := method_style(result.method.name)).color,
-                "symbol": style.marker,
-                "size": 9,
-            },
-            customdata=[safe(name) for name in names],
-            hovertemplate="%{customdata}: %{x:.3f}",
-        )
+    labels, names = commonest_labels(data)
+    dots = {
+        result.method.title: (f1_by_label(result)[labels], method_style(result.method.name))
         for result in results
-    ]
-    axis = named_axis(names, range=[len(names) - 0.5, -0.5], showgrid=True)
-    return chart(traces, "F1, commonest labels first", "", rows_height(len(names)) + 30, yaxis=axis)
+    }
+    return dot_plot(names, dots, "F1, commonest labels first")
 
 
 def by_group(
@@ -101,3 +87,35 @@ def reliability(table: pd.DataFrame) -> go.Figure:
     figure = lines([ideal, measured], "Score given", "Share that were true", hovermode="closest")
     hover = "Scores near %{x:.2f}: %{y:.2f} true, of %{customdata:,}<extra></extra>"
     return figure.update_traces(customdata=table["pairs"], hovertemplate=hover, selector=1)
+
+
+def fold_diagram(splits: Sequence[Split], n_nodes: int = 40) -> go.Figure:
+    """What each fold does with a few nodes, which are sorted by the fold that tests them."""
+    nodes = np.concatenate([split.test[: n_nodes // len(splits)] for split in splits])
+    tested = np.array([np.isin(nodes, split.test) for split in splits])
+    known = np.array([split.train[nodes] for split in splits])
+    roles = {
+        "Known": (known, {"symbol": "square", "size": 9, "color": COLORS[1]}),
+        "Tested": (tested, {"symbol": "circle", "size": 9, "color": ACCENT}),
+        "Hidden": (~known & ~tested, {"symbol": "circle-open", "size": 5, "color": OTHER}),
+    }
+    traces = [
+        go.Scatter(
+            x=mask.nonzero()[0] + 1,
+            y=mask.nonzero()[1],
+            name=name,
+            mode="markers",
+            marker=marker,
+            hoverinfo="name",
+        )
+        for name, (mask, marker) in roles.items()
+    ]
+    plain_axis = {"showgrid": False, "zeroline": False}
+    return chart(
+        traces,
+        "Fold",
+        "Nodes",
+        460,
+        xaxis={"dtick": 1, **plain_axis},
+        yaxis={"showticklabels": False, "autorange": "reversed", **plain_axis},
+    )

@@ -9,6 +9,7 @@ from scipy.sparse.csgraph import connected_components
 
 from mlviz.arrays import Floats, Ints, Sparse
 from mlviz.dataset import Dataset
+from mlviz.graph.links import degrees
 
 FEWEST_LINKS_TO_JUDGE = 10
 
@@ -55,10 +56,16 @@ def components(graph: Sparse) -> Ints:
     return connected_components(graph, directed=False)[1]
 
 
-def co_occurrence(data: Dataset) -> Ints:
-    """Labels × labels: how many nodes have both."""
-    labels = sparse.csr_array(data.labels, dtype=np.int64)
-    return (labels.T @ labels).toarray()
+@dataclass(frozen=True)
+class Profile:
+    degrees: Ints
+    component_sizes: Ints
+    homophily: Homophily
+    imbalance: float
+
+    @classmethod
+    def of(cls, data: Dataset, graph: Sparse) -> "Profile":
+        return cls(degrees(graph), np.bincount(components(graph)), homophily(data, graph), imbalance(data))
 
 
 def imbalance(data: Dataset) -> float:
@@ -81,9 +88,9 @@ def summary(data: Dataset) -> dict[str, Any]:
         "imbalance": imbalance(data),
     }
     if data.adjacency is not None:
-        agreement = homophily(data, data.adjacency)
+        profile = Profile.of(data, data.adjacency)
         facts["total_weight"] = float(data.adjacency.sum() / 2)
-        facts["components"] = int(components(data.adjacency).max(initial=-1) + 1)
-        facts["homophily"], facts["verdict"] = agreement.strength, agreement.verdict
+        facts["components"] = len(profile.component_sizes)
+        facts["homophily"], facts["verdict"] = profile.homophily.strength, profile.homophily.verdict
     counts = dict(zip(data.label_names, data.labels.sum(axis=0).tolist(), strict=True))
     return {**facts, "label_counts": counts, "notes": data.notes, "credit": data.credit}

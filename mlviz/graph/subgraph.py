@@ -1,13 +1,13 @@
 """A part of a graph, laid out for drawing."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.spatial import KDTree
 
-from mlviz.arrays import Floats, Ints, Sparse, as_csr
+from mlviz.arrays import Bools, Floats, Ints, Sparse, as_csr
 from mlviz.graph.layout import layout
-from mlviz.graph.links import link_ends
+from mlviz.graph.links import from_links, link_ends
 
 
 @dataclass(frozen=True)
@@ -33,6 +33,10 @@ class Subgraph:
         """How close nodes come to each other, leaving out the closest few."""
         gaps, _ = KDTree(self.positions).query(self.positions, k=[2])
         return float(np.quantile(np.minimum(gaps, 0.4), 0.2)) if len(gaps) else 0.4
+
+    def keeping_links(self, kept: Bools) -> "Subgraph":
+        first, second = self.links
+        return replace(self, adjacency=from_links(first[kept], second[kept], len(self.nodes)))
 
     def place(self, node: int | None) -> int | None:
         """Where a node of the whole graph is in `nodes`, if it is drawn."""

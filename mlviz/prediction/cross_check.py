@@ -1,18 +1,19 @@
 """Hide known nodes in turn, to see what quality to expect and which given labels look wrong."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
 
 from mlviz import progress
-from mlviz.arrays import Bools, Floats, Ints
 from mlviz.dataset import Dataset
-from mlviz.evaluation.decisions import rule_text
+from mlviz.evaluation.decisions import Decision, rule_text
 from mlviz.evaluation.experiments import Trial
 from mlviz.evaluation.metrics import METRICS
 from mlviz.evaluation.splits import make_splits
 from mlviz.methods.base import Method
+from mlviz.parameters import Setup
 from mlviz.prediction.predict import label_lists, node_columns
 from mlviz.settings import Settings
 
@@ -20,18 +21,24 @@ FOLDS = 5
 RELIABILITY_BINS = 10
 
 
-@dataclass(frozen=True)
+HeldOutFold: TypeAlias = tuple[Trial, Decision]
+
+
 class CrossCheck:
     """Each known node as the method saw it while its labels were hidden."""
 
-    data: Dataset
-    rule: str
-    metrics: pd.DataFrame
-    """Folds × metrics."""
-    nodes: Ints
-    labels: Bools
-    scores: Floats
-    reached: Bools
+    def __init__(self, folds: Sequence[HeldOutFold]) -> None:
+        self.trials = [trial for trial, _ in folds]
+        self.data, self.rule = self.trials[0].answers, rule_text(self.trials[0].setup)
+        self.metrics = pd.DataFrame(trial.measure(decision) for trial, decision in folds)
+        self.nodes = np.concatenate([trial.split.test for trial in self.trials])
+        self.labels = np.concatenate([decision.labels for _, decision in folds])
+        self.scores = np.concatenate([decision.scores for _, decision in folds])
+        self.reached = np.concatenate([decision.reached for _, decision in folds])
+
+    def setup_hiding(self, node: int) -> Setup | None:
+        """What the method saw when this node was held out."""
+        return next((trial.setup for trial in self.trials if node in trial.split.test), None)
 
     def quality_text(self, metric: str) -> str:
         values, text = self.metrics[metric], METRICS[metric].text
@@ -68,23 +75,16 @@ class CrossCheck:
         )
 
 
-def cross_check(data: Dataset, method: Method, settings: Settings) -> CrossCheck:
-    settings = settings.updated({"labeled": 1, "folds": FOLDS})
-    splits = make_splits(settings.setup(data))
-    decisions, metrics = [], []
-    for index, split in enumerate(splits):
+def held_out_folds(data: Dataset, method: Method, settings: Settings, skip: int = 0) -> Iterator[HeldOutFold]:
+    splits = make_splits(settings.setup(data).replacing(labeled=1, folds=FOLDS))
+    for index, split in list(enumerate(splits))[skip:]:
         with progress.part(
             f"Checking on the known nodes, fold {index + 1} of {len(splits)}", index, len(splits)
         ):
             trial = Trial.of(data, method, split, settings)
-            decisions.append(trial.decide(method.scores(trial.setup, split.test)))
-            metrics.append(trial.measure(decisions[-1]))
-    return CrossCheck(
-        data,
-        rule_text(trial.setup),
-        pd.DataFrame(metrics),
-        nodes=np.concatenate([split.test for split in splits]),
-        labels=np.concatenate([decision.labels for decision in decisions]),
-        scores=np.concatenate([decision.scores for decision in decisions]),
-        reached=np.concatenate([decision.reached for decision in decisions]),
-    )
+            decision = trial.decide(method.scores(trial.setup, split.test))
+        yield trial, decision
+
+
+def cross_check(data: Dataset, method: Method, settings: Settings) -> CrossCheck:
+    return CrossCheck(list(held_out_folds(data, method, settings)))

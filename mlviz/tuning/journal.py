@@ -1,7 +1,6 @@
-"""A sweep's finished cells on disk, one JSON line per task, so that an interrupted sweep resumes."""
+"""A sweep's finished cells on disk, one JSON line each, so that an interrupted sweep resumes."""
 
 import json
-from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
@@ -21,7 +20,6 @@ def sweep_digest(data: Dataset, sweep: Sweep) -> str:
 class Journal:
     def __init__(self, path: Path, data: Dataset, sweep: Sweep) -> None:
         self.path = path
-        self.cells: list[Cell] = []
         header = json.dumps({"format": "mlviz-sweep", "version": 1, "sweep": sweep_digest(data, sweep)})
         lines = path.read_bytes().splitlines() if path.exists() else []
         if not lines:
@@ -30,15 +28,15 @@ class Journal:
             raise DataError(f"{path} is not the journal of this sweep. Name another file, or delete it.")
         points, saved = set(sweep.points), {}
         for line in lines[1:]:
-            with suppress(ValueError):  # a line that was cut short is simply measured again
-                saved |= {(tuple(point), fold): metrics for point, fold, metrics in json.loads(line)}
+            with suppress(ValueError, TypeError):  # a line that was cut short is simply measured again
+                point, fold, metrics = json.loads(line)
+                saved[tuple(point), fold] = metrics
         self.cells = [
             Cell(point, fold, metrics) for (point, fold), metrics in saved.items() if point in points
         ]
 
-    def add(self, cells: Iterable[Cell]) -> None:
-        cells = list(cells)
-        self.cells += cells
+    def add(self, cell: Cell) -> None:
+        self.cells.append(cell)
         with self.path.open("a", encoding="utf-8") as file:
             # The line break comes first, so that it also ends a line that was cut short.
-            file.write("\n" + json.dumps([(cell.point, cell.fold, cell.metrics) for cell in cells]))
+            file.write("\n" + json.dumps([cell.point, cell.fold, cell.metrics]))

@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import chain
 from pathlib import Path
 
 import pandas as pd
@@ -41,10 +40,10 @@ def sweep(
     plan = Sweep.plan(data, method, axes, as_settings(settings, values))
     runner: Runner = partial(run_on_dask, scheduler) if scheduler else run_locally
     if journal is None:
-        return plan.summary(chain.from_iterable(run_sweep(data, plan, runner=runner)))
+        return plan.summary(run_sweep(data, plan, runner=runner))
     saved = Journal(Path(journal), data, plan)
-    for cells in run_sweep(data, plan, saved.cells, runner):
-        saved.add(cells)
+    for cell in run_sweep(data, plan, saved.cells, runner):
+        saved.add(cell)
     return plan.summary(saved.cells)
 
 
@@ -80,7 +79,7 @@ def tune(
     (split,) = make_splits(given.setup(data))
     inner = replace(plan, settings=plan.settings.updated({"labeled": 1, "folds": INNER_FOLDS}))
     with progress.part("Searching among the known nodes", 0, 1):
-        grid = inner.summary(chain.from_iterable(run_sweep(data.revealing(split.train), inner)))
+        grid = inner.summary(run_sweep(data.revealing(split.train), inner))
     best = plan.points[int(grid[goal.name].map(goal.merit).idxmax())]
     (chosen,) = evaluate(data, method, plan.settings_at(best))
     (default,) = evaluate(data, method, given.without(plan.axes))

@@ -150,8 +150,8 @@ def run_locally(data: Dataset, tasks: Sequence[Task]) -> Iterator[list[Cell]]:
 
 def run_sweep(
     data: Dataset, sweep: Sweep, finished: Iterable[Cell] = (), runner: Runner = run_locally
-) -> Iterator[list[Cell]]:
-    """Yield the cells that are not yet `finished`, a task at a time. Fold 1 covers the grid first."""
+) -> Iterator[Cell]:
+    """Yield the cells that are not yet `finished`. Fold 1 covers the grid first."""
     shared = _shared_parameters(find_method(sweep.method))
     runs: dict[Point, list[Point]] = {}
     for point in sweep.points:
@@ -165,4 +165,4 @@ def run_sweep(
         if any((point, fold) not in done for point in points)
     ]
     for cells in progress.tracked(runner(data, tasks), len(tasks), "Sweeping"):
-        yield [cell for cell in cells if (cell.point, cell.fold) not in done]
+        yield from (cell for cell in cells if (cell.point, cell.fold) not in done)

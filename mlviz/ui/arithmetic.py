@@ -121,7 +121,9 @@ def show_contributions(
 ) -> None:
     neighbors, total = contributions.neighbors, contributions.parts.sum(axis=0)
     sheet = Worksheet(palette, total)
-    note = lambda index: "known" if known[neighbors[index]] else "inferred"  # noqa: E731
-    sheet.add_largest(contributions.parts, lambda index: names[neighbors[index]], note, "neighbors")
+    status = np.where(known[neighbors], "known", "inferred")
+    sheet.add_largest(
+        contributions.parts, lambda index: names[neighbors[index]], lambda index: status[index], "neighbors"
+    )
     sheet.add("Score", total, strong=True)
     sheet.show("Contribution of")

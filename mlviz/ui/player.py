@@ -33,15 +33,20 @@ def current_view(key: str) -> View:
 
 
 def show_player(
-    key: str, scene: Scene, height: int = 560, on_sketch: Callable[[Any], None] | None = None, **options: Any
+    key: str,
+    scene: Scene,
+    height: int = 560,
+    view: View | None = None,
+    on_sketch: Callable[[Any], None] | None = None,
+    **options: Any,
 ) -> None:
     name = f"{key}_player"
 
     def on_view() -> None:
-        if view := st.session_state[name].get("view"):
+        if chosen := st.session_state[name].get("view"):
             for choice in ("node", "step", "focus"):
-                remember(f"{key}_{choice}", view.get(choice))
-            remember(f"{key}_judge", view.get("judge") or None)
+                remember(f"{key}_{choice}", chosen.get(choice))
+            remember(f"{key}_judge", chosen.get("judge") or None)
 
     def on_sketch_change() -> None:
         if on_sketch and (sketch := st.session_state[name].get("sketch")):
@@ -50,7 +55,7 @@ def show_player(
     component = st.components.v2.component(
         "mlviz_player", html=player.HTML, css=player.CSS, js=player.SCRIPT + _MOUNT
     )
-    payload = encode(scene, current_view(key), height=height, **options)
+    payload = encode(scene, view or current_view(key), height=height, **options)
     component(key=name, data=payload, on_view_change=on_view, on_sketch_change=on_sketch_change)
 
 

@@ -1,6 +1,7 @@
 """Choosing which part of the graph to draw."""
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 import streamlit as st
@@ -57,27 +58,34 @@ def sample_controls(size_name: str, default_size: int) -> Sample:
     return Sample(strategy, size, seed, anchor)
 
 
+def search_box(name: str, help: str = "Part of a name, in any letter case.") -> str:
+    query = session().view.get(name, "")
+    synced(
+        st.text_input,
+        "Search by name",
+        name,
+        query,
+        partial(remember, name, default=""),
+        help=help,
+        icon=":material/search:",
+    )
+    return query.strip()
+
+
 def find_node(
     label: str, name: str, data: Dataset, help: str, default: int, among: Ints | None = None
 ) -> int:
     """A search box and its matches. A list of all nodes would be slow to send."""
-    search = f"{name}_search"
-    query = session().view.get(search, "")
-    on_type = lambda text: remember(search, text, default="")  # noqa: E731
-    synced(
-        st.text_input, "Search by name", search, query, on_type, help="Part of a name, in any letter case."
-    )
+    query = search_box(f"{name}_search")
     matches = matching_nodes(data, query) if query else np.arange(data.n_nodes)
     matches = matches if among is None else matches[np.isin(matches, among)]
     if query and not len(matches):
         st.caption("No name here contains that.")
+    # The earlier choice stays while it matches, and the default shows until there is a search.
     kept = remembered_number(name, below=data.n_nodes)
-    first = [node for node in (kept, None if query and len(matches) else default) if node is not None]
-    if kept is not None and len(matches) and kept not in matches:
-        first.remove(kept)
-    options = list(dict.fromkeys([*first, *matches[:MOST_MATCHES].tolist()]))
+    first = [node for node in (kept, None if query else default) if node is not None and node in matches]
+    options = list(dict.fromkeys([*first, *matches[:MOST_MATCHES].tolist()])) or [default]
     current = options[0]
-    on_pick = lambda node: remember(name, node)  # noqa: E731
     synced(
         st.selectbox,
         label,

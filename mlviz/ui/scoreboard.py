@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable, Sequence
 
+import streamlit as st
+
 from mlviz.evaluation.metrics import METRICS
 from mlviz.evaluation.playback import Playback
 from mlviz.ui.text import row, table, tag
@@ -9,9 +11,7 @@ from mlviz.ui.text import row, table, tag
 HEADLINE = ("micro_f1", "macro_f1")
 
 
-def scoreboard(
-    playbacks: Sequence[Playback], metrics: Iterable[str] = METRICS, titles: Sequence[str] = ()
-) -> None:
+def scoreboard(playbacks: Sequence[Playback], metrics: Iterable[str] = METRICS) -> None:
     """The best of each row is in bold."""
     rows = []
     for metric in map(METRICS.__getitem__, metrics):
@@ -23,4 +23,9 @@ def scoreboard(
         rows.append(row(metric.heading, cells, "large" if metric.name in HEADLINE else "", metric.help))
     help = "The share of scored nodes that no label reached."
     rows.append(row("Unreached", [f"{playback.unreached:.1%}" for playback in playbacks], help=help))
-    table(["", *(titles or [playback.method.title for playback in playbacks])], rows, "scoreboard")
+    table(["", *(playback.method.title for playback in playbacks)], rows, "scoreboard")
+
+
+def headline(playbacks: Sequence[Playback]) -> None:
+    scoreboard(playbacks, HEADLINE)
+    st.caption(f"On the hidden nodes. Decision rule: **{playbacks[0].rule}**.")

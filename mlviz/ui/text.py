@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from html import escape
 
+import pandas as pd
 import streamlit as st
 
 from mlviz.figures.palette import Palette
@@ -53,6 +54,11 @@ def table(headings: Sequence[str], rows: Iterable[Html], name: str = "") -> None
     head = tag("thead", tag("tr", *(tag("th", heading, scope="col") for heading in headings)))
     whole = tag("table", head, tag("tbody", *rows), class_=f"mlviz-table {name}")
     st.html(tag("div", whole, class_="mlviz-scroll"))
+
+
+def frame_table(frame: pd.DataFrame, name: str = "") -> None:
+    """A short table of text, shown whole."""
+    table(list(frame.columns), (row(first, rest) for first, *rest in frame.itertuples(index=False)), name)
 
 
 def name_heading(name: str) -> None:

@@ -1,0 +1,46 @@
+"""Charts of a dataset's labels."""
+
+import numpy as np
+import plotly.graph_objects as go
+from scipy import sparse
+
+from mlviz.arrays import Ints
+from mlviz.dataset import Dataset
+from mlviz.figures.charts import bars, dot_plot, heat_map
+from mlviz.figures.palette import ACCENT, OTHER, LineStyle, Palette
+from mlviz.graph.profile import Homophily
+
+MOST_LABELS = 25
+
+
+def commonest_labels(data: Dataset) -> tuple[Ints, list[str]]:
+    labels = np.argsort(-data.label_frequencies, kind="stable")[:MOST_LABELS]
+    return labels, [data.label_names[label] for label in labels]
+
+
+def label_counts(data: Dataset) -> go.Figure:
+    (labels, names), palette = commonest_labels(data), Palette.of_labels(data)
+    counts = np.rint(data.label_frequencies[labels] * data.known.sum())
+    figure = bars(names, counts, "Known nodes", [palette.color(label) for label in labels])
+    return figure.update_traces(
+        text=[f"{count:,.0f}" for count in counts], textposition="outside", cliponaxis=False
+    )
+
+
+def homophily(data: Dataset, found: Homophily) -> go.Figure:
+    labels, names = commonest_labels(data)
+    dots = {
+        "Observed": (found.observed[labels], LineStyle(ACCENT, "solid", "circle")),
+        "By chance": (found.chance[labels], LineStyle(OTHER, "solid", "diamond-open")),
+    }
+    return dot_plot(names, dots, "How often a neighbor shares the label")
+
+
+def co_occurrence(data: Dataset) -> go.Figure:
+    labels, names = commonest_labels(data)
+    members = sparse.csr_array(data.labels[:, labels], dtype=float)
+    both = (members.T @ members).toarray()
+    shares = both / np.maximum(both.diagonal(), 1)[:, None]
+    np.fill_diagonal(shares, np.nan)
+    figure = heat_map(shares, names, names, "Share of the row's nodes with the column's label", ".0%", zmin=0)
+    return figure.update_yaxes(autorange="reversed").update_layout(height=max(figure.layout.height, 380))

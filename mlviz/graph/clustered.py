@@ -1,0 +1,53 @@
+"""An edge clustering, seen through a drawn part of the graph."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from mlviz.arrays import Bools, Floats, Ints, Sparse
+from mlviz.graph.edge_clustering import EdgeClustering
+from mlviz.graph.subgraph import Subgraph
+
+
+@dataclass(frozen=True)
+class ClusteredSubgraph:
+    subgraph: Subgraph
+    clustering: EdgeClustering
+    nodes: Ints
+    """The nodes that the clustering covers, ascending: the drawn ones, or all."""
+    drawn_clusters: Ints
+    """The cluster of each drawn link."""
+
+    @classmethod
+    def afresh(cls, subgraph: Subgraph, n_clusters: int, seed: int) -> "ClusteredSubgraph":
+        clustering = EdgeClustering(n_clusters, random_state=seed).fit(subgraph.adjacency)
+        return cls(subgraph, clustering, subgraph.nodes, clustering.labels_)
+
+    @classmethod
+    def within(cls, subgraph: Subgraph, graph: Sparse, clustering: EdgeClustering) -> "ClusteredSubgraph":
+        drawn_clusters = clustering.labels_[subgraph.link_numbers(graph)]
+        return cls(subgraph, clustering, np.arange(graph.shape[0]), drawn_clusters)
+
+    def members(self, cluster: int) -> tuple[Ints, Floats]:
+        """The nodes with links in a cluster and how many they have, most first."""
+        counts = self.clustering.social_features_[:, [cluster]].toarray().ravel()
+        order = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)]
+        return self.nodes[order], counts[order]
+
+    def social_features(self, node: int) -> tuple[Ints, Floats]:
+        """The clusters that a node has links in and how many, most first."""
+        own = self.clustering.social_features_[[int(np.searchsorted(self.nodes, node))]]
+        order = np.argsort(-own.data, kind="stable")
+        return own.indices[order], own.data[order]
+
+
+def commonest_causes(clusters: Ints, causes: Bools) -> Ints:
+    """For each cluster, the true cause that most of its links have. `causes` is links × causes."""
+    counts = np.zeros((clusters.max(initial=0) + 1, causes.shape[1]))
+    np.add.at(counts, clusters, causes)
+    return counts.argmax(axis=1)
+
+
+def purity(clusters: Ints, causes: Bools) -> float:
+    """The share of links that have their cluster's commonest cause."""
+    return float(causes[np.arange(len(clusters)), commonest_causes(clusters, causes)[clusters]].mean())

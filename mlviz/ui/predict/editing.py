@@ -1,0 +1,74 @@
+"""Correcting and adding labels."""
+
+import numpy as np
+import streamlit as st
+
+from mlviz import io
+from mlviz.dataset import Dataset
+from mlviz.figures.palette import Palette
+from mlviz.prediction.edits import Edit
+from mlviz.prediction.predict import Prediction
+from mlviz.ui.state import remember, session
+from mlviz.ui.text import chips, name_heading, tag
+from mlviz.ui.widgets import download
+
+
+def current_edits() -> list[Edit]:
+    return session().edits.setdefault(session().data.digest, [])
+
+
+def label_editor(data: Dataset, node: int, prediction: Prediction | None, palette: Palette) -> None:
+    labels = np.flatnonzero((prediction or data).labels[node])
+    name_heading(data.names[node])
+    st.html(tag("div", tag("b", "Given: " if data.known[node] else "Predicted: "), chips(palette, labels)))
+    key = f"labels_{node}_{data.digest[:8]}_{'_'.join(map(str, labels))}"
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        st.multiselect(
+            "Its labels",
+            data.label_names,
+            [data.label_names[label] for label in labels],
+            key=key,
+            accept_new_options=True,
+            help="Pick this node's true labels, or type a new one.",
+        )
+        help = "Make the node known with these labels, and predict again."
+        st.button(
+            "Save labels", type="primary", on_click=lambda: _edit(node, st.session_state[key]), help=help
+        )
+        if data.known[node]:
+            st.button(
+                "Make unknown",
+                on_click=_edit,
+                args=(node, None),
+                help="Drop its labels, and predict them instead.",
+            )
+
+
+def _edit(node: int, labels: list[str] | None) -> None:
+    names = None if labels is None else tuple(filter(None, map(str.strip, labels)))
+    current_edits().append(Edit(node, names))
+    # A node that was just labeled needs no more attention, so the page moves on to the next.
+    remember("predict_node", node if labels is None else None)
+
+
+def _undo() -> None:
+    if current_edits():
+        remember("predict_node", current_edits().pop().node)
+
+
+def edit_history(data: Dataset) -> None:
+    edits = current_edits()
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.button(
+            "Undo",
+            on_click=_undo,
+            disabled=not edits,
+            icon=":material/undo:",
+            help="Take back the last edit.",
+        )
+        help = "All known labels with your edits, as a label file that mlviz reads."
+        download("Edited labels", lambda: io.labels_csv(data), "mlviz-labels.csv", help)
+        st.caption(
+            f"{len(edits)} edit{'s' * (len(edits) != 1)}"
+            + ", kept until this tab closes or reloads." * bool(edits)
+        )

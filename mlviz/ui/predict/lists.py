@@ -1,0 +1,124 @@
+"""The Predict page's lists of nodes, and its downloads."""
+
+from collections.abc import Hashable
+from functools import partial
+
+import numpy as np
+import pandas as pd
+import streamlit as st
+
+from mlviz.cache import cached
+from mlviz.dataset import Dataset
+from mlviz.figures.results import reliability
+from mlviz.methods.base import Method
+from mlviz.prediction.cross_check import CrossCheck
+from mlviz.prediction.export import prediction_file
+from mlviz.prediction.predict import Prediction, next_to_label, predict
+from mlviz.settings import Settings
+from mlviz.ui import controls
+from mlviz.ui.sampling import matching_nodes, search_box
+from mlviz.ui.state import remember, remembered_number
+from mlviz.ui.widgets import download, show_chart
+
+LISTS = PREDICTIONS, NEXT, DOUBTS, RELIABILITY = "Predictions", "Label next", "Doubted labels", "Reliability"
+MOST_ROWS = 5000
+SUGGESTIONS = 25
+
+
+def _key(data: Dataset, method: Method, settings: Settings) -> Hashable:
+    # Identity too, since a prediction holds its dataset, whose names are not in the digest.
+    return data.digest, id(data.node_ids), method.name, *settings.values.items()
+
+
+@cached(_key)
+def cached_prediction(data: Dataset, method: Method, settings: Settings) -> Prediction:
+    return predict(data, method.name, settings)
+
+
+def node_list(
+    data: Dataset, settings: Settings, prediction: Prediction | None, check: CrossCheck | None
+) -> int | None:
+    """Show the chosen list. Return the selected node, or else the list's first."""
+    help = "The predictions, the nodes most worth labeling, known labels that look wrong, or how far scores can be trusted."
+    kind = controls.tabs("List", "list", LISTS, help, PREDICTIONS if prediction else NEXT)
+    rows = pd.DataFrame()
+    if kind == PREDICTIONS and prediction:
+        rows = _predictions(prediction)
+    elif kind == NEXT and not data.known.all():
+        st.caption("The nodes whose labels would teach the most: uncertain ones that inform many others.")
+        scores = prediction.scores if prediction else data.labels.astype(float)
+        rows = next_to_label(settings.setup(data), scores, SUGGESTIONS)
+    elif kind == DOUBTS and check:
+        st.caption(
+            "Known nodes that, when held out, get another label with a higher score than any of their own."
+        )
+        rows = check.doubts()
+        rows = rows[[_is_unedited(data, check.data, node) for node in rows.index]] if len(rows) else rows
+    elif kind == RELIABILITY and check:
+        st.caption("Where the curve follows the diagonal, a score of 0.8 is right 80% of the time.")
+        show_chart(reliability(check.reliability()), "reliability")
+
+    if len(rows):
+        _selectable(rows, f"list_{LISTS.index(kind)}_{hash(tuple(rows.index))}")
+    elif kind != RELIABILITY or not check:
+        st.info(
+            "No node is unknown. Search for one to correct it."
+            if data.known.all() and kind in (PREDICTIONS, NEXT)
+            else "Nothing to list."
+        )
+    selected = remembered_number("predict_node", below=data.n_nodes)
+    return int(rows.index[0]) if selected is None and len(rows) else selected
+
+
+def _is_unedited(data: Dataset, checked: Dataset, node: int) -> bool:
+    return data.known[node] and np.array_equal(
+        np.flatnonzero(data.labels[node]), np.flatnonzero(checked.labels[node])
+    )
+
+
+def _predictions(prediction: Prediction) -> pd.DataFrame:
+    data, query = (
+        prediction.data,
+        search_box("predict_search", "Part of a name. Known nodes are found too, to correct them."),
+    )
+    nodes = matching_nodes(data, query) if query else prediction.unknown
+    if len(nodes) > MOST_ROWS:
+        st.caption(f"The first {MOST_ROWS:,} of {len(nodes):,}. Search for others, or download them all.")
+    nodes = nodes[:MOST_ROWS]
+    rows = prediction.table(nodes).set_axis(nodes)
+    rows.insert(rows.columns.get_loc("reached"), "top score", prediction.scores[nodes].max(axis=1))
+    if query:
+        rows.insert(rows.columns.get_loc("top score"), "known", data.known[nodes])
+    return rows
+
+
+def _selectable(rows: pd.DataFrame, key: str) -> None:
+    def on_select() -> None:
+        for place, _column in st.session_state[key]["selection"]["cells"]:
+            remember("predict_node", int(rows.index[place]))
+
+    shown = rows.drop(columns="node") if "name" in rows else rows
+    decimals = {name: st.column_config.NumberColumn(format="%.2f") for name in shown.select_dtypes(float)}
+    widths = {
+        name: st.column_config.TextColumn(width=165) for name in ("name", "labels", "given", "suggested")
+    }
+    st.dataframe(
+        shown,
+        key=key,
+        hide_index=True,
+        height=min(420, 35 * len(rows) + 38),
+        column_config=decimals | widths,
+        on_select=on_select,
+        selection_mode="single-cell",
+    )
+    st.caption("Click a row to see why, and to correct it.")
+
+
+def exports(prediction: Prediction) -> None:
+    for_gephi = "The whole graph with predictions and edge clusters, for Gephi."
+    formats = {"CSV": "Each unknown node's labels and scores.", "GraphML": for_gephi, "GEXF": for_gephi}
+    with st.container(horizontal=True):
+        for title, help in formats.items():
+            download(
+                title, partial(prediction_file, prediction, title), f"mlviz-predictions.{title.lower()}", help
+            )

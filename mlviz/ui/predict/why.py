@@ -1,0 +1,107 @@
+"""Why a node got its scores."""
+
+from dataclasses import replace
+from itertools import pairwise
+
+import numpy as np
+import streamlit as st
+
+from mlviz.cache import cached
+from mlviz.figures.graph_scenes import label_scene
+from mlviz.figures.palette import Palette
+from mlviz.figures.scene import Panel
+from mlviz.graph.subgraph import Subgraph
+from mlviz.methods import blend, inputs, wvrn
+from mlviz.methods.base import Contributions, Method
+from mlviz.parameters import Setup
+from mlviz.prediction.cross_check import CrossCheck
+from mlviz.prediction.origins import Origins, origins
+from mlviz.prediction.predict import Prediction
+from mlviz.ui.arithmetic import Worksheet, show_contributions
+from mlviz.ui.player import current_view, show_player
+from mlviz.ui.text import chips, row, table, tag
+
+MOST_NEIGHBORS = 15
+MOST_ORIGINS = 8
+
+
+def explain(prediction: Prediction, check: CrossCheck | None, node: int, palette: Palette) -> None:
+    method, setup = prediction.method, prediction.setup
+    if prediction.data.known[node]:
+        held_out = check.setup_hiding(node) if check else None
+        if held_out is None or held_out.data.label_names != setup.data.label_names:
+            st.caption("This node is known. What the method would say of it shows once it has been checked.")
+            return
+        setup = held_out
+        st.caption("This node is known. Below is what the method said while its labels were hidden.")
+
+    if method is blend.METHOD:
+        _show_sources(_sources(setup, node), palette)
+        st.markdown("**The neighbors' vote**, by wvRN alone")
+    else:
+        st.markdown("**The neighbors' contributions** add up to the score")
+    contributions = _contributions(method if method.contributions else wvrn.METHOD, setup, node)
+    if contributions.parts.any():
+        show_contributions(contributions, setup.data.names, setup.data.known, palette)
+    else:
+        st.caption("No known label reaches this node through its neighbors.")
+    _show_origins(prediction, setup, node, contributions, palette)
+
+
+@cached(lambda method, setup, node: (method.key(setup), node))
+def _contributions(method: Method, setup: Setup, node: int) -> Contributions:
+    assert method.contributions
+    return method.contributions(setup, node)
+
+
+@cached(lambda setup, node: (blend.METHOD.key(setup), node))
+def _sources(setup: Setup, node: int) -> blend.Sources:
+    return blend.sources(setup, node)
+
+
+@cached(lambda setup, node: (wvrn.METHOD.key(setup), node))
+def _origins(setup: Setup, node: int) -> Origins:
+    return origins(inputs.graph(setup), setup.data.known, node, MOST_ORIGINS)
+
+
+def _show_sources(sources: blend.Sources, palette: Palette) -> None:
+    st.markdown("**What drove the prediction**: the sources add up to the probability")
+    total = sources.parts.sum(axis=0)
+    sheet = Worksheet(palette, total)
+    for name, part in zip(sources.names, sources.parts, strict=True):
+        sheet.add(name, part)
+    sheet.add("Probability", total, strong=True)
+    sheet.show("Source")
+
+
+def _show_origins(
+    prediction: Prediction, setup: Setup, node: int, contributions: Contributions, palette: Palette
+) -> None:
+    data, found = prediction.data, _origins(setup, node)
+    voters = contributions.neighbors[
+        np.argsort(-contributions.parts.sum(axis=1), kind="stable")[:MOST_NEIGHBORS]
+    ]
+    subgraph = Subgraph.of(inputs.graph(setup), np.concatenate([[node], voters, *found.paths]).astype(int))
+    nodes, on_paths = subgraph.nodes, {tuple(sorted(link)) for path in found.paths for link in pairwise(path)}
+    strong = np.array([(nodes[a], nodes[b]) in on_paths for a, b in zip(*subgraph.links, strict=True)], bool)
+    st.markdown("**The known nodes behind it**, and the ways their labels came")
+    scene = label_scene(
+        data, subgraph, [Panel("", prediction.scores[nodes][None])], data.known[nodes], palette, strong
+    )
+    show_player("predict", scene, height=400, view=replace(current_view("predict"), node=node))
+    rows = (
+        row(
+            data.names[origin],
+            [
+                tag("td", chips(palette, np.flatnonzero(data.labels[origin])), class_="text"),
+                str(len(path) - 1),
+                f"{share:.0%}",
+            ],
+        )
+        for origin, share, path in zip(found.nodes, found.shares, found.paths, strict=True)
+    )
+    if len(found.nodes):
+        table(["Known node", "", "Links away", "Share of walks"], rows, "origins")
+        st.caption(
+            "Of the random walks from this node that meet a known one, the share that meets each first."
+        )

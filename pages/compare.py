@@ -1,0 +1,15 @@
+"""Cross-validate any methods on the same folds, or rerun the papers' tables."""
+
+import streamlit as st
+
+from mlviz.ui import compare, controls, papers
+from mlviz.ui.text import page_heading
+
+page_heading("Compare", "Every method gets the same folds, and a paired test says whether a lead is real.")
+help = "Compare methods on the current dataset, or rerun the tables of the SCRN and AN papers."
+with st.container():
+    own = controls.tabs("What to run", "compare", ["Methods on this data", "The papers' tables"], help)
+if own == "Methods on this data":
+    compare.show()
+else:
+    papers.show()

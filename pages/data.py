@@ -1,0 +1,21 @@
+"""Choose, generate or upload a dataset, and see what it is like."""
+
+import streamlit as st
+
+from mlviz.ui import controls
+from mlviz.ui.data import profile, sources, upload
+from mlviz.ui.state import session
+from mlviz.ui.text import page_heading
+
+SOURCES = {
+    "Built in": sources.built_in,
+    "Catalog": sources.from_catalog,
+    "Generate": sources.generator,
+    "Upload": upload.form,
+}
+
+page_heading("Data", "The dataset chosen here is used on every page.")
+with st.container(border=True):
+    help = "Data that ships with mlviz, public benchmarks, a synthetic network, or your own files."
+    SOURCES[controls.tabs("Get data", "source", list(SOURCES), help)]()
+profile.show(session().data)

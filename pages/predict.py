@@ -1,0 +1,58 @@
+"""Label the unknown nodes, see why, and correct the labels that the method learns from."""
+
+import streamlit as st
+
+from mlviz.evaluation.decisions import DECISION, THRESHOLD, UNREACHED
+from mlviz.evaluation.splits import FOLDS, LABELED
+from mlviz.figures.palette import Palette
+from mlviz.methods.registry import METHODS
+from mlviz.prediction.edits import edited
+from mlviz.prediction.predict import DEFAULT_METHOD
+from mlviz.recipes import prediction_recipe
+from mlviz.ui import controls
+from mlviz.ui.predict import editing, lists, quality, why
+from mlviz.ui.state import session
+from mlviz.ui.text import page_heading, plain
+from mlviz.ui.widgets import show_recipe
+
+current = session()
+edits = editing.current_edits()
+data = edited(current.data, edits)
+palette = Palette.of_labels(data, current.data.label_frequencies)
+page_heading(
+    "Predict",
+    f"**{plain(data.name)}**: learning from {data.known.sum():,} known nodes to label the other {(~data.known).sum():,}.",
+)
+
+settings = current.settings.without([LABELED.name, FOLDS.name])
+with st.sidebar:
+    explained = [DEFAULT_METHOD, *(name for name, method in METHODS.items() if method.contributions)]
+    method = controls.choose_method(
+        "Method", "predict_method", explained, "The method that labels the unknown nodes."
+    )
+    st.caption(method.summary)
+    if settings.setup(data, method)[DECISION] == "true-count":
+        settings = settings.without([DECISION.name])
+        st.caption("The true-count rule peeks at the answer, so this page does not use it.")
+    controls.setting(DECISION, settings.setup(data), without=["true-count"])
+    controls.settings(THRESHOLD)
+    controls.more_settings([method], [UNREACHED], shown=[])
+
+prediction = lists.cached_prediction(data, method, settings) if data.labels.any() else None
+with st.container():
+    job, check = quality.expected_quality(method, settings)
+listing, details = st.columns([48, 52], gap="medium")
+with listing:
+    node = lists.node_list(data, settings, prediction, check)
+    editing.edit_history(data)
+    if prediction:
+        lists.exports(prediction)
+        remark = "These use the labels as loaded. To include your edits, download them and pass that file as the labels."
+        show_recipe(prediction_recipe(current.origin, method.name, settings), remark=remark if edits else "")
+with details:
+    if node is not None:
+        editing.label_editor(data, node, prediction, palette)
+        if prediction:
+            why.explain(prediction, check, node, palette)
+if job:
+    job.advance()

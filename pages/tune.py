@@ -1,0 +1,53 @@
+"""Sweep one or two parameters, adopt a point, or let the search choose."""
+
+import streamlit as st
+
+from mlviz import io
+from mlviz.evaluation.decisions import DECISION_PARAMETERS
+from mlviz.evaluation.splits import SPLIT_PARAMETERS
+from mlviz.methods.registry import METHODS
+from mlviz.recipes import sweep_recipe
+from mlviz.tuning.sweeps import sweepable
+from mlviz.ui import controls
+from mlviz.ui.pins import pinned_runs
+from mlviz.ui.state import session
+from mlviz.ui.sweeps import live_sweep, plan_sweep
+from mlviz.ui.text import page_heading, plain
+from mlviz.ui.tuner import tune_for_me
+from mlviz.ui.widgets import download, show_recipe
+
+current = session()
+page_heading("Tune", f"**{plain(current.data.name)}**: one parameter gives a curve, and two a heat map.")
+with st.container(horizontal=True):
+    method = controls.choose_method("Method", "tune_method", list(METHODS), "The method to tune.")
+    titles = {
+        each.name: each.title for each in sweepable(method, current.settings.setup(current.data, method))
+    }
+    first = controls.choose(
+        "Sweep", "x", list(titles), "The parameter along the bottom.", "beta", format_func=titles.get
+    )
+    others = {"none": "nothing"} | {name: title for name, title in titles.items() if name != first}
+    second = controls.choose(
+        "Against", "y", list(others), "A second parameter, for a heat map.", format_func=others.get
+    )
+    metric = controls.choose_metric()
+with st.sidebar:
+    controls.settings(*SPLIT_PARAMETERS, *DECISION_PARAMETERS)
+    controls.more_settings([method], [], shown=SPLIT_PARAMETERS)
+
+sweep = plan_sweep(method.name, dict.fromkeys([first] if second == "none" else [first, second]))
+chart, tuner = st.columns([68, 32], gap="medium")
+with chart:
+    job = live_sweep("sweep", sweep, metric)
+with tuner:
+    tune_for_me(sweep, metric)
+with st.container():
+    pinned_runs(method)
+download(
+    "Download the sweep as CSV",
+    lambda: io.table_csv(sweep.summary(job.finished)),
+    "mlviz-sweep.csv",
+    "All seven metrics at every point.",
+)
+show_recipe(sweep_recipe(current.origin, sweep))
+job.advance()
