@@ -32,7 +32,7 @@ def _classify(n_rows: int, n_words: int, length: int, n_queries: int) -> tuple[f
 
 def measure() -> list[Result]:
     results = []
-    for n_rows, n_words, length, n_queries in (50_000, 20_000, 50, 2_000), (100_000, 1_000_000, 10, 20_000):
+    for n_rows, n_words, length, n_queries in (50_000, 20_000, 50, 1_000), (100_000, 1_000_000, 10, 20_000):
         (seconds, size), gigabytes = peak_memory(_classify, n_rows, n_words, length, n_queries)
         work = f"AN, {n_rows:,} sparse training rows × {n_words:,} features"
         detail = f"{n_queries:,} queries in {seconds:.1f} s, with {size:.0f} neighbors on average"

@@ -28,6 +28,7 @@ from mlviz.methods.an import AdaptiveNeighborhood
 
 LAM = 1.0
 SAMPLE = 30
+ROUNDS = 3
 TOLERANCES = (1e-2, 1e-3, 3e-4, 1e-4, 3e-5, 1e-5, 1e-6, 1e-7, 1e-8)
 SAME_OBJECTIVE = 1e-6
 TARGET = 10
@@ -97,32 +98,30 @@ def _compare(name: str) -> list[Result]:
 
     best = _objective(X, sample, solve_fold()[sampled].toarray())
     peers = {peer: _peer_seconds(peer, X, sample, best, len(test)) for peer in PEERS}
-    with mock.patch.object(parallel, "THREADS", 1):
-        ours = best_time(solve_fold)
-    times = ", ".join(f"{peer} {seconds:.2f} s" for peer, seconds in peers.items())
     fastest = min(peers, key=peers.__getitem__)
-    alone = _result(
-        f"{name}, one thread", ours, peers[fastest], f"{times}; sample of {SAMPLE} from {len(test)} rows"
-    )
 
-    n = parallel.THREADS
-    shares = Parallel(n)(delayed(_peer_seconds)(fastest, X, sample, best, len(test) / n) for _ in range(n))
-    theirs = float(np.mean(shares))
-    return [
-        alone,
-        _result(
-            f"{name}, all threads",
-            best_time(solve_fold),
-            theirs,
-            f"{fastest} in {n} processes {theirs:.2f} s",
-        ),
-    ]
+    def race(n: int) -> tuple[float, float]:
+        share = delayed(_peer_seconds)(fastest, X, sample, best, len(test) / n)
+        theirs = float(np.mean(Parallel(n)([share] * n)))
+        with mock.patch.object(parallel, "THREADS", n):
+            return best_time(solve_fold, 3), theirs
 
-
-def _result(run: str, ours: float, theirs: float, detail: str) -> Result:
-    ratio = theirs / ours
-    work, target = f"AN, one fold of {run}", f"{TARGET}× the fastest peer"
-    return Result(work, f"{ratio:.0f}× faster", target, ratio >= TARGET, f"AN {ours:.3f} s; {detail}")
+    others = ", ".join(f"{peer} {seconds:.2f} s" for peer, seconds in peers.items() if peer != fastest)
+    runs = ("one thread", 1, others), ("all threads", parallel.THREADS, f"{parallel.THREADS} cores")
+    results = []
+    for run, n, detail in runs:
+        # Taking turns exposes both sides to the same spells of noise.
+        ours, theirs = np.min([race(n) for _ in range(ROUNDS)], axis=0)
+        results.append(
+            Result(
+                f"AN, one fold of {name}, {run}",
+                f"{theirs / ours:.1f}× faster",
+                f"{TARGET}× the fastest peer",
+                bool(theirs / ours >= TARGET),
+                f"AN {ours:.3f} s, {fastest} {theirs:.2f} s ({SAMPLE} of {len(test)} rows, scaled); {detail}",
+            )
+        )
+    return results
 
 
 def measure() -> list[Result]:

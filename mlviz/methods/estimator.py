@@ -32,7 +32,7 @@ class MultiLabelClassifier(MultiOutputMixin, ClassifierMixin, BaseEstimator):
             raise DataError(f"Y must be a matrix of {rows.shape[0]} rows × labels, not {labels.shape}.")
         if labels.dtype != bool and not ((labels == 0) | (labels == 1)).all():
             raise DataError("Y must hold only 0 and 1.")
-        # One row for each label. Given label numbers, scikit-learn's scorers would take two labels for a binary problem.
+        # Given label numbers instead, scikit-learn's scorers would take two labels for a binary problem.
         self.classes_ = np.tile([0, 1], (labels.shape[1], 1))
         return rows, labels.astype(bool)
 

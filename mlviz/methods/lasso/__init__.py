@@ -43,7 +43,7 @@ class NonnegativeLasso:
             return []
         queries, lengths = by_row(Z), np.sqrt(squared_lengths(Z))
         left_out = np.full(n_queries, -1) if barred is None else barred
-        batch = 16 if self.uses_gram else 512
+        batch = 32 if self.uses_gram else 512
         gram = gram_of(self.distinct, self.table.columns, n_queries > batch) if self.uses_gram else NO_GRAM
 
         def solve_batch(start: int, stop: int) -> Sparse:
