@@ -46,9 +46,7 @@ class Parameter(Generic[T]):
             number = np.nan
         if not (np.isfinite(number) and self.low <= number <= self.high) or (whole and number % 1):
             kind = "a whole number" if whole else "a number"
-            span = (
-                f"from {self.low:g} to {self.high:.10g}" if self.high < np.inf else f"of {self.low:g} or more"
-            )
+            span = f"from {self.low:g} to {self.high:.10g}" if self.high < np.inf else f"of {self.low:g} or more"
             raise DataError(f"{self.name} must be {kind} {span}, not {value!r}.")
         return cast(T, int(number) if whole else number)
 
@@ -58,6 +56,9 @@ class Parameter(Generic[T]):
             return cast(list[T], list(self.choices))
         stops: Iterable[Any] = self.suited_stops(setup) if self.suited_stops else self.stops
         return sorted({*stops, setup[self]})
+
+
+Parameters: TypeAlias = tuple[Parameter[Any], ...]
 
 
 @dataclass(frozen=True)

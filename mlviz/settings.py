@@ -11,7 +11,7 @@ from mlviz.evaluation.decisions import DECISION_PARAMETERS
 from mlviz.evaluation.splits import SPLIT_PARAMETERS
 from mlviz.methods.base import Method
 from mlviz.methods.registry import METHODS, find_method
-from mlviz.parameters import Parameter, Setup, Value
+from mlviz.parameters import Parameter, Parameters, Setup, Value
 
 PARAMETERS: dict[str, Parameter[Any]] = {
     parameter.name: parameter
@@ -30,7 +30,7 @@ def find_parameter(name: str) -> Parameter[Any]:
     raise DataError(f"There is no parameter called {name!r}. {hint}")
 
 
-def parameters_of(method: Method) -> tuple[Parameter[Any], ...]:
+def parameters_of(method: Method) -> Parameters:
     """Everything that a method's measured quality depends on."""
     return *SPLIT_PARAMETERS, *method.parameters, *DECISION_PARAMETERS
 
@@ -61,22 +61,16 @@ class Settings:
 
     def without(self, names: Container[str]) -> "Settings":
         """Put these parameters back to their defaults, for every method."""
-        return Settings(
-            {name: value for name, value in self.values.items() if name.split(".")[-1] not in names}
-        )
+        return Settings({name: value for name, value in self.values.items() if name.split(".")[-1] not in names})
 
     def setup(self, data: Dataset, method: Method | None = None) -> Setup:
         prefix = f"{method.name}." if method else "."
         shared = {name: value for name, value in self.values.items() if "." not in name}
-        own = {
-            name.removeprefix(prefix): value for name, value in self.values.items() if name.startswith(prefix)
-        }
+        own = {name.removeprefix(prefix): value for name, value in self.values.items() if name.startswith(prefix)}
         return Setup(data, shared | own)
 
 
-def as_settings(
-    settings: Settings | Mapping[str, Value] | None, values: Mapping[str, Value | None]
-) -> Settings:
+def as_settings(settings: Settings | Mapping[str, Value] | None, values: Mapping[str, Value | None]) -> Settings:
     """Merge the two ways in which the public functions take settings."""
     return (settings if isinstance(settings, Settings) else Settings(settings or {})).updated(values)
 

@@ -27,9 +27,7 @@ page_heading(
 settings = current.settings.without([LABELED.name, FOLDS.name])
 with st.sidebar:
     explained = [DEFAULT_METHOD, *(name for name, method in METHODS.items() if method.contributions)]
-    method = controls.choose_method(
-        "Method", "predict_method", explained, "The method that labels the unknown nodes."
-    )
+    method = controls.choose_method("Method", "predict_method", explained, "The method that labels the unknown nodes.")
     st.caption(method.summary)
     if settings.setup(data, method)[DECISION] == "true-count":
         settings = settings.without([DECISION.name])
@@ -41,13 +39,15 @@ with st.sidebar:
 prediction = lists.cached_prediction(data, method, settings) if data.labels.any() else None
 with st.container():
     job, check = quality.expected_quality(method, settings)
-listing, details = st.columns([48, 52], gap="medium")
+listing, details = st.columns([45, 55], gap="medium")
 with listing:
     node = lists.node_list(data, settings, prediction, check)
     editing.edit_history(data)
     if prediction:
         lists.exports(prediction)
-        remark = "These use the labels as loaded. To include your edits, download them and pass that file as the labels."
+        remark = (
+            "These use the labels as loaded. To include your edits, download them and pass that file as the labels."
+        )
         show_recipe(prediction_recipe(current.origin, method.name, settings), remark=remark if edits else "")
 with details:
     if node is not None:

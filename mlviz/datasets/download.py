@@ -56,22 +56,18 @@ def fetch(files: list[RemoteFile]) -> list[Path]:
         target = folder / file.path
         downloader = pooch.HTTPDownloader(progressbar=_Meter(file), chunk_size=1 << 16, timeout=20)
         try:
-            pooch.retrieve(
-                file.url, f"sha256:{file.sha256}", target.name, target.parent, downloader=downloader
-            )
+            pooch.retrieve(file.url, f"sha256:{file.sha256}", target.name, target.parent, downloader=downloader)
         except (OSError, ValueError) as error:
             wanted = [file, *(later for later in files[position + 1 :] if not is_present(later))]
             steps = "".join(f"\n  {each.url} as {folder / each.path}" for each in wanted)
-            raise DataError(
-                f"Cannot download {file.path}: {_cause(error, target)}. Save by hand:{steps}"
-            ) from error
+            raise DataError(f"Cannot download {file.path}: {_cause(error, target)}. Save by hand:{steps}") from error
     return [folder / file.path for file in files]
 
 
 def _cause(error: Exception, target: Path) -> str:
     import requests
 
-    if isinstance(error, requests.HTTPError):
+    if isinstance(error, requests.HTTPError) and error.response is not None:
         cause = f"the server answered {error.response.status_code}"
     elif isinstance(error, requests.RequestException):
         cause = "the connection failed"

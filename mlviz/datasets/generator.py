@@ -11,7 +11,7 @@ from mlviz.arrays import Ints
 from mlviz.dataset import Dataset
 from mlviz.errors import DataError
 from mlviz.graph.links import from_links
-from mlviz.parameters import SEED, Parameter, steps
+from mlviz.parameters import SEED, Parameter, Parameters, steps
 
 N_NODES = Parameter(
     "n_nodes",
@@ -47,7 +47,7 @@ DEGREE = Parameter(
     "How many links a node has on average.",
     stops=(2.0, 3.0, 4.0, 6.0, 10.0, 20.0),
 )
-GENERATOR_PARAMETERS: tuple[Parameter[Any], ...] = (N_NODES, N_LABELS, OVERLAP, HOMOPHILY, DEGREE, SEED)
+GENERATOR_PARAMETERS: Parameters = (N_NODES, N_LABELS, OVERLAP, HOMOPHILY, DEGREE, SEED)
 
 _NAMES = [parameter.name for parameter in GENERATOR_PARAMETERS]
 
@@ -94,16 +94,12 @@ def generate(
     adjacency = from_links(first[first != second], second[first != second], n_nodes).sign()
 
     owners = np.repeat(np.arange(n_nodes), WORDS_PER_NODE)
-    topics = np.where(
-        rng.random(len(owners)) < ON_TOPIC, a_group_of(owners), rng.integers(n_labels, size=len(owners))
-    )
+    topics = np.where(rng.random(len(owners)) < ON_TOPIC, a_group_of(owners), rng.integers(n_labels, size=len(owners)))
     words = topics * WORDS_PER_LABEL + rng.integers(WORDS_PER_LABEL, size=len(owners))
     n_words = n_labels * WORDS_PER_LABEL
 
     return Dataset(
-        name=generated_name(
-            dict(zip(_NAMES, (n_nodes, n_labels, overlap, homophily, degree, seed), strict=True))
-        ),
+        name=generated_name(dict(zip(_NAMES, (n_nodes, n_labels, overlap, homophily, degree, seed), strict=True))),
         node_ids=list(map(str, range(1, n_nodes + 1))),
         label_names=[f"group {number}" for number in range(1, n_labels + 1)],
         labels=labels,
@@ -111,9 +107,7 @@ def generate(
         adjacency=adjacency,
         features=sparse.csr_array((np.ones(len(owners)), (owners, words)), shape=(n_nodes, n_words)).sign(),
         feature_names=[f"word {number}" for number in range(1, n_words + 1)],
-        notes=[
-            f"Synthetic: overlap {overlap:g}, homophily {homophily:g}, mean degree {degree:g}, seed {seed}."
-        ],
+        notes=[f"Synthetic: overlap {overlap:g}, homophily {homophily:g}, mean degree {degree:g}, seed {seed}."],
         credit="Synthetic data, made by the mlviz generator.",
     )
 

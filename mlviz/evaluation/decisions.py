@@ -7,7 +7,7 @@ import numpy as np
 from mlviz.arrays import Bools, Floats, Ints, normalize_rows
 from mlviz.errors import DataError
 from mlviz.parallel import kernel
-from mlviz.parameters import Parameter, Setup, steps
+from mlviz.parameters import Parameter, Parameters, Setup, steps
 
 DECISION = Parameter(
     "decision",
@@ -32,7 +32,7 @@ UNREACHED = Parameter(
     "A node that no label reaches gets the common labels (prior), none, or the first columns.",
     choices=("prior", "none", "first"),
 )
-DECISION_PARAMETERS = (DECISION, THRESHOLD, UNREACHED)
+DECISION_PARAMETERS: Parameters = (DECISION, THRESHOLD, UNREACHED)
 
 
 def rule_text(setup: Setup) -> str:

@@ -6,7 +6,7 @@ import numpy as np
 
 from mlviz.arrays import Bools, Ints
 from mlviz.errors import DataError
-from mlviz.parameters import SEED, Parameter, Setup, steps
+from mlviz.parameters import SEED, Parameter, Parameters, Setup, steps
 
 LABELED = Parameter(
     "labeled",
@@ -27,7 +27,7 @@ FOLDS = Parameter(
     high=1000,
     stops=(1, 2, 3, 5, 10, 20),
 )
-SPLIT_PARAMETERS = (LABELED, FOLDS, SEED)
+SPLIT_PARAMETERS: Parameters = (LABELED, FOLDS, SEED)
 
 MOST_TEST_NODES = 20_000  # in a single split; more would cost time and barely move a metric
 

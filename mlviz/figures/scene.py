@@ -58,9 +58,7 @@ class View:
 
 def verdicts(predicted: Bools, truth: Bools, judged: Bools) -> Ints:
     """Right is the exact label set; partly right has at least one true label."""
-    verdict = np.where(
-        (predicted == truth).all(-1), RIGHT, np.where((predicted & truth).any(-1), PARTLY_RIGHT, WRONG)
-    )
+    verdict = np.where((predicted == truth).all(-1), RIGHT, np.where((predicted & truth).any(-1), PARTLY_RIGHT, WRONG))
     return np.where(judged, verdict, NO_VERDICT)
 
 
@@ -69,7 +67,7 @@ def encode(scene: Scene, view: View, **options: Any) -> bytes:
     subgraph, palette = scene.subgraph, scene.palette
     cells = max(panel.scores.shape[0] * panel.scores.shape[1] for panel in scene.panels)
     shown = list(palette.order[: max(min(MOST_CHANNELS, MOST_SCORES // max(cells, 1)), palette.n_colored)])
-    if view.focus in palette.order and view.focus not in shown:
+    if view.focus is not None and view.focus in palette.order and view.focus not in shown:
         shown.append(view.focus)
     rest = [entry for entry in palette.order if entry not in shown]
     channels = [
@@ -109,6 +107,7 @@ def encode(scene: Scene, view: View, **options: Any) -> bytes:
         "nodes": subgraph.nodes.tolist(),
         "positions": subgraph.positions.round(4).tolist(),
         "spacing": subgraph.spacing,
+        "upright": subgraph.is_upright,
         "links": pack(np.column_stack(subgraph.links)),
         "strongLinks": None if scene.strong_links is None else pack(scene.strong_links),
         "known": None if scene.known is None else pack(scene.known),

@@ -22,28 +22,22 @@ def value_axis(values: Sequence[Value]) -> dict[str, object]:
     return {"type": "log", "dtick": "D2"} if low > 0 and high / low > 150 else {"type": "linear"}
 
 
-def sweep_figure(
-    sweep: Sweep, grid: pd.DataFrame, metric: Metric, current: Point, height: int = 420
-) -> go.Figure:
+def sweep_figure(sweep: Sweep, grid: pd.DataFrame, metric: Metric, current: Point, height: int = 420) -> go.Figure:
     place = {point: index for index, point in enumerate(sweep.points)}
     places = [place[point] for point in grid[list(sweep.axes)].itertuples(index=False, name=None)]
     draw = _curve if len(sweep.axes) == 1 else _heat_map
-    return draw(sweep, grid.assign(place=places), metric, current).update_layout(
-        height=height, showlegend=False
-    )
+    return draw(sweep, grid.assign(place=places), metric, current).update_layout(height=height, showlegend=False)
 
 
 def _curve(sweep: Sweep, grid: pd.DataFrame, metric: Metric, current: Point) -> go.Figure:
     ((name, values),) = sweep.axes.items()
-    series = Series(
-        metric.title, grid[name], grid[metric.name], method_style(sweep.method), grid[f"{metric.name}_std"]
-    )
+    series = Series(metric.title, grid[name], grid[metric.name], method_style(sweep.method), grid[f"{metric.name}_std"])
     figure = lines([series], PARAMETERS[name].title, metric.heading, xaxis=value_axis(values), hovermode="x")
     steady = {"unselected_marker_opacity": 1, "line_dash": "solid", "marker_size": 10}
     figure.update_traces(
         customdata=grid["place"].tolist(), hovertemplate="%{y:.4f}<extra></extra>", selector=1, **steady
     )
-    within = isinstance(current[0], str) or values[0] <= current[0] <= values[-1]
+    within = isinstance(current[0], str) or float(values[0]) <= current[0] <= float(values[-1])
     return mark_x(figure, current[0], "now") if within else figure
 
 
@@ -53,12 +47,9 @@ def _heat_map(sweep: Sweep, grid: pd.DataFrame, metric: Metric, current: Point) 
     cells = np.full((len(y_values), len(x_values)), np.nan)
     cells[rows, columns] = grid[metric.name]
     x_texts, y_texts = (
-        [value if isinstance(value, str) else f"{value:g}" for value in values]
-        for values in sweep.axes.values()
+        [value if isinstance(value, str) else f"{value:g}" for value in values] for values in sweep.axes.values()
     )
-    figure = heat_map(
-        cells, x_texts, y_texts, metric.heading, ".3f", reversescale=not metric.higher_is_better
-    )
+    figure = heat_map(cells, x_texts, y_texts, metric.heading, ".3f", reversescale=not metric.higher_is_better)
     figure.update_traces(hovertemplate=None, hoverinfo="skip")
     # A heat map's cells cannot be selected, so unseen markers lie on them.
     figure.add_scatter(

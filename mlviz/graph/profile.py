@@ -38,7 +38,7 @@ class Homophily:
             return "Linked nodes share labels well above chance, so links are likely to help here."
         if self.strength >= 0.03:
             return "Linked nodes share labels a little above chance, so links may help here, but modestly."
-        return "Linked nodes share labels hardly more than chance would have it, so neighbors' votes are unlikely to help here."
+        return "Linked nodes share labels hardly above chance, so neighbors' votes are unlikely to help here."
 
 
 def homophily(data: Dataset, graph: Sparse) -> Homophily:
@@ -46,9 +46,7 @@ def homophily(data: Dataset, graph: Sparse) -> Homophily:
     links, labels = graph[known][:, known].sign(), sparse.csr_array(data.labels[known], dtype=float)
     ends_with_label = labels.T @ links.sum(axis=1)
     agreeing = (links @ labels).multiply(labels).sum(axis=0)
-    return Homophily(
-        agreeing / np.maximum(ends_with_label, 1), ends_with_label / max(links.nnz, 1), links.nnz // 2
-    )
+    return Homophily(agreeing / np.maximum(ends_with_label, 1), ends_with_label / max(links.nnz, 1), links.nnz // 2)
 
 
 def components(graph: Sparse) -> Ints:

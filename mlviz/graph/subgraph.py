@@ -16,12 +16,16 @@ class Subgraph:
     """Their numbers in the whole graph, ascending."""
     adjacency: Sparse
     positions: Floats
+    is_upright: bool = True
+    """False if the positions mean nothing, so that the picture may be turned to fit."""
 
     @classmethod
     def of(cls, graph: Sparse, nodes: Ints | None = None, coordinates: Floats | None = None) -> "Subgraph":
         nodes = np.arange(graph.shape[0]) if nodes is None else np.unique(nodes)
         adjacency = as_csr(graph[nodes][:, nodes])
-        return cls(nodes, adjacency, layout(adjacency, None if coordinates is None else coordinates[nodes]))
+        if coordinates is None:
+            return cls(nodes, adjacency, layout(adjacency), is_upright=False)
+        return cls(nodes, adjacency, layout(adjacency, coordinates[nodes]))
 
     @property
     def links(self) -> tuple[Ints, Ints]:
@@ -47,6 +51,4 @@ class Subgraph:
         """Each drawn link's place among the whole graph's links."""
         n_nodes = np.int64(graph.shape[0])
         (all_first, all_second), (first, second) = link_ends(graph), self.links
-        return np.searchsorted(
-            all_first * n_nodes + all_second, self.nodes[first] * n_nodes + self.nodes[second]
-        )
+        return np.searchsorted(all_first * n_nodes + all_second, self.nodes[first] * n_nodes + self.nodes[second])

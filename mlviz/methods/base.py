@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from mlviz.arrays import Floats, Ints
-from mlviz.parameters import Parameter, Setup
+from mlviz.parameters import Parameter, Parameters, Setup
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,7 @@ class Method:
     name: str
     title: str
     summary: str
-    parameters: tuple[Parameter[Any], ...]
+    parameters: Parameters
     """Every parameter that the scores can depend on."""
     scores: Callable[[Setup, Ints], Floats]
     """Non-negative scores of the given unknown nodes, as rows × labels. A zero row is unreached."""

@@ -2,13 +2,12 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 from mlviz.arrays import Floats, Ints
 from mlviz.methods.arithmetic import contributions
 from mlviz.methods.base import Method, Path
 from mlviz.methods.relaxation import MAX_ITER, Step
-from mlviz.parameters import Parameter, Setup
+from mlviz.parameters import Parameters, Setup
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -22,7 +21,7 @@ def collective_method(
     name: str,
     title: str,
     summary: str,
-    parameters: tuple[Parameter[Any], ...],
+    parameters: Parameters,
     steps: Callable[[Setup], Iterator[Step]],
 ) -> CollectiveMethod:
     def scores_by_step(setup: Setup, rows: Ints, counts: Sequence[int]) -> Iterator[Floats]:

@@ -12,7 +12,7 @@ from mlviz.cache import cached
 from mlviz.errors import DataError
 from mlviz.graph.edge_clustering import AGGREGATION, N_CLUSTERS, EdgeClustering, aggregate
 from mlviz.graph.neighborhoods import adaptive_graph, nearest_graph
-from mlviz.parameters import SEED, Parameter, Setup
+from mlviz.parameters import SEED, Parameter, Parameters, Setup
 
 
 def _is_table(setup: Setup) -> bool:
@@ -64,7 +64,7 @@ GRAPH_LAM = Parameter(
 )
 
 
-def only_if(condition: Callable[[Setup], bool], *parameters: Parameter[Any]) -> tuple[Parameter[Any], ...]:
+def only_if(condition: Callable[[Setup], bool], *parameters: Parameter[Any]) -> Parameters:
     """The same parameters, for a method that uses them only under `condition`."""
 
     def narrowed(parameter: Parameter[Any]) -> Parameter[Any]:
@@ -73,20 +73,18 @@ def only_if(condition: Callable[[Setup], bool], *parameters: Parameter[Any]) -> 
     return tuple(map(narrowed, parameters))
 
 
-GRAPH_PARAMETERS = (
+GRAPH_PARAMETERS: Parameters = (
     GRAPH,
     GRAPH_LAM,
     SCALING,
     *only_if(lambda setup: _is_table(setup) and setup[GRAPH] == "nearest", K),
 )
-CLUSTER_PARAMETERS = (N_CLUSTERS, SEED, *GRAPH_PARAMETERS)
-SOCIAL_PARAMETERS = (AGGREGATION, *CLUSTER_PARAMETERS)
-ROW_FEATURE_PARAMETERS = (
+CLUSTER_PARAMETERS: Parameters = (N_CLUSTERS, SEED, *GRAPH_PARAMETERS)
+SOCIAL_PARAMETERS: Parameters = (AGGREGATION, *CLUSTER_PARAMETERS)
+ROW_FEATURE_PARAMETERS: Parameters = (
     DESCRIPTION,
     SCALING,
-    *only_if(
-        lambda setup: not _is_table(setup) and setup[DESCRIPTION] == "social", AGGREGATION, N_CLUSTERS, SEED
-    ),
+    *only_if(lambda setup: not _is_table(setup) and setup[DESCRIPTION] == "social", AGGREGATION, N_CLUSTERS, SEED),
 )
 
 
@@ -113,11 +111,7 @@ def graph(setup: Setup) -> Sparse:
 @cached(structure_key(*GRAPH_PARAMETERS))
 def _table_graph(setup: Setup) -> Sparse:
     rows = row_features(setup)
-    return (
-        adaptive_graph(rows, setup[GRAPH_LAM])
-        if setup[GRAPH] == "adaptive"
-        else nearest_graph(rows, setup[K])
-    )
+    return adaptive_graph(rows, setup[GRAPH_LAM]) if setup[GRAPH] == "adaptive" else nearest_graph(rows, setup[K])
 
 
 @cached(structure_key(*CLUSTER_PARAMETERS))

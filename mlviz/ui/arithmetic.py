@@ -11,7 +11,7 @@ from mlviz.methods.arithmetic import Arithmetic
 from mlviz.methods.base import Contributions
 from mlviz.ui.text import Html, chip, number, numbers, row, table
 
-MOST_COLUMNS = 6
+MOST_COLUMNS = 5
 MOST_ROWS = 8
 
 
@@ -31,9 +31,7 @@ class Worksheet:
         cells = [*values[self.labels], *([values[self.rest].sum()] if self.rest else [])]
         self.rows.append(row(heading, [note, *numbers(cells)], "strong" if strong else ""))
 
-    def add_largest(
-        self, values: Floats, heading: Callable[[int], str], note: Callable[[int], str], noun: str
-    ) -> None:
+    def add_largest(self, values: Floats, heading: Callable[[int], str], note: Callable[[int], str], noun: str) -> None:
         """A row for each of the largest rows of `values`, and one for the sum of the others."""
         order = np.argsort(-np.abs(values).sum(axis=1), kind="stable")
         for index in order[:MOST_ROWS]:
@@ -61,12 +59,10 @@ def show_arithmetic(
     st.markdown(
         r"**1. The neighbors vote.** $\;V = \sum_j w_j \, CP_j \, P_j$, with each voter's own $CP$ worked out as in 2."
         if at_sender
-        else r"**1. The neighbors vote.** $\;V = \sum_j w_j \, P_j$: each one's scores from the step before, by its weight."
+        else r"**1. The neighbors vote.** $\;V = \sum_j w_j \, P_j$: their scores from the step before, by weight."
     )
     votes = update.votes if at_sender else heard
-    sheet.add_largest(
-        votes, lambda i: names[update.neighbors[i]], lambda i: number(update.weights[i]), "neighbors"
-    )
+    sheet.add_largest(votes, lambda i: names[update.neighbors[i]], lambda i: number(update.weights[i]), "neighbors")
     sheet.add("Sum V", votes.sum(axis=0), strong=True)
     sheet.show("Vote of", "weight w")
 
@@ -116,9 +112,7 @@ _SIMILARITY = {
 }
 
 
-def show_contributions(
-    contributions: Contributions, names: Sequence[str], known: Bools, palette: Palette
-) -> None:
+def show_contributions(contributions: Contributions, names: Sequence[str], known: Bools, palette: Palette) -> None:
     neighbors, total = contributions.neighbors, contributions.parts.sum(axis=0)
     sheet = Worksheet(palette, total)
     status = np.where(known[neighbors], "known", "inferred")

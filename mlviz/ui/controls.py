@@ -19,16 +19,12 @@ T = TypeVar("T")
 Widget = Callable[..., Any]
 
 
-def synced(
-    widget: Widget, label: str, key: str, current: Any, on_pick: Callable[[Any], None], **options: Any
-) -> None:
+def synced(widget: Widget, label: str, key: str, current: Any, on_pick: Callable[[Any], None], **options: Any) -> None:
     """Draw a widget at `current`, wherever that came from."""
     # Only on a difference: setting the value would pull back a slider that is being dragged.
     if key not in st.session_state or st.session_state[key] != current:
         st.session_state[key] = current
-    widget(
-        label, key=key, on_change=lambda: on_pick(st.session_state[key]), persist_state="session", **options
-    )
+    widget(label, key=key, on_change=lambda: on_pick(st.session_state[key]), persist_state="session", **options)
 
 
 def value_text(name: str, value: Any) -> str:
@@ -40,8 +36,10 @@ def value_text(name: str, value: Any) -> str:
 
 
 def _widget_for(parameter: Parameter[Any], options: Sequence[Any]) -> Widget:
-    widget: Widget = st.selectbox if parameter.choices or len(options) == 1 else st.select_slider
-    return partial(widget, format_func=partial(value_text, parameter.name))
+    format_func = partial(value_text, parameter.name)
+    if parameter.choices or len(options) == 1:
+        return partial(st.selectbox, format_func=format_func)
+    return partial(st.select_slider, format_func=format_func)
 
 
 def setting(parameter: Parameter[Any], setup: Setup | None = None, without: Iterable[str] = ()) -> None:
@@ -67,17 +65,13 @@ def settings(*parameters: Parameter[Any]) -> None:
             setting(parameter)
 
 
-def more_settings(
-    methods: Iterable[Method], extra: Iterable[Parameter[Any]], shown: Iterable[Parameter[Any]]
-) -> None:
+def more_settings(methods: Iterable[Method], extra: Iterable[Parameter[Any]], shown: Iterable[Parameter[Any]]) -> None:
     """Fold away whatever else the methods depend on."""
     current, names = session(), {parameter.name for parameter in shown}
     candidates = [*(parameter for method in methods for parameter in method.parameters), *extra]
     rest = {each.name: each for each in candidates if each.name not in names and each.applies(current.setup)}
     own = {name: value for name, value in current.settings.values.items() if "." in name}
-    with st.expander(
-        f"More settings ({len(own)} for one method)" if own else "More settings", key="more_settings"
-    ):
+    with st.expander(f"More settings ({len(own)} for one method)" if own else "More settings", key="more_settings"):
         for parameter in rest.values():
             setting(parameter)
         synced(
@@ -130,15 +124,9 @@ def tabs(label: str, name: str, options: Sequence[str], help: str, default: str 
     return choose(label, name, options, help, default, st.segmented_control, required=True)
 
 
-def choose_many(
-    label: str, name: str, options: Sequence[T], help: str, default: list[T], **extra: Any
-) -> list[T]:
+def choose_many(label: str, name: str, options: Sequence[T], help: str, default: list[T], **extra: Any) -> list[T]:
     by_text, text = {str(option): option for option in options}, session().view.get(name)
-    current = (
-        default
-        if text is None
-        else [by_text[each] for each in dict.fromkeys(text.split(",")) if each in by_text]
-    )
+    current = default if text is None else [by_text[each] for each in dict.fromkeys(text.split(",")) if each in by_text]
     on_pick = partial(remember, name, default=default)
     synced(st.multiselect, label, name, current, on_pick, options=options, help=help, **extra)
     return current

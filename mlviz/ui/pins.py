@@ -45,14 +45,12 @@ def pinned_runs(method: Method) -> None:
         args=(pins[index],),
         help="Go back to this run's data, method and settings.",
     )
-    actions.button("Unpin", on_click=pins.pop, args=(index,), help="Forget this run.")
+    actions.button("Unpin", on_click=pins.__delitem__, args=(index,), help="Forget this run.")
     about = {
         "Run": [f"Run {number} on {pin.saved.dataset_name}" for number, pin in enumerate(pins, 1)],
         "Settings": [values_text(pin.saved.settings.values) or "defaults" for pin in pins],
     }
-    figures = readable_table(pin.result for pin in pins).drop(
-        columns=["Labeled", "Unreached", "Seconds per fold"]
-    )
+    figures = readable_table(pin.result for pin in pins).drop(columns=["Labeled", "Unreached", "Seconds per fold"])
     frame_table(pd.concat([pd.DataFrame(about), figures], axis=1), "pins")
 
 

@@ -72,9 +72,7 @@ def search_box(name: str, help: str = "Part of a name, in any letter case.") -> 
     return query.strip()
 
 
-def find_node(
-    label: str, name: str, data: Dataset, help: str, default: int, among: Ints | None = None
-) -> int:
+def find_node(label: str, name: str, data: Dataset, help: str, default: int, among: Ints | None = None) -> int:
     """A search box and its matches. A list of all nodes would be slow to send."""
     query = search_box(f"{name}_search")
     matches = matching_nodes(data, query) if query else np.arange(data.n_nodes)
@@ -91,7 +89,7 @@ def find_node(
         label,
         name,
         current,
-        on_pick,
+        partial(remember, name),
         options=options,
         format_func=node_titles(data, options).get,
         help=help,
@@ -112,15 +110,11 @@ def node_titles(data: Dataset, nodes: list[int]) -> dict[int, str]:
 def matching_nodes(data: Dataset, query: str) -> Ints:
     """Nodes whose name or id contains `query`, the shortest names first."""
     query, names, ids = query.strip().casefold(), data.names, data.node_ids
-    found = [
-        node for node, name in enumerate(names) if query in name.casefold() or query == ids[node].casefold()
-    ]
+    found = [node for node, name in enumerate(names) if query in name.casefold() or query == ids[node].casefold()]
     return np.array(sorted(found, key=lambda node: len(names[node])), np.int64)
 
 
-@cached(
-    lambda setup, sample: (setup.data.digest, inputs.structure_key(*inputs.GRAPH_PARAMETERS)(setup), sample)
-)
+@cached(lambda setup, sample: (setup.data.digest, inputs.structure_key(*inputs.GRAPH_PARAMETERS)(setup), sample))
 def sampled_subgraph(setup: Setup, sample: Sample) -> Subgraph:
     graph, data = inputs.graph(setup), setup.data
     match sample.strategy, sample.anchor:

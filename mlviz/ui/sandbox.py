@@ -20,6 +20,7 @@ from mlviz.methods.an import LAM
 from mlviz.methods.class_propagation import FEATURE_SIMILARITY
 from mlviz.methods.registry import find_methods
 from mlviz.methods.relaxation import ALPHA, BETA, MAX_ITER
+from mlviz.parameters import Parameter, Value
 from mlviz.settings import Settings
 from mlviz.ui.controls import local_setting
 from mlviz.ui.state import remember, session
@@ -61,7 +62,7 @@ def example_buttons() -> None:
 
 def sandbox_settings() -> Settings:
     """Apart from the other pages' settings, which suit data a thousand times larger."""
-    defaults = {
+    defaults: dict[Parameter[Any], Value | None] = {
         MAX_ITER: None,
         BETA: None,
         ALPHA: None,
@@ -69,9 +70,7 @@ def sandbox_settings() -> Settings:
         replace(N_CLUSTERS, stops=tuple(range(1, 9))): 2,
         FEATURE_SIMILARITY: "cosine",
     }
-    return Settings(
-        {each.name: local_setting("sandbox", each, default) for each, default in defaults.items()}
-    )
+    return Settings({each.name: local_setting("sandbox", each, default) for each, default in defaults.items()})
 
 
 @dataclass(frozen=True)
@@ -88,9 +87,7 @@ def run_sketch(sketch: Sketch, settings: Settings, shown: Sequence[str]) -> Sket
     if not sketch.shown.any():
         panels = [Panel(title, np.zeros((1, *data.labels.shape))) for title in shown]
         return SketchRun(label_scene(data, subgraph, panels, sketch.shown, PALETTE))
-    trials = [
-        trial_with_known(data, method, sketch.shown, settings) for method in find_methods("scrn,wvrn,an")
-    ]
+    trials = [trial_with_known(data, method, sketch.shown, settings) for method in find_methods("scrn,wvrn,an")]
     playbacks = [play(trial, subgraph.nodes) for trial in trials]
     drawn = [playback for playback in playbacks if playback.method.title in shown]
     return SketchRun(playback_scene(data, subgraph, drawn, palette=PALETTE), trials, playbacks)

@@ -60,9 +60,7 @@ class Session:
         self.choice = choice
         self.view = {name: text for name, text in self.view.items() if not name.endswith(_TIED_TO_DATA)}
         suited = [name for name, parameter in PARAMETERS.items() if parameter.suited_default]
-        self.settings = self.settings.without(
-            [*suited, *(() if self.data.n_features else ("context", "description"))]
-        )
+        self.settings = self.settings.without([*suited, *(() if self.data.n_features else ("context", "description"))])
 
     def link_parameters(self) -> dict[str, str]:
         chosen = {} if self.choice == DEFAULT_DATA else {"data": self.choice}
@@ -80,13 +78,11 @@ def _from_link(parameters: dict[str, str]) -> Session:
     name = parameters.pop("data", DEFAULT_DATA)
     try:
         if name == UPLOAD:
-            raise DataError(
-                "This link was made with uploaded data, which links do not carry. Upload it again."
-            )
+            raise DataError("This link was made with uploaded data, which links do not carry. Upload it again.")
         restored.switch_to(name)
     except DataError as error:
         restored.notices.append(f"{error} Showing {DEFAULT_DATA} instead.")
-    values = {}
+    values: dict[str, Value] = {}
     for key, text in parameters.items():
         if key.rpartition(".")[2] not in PARAMETERS:
             restored.view[key] = text

@@ -58,7 +58,8 @@ def live_sweep(key: str, sweep: Sweep, metric: Metric, height: int = 420) -> Job
     swept_rule = {"decision", "threshold"} & set(sweep.axes)
     rule = "as swept" if swept_rule else rule_text(sweep.settings.setup(data, find_method(sweep.method)))
     st.caption(
-        f"Mean{' and deviation' * (len(sweep.axes) == 1)} over {folds} fold{'s' * (folds > 1)}. Decision rule: **{rule}**. "
+        f"Mean{' and deviation' * (len(sweep.axes) == 1)} over {folds} fold{'s' * (folds > 1)}. "
+        f"Decision rule: **{rule}**. "
         f"Click a point to use its settings on every page. Now: **{values_text(sweep.values_at(current))}**."
     )
     return job

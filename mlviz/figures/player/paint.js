@@ -18,24 +18,41 @@ function inkOn(color) {
   return 0.299 * red + 0.587 * green + 0.114 * blue > 140 ? "#111" : "#fff";
 }
 
+function isNamed(scene) {
+  return scene.positions.length <= MOST_NAMED_NODES || Boolean(scene.sketch);
+}
+
 // Where each panel lies, and how positions map to pixels inside it.
 function frames(scene, look) {
   const count = scene.panels.length;
-  const stacked = look.width / count < 0.45 * look.height;
-  const [width, height] = stacked ? [look.width, look.height / count] : [look.width / count, look.height];
   const reach = (axis) => Math.max(0.2, ...scene.positions.map((position) => Math.abs(position[axis])));
-  const [reachX, reachY] = scene.sketch ? [1, 0.7] : [reach(0), reach(1)];
-  const margin = scene.positions.length <= MOST_NAMED_NODES || scene.sketch ? 34 : 16;
-  const fit = Math.min((width / 2 - margin) / reachX, ((height - TITLE_HEIGHT) / 2 - margin) / reachY);
+  const reaches = scene.sketch ? [1, 0.7] : [reach(0), reach(1)];
+  const margin = isNamed(scene) ? 36 : 18;
+  const arrange = (stacked) => {
+    const [width, height] = stacked ? [look.width, look.height / count] : [look.width / count, look.height];
+    // Mirroring in the diagonal fits a wide layout into a tall panel, and is its own inverse.
+    const turn = !scene.upright && height > 1.1 * width ? ([x, y]) => [y, x] : (point) => point;
+    const [reachX, reachY] = turn(reaches);
+    const fit = Math.min((width / 2 - margin) / reachX, ((height - TITLE_HEIGHT) / 2 - margin) / reachY);
+    return { stacked, width, height, turn, fit };
+  };
+  const [beside, above] = [arrange(false), arrange(true)];
+  const { stacked, width, height, turn, fit } = above.fit > 1.1 * beside.fit ? above : beside;
   const scale = Math.max(fit, 1) * look.zoom;
-  const radius = Math.max(1.6, Math.min(20, scene.sketch ? 15 : 0.46 * scene.spacing * scale));
+  // Smaller nodes leave room for names, and for links where those carry the colors.
+  const roomUsed = scene.panels[0].linkChannels || isNamed(scene) ? 0.3 : 0.46;
+  const radius = Math.max(1.6, Math.min(20, scene.sketch ? 15 : roomUsed * scene.spacing * scale));
+  const [centerX, centerY] = turn(look.center);
   return scene.panels.map((panel, index) => {
     const [left, top] = stacked ? [0, index * height] : [index * width, 0];
     const [middleX, middleY] = [left + width / 2, top + (height + TITLE_HEIGHT) / 2];
     return {
       panel, left, top, width, height, scale, radius,
-      toPixels: ([x, y]) => [middleX + (x - look.center[0]) * scale, middleY - (y - look.center[1]) * scale],
-      toPosition: ([x, y]) => [look.center[0] + (x - middleX) / scale, look.center[1] - (y - middleY) / scale],
+      toPixels(position) {
+        const [x, y] = turn(position);
+        return [middleX + (x - centerX) * scale, middleY - (y - centerY) * scale];
+      },
+      toPosition: ([x, y]) => turn([centerX + (x - middleX) / scale, centerY - (y - middleY) / scale]),
     };
   });
 }
@@ -84,10 +101,14 @@ function paintLinks(context, scene, look, frame, points) {
   for (const [style, path] of batches) {
     if (style === "strong") stroke(path, look.ink, 0.75, 1.8);
     else if (style === look.focus) stroke(path, focusColor(scene, look), 1, Math.max(width, 1.6));
-    else if (style !== "plain") stroke(path, channels[style].color, 0.9, width, DASHES[Math.floor(style / COLORS_PER_DASH)]);
+    else if (style !== "plain") stroke(path, channels[style].color, 0.9, width, dashOf(scene, style));
   }
   context.setLineDash([]);
   context.globalAlpha = 1;
+}
+
+function dashOf(scene, channel) {
+  return DASHES[scene.colored <= DASHES.length ? channel : Math.floor(channel / COLORS_PER_DASH)];
 }
 
 function focusColor(scene, look) {
@@ -111,15 +132,17 @@ function appearance(scene, look, panel, node) {
   const slices = main.map((score, channel) => [scene.channels[channel].color, score / total]);
   const top = scores.indexOf(Math.max(...scores));
   const other = 1 - main.reduce((sum, score) => sum + score, 0) / total;
-  const { mark, color } = top < scene.colored ? scene.channels[top] : {};
+  const isTie = scores.lastIndexOf(scores[top]) !== top;
+  // A cluster's number would be mistaken for the node's name.
+  const isMarked = top < scene.colored && !isTie && !(panel.linkChannels && isNamed(scene));
+  const { mark, color } = isMarked ? scene.channels[top] : {};
   return { slices: [...slices, [OTHER, other]], fullness: Math.min(1, total), mark, color, mixed: scores[top] < 0.6 * total };
 }
 
 function paintNode(context, scene, look, frame, [x, y], node) {
   const { slices, fullness, mark, color, outlined, mixed } = appearance(scene, look, frame.panel, node);
   const known = scene.known?.[node];
-  const roomy = scene.positions.length <= MOST_NAMED_NODES || scene.sketch;
-  const radius = frame.radius * (known ? 0.92 : fullness || roomy ? 0.62 + 0.38 * Math.sqrt(fullness) : 0.45);
+  const radius = frame.radius * (known ? 0.92 : fullness || isNamed(scene) ? 0.62 + 0.38 * Math.sqrt(fullness) : 0.45);
   const outline = new Path2D();
   if (known) outline.rect(x - radius, y - radius, 2 * radius, 2 * radius);
   else outline.arc(x, y, radius, 0, TAU);
@@ -163,7 +186,7 @@ function paintNode(context, scene, look, frame, [x, y], node) {
 }
 
 function paintNames(context, scene, look, frame, points) {
-  const all = scene.positions.length <= MOST_NAMED_NODES || scene.sketch || frame.radius >= 19.9;
+  const all = isNamed(scene) || frame.radius >= 19.9;
   points.forEach(([x, y], node) => {
     if (!all && node !== look.picked) return;
     const name = scene.names[node] ?? "";

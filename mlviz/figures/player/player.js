@@ -233,11 +233,11 @@ class Player {
       if (node !== look.hovered) this.hover(node, frame);
       return;
     }
-    const [dx, dy] = [event.offsetX - press.x, event.offsetY - press.y];
-    press.dragged ||= Math.hypot(dx, dy) > 4;
+    press.dragged ||= Math.hypot(event.offsetX - press.x, event.offsetY - press.y) > 4;
     if (!press.dragged) return;
-    if (!this.editor?.onDrag(press, press.frame.toPosition([event.offsetX, event.offsetY]))) {
-      look.center = [press.center[0] - dx / press.frame.scale, press.center[1] + dy / press.frame.scale];
+    const position = press.frame.toPosition([event.offsetX, event.offsetY]);
+    if (!this.editor?.onDrag(press, position)) {
+      look.center = press.center.map((value, axis) => value + press.position[axis] - position[axis]);
     }
     this.hover(-1);
   }

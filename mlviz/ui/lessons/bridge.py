@@ -25,7 +25,7 @@ def _trials(similarity: str) -> list[Trial]:
 def _show(controls: DeltaGenerator, below: DeltaGenerator) -> None:
     with controls:
         trials = _trials(local_setting("lesson", FEATURE_SIMILARITY, "cosine"))
-    playbacks = show_runs("bridge", trials, 440)
+    playbacks = show_runs("bridge", trials, 560)
     with below:
         node_panel("bridge", whole_graph(trials[0].answers), trials, playbacks)
 

@@ -1,11 +1,13 @@
 """Lesson: edge clustering and social features."""
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
+from mlviz.arrays import Bools, Ints
 from mlviz.cache import cached
 from mlviz.figures.graph_scenes import cluster_scene, label_scene, link_panel
 from mlviz.graph.clustered import commonest_causes, purity
@@ -19,14 +21,12 @@ from mlviz.ui.player import show_player
 from mlviz.ui.state import shared_dataset
 from mlviz.ui.text import row, table
 
-START = replace(
-    SEED, title="Random start", help="The clusters that links begin in. Some starts end in a poorer split."
-)
-CLUSTERS = replace(N_CLUSTERS, stops=(2, 4, 8, 12, 24, 50, 100, 200))
-AIRPORTS_DRAWN = 60
+START = replace(SEED, title="Random start", help="The clusters that links begin in. Some starts end in a poorer split.")
+CLUSTERS = replace(N_CLUSTERS, default=12, stops=(2, 4, 8, 12, 24, 50, 100, 200))
+AIRPORTS_DRAWN = 35
 
 
-def _toy_run(seed: int, **options: int) -> EdgeClustering:
+def _toy_run(seed: int, **options: Any) -> EdgeClustering:
     return EdgeClustering(2, n_init=1, random_state=seed, **options).fit(shared_dataset("toy").adjacency)
 
 
@@ -37,19 +37,15 @@ def _best_start() -> int:
 
 def _show(controls: DeltaGenerator, _below: DeltaGenerator) -> None:
     with controls:
-        if (
-            tabs(
-                "Example",
-                "lesson_example",
-                ["Figure 1", "Airlines"],
-                "The paper's small example, or real routes.",
-            )
-            == "Airlines"
-        ):
-            show, value = _show_airlines, local_setting("lesson", CLUSTERS, 12)
-        else:
-            show, value = _show_toy, local_setting("lesson", START, _best_start())
-    show(value)
+        example = tabs(
+            "Example", "lesson_example", ["Figure 1", "Airlines"], "The paper's small example, or real routes."
+        )
+        is_toy = example == "Figure 1"
+        value = local_setting("lesson", START, _best_start()) if is_toy else local_setting("lesson", CLUSTERS)
+    if is_toy:
+        _show_toy(value)
+    else:
+        _show_airlines(value)
 
 
 def _show_toy(seed: int) -> None:
@@ -63,15 +59,14 @@ def _show_toy(seed: int) -> None:
     )
     table(["Social features of node", *toy.node_ids], rows)
     st.caption(
-        f"Mean cosine between a link and its cluster: {final.mean_cosine_:.3f}. Elsewhere, mlviz keeps the best of many starts on a small graph."
+        f"Mean cosine between a link and its cluster: {final.mean_cosine_:.3f}. "
+        "Elsewhere, mlviz keeps the best of many starts on a small graph."
     )
 
 
 def _show_airlines(n_clusters: int) -> None:
     data = shared_dataset("airlines")
-    graph, carriers = data.adjacency, data.link_labels
-    assert carriers is not None
-    clusters = EdgeClustering(n_clusters).fit(graph).labels_
+    graph, (clusters, carriers) = data.adjacency, _clusters_and_carriers(n_clusters)
     drawn = Subgraph.of(graph, np.argsort(-degrees(graph), kind="stable")[:AIRPORTS_DRAWN], data.coordinates)
     drawn = drawn.keeping_links(carriers[drawn.link_numbers(graph)].sum(axis=1) == 1)
     links = drawn.link_numbers(graph)
@@ -82,22 +77,34 @@ def _show_airlines(n_clusters: int) -> None:
             ("True carrier", carriers.argmax(axis=1)),
         )
     ]
-    show_player("carriers", label_scene(data, drawn, panels, known=None), 500)
-    shuffled = np.random.default_rng(0).permutation(clusters)
+    show_player("carriers", label_scene(data, drawn, panels, known=None), 640)
+    found, shuffled = _purities(n_clusters)
     st.markdown(
-        f"**{purity(clusters, carriers):.0%}** of all routes are flown by their cluster's commonest carrier, against "
-        f"**{purity(shuffled, carriers):.0%}** if the clusters are shuffled. The clustering never saw a carrier."
+        f"**{found:.0%}** of all routes are flown by their cluster's commonest carrier, against "
+        f"**{shuffled:.0%}** if the clusters are shuffled. The clustering never saw a carrier."
     )
     st.caption(f"Drawn: the routes with a single carrier among the {AIRPORTS_DRAWN} busiest airports.")
 
 
+def _purities(n_clusters: int) -> tuple[float, float]:
+    """Of the airlines' clusters, and of the same clusters shuffled."""
+    clusters, carriers = _clusters_and_carriers(n_clusters)
+    return purity(clusters, carriers), purity(np.random.default_rng(0).permutation(clusters), carriers)
+
+
+def _clusters_and_carriers(n_clusters: int) -> tuple[Ints, Bools]:
+    data = shared_dataset("airlines")
+    assert data.link_labels is not None
+    return EdgeClustering(n_clusters).fit(data.adjacency).labels_, data.link_labels
+
+
 def _answer() -> Answer:
-    features = _toy_run(_best_start()).social_features_.toarray()
-    bridge, member = (sorted(features[node].astype(int).tolist()) for node in (0, 2))
+    found, shuffled = _purities(CLUSTERS.default)
     return Answer(
-        all(bridge) + all(member),
-        f"Node 1 has {bridge} and node 3 has {member}, as in Figure 1 of the SCRN paper. Clustering nodes would "
-        "have forced the bridge into one group. Clustering links lets it belong to both.",
+        0 if found < shuffled + 0.05 else 1 if found < 0.9 else 2,
+        f"{found:.0%} of the routes are flown by their cluster's commonest carrier, and {shuffled:.0%} would be by "
+        "chance. Clusters form around hubs, and a hub is often, though not always, one carrier's. So social "
+        "features hint at a node's labels without settling them. Switch to *Airlines* to see it.",
     )
 
 
@@ -105,10 +112,10 @@ LESSON = Lesson(
     "Links have causes",
     "A person belongs to many groups, but each link usually has one cause. So **cluster the links**: "
     "start at random, then keep moving each link to the cluster that best covers its two ends.\n\n"
-    "A node's **social features** count its links in each cluster. They describe it without any label. "
-    "On *Airlines*, the true causes are known: the carriers.",
+    "A node's **social features** count its links in each cluster. They describe it without any label: "
+    "the bridge in the SCRN paper's Figure 1, node 1, gets half of each. On *Airlines*, the true causes are known: the carriers.",
     _show,
-    "In Figure 1, node 1 has six links and node 3 has three. With the best two clusters, who has links in both?",
-    ("Nobody", "Only node 1", "Both of them"),
+    "Sort US flight routes into 12 clusters by their ends alone. How well do those match the 12 carriers?",
+    ("No better than chance", "Better than chance, but far from perfectly", "Almost perfectly"),
     _answer,
 )

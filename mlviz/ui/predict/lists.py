@@ -35,11 +35,9 @@ def cached_prediction(data: Dataset, method: Method, settings: Settings) -> Pred
     return predict(data, method.name, settings)
 
 
-def node_list(
-    data: Dataset, settings: Settings, prediction: Prediction | None, check: CrossCheck | None
-) -> int | None:
+def node_list(data: Dataset, settings: Settings, prediction: Prediction | None, check: CrossCheck | None) -> int | None:
     """Show the chosen list. Return the selected node, or else the list's first."""
-    help = "The predictions, the nodes most worth labeling, known labels that look wrong, or how far scores can be trusted."
+    help = "Predictions, nodes worth labeling, known labels that look wrong, or how far scores can be trusted."
     kind = controls.tabs("List", "list", LISTS, help, PREDICTIONS if prediction else NEXT)
     rows = pd.DataFrame()
     if kind == PREDICTIONS and prediction:
@@ -49,9 +47,7 @@ def node_list(
         scores = prediction.scores if prediction else data.labels.astype(float)
         rows = next_to_label(settings.setup(data), scores, SUGGESTIONS)
     elif kind == DOUBTS and check:
-        st.caption(
-            "Known nodes that, when held out, get another label with a higher score than any of their own."
-        )
+        st.caption("Known nodes that, when held out, get another label with a higher score than any of their own.")
         rows = check.doubts()
         rows = rows[[_is_unedited(data, check.data, node) for node in rows.index]] if len(rows) else rows
     elif kind == RELIABILITY and check:
@@ -71,9 +67,7 @@ def node_list(
 
 
 def _is_unedited(data: Dataset, checked: Dataset, node: int) -> bool:
-    return data.known[node] and np.array_equal(
-        np.flatnonzero(data.labels[node]), np.flatnonzero(checked.labels[node])
-    )
+    return data.known[node] and np.array_equal(np.flatnonzero(data.labels[node]), np.flatnonzero(checked.labels[node]))
 
 
 def _predictions(prediction: Prediction) -> pd.DataFrame:
@@ -99,9 +93,7 @@ def _selectable(rows: pd.DataFrame, key: str) -> None:
 
     shown = rows.drop(columns="node") if "name" in rows else rows
     decimals = {name: st.column_config.NumberColumn(format="%.2f") for name in shown.select_dtypes(float)}
-    widths = {
-        name: st.column_config.TextColumn(width=165) for name in ("name", "labels", "given", "suggested")
-    }
+    widths = {name: st.column_config.TextColumn(width=165) for name in ("name", "labels", "given", "suggested")}
     st.dataframe(
         shown,
         key=key,
@@ -119,6 +111,4 @@ def exports(prediction: Prediction) -> None:
     formats = {"CSV": "Each unknown node's labels and scores.", "GraphML": for_gephi, "GEXF": for_gephi}
     with st.container(horizontal=True):
         for title, help in formats.items():
-            download(
-                title, partial(prediction_file, prediction, title), f"mlviz-predictions.{title.lower()}", help
-            )
+            download(title, partial(prediction_file, prediction, title), f"mlviz-predictions.{title.lower()}", help)
