@@ -1,42 +1,28 @@
-"""Blend: learns from the known nodes how far to trust each source of evidence."""
-
-from dataclasses import dataclass
+"""Blend: learns from the known nodes how far to trust each source of evidence. See docs/blend.md."""
 
 import numpy as np
 
-from mlviz.arrays import Floats, Ints, normalize_rows
-from mlviz.methods import inputs
+from mlviz.arrays import Floats, Ints
 from mlviz.methods.base import Method
-from mlviz.parameters import SEED, Setup
+from mlviz.methods.blend.descriptions import PARAMETERS
+from mlviz.methods.blend.explanation import Sources, sources
+from mlviz.methods.blend.model import fitted
+from mlviz.parameters import Setup
 
-
-@dataclass(frozen=True)
-class Sources:
-    """Why one node got its probabilities: `parts` is sources × labels, and its columns add up to them."""
-
-    names: tuple[str, ...]
-    parts: Floats
+__all__ = ["METHOD", "Sources", "sources"]
 
 
 def _scores(setup: Setup, rows: Ints) -> Floats:
-    data, graph = setup.data, inputs.graph(setup)
-    votes = (graph @ data.labels)[rows] + data.label_frequencies
-    return votes / ((graph @ data.known)[rows, None] + 1)
-
-
-def sources(setup: Setup, node: int) -> Sources:
-    prior = setup.data.label_frequencies
-    return Sources(
-        ("Label frequency", "Neighbors' labels"),
-        np.array([prior, _scores(setup, np.array([node]))[0] - prior]),
-    )
+    if not setup.data.n_labels:
+        return np.zeros((len(rows), 0))
+    return fitted(setup).probabilities[rows].astype(float)
 
 
 METHOD = Method(
     "blend",
     "Blend",
     "Learns how far to trust neighbors, place in the network and attributes, and gives probabilities.",
-    (SEED, *inputs.GRAPH_PARAMETERS),
+    PARAMETERS,
     _scores,
     gives_probabilities=True,
 )

@@ -1,0 +1,47 @@
+"""Coordinates for nodes, such that nodes in the same part of a network point the same way."""
+
+import numpy as np
+from scipy import linalg, sparse
+from sklearn.preprocessing import normalize
+
+from mlviz import progress
+from mlviz.arrays import Floats, Sparse
+
+ROUNDS = 8
+# Eigenvalues run from -1 to 1. The shift favors those near 1, whose eigenvectors mark communities.
+SHIFT = 0.5
+
+
+def embed(graph: Sparse, size: int, padding: float, seed: int) -> Floats:
+    """Nodes × at most `size` coordinates, from the leading eigenvectors of the normalized adjacency matrix.
+
+    `padding` times the mean degree is added to every degree before normalizing, which keeps small
+    components and dangling chains from taking up the eigenvectors (Qin and Rohe, "Regularized spectral
+    clustering under the degree-corrected stochastic blockmodel", 2013). Rows have unit length, except
+    that an isolated node's is zero.
+    """
+    strengths = graph.sum(axis=1)
+    is_linked = strengths > 0
+    scale = sparse.diags_array(is_linked / np.sqrt(np.where(is_linked, strengths + padding * strengths.mean(), 1)))
+    values, vectors = _leading_eigenpairs((scale @ graph @ scale).astype(np.float32), size, seed)
+    vectors *= np.maximum(values, 0) ** (2 if padding else 1)
+    vectors[~is_linked] = 0
+    return normalize(vectors, copy=False)
+
+
+def _leading_eigenpairs(matrix: Sparse, count: int, seed: int) -> tuple[Floats, Floats]:
+    """Subspace iteration. ARPACK's time is unbounded when many components share the top eigenvalue."""
+    n_nodes = matrix.shape[0]
+    shifted = matrix + SHIFT * sparse.eye_array(n_nodes, dtype=np.float32)
+    basis = np.random.default_rng(seed).standard_normal((n_nodes, min(count, n_nodes)), np.float32)
+    for _ in progress.tracked(range(ROUNDS), ROUNDS, "Embedding the network"):
+        basis = _orthonormal(shifted @ (shifted @ basis))
+    values, rotation = linalg.eigh(basis.T @ (matrix @ basis))
+    return values, basis @ rotation
+
+
+def _orthonormal(columns: Floats) -> Floats:
+    """An orthonormal basis of the columns. On tall matrices, their Gram matrix is far quicker than QR."""
+    squares, directions = linalg.eigh(columns.T @ columns)
+    independent = squares > 1e-6 * squares[-1]
+    return columns @ (directions[:, independent] / np.sqrt(squares[independent]))
