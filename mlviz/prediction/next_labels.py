@@ -1,13 +1,25 @@
-"""Which unknown nodes to label next."""
+"""Which unknown nodes to label next: those whose labels would settle the most doubt."""
 
 from dataclasses import dataclass
 
 import numpy as np
+from scipy import sparse
 from scipy.sparse.csgraph import connected_components
+from sklearn.preprocessing import normalize
 
-from mlviz.arrays import Bools, Floats, Ints
+from mlviz import progress
+from mlviz.arrays import Bools, Floats, Ints, Sparse
+from mlviz.graph.links import degrees
 from mlviz.methods import inputs
 from mlviz.parameters import Setup
+
+# A node counts half toward others' reach once this many of its votes come from known nodes.
+HALF_INFORMED = 0.2
+# Worth is halved at this multiple of the median degree. Hubs have more labels than other nodes, and
+# other ones, so a model that learns from hubs alone misjudges the rest.
+HUB = 4
+# Beyond this many suggestions, several are taken at once, so that a long list stays quick.
+ONE_AT_A_TIME = 100
 
 
 @dataclass(frozen=True)
@@ -18,18 +30,58 @@ class Suggestions:
     uncertainty: Floats
     """From 0, where the node's labels are certain, to 1."""
     reach: Floats
-    """About how many unknown nodes its labels would inform, itself included."""
+    """About how many unknown nodes it would inform that no known node or earlier suggestion does."""
     unreached: Bools
     """Whether it lies in a component without a known node."""
 
 
-def suggest(setup: Setup, probabilities: Floats, count: int) -> Suggestions:
-    graph, known = inputs.graph(setup), setup.data.known
-    uncertainty = 1 - probabilities.max(axis=1, initial=0).clip(0, 1)
-    reach = 1 + graph.sign() @ ~known
-    unknown = np.flatnonzero(~known)
-    nodes = unknown[np.argsort(-(uncertainty * reach)[unknown], kind="stable")[:count]]
-    _, components = connected_components(graph, directed=False)
-    return Suggestions(
-        nodes, uncertainty[nodes], reach[nodes], ~np.isin(components[nodes], components[known])
-    )
+def suggest(setup: Setup, probabilities: Floats, count: int, among: Bools | None = None) -> Suggestions:
+    """Choose up to `count` unknown nodes, of all or of `among`, given any method's scores for all nodes.
+
+    A node's worth is the sum of the uncertainty within its reach, lowered for a hub unless it would be
+    the first known node of its component. Each choice then counts as known, so the next falls elsewhere.
+    """
+    graph, known = inputs.graph(setup), setup.data.known.copy()
+    candidates = ~known if among is None else among & ~known
+    count = min(count, int(candidates.sum()))
+    n_components, components = connected_components(graph, directed=False)
+    has_known = np.bincount(components, known, n_components) > 0
+    unreached = ~has_known[components]
+    uncertainty = np.where(unreached, 1, _uncertainty(probabilities))
+    walk, voters = _walk(graph), degrees(graph) + 1
+    typicality = 1 / (1 + (voters / (HUB * np.median(voters))) ** 2)
+
+    nodes: list[int] = []
+    reach: list[float] = []
+    while len(nodes) < count:
+        progress.report("Choosing nodes to label", len(nodes) / count)
+        known_votes = voters * _two_steps(walk, known)
+        open_votes = ~known * voters / (1 + known_votes / HALF_INFORMED)
+        worth = _two_steps(walk.T, open_votes * uncertainty) * np.where(has_known[components], typicality, 1)
+        at_once = min(len(nodes) // ONE_AT_A_TIME + 1, count - len(nodes))
+        best = _largest(np.where(candidates, worth, -1), at_once)
+        nodes.extend(best)
+        reach.extend(_two_steps(walk.T, open_votes)[best])
+        known[best], has_known[components[best]], candidates[best] = True, True, False
+    chosen = np.array(nodes, int)
+    return Suggestions(chosen, uncertainty[chosen], np.array(reach), unreached[chosen])
+
+
+def _uncertainty(scores: Floats) -> Floats:
+    """Expected wrong decisions per expected label. A row of zeros, which says nothing, counts as 1."""
+    chances = scores / np.maximum(scores.max(axis=1, keepdims=True, initial=0), 1)
+    totals = chances.sum(axis=1)
+    return np.where(totals > 0, np.minimum(chances, 1 - chances).sum(axis=1) / np.maximum(totals, 0.5), 1)
+
+
+def _walk(graph: Sparse) -> Sparse:
+    """One step of a random walk, in which staying put is as likely as taking a link of mean weight."""
+    return normalize(graph / (graph.data.mean() if graph.nnz else 1) + sparse.eye_array(graph.shape[0]), "l1")
+
+
+def _two_steps(walk: Sparse, values: Floats | Bools) -> Floats:
+    return walk @ (walk @ values)
+
+
+def _largest(values: Floats, count: int) -> Ints:
+    return np.argmax(values, keepdims=True) if count == 1 else np.argsort(-values, kind="stable")[:count]

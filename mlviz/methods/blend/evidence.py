@@ -47,13 +47,14 @@ def gather(data: Dataset, descriptions: Descriptions, frequencies: Floats, seed:
     sources = np.repeat([NEIGHBORS, PLACE, ATTRIBUTES], [len(STEPS), len(place), len(attributes)])
     signals = np.zeros((len(sources), *data.labels.shape), np.float32)
     known = np.random.default_rng(seed).permutation(np.flatnonzero(data.known))
-    if len(known) < 2:
-        return Evidence(signals, sources, known[:0])
+    if not len(known):
+        return Evidence(signals, sources, known)
 
-    held_out = known[: min(MOST_HELD_OUT, ceil(MOST_HELD_OUT_PAIRS / data.n_labels))]
+    most = min(MOST_HELD_OUT, ceil(MOST_HELD_OUT_PAIRS / data.n_labels))
+    held_out = known[: most if len(known) > 1 else 0]
     # Small folds leave a held-out node nearly as many known nodes around it as an unknown one has.
     size = ceil(len(known) / FOLDS)
-    folds = np.split(held_out, range(size, len(held_out), size))
+    folds = [held_out[start : start + size] for start in range(0, len(held_out), size)]
     rounds: list[tuple[Ints, Ints | slice]] = [(known, slice(None))]
     rounds += [(known[~np.isin(known, fold)], fold) for fold in folds]
 

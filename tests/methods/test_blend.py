@@ -1,0 +1,167 @@
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from scipy import sparse
+from scipy.special import expit
+from sklearn.calibration import calibration_curve
+from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import average_precision_score
+from threadpoolctl import threadpool_info, threadpool_limits
+
+from mlviz import cache, parallel, progress
+from mlviz.datasets import builtin
+from mlviz.datasets.generator import generate
+from mlviz.graph.embedding import embed
+from mlviz.graph.links import from_links
+from mlviz.methods import blend, wvrn
+from mlviz.methods.blend import evidence, logistic, ridge
+from mlviz.methods.blend.descriptions import describe
+from mlviz.parameters import Setup
+
+
+def first_known(data, count):
+    return Setup(data.revealing(np.arange(data.n_nodes) < count))
+
+
+def all_scores(setup):
+    return blend.METHOD.scores(setup, np.arange(setup.data.n_nodes))
+
+
+@pytest.fixture(scope="module")
+def network():
+    return generate(n_nodes=1500, homophily=0.6)
+
+
+def test_it_ranks_better_than_wvrn_and_is_calibrated(network):
+    setup, hidden = first_known(network, 300), np.arange(300, 1500)
+    truth = network.labels[hidden].ravel()
+    chances, votes = (method.scores(setup, hidden).ravel() for method in (blend.METHOD, wvrn.METHOD))
+    assert average_precision_score(truth, chances) > average_precision_score(truth, votes) + 0.1
+    observed, predicted = calibration_curve(truth, chances, n_bins=5, strategy="quantile")
+    assert np.abs(observed - predicted).max() < 0.05
+
+
+def test_labels_unrelated_to_the_network_get_their_frequency(network):
+    noise = np.random.default_rng(0).random(network.labels.shape) < 0.3
+    chances = all_scores(first_known(network.with_labels(noise, network.known), 500))[500:]
+    assert np.abs(chances - 0.3).mean() < 0.05
+
+
+def test_it_learns_that_neighbors_differ():
+    rng = np.random.default_rng(0)
+    is_odd = np.arange(400) % 2 == 1
+    links = from_links(2 * rng.integers(200, size=2000), 2 * rng.integers(200, size=2000) + 1, 400)
+    data = replace(generate(400, 2), adjacency=links, features=None, labels=np.c_[~is_odd, is_odd])
+    assert np.mean(all_scores(first_known(data, 100))[100:].argmax(axis=1) == is_odd[100:]) > 0.95
+
+
+def test_a_held_out_node_is_judged_without_its_own_labels(network):
+    data = first_known(network, 100).data
+    flipped = data.labels.copy()
+    flipped[7] = ~flipped[7]
+    before, after = (
+        evidence.gather(version, describe(Setup(data)), np.full(6, 0.2), seed=0).signals
+        for version in (data, data.with_labels(flipped, data.known))
+    )
+    np.testing.assert_array_equal(before[:, 7], after[:, 7])
+    assert not np.array_equal(before, after)
+
+
+def test_scores_depend_on_neither_threads_nor_other_rows(network, monkeypatch):
+    setup = first_known(network, 200)
+    cache.clear()
+    with monkeypatch.context() as patch, threadpool_limits(1):
+        patch.setattr(parallel, "THREADS", 1)
+        alone = all_scores(setup)
+    cache.clear()
+    limits = threadpool_info()
+    with ThreadPoolExecutor(2) as sessions:
+        together = list(sessions.map(lambda row: blend.METHOD.scores(setup, np.array([row]))[0], [300, 900]))
+    np.testing.assert_array_equal(together, alone[[300, 900]])
+    assert threadpool_info() == limits
+
+
+def test_progress_only_moves_forward(network):
+    cache.clear()
+    reports = []
+    with progress.listening(lambda _, done: reports.append(done)):
+        all_scores(first_known(network, 50))
+    assert len(reports) > 20
+    assert reports == sorted(reports)
+
+
+SMALL = generate(n_nodes=40, n_labels=3, degree=1.5)
+AWKWARD = {
+    "toy": builtin.load("toy"),
+    "isolated nodes": SMALL,
+    "two nodes": generate(n_nodes=2),
+    "one label": generate(n_nodes=40, n_labels=1),
+    "unused labels": SMALL.with_labels(SMALL.labels & [True, False, False], SMALL.known),
+    "no label given": SMALL.with_labels(SMALL.labels & False, SMALL.known),
+    "no links": replace(SMALL, adjacency=sparse.csr_array((40, 40)), features=None),
+    "huge weights": replace(SMALL, adjacency=SMALL.adjacency * 1e200, features=SMALL.features * -1e200),
+    "table": replace(SMALL, adjacency=None),
+    "constant table": replace(SMALL, adjacency=None, features=np.ones((40, 2))),
+    "empty table": replace(SMALL, adjacency=None, features=np.zeros((40, 2))),
+}
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("n_known", [0, 1, 2, 5, 30])
+@pytest.mark.parametrize("name", AWKWARD)
+def test_awkward_data_gets_probabilities_that_the_sources_add_up_to(name, n_known):
+    setup = first_known(AWKWARD[name], n_known)
+    chances = all_scores(setup)
+    assert ((chances > 0) & (chances <= 1)).all()
+    explained = blend.sources(setup, len(chances) - 1)
+    assert len(explained.names) == len(explained.parts)
+    np.testing.assert_allclose(explained.parts.sum(axis=0), chances[-1], atol=1e-6)
+
+
+def test_one_known_node_in_each_clique_labels_it():
+    cliques = sparse.kron(np.ones((5, 5)), np.eye(2)) - sparse.eye_array(10)
+    labels = np.tile(np.eye(2, dtype=bool), (5, 1))
+    data = replace(generate(10, 2), adjacency=cliques, features=None, labels=labels)
+    np.testing.assert_array_equal(all_scores(first_known(data, 2))[2:] > 0.5, labels[2:])
+
+
+@pytest.mark.parametrize("informative", ["links", "attributes"])
+def test_the_explanation_credits_the_source_that_knows(informative):
+    data = generate(n_nodes=600, homophily=0.9 if informative == "links" else 0)
+    if informative == "links":
+        data = replace(data, features=data.features[::-1])
+    explained = [blend.sources(first_known(data, 300), node) for node in range(300, 330)]
+    sizes = dict(zip(explained[0].names, sum(np.abs(e.parts).sum(axis=1) for e in explained), strict=True))
+    by_links = sizes["Neighbors' labels"] + sizes["Place in the network"]
+    assert by_links > 2 * sizes["Attributes"] if informative == "links" else sizes["Attributes"] > by_links
+
+
+def test_ridge_equals_the_closed_form(monkeypatch):
+    monkeypatch.setattr(ridge, "TOLERANCE", 1e-6)
+    rng = np.random.default_rng(0)
+    left, right, labels = rng.random((30, 8)), rng.random((8, 5)), rng.random((20, 3)) < 0.4
+    X = np.c_[left @ right, np.ones(30)]
+    weights = np.linalg.solve(X[:20].T @ X[:20] + ridge.PENALTY * np.eye(6), X[:20].T @ (labels - labels.mean(0)))
+    found = ridge.ridge_signal((sparse.csr_array(left), right), np.arange(20), labels, slice(None))
+    np.testing.assert_allclose(found, X @ weights, atol=1e-3)
+
+
+def test_the_logistic_correction_from_zero_equals_scikit_learn():
+    rng = np.random.default_rng(0)
+    inputs = rng.standard_normal((3, 1000, 2))
+    labels = rng.random((1000, 2)) < expit(inputs[0] - 2 * inputs[1])
+    weights = logistic.fit_weights(inputs, np.zeros((1000, 2)), labels, np.zeros(2))
+    reference = LogisticRegression(C=1 / 4, fit_intercept=False).fit(inputs.reshape(3, -1).T, labels.ravel())
+    np.testing.assert_allclose(weights[:, 0], reference.coef_[0], atol=0.01)
+
+
+def test_the_embedding_matches_exact_eigenvectors():
+    graph = generate(n_nodes=200, n_labels=3, overlap=0, homophily=0.95, degree=20).adjacency
+    scale = graph.sum(axis=1) ** -0.5
+    values, vectors = np.linalg.eigh(scale[:, None] * graph.toarray() * scale)
+    exact = vectors[:, -3:] * values[-3:]
+    exact /= np.linalg.norm(exact, axis=1, keepdims=True)
+    found = embed(graph, 3, padding=0, seed=0)
+    np.testing.assert_allclose(found @ found.T, exact @ exact.T, atol=0.02)
