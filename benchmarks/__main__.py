@@ -7,9 +7,7 @@ from pathlib import Path
 
 def main(names: list[str]) -> int:
     available = sorted(
-        path.stem
-        for path in Path(__file__).parent.glob("[a-z]*.py")
-        if "\ndef measure(" in path.read_text("utf-8")
+        path.stem for path in Path(__file__).parent.glob("[a-z]*.py") if "\ndef measure(" in path.read_text("utf-8")
     )
     if unknown := set(names) - set(available):
         sys.exit(f"No benchmark is called {', '.join(unknown)}. Choose from {', '.join(available)}.")

@@ -36,7 +36,5 @@ def measure() -> list[Result]:
         (seconds, size), gigabytes = peak_memory(_classify, n_rows, n_words, length, n_queries)
         work = f"AN, {n_rows:,} sparse training rows × {n_words:,} features"
         detail = f"{n_queries:,} queries in {seconds:.1f} s, with {size:.0f} neighbors on average"
-        results.append(
-            Result(work, f"{gigabytes:.2f} GB", f"under {LIMIT_GB} GB", gigabytes < LIMIT_GB, detail)
-        )
+        results.append(Result(work, f"{gigabytes:.2f} GB", f"under {LIMIT_GB} GB", gigabytes < LIMIT_GB, detail))
     return results

@@ -46,16 +46,14 @@ def _scikit_learn(X: Sparse, with_gram: bool) -> Solve:
     columns = X.toarray().T if with_gram else sparse.csc_matrix(X.T)
     gram = columns.T @ columns if with_gram else False
     path = partial(lasso_path, alphas=[_alpha(X)], positive=True, precompute=gram, max_iter=100_000)
-    return lambda z, tol: path(
-        columns, z, Xy=X @ z if with_gram else None, tol=tol, copy_X=False, check_input=False
-    )[1][:, 0]
+    return lambda z, tol: path(columns, z, Xy=X @ z if with_gram else None, tol=tol, copy_X=False, check_input=False)[
+        1
+    ][:, 0]
 
 
 def _working_set(X: Sparse, lasso: Any) -> Solve:
     columns = sparse.csc_matrix(X.T)
-    return lambda z, tol: (
-        lasso(alpha=_alpha(X), positive=True, fit_intercept=False, tol=tol).fit(columns, z).coef_
-    )
+    return lambda z, tol: lasso(alpha=_alpha(X), positive=True, fit_intercept=False, tol=tol).fit(columns, z).coef_
 
 
 PEERS: dict[str, Callable[[Sparse], Solve]] = {

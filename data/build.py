@@ -44,9 +44,7 @@ def build_films() -> None:
         {
             "name": films["Title"] + " (" + films["Year"].astype(str) + ")",
             "labels": text["Genre"].map("|".join),
-            "attributes": [
-                "|".join(sorted({value for value in own if uses[value] > 1})) for own in attributes
-            ],
+            "attributes": ["|".join(sorted({value for value in own if uses[value] > 1})) for own in attributes],
         }
     )
     save("films", nodes.reset_index(), links)
@@ -79,9 +77,7 @@ def build_airlines() -> None:
 
     # Every link weighs 1: the number of carriers on a route would give labels away.
     links = routes.groupby(["source", "target"])["labels"].agg(joined).reset_index()
-    served = (
-        routes.melt("labels", ["Source", "Destination"], value_name="id").groupby("id")["labels"].agg(joined)
-    )
+    served = routes.melt("labels", ["Source", "Destination"], value_name="id").groupby("id")["labels"].agg(joined)
     codes = pd.concat(
         [routes.set_index("Source")["SourceID"], routes.set_index("Destination")["DestinationID"]]
     ).groupby(level=0).first()  # fmt: skip
@@ -101,9 +97,7 @@ def build_airlines() -> None:
 def save(name: str, nodes: pd.DataFrame, links: pd.DataFrame) -> None:
     for part, table in ("nodes", nodes), ("links", links):
         # No timestamp in the gzip header, so that a rebuild gives the same bytes.
-        table.to_csv(
-            TARGET / f"{name}-{part}.csv.gz", index=False, compression={"method": "gzip", "mtime": 0}
-        )
+        table.to_csv(TARGET / f"{name}-{part}.csv.gz", index=False, compression={"method": "gzip", "mtime": 0})
     print(f"{name}: {len(nodes):,} nodes, {len(links):,} links")
 
 

@@ -34,7 +34,7 @@ def kernel(function: F) -> F:
 
 def vector_kernel(function: F) -> F:
     """Like `kernel`, but sums may be regrouped, which lets short rows use vector instructions."""
-    options = {"nogil": True, "cache": True, "error_model": "numpy", "fastmath": {"reassoc", "nsz"}}
+    options = {"nogil": True, "cache": True, "error_model": "numpy", "fastmath": {"reassoc", "nsz", "nnan"}}
     return cast(F, numba.njit(**options)(function))  # type: ignore[call-overload]
 
 

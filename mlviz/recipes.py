@@ -64,9 +64,7 @@ def sweep_recipe(origin: Origin, sweep: Sweep, tuned_for: str | None = None) -> 
 
 
 def prediction_recipe(origin: Origin, method: str, settings: Settings) -> Recipe:
-    call = (
-        f"prediction = mlviz.predict(data, {method!r}, {dict(settings.values)!r})\nprint(prediction.table())"
-    )
+    call = f"prediction = mlviz.predict(data, {method!r}, {dict(settings.values)!r})\nprint(prediction.table())"
     return Recipe(f"{origin.python}\n{call}", _command("predict", origin, method, settings))
 
 

@@ -50,9 +50,7 @@ class SavedSettings:
                     return cls(Settings(values), name, digest)
                 except DataError as error:
                     raise DataError(f"{file_name}: {error}") from None
-        raise DataError(
-            f"{file_name} is not an mlviz settings file: it needs format, version, dataset and settings."
-        )
+        raise DataError(f"{file_name} is not an mlviz settings file: it needs format, version, dataset and settings.")
 
     @classmethod
     def read(cls, path: str | Path) -> "SavedSettings":

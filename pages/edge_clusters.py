@@ -17,9 +17,7 @@ SCOPES = "Cluster the sample", "Whole graph's clusters"
 SAMPLE_CLUSTER_COUNTS = *range(2, 21), 25, 30, 40, 50, 75, 100
 
 current = session()
-page_heading(
-    "Edge clusters", f"**{plain(current.data.name)}**: each link has one cause; a node is a pie of its links."
-)
+page_heading("Edge clusters", f"**{plain(current.data.name)}**: each link has one cause; a node is a pie of its links.")
 picture, details = st.columns([63, 37], gap="medium")
 with picture:
     help = "Cluster just the drawn links, as the SCRN paper's Figure 2 does, or show the clusters that SCRN uses."

@@ -32,9 +32,7 @@ with words:
         if number not in answered:
             for index, choice in enumerate(lesson.choices):
                 help = "Make this your prediction, and see the answer."
-                st.button(
-                    choice, on_click=answered.__setitem__, args=(number, index), help=help, width="stretch"
-                )
+                st.button(choice, on_click=answered.__setitem__, args=(number, index), help=help, width="stretch")
         else:
             answer = lesson.answer()
             right = lesson.choices[answer.choice]
@@ -55,8 +53,6 @@ with words:
                     help="Go on.",
                 )
             else:
-                st.page_link(
-                    "pages/sandbox.py", label="Now draw a graph of your own", icon=":material/arrow_forward:"
-                )
+                st.page_link("pages/sandbox.py", label="Now draw a graph of your own", icon=":material/arrow_forward:")
 with picture:
     lesson.show(knobs, below)

@@ -34,9 +34,7 @@ with st.sidebar:
     controls.settings(*MAIN, *MENUS)
     controls.more_settings(methods, DECISION_PARAMETERS, shown=MAIN + MENUS)
 
-page_heading(
-    "Playground", f"**{plain(data.name)}**: {data.size_text}. Squares are known; watch their labels spread."
-)
+page_heading("Playground", f"**{plain(data.name)}**: {data.size_text}. Squares are known; watch their labels spread.")
 picture, figures = st.columns([63, 37], gap="medium")
 with picture.container(horizontal=True, vertical_alignment="bottom"):
     shown = controls.choose_views("show")

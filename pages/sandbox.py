@@ -18,9 +18,7 @@ with st.sidebar:
 shown = controls.choose_views("sandbox_show", default="SCRN | wvRN")
 
 run = run_sketch(sketch, settings, shown)
-show_player(
-    "sandbox", run.scene, height=500, on_sketch=keep_sketch, sketch=vars(sketch), mostNodes=MOST_NODES
-)
+show_player("sandbox", run.scene, height=500, on_sketch=keep_sketch, sketch=vars(sketch), mostNodes=MOST_NODES)
 if not run.playbacks:
     st.info(f"Add nodes, link them, and give some a label with the tools {', '.join(LABELS)}.")
 else:

@@ -20,9 +20,7 @@ current = session()
 page_heading("Tune", f"**{plain(current.data.name)}**: one parameter gives a curve, and two a heat map.")
 with st.container(horizontal=True):
     method = controls.choose_method("Method", "tune_method", list(METHODS), "The method to tune.")
-    titles = {
-        each.name: each.title for each in sweepable(method, current.settings.setup(current.data, method))
-    }
+    titles = {each.name: each.title for each in sweepable(method, current.settings.setup(current.data, method))}
     first = controls.choose(
         "Sweep", "x", list(titles), "The parameter along the bottom.", "beta", format_func=titles.get
     )

@@ -1,8 +1,13 @@
 import os
 from pathlib import Path
 
+import numpy as np
 import pytest
 from hypothesis import settings
+from sklearn.datasets import make_multilabel_classification
+
+import mlviz
+from mlviz.cli import main
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
@@ -21,3 +26,42 @@ def benchmark_data(unavailable):
     if not folder or not Path(folder, "dblp").is_dir():
         unavailable("set MLVIZ_DATA to a folder with the catalog's files")
     return Path(folder)
+
+
+@pytest.fixture(scope="session")
+def network():
+    """A small synthetic network with attributes, all of it labeled."""
+    return mlviz.generate(n_nodes=300, n_labels=4, degree=5)
+
+
+@pytest.fixture(scope="session")
+def partly_known(network):
+    return network.revealing(np.random.default_rng(0).random(network.n_nodes) < 0.3)
+
+
+@pytest.fixture(scope="session")
+def table():
+    """A small feature table with signed values."""
+    features, labels = make_multilabel_classification(120, 12, n_classes=4, allow_unlabeled=False, random_state=0)
+    return mlviz.Dataset(
+        name="table",
+        node_ids=[f"row {number}" for number in range(120)],
+        label_names=list("abcd"),
+        labels=labels > 0,
+        known=np.ones(120, bool),
+        features=features - 3,
+    )
+
+
+@pytest.fixture
+def run_cli(capsys, tmp_path, monkeypatch):
+    """Run the command line in a scratch folder, and return its exit code, output and errors."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+
+    def run(*words):
+        with pytest.raises(SystemExit) as stop:
+            main(list(map(str, words)))
+        return stop.value.code, *capsys.readouterr()
+
+    return run

@@ -36,9 +36,7 @@ def test_entries_load(name, benchmark_data):
 
 
 def test_traps_in_the_files(benchmark_data):
-    assert all(
-        name.startswith("Class-") for name in read(benchmark_data / "medical/medical.arff").label_names
-    )
+    assert all(name.startswith("Class-") for name in read(benchmark_data / "medical/medical.arff").label_names)
     assert catalog.load("genbase").features.mean() < 0.01  # YES is declared before NO
     assert not any(name.isdigit() for name in catalog.load("dblp").names)
 
@@ -48,9 +46,7 @@ class Handler(BaseHTTPRequestHandler):
         self.send_response(404 if self.path == "/gone" else 200)
         self.send_header("Content-Length", str(len(CONTENT)))
         self.end_headers()
-        self.wfile.write(
-            {"/cut": CONTENT[:999], "/other": CONTENT.upper(), "/gone": b""}.get(self.path, CONTENT)
-        )
+        self.wfile.write({"/cut": CONTENT[:999], "/other": CONTENT.upper(), "/gone": b""}.get(self.path, CONTENT))
 
     def log_message(self, *_):
         """Keep the test output quiet."""

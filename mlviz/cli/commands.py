@@ -67,9 +67,7 @@ def evaluate(
         io.write_whole(save_settings, SavedSettings.of(data, settings).to_json())
     if as_json:
         used = {**settings.setup(data).pick(SPLIT_PARAMETERS), **settings.values}
-        print_json(
-            {"dataset": data.name, "settings": used, "results": [result.as_json() for result in results]}
-        )
+        print_json({"dataset": data.name, "settings": used, "results": [result.as_json() for result in results]})
     else:
         print_table(readable_table(results))
 
@@ -78,13 +76,9 @@ def predict(
     data: Dataset,
     settings: Settings,
     method: OneMethod = prediction.DEFAULT_METHOD,
-    out: Annotated[
-        Path | None, typer.Option("--out", "--output", "-o", help="A .csv, .graphml or .gexf file.")
-    ] = None,
+    out: Annotated[Path | None, typer.Option("--out", "--output", "-o", help="A .csv, .graphml or .gexf file.")] = None,
     next_count: Annotated[int, typer.Option("--next", min=0, help="List this many nodes to label next.")] = 0,
-    doubts: Annotated[
-        int, typer.Option(min=0, help="List this many known nodes whose labels look wrong.")
-    ] = 0,
+    doubts: Annotated[int, typer.Option(min=0, help="List this many known nodes whose labels look wrong.")] = 0,
     check: Annotated[bool, typer.Option(help="Whether to cross-validate the quality to expect.")] = True,
     as_json: AsJson = False,
 ) -> None:
@@ -92,9 +86,7 @@ def predict(
     format = check_format(out.suffix.lstrip(".")) if out else "csv"
     is_list = bool(next_count or doubts)
     if (next_count and doubts) or (is_list and format != "csv"):
-        raise DataError(
-            "--next and --doubts each give one CSV list. Ask for one, and write it to a .csv file."
-        )
+        raise DataError("--next and --doubts each give one CSV list. Ask for one, and write it to a .csv file.")
     with progress_bar():
         if next_count and not data.labels.any():
             table = prediction.next_to_label(settings.setup(data), data.labels.astype(float), next_count)
@@ -104,9 +96,7 @@ def predict(
         if doubts or (check and not is_list and data.known.sum() > 1):
             checked = cross_check(data, find_method(method), settings)
             table = checked.doubts(doubts) if doubts else table
-            quality = (
-                f"{METRICS[name].title} {checked.quality_text(name)}" for name in ("micro_f1", "macro_f1")
-            )
+            quality = (f"{METRICS[name].title} {checked.quality_text(name)}" for name in ("micro_f1", "macro_f1"))
             say(f"Expect {', '.join(quality)} (cross-validated on the known nodes, {checked.rule} rule).")
     if data.known.all() and not doubts:
         say("Every node is labeled already, so there is nothing to predict.")
@@ -126,33 +116,20 @@ def sweep(
         list[str], typer.Option(help="A parameter, as beta or beta=0.1,0.5,0.9. Give it twice for a grid.")
     ],
     method: OneMethod = "scrn",
-    tune: Annotated[
-        bool, typer.Option("--tune", help="Choose among the known nodes, then test the choice.")
-    ] = False,
+    tune: Annotated[bool, typer.Option("--tune", help="Choose among the known nodes, then test the choice.")] = False,
     metric: Annotated[str, typer.Option(help="What --tune goes by.")] = "micro_f1",
-    scheduler: Annotated[
-        str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask cluster.")
-    ] = None,
-    journal: Annotated[
-        Path | None, typer.Option(help="Keep finished cells in this file, not in the cache.")
-    ] = None,
-    out: Annotated[
-        Path | None, typer.Option("--out", "--output", "-o", help="Also write the grid as CSV.")
-    ] = None,
+    scheduler: Annotated[str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask cluster.")] = None,
+    journal: Annotated[Path | None, typer.Option(help="Keep finished cells in this file, not in the cache.")] = None,
+    out: Annotated[Path | None, typer.Option("--out", "--output", "-o", help="Also write the grid as CSV.")] = None,
     save_settings: SaveSettings = None,
     as_json: AsJson = False,
 ) -> None:
     """Cross-validate a method over one or two parameters. Run an interrupted sweep again to resume it."""
-    axes = {
-        name: values.split(",") if values else None
-        for name, _, values in (text.partition("=") for text in vary)
-    }
+    axes = {name: values.split(",") if values else None for name, _, values in (text.partition("=") for text in vary)}
     plan = Sweep.plan(data, method, axes, settings)
     if tune:
         if scheduler or journal or out:
-            raise DataError(
-                "--tune runs locally and gives one choice, so it takes no --scheduler, --journal or --out."
-            )
+            raise DataError("--tune runs locally and gives one choice, so it takes no --scheduler, --journal or --out.")
         with progress_bar():
             tuned = search.tune(data, method, axes, settings, metric=metric)
         _print_tuned(tuned, as_json)
@@ -162,9 +139,7 @@ def sweep(
             io.write_whole(out, io.table_csv(grid))
         _print_grid(grid, rule_text(plan.settings.setup(data, find_method(method))), plan, as_json)
     if save_settings:
-        io.write_whole(
-            save_settings, SavedSettings.of(data, tuned.settings if tune else plan.settings).to_json()
-        )
+        io.write_whole(save_settings, SavedSettings.of(data, tuned.settings if tune else plan.settings).to_json())
 
 
 def _resumable_sweep(data: Dataset, plan: Sweep, scheduler: str | None, journal: Path | None) -> pd.DataFrame:
@@ -185,18 +160,14 @@ def _print_grid(grid: pd.DataFrame, rule: str, plan: Sweep, as_json: bool) -> No
     if "threshold" in plan.axes:
         grid["decision"] = "threshold"
     if as_json:
-        print_json(
-            {"method": plan.method, "settings": dict(plan.settings.values), "cells": grid.to_dict("records")}
-        )
+        print_json({"method": plan.method, "settings": dict(plan.settings.values), "cells": grid.to_dict("records")})
     else:
         print_table(grid.drop(columns=[f"{name}_std" for name in METRICS if name != "micro_f1"]))
 
 
 def _print_tuned(tuned: search.Tuned, as_json: bool) -> None:
     if as_json:
-        print_json(
-            {"choice": tuned.choice, "chosen": tuned.chosen.as_json(), "default": tuned.default.as_json()}
-        )
+        print_json({"choice": tuned.choice, "chosen": tuned.chosen.as_json(), "default": tuned.default.as_json()})
         return
     table = readable_table([tuned.chosen, tuned.default])
     table.insert(0, "Settings", [_assignments(tuned.choice), "defaults"])
@@ -208,9 +179,7 @@ def _assignments(values: dict[str, Value]) -> str:
 
 
 def reproduce(
-    tables: Annotated[
-        list[str] | None, typer.Argument(help=f"Any of {', '.join(TABLES)}; all by default.")
-    ] = None,
+    tables: Annotated[list[str] | None, typer.Argument(help=f"Any of {', '.join(TABLES)}; all by default.")] = None,
     folds: Annotated[int, typer.Option(help=FOLDS.help)] = FOLDS.default,
     seed: Annotated[int, typer.Option(help=SEED.help)] = SEED.default,
     as_json: AsJson = False,

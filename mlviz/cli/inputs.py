@@ -46,9 +46,7 @@ _SETTING_FLAGS = [
         _flag(each.name, type(each.default), _with_choices(each.help, each.choices), panel="Settings")
         for each in map(PARAMETERS.__getitem__, OWN_FLAGS)
     ),
-    _flag(
-        "assignments", list[str], "Such as beta=0.3, or an.lam=0.5 for one method.", "--set", panel="Settings"
-    ),
+    _flag("assignments", list[str], "Such as beta=0.3, or an.lam=0.5 for one method.", "--set", panel="Settings"),
     _flag("settings_file", Path, "Start from a saved settings file.", "--settings", panel="Settings"),
 ]
 

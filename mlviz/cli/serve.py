@@ -8,12 +8,8 @@ import typer
 
 from mlviz.locations import APP_FOLDER
 
-Port = Annotated[
-    int | None, typer.Option(min=1, max=65535, help="The port; 8501 or the next free one by default.")
-]
-Address = Annotated[
-    str | None, typer.Option(help="Where to listen; 0.0.0.0 lets a classroom's machines connect.")
-]
+Port = Annotated[int | None, typer.Option(min=1, max=65535, help="The port; 8501 or the next free one by default.")]
+Address = Annotated[str | None, typer.Option(help="Where to listen; 0.0.0.0 lets a classroom's machines connect.")]
 Browser = Annotated[bool, typer.Option(help="Whether to open a browser.")]
 
 

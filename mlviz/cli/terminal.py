@@ -30,9 +30,7 @@ def progress_bar() -> Iterator[None]:
     )
     with Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as bar:
         task = bar.add_task("Working", total=1)
-        with progress.listening(
-            lambda activity, done: bar.update(task, description=activity, completed=done)
-        ):
+        with progress.listening(lambda activity, done: bar.update(task, description=activity, completed=done)):
             yield
 
 

@@ -26,9 +26,7 @@ def load(name: str) -> Dataset:
     weights = links["weight"].to_numpy(float) if "weight" in links else None
     labels, label_names = _indicators(nodes["labels"])
     features, feature_names = _indicators(nodes["attributes"]) if "attributes" in nodes else (None, [])
-    link_labels = (
-        _indicators(links["labels"])[0].toarray()[np.lexsort(ends[::-1])] > 0 if "labels" in links else None
-    )
+    link_labels = _indicators(links["labels"])[0].toarray()[np.lexsort(ends[::-1])] > 0 if "labels" in links else None
     return Dataset(
         name=name,
         node_ids=nodes["id"].tolist(),

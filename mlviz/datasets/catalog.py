@@ -64,9 +64,7 @@ _ENTRIES = (
     ),
     Entry("imdb", "network", "Films, labeled with their genres", _SNBC, remark=_OTHER_EXTRACT),
     Entry("youtube", "network", "Users, labeled with their interest groups", _SNBC, remark=_OTHER_EXTRACT),
-    Entry(
-        "blogcatalog", "network", "Bloggers and their friends, labeled with topics", "Tang and Liu, KDD 2009"
-    ),
+    Entry("blogcatalog", "network", "Bloggers and their friends, labeled with topics", "Tang and Liu, KDD 2009"),
     Entry(
         "ppi",
         "network",

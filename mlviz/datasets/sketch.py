@@ -47,9 +47,7 @@ class Sketch:
         return cls.of(*([row.split(".") for row in part.split("_") if row] for part in (nodes, links)))
 
     def __str__(self) -> str:
-        return "~".join(
-            "_".join(".".join(map(str, row)) for row in rows) for rows in (self.nodes, self.links)
-        )
+        return "~".join("_".join(".".join(map(str, row)) for row in rows) for rows in (self.nodes, self.links))
 
     def dataset(self) -> Dataset:
         nodes, (first, second) = (

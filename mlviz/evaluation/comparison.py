@@ -71,9 +71,7 @@ def f1_by_degree(result: Result, graph: Sparse) -> pd.DataFrame:
 def f1_by_distance(result: Result, graph: Sparse) -> pd.DataFrame:
     """By the number of links to the nearest known node."""
     most = len(DISTANCE_GROUPS) - 1
-    return _f1_by_group(
-        result, DISTANCE_GROUPS, lambda split: hops_from(graph, split.train, most)[split.test] - 1
-    )
+    return _f1_by_group(result, DISTANCE_GROUPS, lambda split: hops_from(graph, split.train, most)[split.test] - 1)
 
 
 def _f1_by_group(result: Result, names: Sequence[str], groups_of: Callable[[Split], Ints]) -> pd.DataFrame:

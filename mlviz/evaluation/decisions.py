@@ -6,7 +6,7 @@ import numpy as np
 
 from mlviz.arrays import Bools, Floats, Ints, normalize_rows
 from mlviz.errors import DataError
-from mlviz.parallel import kernel
+from mlviz.evaluation.cardinality import CardinalityRule
 from mlviz.parameters import Parameter, Parameters, Setup, steps
 
 DECISION = Parameter(
@@ -67,15 +67,15 @@ def decide(
     *,
     probabilities: bool = False,
     true_counts: Ints | None = None,
-    counted: slice = slice(None),
+    n_counted: int | None = None,
 ) -> Decision:
     """Turn scores into labels by the setup's rule, using the frequencies among its known nodes.
 
-    The cardinality rule sets its threshold on the `counted` rows, and applies it to all.
+    The cardinality rule sets its threshold on the first `n_counted` rows, and applies it to all.
     """
     frequencies = setup.data.label_frequencies
     tie_order = np.argsort(-frequencies, kind="stable")
-    reached = scores @ np.ones(scores.shape[1]) > 0
+    reached = np.einsum("ij->i", scores) > 0
     if setup[UNREACHED] != "none" and not reached.all():
         in_column_order = normalize_rows(np.arange(len(frequencies), 0.0, -1))
         scores = scores.copy()
@@ -85,9 +85,8 @@ def decide(
     if setup[DECISION] == "threshold":
         decision.labels[:] = scores >= setup[THRESHOLD]
     elif setup[DECISION] == "cardinality":
-        runners_up = _give_top_labels(scores, tie_order, not probabilities, decision.labels)
-        wanted = frequencies.sum() * len(scores[counted]) - np.count_nonzero(decision.labels[counted])
-        decision.labels[runners_up >= _threshold_passing(runners_up[counted], round(wanted))] = True
+        rule = CardinalityRule(frequencies.sum(), tie_order, normalize=not probabilities)
+        decision.labels[:] = rule.labels(scores, len(scores) if n_counted is None else n_counted)
     elif true_counts is None:
         raise DataError("The true-count rule peeks at the answer, so it cannot label unknown nodes.")
     else:
@@ -96,34 +95,3 @@ def decide(
     if setup[UNREACHED] == "none":
         decision.labels[~reached] = False
     return decision
-
-
-def _threshold_passing(values: Floats, wanted: int) -> float:
-    """The positive threshold that lets through the number of values nearest to `wanted`."""
-    values = values.ravel()
-    if wanted <= 0:
-        return np.inf
-    position = max(len(values) - wanted, 0)
-    threshold = np.partition(values, position)[position]
-    # Equal values pass or fail together, so that no row's place in the list decides.
-    too_many = np.count_nonzero(values >= threshold) - wanted
-    too_few = wanted - np.count_nonzero(values > threshold)
-    return float(threshold if threshold > 0 and too_many <= too_few else np.nextafter(threshold, np.inf))
-
-
-@kernel
-def _give_top_labels(scores: Floats, tie_order: Ints, normalize: bool, labels: Bools) -> Floats:
-    """Mark each row's best label, and return the other labels' scores on one scale."""
-    runners_up = np.zeros(scores.shape)
-    for row in range(len(scores)):
-        top, total = tie_order[0], 0.0
-        for label in tie_order:
-            total += scores[row, label]
-            if scores[row, label] > scores[row, top]:
-                top = label
-        if total > 0:
-            labels[row, top] = True
-            for label in range(scores.shape[1]):
-                runners_up[row, label] = scores[row, label] / (total if normalize else 1.0)
-            runners_up[row, top] = 0.0
-    return runners_up

@@ -42,14 +42,12 @@ class Trial:
             scores,
             self.setup,
             probabilities=self.method.gives_probabilities,
-            true_counts=np.where(self.answers.known[rows], self.answers.labels[rows].sum(axis=1), 1)
-            if peeks
-            else None,
-            counted=slice(len(self.split.test)),
+            true_counts=np.where(self.answers.known[rows], self.answers.labels[rows].sum(axis=1), 1) if peeks else None,
+            n_counted=len(self.split.test),
         )
 
     def measure(self, decision: Decision) -> dict[str, float]:
-        return measure(self.answers.labels[self.split.test], decision[: len(self.split.test)])
+        return measure(self.answers.labels.take(self.split.test, axis=0), decision[: len(self.split.test)])
 
 
 @dataclass(frozen=True)
@@ -107,9 +105,7 @@ def run_fold(trial: Trial) -> FoldResult:
     seconds = time.perf_counter() - start
     decision = trial.decide(scores)
     by_label, by_node = tallies(trial.answers.labels[trial.split.test], decision.labels)
-    return FoldResult(
-        trial.split, trial.measure(decision), by_label, by_node, 1 - decision.reached.mean(), seconds
-    )
+    return FoldResult(trial.split, trial.measure(decision), by_label, by_node, 1 - decision.reached.mean(), seconds)
 
 
 def run_folds(
@@ -129,9 +125,7 @@ def run_folds(
         with progress.part(f"{method.title}, fold {fold + 1} of {len(splits)}", done, len(runs)):
             trial = Trial.of(data, method, splits[fold], settings)
             finished[method.name] = (*folds, run_fold(trial))
-        yield Result(
-            method, trial.setup.pick(parameters_of(method)), rule_text(trial.setup), finished[method.name]
-        )
+        yield Result(method, trial.setup.pick(parameters_of(method)), rule_text(trial.setup), finished[method.name])
 
 
 def latest(results: Iterable[Result]) -> list[Result]:

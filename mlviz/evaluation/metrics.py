@@ -108,9 +108,7 @@ def _ranking_metrics(truth: Bools, scores: Floats, tie_rank: Ints) -> tuple[floa
             score, place = scores[row, label], tie_rank[label]
             above = true_above = 0
             for other in range(n_labels):
-                is_above = (scores[row, other] > score) | (
-                    (scores[row, other] == score) & (tie_rank[other] < place)
-                )
+                is_above = (scores[row, other] > score) | ((scores[row, other] == score) & (tie_rank[other] < place))
                 above += is_above
                 true_above += is_above & truth[row, other]
             n_true, best, worst = n_true + 1, min(best, above), max(worst, above)

@@ -13,6 +13,7 @@ from mlviz.evaluation.experiments import Trial
 from mlviz.evaluation.splits import Split, make_splits
 from mlviz.methods.base import Method
 from mlviz.methods.collective import CollectiveMethod
+from mlviz.parallel import imap
 from mlviz.settings import Settings
 
 
@@ -60,22 +61,21 @@ def _key(trial: Trial, watched: Ints) -> Hashable:
 def play(trial: Trial, watched: Ints) -> Playback:
     visible, test = trial.setup.data, trial.split.test
     known = visible.known[watched]
-    others = np.setdiff1d(watched[~known], test)
+    others = np.setdiff1d(watched[~known], test, assume_unique=True)
     rows = np.concatenate([test, others])
     by_node = np.argsort(rows)
     places = by_node[np.searchsorted(rows, watched[~known], sorter=by_node)]
 
-    metrics, history, labels = [], [], []
-    for scores in _scores_by_step(trial, rows):
+    def look_at(scores: Floats) -> tuple[dict[str, float], float, Floats, Bools]:
         decision = trial.decide(scores, rows)
-        metrics.append(trial.measure(decision))
-        history.append(visible.labels[watched].astype(np.float32))
-        labels.append(visible.labels[watched])
-        history[-1][~known], labels[-1][~known] = scores[places], decision.labels[places]
-    unreached = 1 - decision.reached[: len(test)].mean() if len(test) else 0.0
-    return Playback(
-        trial.method, rule_text(trial.setup), metrics, unreached, known, np.stack(history), np.stack(labels)
-    )
+        history, labels = visible.labels[watched].astype(np.float32), visible.labels[watched]
+        history[~known], labels[~known] = scores[places], decision.labels[places]
+        unreached = np.count_nonzero(~decision.reached[: len(test)]) / max(len(test), 1)
+        return trial.measure(decision), unreached, history, labels
+
+    metrics, unreached, history, labels = zip(*imap(look_at, _scores_by_step(trial, rows)), strict=True)
+    rule = rule_text(trial.setup)
+    return Playback(trial.method, rule, list(metrics), unreached[-1], known, np.stack(history), np.stack(labels))
 
 
 def _scores_by_step(trial: Trial, rows: Ints) -> Iterator[Floats]:

@@ -37,25 +37,17 @@ class PaperTable:
 
 def _f1(method: str, micro: str, macro: str) -> Row:
     """A row of the SCRN paper, which prints percentages."""
-    micro_f1, macro_f1 = (
-        tuple(round(float(text) / 100, 4) for text in row.split()) for row in (micro, macro)
-    )
+    micro_f1, macro_f1 = (tuple(round(float(text) / 100, 4) for text in row.split()) for row in (micro, macro))
     return Row(method, {"micro_f1": micro_f1, "macro_f1": macro_f1})
 
 
-def _scrn_table(
-    number: int, dataset: str, percents: tuple[int, ...], *rows: Row, **settings: Value
-) -> PaperTable:
+def _scrn_table(number: int, dataset: str, percents: tuple[int, ...], *rows: Row, **settings: Value) -> PaperTable:
     scrn, wvrn = rows[:2]
     as_their_programs = (
         Row("scrn", scrn.published, {"unreached": "none"}, "unreached: none"),
         Row("wvrn", wvrn.published, {"unreached": "first"}, "unreached: first"),
     )
-    source = (
-        "a rebuild of the paper's recipe"
-        if dataset == "dblp"
-        else "another extract, and compares in trend only"
-    )
+    source = "a rebuild of the paper's recipe" if dataset == "dblp" else "another extract, and compares in trend only"
     return PaperTable(
         f"SCRN paper, Table {number}: {dataset}",
         dataset,

@@ -48,9 +48,7 @@ def latex_table(results: Iterable[Result]) -> str:
     """The readable table as a `tabular` for the booktabs package."""
     table = readable_table(results)
     symbols = str.maketrans({"%": r"\%", "±": r"$\pm$", "↑": r"$\uparrow$", "↓": r"$\downarrow$"})
-    header, *rows = (
-        " & ".join(cells).translate(symbols) + r" \\" for cells in [table.columns, *table.to_numpy()]
-    )
+    header, *rows = (" & ".join(cells).translate(symbols) + r" \\" for cells in [table.columns, *table.to_numpy()])
     begin = rf"\begin{{tabular}}{{lrl{'r' * (table.shape[1] - 3)}}}"
     return "\n".join([begin, r"\toprule", header, r"\midrule", *rows, r"\bottomrule", r"\end{tabular}", ""])
 

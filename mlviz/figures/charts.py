@@ -66,9 +66,7 @@ class Series:
     """Half the width of a band around the line."""
 
 
-def lines(
-    series: Sequence[Series], x_title: str, y_title: str, height: int = 320, **layout: Any
-) -> go.Figure:
+def lines(series: Sequence[Series], x_title: str, y_title: str, height: int = 320, **layout: Any) -> go.Figure:
     bands, curves = [], []
     for each in series:
         x, y, style = list(each.x), np.asarray(each.y, float), each.style
@@ -132,9 +130,7 @@ def histogram(values: Matrix, x_title: str, y_title: str, height: int = 280) -> 
     """Of whole numbers. Where the tail is long, the bins widen."""
     top = int(np.max(values, initial=0))
     edges = (
-        np.arange(top + 2)
-        if top <= 30
-        else np.append([0, 1, 2], 1 + 2 ** np.arange(1, np.log2(top) + 1)).astype(int)
+        np.arange(top + 2) if top <= 30 else np.append([0, 1, 2], 1 + 2 ** np.arange(1, np.log2(top) + 1)).astype(int)
     )
     names = [str(low) if high == low + 1 else f"{low:,}–{high - 1:,}" for low, high in pairwise(edges)]
     counts = np.bincount(np.digitize(values, edges) - 1, minlength=len(names))
@@ -159,9 +155,7 @@ def heat_map(
         ygap=1,
         **trace,
     )
-    return chart(
-        [cells], "", "", rows_height(len(rows)) + 90, xaxis=named_axis(columns), yaxis=named_axis(rows)
-    )
+    return chart([cells], "", "", rows_height(len(rows)) + 90, xaxis=named_axis(columns), yaxis=named_axis(rows))
 
 
 def rows_height(n_rows: int) -> int:
@@ -174,6 +168,4 @@ def mark_x(figure: go.Figure, x: Any, text: str) -> go.Figure:
     line = {"color": "gray", "dash": "dot", "width": 1.5}
     figure.add_shape(type="line", x0=x, x1=x, y0=0, y1=1, yref="paper", line=line)
     place = np.log10(x) if is_log else x
-    return figure.add_annotation(
-        x=place, y=1, yref="paper", text=text, showarrow=False, xanchor="left", yanchor="top"
-    )
+    return figure.add_annotation(x=place, y=1, yref="paper", text=text, showarrow=False, xanchor="left", yanchor="top")

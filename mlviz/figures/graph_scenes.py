@@ -24,9 +24,7 @@ def label_scene(
     nodes = subgraph.nodes
     given = data.known[nodes] if known is None else known
     details = [
-        f"{'Known' if is_given else 'Hidden'}: {labels or 'no labels'}"
-        if has_truth
-        else "True labels unknown"
+        f"{'Known' if is_given else 'Hidden'}: {labels or 'no labels'}" if has_truth else "True labels unknown"
         for labels, has_truth, is_given in zip(
             label_lists(data, data.labels[nodes]), data.known[nodes], given, strict=True
         )
@@ -45,9 +43,7 @@ def playback_scene(
     """Methods side by side, on the same split."""
     known, truth = playbacks[0].known, data.labels[subgraph.nodes]
     judged = data.known[subgraph.nodes] & ~known
-    titles = titles or [
-        each.method.title + (", true-count (peeks)" if each.peeks else "") for each in playbacks
-    ]
+    titles = titles or [each.method.title + (", true-count (peeks)" if each.peeks else "") for each in playbacks]
     panels = [
         Panel(title, playback.scores, verdicts(playback.labels, truth, judged))
         for title, playback in zip(titles, playbacks, strict=True)

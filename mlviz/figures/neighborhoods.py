@@ -15,16 +15,11 @@ MOST_BARS = 8
 MOST_SEGMENTS = 15
 
 
-def score_stack(
-    parts: Floats, neighbor_names: Sequence[str], palette: Palette, threshold: float
-) -> go.Figure:
+def score_stack(parts: Floats, neighbor_names: Sequence[str], palette: Palette, threshold: float) -> go.Figure:
     """Each label's score as a bar with a segment per neighbor. `parts` is neighbors × labels, heaviest first."""
     scores = parts.sum(axis=0)
     labels = np.argsort(-scores, kind="stable")[: min(MOST_BARS, np.count_nonzero(scores))]
-    segments = [
-        (f"{rank}", name, part)
-        for rank, (name, part) in enumerate(zip(neighbor_names, parts, strict=True), 1)
-    ]
+    segments = [(f"{rank}", name, part) for rank, (name, part) in enumerate(zip(neighbor_names, parts, strict=True), 1)]
     if len(segments) > MOST_SEGMENTS:
         segments[MOST_SEGMENTS:] = [("rest", "The lighter neighbors", parts[MOST_SEGMENTS:].sum(axis=0))]
     traces = [
@@ -61,12 +56,9 @@ def score_stack(
 def weight_paths(lams: Sequence[float], weights: Floats, names: Sequence[str], lam: float) -> go.Figure:
     """`weights` is λ values × neighbors, heaviest first."""
     series = [
-        Series(name[:24], lams, weights[:, index], line_style(index))
-        for index, name in enumerate(names[:MOST_LINES])
+        Series(name[:24], lams, weights[:, index], line_style(index)) for index, name in enumerate(names[:MOST_LINES])
     ]
-    figure = lines(
-        series, "λ", "Weight before scaling", 290, xaxis={"type": "log", "dtick": 1}, hovermode="closest"
-    )
+    figure = lines(series, "λ", "Weight before scaling", 290, xaxis={"type": "log", "dtick": 1}, hovermode="closest")
     figure.update_traces(marker_size=4)
     if (rest := weights[:, MOST_LINES:]).size:
         # One trace with gaps between the lines, since there can be hundreds.
@@ -74,9 +66,7 @@ def weight_paths(lams: Sequence[float], weights: Floats, names: Sequence[str], l
             np.tile([*lams, np.nan], rest.shape[1]),
             np.vstack([rest, np.full(rest.shape[1], np.nan)]).T.ravel(),
         )
-        figure.add_scatter(
-            x=x, y=y, mode="lines", line={"color": OTHER, "width": 0.7}, name="others", hoverinfo="skip"
-        )
+        figure.add_scatter(x=x, y=y, mode="lines", line={"color": OTHER, "width": 0.7}, name="others", hoverinfo="skip")
     return mark_x(figure, lam, "now") if lam > 0 else figure
 
 
@@ -110,9 +100,7 @@ def two_lines(example: TwoLines) -> go.Figure:
 
     traces = [
         ties("AN, with its weights", np.flatnonzero(shares).tolist(), color=COLORS[3], width=3),
-        ties(
-            f"{len(example.nearest)} nearest", example.nearest.tolist(), color=COLORS[2], width=3, dash="dash"
-        ),
+        ties(f"{len(example.nearest)} nearest", example.nearest.tolist(), color=COLORS[2], width=3, dash="dash"),
         dots("Lower line", 1, COLORS[0], "circle"),
         dots("Upper line", 0, COLORS[1], "square"),
         go.Scatter(

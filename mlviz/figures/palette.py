@@ -53,9 +53,7 @@ def _initials(names: Sequence[str], order: Sequence[int]) -> list[str]:
         words = "".join(letter if letter.isalnum() else " " for letter in names[entry]).split() or ["?"]
         letters = "".join(words)
         ending = [words[-1][-2:]] if words[-1].isdigit() else [words[0][0] + words[-1][0]] * (len(words) > 1)
-        candidates = [
-            mark.capitalize() for mark in (*ending, *(letters[0] + c for c in letters[1:]), letters[0])
-        ]
+        candidates = [mark.capitalize() for mark in (*ending, *(letters[0] + c for c in letters[1:]), letters[0])]
         marks[entry] = next((mark for mark in candidates if mark not in marks), candidates[0])
     return marks
 

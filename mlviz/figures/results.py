@@ -46,9 +46,7 @@ def by_labeled_fraction(results: Sequence[Result], metric: Metric) -> go.Figure:
             )
         )
     fractions = sorted({float(result.settings["labeled"]) for result in results})
-    return lines(
-        series, "Labeled fraction", metric.heading, xaxis={"tickformat": ".0%", "tickvals": fractions}
-    )
+    return lines(series, "Labeled fraction", metric.heading, xaxis={"tickformat": ".0%", "tickvals": fractions})
 
 
 def means(results: Sequence[Result], metric: Metric) -> go.Figure:
@@ -64,16 +62,11 @@ def means(results: Sequence[Result], metric: Metric) -> go.Figure:
 
 def per_label(data: Dataset, results: Sequence[Result]) -> go.Figure:
     labels, names = commonest_labels(data)
-    dots = {
-        result.method.title: (f1_by_label(result)[labels], method_style(result.method.name))
-        for result in results
-    }
+    dots = {result.method.title: (f1_by_label(result)[labels], method_style(result.method.name)) for result in results}
     return dot_plot(names, dots, "F1, commonest labels first")
 
 
-def by_group(
-    results: Sequence[Result], breakdown: Callable[[Result], pd.DataFrame], x_title: str
-) -> go.Figure:
+def by_group(results: Sequence[Result], breakdown: Callable[[Result], pd.DataFrame], x_title: str) -> go.Figure:
     series = [
         Series(result.method.title, table["group"], table["micro_f1"], method_style(result.method.name))
         for result, table in zip(results, map(breakdown, results), strict=True)

@@ -218,9 +218,7 @@ def _reassign(
                     break
                 cluster = tallies[entry, 0]
                 similarity = (here[cluster] + tallies[entry, 1]) * scale[cluster]
-                if similarity > best_similarity or (
-                    similarity == best_similarity and cluster == clusters[slot]
-                ):
+                if similarity > best_similarity or (similarity == best_similarity and cluster == clusters[slot]):
                     best, best_similarity = cluster, similarity
             if best != clusters[slot]:
                 clusters[slot] = clusters[mirror[slot]] = best

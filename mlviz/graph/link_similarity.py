@@ -30,9 +30,7 @@ def _row_similarities(graph: Sparse, similarity: str) -> Floats:
     n_nodes, mirror = graph.shape[0], mirror_slots(graph)
     products = np.zeros(graph.nnz)
     map_ranges(
-        lambda start, stop: _row_products(
-            graph.indptr, graph.indices, graph.data, mirror, products, start, stop
-        ),
+        lambda start, stop: _row_products(graph.indptr, graph.indices, graph.data, mirror, products, start, stop),
         n_nodes,
         size=max(2048, n_nodes // 64),
         activity="Comparing linked nodes",

@@ -53,9 +53,7 @@ def link_ends(graph: Sparse) -> tuple[Ints, Ints]:
 def mirror_slots(graph: Sparse) -> Ints:
     """For each slot, the one that holds the same link from its other end."""
     mirrored = with_slot_values(graph, np.arange(graph.nnz, dtype=np.int32)).tocsc()
-    if not (
-        np.array_equal(mirrored.indptr, graph.indptr) and np.array_equal(mirrored.indices, graph.indices)
-    ):
+    if not (np.array_equal(mirrored.indptr, graph.indptr) and np.array_equal(mirrored.indices, graph.indices)):
         raise DataError("The adjacency matrix must be symmetric: links have no direction.")
     return mirrored.data
 

@@ -115,9 +115,7 @@ def all_products(products: Numbers, table: Columns, vectors: Rows, vector: int) 
 
 
 @kernel
-def overlap_products(
-    products: Floats, found: Ints, is_found: Ints, table: Columns, vectors: Rows, vector: int
-) -> int:
+def overlap_products(products: Floats, found: Ints, is_found: Ints, table: Columns, vectors: Rows, vector: int) -> int:
     """List in `found` the rows that share a column with the vector, set their products, and count them.
 
     `is_found` must be zero, and is left so. `found` needs one place more than there are rows.

@@ -70,24 +70,16 @@ def read_arff(reading: Reading, file: File, xml_names: list[str] | None, with_la
     names, n_rows = list(attributes), next(iter(attributes.values())).n_rows
     if absent := [name for name in xml_names or () if name not in attributes]:
         raise reading.refusal(f"the XML names labels that are no attributes here: {listing(absent)}.")
-    guess = (
-        [name for name in names if name in xml_names]
-        if xml_names
-        else _counted(reading, relation, attributes)
-    )
+    guess = [name for name in names if name in xml_names] if xml_names else _counted(reading, relation, attributes)
     label_names = choose_label_columns(reading, guess, names) if with_labels else guess
     if with_labels and not label_names and not reading.given("label_columns"):
-        raise reading.refusal(
-            "which attributes are labels? Give Mulan's XML file as labels, or set label_columns."
-        )
+        raise reading.refusal("which attributes are labels? Give Mulan's XML file as labels, or set label_columns.")
     labels = [attributes.pop(name) for name in label_names]
 
     first = next(iter(attributes.values()), None)
     guessed_id = first.name if first and first.is_identifier else NONE
     named_rows = [name for name, attribute in attributes.items() if attribute.is_identifier]
-    identifier = attributes.pop(
-        reading.choose_among("id_column", guessed_id, named_rows, optional=True), None
-    )
+    identifier = attributes.pop(reading.choose_among("id_column", guessed_id, named_rows, optional=True), None)
     ids = (
         as_text(np.take(identifier.categories or [], identifier.values.astype(int)))
         if identifier
@@ -98,9 +90,7 @@ def read_arff(reading: Reading, file: File, xml_names: list[str] | None, with_la
     texts = [name for name, attribute in attributes.items() if attribute.is_text]
     reading.count(len(texts), "text attribute", f"not used: {listing(texts)}")
     columns = (column for a in attributes.values() if not a.is_text for column in _encode(reading, a))
-    return Parts(
-        labels=_labels(reading, ids, labels), features=stack(reading, ids, columns), numbered=not identifier
-    )
+    return Parts(labels=_labels(reading, ids, labels), features=stack(reading, ids, columns), numbered=not identifier)
 
 
 def _parse(reading: Reading, text: str) -> tuple[str, dict[str, _Attribute]]:
@@ -108,15 +98,11 @@ def _parse(reading: Reading, text: str) -> tuple[str, dict[str, _Attribute]]:
     from sklearn.externals import _arff as arff
 
     reading.sample = pd.DataFrame({"line": [line[:200] for line in text[:20_000].split("\n")[:SAMPLE_ROWS]]})
-    text = re.sub(
-        r"""(?im)^( *@attribute +('.*'|".*"|\S+) +)date\b.*""", r"\1string", text.replace("\t", " ")
-    )
+    text = re.sub(r"""(?im)^( *@attribute +('.*'|".*"|\S+) +)date\b.*""", r"\1string", text.replace("\t", " "))
     is_sparse = not re.search(r"(?m)^ *[^\s%@{]", text)
     lines = iter(text.split("\n"))
     with reading.parsing("ARFF"):
-        parsed = arff.load(
-            lines, encode_nominal=True, return_type=arff.LOD_GEN if is_sparse else arff.DENSE_GEN
-        )
+        parsed = arff.load(lines, encode_nominal=True, return_type=arff.LOD_GEN if is_sparse else arff.DENSE_GEN)
         kinds = dict(parsed["attributes"])
         if not is_sparse:
             limits.check("cells", text.count("\n") * len(kinds), reading.name)

@@ -92,9 +92,7 @@ def graph_file(
     names = [_plain(f"{name}_" if name in reserved else str(name)) for name in table.columns]
     graph = nx.Graph()
     for node, caption, (_, *row) in zip(ids, dataset.names, table.itertuples(name=None), strict=True):
-        values = {
-            name: _plain(value) for name, value in zip(names, row, strict=True) if pd.isna(value) is not True
-        }
+        values = {name: _plain(value) for name, value in zip(names, row, strict=True) if pd.isna(value) is not True}
         graph.add_nodes_from([(node, {"label": _plain(caption)} | values)])
     for link, (one, other, weight) in enumerate(zip(first, second, weights.tolist(), strict=True)):
         cluster = {} if link_clusters is None else {"cluster": int(link_clusters[link])}

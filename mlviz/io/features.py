@@ -53,9 +53,7 @@ def guess_label_columns(table: Table, columns: list[str]) -> list[str]:
         return by_name
     last = list(takewhile(flagged.__contains__, reversed(columns)))[::-1]
     first = list(takewhile(flagged.__contains__, columns))
-    return (
-        [] if len(flagged) == len(columns) else max(last, first, list(flagged) * (not last + first), key=len)
-    )
+    return [] if len(flagged) == len(columns) else max(last, first, list(flagged) * (not last + first), key=len)
 
 
 def _guess_row_names(table: Table) -> str | None:

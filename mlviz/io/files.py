@@ -131,9 +131,7 @@ def _unzip(reading: Reading, file: File) -> File:
         if "mimetype" in archive.namelist():
             raise reading.refusal("OpenDocument files are not read. Save the sheet as .xlsx or CSV.")
         by_size = sorted(archive.infolist(), key=lambda entry: -entry.file_size)
-        names = [
-            e.filename for e in by_size if not re.search(r"(?i)/$|(^|/)(\.|__MACOSX|readme)", e.filename)
-        ]
+        names = [e.filename for e in by_size if not re.search(r"(?i)/$|(^|/)(\.|__MACOSX|readme)", e.filename)]
         if not names:
             raise reading.refusal("the archive holds no data file.")
         label_files = [name for name in names if _LABEL_FILE.search(PurePosixPath(name).name)]
@@ -161,9 +159,7 @@ def decode(reading: Reading, file: File) -> str:
     guess = min((match.encoding for match in matches), key=_USUAL_ENCODINGS.index, default="")
     encoding = reading.choose("encoding", guess.replace("_", "-") or None)
     if not encoding:
-        raise reading.refusal(
-            f"this is no text or format that mlviz knows. Set {reading.option_name('encoding')}."
-        )
+        raise reading.refusal(f"this is no text or format that mlviz knows. Set {reading.option_name('encoding')}.")
     with reading.parsing(f"{encoding} text"):
         text = file.content.decode(encoding).removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
     if (position := text.find("\0")) >= 0:

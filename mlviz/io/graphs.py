@@ -49,18 +49,14 @@ def read_graph(reading: Reading, graph: Any, with_labels: bool) -> Parts:
         raise reading.refusal(f"each node needs an id of its own, and {listing(clashes, 1)} is none.")
     parts = Parts(links=_links(reading, graph, ids))
     defaults = graph.graph.get("node_default", {})
-    records = [
-        defaults | {name: _listed(value) for name, value in data.items()} for data in graph.nodes.values()
-    ]
+    records = [defaults | {name: _listed(value) for name, value in data.items()} for data in graph.nodes.values()]
     attributes = pd.DataFrame(records, dtype=object).drop(columns="viz", errors="ignore").rename(columns=str)
     table = Table.from_frame(reading, attributes.set_axis(pd.Index(ids, name="id")))
     table.unit = "node"
     columns = table.columns[1:]
     caption = next((c for c in columns if c.lower() in ("label", "name") and is_caption(table[c])), None)
     if with_labels and columns:
-        chosen = choose_label_columns(
-            reading, _guess_labels(table, [c for c in columns if c != caption]), columns
-        )
+        chosen = choose_label_columns(reading, _guess_labels(table, [c for c in columns if c != caption]), columns)
         parts.labels = read_labels(table, ids, chosen) if chosen else None
         caption = None if caption in chosen else caption
     if caption and table[caption].tolist() != ids.tolist():
@@ -73,9 +69,7 @@ def _listed(value: Any) -> Any:
 
 
 def _guess_labels(table: Table, columns: list[str]) -> list[str]:
-    flagged = [
-        column for column in columns if table.share_of_flags(column) == 1 and (table[column] != "").any()
-    ]
+    flagged = [column for column in columns if table.share_of_flags(column) == 1 and (table[column] != "").any()]
     usual = headers.named(columns, {"club", "value", "gt", "modularityclass"})
     return named_label_columns(table, columns) or flagged or usual[:1]
 

@@ -86,11 +86,7 @@ def _is_plainly_header(row: list[str]) -> bool:
 def is_header(grid: pd.DataFrame, node_ids: pd.Series | None) -> bool:
     """Whether the first row names the columns."""
     first, *body = grid.head(60).to_numpy().tolist()
-    if (
-        _is_plainly_header(first)
-        or first[0].casefold() in ("id", "node")
-        or (not first[0] and all(first[1:]))
-    ):
+    if _is_plainly_header(first) or first[0].casefold() in ("id", "node") or (not first[0] and all(first[1:])):
         return True
     if _starts_with_node(first, node_ids) or is_number(first[0]):
         return False

@@ -34,9 +34,7 @@ def join(name: str, parts: Parts, readings: list[Reading]) -> Dataset:
         found = rows >= 0
         labels[found], known[found] = parts.labels.values[rows[found]], parts.labels.known[rows[found]]
         _note_lookalikes(parts.labels.reading, as_text(parts.labels.names), "label")
-    (parts.labels.reading if parts.labels else source).count(
-        (~known).sum(), "node", "without labels taken as unknown"
-    )
+    (parts.labels.reading if parts.labels else source).count((~known).sum(), "node", "without labels taken as unknown")
     _note_lookalikes(source, ids, "id")
     features = _feature_rows(parts.features, ids) if parts.features else None
     node_ids = ids.tolist()
@@ -106,13 +104,9 @@ def _merge(links: Links, place: Ints, n_nodes: int) -> Sparse:
     reading.count((zeros & ~loops).sum(), "link", "of weight zero dropped")
     reading.count(len(keep) - one_way.nnz, "repeated link", "added to the first")
     if links.is_matrix:
-        reading.count(
-            (one_way != one_way.T).nnz // 2, "pair", "with unequal directions given the larger weight"
-        )
+        reading.count((one_way != one_way.T).nnz // 2, "pair", "with unequal directions given the larger weight")
     else:
-        reading.count(
-            one_way.nnz - adjacency.nnz // 2, "pair", "listed in both directions merged to the larger weight"
-        )
+        reading.count(one_way.nnz - adjacency.nnz // 2, "pair", "listed in both directions merged to the larger weight")
     return adjacency
 
 

@@ -38,9 +38,7 @@ def guess_id_column(table: Table, node_ids: pd.Series) -> str:
     candidates = [c for c in candidates if c in by_name or not headers.named([c], headers.LABELS)]
     if table.columns[0] not in candidates:
         candidates.insert(len(candidates) if by_name else 0, table.columns[0])
-    naming_nodes = (
-        column for column in candidates if (positions(node_ids, table[column].head(1000)) >= 0).any()
-    )
+    naming_nodes = (column for column in candidates if (positions(node_ids, table[column].head(1000)) >= 0).any())
     return next(naming_nodes, candidates[0])
 
 
@@ -64,9 +62,7 @@ def _guess_columns(table: Table, others: list[str]) -> list[str]:
     flagged = [column for column in headed if table.share_of_flags(column) > 0.5]
     if flagged == headed or len(headed) == 1:
         return others
-    if by_name := named_label_columns(table, headed) or (
-        [] if flagged else headers.named(headed, headers.LABELS)
-    ):
+    if by_name := named_label_columns(table, headed) or ([] if flagged else headers.named(headed, headers.LABELS)):
         return by_name + (table.overflow if by_name[-1] == headed[-1] else [])
     return flagged
 
@@ -125,9 +121,7 @@ def _from_names(table: Table, ids: pd.Series, columns: list[str]) -> Labels:
     limits.check_size(len(nodes), labels=len(names), subject=reading.name)
 
     node_cells = sparse.coo_array((np.ones(len(codes)), (cell_rows, codes)), (len(nodes), len(distinct)))
-    cell_labels = sparse.coo_array(
-        (np.ones(len(items)), (items.index, item_labels)), (len(distinct), len(names))
-    )
+    cell_labels = sparse.coo_array((np.ones(len(items)), (items.index, item_labels)), (len(distinct), len(names)))
     mentions = node_cells.tocsr() @ cell_labels.tocsr()
     reading.count(mentions.sum() - mentions.nnz, "repeated label", "of a node counted once")
     if len(suspects := names[mask(names.isin(["NA", "null", "NULL", "None", "none", "-"]))]):

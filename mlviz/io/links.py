@@ -25,9 +25,7 @@ def read_links(table: Table) -> Links:
     ends, ids = factorize(pd.concat([table.ids(source), table.ids(target)], ignore_index=True))
     # Ids are numbered as they first appear, so here no target was seen as a source.
     if n_rows > 10 and ends[n_rows:].min() > ends[:n_rows].max():
-        reading.note(
-            "no id is on both sides. If these are members and their groups, set kind to memberships."
-        )
+        reading.note("no id is on both sides. If these are members and their groups, set kind to memberships.")
     weights = read_weights(table, weight) if weight else np.ones(n_rows)
     entries = sparse.coo_array((weights, (ends[:n_rows], ends[n_rows:])), shape=(len(ids), len(ids)))
     return Links(reading, ids, entries)
@@ -89,9 +87,7 @@ def _choose_pair(table: Table, first_option: str, second_option: str) -> tuple[s
     if table.has_header and len(columns) > 2 and columns[0] in ("column 1", "Unnamed: 0"):
         columns = columns[1:]  # the row numbers that pandas and R write
     likely = [*(headers.link_ends(columns) or ()), *columns]
-    taken = reading.given(second_option) and reading.find(
-        second_option, reading.given(second_option), table.columns
-    )
+    taken = reading.given(second_option) and reading.find(second_option, reading.given(second_option), table.columns)
     first = table.choose_column(first_option, next(column for column in likely if column != taken))
     second = table.choose_column(second_option, next(column for column in likely if column != first))
     if first == second:

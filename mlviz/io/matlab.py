@@ -39,9 +39,7 @@ def read_matlab(reading: Reading, file: File, with_labels: bool) -> Parts:
         _check_inflated_size(reading, file.content)
         listed = scipy.io.whosmat(io.BytesIO(file.content))
         reading.sample = pd.DataFrame(listed, columns=["variable", "shape", "type"]).astype(str)
-        shapes = {
-            name: shape for name, shape, kind in listed if kind not in ("char", "cell", "struct", "object")
-        }
+        shapes = {name: shape for name, shape, kind in listed if kind not in ("char", "cell", "struct", "object")}
         squares = [name for name, shape in shapes.items() if shape[0] == shape[-1] > 1]
         chosen = []
         for option, usual in _VARIABLES.items():

@@ -26,9 +26,7 @@ def read_matrix(reading: Reading, matrix: Any, first_id: int) -> Parts:
 
 def matrix_entries(reading: Reading, matrix: Any) -> sparse.coo_array:
     if matrix.ndim != 2 or matrix.dtype.kind not in "biuf" or not matrix.shape[0]:
-        raise reading.refusal(
-            f"a matrix of real numbers is needed, not {matrix.dtype} of shape {matrix.shape}."
-        )
+        raise reading.refusal(f"a matrix of real numbers is needed, not {matrix.dtype} of shape {matrix.shape}.")
     limits.check("nodes", max(matrix.shape), reading.name)
     with reading.parsing("a matrix"):
         if sparse.issparse(matrix) and matrix.format in ("csr", "csc"):

@@ -69,9 +69,7 @@ class ReadOptions:
     label_archive_file: str | None = _option("The label file inside a zip archive.")
     label_id_column: str | None = _option("The label file's column of node ids.")
 
-    attribute_separator: str | None = _option(
-        "What separates the attribute file's cells.", *SEPARATORS, is_open=True
-    )
+    attribute_separator: str | None = _option("What separates the attribute file's cells.", *SEPARATORS, is_open=True)
     attribute_encoding: str | None = _option("The attribute file's text encoding.", *ENCODINGS, is_open=True)
     attribute_decimal: str | None = _option("The attribute file's decimal mark.", "point", "comma")
     attribute_skip_lines: int | None = _option("How many lines to pass over in the attribute file.")

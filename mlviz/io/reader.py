@@ -61,9 +61,7 @@ class Preview:
         return {name: setting for file in self.files for name, setting in file.settings.items()}
 
 
-def read(
-    source: Any, labels: Any = None, attributes: Any = None, options: ReadOptions = _GUESS_ALL
-) -> Dataset:
+def read(source: Any, labels: Any = None, attributes: Any = None, options: ReadOptions = _GUESS_ALL) -> Dataset:
     """Read a network or a feature table, or raise a `DataError` that names the file, line and cause.
 
     Each input is a path, an `Upload`, a DataFrame or a matrix. `source` may also be a networkx graph,
@@ -76,9 +74,7 @@ def read(
     return _Job(options).run(source, labels, attributes)
 
 
-def preview(
-    source: Any, labels: Any = None, attributes: Any = None, options: ReadOptions = _GUESS_ALL
-) -> Preview:
+def preview(source: Any, labels: Any = None, attributes: Any = None, options: ReadOptions = _GUESS_ALL) -> Preview:
     """Read like `read`, and tell what was seen and guessed on the way, even if it ends in an error."""
     job, dataset, error = _Job(options), None, None
     try:

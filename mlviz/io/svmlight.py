@@ -12,9 +12,7 @@ from mlviz.io.matrices import matrix_features, with_zero_rows
 from mlviz.io.parts import Labels, Parts, row_numbers
 from mlviz.io.reading import SAMPLE_ROWS, Reading
 
-_SVMLIGHT_LINE = re.compile(
-    r"\s*([-+\d.,]+(\s+|$))?((qid|\d+):[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?(\s+|$))*(#.*)?"
-)
+_SVMLIGHT_LINE = re.compile(r"\s*([-+\d.,]+(\s+|$))?((qid|\d+):[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?(\s+|$))*(#.*)?")
 
 
 def read_svmlight(reading: Reading, file: File) -> Parts:

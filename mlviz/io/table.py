@@ -40,14 +40,8 @@ class Table:
     @classmethod
     def from_frame(cls, reading: Reading, frame: pd.DataFrame) -> "Table":
         """An index that is more than a row count becomes the first column."""
-        if (
-            any(frame.index.names)
-            or frame.index.dtype.kind not in "iu"
-            or (reading.prefix and _lacks_ids(frame))
-        ):
-            frame = frame.reset_index(
-                allow_duplicates=True, names=[name or "id" for name in frame.index.names]
-            )
+        if any(frame.index.names) or frame.index.dtype.kind not in "iu" or (reading.prefix and _lacks_ids(frame)):
+            frame = frame.reset_index(allow_duplicates=True, names=[name or "id" for name in frame.index.names])
         frame = frame.set_axis(pd.RangeIndex(1, len(frame) + 1))
         if frame.empty:
             raise reading.refusal("the table has no rows.")
@@ -57,9 +51,7 @@ class Table:
         return cls(reading, _without_blank_rows(reading, pd.DataFrame(cells)), has_header)
 
     @classmethod
-    def from_grid(
-        cls, reading: Reading, grid: pd.DataFrame, unit: str, node_ids: pd.Series | None
-    ) -> "Table":
+    def from_grid(cls, reading: Reading, grid: pd.DataFrame, unit: str, node_ids: pd.Series | None) -> "Table":
         """Find the table in the cells of a text file or a sheet."""
         grid = _without_blank_rows(reading, grid)
         grid = grid[[column for column in grid if (grid[column] != "").any()]]
@@ -160,9 +152,7 @@ class Table:
             as_decimal = mask(cells.str.fullmatch(r"[-+−]?[\d.' ]*,\d+([eE][-+]?\d+)?"))
             as_grouping = mask(cells.str.fullmatch(_GROUPED["point"]))
             if (as_decimal != as_grouping)[mask(cells.str.contains(",", regex=False))].any():
-                return self.reading.choose(
-                    "decimal", "comma" if (as_decimal > as_grouping).any() else "point"
-                )
+                return self.reading.choose("decimal", "comma" if (as_decimal > as_grouping).any() else "point")
             doubtful = doubtful or (as_decimal, column)
         decimal = self.reading.choose("decimal", None if doubtful and doubtful[0].any() else "point")
         if doubtful and not decimal:

@@ -32,9 +32,7 @@ def read_table(reading: Reading, source: Any, node_ids: pd.Series | None = None)
         raise reading.refusal(f"a {type(source).__name__} cannot be read here. Give a path or a DataFrame.")
     match source.format:
         case "text":
-            return Table.from_grid(
-                reading, read_delimited(reading, decode(reading, source)), "line", node_ids
-            )
+            return Table.from_grid(reading, read_delimited(reading, decode(reading, source)), "line", node_ids)
         case "excel":
             return Table.from_grid(reading, _read_sheet(reading, source), "row", node_ids)
         case "parquet":

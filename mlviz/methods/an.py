@@ -25,9 +25,7 @@ def _lam_stops(setup: Setup) -> list[float]:
     """Three decades of round values, up to the first that empties a typical neighborhood."""
     top = emptying_lam(inputs.row_features(setup)) or 1.0
     decade = int(np.floor(np.log10(top)))
-    values = [
-        float(f"{number}e{power}") for power in range(decade - 3, decade + 2) for number in ROUND_NUMBERS
-    ]
+    values = [float(f"{number}e{power}") for power in range(decade - 3, decade + 2) for number in ROUND_NUMBERS]
     return values[: np.searchsorted(values, top * (1 - 1e-9)) + 1][-N_STOPS:]
 
 

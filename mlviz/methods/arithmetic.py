@@ -86,13 +86,9 @@ def arithmetic(step: Step, node: int) -> Arithmetic:
             references.exponent,
             references.at_receiver,
         )
-        filters = filters * (
-            probability if references.at_receiver else references.probabilities(links.indices)
-        )
+        filters = filters * (probability if references.at_receiver else references.probabilities(links.indices))
     before = step.before[node].copy()
-    return Arithmetic(
-        step.number, step.beta, links.indices, links.data, neighbor_scores, filters, resemblance, before
-    )
+    return Arithmetic(step.number, step.beta, links.indices, links.data, neighbor_scores, filters, resemblance, before)
 
 
 def contributions(steps: Iterable[Step], node: int) -> Contributions:

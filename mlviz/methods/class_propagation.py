@@ -93,9 +93,7 @@ class ClassPropagation:
         if self.similarity == "ghi":
             values = values**self.exponent
         elif self.similarity == "cosine":
-            values = values / np.repeat(
-                sparse.linalg.norm(self.features, axis=1), np.diff(self.features.indptr)
-            )
+            values = values / np.repeat(sparse.linalg.norm(self.features, axis=1), np.diff(self.features.indptr))
         self.compared = with_slot_values(self.features, values)
 
     def references(self, scores: Floats, first_step: bool) -> References:
@@ -108,9 +106,7 @@ class ClassPropagation:
         vectors, powers = np.empty((2, n_features, scores.shape[1]))
 
         def fill(start: int, stop: int) -> None:
-            _weighted_sums(
-                by_feature.indptr, by_feature.indices, by_feature.data, scores, vectors, start, stop
-            )
+            _weighted_sums(by_feature.indptr, by_feature.indices, by_feature.data, scores, vectors, start, stop)
             vectors[start:stop] /= divisor
             if self.similarity == "ghi":
                 np.power(vectors[start:stop], self.exponent, out=powers[start:stop])

@@ -51,9 +51,7 @@ class IBLR(NeighborCountClassifier):
         self.intercept_ = logit((positives + 0.5) / (n_rows + 1))
         varying = np.flatnonzero((positives > 0) & (positives < n_rows))
         regressions = imap(lambda label: _regression(shares, labels[:, label], ridge), varying)
-        for label, fit in zip(
-            varying, progress.tracked(regressions, len(varying), "Fitting IBLR-ML"), strict=True
-        ):
+        for label, fit in zip(varying, progress.tracked(regressions, len(varying), "Fitting IBLR-ML"), strict=True):
             self.coef_[label], self.intercept_[label] = fit.coef_[0], fit.intercept_[0]
 
     def _probabilities(self, counts: Sparse) -> Floats:
@@ -65,9 +63,7 @@ class IBLR(NeighborCountClassifier):
 
 def _regression(shares: Sparse, has_label: Bools, ridge: float) -> LogisticRegression:
     # liblinear runs without the GIL. It penalizes the intercept too, but at this scaling hardly at all.
-    model = LogisticRegression(
-        C=1 / ridge, solver="liblinear", intercept_scaling=10, max_iter=1000, random_state=0
-    )
+    model = LogisticRegression(C=1 / ridge, solver="liblinear", intercept_scaling=10, max_iter=1000, random_state=0)
     return model.fit(shares, has_label)
 
 

@@ -25,9 +25,7 @@ class Neighborhood:
 def adaptive_neighbors(setup: Setup, node: int) -> Neighborhood:
     weights = an.fitted(setup).neighborhoods(inputs.row_features(setup)[[node]])
     order = np.argsort(-weights.data, kind="stable")
-    return Neighborhood(
-        np.flatnonzero(setup.data.known)[weights.indices[order]], normalize_rows(weights.data[order])
-    )
+    return Neighborhood(np.flatnonzero(setup.data.known)[weights.indices[order]], normalize_rows(weights.data[order]))
 
 
 def nearest_neighbors(setup: Setup, node: int) -> Neighborhood:
@@ -38,9 +36,7 @@ def nearest_neighbors(setup: Setup, node: int) -> Neighborhood:
 
 def weight_path(setup: Setup, node: int, lams: Sequence[float]) -> tuple[Ints, Floats]:
     """The known nodes that have weight at any λ, heaviest first, and λ values × their unscaled weights."""
-    path = np.vstack(
-        [each.toarray() for each in an.fitted(setup).path(inputs.row_features(setup)[[node]], lams)]
-    )
+    path = np.vstack([each.toarray() for each in an.fitted(setup).path(inputs.row_features(setup)[[node]], lams)])
     totals = path.sum(axis=0)
     order = np.argsort(-totals, kind="stable")[: np.count_nonzero(totals)]
     return np.flatnonzero(setup.data.known)[order], path[:, order]

@@ -99,9 +99,7 @@ class RelaxationLabeling(BaseEstimator):
         self.scores_, self.n_iter_, self.history_ = step.after, step.number, np.stack(history)
         return self
 
-    def steps(
-        self, adjacency: Matrix, labels: Matrix, known: Matrix, features: Matrix | None = None
-    ) -> Iterator[Step]:
+    def steps(self, adjacency: Matrix, labels: Matrix, known: Matrix, features: Matrix | None = None) -> Iterator[Step]:
         """Yield the starting state as step 0, then each step as it is taken."""
         beta, alpha = BETA.check(self.beta), ALPHA.check(self.alpha)
         max_iter, tol = MAX_ITER.check(self.max_iter), TOL.check(self.tol)
@@ -202,9 +200,7 @@ def _modulate(
             continue
         _gather(indptr, indices, weights, votes, node, vote)
         if at_receiver:
-            similarity_into(
-                feature_indptr, feature_indices, feature_values, references, intersect, node, similarity
-            )
+            similarity_into(feature_indptr, feature_indices, feature_values, references, intersect, node, similarity)
         vote_total, kept_total = 0.0, 0.0
         for label in range(n_labels):
             vote[label] *= similarity[label]

@@ -78,9 +78,7 @@ class CrossCheck:
 def held_out_folds(data: Dataset, method: Method, settings: Settings, skip: int = 0) -> Iterator[HeldOutFold]:
     splits = make_splits(settings.setup(data).replacing(labeled=1, folds=FOLDS))
     for index, split in list(enumerate(splits))[skip:]:
-        with progress.part(
-            f"Checking on the known nodes, fold {index + 1} of {len(splits)}", index, len(splits)
-        ):
+        with progress.part(f"Checking on the known nodes, fold {index + 1} of {len(splits)}", index, len(splits)):
             trial = Trial.of(data, method, split, settings)
             decision = trial.decide(method.scores(trial.setup, split.test))
         yield trial, decision

@@ -49,9 +49,7 @@ class Prediction:
             "labels": label_lists(data, self.labels[nodes], scores, "|"),
             "reached": self.reached[nodes],
         }
-        return pd.DataFrame(
-            columns | {f"score:{name}": scores[:, i] for i, name in enumerate(data.label_names)}
-        )
+        return pd.DataFrame(columns | {f"score:{name}": scores[:, i] for i, name in enumerate(data.label_names)})
 
     def next_to_label(self, count: int = 10) -> pd.DataFrame:
         """The unknown nodes whose labels would help most, with the reasons."""
@@ -71,9 +69,7 @@ def node_columns(data: Dataset, nodes: Ints) -> dict[str, Any]:
     return {column: [texts[node] for node in nodes] for column, texts in sources.items() if texts}
 
 
-def label_lists(
-    data: Dataset, labels: Bools, scores: Floats | None = None, separator: str = ", "
-) -> list[str]:
+def label_lists(data: Dataset, labels: Bools, scores: Floats | None = None, separator: str = ", ") -> list[str]:
     """Each row's label names as one text, by falling score if scores are given."""
     rows, columns = np.nonzero(labels)
     if scores is not None:
@@ -95,9 +91,7 @@ def predict(
     if setup[DECISION] == "true-count":
         raise DataError("The true-count rule peeks at the answer, so it cannot make real predictions.")
     if not data.labels.any():
-        raise DataError(
-            "No node has a label yet, so there is nothing to learn from. Label a few nodes first."
-        )
+        raise DataError("No node has a label yet, so there is nothing to learn from. Label a few nodes first.")
     labels, scores, reached = data.labels.copy(), data.labels.astype(float), data.known.copy()
     if len(unknown := np.flatnonzero(~data.known)):
         decision = decide(chosen.scores(setup, unknown), setup, probabilities=chosen.gives_probabilities)

@@ -14,9 +14,7 @@ def run_on_dask(address: str, data: Dataset, tasks: Sequence[Task]) -> Iterator[
     try:
         import distributed
     except ImportError:
-        raise DataError(
-            "A scheduler needs Dask. Install mlviz with its dask extra: pip install '.[dask]'"
-        ) from None
+        raise DataError("A scheduler needs Dask. Install mlviz with its dask extra: pip install '.[dask]'") from None
     try:
         client = distributed.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:

@@ -12,9 +12,7 @@ from mlviz.tuning.sweeps import Cell, Sweep
 
 def sweep_digest(data: Dataset, sweep: Sweep) -> str:
     """The same for all sweeps whose cells are interchangeable: a grid may grow between runs."""
-    return digest(
-        data.digest, sweep.method, repr(list(sweep.axes)), repr(sorted(sweep.settings.values.items()))
-    )
+    return digest(data.digest, sweep.method, repr(list(sweep.axes)), repr(sorted(sweep.settings.values.items())))
 
 
 class Journal:
@@ -31,9 +29,7 @@ class Journal:
             with suppress(ValueError, TypeError):  # a line that was cut short is simply measured again
                 point, fold, metrics = json.loads(line)
                 saved[tuple(point), fold] = metrics
-        self.cells = [
-            Cell(point, fold, metrics) for (point, fold), metrics in saved.items() if point in points
-        ]
+        self.cells = [Cell(point, fold, metrics) for (point, fold), metrics in saved.items() if point in points]
 
     def add(self, cell: Cell) -> None:
         self.cells.append(cell)

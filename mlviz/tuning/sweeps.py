@@ -123,9 +123,7 @@ def run_task(data: Dataset, task: Task) -> list[Cell]:
     sweep, method = task.sweep, find_method(task.sweep.method)
     settings = sweep.settings_at(task.points[0])
     trial = Trial.of(data, method, make_splits(settings.setup(data))[task.fold], settings)
-    trials = {
-        point: replace(trial, setup=trial.setup.replacing(**sweep.values_at(point))) for point in task.points
-    }
+    trials = {point: replace(trial, setup=trial.setup.replacing(**sweep.values_at(point))) for point in task.points}
 
     def cell(point: Point, scores: Any) -> Cell:
         return Cell(point, task.fold, trials[point].measure(trials[point].decide(scores)))

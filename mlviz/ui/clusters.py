@@ -47,9 +47,7 @@ def node_features(key: str, clustered: ClusteredSubgraph, palette: Palette) -> N
         return
     names = [f"Cluster {cluster + 1}" for cluster in clusters[:MOST_BARS]]
     colors = [palette.color(palette.names.index(name)) if name in palette.names else OTHER for name in names]
-    show_chart(
-        bars(names, counts[:MOST_BARS], "Social features: its links in each cluster", colors), "features"
-    )
+    show_chart(bars(names, counts[:MOST_BARS], "Social features: its links in each cluster", colors), "features")
     if len(clusters) > MOST_BARS:
         st.caption(f"The largest {MOST_BARS} of its {len(clusters):,} clusters.")
 
@@ -82,7 +80,5 @@ def cluster_details(key: str, clustered: ClusteredSubgraph, palette: Palette) ->
         show_chart(bars(names, shares[top], "Share of its labeled members", colors), "label_mix")
     members, counts = members[:MOST_MEMBERS], counts[:MOST_MEMBERS]
     names = [data.names[node] for node in members]
-    listing = pd.DataFrame(
-        {"Member": names, "Links": counts, "Labels": label_lists(data, data.labels[members])}
-    )
+    listing = pd.DataFrame({"Member": names, "Links": counts, "Labels": label_lists(data, data.labels[members])})
     st.dataframe(listing, hide_index=True, height=min(280, 36 * len(members) + 38))

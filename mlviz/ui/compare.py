@@ -85,16 +85,12 @@ def _show_results(data: Dataset, results: list[Result]) -> None:
         with st.container(horizontal=True):
             metric = controls.choose_metric()
             help = "The labeled fraction that the test and the breakdowns are for."
-            fraction = controls.choose(
-                "At", "at", fractions, help, session().setup[LABELED], format_func=fraction_text
-            )
+            fraction = controls.choose("At", "at", fractions, help, session().setup[LABELED], format_func=fraction_text)
         alike = [result for result in results if result.settings["labeled"] == fraction]
         _show_leads(alike, metric)
     with left:
         show_chart(
-            charts.by_labeled_fraction(results, metric)
-            if len(fractions) > 1
-            else charts.means(results, metric),
+            charts.by_labeled_fraction(results, metric) if len(fractions) > 1 else charts.means(results, metric),
             "overall",
         )
         st.caption(f"Mean and one deviation over folds. {rule}")

@@ -14,6 +14,8 @@ from mlviz.methods.registry import METHODS
 from mlviz.parameters import Parameter, Setup
 from mlviz.settings import Settings
 from mlviz.ui.state import remember, session
+from mlviz.ui.text import plain
+from mlviz.ui.widgets import folded
 
 T = TypeVar("T")
 Widget = Callable[..., Any]
@@ -70,15 +72,19 @@ def more_settings(methods: Iterable[Method], extra: Iterable[Parameter[Any]], sh
     current, names = session(), {parameter.name for parameter in shown}
     candidates = [*(parameter for method in methods for parameter in method.parameters), *extra]
     rest = {each.name: each for each in candidates if each.name not in names and each.applies(current.setup)}
-    own = {name: value for name, value in current.settings.values.items() if "." in name}
-    with st.expander(f"More settings ({len(own)} for one method)" if own else "More settings", key="more_settings"):
+    own = ", ".join(f"{name}={value}" for name, value in current.settings.values.items() if "." in name)
+    if own:
+        st.caption(plain(f"For one method only: {own}"))
+    if not (fold := folded("More settings", "more_settings")):
+        return
+    with fold:
         for parameter in rest.values():
             setting(parameter)
         synced(
             st.text_input,
             "For one method only",
             "own_settings",
-            ", ".join(f"{name}={value}" for name, value in own.items()),
+            own,
             _set_own,
             placeholder="wvrn.beta=1",
             help="Values that apply to one method, such as wvrn.beta=1, separated by commas.",

@@ -29,14 +29,10 @@ class Job(Generic[T]):
             st.empty()
             return
         with st.container(horizontal=True, vertical_alignment="center"):
-            text = (
-                f"{'Running' if self.running else 'Stopped'}: {len(self.finished):,} of {self.total:,} {noun}"
-            )
+            text = f"{'Running' if self.running else 'Stopped'}: {len(self.finished):,} of {self.total:,} {noun}"
             st.progress(len(self.finished) / self.total, text)
             label, help = (
-                ("Stop", "Stop here, and keep the results so far.")
-                if self.running
-                else ("Go on", "Run the rest.")
+                ("Stop", "Stop here, and keep the results so far.") if self.running else ("Go on", "Run the rest.")
             )
             st.button(label, on_click=setattr, args=(self, "running", not self.running), help=help)
 

@@ -33,9 +33,7 @@ from mlviz.ui.sweeps import live_sweep, plan_sweep
 from mlviz.ui.text import chips, tag
 from mlviz.ui.widgets import show_chart, show_recipe
 
-QUERY_X = Parameter(
-    "x", "Query position", 0.0, "Slide the query along the lower line.", stops=steps(-4.5, 4.5, 0.25)
-)
+QUERY_X = Parameter("x", "Query position", 0.0, "Slide the query along the lower line.", stops=steps(-4.5, 4.5, 0.25))
 EXAMPLE_LAM = replace(an.LAM, default=0.01, stops=(0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 0.6, 1.0, 1.5, 2.0))
 USUAL_SIZE = 6
 
@@ -49,9 +47,7 @@ def one_row() -> None:
     setup, palette = trial.setup, Palette.of_labels(data)
     with st.sidebar:
         help = "The hidden row to label."
-        node = find_node(
-            "Row", "an_row", data, help, _telling_row(trial), among=np.flatnonzero(~trial.split.train)
-        )
+        node = find_node("Row", "an_row", data, help, _telling_row(trial), among=np.flatnonzero(~trial.split.train))
         controls.setting(an.LAM, setup)
         controls.setting(THRESHOLD)
         controls.setting(inputs.K)
@@ -148,9 +144,7 @@ def two_lines_picture(example: TwoLines) -> None:
         if example.weights.any()
         else "AN's neighborhood is **empty**, with no weight"
     )
-    st.markdown(
-        f"{an_text} on the query's own line, where **{example.nearest_share:.0%}** of the nearest points lie."
-    )
+    st.markdown(f"{an_text} on the query's own line, where **{example.nearest_share:.0%}** of the nearest points lie.")
     st.caption(
         "After Figure 1 of the AN paper. AN finds subspaces through the origin, so it is given each point with a "
         "constant third coordinate, at unit length. On bare x and y it would always take the upper line."

@@ -40,9 +40,7 @@ def node_panel(
     node, palette = view.node, palette or Palette.of_labels(data)
     with st.container(border=True, key="node_panel"):
         name_heading(data.names[node])
-        truth = (
-            chips(palette, np.flatnonzero(data.labels[node])) if data.known[node] else "not known to anyone"
-        )
+        truth = chips(palette, np.flatnonzero(data.labels[node])) if data.known[node] else "not known to anyone"
         facts = [tag("div", tag("b", "True labels: "), truth)]
         if playbacks[0].known[place]:
             st.html(
@@ -69,9 +67,7 @@ def node_panel(
 
         titles = [trial.method.title for trial in trials]
         help = "Whose numbers to show, for the step that the player is on."
-        title = choose(
-            "The arithmetic of", f"{key}_worked", titles, help, widget=st.segmented_control, required=True
-        )
+        title = choose("The arithmetic of", f"{key}_worked", titles, help, widget=st.segmented_control, required=True)
         index = titles.index(title)
         _show_why(trials[index], node, _step(playbacks[index], view.step), palette)
 
@@ -85,9 +81,7 @@ def _show_why(trial: Trial, node: int, step: int, palette: Palette) -> None:
     method, setup, reached = trial.method, trial.setup, True
     if isinstance(method, CollectiveMethod):
         if step == 0:
-            st.info(
-                "Before the first step, an unknown node's scores are all zero. Step forward to see its first vote."
-            )
+            st.info("Before the first step, an unknown node's scores are all zero. Step forward to see its first vote.")
             return
         update = _arithmetic(method, setup, node, step)
         show_arithmetic(update, setup.data.names, _feature_namer(setup), palette)
@@ -112,6 +106,5 @@ def _feature_namer(setup: Setup) -> Callable[[int], str]:
         return lambda feature: f"cluster {feature + 1}"
     # Features past the last are the negative parts of signed ones.
     return lambda feature: (
-        ("−" if feature >= count else "")
-        + (names[feature % count] if names else f"feature {feature % count + 1}")
+        ("−" if feature >= count else "") + (names[feature % count] if names else f"feature {feature % count + 1}")
     )

@@ -52,9 +52,7 @@ def show_player(
         if on_sketch and (sketch := st.session_state[name].get("sketch")):
             on_sketch(sketch)
 
-    component = st.components.v2.component(
-        "mlviz_player", html=player.HTML, css=player.CSS, js=player.SCRIPT + _MOUNT
-    )
+    component = st.components.v2.component("mlviz_player", html=player.HTML, css=player.CSS, js=player.SCRIPT + _MOUNT)
     payload = encode(scene, view or current_view(key), height=height, **options)
     component(key=name, data=payload, on_view_change=on_view, on_sketch_change=on_sketch_change)
 

@@ -17,9 +17,7 @@ def scoreboard(playbacks: Sequence[Playback], metrics: Iterable[str] = METRICS) 
     for metric in map(METRICS.__getitem__, metrics):
         values = [playback.metrics[-1][metric.name] for playback in playbacks]
         best = metric.text(max(values, key=metric.merit))
-        cells = [
-            tag("td", text, class_="strong" if text == best else "") for text in map(metric.text, values)
-        ]
+        cells = [tag("td", text, class_="strong" if text == best else "") for text in map(metric.text, values)]
         rows.append(row(metric.heading, cells, "large" if metric.name in HEADLINE else "", metric.help))
     help = "The share of scored nodes that no label reached."
     rows.append(row("Unreached", [f"{playback.unreached:.1%}" for playback in playbacks], help=help))

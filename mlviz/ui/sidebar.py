@@ -10,6 +10,7 @@ from mlviz.settings import Settings
 from mlviz.settings_file import SavedSettings
 from mlviz.ui.controls import synced
 from mlviz.ui.state import UPLOAD, session
+from mlviz.ui.widgets import folded
 
 
 def request_dataset(choice: str) -> None:
@@ -50,11 +51,14 @@ def dataset_picker() -> None:
 def keeping() -> None:
     """The link and the settings file."""
     current = session()
-    with st.sidebar.expander("Link and settings file", key="keeping"):
+    with st.sidebar:
+        fold = folded("Link and settings file", "keeping")
+    if not fold:
+        return
+    with fold:
         query = urlencode(current.link_parameters())
         st.caption(
-            "The page's address holds every setting"
-            + (", but not your data." if current.choice == UPLOAD else ".")
+            "The page's address holds every setting" + (", but not your data." if current.choice == UPLOAD else ".")
         )
         st.code(f"{st.context.url}?{query}".rstrip("?"), language=None, wrap_lines=True)
         saved = SavedSettings.of(current.data, current.settings).to_json

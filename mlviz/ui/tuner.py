@@ -47,6 +47,4 @@ def _report(sweep: Sweep, tuned: Tuned) -> None:
         st.markdown(
             f"The choice is **{'better' if tuned.gain > 0 else 'worse'}** than the defaults by {gain}, on one split."
         )
-    st.button(
-        "Use this choice", on_click=adopt, args=(sweep, tuned.choice), help="Use these values on every page."
-    )
+    st.button("Use this choice", on_click=adopt, args=(sweep, tuned.choice), help="Use these values on every page.")

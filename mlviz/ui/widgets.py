@@ -4,6 +4,7 @@ from typing import Any
 
 import plotly.graph_objects as go
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from mlviz.recipes import Recipe
 from mlviz.ui.state import UPLOAD, session
@@ -14,8 +15,16 @@ def show_chart(figure: go.Figure, key: str, **options: Any) -> None:
     st.plotly_chart(figure, key=key, config=config, height=figure.layout.height, **options)
 
 
+def folded(label: str, key: str) -> DeltaGenerator | None:
+    """An expander, or None while it is closed. Filling a closed one would slow every slider move."""
+    expander = st.expander(label, key=key, on_change="rerun")
+    return expander if expander.open else None
+
+
 def show_recipe(recipe: Recipe, key: str = "recipe", remark: str = "") -> None:
-    with st.expander("Python and command for this result", key=key):
+    if not (fold := folded("Python and command for this result", key)):
+        return
+    with fold:
         if session().choice == UPLOAD:
             st.caption("Run these in the folder that holds your files.")
         if remark:

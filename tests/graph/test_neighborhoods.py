@@ -44,9 +44,7 @@ def test_a_mutual_choice_weighs_twice_as_much_in_the_nearest_graph():
     assert nearest_graph([[0], [1], [3]], 1).toarray().tolist() == [[0, 1, 0], [1, 0, 0.5], [0, 0.5, 0]]
 
 
-@pytest.mark.parametrize(
-    "X", [rng.normal(size=(25, 6)), rng.random((60, 60)) * (rng.random((60, 60)) < 0.04)]
-)
+@pytest.mark.parametrize("X", [rng.normal(size=(25, 6)), rng.random((60, 60)) * (rng.random((60, 60)) < 0.04)])
 def test_the_adaptive_graph_joins_each_rows_lasso_on_the_other_rows(X):
     lasso = Lasso(0.2 / (2 * X.shape[1]), positive=True, fit_intercept=False, tol=1e-12, max_iter=10**6)
     weights = [np.insert(lasso.fit(np.delete(X, row, 0).T, X[row]).coef_, row, 0) for row in range(len(X))]

@@ -12,9 +12,7 @@ from mlviz.io import graph_file, table_csv, write_whole
 
 
 def test_formulas_stay_text_and_numbers_stay_numbers():
-    frame = pd.DataFrame(
-        {"=name": ["=1+1", "@é", None], "score": [-0.5, np.nan, 2], "mixed": [-1, "-x", "a"]}
-    )
+    frame = pd.DataFrame({"=name": ["=1+1", "@é", None], "score": [-0.5, np.nan, 2], "mixed": [-1, "-x", "a"]})
     rows = list(csv.reader(io.StringIO(table_csv(frame).decode("utf-8-sig"))))
     assert rows == [["'=name", "score", "mixed"], ["'=1+1", "-0.5", "-1"], ["'@é", "", "'-x"], ["", "2", "a"]]
 

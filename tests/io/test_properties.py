@@ -48,9 +48,7 @@ def datasets(draw):
     known = draw(arrays(bool, len(ids)))
     labels = draw(arrays(bool, (len(ids), len(names)))) & known[:, None]
     known &= bool(names)
-    return Dataset(
-        name="x", node_ids=ids, label_names=names, labels=labels, known=known, adjacency=weights + weights.T
-    )
+    return Dataset(name="x", node_ids=ids, label_names=names, labels=labels, known=known, adjacency=weights + weights.T)
 
 
 @given(datasets())

@@ -49,9 +49,7 @@ class NonnegativeLasso:
         def solve_batch(start: int, stop: int) -> Sparse:
             part = queries.between(start, stop)
             pool = new_pool(n_rows, Z.shape[1])
-            arrays = search(
-                self.table, gram, pool, part, lengths[start:stop], left_out[start:stop], descending
-            )
+            arrays = search(self.table, gram, pool, part, lengths[start:stop], left_out[start:stop], descending)
             return sparse.csr_array(arrays, shape=((stop - start) * len(descending), n_rows))
 
         weights = sparse.vstack(map_ranges(solve_batch, n_queries, batch, "Finding neighborhoods"), "csr")

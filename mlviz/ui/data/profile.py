@@ -76,9 +76,7 @@ def show(data: Dataset) -> None:
     with left:
         st.subheader("Degrees and components", anchor=False)
         show_chart(histogram(profile.degrees, "Links", "Nodes", 230), "degrees")
-        show_chart(
-            histogram(profile.component_sizes, "Nodes in the component", "Components", 230), "components"
-        )
+        show_chart(histogram(profile.component_sizes, "Nodes in the component", "Components", 230), "components")
     if data.labels.any():
         with right:
             st.subheader("Label co-occurrence", anchor=False)

@@ -45,9 +45,7 @@ def from_catalog() -> None:
         entry = CATALOG[name]
         label = f"Use {name}" if entry.is_downloaded else f"Download {name} ({entry.size / 1e6:.1f} MB)"
         _load_button(name, label, "Make this the current dataset.")
-    about.markdown(
-        f"**{entry.description}.** {entry.remark}\n\nCredit: {entry.credit}.\n\nTerms: {entry.terms}"
-    )
+    about.markdown(f"**{entry.description}.** {entry.remark}\n\nCredit: {entry.credit}.\n\nTerms: {entry.terms}")
 
 
 def generator() -> None:
@@ -55,6 +53,4 @@ def generator() -> None:
     for index, parameter in enumerate(GENERATOR_PARAMETERS):
         with columns[index % 3]:
             values[parameter.name] = controls.local_setting("generate", parameter)
-    _load_button(
-        generated_name(values), "Generate", "Make a synthetic network of overlapping groups, with attributes."
-    )
+    _load_button(generated_name(values), "Generate", "Make a synthetic network of overlapping groups, with attributes.")

@@ -101,9 +101,7 @@ def _option_control(option: io.Option, setting: io.Setting, identity: str) -> No
     label = option.name.replace("_", " ").capitalize()
     common: dict[str, Any] = {"key": key, "on_change": correct, "help": option.help}
     if option.type is bool:
-        st.selectbox(
-            label, [True, False], int(not value), format_func=lambda yes: "yes" if yes else "no", **common
-        )
+        st.selectbox(label, [True, False], int(not value), format_func=lambda yes: "yes" if yes else "no", **common)
     elif option.type is int:
         st.number_input(label, 0, value=value, **common)
     elif option.type is tuple:
@@ -125,9 +123,7 @@ def _option_control(option: io.Option, setting: io.Setting, identity: str) -> No
 
 
 def _examples() -> None:
-    st.caption(
-        "Files stay in this tab's memory, and no other visitor can see them. Examples to try or to copy:"
-    )
+    st.caption("Files stay in this tab's memory, and no other visitor can see them. Examples to try or to copy:")
     with st.container(horizontal=True):
         for path in sorted((DATA_FOLDER / "examples").iterdir()):
             if path.suffix != ".md":

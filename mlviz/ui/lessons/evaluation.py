@@ -20,17 +20,13 @@ FOLDS = 5
 
 @cached(lambda decision, unreached: (decision, unreached))
 def _results(decision: str, unreached: str) -> list[Result]:
-    return evaluate(
-        shared_dataset("films"), "scrn,wvrn,prior", folds=FOLDS, decision=decision, unreached=unreached
-    )
+    return evaluate(shared_dataset("films"), "scrn,wvrn,prior", folds=FOLDS, decision=decision, unreached=unreached)
 
 
 def _show(controls: DeltaGenerator, _below: DeltaGenerator) -> None:
     with controls:
         results = _results(local_setting("lesson", DECISION), local_setting("lesson", UNREACHED))
-    frame_table(
-        readable_table(results)[["Method", "Decision", "Micro-F1 ↑", "Macro-F1 ↑", "Unreached"]], "results"
-    )
+    frame_table(readable_table(results)[["Method", "Decision", "Micro-F1 ↑", "Macro-F1 ↑", "Unreached"]], "results")
     left, right = st.columns([3, 2])
     with left:
         show_chart(per_label(shared_dataset("films"), results), "per_label")

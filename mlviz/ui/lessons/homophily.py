@@ -31,9 +31,7 @@ def _show(controls: DeltaGenerator, _below: DeltaGenerator) -> None:
 
 
 def _answer() -> Answer:
-    (high, _), (low, prior) = (
-        [run.metrics[-1]["micro_f1"] for run in play_all(_trials(h))] for h in (0.95, 0)
-    )
+    (high, _), (low, prior) = ([run.metrics[-1]["micro_f1"] for run in play_all(_trials(h))] for h in (0.95, 0))
     return Answer(
         0 if low > prior + CLEAR_LEAD else 1,
         f"wvRN's Micro-F1 falls from {high:.2f} to {low:.2f}, while Prior gets {prior:.2f} without looking at "

@@ -31,9 +31,7 @@ def _show(controls: DeltaGenerator, below: DeltaGenerator) -> None:
     with controls:
         trial = _trial(local_setting("lesson", BETA, 1.0), local_setting("lesson", ALPHA, 1.0))
     graph = whole_graph(DATA)
-    playbacks = show_runs(
-        "relaxation", [trial], 430, strong_links=graph.adjacency[link_ends(graph.adjacency)] == HEAVY
-    )
+    playbacks = show_runs("relaxation", [trial], 430, strong_links=graph.adjacency[link_ends(graph.adjacency)] == HEAVY)
     blue = playbacks[0].scores[:, :, BLUE]
     watched = {"Node 1, on the seesaw": SEESAW, "Node 5, on the chain": CHAIN}
     series = [

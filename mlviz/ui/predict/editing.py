@@ -32,9 +32,7 @@ def label_editor(data: Dataset, node: int, prediction: Prediction | None, palett
             help="Pick this node's true labels, or type a new one.",
         )
         help = "Make the node known with these labels, and predict again."
-        st.button(
-            "Save labels", type="primary", on_click=lambda: _edit(node, st.session_state[key]), help=help
-        )
+        st.button("Save labels", type="primary", on_click=lambda: _edit(node, st.session_state[key]), help=help)
         if data.known[node]:
             st.button(
                 "Make unknown",
@@ -69,6 +67,5 @@ def edit_history(data: Dataset) -> None:
         help = "All known labels with your edits, as a label file that mlviz reads."
         download("Edited labels", lambda: io.labels_csv(data), "mlviz-labels.csv", help)
         st.caption(
-            f"{len(edits)} edit{'s' * (len(edits) != 1)}"
-            + ", kept until this tab closes or reloads." * bool(edits)
+            f"{len(edits)} edit{'s' * (len(edits) != 1)}" + ", kept until this tab closes or reloads." * bool(edits)
         )

@@ -30,9 +30,7 @@ def expected_quality(method: Method, settings: Settings) -> tuple[Job[HeldOutFol
     check = CrossCheck(job.finished) if job.finished else None
     with st.container(horizontal=True, vertical_alignment="center"):
         if check:
-            figures = (
-                f"{METRICS[name].title} **{check.quality_text(name)}**" for name in ("micro_f1", "macro_f1")
-            )
+            figures = (f"{METRICS[name].title} **{check.quality_text(name)}**" for name in ("micro_f1", "macro_f1"))
             st.markdown(
                 f"Expect {' and '.join(figures)}, by the {check.rule} rule.",
                 help="Cross-validated on the known nodes. Unknown nodes that are unlike them will fare differently.",
@@ -42,8 +40,6 @@ def expected_quality(method: Method, settings: Settings) -> tuple[Job[HeldOutFol
             st.markdown("Checking the quality to expect.", width="content")
         if checked != edits:
             help = "These figures and the doubted labels are from before your latest edits."
-            st.button(
-                "Check again", on_click=st.session_state.__setitem__, args=(key, list(edits)), help=help
-            )
+            st.button("Check again", on_click=st.session_state.__setitem__, args=(key, list(edits)), help=help)
         job.controls("folds")
     return job, check

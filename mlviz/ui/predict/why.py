@@ -78,16 +78,12 @@ def _show_origins(
     prediction: Prediction, setup: Setup, node: int, contributions: Contributions, palette: Palette
 ) -> None:
     data, found = prediction.data, _origins(setup, node)
-    voters = contributions.neighbors[
-        np.argsort(-contributions.parts.sum(axis=1), kind="stable")[:MOST_NEIGHBORS]
-    ]
+    voters = contributions.neighbors[np.argsort(-contributions.parts.sum(axis=1), kind="stable")[:MOST_NEIGHBORS]]
     subgraph = Subgraph.of(inputs.graph(setup), np.concatenate([[node], voters, *found.paths]).astype(int))
     nodes, on_paths = subgraph.nodes, {tuple(sorted(link)) for path in found.paths for link in pairwise(path)}
     strong = np.array([(nodes[a], nodes[b]) in on_paths for a, b in zip(*subgraph.links, strict=True)], bool)
     st.markdown("**The known nodes behind it**, and the ways their labels came")
-    scene = label_scene(
-        data, subgraph, [Panel("", prediction.scores[nodes][None])], data.known[nodes], palette, strong
-    )
+    scene = label_scene(data, subgraph, [Panel("", prediction.scores[nodes][None])], data.known[nodes], palette, strong)
     show_player("predict", scene, height=400, view=replace(current_view("predict"), node=node))
     rows = (
         row(
@@ -102,6 +98,4 @@ def _show_origins(
     )
     if len(found.nodes):
         table(["Known node", "", "Links away", "Share of walks"], rows, "origins")
-        st.caption(
-            "Of the random walks from this node that meet a known one, the share that meets each first."
-        )
+        st.caption("Of the random walks from this node that meet a known one, the share that meets each first.")

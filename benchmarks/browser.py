@@ -1,0 +1,125 @@
+"""Starting a dashboard on loopback and driving it in Chromium. The browser tests use this too."""
+
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import time
+import urllib.request
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryFile
+from typing import IO
+
+from playwright.sync_api import Browser, Locator, Page, sync_playwright
+
+ROOT = Path(__file__).parent.parent
+STREAMLIT = sys.executable, "-m", "streamlit", "run"
+PATIENCE = 180_000  # milliseconds; a first launch compiles the kernels
+_QUIET = ("--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking", "--disable-sync")
+
+
+def find_chromium() -> str | None:
+    return next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
+
+
+@contextmanager
+def chromium() -> Iterator[Browser]:
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=find_chromium(), args=_QUIET)
+        yield browser
+        browser.close()
+
+
+@dataclass(frozen=True)
+class Server:
+    url: str
+    pid: int
+    log: IO[bytes]
+
+    def output(self) -> str:
+        return os.pread(self.log.fileno(), 10**7, 0).decode()
+
+
+@contextmanager
+def server(command: Sequence[str] = (*STREAMLIT, "app.py"), folder: Path = ROOT) -> Iterator[Server]:
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    environment = os.environ | {"STREAMLIT_SERVER_PORT": str(port), "STREAMLIT_SERVER_HEADLESS": "true"}
+    with (
+        TemporaryFile() as log,
+        subprocess.Popen(command, cwd=folder, env=environment, stdout=log, stderr=log) as process,
+    ):
+        try:
+            started = Server(f"http://127.0.0.1:{port}", process.pid, log)
+            deadline = time.monotonic() + PATIENCE / 1000
+            while not _answers(started.url):
+                if process.poll() is not None or time.monotonic() > deadline:
+                    raise RuntimeError(f"The server did not start:\n{started.output()}")
+                time.sleep(0.2)
+            yield started
+        finally:
+            process.kill()
+
+
+def _answers(url: str) -> bool:
+    direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+    with suppress(OSError), direct.open(f"{url}/_stcore/health", timeout=5):
+        return True
+    return False
+
+
+def open_tab(
+    browser: Browser, url: str, width: int = 1440, height: int = 900, dark: bool = False, calm: bool = True
+) -> Page:
+    """A fresh visitor. A `calm` one asks for reduced motion, so that nothing plays by itself."""
+    page = browser.new_page(
+        viewport={"width": width, "height": height},
+        color_scheme="dark" if dark else "light",
+        reduced_motion="reduce" if calm else "no-preference",
+    )
+    page.set_default_timeout(PATIENCE)
+    page.goto(url)
+    page.wait_for_selector("h1")
+    return settle(page)
+
+
+def settle(page: Page, milliseconds: int = 500) -> Page:
+    """Wait until the script has been at rest for a while, with nothing left to draw."""
+    page.evaluate("window.busyAt = performance.now()")
+    page.wait_for_function(
+        """quiet => {
+            const state = document.querySelector("[data-testid=stApp]")?.dataset.testScriptState;
+            const pending = document.querySelector("[data-testid=stSkeleton]");
+            if (state !== "notRunning" || pending) window.busyAt = performance.now();
+            return performance.now() - window.busyAt > quiet;
+        }""",
+        arg=milliseconds,
+        polling=25,
+    )
+    return page
+
+
+def control(page: Page, key: str) -> Locator:
+    return page.locator(f".st-key-{key}")
+
+
+def hold_slider(page: Page, key: str, share: float) -> None:
+    """Drag a slider to a share of its length, and keep the mouse down."""
+    slider = control(page, key)
+    slider.scroll_into_view_if_needed()
+    track, thumb = slider.bounding_box(), slider.get_by_test_id("stSliderThumbValue").locator("..").bounding_box()
+    assert track and thumb
+    y, inset = thumb["y"] + thumb["height"] / 2, thumb["width"] / 2
+    page.mouse.move(thumb["x"] + inset, y)
+    page.mouse.down()
+    page.mouse.move(track["x"] + inset + share * (track["width"] - 2 * inset), y, steps=2)
+
+
+def move_slider(page: Page, key: str, share: float) -> None:
+    hold_slider(page, key, share)
+    page.mouse.up()
+    settle(page)

@@ -1,0 +1,74 @@
+"""The default decision rule: predict as many labels, on average, as the known nodes have."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from mlviz.arrays import Bools, Floats, Ints
+from mlviz.parallel import vector_kernel
+
+SAMPLE_STRIDE = 16
+
+
+@dataclass(frozen=True)
+class CardinalityRule:
+    """Every row gets its top label, and one threshold adds more until the mean count is `cardinality`."""
+
+    cardinality: float
+    tie_order: Ints
+    normalize: bool
+    """Whether to compare scores as shares of their row's sum."""
+
+    def labels(self, scores: Floats, n_counted: int) -> Bools:
+        """The threshold is set on the first `n_counted` rows."""
+        # A sample tells roughly where the threshold lies, so that most scores need not be ranked.
+        sample = np.ascontiguousarray(scores[:n_counted:SAMPLE_STRIDE])
+        rough = self._apply(sample, len(sample), floor=0.0)[1]
+        labels, threshold = self._apply(scores, n_counted, floor=0.8 * rough)
+        return labels if threshold >= 0.81 * rough else self._apply(scores, n_counted, floor=0.0)[0]
+
+    def _apply(self, scores: Floats, n_counted: int, floor: float) -> tuple[Bools, float]:
+        labels, cells, values = _top_and_runners_up(np.ascontiguousarray(scores), self.tie_order, self.normalize, floor)
+        wanted = round(self.cardinality * n_counted) - np.count_nonzero(labels[:n_counted])
+        threshold = _threshold_passing(values[: np.searchsorted(cells, labels[:n_counted].size)], wanted)
+        labels.ravel()[cells[values >= threshold]] = True
+        return labels, threshold
+
+
+def _threshold_passing(values: Floats, wanted: int) -> float:
+    """The threshold that lets through the number of values nearest to `wanted`."""
+    if wanted <= 0:
+        return np.inf
+    if wanted > len(values):
+        return 0.0
+    threshold = np.partition(values, -wanted)[-wanted]
+    # Equal values pass or fail together, so that no row's place in the list decides.
+    too_many = np.count_nonzero(values >= threshold) - wanted
+    too_few = wanted - np.count_nonzero(values > threshold)
+    return float(threshold if too_many <= too_few else np.nextafter(threshold, np.inf))
+
+
+@vector_kernel
+def _top_and_runners_up(scores: Floats, tie_order: Ints, normalize: bool, floor: float) -> tuple[Bools, Ints, Floats]:
+    """Mark each row's best label, and list the other scores above `floor` with their flat positions."""
+    n_rows, n_labels = scores.shape
+    labels = np.zeros(scores.shape, np.bool_)
+    cells, values, count = np.empty(scores.size + 1, np.int64), np.empty(scores.size + 1), 0
+    for row in range(n_rows):
+        best, total = 0.0, 0.0
+        for label in range(n_labels):
+            total += scores[row, label]
+            best = max(best, scores[row, label])
+        if best == 0:
+            continue
+        for top in tie_order:
+            if scores[row, top] == best:
+                break
+        labels[row, top] = True
+        first, scale = count, total if normalize else 1.0
+        for label in range(n_labels):
+            cells[count], values[count] = row * n_labels + label, scores[row, label]
+            count += (scores[row, label] > floor * scale) & (label != top)
+        for listed in range(first, count):
+            values[listed] /= scale
+    return labels, cells[:count], values[:count]

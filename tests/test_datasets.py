@@ -1,0 +1,50 @@
+import numpy as np
+import pytest
+from numpy.testing import assert_array_equal
+
+import mlviz
+from mlviz.graph.links import link_ends
+from mlviz.locations import DATA_FOLDER
+
+
+def test_films():
+    films = mlviz.load("films")
+    assert (films.n_nodes, films.n_links, films.n_labels, (~films.known).sum()) == (13_984, 80_886, 21, 227)
+    assert {name.split(":")[0] for name in films.feature_names} == {"cast", "country", "language", "decade"}
+    assert "cast: Jr." not in films.feature_names and any(name.endswith(", Jr.") for name in films.feature_names)
+    assert films.adjacency[films.names.index("Jaws (1975)"), films.names.index("Jurassic Park (1993)")] == 1
+
+
+def test_an_airport_has_the_carriers_of_its_links():
+    airlines = mlviz.load("airlines")
+    served = np.zeros_like(airlines.labels)
+    for ends in link_ends(airlines.adjacency):
+        np.logical_or.at(served, ends, airlines.link_labels)
+    assert airlines.labels.shape == (352, 12) and airlines.coordinates.shape == (352, 2)
+    assert_array_equal(served, airlines.labels)
+
+
+def test_the_built_in_data_is_small():
+    assert sum(path.stat().st_size for path in DATA_FOLDER.rglob("*") if path.is_file()) < 3_000_000
+
+
+def test_generated_data_is_marked_and_its_name_makes_it_again():
+    data = mlviz.generate(n_nodes=500, overlap=0.5, seed=3)
+    assert "Synthetic" in data.credit and data.name.startswith("synthetic")
+    assert mlviz.load(data.name).digest == data.digest != mlviz.generate(n_nodes=500, overlap=0.5).digest
+
+
+def test_the_generator_follows_its_settings():
+    data = mlviz.generate(n_nodes=5000, n_labels=5, overlap=0, homophily=1, degree=6)
+    first, second = link_ends(data.adjacency)
+    assert (data.labels.sum(axis=1) == 1).all() and (data.labels[first] == data.labels[second]).all()
+    assert data.n_links == pytest.approx(15_000, rel=0.02)
+
+
+@pytest.mark.parametrize(
+    ("name", "cause"),
+    [("flims", "no file or dataset"), ("synthetic:size=5", "no setting"), ("synthetic:n_nodes=1e12", "limit")],
+)
+def test_a_wrong_name_is_explained(name, cause):
+    with pytest.raises(mlviz.DataError, match=cause):
+        mlviz.load(name)

@@ -1,0 +1,88 @@
+import io
+
+import networkx as nx
+import numpy as np
+import pandas as pd
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+
+import mlviz
+from mlviz.methods.registry import METHODS
+from mlviz.prediction.cross_check import cross_check
+from mlviz.prediction.edits import Edit, edited
+from mlviz.prediction.export import prediction_file
+from mlviz.prediction.origins import origins
+from mlviz.settings import Settings
+
+
+def test_known_labels_stay_and_the_rest_beat_the_prior(network, partly_known):
+    prediction, unknown = mlviz.predict(partly_known), ~partly_known.known
+    assert_array_equal(prediction.labels[~unknown], network.labels[~unknown])
+    errors = [
+        (each.labels != network.labels)[unknown].mean() for each in (prediction, mlviz.predict(partly_known, "prior"))
+    ]
+    assert errors[0] < 0.7 * errors[1]
+
+
+def test_films_without_a_genre_get_one():
+    table = mlviz.predict(mlviz.load("films"), "scrn").table().set_index("name")
+    assert 200 < len(table) < 260 and table["labels"].str.len().all()
+    assert table.loc["Saw IV (2007)", "labels"].startswith("Horror")
+
+
+@pytest.mark.parametrize("method", ["wvrn", "blend"])
+def test_a_component_without_known_nodes_is_unreached(method):
+    links = pd.DataFrame({"source": list("abx"), "target": list("bcy")})
+    table = mlviz.predict(mlviz.load(links, labels={"a": ["p"], "c": ["q"]}), method).table()
+    assert dict(zip(table["node"], table["reached"], strict=True)) == {"b": True, "x": False, "y": False}
+
+
+def test_true_count_is_never_offered(partly_known):
+    with pytest.raises(mlviz.DataError, match="peeks"):
+        mlviz.predict(partly_known, "scrn", decision="true-count")
+
+
+def test_nothing_to_predict_gives_an_empty_table(network):
+    assert mlviz.predict(network, "scrn").table().empty
+
+
+def test_the_expected_quality_is_that_of_cross_validation(partly_known):
+    check = cross_check(partly_known, METHODS["scrn"], Settings())
+    (result,) = mlviz.evaluate(partly_known, "scrn", labeled=1, folds=5)
+    assert_allclose(check.metrics["micro_f1"], result.values("micro_f1"))
+    assert check.reliability()["pairs"].sum() == partly_known.known.sum() * partly_known.n_labels
+
+
+def test_a_planted_wrong_label_is_doubted_most():
+    data = mlviz.generate(n_nodes=200, n_labels=2, overlap=0, homophily=1)
+    wrong = data.label_names[data.labels[7].argmin()]
+    doubts = cross_check(edited(data, [Edit(7, (wrong,))]), METHODS["wvrn"], Settings()).doubts()
+    assert (doubts.index[0], doubts["given"].iloc[0]) == (7, wrong)
+
+
+def test_edits_add_change_and_remove_without_touching_the_original(partly_known):
+    before = partly_known.labels.copy()
+    node = int(np.flatnonzero(partly_known.known)[0])
+    data = edited(partly_known, [Edit(1, ("group 1",)), Edit(1, ("new",)), Edit(node, None)])
+    assert data.labels[1].tolist() == [False] * 4 + [True] and data.known[1] and not data.known[node]
+    assert data.digest != partly_known.digest and data.structure_digest == partly_known.structure_digest
+    assert_array_equal(partly_known.labels, before)
+
+
+def test_origins_divide_up_wvrns_score(partly_known):
+    data = partly_known
+    scores = mlviz.WvRN(beta=1.0, alpha=1.0).fit(data.adjacency, np.eye(data.n_nodes), data.known).scores_
+    node = int(np.flatnonzero(~data.known & scores.any(axis=1))[0])
+    found = origins(data.adjacency, data.known, node)
+    assert_allclose(found.shares, scores[node, found.nodes] / scores[node].sum())
+    graph = nx.from_scipy_sparse_array(data.adjacency)
+    assert all(nx.is_path(graph, path) and not data.known[path[:-1]].any() for path in found.paths)
+
+
+@pytest.mark.parametrize(("format", "read"), [("graphml", nx.read_graphml), ("gexf", nx.read_gexf)])
+def test_graph_files_carry_predictions_and_edge_clusters(partly_known, format, read):
+    prediction = mlviz.predict(partly_known, "scrn")
+    graph, row = read(io.BytesIO(prediction_file(prediction, format))), prediction.table().iloc[0]
+    assert graph.nodes[row["node"]]["labels"] == row["labels"] and not graph.nodes[row["node"]]["known"]
+    clusters = mlviz.EdgeClustering().fit(partly_known.adjacency).labels_ + 1
+    assert sorted(cluster for *_, cluster in graph.edges(data="cluster")) == sorted(clusters)

@@ -1,0 +1,48 @@
+"""Sweeps on a real Dask cluster, on loopback."""
+
+import os
+import signal
+from functools import partial
+
+import pytest
+from distributed import LocalCluster
+from pandas.testing import assert_frame_equal
+
+import mlviz
+from mlviz.tuning.cluster import run_on_dask
+from mlviz.tuning.sweeps import Sweep, run_sweep
+
+AXES = {"beta": None, "alpha": None}
+
+
+@pytest.fixture(scope="module")
+def cluster():
+    with LocalCluster(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None) as cluster:
+        yield cluster
+
+
+@pytest.fixture(scope="module")
+def local(network):
+    return mlviz.sweep(network, "scrn", AXES, folds=3)
+
+
+def test_results_equal_the_local_ones_and_the_data_is_sent_once(network, cluster, local, monkeypatch):
+    sent = []
+    monkeypatch.setattr(mlviz.Dataset, "__getstate__", lambda data: sent.append(1) or vars(data))
+    assert_frame_equal(mlviz.sweep(network, "scrn", AXES, folds=3, scheduler=cluster.scheduler_address), local)
+    assert 1 <= len(sent) < 5  # Dask also serializes it to name it
+
+
+def test_results_are_the_same_when_the_workers_die(network, cluster, local):
+    plan = Sweep.plan(network, "scrn", AXES, mlviz.Settings({"folds": 3}))
+    cells = run_sweep(network, plan, runner=partial(run_on_dask, cluster.scheduler_address))
+    first, doomed = next(cells), [worker.pid for worker in cluster.workers.values()]
+    for pid in doomed:
+        os.kill(pid, signal.SIGKILL)
+    assert_frame_equal(plan.summary([first, *cells]), local)
+    assert not set(doomed) <= {worker.pid for worker in cluster.workers.values()}
+
+
+def test_the_command_line_reaches_the_scheduler(cluster, run_cli):
+    words = "sweep", "toy", "--vary", "beta=0.2,0.8", "--json"
+    assert run_cli(*words, "--scheduler", cluster.scheduler_address)[:2] == run_cli(*words)[:2]

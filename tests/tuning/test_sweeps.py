@@ -1,0 +1,88 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from pandas.testing import assert_frame_equal
+
+import mlviz
+from mlviz import cache
+from mlviz.evaluation.metrics import METRICS
+from mlviz.graph.edge_clustering import EdgeClustering
+from mlviz.methods.relaxation import RelaxationLabeling
+from mlviz.tuning import sweeps
+
+
+def calls_to(owner, name, monkeypatch):
+    calls, original = [], getattr(owner, name)
+    monkeypatch.setattr(owner, name, lambda *arguments: calls.append(arguments) or original(*arguments))
+    return calls
+
+
+@pytest.mark.parametrize(
+    ("method", "axes", "fixed"),
+    [
+        ("scrn", {"beta": [0.2, 0.9], "max_iter": [1, 2, 6]}, {}),
+        ("wvrn", {"max_iter": [1, 30, 40]}, {"tol": 0.05}),
+        ("scrn", {"n_clusters": [3, 30], "feature_similarity": None}, {}),
+        ("an", {"lam": [0.02, 0.3], "threshold": [0.21, 0.61]}, {"decision": "threshold"}),
+        ("mlknn", {"labeled": [0.2, 0.6], "k": [3]}, {}),
+    ],
+)
+def test_each_point_equals_its_own_evaluation(network, method, axes, fixed):
+    grid = mlviz.sweep(network, method, axes, fixed, folds=3)
+    assert len(grid) == np.prod([len(values or "abc") for values in axes.values()])
+    for row in grid.to_dict("records"):
+        (result,) = mlviz.evaluate(network, method, fixed | {name: row[name] for name in axes}, folds=3)
+        # A warm start may break a tie between equal scores the other way.
+        tolerance = 0.02 if method == "an" else 1e-12
+        assert [row[name] for name in METRICS] == pytest.approx([result.mean(name) for name in METRICS], abs=tolerance)
+        assert row["micro_f1_std"] == pytest.approx(result.std("micro_f1"), abs=tolerance)
+
+
+def test_one_run_yields_every_iteration_count_and_the_clustering_is_reused(network, monkeypatch):
+    cache.clear()
+    runs, clusterings = calls_to(RelaxationLabeling, "steps", monkeypatch), calls_to(EdgeClustering, "fit", monkeypatch)
+    mlviz.sweep(network, "scrn", {"beta": [0.2, 0.9], "max_iter": None}, folds=3)
+    assert (len(runs), len(clusterings)) == (2 * 3, 1)
+
+
+@pytest.mark.parametrize(
+    ("axes", "cause"),
+    [({"lam": None}, "no effect on SCRN"), ({"beta": [2]}, "from 0 to 1"), ({}, "one or two"), ({"bta": None}, "beta")],
+)
+def test_a_senseless_sweep_is_refused(network, axes, cause):
+    with pytest.raises(mlviz.DataError, match=cause):
+        mlviz.sweep(network, "scrn", axes)
+
+
+def test_an_interrupted_sweep_resumes_where_it_stopped(network, tmp_path, monkeypatch):
+    journal, axes = tmp_path / "cells.jsonl", {"beta": [0.2, 0.5, 0.9]}
+    whole = mlviz.sweep(network, "wvrn", axes, folds=2, journal=journal)
+    header, *cells = journal.read_text().splitlines()
+    journal.write_text("\n".join([header, *cells[:4], cells[4][:20]]))
+    tasks = calls_to(sweeps, "run_task", monkeypatch)
+    assert_frame_equal(mlviz.sweep(network, "wvrn", axes, folds=2, journal=journal), whole)
+    assert len(tasks) == 2
+
+
+def test_another_file_is_not_taken_for_the_journal(network, tmp_path):
+    (journal := tmp_path / "thesis.txt").write_text("Chapter one")
+    with pytest.raises(mlviz.DataError, match="not the journal"):
+        mlviz.sweep(network, "wvrn", {"beta": None}, journal=journal)
+    assert journal.read_text() == "Chapter one"
+
+
+def test_the_tuner_never_sees_a_held_out_label(network):
+    axes = {"beta": None, "max_iter": [1, 3, 10]}
+    tuned = mlviz.tune(network, "scrn", axes, labeled=0.3)
+    train = tuned.chosen.folds[0].split.train
+    inverted = replace(network, labels=np.where(train[:, None], network.labels, ~network.labels))
+    misled = mlviz.tune(inverted, "scrn", axes, labeled=0.3)
+    assert misled.choice == tuned.choice
+    assert misled.chosen.mean("micro_f1") < tuned.chosen.mean("micro_f1")
+
+
+def test_the_tuner_reports_a_choice_that_is_worse_than_the_defaults(network):
+    tuned = mlviz.tune(network, "scrn", {"beta": [0]}, labeled=0.3)
+    assert tuned.default.as_json() == mlviz.evaluate(network, "scrn", labeled=0.3, folds=1)[0].as_json()
+    assert tuned.gain < 0
