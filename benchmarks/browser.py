@@ -7,7 +7,7 @@ import subprocess
 import sys
 import time
 import urllib.request
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -18,7 +18,7 @@ from playwright.sync_api import Browser, Locator, Page, sync_playwright
 
 ROOT = Path(__file__).parent.parent
 STREAMLIT = sys.executable, "-m", "streamlit", "run"
-PATIENCE = 180_000  # milliseconds; a first launch compiles the kernels
+PATIENCE = int(os.environ.get("PAT", 180_000))  # milliseconds; a first launch compiles the kernels
 _QUIET = ("--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking", "--disable-sync")
 
 
@@ -73,7 +73,13 @@ def _answers(url: str) -> bool:
 
 
 def open_tab(
-    browser: Browser, url: str, width: int = 1440, height: int = 900, dark: bool = False, calm: bool = True
+    browser: Browser,
+    url: str,
+    width: int = 1440,
+    height: int = 900,
+    dark: bool = False,
+    calm: bool = True,
+    prepare: Callable[[Page], None] | None = None,
 ) -> Page:
     """A fresh visitor. A `calm` one asks for reduced motion, so that nothing plays by itself."""
     page = browser.new_page(
@@ -82,6 +88,8 @@ def open_tab(
         reduced_motion="reduce" if calm else "no-preference",
     )
     page.set_default_timeout(PATIENCE)
+    if prepare:
+        prepare(page)
     page.goto(url)
     page.wait_for_selector("h1")
     return settle(page)

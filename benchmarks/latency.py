@@ -15,7 +15,8 @@ BETAS = 0.95, 0.05, 0.9, 0.1, 0.85, 0.15, 0.8, 0.2, 0.75, 0.25, 0.7, 0.3, 0.65, 
 STOPWATCH = """() => {
   const hosts = [...document.querySelectorAll(".st-key-graph_player *")].filter((each) => each.shadowRoot);
   const state = () => [
-    ...[...document.querySelectorAll(".js-plotly-plot .plot, .js-plotly-plot .overplot")].filter((plot) => plot.firstChild).map((plot) => plot.innerHTML),
+    ...[...document.querySelectorAll(".js-plotly-plot .plot, .js-plotly-plot .overplot")]
+      .filter((plot) => plot.firstChild).map((plot) => plot.innerHTML),
     ...[...document.querySelectorAll(".scoreboard")].map((table) => table.textContent),
     ...hosts.map((host) => host.shadowRoot.querySelector(".player").dataset.revision),
   ];

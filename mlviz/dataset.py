@@ -106,7 +106,7 @@ class Dataset:
         vars(other).update(
             labels=labels & known[:, None],
             known=known,
-            label_names=label_names or self.label_names,
+            label_names=self.label_names if label_names is None else label_names,
             link_labels=None,
             structure_digest=self.structure_digest,
         )

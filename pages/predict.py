@@ -21,7 +21,8 @@ data = edited(current.data, edits)
 palette = Palette.of_labels(data, current.data.label_frequencies)
 page_heading(
     "Predict",
-    f"**{plain(data.name)}**: learning from {data.known.sum():,} known nodes to label the other {(~data.known).sum():,}.",
+    f"**{plain(data.name)}**: learning from {data.known.sum():,} known nodes "
+    f"to label the other {(~data.known).sum():,}.",
 )
 
 settings = current.settings.without([LABELED.name, FOLDS.name])

@@ -62,7 +62,7 @@ def test_a_planted_wrong_label_is_doubted_most():
 
 def test_edits_add_change_and_remove_without_touching_the_original(partly_known):
     before = partly_known.labels.copy()
-    node = int(np.flatnonzero(partly_known.known)[0])
+    node = int(np.flatnonzero(partly_known.known)[-1])
     data = edited(partly_known, [Edit(1, ("group 1",)), Edit(1, ("new",)), Edit(node, None)])
     assert data.labels[1].tolist() == [False] * 4 + [True] and data.known[1] and not data.known[node]
     assert data.digest != partly_known.digest and data.structure_digest == partly_known.structure_digest

@@ -13,6 +13,7 @@ from mlviz.ui.text import Html, chip, number, numbers, row, table
 
 MOST_COLUMNS = 5
 MOST_ROWS = 8
+MOST_ROWS_UNFOLDED = 1000
 
 
 class Worksheet:
@@ -33,11 +34,14 @@ class Worksheet:
 
     def add_largest(self, values: Floats, heading: Callable[[int], str], note: Callable[[int], str], noun: str) -> None:
         """A row for each of the largest rows of `values`, and one for the sum of the others."""
-        order = np.argsort(-np.abs(values).sum(axis=1), kind="stable")
-        for index in order[:MOST_ROWS]:
+        order, most = np.argsort(-np.abs(values).sum(axis=1), kind="stable"), MOST_ROWS
+        help = f"Give each of the {noun} a row of its own, up to {MOST_ROWS_UNFOLDED:,}."
+        if len(order) > most and st.toggle(f"List all {noun}", key=f"all_{noun}", help=help):
+            most = MOST_ROWS_UNFOLDED
+        for index in order[:most]:
             self.add(heading(index), values[index], note(index))
-        if len(order) > MOST_ROWS:
-            self.add(f"{len(order) - MOST_ROWS:,} more {noun}, summed", values[order[MOST_ROWS:]].sum(axis=0))
+        if len(order) > most:
+            self.add(f"{len(order) - most:,} more {noun}, summed", values[order[most:]].sum(axis=0))
 
     def show(self, first: str, note: str = "") -> None:
         labels = [chip(self.palette, label) for label in self.labels]

@@ -113,7 +113,8 @@ LESSON = Lesson(
     "A person belongs to many groups, but each link usually has one cause. So **cluster the links**: "
     "start at random, then keep moving each link to the cluster that best covers its two ends.\n\n"
     "A node's **social features** count its links in each cluster. They describe it without any label: "
-    "the bridge in the SCRN paper's Figure 1, node 1, gets half of each. On *Airlines*, the true causes are known: the carriers.",
+    "the bridge in the SCRN paper's Figure 1, node 1, gets half of each. "
+    "On *Airlines*, the true causes are known: the carriers.",
     _show,
     "Sort US flight routes into 12 clusters by their ends alone. How well do those match the 12 carriers?",
     ("No better than chance", "Better than chance, but far from perfectly", "Almost perfectly"),

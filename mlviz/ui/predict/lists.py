@@ -17,7 +17,7 @@ from mlviz.prediction.predict import Prediction, next_to_label, predict
 from mlviz.settings import Settings
 from mlviz.ui import controls
 from mlviz.ui.sampling import matching_nodes, search_box
-from mlviz.ui.state import remember, remembered_number
+from mlviz.ui.state import remember, remembered_number, session
 from mlviz.ui.widgets import download, show_chart
 
 LISTS = PREDICTIONS, NEXT, DOUBTS, RELIABILITY = "Predictions", "Label next", "Doubted labels", "Reliability"
@@ -38,7 +38,8 @@ def cached_prediction(data: Dataset, method: Method, settings: Settings) -> Pred
 def node_list(data: Dataset, settings: Settings, prediction: Prediction | None, check: CrossCheck | None) -> int | None:
     """Show the chosen list. Return the selected node, or else the list's first."""
     help = "Predictions, nodes worth labeling, known labels that look wrong, or how far scores can be trusted."
-    kind = controls.tabs("List", "list", LISTS, help, PREDICTIONS if prediction else NEXT)
+    usual = NEXT if not prediction else DOUBTS if session().data.known.all() else PREDICTIONS
+    kind = controls.tabs("List", "list", LISTS, help, usual)
     rows = pd.DataFrame()
     if kind == PREDICTIONS and prediction:
         rows = _predictions(prediction)

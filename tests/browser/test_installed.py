@@ -1,0 +1,40 @@
+"""The dashboard, installed away from the checkout. Its dependencies are borrowed from this environment."""
+
+import os
+import subprocess
+import sys
+
+import pytest
+from playwright.sync_api import expect
+
+from benchmarks.browser import ROOT, open_tab, server
+from tests.browser.actions import Graph, go_to, switch
+
+
+def wheel(folder):
+    subprocess.run([sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", folder], cwd=ROOT, check=True)
+    return next(folder.glob("*.whl"))
+
+
+def git_url(_folder):
+    return f"git+{ROOT.as_uri()}"
+
+
+@pytest.mark.parametrize("source", [wheel, git_url])
+def test_an_installed_copy_serves_its_own_pages_and_data(browser, tmp_path, monkeypatch, unavailable, source):
+    if source is git_url and not (ROOT / ".git").exists():
+        unavailable("this is not a git checkout")
+    site = tmp_path / "site"
+    offline = "--no-index", "--no-deps", "--no-build-isolation"
+    subprocess.run([sys.executable, "-m", "pip", "install", *offline, "--target", site, source(tmp_path)], check=True)
+    monkeypatch.setenv("PYTHONPATH", os.fspath(site))
+
+    with server([sys.executable, site / "bin" / "mlviz"], tmp_path) as installed:
+        page = open_tab(browser, installed.url)
+        assert len(Graph(page).read("scene.names")) == 120
+        assert not page.get_by_role("button", name="Deploy").count(), "the configuration did not ship"
+        switch(go_to(page, "Data"), "source", "Upload")
+        expect(page.get_by_role("button", name="coauthors-links.csv").first).to_be_visible()
+        expect(switch(page, "source", "Catalog").get_by_text("Terms:")).to_be_visible()
+        page.close()
+    assert any(site.rglob("*.nbi")), "the checkout's code ran, not the installed copy's"

@@ -1,0 +1,107 @@
+"""The Data and Predict pages."""
+
+import io
+from pathlib import Path
+
+import networkx as nx
+import pandas as pd
+from playwright.sync_api import expect
+
+import mlviz
+from benchmarks.browser import control, settle
+from mlviz.locations import DATA_FOLDER
+from tests.browser.actions import Graph, cells, click_row, download, enter, go_to, press, switch, upload
+
+INPUTS = Path(__file__).parents[1] / "fixtures" / "inputs"
+EXAMPLES = DATA_FOLDER / "examples"
+COAUTHORS = EXAMPLES / "coauthors-links.csv", EXAMPLES / "coauthors-labels.csv"
+
+
+def offer(page, links, labels=None):
+    upload(switch(page, "source", "Upload"), "upload_source", links)
+    return upload(page, "upload_labels", labels) if labels else page
+
+
+def name_shown(page):
+    return page.locator(".mlviz-name").first.inner_text()
+
+
+def test_an_upload_is_previewed_corrected_and_seen_by_nobody_else(visit):
+    page = offer(visit("data"), INPUTS / "excel-europe/edges.csv", INPUTS / "excel-europe/labels.csv")
+    expect(page.get_by_text("Read as 4 nodes")).to_be_visible()
+    page.locator("[class*=st-key-separator_]").get_by_role("combobox").click()
+    page.get_by_role("option", name="tab").click()
+    expect(page.get_by_test_id("stAlertContentError")).to_contain_text("edges.csv")
+    press(press(page, "Guess again"), "Use this data")
+    assert name_shown(page) == "edges"
+    stranger = visit(page.url)
+    expect(stranger.get_by_text("Upload it again")).to_be_visible()
+    assert name_shown(stranger) == "films"
+
+
+def test_a_failed_upload_names_file_line_and_cause_and_loses_nothing(visit):
+    page = offer(visit("data?data=airlines"), INPUTS / "negative-weight/edges.csv")
+    for text in ("edges.csv", "line 3", "negative"):
+        expect(page.get_by_test_id("stAlertContentError")).to_contain_text(text)
+    assert name_shown(page) == "airlines"
+
+
+def test_markup_in_names_stays_text(visit):
+    folder = INPUTS / "markup-in-names"
+    page = press(offer(visit("data"), folder / "edges.csv", folder / "labels.csv"), "Use this data")
+    expect(control(page, "label_counts")).to_contain_text("**ml**")
+    go_to(page, "Predict")
+    assert name_shown(page) == "[bo](x)"
+    assert b"'=1+1" in download(page, "Edited labels") and not page.get_by_label("Download as CSV").count()
+    assert "=1+1" in cells(page, "origins")
+    graph = Graph(go_to(page, "Edge clusters"))
+    page.mouse.move(*graph.point(graph.read("scene.names").index("<b>ada</b>")))
+    expect(graph.root.locator(".tip")).to_contain_text("<b>ada</b>")
+
+
+def test_data_is_generated_or_taken_from_the_catalog(visit, benchmark_data):
+    page = switch(visit("data"), "source", "Generate")
+    page.get_by_test_id("stButton").get_by_role("button", name="Generate").first.click()
+    assert name_shown(settle(page)).startswith("synthetic")
+    press(switch(page, "source", "Catalog"), "Use dblp")
+    expect(page.get_by_test_id("stMetricValue").first).to_have_text("6,442")
+    expect(enter(page, "data_search", "no such author").get_by_text("Showing 0 of 0")).to_be_visible()
+
+
+def test_predictions_are_explained_edited_undone_and_exported(visit):
+    page = go_to(press(offer(visit("data"), *COAUTHORS), "Use this data"), "Predict")
+    expect(page.get_by_text("Expect Micro-F1")).to_be_visible()
+
+    def predictions():
+        return pd.read_csv(io.BytesIO(download(page, "CSV")))
+
+    before, data = predictions(), mlviz.load(*COAUTHORS)
+    pd.testing.assert_frame_equal(before, mlviz.predict(data).table(), check_dtype=False, atol=1e-5)
+    assert name_shown(click_row(page, 2)) == (node := before["node"][2])
+    assert {"Neighbors' labels", "Probability", "Score"} <= cells(page, "worksheet").keys()
+
+    page.get_by_test_id("stMultiSelect").get_by_role("combobox").fill("new field")
+    page.keyboard.press("Enter")
+    page.keyboard.press("Escape")
+    press(settle(page), "Save labels")
+    after = predictions()
+    assert node not in after["node"].tolist() and "score:new field" in after
+    assert "new field" in download(page, "Edited labels").decode()
+    press(page, "Undo")
+    pd.testing.assert_frame_equal(predictions(), before)
+
+    for button, read in (("GraphML", nx.read_graphml), ("GEXF", nx.read_gexf)):
+        assert set(read(io.BytesIO(download(page, button)))) == set(data.node_ids)
+
+
+def test_labeling_the_suggested_node_updates_the_list(visit):
+    page = visit("predict?list=Label+next&predict_method=wvrn")
+    first = name_shown(page)
+    assert first == mlviz.predict(mlviz.load("films"), "wvrn").next_to_label()["name"].iloc[0]
+    assert name_shown(press(page, "Save labels")) != first
+
+
+def test_doubted_labels_and_reliability_are_shown(visit):
+    page = visit("predict?data=airlines&list=Doubted+labels")
+    expect(page.get_by_text("what the method said while its labels were hidden")).to_be_visible()
+    expect(control(switch(page, "list", "Reliability"), "reliability")).to_contain_text("Perfectly calibrated")

@@ -1,0 +1,74 @@
+"""The Learn page and the Sandbox."""
+
+from playwright.sync_api import expect
+
+from benchmarks.browser import control, move_slider
+from mlviz.ui.lessons import LESSONS
+from tests.browser.actions import Graph, cells, press, select, switch
+
+CONTROLS = [
+    lambda page: move_slider(page, "lesson_homophily", 0),
+    lambda page: move_slider(page, "lesson_max_iter", 0),
+    lambda page: move_slider(page, "lesson_beta", 0.5),
+    lambda page: switch(page, "lesson_example", "Airlines"),
+    lambda page: select(page, "lesson_feature_similarity", "ghi"),
+    lambda page: move_slider(page, "lines_lam", 1),
+    lambda page: select(page, "lesson_decision", "true-count"),
+]
+
+
+def picture(page):
+    return page.locator(".player canvas, .scatterlayer, table.results").evaluate_all(
+        "parts => parts.map(part => part.toDataURL?.() ?? part.innerHTML)"
+    )
+
+
+def test_a_student_completes_every_lesson(visit):
+    page = visit("learn")
+    for lesson, use_control in zip(LESSONS, CONTROLS, strict=True):
+        expect(page.get_by_role("heading", level=1)).to_contain_text(lesson.title)
+        question = control(page, "question")
+        assert not question.get_by_test_id("stAlert").count()
+        press(page, lesson.choices[0], question)
+        expect(question.get_by_test_id("stAlert")).to_contain_text(lesson.choices[lesson.answer().choice])
+        before = picture(page)
+        use_control(page)
+        assert picture(page) != before, lesson.title
+        if lesson is not LESSONS[-1]:
+            press(page, "Next lesson")
+    expect(page.get_by_text("7 of 7 questions answered")).to_be_visible()
+
+
+def test_a_graph_is_drawn_undone_and_handed_out(visit):
+    page = press(visit("sandbox"), "Empty")
+    graph = Graph(page)
+    graph.press("Add node")
+    for position in ([-0.6, 0], [0, 0.3], [0.6, 0], [0, -0.5]):
+        graph.click(position)
+    graph.press("Link")
+    graph.drag(0, 1)
+    graph.click(1)
+    graph.click(2)
+    for tool, node in (("A", 0), ("A", 1), ("B", 2), ("Hide", 1), ("Erase", 3)):
+        graph.press(tool)
+        graph.click(node)
+    graph.press("Move")
+    graph.drag(1, [0, -0.4])
+    drawn = {"nodes": [[-60, 0, 1, 0], [0, -40, 1, 1], [60, 0, 2, 0]], "links": [[0, 1], [1, 2]]}
+    assert graph.read("scene.sketch") == drawn
+
+    def wvrn_vote(page):
+        return [float(cell) for cell in cells(switch(page, "sandbox_worked", "wvRN"), "worksheet")["Vote V"][1:]]
+
+    graph.click(1)
+    assert wvrn_vote(page) == [0.5, 0.5, 0]
+    graph.press("Erase")
+    graph.click([0.3, -0.2])
+    assert wvrn_vote(page) == [1, 0, 0]
+    graph.press("Undo")
+    student = visit(page.url)
+    assert Graph(student).read("scene.sketch") == drawn and wvrn_vote(student) == [0.5, 0.5, 0]
+
+
+def test_a_damaged_link_says_so(visit):
+    expect(visit("sandbox?sketch=0.0.1.0_40.4").get_by_text("The graph in this link is damaged")).to_be_visible()

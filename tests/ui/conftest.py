@@ -1,0 +1,32 @@
+import pytest
+from streamlit.testing.v1 import AppTest
+
+from mlviz.locations import APP_FOLDER
+from mlviz.recipes import Origin
+from mlviz.settings import Settings
+from mlviz.ui.state import UPLOAD, Session
+
+
+def driver(path):
+    import runpy
+
+    from mlviz.ui import shell, sidebar
+
+    with shell.frame("Test"):
+        sidebar.dataset_picker()
+        runpy.run_path(path)
+
+
+@pytest.fixture
+def open_page():
+    """Run a page without a browser, on a dataset as if it were uploaded."""
+
+    def run(name, data=None, view=(), **settings):
+        page = AppTest.from_function(driver, args=(str(APP_FOLDER / "pages" / f"{name}.py"),), default_timeout=180)
+        source = {"choice": UPLOAD, "upload": (data, Origin("links.csv"))} if data else {"choice": "toy"}
+        page.session_state["session"] = Session(settings=Settings(settings), view=dict(view), **source)
+        page.run()
+        assert not page.exception, page.exception[0].stack_trace
+        return page
+
+    return run

@@ -1,0 +1,67 @@
+import re
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from scipy import sparse
+
+import mlviz
+from mlviz.methods.registry import METHODS
+
+NETWORK = mlviz.generate(n_nodes=40, n_labels=3, degree=4)
+EVERYONE = np.ones(40, bool)
+FIRST_HALF = sparse.diags_array(np.arange(40) < 20, dtype=float)
+AWKWARD = {
+    "no links": replace(NETWORK, adjacency=sparse.csr_array((40, 40)), features=None, feature_names=None),
+    "isolated nodes": replace(NETWORK, adjacency=FIRST_HALF @ NETWORK.adjacency @ FIRST_HALF).revealing(
+        np.arange(40) % 3 > 0
+    ),
+    "one label": NETWORK.with_labels(NETWORK.labels[:, :1], EVERYONE, ["only"]),
+    "no labels": NETWORK.with_labels(NETWORK.labels[:, :0], ~EVERYONE, []),
+    "one known node": NETWORK.revealing(np.arange(40) == 0),
+    "an unused label": NETWORK.with_labels(NETWORK.labels * [True, True, False], EVERYONE),
+    "known to have none": NETWORK.with_labels(NETWORK.labels & False, np.arange(40) < 30),
+    "a table": replace(NETWORK, adjacency=None).revealing(np.arange(40) < 30),
+    "two nodes": mlviz.load(sparse.csr_array([[0, 1], [1, 0]]), labels={"0": ["a"], "1": ["b"]}),
+}
+VIEWS = {
+    "playground": ("playground", {"graph_node": "1", "show": "SCRN | AN"}),
+    "clusters": ("edge_clusters", {"clusters_node": "1"}),
+    "whole clusters": ("edge_clusters", {"clusters_node": "1", "scope": "Whole graph's clusters", "sample": "label"}),
+    "one row": ("neighborhoods", {}),
+    "all rows": ("neighborhoods", {"neighborhoods": "Sizes and metrics"}),
+    "compare": ("compare", {"methods": ",".join(METHODS), "fractions": "0.5"}),
+    "tune": ("tune", {"y": "max_iter"}),
+    "predict": ("predict", {}),
+    "label next": ("predict", {"list": "Label next", "predict_method": "scrn"}),
+    "reliability": ("predict", {"list": "Reliability", "predict_method": "an"}),
+    "data": ("data", {}),
+}
+WIDGETS = "button", "download_button", "selectbox", "multiselect", "select_slider", "radio", "text_input", "toggle"
+
+
+def words(page):
+    texts = [each.value for kind in ("markdown", "caption", "info", "error") for each in page.get(kind)]
+    return " ".join([*texts, *(each.proto.body for each in page.get("html"))])
+
+
+@pytest.mark.parametrize("view", VIEWS)
+@pytest.mark.parametrize("case", AWKWARD)
+def test_awkward_data_gives_a_result_or_a_message(open_page, case, view):
+    name, choices = VIEWS[view]
+    page = open_page(name, AWKWARD[case], choices, folds=2)
+    assert not re.search(r"\b(nan|inf)\b", words(page), re.IGNORECASE)
+
+
+@pytest.mark.parametrize("values", [{"beta": 0}, {"beta": 1, "alpha": 0}, {"alpha": 1, "max_iter": 1}, {"lam": 1000}])
+@pytest.mark.parametrize("name", ["playground", "neighborhoods"])
+def test_extreme_settings_give_a_result(open_page, name, values):
+    page = open_page(name, NETWORK, {"graph_node": "1"}, **values)
+    assert not page.error and not re.search(r"\bnan\b", words(page), re.IGNORECASE)
+
+
+@pytest.mark.parametrize(("name", "choices"), [*VIEWS.values(), ("learn", {}), ("sandbox", {})])
+def test_every_control_has_help(open_page, name, choices):
+    page = open_page(name, NETWORK, choices, folds=2)
+    controls = [widget for kind in (*WIDGETS, "button_group") for widget in page.get(kind)]
+    assert controls and not [widget.proto.label for widget in controls if not widget.proto.help]
