@@ -18,7 +18,7 @@ from playwright.sync_api import Browser, Locator, Page, sync_playwright
 
 ROOT = Path(__file__).parent.parent
 STREAMLIT = sys.executable, "-m", "streamlit", "run"
-PATIENCE = int(os.environ.get("PAT", 180_000))  # milliseconds; a first launch compiles the kernels
+PATIENCE = 180_000  # milliseconds; a first launch compiles the kernels
 _QUIET = ("--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking", "--disable-sync")
 
 
@@ -113,6 +113,10 @@ def settle(page: Page, milliseconds: int = 500) -> Page:
 
 def control(page: Page, key: str) -> Locator:
     return page.locator(f".st-key-{key}")
+
+
+def slider_value(page: Page, key: str) -> float:
+    return float(control(page, key).get_by_test_id("stSliderThumbValue").inner_text())
 
 
 def hold_slider(page: Page, key: str, share: float) -> None:

@@ -68,17 +68,19 @@ def decide(
     probabilities: bool = False,
     true_counts: Ints | None = None,
     n_counted: int | None = None,
+    overwrite: bool = False,
 ) -> Decision:
     """Turn scores into labels by the setup's rule, using the frequencies among its known nodes.
 
     The cardinality rule sets its threshold on the first `n_counted` rows, and applies it to all.
+    With `overwrite`, unreached rows are filled in within `scores`, which saves a copy.
     """
     frequencies = setup.data.label_frequencies
     tie_order = np.argsort(-frequencies, kind="stable")
     reached = np.einsum("ij->i", scores) > 0
     if setup[UNREACHED] != "none" and not reached.all():
         in_column_order = normalize_rows(np.arange(len(frequencies), 0.0, -1))
-        scores = scores.copy()
+        scores = scores if overwrite else scores.copy()
         scores[~reached] = frequencies if setup[UNREACHED] == "prior" else in_column_order
     decision = Decision(np.zeros(scores.shape, bool), scores, reached, tie_order)
 

@@ -34,7 +34,7 @@ class Trial:
     def of(cls, data: Dataset, method: Method, split: Split, settings: Settings) -> "Trial":
         return cls(method, settings.setup(data.revealing(split.train), method), split, data)
 
-    def decide(self, scores: Floats, rows: Ints | None = None) -> Decision:
+    def decide(self, scores: Floats, rows: Ints | None = None, overwrite: bool = False) -> Decision:
         """Label the test nodes, or `rows`, which starts with them and goes on to other hidden nodes."""
         rows = self.split.test if rows is None else rows
         peeks = self.setup[DECISION] == "true-count"
@@ -44,6 +44,7 @@ class Trial:
             probabilities=self.method.gives_probabilities,
             true_counts=np.where(self.answers.known[rows], self.answers.labels[rows].sum(axis=1), 1) if peeks else None,
             n_counted=len(self.split.test),
+            overwrite=overwrite,
         )
 
     def measure(self, decision: Decision) -> dict[str, float]:

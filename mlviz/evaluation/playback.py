@@ -67,9 +67,10 @@ def play(trial: Trial, watched: Ints) -> Playback:
     places = by_node[np.searchsorted(rows, watched[~known], sorter=by_node)]
 
     def look_at(scores: Floats) -> tuple[dict[str, float], float, Floats, Bools]:
-        decision = trial.decide(scores, rows)
         history, labels = visible.labels[watched].astype(np.float32), visible.labels[watched]
-        history[~known], labels[~known] = scores[places], decision.labels[places]
+        history[~known] = scores[places]
+        decision = trial.decide(scores, rows, overwrite=True)
+        labels[~known] = decision.labels[places]
         unreached = np.count_nonzero(~decision.reached[: len(test)]) / max(len(test), 1)
         return trial.measure(decision), unreached, history, labels
 
@@ -79,9 +80,10 @@ def play(trial: Trial, watched: Ints) -> Playback:
 
 
 def _scores_by_step(trial: Trial, rows: Ints) -> Iterator[Floats]:
+    """Each array is the caller's own."""
     if isinstance(trial.method, CollectiveMethod):
         return (step.after.take(rows, axis=0) for step in trial.method.steps(trial.setup))
-    return iter([_scores(trial, rows)])
+    return iter([_scores(trial, rows).copy()])
 
 
 @cached(lambda trial, rows: (trial.method.key(trial.setup), digest(rows)))

@@ -6,6 +6,7 @@ from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager, contextmanager
 from pathlib import Path
 
+import numpy as np
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
@@ -29,6 +30,9 @@ _ICON = str(Path(__file__).with_name("icon.svg"))
 
 
 def _warm_up() -> None:
+    # glibc keeps freed blocks up to the largest it has seen freed, 32 MB at most. Without this one,
+    # each step's arrays go back to the system and fault in again, which is a fifth of the computing.
+    np.empty(30 * 2**20, np.uint8)
     data, settings = state.shared_dataset(state.DEFAULT_DATA), Settings()
     drawn = Subgraph.of(graph(settings.setup(data)), snowball(graph(settings.setup(data)), 20))
     for method in find_methods("scrn,wvrn,an"):

@@ -16,14 +16,18 @@ def wheel(folder):
     return next(folder.glob("*.whl"))
 
 
-def git_url(_folder):
-    return f"git+{ROOT.as_uri()}"
+def git_url(folder):
+    """A repository that holds the checkout as it stands, committed or not."""
+    repository = folder / "mlviz.git"
+    subprocess.run(["git", "init", "--quiet", "--bare", repository], check=True)
+    git = "git", "--git-dir", repository, "--work-tree", ROOT, "-c", "user.name=test", "-c", "user.email=test@localhost"
+    for words in (["add", "--all"], ["commit", "--quiet", "--no-gpg-sign", "--message", "Test"]):
+        subprocess.run([*git, *words], cwd=ROOT, check=True)
+    return f"git+{repository.as_uri()}"
 
 
 @pytest.mark.parametrize("source", [wheel, git_url])
-def test_an_installed_copy_serves_its_own_pages_and_data(browser, tmp_path, monkeypatch, unavailable, source):
-    if source is git_url and not (ROOT / ".git").exists():
-        unavailable("this is not a git checkout")
+def test_an_installed_copy_serves_its_own_pages_and_data(browser, tmp_path, monkeypatch, source):
     site = tmp_path / "site"
     offline = "--no-index", "--no-deps", "--no-build-isolation"
     subprocess.run([sys.executable, "-m", "pip", "install", *offline, "--target", site, source(tmp_path)], check=True)

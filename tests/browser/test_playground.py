@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 
 import mlviz
 from app import PAGES
-from benchmarks.browser import control, hold_slider, move_slider, settle
+from benchmarks.browser import control, hold_slider, move_slider, settle, slider_value
 from tests.browser.actions import Graph, cells, download, go_to, press, select, switch, unfold, upload
 
 
@@ -17,10 +17,6 @@ def micro_f1(page):
 def from_the_library(name="films", **values):
     results = mlviz.evaluate(mlviz.load(name), "scrn,wvrn,an,prior", folds=1, **values)
     return {result.method.title: f"{result.mean('micro_f1'):.3f}" for result in results}
-
-
-def chosen(page, key):
-    return float(control(page, key).get_by_test_id("stSliderThumbValue").inner_text())
 
 
 def test_the_first_screen_plays_by_itself_and_fits_the_window(visit):
@@ -120,7 +116,7 @@ def test_two_tabs_at_once_each_get_their_own_result(visit):
         for page in pages:
             page.mouse.up()
     for page, name in zip(pages, ("films", "airlines"), strict=True):
-        assert micro_f1(settle(page)) == from_the_library(name, beta=chosen(page, "beta"))
+        assert micro_f1(settle(page)) == from_the_library(name, beta=slider_value(page, "beta"))
 
 
 @pytest.mark.parametrize("name", PAGES)
