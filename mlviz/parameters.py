@@ -51,11 +51,14 @@ class Parameter(Generic[T]):
         return cast(T, int(number) if whole else number)
 
     def options(self, setup: "Setup") -> list[T]:
-        """The values worth offering on this data, the current one included."""
+        """The values worth offering on this data, the default and the current one included."""
         if self.choices:
             return cast(list[T], list(self.choices))
         stops: Iterable[Any] = self.suited_stops(setup) if self.suited_stops else self.stops
-        return sorted({*stops, setup[self]})
+        return sorted({*stops, self.default_for(setup), setup[self]})
+
+    def default_for(self, setup: "Setup") -> T:
+        return self.suited_default(setup) if self.suited_default else self.default
 
 
 Parameters: TypeAlias = tuple[Parameter[Any], ...]
@@ -71,7 +74,7 @@ class Setup:
     def __getitem__(self, parameter: Parameter[T]) -> T:
         if parameter.name in self.values:
             return cast(T, self.values[parameter.name])
-        return parameter.suited_default(self) if parameter.suited_default else parameter.default
+        return parameter.default_for(self)
 
     def replacing(self, **values: Value) -> "Setup":
         return Setup(self.data, {**self.values, **values})

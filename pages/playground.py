@@ -36,9 +36,8 @@ with st.sidebar:
 
 page_heading("Playground", f"**{plain(data.name)}**: {data.size_text}. Squares are known; watch their labels spread.")
 picture, figures = st.columns([63, 37], gap="medium")
-with picture.container(horizontal=True, vertical_alignment="bottom"):
+with picture.container(horizontal=True, horizontal_alignment="distribute", vertical_alignment="bottom", gap=None):
     shown = controls.choose_views("show")
-    st.space("stretch")
     with st.popover("Sample", help="Choose which nodes are drawn."):
         sample = sample_controls("drawn", default_size=120)
 

@@ -4,6 +4,7 @@ import pytest
 
 import mlviz
 from mlviz import SavedSettings, Settings
+from mlviz.graph.edge_clustering import N_CLUSTERS
 from mlviz.methods.registry import METHODS
 from mlviz.methods.relaxation import BETA
 from mlviz.settings import PARAMETERS
@@ -65,3 +66,10 @@ def test_a_version_1_file_opens(encoding):
 def test_a_bad_file_names_its_cause(content, cause):
     with pytest.raises(mlviz.DataError, match=cause):
         SavedSettings.from_json(content.encode(), "saved.json")
+
+
+def test_a_slider_that_was_moved_still_offers_the_default_for_this_data():
+    airlines = mlviz.load("airlines")
+    default = Settings().setup(airlines)[N_CLUSTERS]
+    assert default not in (1000, 500, 200)
+    assert {default, 7} <= set(N_CLUSTERS.options(Settings({"n_clusters": 7}).setup(airlines)))

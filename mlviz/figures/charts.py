@@ -12,12 +12,16 @@ import plotly.graph_objects as go
 from mlviz.arrays import Floats, Matrix
 from mlviz.figures.palette import ACCENT, SEQUENTIAL, LineStyle
 
-LONGEST_TICK = 28
+LONGEST_NAME = 28
 
 
 def safe(text: str) -> str:
     """Plotly reads tags and templates in any text, so names are escaped."""
     return escape(text, quote=False).replace("%{", "%&#123;")
+
+
+def shorten(name: str) -> str:
+    return name if len(name) <= LONGEST_NAME else f"{name[: LONGEST_NAME - 1]}…"
 
 
 def chart(traces: Sequence[Any], x_title: str, y_title: str, height: int = 320, **layout: Any) -> go.Figure:
@@ -46,10 +50,9 @@ def chart(traces: Sequence[Any], x_title: str, y_title: str, height: int = 320, 
 
 def named_axis(names: Sequence[str], **extra: Any) -> dict[str, Any]:
     """An axis of positions 0, 1, … with names on them. Names that look like numbers or repeat stay apart."""
-    ticks = [safe(name if len(name) <= LONGEST_TICK else f"{name[: LONGEST_TICK - 1]}…") for name in names]
     return {
         "tickvals": list(range(len(names))),
-        "ticktext": ticks,
+        "ticktext": [safe(shorten(name)) for name in names],
         "showgrid": False,
         "zeroline": False,
         **extra,

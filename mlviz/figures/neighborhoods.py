@@ -7,7 +7,7 @@ import plotly.graph_objects as go
 
 from mlviz.arrays import Floats
 from mlviz.datasets.classroom import TwoLines
-from mlviz.figures.charts import Series, chart, lines, mark_x, named_axis, safe
+from mlviz.figures.charts import Series, chart, lines, mark_x, named_axis, safe, shorten
 from mlviz.figures.palette import COLORS, OTHER, Palette, line_style
 
 MOST_LINES = 6
@@ -56,9 +56,10 @@ def score_stack(parts: Floats, neighbor_names: Sequence[str], palette: Palette, 
 def weight_paths(lams: Sequence[float], weights: Floats, names: Sequence[str], lam: float) -> go.Figure:
     """`weights` is λ values × neighbors, heaviest first."""
     series = [
-        Series(name[:24], lams, weights[:, index], line_style(index)) for index, name in enumerate(names[:MOST_LINES])
+        Series(shorten(name), lams, weights[:, index], line_style(index))
+        for index, name in enumerate(names[:MOST_LINES])
     ]
-    figure = lines(series, "λ", "Weight before scaling", 290, xaxis={"type": "log", "dtick": 1}, hovermode="closest")
+    figure = lines(series, "λ", "Weight before scaling", 380, xaxis={"type": "log", "dtick": 1}, hovermode="closest")
     figure.update_traces(marker_size=4)
     if (rest := weights[:, MOST_LINES:]).size:
         # One trace with gaps between the lines, since there can be hundreds.

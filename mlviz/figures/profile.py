@@ -22,7 +22,8 @@ def label_counts(data: Dataset) -> go.Figure:
     (labels, names), palette = commonest_labels(data), Palette.of_labels(data)
     counts = np.rint(data.label_frequencies[labels] * data.known.sum())
     figure = bars(names, counts, "Known nodes", [palette.color(label) for label in labels])
-    return figure.update_traces(text=[f"{count:,.0f}" for count in counts], textposition="outside", cliponaxis=False)
+    figure.update_traces(text=[f"{count:,.0f}" for count in counts], textposition="outside", cliponaxis=False)
+    return figure.update_layout(margin_r=40)
 
 
 def homophily(data: Dataset, found: Homophily) -> go.Figure:

@@ -24,8 +24,7 @@ def layout(graph: Sparse, coordinates: Floats | None = None) -> Floats:
     if n_nodes < 2:
         return np.zeros((n_nodes, 2))
     positions = _centered(_by_stress(graph) if coordinates is None else _pull_in_outliers(coordinates))
-    spacing = min(0.16, (1.1 if coordinates is None else 0.55) / np.sqrt(n_nodes))
-    return _centered(_spread(positions, spacing))
+    return _centered(_spread(positions, spacing=min(0.16, 1.1 / np.sqrt(n_nodes))))
 
 
 def _by_stress(graph: Sparse) -> Floats:

@@ -3,7 +3,6 @@
 from dataclasses import replace
 
 import numpy as np
-import pandas as pd
 import streamlit as st
 
 from mlviz.dataset import Dataset
@@ -24,13 +23,12 @@ from mlviz.methods.neighborhood import (
     weight_path,
 )
 from mlviz.parameters import SEED, Parameter, steps
-from mlviz.prediction.predict import label_lists
 from mlviz.recipes import sweep_recipe
 from mlviz.ui import controls
 from mlviz.ui.sampling import find_node
 from mlviz.ui.state import session
 from mlviz.ui.sweeps import live_sweep, plan_sweep
-from mlviz.ui.text import chips, tag
+from mlviz.ui.text import chips, label_cell, number, row, table, tag
 from mlviz.ui.widgets import show_chart, show_recipe
 
 QUERY_X = Parameter("x", "Query position", 0.0, "Slide the query along the lower line.", stops=steps(-4.5, 4.5, 0.25))
@@ -61,14 +59,14 @@ def one_row() -> None:
     with left:
         st.subheader(f"Adaptive neighborhood: {len(names)} rows", anchor=False)
         if names:
-            _neighbor_table(data, adaptive, "Weight")
+            _neighbor_table(data, adaptive, "Weight", palette)
         else:
             st.info(
                 "At this λ, no known row is worth its price, so the neighborhood is empty. Lower λ, or try another row."
             )
     with right:
         st.subheader(f"The {len(nearest.neighbors)} nearest rows", anchor=False)
-        _neighbor_table(data, nearest, "Distance")
+        _neighbor_table(data, nearest, "Distance", palette)
     left, right = st.columns(2, gap="medium")
     if names:
         with left:
@@ -94,21 +92,12 @@ def _telling_row(trial: Trial) -> int:
     return int(candidates[np.abs(sizes - USUAL_SIZE).argmin()])
 
 
-def _neighbor_table(data: Dataset, found: Neighborhood, measure: str) -> None:
-    columns = {
-        "#": np.arange(1, len(found.neighbors) + 1),
-        "Row": [data.names[neighbor] for neighbor in found.neighbors],
-        measure: found.values,
-        "Labels": label_lists(data, data.labels[found.neighbors]),
-    }
-    config = {measure: st.column_config.NumberColumn(format="%.3f")}
-    st.dataframe(
-        pd.DataFrame(columns),
-        hide_index=True,
-        column_config=config,
-        row_height=28,
-        height=min(240, 28 * len(found.neighbors) + 38),
+def _neighbor_table(data: Dataset, found: Neighborhood, measure: str, palette: Palette) -> None:
+    rows = (
+        row(f"{place}. {data.names[neighbor]}", [label_cell(palette, data.labels[neighbor]), number(value)])
+        for place, (neighbor, value) in enumerate(zip(found.neighbors, found.values, strict=True), 1)
     )
+    table(["Row", "Labels", measure], rows, "neighbors")
 
 
 def all_rows() -> None:

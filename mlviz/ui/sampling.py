@@ -49,7 +49,6 @@ def sample_controls(size_name: str, default_size: int) -> Sample:
             "Draw nodes that have this label.",
             format_func=data.label_names.__getitem__,
         )
-    default_size = 400 if data.coordinates is not None else default_size
     size = choose("Nodes drawn", size_name, SIZES, "The most nodes to draw.", default_size, st.select_slider)
     seed = remembered_number("sample_number", below=1e9) or 0
     if strategy != "ego network":

@@ -23,6 +23,7 @@ from mlviz.ui.text import plain
 
 QUIET_SECONDS = 0.5  # quicker work shows no bar
 UPDATE_SECONDS = 0.15
+SIDEBAR_WIDTH = 240
 
 _STYLE = f"<style>{Path(__file__).with_name('style.css').read_text('utf-8')}</style>"
 _LOGO = str(Path(__file__).with_name("logo.svg"))
@@ -64,7 +65,7 @@ class _ProgressBar:
 
 @contextmanager
 def frame(title: str) -> Iterator[None]:
-    st.set_page_config(f"{title} · mlviz", _ICON, layout="wide")
+    st.set_page_config(f"{title} · mlviz", _ICON, layout="wide", initial_sidebar_state=SIDEBAR_WIDTH)
     st.html(_STYLE)
     st.logo(_LOGO, icon_image=_ICON)
     bar = st.container(key="progress").empty()

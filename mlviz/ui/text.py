@@ -4,9 +4,11 @@ import re
 from collections.abc import Iterable, Sequence
 from html import escape
 
+import numpy as np
 import pandas as pd
 import streamlit as st
 
+from mlviz.arrays import Bools
 from mlviz.figures.palette import Palette
 
 
@@ -34,6 +36,10 @@ def chip(palette: Palette, entry: int) -> Html:
 
 def chips(palette: Palette, entries: Iterable[int]) -> Html:
     return Html("".join(chip(palette, entry) for entry in entries) or "none")
+
+
+def label_cell(palette: Palette, has_label: Bools) -> Html:
+    return tag("td", chips(palette, np.flatnonzero(has_label)), class_="text")
 
 
 def row(heading: str, cells: Iterable[str], style: str = "", help: str = "") -> Html:

@@ -102,6 +102,6 @@ def test_labeling_the_suggested_node_updates_the_list(visit):
 
 
 def test_doubted_labels_and_reliability_are_shown(visit):
-    page = visit("predict?data=airlines&list=Doubted+labels")
+    page = visit("predict?data=airlines&list=Doubts")
     expect(page.get_by_text("what the method said while its labels were hidden")).to_be_visible()
     expect(control(switch(page, "list", "Reliability"), "reliability")).to_contain_text("Perfectly calibrated")

@@ -50,7 +50,7 @@ class Player {
     this.scene = scene;
     look.time = wasAtEnd ? scene.lastStep : Math.min(look.time, scene.lastStep);
     if (isNewLayout) Object.assign(look, { zoom: 1, center: [0, 0], hovered: -1 });
-    if (scene.height) this.root.style.height = `${scene.height}px`;
+    if (scene.height) this.root.style.height = `clamp(380px, 100vh - 200px, ${scene.height}px)`;
 
     const given = JSON.stringify(scene.view);
     const isEcho = this.reported.includes(given);

@@ -59,7 +59,7 @@ def _answer() -> Answer:
 LESSON = Lesson(
     "Relaxation labeling",
     "All nodes update at once, so two groups can swap opinions over and over, as on the seesaw at the top. "
-    f"Dark links weigh {HEAVY:g}, and faint ones 1.\n\n"
+    f"Bold links weigh {HEAVY:g}, and faint ones 1.\n\n"
     "**Relaxation** damps this: a node takes only the share **β** from the vote, and keeps the rest. "
     "After each step, β is multiplied by **α**. On the chain below, node 5 hears orange first, though "
     "its heavy links lead to blue.",

@@ -20,7 +20,7 @@ from mlviz.ui.sampling import matching_nodes, search_box
 from mlviz.ui.state import remember, remembered_number, session
 from mlviz.ui.widgets import download, show_chart
 
-LISTS = PREDICTIONS, NEXT, DOUBTS, RELIABILITY = "Predictions", "Label next", "Doubted labels", "Reliability"
+LISTS = PREDICTIONS, NEXT, DOUBTS, RELIABILITY = "Predictions", "Label next", "Doubts", "Reliability"
 MOST_ROWS = 5000
 SUGGESTIONS = 25
 

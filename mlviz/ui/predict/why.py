@@ -19,7 +19,7 @@ from mlviz.prediction.origins import Origins, origins
 from mlviz.prediction.predict import Prediction
 from mlviz.ui.arithmetic import Worksheet, show_contributions
 from mlviz.ui.player import current_view, show_player
-from mlviz.ui.text import chips, row, table, tag
+from mlviz.ui.text import label_cell, row, table
 
 MOST_NEIGHBORS = 15
 MOST_ORIGINS = 8
@@ -88,14 +88,10 @@ def _show_origins(
     rows = (
         row(
             data.names[origin],
-            [
-                tag("td", chips(palette, np.flatnonzero(data.labels[origin])), class_="text"),
-                str(len(path) - 1),
-                f"{share:.0%}",
-            ],
+            [label_cell(palette, data.labels[origin]), str(len(path) - 1), f"{share:.0%}"],
         )
         for origin, share, path in zip(found.nodes, found.shares, found.paths, strict=True)
     )
     if len(found.nodes):
-        table(["Known node", "", "Links away", "Share of walks"], rows, "origins")
+        table(["Known node", "Labels", "Links away", "Share of walks"], rows, "origins")
         st.caption("Of the random walks from this node that meet a known one, the share that meets each first.")
