@@ -16,6 +16,7 @@ REPEATS = 15
 def compare(name: str) -> list[Result]:
     data = mlviz.load(name)
     graph, known = data.adjacency, np.random.default_rng(0).random(data.n_nodes) < 0.1
+    assert graph is not None
     features = mlviz.EdgeClustering().fit(graph).social_features_
 
     scores = mlviz.SCRN().fit(graph, data.labels, known, features).scores_

@@ -29,7 +29,7 @@ class CardinalityRule:
 
     def _apply(self, scores: Floats, n_counted: int, floor: float) -> tuple[Bools, float]:
         labels, cells, values = _top_and_runners_up(np.ascontiguousarray(scores), self.tie_order, self.normalize, floor)
-        wanted = round(self.cardinality * n_counted) - np.count_nonzero(labels[:n_counted])
+        wanted = round(self.cardinality * n_counted) - int(np.count_nonzero(labels[:n_counted]))
         threshold = _threshold_passing(values[: np.searchsorted(cells, labels[:n_counted].size)], wanted)
         labels.ravel()[cells[values >= threshold]] = True
         return labels, threshold
