@@ -32,10 +32,15 @@ def kernel(function: F) -> F:
     return cast(F, numba.njit(nogil=True, cache=True, error_model="numpy")(function))
 
 
-def vector_kernel(function: F) -> F:
+def vector_kernel(function: F, inline: str = "never") -> F:
     """Like `kernel`, but sums may be regrouped, which lets short rows use vector instructions."""
     options = {"nogil": True, "cache": True, "error_model": "numpy", "fastmath": {"reassoc", "nsz", "nnan"}}
-    return cast(F, numba.njit(**options)(function))  # type: ignore[call-overload]
+    return cast(F, numba.njit(inline=inline, **options)(function))  # type: ignore[call-overload]
+
+
+def inlined_kernel(function: F) -> F:
+    """A `vector_kernel` that others call for each row. A real call would count references to every array."""
+    return vector_kernel(function, inline="always")
 
 
 def imap(function: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:

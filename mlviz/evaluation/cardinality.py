@@ -52,7 +52,9 @@ def _threshold_passing(values: Floats, wanted: int) -> float:
 def _top_and_runners_up(scores: Floats, tie_order: Ints, normalize: bool, floor: float) -> tuple[Bools, Ints, Floats]:
     """Mark each row's best label, and list the other scores above `floor` with their flat positions."""
     n_rows, n_labels = scores.shape
-    labels = np.zeros(scores.shape, np.bool_)
+    labels, tie_rank = np.zeros(scores.shape, np.bool_), np.empty(n_labels, np.int64)
+    for place in range(n_labels):
+        tie_rank[tie_order[place]] = place
     cells, values, count = np.empty(scores.size + 1, np.int64), np.empty(scores.size + 1), 0
     for row in range(n_rows):
         best, total = 0.0, 0.0
@@ -61,14 +63,16 @@ def _top_and_runners_up(scores: Floats, tie_order: Ints, normalize: bool, floor:
             best = max(best, scores[row, label])
         if best == 0:
             continue
-        for top in tie_order:
-            if scores[row, top] == best:
-                break
-        labels[row, top] = True
-        first, scale = count, total if normalize else 1.0
+        # Without branches on the scores, which the processor could not predict.
+        scale, place, n_above = total if normalize else 1.0, n_labels, 0
         for label in range(n_labels):
-            cells[count], values[count] = row * n_labels + label, scores[row, label]
+            place = min(place, tie_rank[label] if scores[row, label] == best else n_labels)
+            n_above += scores[row, label] > floor * scale
+        top, first = tie_order[place], count
+        labels[row, top] = True
+        for label in range(n_labels if n_above > 1 else 0):
+            cells[count] = row * n_labels + label
             count += (scores[row, label] > floor * scale) & (label != top)
         for listed in range(first, count):
-            values[listed] /= scale
+            values[listed] = scores[row, cells[listed] - row * n_labels] / scale
     return labels, cells[:count], values[:count]

@@ -100,25 +100,31 @@ def _ranking_metrics(truth: Bools, scores: Floats, tie_rank: Ints) -> tuple[floa
     """One-error, coverage, ranking loss and average precision, from the true labels' ranks alone."""
     n_labels = truth.shape[1]
     rows, one_error, coverage, loss, imprecision = 0, 0.0, 0.0, 0.0, 0.0
+    true_labels, ranks = np.empty(n_labels + 1, np.uint32), np.empty(n_labels, np.int64)
     for row in range(len(truth)):
-        n_true, best, worst, false_above, precision = 0, n_labels, 0, 0, 0.0
+        n_true = 0
         for label in range(n_labels):
-            if not truth[row, label]:
-                continue
-            score, place = scores[row, label], tie_rank[label]
-            above = true_above = 0
+            true_labels[n_true] = label
+            n_true += int(truth[row, label])
+        if not n_true:
+            continue
+        for i in range(n_true):
+            score, place, above = scores[row, true_labels[i]], tie_rank[true_labels[i]], 0
             for other in range(n_labels):
-                is_above = (scores[row, other] > score) | ((scores[row, other] == score) & (tie_rank[other] < place))
-                above += is_above
-                true_above += is_above & truth[row, other]
-            n_true, best, worst = n_true + 1, min(best, above), max(worst, above)
-            false_above += above - true_above
-            precision += (true_above + 1) / (above + 1)
-        if n_true:
-            rows += 1
-            one_error += best > 0
-            coverage += worst
-            loss += false_above / max(n_true * (n_labels - n_true), 1)
-            imprecision += 1 - precision / n_true
+                above += (scores[row, other] > score) | ((scores[row, other] == score) & (tie_rank[other] < place))
+            ranks[i] = above
+        best, worst, false_above, precision = n_labels, 0, 0, 0.0
+        for i in range(n_true):
+            true_above = 0
+            for j in range(n_true):
+                true_above += ranks[j] < ranks[i]
+            best, worst = min(best, ranks[i]), max(worst, ranks[i])
+            false_above += ranks[i] - true_above
+            precision += (true_above + 1) / (ranks[i] + 1)
+        rows += 1
+        one_error += best > 0
+        coverage += worst
+        loss += false_above / max(n_true * (n_labels - n_true), 1)
+        imprecision += 1 - precision / n_true
     rows = max(rows, 1)
     return one_error / rows, coverage / rows, loss / rows, 1 - imprecision / rows

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mlviz.arrays import Floats, Ints, Sparse
-from mlviz.parallel import kernel
+from mlviz.parallel import inlined_kernel, kernel
 
 Numbers: TypeAlias = NDArray[Any]
 
@@ -45,8 +45,12 @@ def by_row(matrix: Sparse) -> Rows:
 
 
 def by_column(matrix: Sparse) -> Columns:
-    columns = matrix.T.tocsr()
-    is_dense = np.diff(columns.indptr) > matrix.shape[0] * matrix.dtype.itemsize / BYTES_PER_ENTRY
+    return as_columns(matrix.T.tocsr())
+
+
+def as_columns(columns: Sparse) -> Columns:
+    """From the transposed table."""
+    is_dense = np.diff(columns.indptr) > columns.shape[1] * columns.dtype.itemsize / BYTES_PER_ENTRY
     places = np.where(is_dense, np.cumsum(is_dense) - 1, -1)
     return Columns(by_row(columns), columns[np.flatnonzero(is_dense)].toarray(), places)
 
@@ -73,6 +77,23 @@ def add_combination(total: Numbers, sign: int, scales: Numbers, matrix: Numbers,
         a, p = sign * scales[i], rows[i]
         for j in range(len(total)):
             total[j] += a * matrix[p, j]
+
+
+@inlined_kernel
+def weighted_sum(starts: Ints, indices: Ints, weights: Floats, dense: Floats, row: int, total: Floats) -> None:
+    """total = (sparse @ dense)[row], four of `dense`'s rows at a time so that they are fetched together."""
+    total[:] = 0.0
+    entry, end = np.int64(starts[row]), np.int64(starts[row + 1])
+    while entry + 4 <= end:
+        p, q, r, s = indices[entry], indices[entry + 1], indices[entry + 2], indices[entry + 3]
+        a, b, c, d = weights[entry], weights[entry + 1], weights[entry + 2], weights[entry + 3]
+        for j in range(len(total)):
+            total[j] += (a * dense[p, j] + b * dense[q, j]) + (c * dense[r, j] + d * dense[s, j])
+        entry += 4
+    for rest in range(entry, end):
+        p, a = indices[rest], weights[rest]
+        for j in range(len(total)):
+            total[j] += a * dense[p, j]
 
 
 @kernel

@@ -8,7 +8,8 @@ from scipy import sparse
 from mlviz.arrays import Floats, Ints, Matrix, Sparse, as_csr, normalize_rows
 from mlviz.errors import DataError
 from mlviz.graph.links import with_slot_values
-from mlviz.parallel import map_ranges, vector_kernel
+from mlviz.graph.products import by_row, weighted_sum
+from mlviz.parallel import inlined_kernel, map_ranges, vector_kernel
 from mlviz.parameters import Parameter
 
 FEATURE_SIMILARITY = Parameter(
@@ -62,14 +63,7 @@ class References:
 
     @property
     def kernel_arguments(self) -> tuple[Ints, Ints, Floats, Floats, bool]:
-        features = self.compared_features
-        return (
-            features.indptr,
-            features.indices,
-            features.data,
-            self.compared_vectors,
-            self.similarity == "ghi",
-        )
+        return *by_row(self.compared_features), self.compared_vectors, self.similarity == "ghi"
 
     def similarities(self, nodes: Ints | None = None) -> Floats:
         nodes = np.arange(self.features.shape[0]) if nodes is None else nodes.astype(np.int64)
@@ -106,7 +100,7 @@ class ClassPropagation:
         vectors, powers = np.empty((2, n_features, scores.shape[1]))
 
         def fill(start: int, stop: int) -> None:
-            _weighted_sums(by_feature.indptr, by_feature.indices, by_feature.data, scores, vectors, start, stop)
+            _weighted_sums(*by_row(by_feature), scores, vectors, start, stop)
             vectors[start:stop] /= divisor
             if self.similarity == "ghi":
                 np.power(vectors[start:stop], self.exponent, out=powers[start:stop])
@@ -136,14 +130,10 @@ def _weighted_sums(
     indptr: Ints, nodes: Ints, values: Floats, scores: Floats, sums: Floats, start: int, stop: int
 ) -> None:
     for feature in range(start, stop):
-        sums[feature] = 0.0
-        for entry in range(indptr[feature], indptr[feature + 1]):
-            node, value = nodes[entry], values[entry]
-            for label in range(scores.shape[1]):
-                sums[feature, label] += value * scores[node, label]
+        weighted_sum(indptr, nodes, values, scores, feature, sums[feature])
 
 
-@vector_kernel
+@inlined_kernel
 def similarity_into(
     indptr: Ints, features: Ints, values: Floats, vectors: Floats, intersect: bool, node: int, out: Floats
 ) -> None:

@@ -12,6 +12,7 @@ from mlviz.arrays import Bools, Floats, Ints, Matrix, Sparse
 from mlviz.errors import DataError
 from mlviz.graph.link_similarity import LINK_SIMILARITY, link_weights
 from mlviz.graph.links import as_graph
+from mlviz.graph.products import by_row, weighted_sum
 from mlviz.methods.class_propagation import ClassPropagation, References, similarity_into
 from mlviz.parallel import map_ranges, vector_kernel
 from mlviz.parameters import Parameter, steps
@@ -138,7 +139,7 @@ def starting_scores(labels: Matrix, known: Matrix, n_nodes: int) -> tuple[Floats
 def _take_step(
     weights: Sparse, known: Bools, before: Floats, after: Floats, beta: float, references: References | None
 ) -> None:
-    links = weights.indptr, weights.indices, weights.data
+    links = by_row(weights)
     update: Callable[[int, int], None]
     if references is None:
         update = lambda *span: _average(*links, known, before, after, beta, *span)  # noqa: E731
@@ -153,25 +154,6 @@ def _take_step(
 
 
 @vector_kernel
-def _gather(indptr: Ints, indices: Ints, weights: Floats, scores: Floats, node: int, vote: Floats) -> None:
-    """vote = (W @ scores)[node], four neighbors at a time so that their rows are fetched together."""
-    vote[:] = 0.0
-    slot, end = indptr[node], indptr[node + 1]
-    while slot + 4 <= end:
-        a, b, c, d = indices[slot], indices[slot + 1], indices[slot + 2], indices[slot + 3]
-        wa, wb, wc, wd = weights[slot], weights[slot + 1], weights[slot + 2], weights[slot + 3]
-        for label in range(len(vote)):
-            vote[label] += (wa * scores[a, label] + wb * scores[b, label]) + (
-                wc * scores[c, label] + wd * scores[d, label]
-            )
-        slot += 4
-    for rest in range(slot, end):
-        neighbor, weight = indices[rest], weights[rest]
-        for label in range(len(vote)):
-            vote[label] += weight * scores[neighbor, label]
-
-
-@vector_kernel
 def _average(
     indptr: Ints, indices: Ints, weights: Floats, known: Bools,
     before: Floats, after: Floats, beta: float, start: int, stop: int,
@@ -180,7 +162,7 @@ def _average(
     vote = np.empty(before.shape[1])
     for node in range(start, stop):
         if not known[node]:
-            _gather(indptr, indices, weights, before, node, vote)
+            weighted_sum(indptr, indices, weights, before, node, vote)
             for label in range(len(vote)):
                 after[node, label] = beta * vote[label] + (1 - beta) * before[node, label]
 
@@ -198,7 +180,7 @@ def _modulate(
     for node in range(start, stop):
         if known[node]:
             continue
-        _gather(indptr, indices, weights, votes, node, vote)
+        weighted_sum(indptr, indices, weights, votes, node, vote)
         if at_receiver:
             similarity_into(feature_indptr, feature_indices, feature_values, references, intersect, node, similarity)
         vote_total, kept_total = 0.0, 0.0

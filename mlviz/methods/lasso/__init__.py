@@ -43,7 +43,7 @@ class NonnegativeLasso:
             return []
         queries, lengths = by_row(Z), np.sqrt(squared_lengths(Z))
         left_out = np.full(n_queries, -1) if barred is None else barred
-        batch = 32 if self.uses_gram else 512
+        batch = 16 if self.uses_gram else 512
         gram = gram_of(self.distinct, self.table.columns, n_queries > batch) if self.uses_gram else NO_GRAM
 
         def solve_batch(start: int, stop: int) -> Sparse:
@@ -82,7 +82,7 @@ def emptying_lam(X: Sparse, n_samples: int = 64) -> float:
 
 def _group_identical(X: Sparse) -> tuple[Ints, Ints]:
     """One row number for each distinct row, and each row's place among those."""
-    indices, values = X.indices.tobytes(), X.data.tobytes()
-    keys = [indices[4 * a : 4 * b] + values[8 * a : 8 * b] for a, b in pairwise(X.indptr.tolist())]
+    indices, values = np.ascontiguousarray(X.indices).data, np.ascontiguousarray(X.data).data
+    keys = [b"".join((indices[a:b], values[a:b])) for a, b in pairwise(X.indptr.tolist())]
     _, firsts, groups = np.unique(np.array(keys, dtype=object), return_index=True, return_inverse=True)
     return firsts, groups

@@ -11,7 +11,7 @@ from mlviz.graph.products import (
     Numbers,
     Rows,
     all_products,
-    by_column,
+    as_columns,
     by_row,
     mean_overlap,
     squared_lengths,
@@ -45,8 +45,11 @@ def gram_of(X: Sparse, columns: Columns, is_shared: bool) -> Gram:
     """Reals are left for the search to fill, unless it runs on threads that would race to."""
     n_rows = X.shape[0]
     if (X.data == np.rint(abs(X.data))).all() and squared_lengths(X).max() < 2**16:
-        X = sparse.csr_array((X.data.astype(np.uint16), X.indices, X.indptr), shape=X.shape)
-        return Gram(NO_GRAM.reals, _filled(by_row(X), by_column(X)), np.ones(n_rows, bool))
+        starts, indices, values = columns.sparse
+        transposed = values.astype(np.uint16), indices.view(np.int32), starts.view(np.int32)
+        rows = by_row(X)._replace(values=X.data.astype(np.uint16))
+        counts = _filled(rows, as_columns(sparse.csr_array(transposed, shape=X.shape[::-1])))
+        return Gram(NO_GRAM.reals, counts, np.ones(n_rows, bool))
     reals = _filled(by_row(X), columns) if is_shared else np.empty((n_rows, n_rows))
     return Gram(reals, NO_GRAM.counts, np.full(n_rows, is_shared))
 
@@ -54,7 +57,7 @@ def gram_of(X: Sparse, columns: Columns, is_shared: bool) -> Gram:
 def _filled(rows: Rows, columns: Columns) -> Numbers:
     n_rows = len(rows.starts) - 1
     matrix = np.empty((n_rows, n_rows), rows.values.dtype)
-    map_ranges(lambda start, stop: _fill(matrix[start:stop], rows.between(start, stop), columns), n_rows, 256)
+    map_ranges(lambda start, stop: _fill(matrix[start:stop], rows.between(start, stop), columns), n_rows, 128)
     return matrix
 
 
