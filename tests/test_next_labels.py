@@ -73,3 +73,9 @@ def test_it_chooses_only_among_the_given_nodes():
 def test_nothing_is_suggested_when_all_is_known():
     setup = setup_of(nx.path_graph(3), known=[0, 1, 2])
     assert suggest(setup, undecided(setup), 5).nodes.size == 0
+
+
+def test_the_list_mirrors_the_likeliest_labels_although_one_has_the_larger_cliques():
+    setup = setup_of(*[nx.complete_graph(6)] * 4, *[nx.complete_graph(3)] * 8)
+    scores = np.where(np.arange(48)[:, None] < 24, [0.6, 0.3], [0.3, 0.6])
+    assert (suggest(setup, scores, 4).nodes < 24).tolist() == [True, False, True, False]

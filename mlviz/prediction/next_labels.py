@@ -17,7 +17,10 @@ from mlviz.parameters import Setup
 HALF_INFORMED = 0.2
 # Worth is halved at this multiple of the median degree. Hubs have more labels than other nodes, and
 # other ones, so a model that learns from hubs alone misjudges the rest.
-HUB = 4
+HUB = 6
+# The worth left to a node whose likeliest label has its share of the list already. A list that mirrors
+# the unknown nodes keeps the label frequencies that the model learns true.
+OUT_OF_TURN = 0.01
 # Beyond this many suggestions, several are taken at once, so that a long list stays quick.
 ONE_AT_A_TIME = 100
 
@@ -51,6 +54,9 @@ def suggest(setup: Setup, probabilities: Floats, count: int, among: Bools | None
     walk, voters = _walk(graph), degrees(graph) + 1
     typicality = 1 / (1 + (voters / (HUB * np.median(voters))) ** 2)
 
+    likeliest = probabilities.argmax(axis=1) if probabilities.size else np.zeros(len(known), int)
+    shares = np.bincount(likeliest, ~known) / max((~known).sum(), 1)
+
     nodes: list[int] = []
     reach: list[float] = []
     while len(nodes) < count:
@@ -58,6 +64,8 @@ def suggest(setup: Setup, probabilities: Floats, count: int, among: Bools | None
         known_votes = voters * _two_steps(walk, known)
         open_votes = ~known * voters / (1 + known_votes / HALF_INFORMED)
         worth = _two_steps(walk.T, open_votes * uncertainty) * np.where(has_known[components], typicality, 1)
+        is_due = np.bincount(likeliest[nodes], minlength=len(shares)) < shares * (len(nodes) + 1)
+        worth *= np.where(is_due, 1, OUT_OF_TURN)[likeliest]
         at_once = min(len(nodes) // ONE_AT_A_TIME + 1, count - len(nodes))
         best = _largest(np.where(candidates, worth, -1), at_once)
         nodes.extend(best)
