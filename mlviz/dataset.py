@@ -6,6 +6,7 @@ from functools import cached_property
 
 from mlviz.arrays import Bools, Floats, Sparse, as_csr, digest
 from mlviz.errors import DataError
+from mlviz.wording import counted
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -79,14 +80,20 @@ class Dataset:
 
     @property
     def size_text(self) -> str:
+        labels = counted(self.n_labels, "label")
         if self.is_network:
-            return f"{self.n_nodes:,} nodes, {self.n_links:,} links, {self.n_labels:,} labels"
-        return f"{self.n_nodes:,} rows, {self.n_features:,} features, {self.n_labels:,} labels"
+            return f"{counted(self.n_nodes, 'node')}, {counted(self.n_links, 'link')}, {labels}"
+        return f"{counted(self.n_nodes, 'row')}, {counted(self.n_features, 'feature')}, {labels}"
 
     @cached_property
     def label_frequencies(self) -> Floats:
         """The share of known nodes that have each label. Their sum is the label cardinality."""
         return self.labels[self.known].sum(axis=0) / max(self.known.sum(), 1)
+
+    @cached_property
+    def labeled_share(self) -> float:
+        """The share of known nodes that have at least one label."""
+        return float(self.labels[self.known].any(axis=1).sum() / max(self.known.sum(), 1))
 
     @cached_property
     def structure_digest(self) -> str:
@@ -101,7 +108,7 @@ class Dataset:
     def with_labels(self, labels: Bools, known: Bools, label_names: list[str] | None = None) -> "Dataset":
         """Return the same nodes with other labels. Labels outside `known` are erased."""
         other = copy.copy(self)
-        for stale in ("digest", "label_frequencies"):
+        for stale in ("digest", "label_frequencies", "labeled_share"):
             vars(other).pop(stale, None)
         vars(other).update(
             labels=labels & known[:, None],

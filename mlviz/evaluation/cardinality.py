@@ -8,6 +8,7 @@ from mlviz.arrays import Bools, Floats, Ints
 from mlviz.parallel import vector_kernel
 
 SAMPLE_STRIDE = 16
+LIKELY = 0.5
 
 
 @dataclass(frozen=True)
@@ -18,9 +19,15 @@ class CardinalityRule:
     tie_order: Ints
     normalize: bool
     """Whether to compare scores as shares of their row's sum."""
+    labeled_share: float = 1.0
+    """The share of known nodes that have any label. The rest of the rows, the weakest, get none."""
 
     def labels(self, scores: Floats, n_counted: int) -> Bools:
         """The threshold is set on the first `n_counted` rows."""
+        if self.labeled_share < 1:
+            tops = scores.max(axis=1)
+            weakest = _threshold_passing(tops[:n_counted], round(self.labeled_share * n_counted))
+            scores = scores * (tops >= min(weakest, LIKELY))[:, None]
         # A sample tells roughly where the threshold lies, so that most scores need not be ranked.
         sample = np.ascontiguousarray(scores[:n_counted:SAMPLE_STRIDE])
         rough = self._apply(sample, len(sample), floor=0.0)[1]

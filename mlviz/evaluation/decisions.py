@@ -87,7 +87,7 @@ def decide(
     if setup[DECISION] == "threshold":
         decision.labels[:] = scores >= setup[THRESHOLD]
     elif setup[DECISION] == "cardinality":
-        rule = CardinalityRule(frequencies.sum(), tie_order, normalize=not probabilities)
+        rule = CardinalityRule(frequencies.sum(), tie_order, not probabilities, setup.data.labeled_share)
         decision.labels[:] = rule.labels(scores, len(scores) if n_counted is None else n_counted)
     elif true_counts is None:
         raise DataError("The true-count rule peeks at the answer, so it cannot label unknown nodes.")

@@ -62,3 +62,12 @@ def test_cardinality_equals_trying_every_threshold(seed, n_rows, cardinality, di
     candidates = [top | (scores >= threshold) for threshold in [*np.unique(scores), np.inf]]
     nearest = min(candidates, key=lambda labels: abs(labels.sum() - round(cardinality * n_rows)))
     assert_array_equal(CardinalityRule(cardinality, np.arange(6), normalize=False).labels(scores, n_rows), nearest)
+
+
+@pytest.mark.parametrize(
+    ("chances", "expected"),
+    [([0.9, 0.02, 0.4, 0.01], [1, 0, 1, 0]), ([0.9, 0.8, 0.7, 0.01], [1, 1, 1, 0])],
+)
+def test_cardinality_gives_no_label_as_often_as_known_nodes_have_none(chances, expected):
+    yes_or_no = KNOWN.with_labels(np.array([[1], [0], [1], [0]], bool), KNOWN.known, ["churned"])
+    assert_array_equal(decide(np.c_[chances], Setup(yes_or_no), probabilities=True).labels.ravel(), expected)

@@ -1,0 +1,11 @@
+"""Wording that messages and pages share."""
+
+from typing import SupportsInt
+
+
+def counted(count: SupportsInt, noun: str) -> str:
+    """
+    >>> counted(1, "link"), counted(2500, "link")
+    ('1 link', '2,500 links')
+    """
+    return f"{int(count):,} {noun}{'' if int(count) == 1 else 's'}"
