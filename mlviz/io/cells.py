@@ -18,8 +18,8 @@ FORMULA = r"'*[=+\-@\t\r]"
 """How the cells start that are written behind an apostrophe, lest a spreadsheet run them."""
 
 MISSING = ("", "?", "-", "na", "n/a", "#n/a", "nan", "null", "none")
-YES = ("1", "true", "yes", "y", "t", "x", "wahr", "vrai", "ja", "oui")
-NO = ("0", "false", "no", "n", "f", "falsch", "faux", "nein", "non")
+YES = ("1", "true", "yes", "y", "t", "x", "wahr", "vrai", "ja", "oui", "✓", "✔", "✔\ufe0f", "✅", "☑")
+NO = ("0", "false", "no", "n", "f", "falsch", "faux", "nein", "non", "✗", "✘", "❌", "☐")
 _FLAGS = dict.fromkeys(YES, 1.0) | dict.fromkeys(NO, 0.0) | dict.fromkeys(MISSING, np.nan)
 
 
@@ -79,6 +79,12 @@ def _flag(cell: str) -> float:
     if cell.lower() in _FLAGS:
         return _FLAGS[cell.lower()]
     return float(cell[0]) if re.fullmatch(r"[01]([.,]0+)?([eE][-+]?0+)?", cell) else -1
+
+
+def unsplit_lists(names: pd.Series) -> pd.Series:
+    """Those of some distinct names that look like lists of the others."""
+    pieces = names[mask(names.str.contains("[,;|\n]"))].head(1000).str.split("[,;|\n]", regex=True).explode()
+    return names[pieces.index[positions(as_text(pieces), names) >= 0].unique()]
 
 
 def positions(ids: pd.Series, among: pd.Series) -> Ints:

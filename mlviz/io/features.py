@@ -19,6 +19,7 @@ from mlviz.io.reading import Reading, listing
 from mlviz.io.table import Table, choose_label_columns
 
 MOST_CATEGORIES = 100
+FEWEST_SERIAL_NUMBERS = 10
 Column: TypeAlias = tuple[str, Ints, Floats]
 """A feature's name, the rows in which it is not zero, and its values there."""
 
@@ -62,7 +63,16 @@ def _guess_row_names(table: Table) -> str | None:
         return next((column for column in by_name if table[column].is_unique), by_name[0])
     unnamed = table.has_header and first in ("column 1", "Unnamed: 0")
     is_id = unnamed or re.search(r"[\W_](?i:id)$|[a-z]I[dD]$", first) or table.share_of_numbers(first) < 0.5
-    return first if is_id and table[first].is_unique else None
+    return first if (is_id or _holds_serial_numbers(table, first)) and table[first].is_unique else None
+
+
+def _holds_serial_numbers(table: Table, column: str) -> bool:
+    """Whole numbers that are named like ids, or that run on without a gap."""
+    if not (table.has_header and table[column].str.fullmatch(r"\d{1,15}").all()):
+        return False
+    is_named = re.search(r"(?i)(^|[\W_])(no|nr|sku|code|#)\.?$|number$|nummer$", column)
+    is_gapless = np.ptp(table.numbers(column)) + 1 == len(table.cells) >= FEWEST_SERIAL_NUMBERS
+    return bool(is_named or headers.named([column], headers.THINGS) or is_gapless)
 
 
 def _distinct_ids(table: Table, column: str) -> pd.Series:

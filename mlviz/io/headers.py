@@ -20,8 +20,8 @@ WEIGHTS = _words("weight w value count strength score frequency freq gewicht poi
 IDS = _words("id node vertex name key identifier knoten")
 LABELS = _words("label class category categorie topic tag genre group community communitie interest")
 NOT_WEIGHTS = _words("id edge type label time timestamp date year key index")
-_THINGS = _words(
-    "user person author actor member employee manager customer friend follower paper film movie title "
+THINGS = _words(
+    "user person author actor member employee manager customer patient friend follower paper film movie title "
     "director item product gene protein page document account parent child u v i j"
 )
 
@@ -43,7 +43,7 @@ def link_ends(names: list[str]) -> tuple[str, str] | None:
         return sources[0], targets[0]
     for first, second in pairwise(names[:4]):
         paired = first[:-1] == second[:-1] and (first[-1:] + second[-1:]).lower() in ("12", "ab")
-        if paired and word(first[:-1]) in IDS | _THINGS and f"{first[:-1]}3" not in names:
+        if paired and word(first[:-1]) in IDS | THINGS and f"{first[:-1]}3" not in names:
             return first, second
     return None
 
@@ -91,7 +91,7 @@ def is_header(grid: pd.DataFrame, node_ids: pd.Series | None) -> bool:
     if _starts_with_node(first, node_ids) or is_number(first[0]):
         return False
     if node_ids is None and grid.iloc[1:, :2].isin(first[:2]).any(axis=None):
-        return False
+        return _is_matrix(grid)
     for name, *cells in zip(first, *body, strict=True):
         values = [cell for cell in cells if cell.lower() not in MISSING]
         if values and not _is_value(name) and all(map(_is_value, values)):
@@ -103,7 +103,13 @@ def is_header(grid: pd.DataFrame, node_ids: pd.Series | None) -> bool:
     names = [cell for cell in first if cell.isalpha() or word(cell) not in stems]
     pair = link_ends(names)
     is_pair = pair is not None and not any(pair[0][:-1] in row[0] for row in body)
-    return is_pair or len(named(names, SOURCES | TARGETS | IDS | LABELS | _THINGS)) > 1
+    return is_pair or len(named(names, SOURCES | TARGETS | IDS | LABELS | THINGS)) > 1
+
+
+def _is_matrix(grid: pd.DataFrame) -> bool:
+    """Whether the rows are named like the columns, and hold numbers."""
+    is_square = len(grid) == grid.shape[1] > 2
+    return is_square and set(grid.iloc[0, 1:]) == set(grid.iloc[1:, 0]) and all(map(_is_value, grid.iloc[1, 1:]))
 
 
 def _is_value(cell: str) -> bool:

@@ -8,13 +8,14 @@ from scipy import sparse
 
 from mlviz import limits
 from mlviz.io import headers
-from mlviz.io.cells import as_text, factorize, mask, natural_order, positions
+from mlviz.io.cells import as_text, factorize, mask, natural_order, positions, unsplit_lists
 from mlviz.io.options import NONE, SEPARATORS
 from mlviz.io.parts import Labels
 from mlviz.io.reading import listing
 from mlviz.io.table import Table, choose_label_columns
 
 _LIST_ITEM = re.compile(r""""((?:[^"\\]|\\.)*)"|'((?:[^'\\]|\\.)*)'|([^,\s][^,]*)""")
+LIST_SEPARATORS = SEPARATORS | {"newline": "\n"}
 _PLACEHOLDERS = ("?", "N/A", "n/a", "#N/A", "NaN", "nan")
 
 
@@ -52,7 +53,11 @@ def named_label_columns(table: Table, columns: list[str]) -> list[str]:
 
 
 def is_caption(column: pd.Series) -> bool:
-    return column.is_unique and not column.str.contains(r"^$|^\[|[|;]").any()
+    """Whether the cells all differ, and are not lists of labels that recur."""
+    if not column.is_unique or (column == "").any():
+        return False
+    is_list = mask(column.str.contains(r"^\[|[|;]"))
+    return not is_list.any() or (len(column) > 10 and is_list.mean() < 0.2)
 
 
 def _guess_columns(table: Table, others: list[str]) -> list[str]:
@@ -126,6 +131,8 @@ def _from_names(table: Table, ids: pd.Series, columns: list[str]) -> Labels:
     reading.count(mentions.sum() - mentions.nnz, "repeated label", "of a node counted once")
     if len(suspects := names[mask(names.isin(["NA", "null", "NULL", "None", "none", "-"]))]):
         reading.note(f"{listing(suspects)} is read as a label. If it stands for no label, set missing_label.")
+    lists = unsplit_lists(names)
+    reading.count(len(lists), "label", f"kept whole, though like a list of others: {listing(lists)}")
     order = natural_order(names)
     values = mentions[:, order].astype(bool).toarray()
     return Labels(reading, nodes, names.take(order).tolist(), values, values.any(axis=1))
@@ -141,7 +148,7 @@ def _split(table: Table, cells: pd.Series, one_cell_each: bool) -> pd.Series:
     if len(items):
         name = table.reading.choose("list_separator", _guess_separator(items, one_cell_each))
         if name != NONE:
-            items = items.str.split(SEPARATORS.get(name, name), regex=False).explode()
+            items = items.str.split(LIST_SEPARATORS.get(name, name), regex=False).explode()
     return as_text(pd.concat([items.astype(object), cells[lists].astype(object).map(_list_items).explode()]))
 
 
@@ -153,7 +160,7 @@ def _list_items(cell: str) -> list[str]:
 
 def _guess_separator(cells: pd.Series, one_cell_each: bool) -> str:
     """Where each label has a row or a cell to itself, a comma is more likely part of a name."""
-    for name in ("pipe", "semicolon", "comma")[: 3 if one_cell_each else 2]:
-        if cells.str.contains(SEPARATORS[name], regex=False).any():
+    for name in ("pipe", "semicolon", "comma", "newline") if one_cell_each else ("pipe", "semicolon"):
+        if cells.str.contains(LIST_SEPARATORS[name], regex=False).any():
             return name
     return "space" if cells.str.fullmatch(r"[\d ]+").all() and cells.str.contains(" ").any() else NONE

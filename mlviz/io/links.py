@@ -7,10 +7,13 @@ from scipy import sparse
 from mlviz import limits
 from mlviz.arrays import Floats
 from mlviz.io import headers
-from mlviz.io.cells import as_text, factorize, mask, positions
+from mlviz.io.cells import as_text, factorize, mask, positions, unsplit_lists
 from mlviz.io.parts import Links
 from mlviz.io.reading import listing
 from mlviz.io.table import Table
+
+_LIST_MARK = "[;|\n]"
+_DATE = r"(\d{4}-\d\d-\d\d|\d\d?[./]\d\d?[./]\d{4})($|[ T])"
 
 
 def read_links(table: Table) -> Links:
@@ -26,6 +29,8 @@ def read_links(table: Table) -> Links:
     # Ids are numbered as they first appear, so here no target was seen as a source.
     if n_rows > 10 and ends[n_rows:].min() > ends[:n_rows].max():
         reading.note("no id is on both sides. If these are members and their groups, set kind to memberships.")
+    lists = unsplit_lists(ids)
+    reading.count(len(lists), "id", f"kept whole, though like a list: {listing(lists)}. Give each link its own row")
     weights = read_weights(table, weight) if weight else np.ones(n_rows)
     entries = sparse.coo_array((weights, (ends[:n_rows], ends[n_rows:])), shape=(len(ids), len(ids)))
     return Links(reading, ids, entries)
@@ -45,7 +50,10 @@ def read_memberships(table: Table) -> Links:
     member, group = _choose_pair(table, "member_column", "group_column")
     min_shared = reading.choose("min_shared", 1)
     table.refuse_overflow()
-    (members, ids), (groups, group_ids) = factorize(table.ids(member)), factorize(table.ids(group))
+    pairs = pd.DataFrame({column: table.ids(column) for column in (member, group)})
+    for column in (member, group):
+        pairs = _one_per_row(table, pairs, column)
+    (members, ids), (groups, group_ids) = factorize(pairs[member]), factorize(pairs[group])
     belongs = sparse.coo_array((np.ones(len(members)), (members, groups))).tocsr()
     reading.count(len(members) - belongs.nnz, "repeated membership", "counted once")
     belongs.data[:] = 1
@@ -59,6 +67,21 @@ def read_memberships(table: Table) -> Links:
     shared.data[weak] = 0
     shared.eliminate_zeros()
     return Links(reading, ids, shared)
+
+
+def _one_per_row(table: Table, pairs: pd.DataFrame, column: str) -> pd.DataFrame:
+    """Split lists such as `ada; bo`. A title with a semicolon is no list: its parts do not recur."""
+    is_list = mask(pairs[column].str.contains(_LIST_MARK))
+    if not is_list.any() or _split_cells(pairs[[column]].drop_duplicates(), column)[column].is_unique:
+        return pairs
+    table.reading.count(is_list.sum(), "list", f"in the column {listing([column])} split")
+    return _split_cells(pairs, column)
+
+
+def _split_cells(rows: pd.DataFrame, column: str) -> pd.DataFrame:
+    rows = rows.assign(**{column: rows[column].str.split(_LIST_MARK, regex=True)}).explode(column, ignore_index=True)
+    rows[column] = as_text(rows[column])
+    return rows[mask(rows[column] != "")]
 
 
 def is_adjacency(table: Table) -> bool:
@@ -86,7 +109,8 @@ def _choose_pair(table: Table, first_option: str, second_option: str) -> tuple[s
         )
     if table.has_header and len(columns) > 2 and columns[0] in ("column 1", "Unnamed: 0"):
         columns = columns[1:]  # the row numbers that pandas and R write
-    likely = [*(headers.link_ends(columns) or ()), *columns]
+    dates = [column for column in columns[:4] if table[column].head(100).str.match(_DATE).all()]
+    likely = [*(headers.link_ends(columns) or ()), *sorted(columns, key=lambda c: len(columns) > 2 and c in dates)]
     taken = reading.given(second_option) and reading.find(second_option, reading.given(second_option), table.columns)
     first = table.choose_column(first_option, next(column for column in likely if column != taken))
     second = table.choose_column(second_option, next(column for column in likely if column != first))

@@ -54,7 +54,7 @@ class ReadOptions:
     )
     label_layout: str | None = _option("Label names in the cells, or 0/1 columns.", "names", "columns")
     list_separator: str | None = _option(
-        "What separates the labels in one cell.", NONE, "pipe", "semicolon", "comma", "space", is_open=True
+        "What separates the labels in one cell.", NONE, "pipe", "semicolon", "comma", "space", "newline", is_open=True
     )
     missing_label: str | None = _option("A word that stands for no label given, such as NA.")
     zero_rows: str | None = _option(

@@ -10,6 +10,7 @@ import pandas as pd
 
 from mlviz.errors import DataError
 from mlviz.io.options import NONE, OPTIONS, ReadOptions
+from mlviz.wording import counted
 
 SAMPLE_ROWS = 20
 
@@ -75,7 +76,7 @@ class Reading:
     def count(self, count: Any, noun: str, fate: str) -> None:
         """Note what became of `count` things, if there were any."""
         if count:
-            self.note(f"{int(count):,} {noun}{'' if count == 1 else 's'} {fate}.")
+            self.note(f"{counted(count, noun)} {fate}.")
 
     @property
     def notes(self) -> list[str]:

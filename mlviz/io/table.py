@@ -1,6 +1,7 @@
 """A table of text with named columns, whose rows remember where in the file they stand."""
 
 import fnmatch
+import re
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -15,6 +16,8 @@ from mlviz.io.options import NONE
 from mlviz.io.reading import SAMPLE_ROWS, Reading, listing
 
 _LIKE_A_NUMBER = r"[-+−]?[.,]?\d[\d.,' ]*([eE][-+]?\d+)?"
+_DOTTED = r"\d+(\.\d+){2,}"  # a date or an address, unless its dots group thousands
+_UNIT = "[%$€£¥]"
 # How thousands are grouped, for each decimal mark.
 _GROUPING = {"point": "[,' ]", "comma": "[.' ]"}
 _GROUPED = {
@@ -111,8 +114,18 @@ class Table:
 
     def share_of_numbers(self, column: str) -> float:
         """How many of the column's values look like numbers, however they are punctuated."""
-        values = self[column][~self.is_missing(column)]
-        return np.count_nonzero(mask(values.str.fullmatch(_LIKE_A_NUMBER))) / max(len(values), 1)
+        values = self._without_unit(column)[0][~self.is_missing(column)]
+        alike = values[mask(values.str.fullmatch(_LIKE_A_NUMBER))]
+        dotted = alike[mask(alike.str.fullmatch(_DOTTED))]
+        return (len(alike) - np.count_nonzero(~mask(dotted.str.fullmatch(_GROUPED["comma"])))) / max(len(values), 1)
+
+    def _without_unit(self, column: str) -> tuple[pd.Series, float]:
+        """The cells less their one currency or percent sign, and what to divide their numbers by."""
+        cells = self[column]
+        units = set(re.findall(_UNIT, "".join(cells[mask(cells.str.contains(_UNIT))].unique())))
+        if len(units) != 1:
+            return cells, 1
+        return cells.str.replace(f" ?{_UNIT} ?", "", n=1, regex=True), 100 if units == {"%"} else 1
 
     def flags(self, column: str) -> Floats:
         if column not in self._flags:
@@ -127,7 +140,7 @@ class Table:
 
     def numbers(self, column: str) -> Floats:
         """The column's numbers, with NaN where a value is missing."""
-        cells = self[column]
+        cells, divisor = self._without_unit(column)
         if not mask(cells.str.fullmatch("[0-9]+")).all():
             cells = cells.str.replace("−", "-")
             grouped = mask(cells.str.fullmatch(_GROUPED[self._decimal]))
@@ -137,7 +150,7 @@ class Table:
             wrong = ~(mask(cells.str.fullmatch(NUMBER)) | missing)
             self.refuse_rows(wrong, column, "{cell} in the column {column} is not a number.")
             cells = cells.mask(missing)
-        values = cells.astype("float64[pyarrow]").to_numpy(np.float64, na_value=np.nan)
+        values = cells.astype("float64[pyarrow]").to_numpy(np.float64, na_value=np.nan) / divisor
         self.refuse_rows(np.isinf(values), column, "{cell} in the column {column} is too large.")
         return values
 
@@ -148,7 +161,7 @@ class Table:
         for column in self.columns:
             if not self[column].str.contains(",", regex=False).any() or self.share_of_numbers(column) <= 0.5:
                 continue
-            cells = self[column]
+            cells, _ = self._without_unit(column)
             as_decimal = mask(cells.str.fullmatch(r"[-+−]?[\d.' ]*,\d+([eE][-+]?\d+)?"))
             as_grouping = mask(cells.str.fullmatch(_GROUPED["point"]))
             if (as_decimal != as_grouping)[mask(cells.str.contains(",", regex=False))].any():
