@@ -23,6 +23,7 @@ from mlviz.ui.scoreboard import scoreboard
 from mlviz.ui.state import session
 from mlviz.ui.text import page_heading, plain
 from mlviz.ui.widgets import show_chart, show_recipe
+from mlviz.wording import counted
 
 NAMES = ["scrn", "wvrn", "an", "prior"]
 MAIN = LABELED, MAX_ITER, BETA, ALPHA, LAM, N_CLUSTERS, SEED
@@ -52,9 +53,8 @@ with figures:
     split = trials[0].split
     rules = " or ".join(dict.fromkeys(playback.rule for playback in playbacks))
     scoreboard(playbacks)
-    st.caption(
-        f"{split.train.sum():,} nodes known, {len(split.test):,} hidden ones scored. Decision rule: **{rules}**."
-    )
+    known, hidden = counted(split.train.sum(), "node"), counted(len(split.test), "hidden one")
+    st.caption(f"{known} known, {hidden} scored. Decision rule: **{rules}**.")
     show_chart(by_iteration(playbacks, controls.choose_metric(), height=250), "by_iteration")
 
 node_panel("graph", subgraph, trials[:3], playbacks[:3])

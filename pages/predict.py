@@ -14,6 +14,7 @@ from mlviz.ui.predict import editing, lists, quality, why
 from mlviz.ui.state import session
 from mlviz.ui.text import page_heading, plain
 from mlviz.ui.widgets import show_recipe
+from mlviz.wording import counted
 
 current = session()
 edits = editing.current_edits()
@@ -21,7 +22,7 @@ data = edited(current.data, edits)
 palette = Palette.of_labels(data, current.data.label_frequencies)
 page_heading(
     "Predict",
-    f"**{plain(data.name)}**: learning from {data.known.sum():,} known nodes "
+    f"**{plain(data.name)}**: learning from {counted(data.known.sum(), 'known node')} "
     f"to label the other {(~data.known).sum():,}.",
 )
 

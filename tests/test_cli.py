@@ -118,3 +118,15 @@ class TestRecipes:
         variables, printed = follow(recipes.prediction_recipe(self.ORIGIN, "scrn", self.SETTINGS))
         expected = mlviz.predict(data, "scrn", self.SETTINGS).table().to_dict("records")
         assert variables["prediction"].table().to_dict("records") == printed["rows"] == expected
+
+
+def test_an_input_is_never_overwritten(run_cli):
+    labels = EXAMPLE[-1].read_bytes()
+    Path("labels.csv").write_bytes(labels)
+    code, _, errors = run_cli("predict", EXAMPLE[0], "--labels", "labels.csv", "--out", "./labels.csv")
+    assert code == 1 and "one of the inputs" in errors
+    assert Path("labels.csv").read_bytes() == labels
+
+
+def test_a_threshold_without_its_rule_is_pointed_out(run_cli):
+    assert "--decision threshold" in run_cli("evaluate", "toy", "--set", "theta=0.9")[2]

@@ -127,6 +127,8 @@ def sweep(
     """Cross-validate a method over one or two parameters. Run an interrupted sweep again to resume it."""
     axes = {name: values.split(",") if values else None for name, _, values in (text.partition("=") for text in vary)}
     plan = Sweep.plan(data, method, axes, settings)
+    if out and out.suffix.lower() != ".csv":
+        raise DataError(f"A sweep is written as CSV, so name a .csv file, not {out}.")
     if tune:
         if scheduler or journal or out:
             raise DataError("--tune runs locally and gives one choice, so it takes no --scheduler, --journal or --out.")

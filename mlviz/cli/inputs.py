@@ -59,6 +59,7 @@ def with_inputs(command: Callable[..., None]) -> Callable[..., None]:
 
     def run(**flags: Any) -> None:
         arguments = {name: flags[name] for name in own}
+        _refuse_overwriting_inputs(flags)
         saved = SavedSettings.read(flags["settings_file"]) if flags.get("settings_file") else None
         if takes_settings:
             arguments["settings"] = (
@@ -66,6 +67,9 @@ def with_inputs(command: Callable[..., None]) -> Callable[..., None]:
                 .updated({name: flags[name] for name in OWN_FLAGS})
                 .updated(Settings.parse(flags["assignments"] or ()).values)
             )
+            names = {name.rpartition(".")[2] for name in arguments["settings"].values}
+            if "threshold" in names and "decision" not in names:
+                say("Note: threshold takes effect only with --decision threshold.")
         command(data=_load(flags, saved, with_notes=takes_settings), **arguments)
 
     keyword_only = [parameter.replace(kind=parameter.KEYWORD_ONLY) for parameter in own.values()]
@@ -74,6 +78,13 @@ def with_inputs(command: Callable[..., None]) -> Callable[..., None]:
     run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
     run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
     return run
+
+
+def _refuse_overwriting_inputs(flags: dict[str, Any]) -> None:
+    inputs = {Path(flags[name]).resolve() for name in ("source", "labels", "attributes") if flags[name]}
+    for output in filter(None, map(flags.get, ("out", "save_settings"))):
+        if output.resolve() in inputs:
+            raise DataError(f"{output} is one of the inputs, and would be lost. Write to another file.")
 
 
 def _load(flags: dict[str, Any], saved: SavedSettings | None, with_notes: bool) -> Dataset:

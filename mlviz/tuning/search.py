@@ -13,11 +13,12 @@ from mlviz.errors import DataError
 from mlviz.evaluation.experiments import Result, evaluate
 from mlviz.evaluation.metrics import Metric, find_metric
 from mlviz.evaluation.splits import SPLIT_PARAMETERS, make_splits
-from mlviz.parameters import Value
-from mlviz.settings import Settings, as_settings
+from mlviz.methods.registry import find_method
+from mlviz.parameters import Setup, Value
+from mlviz.settings import PARAMETERS, Settings, as_settings
 from mlviz.tuning.cluster import run_on_dask
 from mlviz.tuning.journal import Journal
-from mlviz.tuning.sweeps import Runner, Sweep, run_locally, run_sweep
+from mlviz.tuning.sweeps import Point, Runner, Sweep, run_locally, run_sweep
 
 INNER_FOLDS = 5
 
@@ -80,7 +81,19 @@ def tune(
     inner = replace(plan, settings=plan.settings.updated({"labeled": 1, "folds": INNER_FOLDS}))
     with progress.part("Searching among the known nodes", 0, 1):
         grid = inner.summary(run_sweep(data.revealing(split.train), inner))
-    best = plan.points[int(grid[goal.name].map(goal.merit).idxmax())]
+    merits, defaults = grid[goal.name].map(goal.merit), given.without(plan.axes)
+    tied = [point for point, merit in zip(plan.points, merits, strict=True) if merit == merits.max()]
+    best = min(tied, key=partial(_steps_from, defaults.setup(data, find_method(method)), plan))
     (chosen,) = evaluate(data, method, plan.settings_at(best))
-    (default,) = evaluate(data, method, given.without(plan.axes))
+    (default,) = evaluate(data, method, defaults)
     return Tuned(plan.values_at(best), plan.settings_at(best), goal, chosen, default)
+
+
+def _steps_from(defaults: Setup, plan: Sweep, point: Point) -> int:
+    """How far along the grid a point is from the defaults. With few known nodes, many points tie."""
+    steps = 0
+    for name, value in plan.values_at(point).items():
+        default = defaults[PARAMETERS[name]]
+        ladder = sorted({*plan.axes[name], default})
+        steps += abs(ladder.index(value) - ladder.index(default))
+    return steps

@@ -86,3 +86,8 @@ def test_the_tuner_reports_a_choice_that_is_worse_than_the_defaults(network):
     tuned = mlviz.tune(network, "scrn", {"beta": [0]}, labeled=0.3)
     assert tuned.default.as_json() == mlviz.evaluate(network, "scrn", labeled=0.3, folds=1)[0].as_json()
     assert tuned.gain < 0
+
+
+def test_a_tie_keeps_the_default(network):
+    tuned = mlviz.tune(network, "wvrn", {"alpha": [0, 0.5, 0.99, 1]}, max_iter=1)  # one step never uses α
+    assert tuned.choice == {"alpha": 0.99}

@@ -11,6 +11,7 @@ from mlviz.prediction.predict import Prediction
 from mlviz.ui.state import remember, session
 from mlviz.ui.text import chips, name_heading, tag
 from mlviz.ui.widgets import download
+from mlviz.wording import counted
 
 
 def current_edits() -> list[Edit]:
@@ -32,7 +33,7 @@ def label_editor(data: Dataset, node: int, prediction: Prediction | None, palett
             help="Pick this node's true labels, or type a new one.",
         )
         help = "Make the node known with these labels, and predict again."
-        st.button("Save labels", type="primary", on_click=lambda: _edit(node, st.session_state[key]), help=help)
+        st.button("Save labels", type="primary", on_click=_save, args=(data, node, key), help=help)
         if data.known[node]:
             st.button(
                 "Make unknown",
@@ -40,6 +41,13 @@ def label_editor(data: Dataset, node: int, prediction: Prediction | None, palett
                 args=(node, None),
                 help="Drop its labels, and predict them instead.",
             )
+
+
+def _save(data: Dataset, node: int, key: str) -> None:
+    if data.n_labels or any(map(str.strip, st.session_state[key])):
+        _edit(node, st.session_state[key])
+    else:
+        session().notices.append("Type the node's label first, and press Enter.")
 
 
 def _edit(node: int, labels: list[str] | None) -> None:
@@ -66,6 +74,6 @@ def edit_history(data: Dataset) -> None:
         )
         help = "All known labels with your edits, as a label file that mlviz reads."
         download("Edited labels", lambda: io.labels_csv(data), "mlviz-labels.csv", help)
-        st.caption(
-            f"{len(edits)} edit{'s' * (len(edits) != 1)}" + ", kept until this tab closes or reloads." * bool(edits)
-        )
+        st.caption(counted(len(edits), "edit"))
+    if edits:
+        st.caption("Edits count on this page only, until the tab closes or reloads. Download them to keep them.")
