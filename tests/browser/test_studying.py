@@ -69,8 +69,8 @@ def test_a_comparison_stops_goes_on_and_exports_what_the_library_gives(visit):
     assert cells(page, "leads")["Prior"][-1] == "✓ real"
     assert rb"\begin{tabular}" in download(page, "LaTeX")
 
-    page.goto(page.url.replace("scrn", "edgecluster").replace("folds=3", "folds=20"))
-    press(page, "Stop")
+    page.goto(page.url.replace("scrn", "edgecluster").replace("folds=3", "folds=100"))
+    press(page, "Stop", page.get_by_test_id("stMain"))  # Streamlit's toolbar has a Stop of its own
     expect(page.get_by_text("Stopped:")).to_be_visible()
     expect(press(page, "Go on").get_by_text("Stopped:")).to_have_count(0)
     assert len(cells(page, "results")) == 3
