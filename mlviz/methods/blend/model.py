@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 
@@ -54,6 +55,8 @@ def fitted(setup: Setup) -> Model:
 
 
 _lock, _limit, _running_fits = threading.Lock(), ExitStack(), 0
+# threadpoolctl lets only the thread that set a limit lift it, so one thread does both.
+_keeper = ThreadPoolExecutor(1, "mlviz-blas")
 
 
 @contextmanager
@@ -62,7 +65,7 @@ def _one_blas_thread() -> Iterator[None]:
     global _running_fits
     with _lock:
         if not _running_fits:
-            _limit.enter_context(threadpool_limits(1, "blas"))
+            _keeper.submit(lambda: _limit.enter_context(threadpool_limits(1, "blas"))).result()
         _running_fits += 1
     try:
         yield
@@ -70,4 +73,4 @@ def _one_blas_thread() -> Iterator[None]:
         with _lock:
             _running_fits -= 1
             if not _running_fits:
-                _limit.close()
+                _keeper.submit(_limit.close).result()
