@@ -37,6 +37,15 @@ def test_a_component_without_known_nodes_is_unreached(method):
     assert dict(zip(table["node"], table["reached"], strict=True)) == {"b": True, "x": False, "y": False}
 
 
+@pytest.mark.parametrize("pick", [np.argmin, np.argmax])
+def test_a_lone_unknown_node_is_not_given_the_average_count(pick):
+    data = mlviz.load("airlines")
+    counts = data.labels.sum(axis=1)
+    node = pick(counts)
+    predicted = mlviz.predict(edited(data, [Edit(node, None)])).labels[node].sum()
+    assert abs(predicted - counts[node]) <= 1 < abs(counts.mean() - counts[node])
+
+
 def test_true_count_is_never_offered(partly_known):
     with pytest.raises(mlviz.DataError, match="peeks"):
         mlviz.predict(partly_known, "scrn", decision="true-count")

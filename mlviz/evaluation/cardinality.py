@@ -13,7 +13,7 @@ LIKELY = 0.5
 
 @dataclass(frozen=True)
 class CardinalityRule:
-    """Every row gets its top label, and one threshold adds more until the mean count is `cardinality`."""
+    """Rows get their top label, and one threshold adds more until the mean count is `cardinality`."""
 
     cardinality: float
     tie_order: Ints
@@ -35,7 +35,8 @@ class CardinalityRule:
         return labels if threshold >= 0.81 * rough else self._apply(scores, n_counted, floor=0.0)[0]
 
     def _apply(self, scores: Floats, n_counted: int, floor: float) -> tuple[Bools, float]:
-        labels, cells, values = _top_and_runners_up(np.ascontiguousarray(scores), self.tie_order, self.normalize, floor)
+        ties = self.tie_order, np.argsort(self.tie_order)
+        labels, cells, values = _top_and_runners_up(np.ascontiguousarray(scores), *ties, self.normalize, floor)
         wanted = round(self.cardinality * n_counted) - int(np.count_nonzero(labels[:n_counted]))
         threshold = _threshold_passing(values[: np.searchsorted(cells, labels[:n_counted].size)], wanted)
         labels.ravel()[cells[values >= threshold]] = True
@@ -56,12 +57,12 @@ def _threshold_passing(values: Floats, wanted: int) -> float:
 
 
 @vector_kernel
-def _top_and_runners_up(scores: Floats, tie_order: Ints, normalize: bool, floor: float) -> tuple[Bools, Ints, Floats]:
+def _top_and_runners_up(
+    scores: Floats, tie_order: Ints, tie_rank: Ints, normalize: bool, floor: float
+) -> tuple[Bools, Ints, Floats]:
     """Mark each row's best label, and list the other scores above `floor` with their flat positions."""
     n_rows, n_labels = scores.shape
-    labels, tie_rank = np.zeros(scores.shape, np.bool_), np.empty(n_labels, np.int64)
-    for place in range(n_labels):
-        tie_rank[tie_order[place]] = place
+    labels = np.zeros(scores.shape, np.bool_)
     cells, values, count = np.empty(scores.size + 1, np.int64), np.empty(scores.size + 1), 0
     for row in range(n_rows):
         best, total = 0.0, 0.0

@@ -9,13 +9,12 @@ from scipy import sparse
 from mlviz import limits
 from mlviz.io import headers
 from mlviz.io.cells import as_text, factorize, mask, natural_order, positions, unsplit_lists
-from mlviz.io.options import NONE, SEPARATORS
+from mlviz.io.options import LIST_SEPARATORS, NONE
 from mlviz.io.parts import Labels
 from mlviz.io.reading import listing
 from mlviz.io.table import Table, choose_label_columns
 
 _LIST_ITEM = re.compile(r""""((?:[^"\\]|\\.)*)"|'((?:[^'\\]|\\.)*)'|([^,\s][^,]*)""")
-LIST_SEPARATORS = SEPARATORS | {"newline": "\n"}
 _PLACEHOLDERS = ("?", "N/A", "n/a", "#N/A", "NaN", "nan")
 
 

@@ -9,6 +9,7 @@ NONE = "none"
 """Turns off an option that would otherwise be guessed, as in `weight_column="none"`."""
 
 SEPARATORS = {"tab": "\t", "semicolon": ";", "comma": ",", "pipe": "|", "space": " "}
+LIST_SEPARATORS = SEPARATORS | {"newline": "\n"}
 ENCODINGS = ("utf-8", "utf-16", "cp1252", "cp1250", "cp1251", "mac-roman", "shift-jis", "gb18030")
 _SPELLINGS = {mark: name for name, mark in SEPARATORS.items()} | {
     "\\t": "tab",
@@ -53,9 +54,7 @@ class ReadOptions:
         "The columns or node attributes with the labels, or none; * matches any text."
     )
     label_layout: str | None = _option("Label names in the cells, or 0/1 columns.", "names", "columns")
-    list_separator: str | None = _option(
-        "What separates the labels in one cell.", NONE, "pipe", "semicolon", "comma", "space", "newline", is_open=True
-    )
+    list_separator: str | None = _option("What separates the labels in one cell.", NONE, *LIST_SEPARATORS, is_open=True)
     missing_label: str | None = _option("A word that stands for no label given, such as NA.")
     zero_rows: str | None = _option(
         "Whether a node without labels in a matrix is known to have none.", "known", "unknown"

@@ -14,10 +14,9 @@ from mlviz.evaluation.metrics import METRICS
 from mlviz.evaluation.splits import make_splits
 from mlviz.methods.base import Method
 from mlviz.parameters import Setup
-from mlviz.prediction.predict import label_lists, node_columns
+from mlviz.prediction.predict import FOLDS, label_lists, node_columns
 from mlviz.settings import Settings
 
-FOLDS = 5
 RELIABILITY_BINS = 10
 
 

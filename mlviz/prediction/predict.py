@@ -7,10 +7,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from mlviz import progress
 from mlviz.arrays import Bools, Floats, Ints
 from mlviz.dataset import Dataset
 from mlviz.errors import DataError
-from mlviz.evaluation.decisions import DECISION, decide
+from mlviz.evaluation.decisions import DECISION, Decision, decide
+from mlviz.evaluation.splits import make_splits
 from mlviz.graph.profile import components
 from mlviz.methods.base import Method
 from mlviz.methods.registry import find_method
@@ -19,6 +21,9 @@ from mlviz.prediction.next_labels import suggest
 from mlviz.settings import Settings, as_settings
 
 DEFAULT_METHOD = "blend"
+FOLDS = 5
+FEW_UNKNOWN = 25
+ENOUGH_HELD_OUT = 100
 
 
 @dataclass(frozen=True)
@@ -94,14 +99,29 @@ def predict(
         raise DataError("No node has a label yet, so there is nothing to learn from. Label a few nodes first.")
     labels, scores, reached = data.labels.copy(), data.labels.astype(float), data.known.copy()
     if len(unknown := np.flatnonzero(~data.known)):
-        decision = decide(chosen.scores(setup, unknown), setup, probabilities=chosen.gives_probabilities)
-        labels[unknown], scores[unknown], reached[unknown] = (
-            decision.labels,
-            decision.scores,
-            decision.reached,
-        )
+        decision = _decision(chosen, setup, unknown)
+        labels[unknown], scores[unknown], reached[unknown] = decision.labels, decision.scores, decision.reached
     if chosen.gives_probabilities and data.adjacency is not None:
         # Probabilities are never all zero, so ask the links.
         component = components(data.adjacency)
         reached &= np.isin(component, component[data.known])
     return Prediction(chosen, setup, labels, scores, reached)
+
+
+def _decision(method: Method, setup: Setup, unknown: Ints) -> Decision:
+    scores = method.scores(setup, unknown)
+    # Alone, a few nodes would have to average the known nodes' count, however low their scores.
+    if setup[DECISION] == "cardinality" and len(unknown) < FEW_UNKNOWN and setup.data.known.sum() > 1:
+        scores = np.concatenate([scores, *_held_out_scores(method, setup)])
+    return decide(scores, setup, probabilities=method.gives_probabilities)[: len(unknown)]
+
+
+def _held_out_scores(method: Method, setup: Setup) -> list[Floats]:
+    """Scores of known nodes while they are hidden. These are the cross-check's folds, so the two share fits."""
+    scores: list[Floats] = []
+    splits = make_splits(setup.replacing(labeled=1, folds=FOLDS))
+    for index, split in enumerate(splits):
+        if sum(map(len, scores)) < ENOUGH_HELD_OUT:
+            with progress.part("Setting the threshold on known nodes", index, len(splits)):
+                scores.append(method.scores(Setup(setup.data.revealing(split.train), setup.values), split.test))
+    return scores

@@ -4,8 +4,9 @@ import streamlit as st
 
 from mlviz.evaluation.metrics import METRICS
 from mlviz.methods.base import Method
-from mlviz.prediction.cross_check import FOLDS, CrossCheck, HeldOutFold, held_out_folds
+from mlviz.prediction.cross_check import CrossCheck, HeldOutFold, held_out_folds
 from mlviz.prediction.edits import edited
+from mlviz.prediction.predict import FOLDS
 from mlviz.settings import Settings
 from mlviz.ui.jobs import Job, job_for, start_job
 from mlviz.ui.predict.editing import current_edits
