@@ -4,9 +4,16 @@ import copy
 from dataclasses import dataclass, field
 from functools import cached_property
 
+import numpy as np
+
 from mlviz.arrays import Bools, Floats, Sparse, as_csr, digest
 from mlviz.errors import DataError
 from mlviz.wording import counted
+
+ONE_LABEL = (
+    "With one label, SCRN gives it to every node it reaches, since it weighs labels against each other, and the "
+    "ranking metrics say nothing. Give the other nodes a second label, or use another method."
+)
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -44,6 +51,11 @@ class Dataset:
             raise DataError("A dataset needs links, features or both.")
         if self.labels.shape != (n_nodes, len(self.label_names)) or self.known.shape != (n_nodes,):
             raise DataError("The labels need one row for each node and one column for each label name.")
+        for name in ("labels", "known"):
+            if (flags := getattr(self, name)).dtype != bool:
+                if not np.isin(flags, (0, 1)).all():
+                    raise DataError(f"{name} may hold only 0 and 1.")
+                object.__setattr__(self, name, flags.astype(bool))
         for name in ("adjacency", "features"):
             if (matrix := getattr(self, name)) is not None:
                 if matrix.shape[0] != n_nodes:
@@ -122,3 +134,8 @@ class Dataset:
     def revealing(self, known: Bools) -> "Dataset":
         """Return what a method may see of this dataset: the labels of `known` and no others."""
         return self.with_labels(self.labels, known & self.known)
+
+
+def require_dataset(data: object) -> None:
+    if not isinstance(data, Dataset):
+        raise DataError(f"A Dataset is needed, not a {type(data).__name__}. Pass it through mlviz.load first.")

@@ -11,39 +11,44 @@ from scipy import sparse
 
 from mlviz import limits
 from mlviz.arrays import Floats, Ints
-from mlviz.io import headers
-from mlviz.io.cells import factorize, mask, natural_order
-from mlviz.io.labels import guess_id_column, named_label_columns, read_labels
-from mlviz.io.parts import Features, Parts, row_numbers
+from mlviz.io.cells import factorize, natural_order
+from mlviz.io.labels import named_label_columns, read_labels
+from mlviz.io.parts import Features, Parts
 from mlviz.io.reading import Reading, listing
+from mlviz.io.row_ids import distinct_ids, ids_by_row, item_column, node_column
 from mlviz.io.table import Table, choose_label_columns
 
 MOST_CATEGORIES = 100
-FEWEST_SERIAL_NUMBERS = 10
 Column: TypeAlias = tuple[str, Ints, Floats]
 """A feature's name, the rows in which it is not zero, and its values there."""
 
 
 def read_feature_table(table: Table, with_labels: bool) -> Parts:
     table.refuse_overflow()
-    id_column = table.choose_column("id_column", _guess_row_names(table), optional=True)
-    ids = _distinct_ids(table, id_column) if id_column else row_numbers(len(table.cells))
+    id_column = item_column(table)
+    if with_labels and table.index is not None and not table.index.is_unique:
+        table.index = None  # nothing is joined by it
+    ids = distinct_ids(table, id_column) if id_column else table.row_ids()
     columns, labels = [column for column in table.columns if column != id_column], None
     if with_labels:
         chosen = choose_label_columns(table.reading, guess_label_columns(table, columns), columns)
         if not chosen and not table.reading.given("label_columns"):
-            raise table.reading.refusal("which columns of this table hold the labels? Set label_columns.")
+            raise table.reading.refusal("which columns hold the labels? Set label_columns, or kind if these are links.")
         labels = read_labels(table, ids, chosen)
         columns = [column for column in columns if column not in chosen]
     features = stack(table.reading, ids, _encode(table, columns))
     return Parts(features=features, labels=labels, numbered=not id_column)
 
 
-def read_attributes(table: Table, node_ids: pd.Series) -> Features:
+def read_attributes(table: Table, source: Parts) -> Features:
     table.refuse_overflow()
-    id_column = table.choose_column("id_column", guess_id_column(table, node_ids))
-    columns = [column for column in table.columns if column != id_column]
-    return stack(table.reading, _distinct_ids(table, id_column), _encode(table, columns))
+    id_column = node_column(table, source)
+    ids = distinct_ids(table, id_column) if id_column else ids_by_row(table, source)
+    # As features, the labels would give the answers away.
+    answers = [column for column in table.columns if source.labels and column in source.labels.columns]
+    table.reading.count(len(answers), "label column", f"not used as a feature: {listing(answers)}")
+    columns = [column for column in table.columns if column not in (id_column, *answers)]
+    return stack(table.reading, ids, _encode(table, columns))
 
 
 def guess_label_columns(table: Table, columns: list[str]) -> list[str]:
@@ -55,29 +60,6 @@ def guess_label_columns(table: Table, columns: list[str]) -> list[str]:
     last = list(takewhile(flagged.__contains__, reversed(columns)))[::-1]
     first = list(takewhile(flagged.__contains__, columns))
     return [] if len(flagged) == len(columns) else max(last, first, list(flagged) * (not last + first), key=len)
-
-
-def _guess_row_names(table: Table) -> str | None:
-    first = table.columns[0]
-    if by_name := headers.named(table.columns, headers.IDS):
-        return next((column for column in by_name if table[column].is_unique), by_name[0])
-    unnamed = table.has_header and first in ("column 1", "Unnamed: 0")
-    is_id = unnamed or re.search(r"[\W_](?i:id)$|[a-z]I[dD]$", first) or table.share_of_numbers(first) < 0.5
-    return first if (is_id or _holds_serial_numbers(table, first)) and table[first].is_unique else None
-
-
-def _holds_serial_numbers(table: Table, column: str) -> bool:
-    """Whole numbers that are named like ids, or that run on without a gap."""
-    if not (table.has_header and table[column].str.fullmatch(r"\d{1,15}").all()):
-        return False
-    is_named = re.search(r"(?i)(^|[\W_])(no|nr|sku|code|#)\.?$|number$|nummer$", column)
-    is_gapless = np.ptp(table.numbers(column)) + 1 == len(table.cells) >= FEWEST_SERIAL_NUMBERS
-    return bool(is_named or headers.named([column], headers.THINGS) or is_gapless)
-
-
-def _distinct_ids(table: Table, column: str) -> pd.Series:
-    table.refuse_rows(mask(table.ids(column).duplicated()), column, "a second row for the id {cell}.")
-    return table[column].reset_index(drop=True)
 
 
 def _encode(table: Table, columns: list[str]) -> Iterator[Column]:

@@ -10,14 +10,14 @@ from defusedxml import ElementTree
 from scipy import sparse
 
 from mlviz import limits
-from mlviz.arrays import Floats
+from mlviz.arrays import Bools, Floats
 from mlviz.io import headers
 from mlviz.io.cells import as_text, text_of
 from mlviz.io.files import File, decode
 from mlviz.io.labels import is_caption, named_label_columns, read_labels
 from mlviz.io.links import read_weights
 from mlviz.io.options import NONE
-from mlviz.io.parts import Links, Parts
+from mlviz.io.parts import Labels, Links, Parts
 from mlviz.io.reading import Reading, listing
 from mlviz.io.table import Table, choose_label_columns
 
@@ -58,10 +58,18 @@ def read_graph(reading: Reading, graph: Any, with_labels: bool) -> Parts:
     if with_labels and columns:
         chosen = choose_label_columns(reading, _guess_labels(table, [c for c in columns if c != caption]), columns)
         parts.labels = read_labels(table, ids, chosen) if chosen else None
+        if parts.labels and "known" in columns and "known" not in chosen and table.is_flags("known"):
+            _forget_predictions(parts.labels, table.flags("known") == 0)
         caption = None if caption in chosen else caption
     if caption and table[caption].tolist() != ids.tolist():
         parts.node_names = dict(zip(ids, table[caption], strict=True))
     return parts
+
+
+def _forget_predictions(labels: Labels, predicted: Bools) -> None:
+    """An exported graph has labels for every node, and marks those that were given."""
+    labels.reading.count(predicted.sum(), "node", "marked as not known taken as unknown")
+    labels.values[predicted], labels.known[predicted] = False, False
 
 
 def _listed(value: Any) -> Any:
@@ -69,8 +77,8 @@ def _listed(value: Any) -> Any:
 
 
 def _guess_labels(table: Table, columns: list[str]) -> list[str]:
-    flagged = [column for column in columns if table.share_of_flags(column) == 1 and (table[column] != "").any()]
-    usual = headers.named(columns, {"club", "value", "gt", "modularityclass"})
+    flagged = [column for column in columns if table.is_flags(column)]
+    usual = headers.named(columns, {"club", "value", "gt"})
     return named_label_columns(table, columns) or flagged or usual[:1]
 
 

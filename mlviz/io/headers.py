@@ -18,12 +18,17 @@ SOURCES = _words("source src from start head origin sender quelle von")
 TARGETS = _words("target tgt dst dest destination to end tail receiver recipient ziel nach")
 WEIGHTS = _words("weight w value count strength score frequency freq gewicht poids peso")
 IDS = _words("id node vertex name key identifier knoten")
-LABELS = _words("label class category categorie topic tag genre group community communitie interest")
+LABELS = _words(
+    "label class category categorie topic tag genre group community communitie interest variable modularityclass"
+)
 NOT_WEIGHTS = _words("id edge type label time timestamp date year key index")
 THINGS = _words(
     "user person author actor member employee manager customer patient friend follower paper film movie title "
     "director item product gene protein page document account parent child u v i j"
 )
+ID_SUFFIX = r"[\W_](?i:id)$|[a-z]I[dD]$"
+ROW_NUMBERS = ("column 1", "Unnamed: 0")
+"""What the column is called in which pandas and R write an index without a name."""
 
 
 def word(name: str) -> str:
@@ -34,6 +39,11 @@ def word(name: str) -> str:
 
 def named(names: Iterable[str], words: Collection[str]) -> list[str]:
     return [name for name in names if word(name) in words]
+
+
+def is_node_name(name: str) -> bool:
+    """Whether a column is called like one of ids: `node`, `employee`, `shop_id`."""
+    return word(name) in IDS | THINGS | SOURCES or bool(re.search(ID_SUFFIX, name))
 
 
 def link_ends(names: list[str]) -> tuple[str, str] | None:
@@ -81,6 +91,21 @@ def _is_plainly_header(row: list[str]) -> bool:
     plain = [cell for cell in row if not cell[-1:].isdigit()]  # node1 is an id
     has_ends = named(plain, SOURCES) and named(plain, TARGETS)
     return bool(has_ends or (named(plain, IDS) and named(row, LABELS)))
+
+
+def lacks_corner(grid: pd.DataFrame, node_ids: pd.Series | None) -> bool:
+    """Whether the first row has no cell above the row names, as R's `write.table` leaves it."""
+    *names, last = grid.iloc[0]
+    if last or len(names) < 2 or len(grid) < 2 or not all(names) or any(map(is_number, names)):
+        return False
+    first, second = grid.iloc[1:, 0], grid.iloc[1:61, 1]
+    if (grid.iloc[1:, -1] == "").any() or not first.is_unique:
+        return False
+    ids_follow = node_ids is None or (second.isin(node_ids).any() and not second.isin(["0", "1"]).all())
+    if ids_follow and first.tolist() == [str(number) for number in range(1, len(grid))]:
+        return True
+    has_row_names = node_ids is not None or not is_number(first.iloc[0])
+    return has_row_names and not is_node_name(names[0]) and all(map(_is_value, second))
 
 
 def is_header(grid: pd.DataFrame, node_ids: pd.Series | None) -> bool:

@@ -6,7 +6,7 @@ from scipy import sparse
 
 from mlviz import limits
 from mlviz.arrays import Ints, Sparse
-from mlviz.dataset import Dataset
+from mlviz.dataset import ONE_LABEL, Dataset
 from mlviz.io.cells import as_text, mask, natural_order, positions
 from mlviz.io.parts import Features, Labels, Links, Parts
 from mlviz.io.reading import Reading, listing
@@ -36,6 +36,8 @@ def join(name: str, parts: Parts, readings: list[Reading]) -> Dataset:
         _note_lookalikes(parts.labels.reading, as_text(parts.labels.names), "label")
     (parts.labels.reading if parts.labels else source).count((~known).sum(), "node", "without labels taken as unknown")
     _note_lookalikes(source, ids, "id")
+    if parts.labels and n_labels == 1:
+        parts.labels.reading.note(ONE_LABEL[0].lower() + ONE_LABEL[1:])
     features = _feature_rows(parts.features, ids) if parts.features else None
     node_ids = ids.tolist()
     return Dataset(

@@ -1,9 +1,9 @@
 """Guessing whether a table's rows are links or things with features."""
 
 from mlviz.io import headers
+from mlviz.io.adjacency import is_adjacency
 from mlviz.io.cells import positions
 from mlviz.io.labels import named_label_columns
-from mlviz.io.links import is_adjacency
 from mlviz.io.table import Table
 
 
@@ -18,23 +18,26 @@ def guess_kind(table: Table, with_labels: bool) -> str:
         return "table"
     if is_adjacency(table):
         return "matrix"
-    if len(columns) < 3 or headers.link_ends(columns):
+    ends = headers.link_ends(columns)
+    is_span = ends and headers.word(ends[0]) == "start" and table.has_fractions(ends[0])
+    if len(columns) < (2 if table.has_header else 3) or (ends and not is_span):
         return "links"
     first, second, *others = columns
-    if _has_fractions(table, first) or _has_fractions(table, second):
+    if is_span or table.has_fractions(first) or table.has_fractions(second):
         return "table"
+    if not others:
+        return "links"
     if not table.has_header:
         return "links" if len(columns) < 6 else "table"
     share_ids = (positions(table[first], table[second].head(1000)) >= 0).any()
     if share_ids and table.share_of_numbers(first) < 0.5:
         return "links"
-    flagged = [c for c in columns if table.share_of_flags(c) == 1 and (table[c] != "").any()]
+    flagged = [column for column in columns if table.is_flags(column)]
     if len(flagged) > 1 or (headers.named([first], headers.IDS) and table[first].is_unique):
         return "table"
+    if all(table.share_of_numbers(column) > 0.5 and not headers.is_node_name(column) for column in (first, second)):
+        # Measurements, such as age and income, rather than two columns of numeric ids.
+        has_answers = any((table.flags(column) == 0).any() for column in flagged)
+        if first not in headers.ROW_NUMBERS and (has_answers or not share_ids):
+            return "table"
     return "table" if named_label_columns(table, others) and table.share_of_numbers(second) > 0.5 else "links"
-
-
-def _has_fractions(table: Table, column: str) -> bool:
-    """Ids are seldom numbers like 0.5."""
-    is_fraction = table[column].head(200).str.fullmatch(r"-?\d*[.,]\d*[1-9]\d*([eE][-+]?\d+)?")
-    return bool(is_fraction.any()) and table.share_of_numbers(column) > 0.5

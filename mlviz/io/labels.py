@@ -1,59 +1,75 @@
 """Labels from a table: names in its cells, or one 0/1 column for each label."""
 
-import re
-
 import numpy as np
 import pandas as pd
 from scipy import sparse
 
 from mlviz import limits
 from mlviz.io import headers
-from mlviz.io.cells import as_text, factorize, mask, natural_order, positions, unsplit_lists
-from mlviz.io.options import LIST_SEPARATORS, NONE
-from mlviz.io.parts import Labels
+from mlviz.io.cells import factorize, mask, natural_order, positions, unsplit_lists
+from mlviz.io.label_lists import split_cells
+from mlviz.io.parts import Labels, Parts
 from mlviz.io.reading import listing
+from mlviz.io.row_ids import ids_by_row, node_column
 from mlviz.io.table import Table, choose_label_columns
 
-_LIST_ITEM = re.compile(r""""((?:[^"\\]|\\.)*)"|'((?:[^'\\]|\\.)*)'|([^,\s][^,]*)""")
+MOSTLY_DISTINCT = 0.6
+_BOOKKEEPING = ("timeset", "Interval", *headers.ROW_NUMBERS)
+"""Columns that Gephi, pandas and R add by themselves."""
 _PLACEHOLDERS = ("?", "N/A", "n/a", "#N/A", "NaN", "nan")
 
 
-def read_label_table(table: Table, node_ids: pd.Series) -> Labels:
-    id_column = table.choose_column("id_column", guess_id_column(table, node_ids))
+def read_label_table(table: Table, source: Parts) -> Labels:
+    id_column = node_column(table, source)
     others = [column for column in table.columns if column != id_column]
     columns = choose_label_columns(table.reading, _guess_columns(table, others), others)
     if others and not columns and not table.reading.given("label_columns"):
         raise table.reading.refusal(f"which of {listing(others, 12)} hold the labels? Set label_columns.")
-    if unused := [column for column in others if column not in columns]:
-        table.reading.count(len(unused), "column", f"not used: {listing(unused)}")
-    return read_labels(table, table.ids(id_column), columns)
+    ids = table.ids(id_column) if id_column else ids_by_row(table, source)
+    unused = [column for column in others if column not in columns]
+    switch = next((column for column in headers.named(unused, headers.WEIGHTS) if table.is_flags(column)), None)
+    if switch and len(columns) == 1 and not table.is_flags(columns[0]):
+        unused.remove(switch)
+        labels = _from_switched_rows(table, ids, columns[0], switch)
+    else:
+        labels = read_labels(table, ids, columns)
+    table.reading.count(len(unused), "column", f"not used: {listing(unused)}")
+    return labels
 
 
-def guess_id_column(table: Table, node_ids: pd.Series) -> str:
-    """The first column that names nodes, preferably one that is also called so."""
-    by_name = headers.named(table.columns, headers.IDS)
-    candidates = list(
-        dict.fromkeys(by_name + [c for c in table.columns[:5] if c != "column 1" or not table.has_header])
-    )
-    candidates = [c for c in candidates if c in by_name or not headers.named([c], headers.LABELS)]
-    if table.columns[0] not in candidates:
-        candidates.insert(len(candidates) if by_name else 0, table.columns[0])
-    naming_nodes = (column for column in candidates if (positions(node_ids, table[column].head(1000)) >= 0).any())
-    return next(naming_nodes, candidates[0])
+def _from_switched_rows(table: Table, ids: pd.Series, column: str, switch: str) -> Labels:
+    """Rows such as `ada,ml,1` and `ada,db,0`, as melting 0/1 columns gives them."""
+    flags = table.flags(switch)
+    table.reading.count((flags != 1).sum(), "row", f"without a 1 in {listing([switch])} taken as not that label")
+    table.cells[column] = table[column].mask(flags != 1, "")
+    labels = read_labels(table, ids, [column])
+    labels.known |= positions(labels.ids, ids[flags == 0]) >= 0
+    return labels
 
 
 def named_label_columns(table: Table, columns: list[str]) -> list[str]:
     """The columns that are named like labels. In Gephi's tables, `Label` is a node's caption."""
-    found = headers.named(columns, headers.LABELS)
+    found = [name for name in headers.named(columns, headers.LABELS) if not _is_one_of_many(table, name, columns)]
     if len(columns) > 1:
-        found = [name for name in found if name.lower() != "label" or not is_caption(table[name])]
-    first_word = headers.word(found[0]) if found else None
+        distinct = MOSTLY_DISTINCT if len(found) > 1 else 1
+        found = [name for name in found if name.lower() != "label" or not is_caption(table[name], distinct)]
+    # What Gephi computed comes after what the user gave.
+    first_word = min(map(headers.word, found), key="modularityclass".__eq__, default=None)
     return [name for name in found if headers.word(name) == first_word]
 
 
-def is_caption(column: pd.Series) -> bool:
-    """Whether the cells all differ, and are not lists of labels that recur."""
-    if not column.is_unique or (column == "").any():
+def _is_one_of_many(table: Table, column: str, columns: list[str]) -> bool:
+    """In `sports,music,community`, a 0/1 column named `community` is one label among others."""
+    if headers.word(column) in ("label", "class", "modularityclass") or not table.is_flags(column):
+        return False
+    place = columns.index(column)
+    beside = columns[max(place - 1, 0) : place + 2]
+    return any(table.is_flags(other) and not headers.named([other], headers.LABELS) for other in beside)
+
+
+def is_caption(column: pd.Series, distinct: float = 1) -> bool:
+    """Whether at least that share of the cells differ, and they are not lists of labels that recur."""
+    if column[mask(column != "")].nunique() < distinct * len(column):
         return False
     is_list = mask(column.str.contains(r"^\[|[|;]"))
     return not is_list.any() or (len(column) > 10 and is_list.mean() < 0.2)
@@ -62,6 +78,7 @@ def is_caption(column: pd.Series) -> bool:
 def _guess_columns(table: Table, others: list[str]) -> list[str]:
     if not table.has_header or len(others) < 2:
         return others
+    others = [column for column in others if column not in _BOOKKEEPING or table.is_flags(column)]
     headed = [column for column in others if column not in table.overflow]
     flagged = [column for column in headed if table.share_of_flags(column) > 0.5]
     if flagged == headed or len(headed) == 1:
@@ -74,7 +91,9 @@ def _guess_columns(table: Table, others: list[str]) -> list[str]:
 def read_labels(table: Table, ids: pd.Series, columns: list[str]) -> Labels:
     """The labels in `columns`. `ids` names the node of each row, and a node may have several rows."""
     layout = table.reading.choose("label_layout", _guess_layout(table, columns))
-    return (_from_flags if layout == "columns" else _from_names)(table, ids, columns)
+    labels = (_from_flags if layout == "columns" else _from_names)(table, ids, columns)
+    labels.columns = tuple(columns) if table.has_header else ()
+    return labels
 
 
 def _guess_layout(table: Table, columns: list[str]) -> str:
@@ -118,8 +137,8 @@ def _from_names(table: Table, ids: pd.Series, columns: list[str]) -> Labels:
     cells = [table[column][keep] for column, keep in zip(columns, filled, strict=True)]
     # Each distinct cell is split once, however many rows have it.
     codes, distinct = factorize(pd.concat([ids[:0], *cells]))
-    items = _split(table, distinct, one_cell_each=len(rows) == len(nodes) and len(columns) == 1)
-    missing = reading.choose("missing_label", next((p for p in _PLACEHOLDERS if (items == p).any()), None))
+    items = split_cells(reading, distinct, one_cell_each=len(rows) == len(nodes) and len(columns) == 1)
+    missing = reading.choose("missing_label", _guess_placeholder(items))
     items = items[mask(~items.isin(["", missing or ""]))]
     item_labels, names = factorize(items)
     limits.check_size(len(nodes), labels=len(names), subject=reading.name)
@@ -137,29 +156,7 @@ def _from_names(table: Table, ids: pd.Series, columns: list[str]) -> Labels:
     return Labels(reading, nodes, names.take(order).tolist(), values, values.any(axis=1))
 
 
-def _split(table: Table, cells: pd.Series, one_cell_each: bool) -> pd.Series:
-    """The labels in the cells, indexed by the cell that each came from."""
-    lists = mask(cells.str.fullmatch(r"""(?s)\[\s*(["'\d].*)?\]|\{["'].*\}"""))
-    bracketed = mask(cells.str.fullmatch(r"\[[^]]*\]"))
-    if (lists | bracketed).all() and not table.reading.given("list_separator"):
-        lists |= bracketed
-    items = cells[~lists]
-    if len(items):
-        name = table.reading.choose("list_separator", _guess_separator(items, one_cell_each))
-        if name != NONE:
-            items = items.str.split(LIST_SEPARATORS.get(name, name), regex=False).explode()
-    return as_text(pd.concat([items.astype(object), cells[lists].astype(object).map(_list_items).explode()]))
-
-
-def _list_items(cell: str) -> list[str]:
-    """The items of a list as Python or JSON writes it."""
-    found = _LIST_ITEM.findall(cell[1:-1])
-    return [re.sub(r"\\(.)", r"\1", double or single) or bare for double, single, bare in found]
-
-
-def _guess_separator(cells: pd.Series, one_cell_each: bool) -> str:
-    """Where each label has a row or a cell to itself, a comma is more likely part of a name."""
-    for name in ("pipe", "semicolon", "comma", "newline") if one_cell_each else ("pipe", "semicolon"):
-        if cells.str.contains(LIST_SEPARATORS[name], regex=False).any():
-            return name
-    return "space" if cells.str.fullmatch(r"[\d ]+").all() and cells.str.contains(" ").any() else NONE
+def _guess_placeholder(items: pd.Series) -> str | None:
+    """R writes NA for no value, but among codes such as EU it may be North America."""
+    has_codes = items[mask(items.str.fullmatch("[A-Z]{2,5}"))].nunique() > 1
+    return next((word for word in _PLACEHOLDERS + ("NA",) * (not has_codes) if (items == word).any()), None)

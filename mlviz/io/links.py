@@ -1,4 +1,4 @@
-"""Links from a table: a list of links, a list of memberships, or an adjacency matrix."""
+"""Links from a table: a list of links, or a list of memberships."""
 
 import numpy as np
 import pandas as pd
@@ -7,7 +7,7 @@ from scipy import sparse
 from mlviz import limits
 from mlviz.arrays import Floats
 from mlviz.io import headers
-from mlviz.io.cells import as_text, factorize, mask, positions, unsplit_lists
+from mlviz.io.cells import as_text, factorize, mask, unsplit_lists
 from mlviz.io.parts import Links
 from mlviz.io.reading import listing
 from mlviz.io.table import Table
@@ -84,22 +84,6 @@ def _split_cells(rows: pd.DataFrame, column: str) -> pd.DataFrame:
     return rows[mask(rows[column] != "")]
 
 
-def is_adjacency(table: Table) -> bool:
-    """Whether the rows are named like the columns."""
-    names = table.columns[1:]
-    return len(names) == len(table.cells) > 1 and set(names) == set(table.cells.iloc[:, 0])
-
-
-def read_adjacency(table: Table) -> Links:
-    corner, *names = table.columns
-    if not is_adjacency(table):
-        raise table.reading.refusal("a matrix needs the same ids in its first row and its first column.")
-    weights = np.nan_to_num(np.column_stack([table.numbers(name) for name in names]))
-    table.refuse_rows(weights.min(axis=1) < 0, corner, "a negative weight. Weights must be zero or more.")
-    ids = as_text(names)
-    return Links(table.reading, ids, sparse.coo_array(weights[positions(ids, table[corner])]), is_matrix=True)
-
-
 def _choose_pair(table: Table, first_option: str, second_option: str) -> tuple[str, str]:
     reading, columns = table.reading, table.columns
     if len(columns) < 2:
@@ -107,8 +91,8 @@ def _choose_pair(table: Table, first_option: str, second_option: str) -> tuple[s
             f"links need two columns, and there is one: {listing(table[columns[0]])}. Check the separator.",
             f"{table.unit} {table.cells.index[0]}",
         )
-    if table.has_header and len(columns) > 2 and columns[0] in ("column 1", "Unnamed: 0"):
-        columns = columns[1:]  # the row numbers that pandas and R write
+    if table.has_header and len(columns) > 2 and columns[0] in headers.ROW_NUMBERS:
+        columns = columns[1:]
     dates = [column for column in columns[:4] if table[column].head(100).str.match(_DATE).all()]
     likely = [*(headers.link_ends(columns) or ()), *sorted(columns, key=lambda c: len(columns) > 2 and c in dates)]
     taken = reading.given(second_option) and reading.find(second_option, reading.given(second_option), table.columns)

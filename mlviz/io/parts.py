@@ -29,6 +29,8 @@ class Labels:
     names: list[str]
     values: Bools
     known: Bools
+    columns: tuple[str, ...] = ()
+    """The named columns that they were read from."""
 
 
 @dataclass

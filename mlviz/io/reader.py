@@ -15,6 +15,7 @@ from scipy import sparse
 from mlviz.dataset import Dataset
 from mlviz.errors import DataError
 from mlviz.io import arff, features, graphs, links, matlab, matrices, svmlight
+from mlviz.io.adjacency import read_adjacency
 from mlviz.io.files import File, Upload, open_file
 from mlviz.io.joining import join
 from mlviz.io.kinds import guess_kind
@@ -26,11 +27,6 @@ from mlviz.io.tabular import has_label_sheet, label_lists, read_table
 
 _GUESS_ALL = ReadOptions()
 _PREFIXES = {"source": "", "labels": "label_", "attributes": "attribute_"}
-_LINK_READERS = {
-    "links": links.read_links,
-    "memberships": links.read_memberships,
-    "matrix": links.read_adjacency,
-}
 
 
 @dataclass(frozen=True)
@@ -168,21 +164,23 @@ def _read_source(reading: Reading, item: Any, xml_names: list[str] | None, with_
     kind = reading.choose("kind", reading.given("kind") or guess_kind(table, with_labels))
     if kind == "table":
         return features.read_feature_table(table, with_labels)
-    return Parts(links=_LINK_READERS[kind](table))
+    if kind == "matrix":
+        return read_adjacency(table)
+    return Parts(links=(links.read_links if kind == "links" else links.read_memberships)(table))
 
 
 def _read_labels(reading: Reading, item: Any, parts: Parts) -> Labels:
     if (matrix := _as_matrix(reading, item, parts)) is not None:
-        return matrices.matrix_labels(reading, matrix, parts.ids, first_name=int(parts.ids.iloc[0]))
+        return matrices.matrix_labels(reading, matrix, parts.ids, first_name=int(parts.ids.iloc[0] == "1"))
     if isinstance(item, Mapping | pd.Series):
         item = label_lists(reading, item.items())
-    return read_label_table(read_table(reading, item, parts.ids), parts.ids)
+    return read_label_table(read_table(reading, item, parts.ids), parts)
 
 
 def _read_attributes(reading: Reading, item: Any, parts: Parts) -> Features:
     if (matrix := _as_matrix(reading, item, parts)) is not None:
         return matrices.matrix_features(reading, matrix, parts.ids)
-    return features.read_attributes(read_table(reading, item, parts.ids), parts.ids)
+    return features.read_attributes(read_table(reading, item, parts.ids), parts)
 
 
 def _as_matrix(reading: Reading, item: Any, parts: Parts) -> Any:

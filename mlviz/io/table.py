@@ -13,6 +13,7 @@ from mlviz.arrays import Bools, Floats
 from mlviz.io import headers
 from mlviz.io.cells import MISSING, NUMBER, as_text, flags, mask
 from mlviz.io.options import NONE
+from mlviz.io.parts import row_numbers
 from mlviz.io.reading import SAMPLE_ROWS, Reading, listing
 
 _LIKE_A_NUMBER = r"[-+−]?[.,]?\d[\d.,' ]*([eE][-+]?\d+)?"
@@ -35,6 +36,8 @@ class Table:
     """How many columns a row should have. Only lists of labels may run on past it."""
     unit: str = "row"
     """What the index counts, for messages."""
+    index: pd.Series | None = None
+    """A DataFrame's unnamed whole-number index: the ids, if no column has them."""
     _flags: dict[str, Floats] = field(default_factory=dict, init=False)
 
     def __post_init__(self) -> None:
@@ -43,15 +46,18 @@ class Table:
     @classmethod
     def from_frame(cls, reading: Reading, frame: pd.DataFrame) -> "Table":
         """An index that is more than a row count becomes the first column."""
-        if any(frame.index.names) or frame.index.dtype.kind not in "iu" or (reading.prefix and _lacks_ids(frame)):
+        rows, index = pd.RangeIndex(1, len(frame) + 1), None
+        if any(frame.index.names) or frame.index.dtype.kind not in "iu":
             frame = frame.reset_index(allow_duplicates=True, names=[name or "id" for name in frame.index.names])
-        frame = frame.set_axis(pd.RangeIndex(1, len(frame) + 1))
+        else:
+            index = pd.Series(frame.index.to_numpy(), rows)
+        frame = frame.set_axis(rows)
         if frame.empty:
             raise reading.refusal("the table has no rows.")
         has_header = not isinstance(frame.columns, pd.RangeIndex)
         names = _distinct(as_text(frame.columns).tolist() if has_header else [""] * frame.shape[1])
         cells = {name: as_text(column) for name, (_, column) in zip(names, frame.items(), strict=True)}
-        return cls(reading, _without_blank_rows(reading, pd.DataFrame(cells)), has_header)
+        return cls(reading, _without_blank_rows(reading, pd.DataFrame(cells)), has_header, index=index)
 
     @classmethod
     def from_grid(cls, reading: Reading, grid: pd.DataFrame, unit: str, node_ids: pd.Series | None) -> "Table":
@@ -61,6 +67,10 @@ class Table:
         start = headers.find_start(grid, node_ids)
         skipped = reading.choose("skip_lines", int(grid.index[start]) - 1 if start else 0)
         grid = grid.loc[skipped + 1 :]
+        if not grid.empty and reading.given("header") is not False and headers.lacks_corner(grid, node_ids):
+            reading.note("the header is one cell short, so the first column is taken as row names.")
+            grid = grid.copy()
+            grid.iloc[0] = ["", *grid.iloc[0, :-1]]
         has_header = not grid.empty and reading.choose("header", headers.is_header(grid, node_ids))
         if len(grid) <= has_header:
             raise reading.refusal("the file has no rows of data.")
@@ -109,6 +119,15 @@ class Table:
         self.refuse_rows(mask(self[column] == ""), column, "no id in the column {column}.")
         return self[column]
 
+    def row_ids(self) -> pd.Series:
+        """For a table without a column of ids: a DataFrame's index, or else the rows' numbers from 1."""
+        if self.index is None:
+            return row_numbers(len(self.cells))
+        ids = as_text(self.index[self.cells.index]).reset_index(drop=True)
+        if not ids.is_unique:
+            raise self.reading.refusal("the index repeats, so it cannot name the rows. Call reset_index(drop=True).")
+        return ids
+
     def is_missing(self, column: str) -> Bools:
         return mask(self[column].str.lower().isin(MISSING))
 
@@ -137,6 +156,14 @@ class Table:
         values = self.flags(column)
         given = np.count_nonzero(~np.isnan(values))
         return np.count_nonzero(values >= 0) / given if given else 1
+
+    def is_flags(self, column: str) -> bool:
+        return self.share_of_flags(column) == 1 and bool((self[column] != "").any())
+
+    def has_fractions(self, column: str) -> bool:
+        """Ids are seldom numbers like 0.5."""
+        is_fraction = self[column].head(200).str.fullmatch(r"-?\d*[.,]\d*[1-9]\d*([eE][-+]?\d+)?")
+        return bool(is_fraction.any()) and self.share_of_numbers(column) > 0.5
 
     def numbers(self, column: str) -> Floats:
         """The column's numbers, with NaN where a value is missing."""
@@ -186,16 +213,6 @@ def choose_label_columns(reading: Reading, guess: list[str], names: list[str]) -
             chosen += matches or [reading.find("label_columns", pattern, names)]
     reading.settle("label_columns", tuple(dict.fromkeys(chosen)))
     return list(dict.fromkeys(chosen))
-
-
-def _lacks_ids(frame: pd.DataFrame) -> bool:
-    """Whether no column can say which node a row is about, so that the index must."""
-    if frame.empty or headers.named(map(str, frame.columns), headers.IDS):
-        return False
-    if any(dtype.kind not in "biuf" for dtype in frame.dtypes):
-        return False
-    first = frame.iloc[:, 0].dropna().astype(float)
-    return bool(first.isin([0, 1]).all() or (first % 1).any())
 
 
 def _distinct(names: list[str]) -> list[str]:

@@ -1,0 +1,46 @@
+"""Links from a table that has a row and a column for each node."""
+
+import numpy as np
+from scipy import sparse
+
+from mlviz.io.cells import as_text, is_number, positions
+from mlviz.io.parts import Links, Parts
+from mlviz.io.table import Table
+
+
+def is_adjacency(table: Table) -> bool:
+    """Whether the rows are named like the columns, or the cells are a square that links would give."""
+    if _names_its_rows(table) or (table.has_header and _is_indexed_like_its_columns(table)):
+        return True
+    # Three rows of three numbers are more likely three links.
+    if not len(table.cells) == len(table.columns) > 3:
+        return False
+    cells = table.cells.to_numpy()
+    is_hollow = not any(cell.strip("0.,") for cell in cells.diagonal())
+    return all(map(is_number, cells[0, 1:])) and (is_hollow or bool((cells == cells.T).all()))
+
+
+def _names_its_rows(table: Table) -> bool:
+    names = table.columns[1:]
+    return len(names) == len(table.cells) > 1 and set(names) == set(table.cells.iloc[:, 0])
+
+
+def _is_indexed_like_its_columns(table: Table) -> bool:
+    is_square = len(table.cells) == len(table.columns)
+    return is_square and table.index is not None and set(as_text(table.index)) == set(table.columns)
+
+
+def read_adjacency(table: Table) -> Parts:
+    corner, *names = table.columns
+    if _names_its_rows(table):
+        ids, row_ids = as_text(names), table[corner]
+    elif len(table.cells) == len(table.columns):
+        names = table.columns
+        ids = as_text(names) if table.has_header else table.row_ids()
+        row_ids = table.row_ids() if table.has_header and _is_indexed_like_its_columns(table) else ids
+    else:
+        raise table.reading.refusal("a matrix must be square, with the same ids in its first row and column or none.")
+    weights = np.nan_to_num(np.column_stack([table.numbers(name) for name in names]))
+    table.refuse_rows(weights.min(axis=1) < 0, corner, "a negative weight. Weights must be zero or more.")
+    entries = sparse.coo_array(weights[positions(ids, row_ids)])
+    return Parts(links=Links(table.reading, ids, entries, is_matrix=True), numbered=not table.has_header)

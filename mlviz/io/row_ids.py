@@ -1,0 +1,97 @@
+"""Which node or item each row of a table is about."""
+
+import re
+
+import numpy as np
+import pandas as pd
+
+from mlviz.io import headers
+from mlviz.io.cells import mask, positions
+from mlviz.io.parts import Parts
+from mlviz.io.table import Table
+
+FEWEST_SERIAL_NUMBERS = 10
+
+
+def item_column(table: Table) -> str | None:
+    """The column that names a feature table's rows, if it has one."""
+    return table.choose_column("id_column", _guess_item_column(table), optional=True)
+
+
+def _guess_item_column(table: Table) -> str | None:
+    by_name = headers.named(table.columns, headers.IDS)
+    # A `key` or a `name` that repeats is a feature, but an `id` that repeats is a mistake.
+    likely = [column for column in by_name if table[column].is_unique] or headers.named(by_name, {"id", "node"})
+    if likely:
+        return likely[0]
+    first = table.columns[0]
+    unnamed = table.has_header and first in headers.ROW_NUMBERS
+    is_id = unnamed or re.search(headers.ID_SUFFIX, first) or table.share_of_numbers(first) < 0.5
+    return first if (is_id or _holds_serial_numbers(table, first)) and table[first].is_unique else None
+
+
+def _holds_serial_numbers(table: Table, column: str) -> bool:
+    """Whole numbers that are named like ids, or that run on without a gap."""
+    if not (table.has_header and table[column].str.fullmatch(r"\d{1,15}").all()):
+        return False
+    is_named = re.search(r"(?i)(^|[\W_])(no|nr|sku|code|#)\.?$|number$|nummer$", column)
+    is_gapless = np.ptp(table.numbers(column)) + 1 == len(table.cells) >= FEWEST_SERIAL_NUMBERS
+    return bool(is_named or headers.named([column], headers.THINGS) or is_gapless)
+
+
+def node_column(table: Table, source: Parts) -> str | None:
+    """The column of a label or attribute table that names the source's nodes, if it has one."""
+    may_lack_ids = source.numbered or table.index is not None
+    guess = None if may_lack_ids and _lacks_ids(table) else _guess_node_column(table, source.ids)
+    return table.choose_column("id_column", guess, optional=may_lack_ids)
+
+
+def _lacks_ids(table: Table) -> bool:
+    first = table.columns[0]
+    if any(map(headers.is_node_name, table.columns)):
+        return False
+    if len(table.columns) == 1 or table.has_fractions(first):
+        return True
+    if not table.has_header and table.index is None:  # `0,x` and `1,y` are two nodes, not two rows of flags
+        return all(table[column].isin(["0", "1"]).all() for column in table.columns)
+    return table.share_of_flags(first) == 1
+
+
+def _guess_node_column(table: Table, node_ids: pd.Series) -> str:
+    """The first column that names nodes, preferably one that is also called so."""
+    first, *rest = table.columns[:5]
+    rest = [column for column in rest if not headers.named([column], headers.LABELS)]
+    after_index = rest[:1] if table.has_header and first in headers.ROW_NUMBERS and len(table.columns) > 2 else []
+    candidates = [
+        *headers.named(table.columns, headers.IDS),
+        *(column for column in after_index if _holds_nodes(table, column, node_ids)),
+        first,
+        *rest,
+    ]
+    naming_nodes = (column for column in candidates if (positions(node_ids, table[column].head(1000)) >= 0).any())
+    return next(naming_nodes, candidates[0])
+
+
+def _holds_nodes(table: Table, column: str, node_ids: pd.Series) -> bool:
+    is_distinct = table[column].is_unique and not table.is_flags(column)
+    return headers.is_node_name(column) or (is_distinct and bool((positions(table[column], node_ids) >= 0).all()))
+
+
+def ids_by_row(table: Table, source: Parts) -> pd.Series:
+    """The nodes of a table without a column of ids. Wherever it could be counted differently, it is refused."""
+    reading = table.reading
+    if table.index is None:
+        if len(table.cells) != len(source.ids):
+            raise reading.refusal(f"{len(table.cells):,} rows without ids for {len(source.ids):,} nodes. Add the ids.")
+        reading.note("there is no column of ids, so the rows are taken in order.")
+        return source.ids
+    ids = table.row_ids()
+    starts_too_low = (ids == "0").any() and not (source.ids == "0").any()
+    if not source.numbered and (starts_too_low or not source.links):
+        raise reading.refusal("no column has ids, and the index may only count rows. Add the ids, or name the index.")
+    return ids
+
+
+def distinct_ids(table: Table, column: str) -> pd.Series:
+    table.refuse_rows(mask(table.ids(column).duplicated()), column, "a second row for the id {cell}.")
+    return table[column].reset_index(drop=True)

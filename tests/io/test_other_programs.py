@@ -1,0 +1,132 @@
+"""Tables as pandas, R, Gephi and databases write them."""
+
+import networkx as nx
+import numpy as np
+import pandas as pd
+import pytest
+
+import mlviz
+from mlviz import DataError
+
+EDGES = "source,target,weight\nada,bo,2\nbo,cy,1.5\ncy,di,1\n"
+LINKS = {("ada", "bo"): 2, ("bo", "cy"): 1.5, ("cy", "di"): 1}
+LABELS = {"ada": {"ml", "db"}, "bo": {"ml"}, "di": {"ir"}}
+FEATURES = pd.DataFrame({"height": np.arange(12) + 0.5, "mass": np.arange(12) % 5 + 0.25})
+ANSWERS = pd.DataFrame({"tall": FEATURES.height > 6, "heavy": (FEATURES.mass > 2).astype(int)})
+
+
+def rows_agree(data):
+    height, mass = data.features.toarray()[data.known].T
+    return data.labels[data.known].tolist() == np.column_stack([height > 6, mass > 2]).tolist()
+
+
+@pytest.mark.parametrize("rows", [range(12), [4, 5, 6, 9], [11, 3, 7]])
+def test_frames_join_by_their_index(rows):
+    data = mlviz.load(FEATURES.sample(frac=1, random_state=0), labels=ANSWERS.iloc[list(rows)])
+    assert np.flatnonzero(data.known).tolist() == sorted(rows) and rows_agree(data)
+
+
+def test_a_repeating_index_joins_nothing():
+    features, answers = (frame.set_axis([0, 1] * 6) for frame in (FEATURES, ANSWERS))
+    assert rows_agree(mlviz.load(features.assign(tall=answers.tall.array, heavy=answers.heavy.array)))
+    with pytest.raises(DataError, match="the index repeats"):
+        mlviz.load(features, labels=answers)
+
+
+def test_two_files_without_ids_join_only_row_for_row(read_text):
+    features = FEATURES.to_csv(index=False)
+    assert rows_agree(read_text(features, ANSWERS.to_csv(index=False)))
+    with pytest.raises(DataError, match="11 rows without ids for 12 nodes"):
+        read_text(features, ANSWERS[1:].to_csv(index=False))
+
+
+@pytest.mark.parametrize(
+    "source", [FEATURES.assign(id=range(1, 13)), nx.path_graph(range(1, 13))], ids=["table", "network"]
+)
+def test_a_row_count_is_not_joined_to_ids(source):
+    with pytest.raises(DataError, match="the index may only count rows"):
+        mlviz.load(source, labels=ANSWERS)
+
+
+@pytest.mark.parametrize("name", ["employee", "Mitarbeiter"])
+def test_a_saved_index_is_not_the_id(name, read_text, labels_of):
+    data = read_text("1,2\n2,3\n0,3\n", f",{name},label\n0,3,x\n1,1,y\n2,2,x\n")
+    assert labels_of(data) == {"3": {"x"}, "1": {"y"}, "2": {"x"}}
+
+
+@pytest.mark.parametrize(
+    "nodes", ["id,age,topic\nada,30,ml\nbo,40,ml\ncy,50,db\n", "id,age,ml,db\nada,30,1,0\nbo,40,1,0\ncy,50,0,1\n"]
+)
+def test_labels_never_become_attributes(nodes, read_text):
+    data = read_text(EDGES, nodes, nodes)
+    assert (data.feature_names, sorted(data.label_names)) == (["age"], ["db", "ml"])
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        '"source" "target" "weight"\n"1" "ada" "bo" 2\n"2" "bo" "cy" 1.5\n"3" "cy" "di" 1\n',
+        '"ada" "bo" "cy" "di"\n"ada" 0 2 0 0\n"bo" 2 0 1.5 0\n"cy" 0 1.5 0 1\n"di" 0 0 1 0\n',
+        "ada,bo,cy,di\n0,2,0,0\n2,0,1.5,0\n0,1.5,0,1\n0,0,1,0\n",
+    ],
+)
+def test_links(text, read_text, links_of):
+    assert links_of(read_text(text)) == LINKS
+
+
+def test_matrices_without_names(read_text, links_of):
+    graph = nx.Graph([(5, 3), (3, 8)])
+    assert links_of(mlviz.load(nx.to_pandas_adjacency(graph))) == {("3", "5"): 1, ("3", "8"): 1}
+    assert links_of(read_text("0,1,0,0\n1,0,2,0\n0,2,0,0\n0,0,0,0\n")) == {("1", "2"): 1, ("2", "3"): 2}
+    assert links_of(read_text("0,3\n3,0\n", kind="matrix")) == {("1", "2"): 3}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        '"node" "label"\n"1" "ada" "ml"\n"2" "ada" "db"\n"3" "bo" "ml"\n"4" "di" "ir"\n"5" "cy" NA\n',
+        '"ml" "db" "ir"\n"ada" 1 1 0\n"bo" 1 0 0\n"di" 0 0 1\n',
+        """id;tags\nada;('ml', 'db')\nbo;('ml',)\ncy;()\ndi;('ir',)\n""",
+        """id;tags\nada;{'ml', 'db'}\nbo;{'ml'}\ncy;set()\ndi;{'ir'}\n""",
+        """id\ttags\nada\tc("ml", "db")\nbo\tml\ncy\tcharacter(0)\ndi\tir\n""",
+        'id,tags\nada,"{ml,db}"\nbo,{ml}\ncy,{}\ndi,{ir}\n',
+        "id,variable,value\nada,ml,1\nbo,ml,1\ndi,ml,0\nada,db,1\nbo,db,0\ndi,ir,1\ncy,ir,\n",
+        "Id,Label,timeset,modularity_class,Category\nada,Ann,,0,ml;db\nbo,Ann,,1,ml\ncy,Cy,,1,\ndi,Di,,2,ir\n",
+    ],
+)
+def test_labels(text, read_text, labels_of):
+    assert labels_of(read_text(EDGES, text)) == LABELS
+
+
+@pytest.mark.parametrize(
+    ("text", "names"),
+    [
+        ("Id,Label,timeset,modularity_class\nada,Ada,,0\nbo,Bo,,1\ncy,Cy,,2\ndi,Di,,0\n", ["0", "1", "2"]),
+        ("id,name,sports,music,community\nada,Ada,1,0,1\nbo,Bo,0,1,0\n", ["sports", "music", "community"]),
+        ("id,tags\nada,[1 2]\nbo,[ 2 10]\n", ["1", "2", "10"]),
+        ("id,region\nada,NA\nbo,EU\n", ["EU", "NA"]),
+        ("id,genre\nada,(none listed)\nbo,Drama\n", ["(none listed)", "Drama"]),
+    ],
+)
+def test_label_names(text, names, read_text):
+    assert read_text(EDGES, text).label_names == names
+
+
+@pytest.mark.parametrize(
+    ("text", "features"),
+    [
+        ("age,income,visits,target\n30,900,2,1\n41,1200,5,0\n30,700,1,0\n", ["age", "income", "visits"]),
+        ("start,end,loud,calm\n0.5,1.5,1,0\n1.5,2.25,0,1\n0.5,3,1,1\n", ["start", "end"]),
+        ("tempo,key,loud,calm\n90.5,5,1,0\n120,5,0,1\n100,7,1,1\n", ["tempo", "key"]),
+        ('"mpg" "cyl" "manual"\n"Fiat" 32.4 4 1\n"Merc" 15.2 8 0\n', ["mpg", "cyl"]),
+    ],
+)
+def test_tables_that_resemble_links(text, features, read_text):
+    data = read_text(text)
+    assert (data.is_network, data.feature_names) == (False, features)
+
+
+@pytest.mark.parametrize("header", ["wer,wen,Anzahl", "user,movie,liked", "shop_id,depot_id,open"])
+def test_links_that_resemble_tables(header, read_text):
+    rows = "1,2,1\n2,3,1\n1,3,1\n" if header.startswith("wer") else "1,7,1\n2,8,0\n1,9,1\n"
+    assert read_text(f"{header}\n{rows}").is_network
