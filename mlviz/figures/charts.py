@@ -95,6 +95,9 @@ def lines(series: Sequence[Series], x_title: str, y_title: str, height: int = 32
                 hovertemplate="%{y:.4f}",
             )
         )
+    if all(0 <= value <= 1 for each in series for value in each.y):
+        # Plotly would give a level line of shares an axis from −1 or up to 2.
+        layout["yaxis"] = {"autorangeoptions": {"clipmin": -0.05, "clipmax": 1.05}, **layout.get("yaxis", {})}
     return chart([*bands, *curves], x_title, y_title, height, **{"hovermode": "x unified", **layout})
 
 
