@@ -1,4 +1,5 @@
 import io
+import pickle
 
 import networkx as nx
 import numpy as np
@@ -22,6 +23,39 @@ def test_known_labels_stay_and_the_rest_beat_the_prior(network, partly_known):
         (each.labels != network.labels)[unknown].mean() for each in (prediction, mlviz.predict(partly_known, "prior"))
     ]
     assert errors[0] < 0.7 * errors[1]
+
+
+def test_perfect_guesses_on_small_folds_promise_a_perfect_score():
+    cliques = nx.disjoint_union_all([nx.complete_graph(6)] * 8)
+    data = mlviz.load(cliques, labels={node: [f"group {node // 6}"] for node in cliques})
+    check = cross_check(data, METHODS["wvrn"], Settings())
+    assert check.quality == {"Micro-F1": "1.000 ± 0.000", "Macro-F1": "1.000"}
+
+
+def test_results_can_be_pickled(partly_known):
+    (result,), prediction = mlviz.evaluate(partly_known, "wvrn"), mlviz.predict(partly_known, "wvrn")
+    assert pickle.loads(pickle.dumps(result)).as_json() == result.as_json()
+    assert pickle.loads(pickle.dumps(prediction)).table().equals(prediction.table())
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda data: mlviz.predict("toy"), "mlviz.load"),
+        (lambda data: mlviz.evaluate("toy"), "mlviz.load"),
+        (lambda data: mlviz.evaluate(data, [mlviz.SCRN()]), "no method called"),
+        (lambda data: mlviz.evaluate(data, "prior")[0].mean("f1"), "no metric called"),
+    ],
+)
+def test_slips_get_a_message(call, message, partly_known):
+    with pytest.raises(mlviz.DataError, match=message):
+        call(partly_known)
+
+
+def test_one_label_comes_with_a_warning():
+    data = mlviz.load(nx.path_graph(4), labels=pd.DataFrame({"node": [0, 3], "fraud": [1, 0]}))
+    assert "SCRN gives it to every node" in " ".join(data.notes)
+    assert mlviz.predict(data, "scrn").scores[1:3].tolist() == [[1], [1]]
 
 
 def test_films_without_a_genre_get_one():
@@ -95,3 +129,11 @@ def test_graph_files_carry_predictions_and_edge_clusters(partly_known, format, r
     assert graph.nodes[row["node"]]["labels"] == row["labels"] and not graph.nodes[row["node"]]["known"]
     clusters = mlviz.EdgeClustering().fit(partly_known.adjacency).labels_ + 1
     assert sorted(cluster for *_, cluster in graph.edges(data="cluster")) == sorted(clusters)
+
+
+@pytest.mark.parametrize("format", ["graphml", "gexf"])
+def test_predictions_do_not_read_back_as_given_labels(partly_known, format):
+    content = prediction_file(mlviz.predict(partly_known, "wvrn"), format)
+    data = mlviz.load(mlviz.io.Upload(f"predicted.{format}", content))
+    assert_array_equal(data.known, partly_known.known)
+    assert data.labels.sum() == partly_known.labels.sum()

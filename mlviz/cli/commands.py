@@ -84,6 +84,8 @@ def predict(
 ) -> None:
     """Label the unknown nodes. Prints CSV, unless --out or --json is given."""
     format = check_format(out.suffix.lstrip(".")) if out else "csv"
+    if settings.values.keys() & {"labeled", "folds"}:
+        say("Note: predict learns from every known node, so labeled and folds have no effect.")
     is_list = bool(next_count or doubts)
     if (next_count and doubts) or (is_list and format != "csv"):
         raise DataError("--next and --doubts each give one CSV list. Ask for one, and write it to a .csv file.")
@@ -96,7 +98,7 @@ def predict(
         if doubts or (check and not is_list and data.known.sum() > 1):
             checked = cross_check(data, find_method(method), settings)
             table = checked.doubts(doubts) if doubts else table
-            quality = (f"{METRICS[name].title} {checked.quality_text(name)}" for name in ("micro_f1", "macro_f1"))
+            quality = (f"{title} {figure}" for title, figure in checked.quality.items())
             say(f"Expect {', '.join(quality)} (cross-validated on the known nodes, {checked.rule} rule).")
     if data.known.all() and not doubts:
         say("Every node is labeled already, so there is nothing to predict.")

@@ -10,14 +10,15 @@ import numpy as np
 
 from mlviz import progress
 from mlviz.arrays import Floats, Ints
-from mlviz.dataset import Dataset
+from mlviz.dataset import Dataset, require_dataset
 from mlviz.evaluation.decisions import DECISION, Decision, decide, rule_text
-from mlviz.evaluation.metrics import METRICS, Tally, measure, tallies
+from mlviz.evaluation.metrics import METRICS, Tally, find_metric, measure, tallies
 from mlviz.evaluation.splits import Split, make_splits
 from mlviz.methods.base import Method
 from mlviz.methods.registry import find_methods
 from mlviz.parameters import Setup, Value
 from mlviz.settings import Settings, as_settings, parameters_of
+from mlviz.wording import counted
 
 
 @dataclass(frozen=True)
@@ -71,8 +72,12 @@ class Result:
     rule: str
     folds: tuple[FoldResult, ...]
 
+    def __repr__(self) -> str:
+        score = f"Micro-F1 {self.mean('micro_f1'):.3f} over {counted(len(self.folds), 'fold')}"
+        return f"<Result {self.method.name}: {score}, {self.rule} rule>"
+
     def values(self, metric: str) -> Floats:
-        return np.array([fold.metrics[metric] for fold in self.folds])
+        return np.array([fold.metrics[find_metric(metric).name] for fold in self.folds])
 
     def mean(self, metric: str) -> float:
         return float(self.values(metric).mean())
@@ -144,4 +149,5 @@ def evaluate(
 
     Those for one method go in `settings`, as in `{"wvrn.beta": 1}`.
     """
+    require_dataset(data)
     return latest(run_folds(data, find_methods(methods), as_settings(settings, values)))

@@ -1,5 +1,6 @@
 """What the rest of mlviz needs to know about a method."""
 
+import pkgutil
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -37,6 +38,10 @@ class Method:
     gives_probabilities: bool = False
     path: Path | None = None
     contributions: Callable[[Setup, int], Contributions] | None = None
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Pickled by name, so that results can be cached and sent to other processes."""
+        return pkgutil.resolve_name("mlviz.methods.registry:find_method"), (self.name,)
 
     def key(self, setup: Setup) -> Hashable:
         """Equal for two setups only if they give the same scores."""

@@ -26,14 +26,14 @@ METHODS: dict[str, Method] = {
 def find_method(name: str) -> Method:
     try:
         return METHODS[name.strip().lower()]
-    except KeyError:
+    except (KeyError, AttributeError):
         raise DataError(f"There is no method called {name!r}. Choose from {', '.join(METHODS)}.") from None
 
 
 def find_methods(names: str | Iterable[str]) -> list[Method]:
     """Look up a list of names, or one text such as "scrn,wvrn", without repeats."""
     names = names.split(",") if isinstance(names, str) else names
-    methods = {method.name: method for method in map(find_method, filter(str.strip, names))}
+    methods = {method.name: method for method in (find_method(name) for name in names if str(name).strip())}
     if not methods:
         raise DataError(f"Choose at least one method from {', '.join(METHODS)}.")
     return list(methods.values())

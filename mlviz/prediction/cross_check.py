@@ -10,7 +10,7 @@ from mlviz import progress
 from mlviz.dataset import Dataset
 from mlviz.evaluation.decisions import Decision, rule_text
 from mlviz.evaluation.experiments import Trial
-from mlviz.evaluation.metrics import METRICS
+from mlviz.evaluation.metrics import METRICS, tallies
 from mlviz.evaluation.splits import make_splits
 from mlviz.methods.base import Method
 from mlviz.parameters import Setup
@@ -39,9 +39,16 @@ class CrossCheck:
         """What the method saw when this node was held out."""
         return next((trial.setup for trial in self.trials if node in trial.split.test), None)
 
-    def quality_text(self, metric: str) -> str:
-        values, text = self.metrics[metric], METRICS[metric].text
-        return f"{text(values.mean())} ± {text(values.std(ddof=0))}"
+    @property
+    def quality(self) -> dict[str, str]:
+        """The F1 scores as text, by title."""
+        micro, macro, by_fold = METRICS["micro_f1"], METRICS["macro_f1"], self.metrics["micro_f1"]
+        # Over all folds at once: a label that one small fold lacks would count as a failure there.
+        by_label, _ = tallies(self.data.labels[self.nodes], self.labels)
+        return {
+            micro.title: f"{micro.text(by_fold.mean())} ± {micro.text(by_fold.std(ddof=0))}",
+            macro.title: macro.text(by_label.f1().mean()),
+        }
 
     def doubts(self, count: int = 100) -> pd.DataFrame:
         """Nodes by how far the best label they were not given outscores the best one they were."""

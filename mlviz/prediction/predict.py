@@ -9,7 +9,7 @@ import pandas as pd
 
 from mlviz import progress
 from mlviz.arrays import Bools, Floats, Ints
-from mlviz.dataset import Dataset
+from mlviz.dataset import Dataset, require_dataset
 from mlviz.errors import DataError
 from mlviz.evaluation.decisions import DECISION, Decision, decide
 from mlviz.evaluation.splits import make_splits
@@ -46,7 +46,7 @@ class Prediction:
         return np.flatnonzero(~self.data.known)
 
     def table(self, nodes: Ints | None = None) -> pd.DataFrame:
-        """A row for each unknown node, or for each of `nodes`: its labels, best first, and every score."""
+        """A row for each unknown node, or for each position in `nodes`: its labels, best first, and every score."""
         data, nodes = self.data, self.unknown if nodes is None else nodes
         scores = self.scores[nodes]
         columns = {
@@ -91,6 +91,7 @@ def predict(
     **values: Value,
 ) -> Prediction:
     """Label a dataset's unknown nodes. Settings are as for `mlviz.evaluate`."""
+    require_dataset(data)
     chosen = find_method(method)
     setup = as_settings(settings, values).setup(data.revealing(data.known), chosen)
     if setup[DECISION] == "true-count":

@@ -1,6 +1,6 @@
 """The two ways to use a sweep: see the whole grid, or let it choose."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -10,6 +10,7 @@ import pandas as pd
 from mlviz import progress
 from mlviz.dataset import Dataset
 from mlviz.errors import DataError
+from mlviz.evaluation.decisions import DECISION
 from mlviz.evaluation.experiments import Result, evaluate
 from mlviz.evaluation.metrics import Metric, find_metric
 from mlviz.evaluation.splits import SPLIT_PARAMETERS, make_splits
@@ -18,7 +19,7 @@ from mlviz.parameters import Setup, Value
 from mlviz.settings import PARAMETERS, Settings, as_settings
 from mlviz.tuning.cluster import run_on_dask
 from mlviz.tuning.journal import Journal
-from mlviz.tuning.sweeps import Point, Runner, Sweep, run_locally, run_sweep
+from mlviz.tuning.sweeps import Axes, Point, Runner, Sweep, run_locally, run_sweep
 
 INNER_FOLDS = 5
 
@@ -26,7 +27,7 @@ INNER_FOLDS = 5
 def sweep(
     data: Dataset,
     method: str,
-    axes: Mapping[str, Iterable[Value] | None],
+    axes: Axes,
     settings: Settings | Mapping[str, Value] | None = None,
     *,
     scheduler: str | None = None,
@@ -66,7 +67,7 @@ class Tuned:
 def tune(
     data: Dataset,
     method: str,
-    axes: Mapping[str, Iterable[Value] | None],
+    axes: Axes,
     settings: Settings | Mapping[str, Value] | None = None,
     *,
     metric: str = "micro_f1",
@@ -77,6 +78,10 @@ def tune(
     plan = Sweep.plan(data, method, axes, given)
     if fixed := [parameter.name for parameter in SPLIT_PARAMETERS if parameter.name in plan.axes]:
         raise DataError(f"{fixed[0]} sets the split, so it can be swept but not tuned.")
+    if DECISION.name in plan.axes:
+        # A rule that peeks would always win, and cannot label unknown nodes.
+        rules = tuple(rule for rule in plan.axes[DECISION.name] if rule != "true-count") or (DECISION.default,)
+        plan = replace(plan, axes={**plan.axes, DECISION.name: rules})
     (split,) = make_splits(given.setup(data))
     inner = replace(plan, settings=plan.settings.updated({"labeled": 1, "folds": INNER_FOLDS}))
     with progress.part("Searching among the known nodes", 0, 1):

@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 import pandas as pd
 
 from mlviz import progress
-from mlviz.dataset import Dataset
+from mlviz.dataset import Dataset, require_dataset
 from mlviz.errors import DataError
 from mlviz.evaluation.decisions import DECISION_PARAMETERS, THRESHOLD
 from mlviz.evaluation.experiments import Trial
@@ -22,6 +22,9 @@ from mlviz.settings import Settings, find_parameter, parameters_of
 
 Point: TypeAlias = tuple[Value, ...]
 """One value for each swept parameter."""
+
+Axes: TypeAlias = Mapping[str, Iterable[Value] | Value | None] | Iterable[str]
+"""Each swept parameter with its values, or only the parameters' names."""
 
 USUAL_VALUE_COUNT = 11
 
@@ -42,11 +45,12 @@ class Sweep:
     settings: Settings
 
     @classmethod
-    def plan(
-        cls, data: Dataset, method_name: str, axes: Mapping[str, Iterable[Value] | None], settings: Settings
-    ) -> "Sweep":
+    def plan(cls, data: Dataset, method_name: str, axes: Axes, settings: Settings) -> "Sweep":
         """Check a request. A parameter without values gets a range that suits the data."""
+        require_dataset(data)
         method = find_method(method_name)
+        if not isinstance(axes, Mapping):
+            axes = dict.fromkeys([axes] if isinstance(axes, str) else axes)
         wanted = {find_parameter(name).name: values for name, values in axes.items()}
         if not 1 <= len(wanted) <= 2:
             raise DataError("Sweep one or two parameters.")
@@ -58,7 +62,8 @@ class Sweep:
         for name, values in wanted.items():
             if name not in possible:
                 raise DataError(f"{name} has no effect on {method.title} here. Sweep {', '.join(possible)}.")
-            given = [possible[name].check(value) for value in (() if values is None else values)]
+            listed = () if values is None else [values] if isinstance(values, str | int | float) else values
+            given = [possible[name].check(value) for value in listed]
             checked[name] = tuple(sorted(set(given)) or usual_values(possible[name], method, setup))
         return cls(method.name, checked, settings)
 

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 
 import streamlit as st
 
+from mlviz.dataset import ONE_LABEL
 from mlviz.evaluation.metrics import METRICS
 from mlviz.evaluation.playback import Playback
 from mlviz.ui.text import row, table, tag
@@ -27,3 +28,5 @@ def scoreboard(playbacks: Sequence[Playback], metrics: Iterable[str] = METRICS) 
 def headline(playbacks: Sequence[Playback]) -> None:
     scoreboard(playbacks, HEADLINE)
     st.caption(f"On the hidden nodes. Decision rule: **{playbacks[0].rule}**.")
+    if playbacks[0].scores.shape[-1] == 1:
+        st.info(ONE_LABEL)

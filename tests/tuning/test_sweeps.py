@@ -91,3 +91,12 @@ def test_the_tuner_reports_a_choice_that_is_worse_than_the_defaults(network):
 def test_a_tie_keeps_the_default(network):
     tuned = mlviz.tune(network, "wvrn", {"alpha": [0, 0.5, 0.99, 1]}, max_iter=1)  # one step never uses α
     assert tuned.choice == {"alpha": 0.99}
+
+
+def test_tuning_never_chooses_the_rule_that_peeks(network):
+    assert mlviz.tune(network, "wvrn", ["decision"], labeled=0.3).choice["decision"] != "true-count"
+
+
+def test_axes_may_be_names_or_single_values(network):
+    assert_frame_equal(mlviz.sweep(network, "rn", ["threshold"]), mlviz.sweep(network, "rn", {"threshold": None}))
+    assert mlviz.sweep(network, "wvrn", {"beta": 0.5})["beta"].tolist() == [0.5]

@@ -2,7 +2,6 @@
 
 import streamlit as st
 
-from mlviz.evaluation.metrics import METRICS
 from mlviz.methods.base import Method
 from mlviz.prediction.cross_check import CrossCheck, HeldOutFold, held_out_folds
 from mlviz.prediction.edits import edited
@@ -31,7 +30,7 @@ def expected_quality(method: Method, settings: Settings) -> tuple[Job[HeldOutFol
     check = CrossCheck(job.finished) if job.finished else None
     with st.container(horizontal=True, vertical_alignment="center"):
         if check:
-            figures = (f"{METRICS[name].title} **{check.quality_text(name)}**" for name in ("micro_f1", "macro_f1"))
+            figures = (f"{title} **{figure}**" for title, figure in check.quality.items())
             st.markdown(
                 f"Expect {' and '.join(figures)}, by the {check.rule} rule.",
                 help="Cross-validated on the known nodes. Unknown nodes that are unlike them will fare differently.",
