@@ -69,6 +69,8 @@ def usual_width(rows: list[list[str]]) -> int:
 
 def find_start(grid: pd.DataFrame, node_ids: pd.Series | None) -> int:
     """The position of the first row that is no title. `node_ids` are the ids that rows may start with."""
+    if grid.shape[1] == 1:
+        return 0
     rows = grid.head(60).to_numpy().tolist()
     width = usual_width(rows)
     for position, row in enumerate(rows[:15]):
@@ -93,7 +95,7 @@ def _is_plainly_header(row: list[str]) -> bool:
     return bool(has_ends or (named(plain, IDS) and named(row, LABELS)))
 
 
-def lacks_corner(grid: pd.DataFrame, node_ids: pd.Series | None) -> bool:
+def lacks_corner(grid: pd.DataFrame, node_ids: pd.Series | None, has_commas: bool) -> bool:
     """Whether the first row has no cell above the row names, as R's `write.table` leaves it."""
     *names, last = grid.iloc[0]
     if last or len(names) < 2 or len(grid) < 2 or not all(names) or any(map(is_number, names)):
@@ -102,7 +104,9 @@ def lacks_corner(grid: pd.DataFrame, node_ids: pd.Series | None) -> bool:
     if (grid.iloc[1:, -1] == "").any() or not first.is_unique:
         return False
     ids_follow = node_ids is None or (second.isin(node_ids).any() and not second.isin(["0", "1"]).all())
-    if ids_follow and first.tolist() == [str(number) for number in range(1, len(grid))]:
+    # R's own CSV files have the cell, so `1,2,5` under `source,target` is more likely a link and its weight.
+    is_link = has_commas and is_number(second.iloc[0])
+    if ids_follow and not is_link and first.tolist() == [str(number) for number in range(1, len(grid))]:
         return True
     has_row_names = node_ids is not None or not is_number(first.iloc[0])
     return has_row_names and not is_node_name(names[0]) and all(map(_is_value, second))

@@ -23,13 +23,14 @@ def guess_kind(table: Table, with_labels: bool) -> str:
     if len(columns) < (2 if table.has_header else 3) or (ends and not is_span):
         return "links"
     first, second, *others = columns
-    if is_span or table.has_fractions(first) or table.has_fractions(second):
-        return "table"
+    share_ids = (positions(table[first], table[second].head(1000)) >= 0).any()
+    has_fractions = table.has_fractions(first) or table.has_fractions(second)
     if not others:
-        return "links"
+        return "table" if has_fractions and not share_ids else "links"
+    if has_fractions:
+        return "table"
     if not table.has_header:
         return "links" if len(columns) < 6 else "table"
-    share_ids = (positions(table[first], table[second].head(1000)) >= 0).any()
     if share_ids and table.share_of_numbers(first) < 0.5:
         return "links"
     flagged = [column for column in columns if table.is_flags(column)]
@@ -38,6 +39,6 @@ def guess_kind(table: Table, with_labels: bool) -> str:
     if all(table.share_of_numbers(column) > 0.5 and not headers.is_node_name(column) for column in (first, second)):
         # Measurements, such as age and income, rather than two columns of numeric ids.
         has_answers = any((table.flags(column) == 0).any() for column in flagged)
-        if first not in headers.ROW_NUMBERS and (has_answers or not share_ids):
+        if first not in headers.ROW_NUMBERS and (has_answers or (len(others) > 1 and not share_ids)):
             return "table"
     return "table" if named_label_columns(table, others) and table.share_of_numbers(second) > 0.5 else "links"

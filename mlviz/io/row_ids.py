@@ -47,14 +47,15 @@ def node_column(table: Table, source: Parts) -> str | None:
 
 
 def _lacks_ids(table: Table) -> bool:
-    first = table.columns[0]
-    if any(map(headers.is_node_name, table.columns)):
+    first, *rest = table.columns
+    named = [column for column in table.columns if headers.is_node_name(column)]
+    if headers.named(named, headers.IDS) or not all(map(table.is_flags, named)):
         return False
-    if len(table.columns) == 1 or table.has_fractions(first):
+    if not rest or table.has_fractions(first):
         return True
-    if not table.has_header and table.index is None:  # `0,x` and `1,y` are two nodes, not two rows of flags
-        return all(table[column].isin(["0", "1"]).all() for column in table.columns)
-    return table.share_of_flags(first) == 1
+    # The first column may also hold the nodes 0 and 1, beside their labels' names.
+    holds_values = table.share_of_numbers(rest[0]) > 0.5 or (table.has_header and table.share_of_flags(rest[0]) == 1)
+    return table.share_of_flags(first) == 1 and holds_values
 
 
 def _guess_node_column(table: Table, node_ids: pd.Series) -> str:

@@ -67,7 +67,9 @@ class Table:
         start = headers.find_start(grid, node_ids)
         skipped = reading.choose("skip_lines", int(grid.index[start]) - 1 if start else 0)
         grid = grid.loc[skipped + 1 :]
-        if not grid.empty and reading.given("header") is not False and headers.lacks_corner(grid, node_ids):
+        separator = reading.settings.get(reading.option_name("separator"))
+        has_commas = separator is not None and separator.value == "comma"
+        if len(grid) and reading.given("header") is not False and headers.lacks_corner(grid, node_ids, has_commas):
             reading.note("the header is one cell short, so the first column is taken as row names.")
             grid = grid.copy()
             grid.iloc[0] = ["", *grid.iloc[0, :-1]]

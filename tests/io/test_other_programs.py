@@ -126,7 +126,31 @@ def test_tables_that_resemble_links(text, features, read_text):
     assert (data.is_network, data.feature_names) == (False, features)
 
 
-@pytest.mark.parametrize("header", ["wer,wen,Anzahl", "user,movie,liked", "shop_id,depot_id,open"])
-def test_links_that_resemble_tables(header, read_text):
-    rows = "1,2,1\n2,3,1\n1,3,1\n" if header.startswith("wer") else "1,7,1\n2,8,0\n1,9,1\n"
-    assert read_text(f"{header}\n{rows}").is_network
+@pytest.mark.parametrize(
+    "text",
+    [
+        "wer,wen,Anzahl\n1,2,1\n2,3,1\n1,3,1\n",
+        "user,movie,liked\n1,7,1\n2,8,0\n1,9,1\n",
+        "buyer,seller,amount\n1,102,3\n3,104,1\n",
+        "citing,cited\n0704.0001,0704.0002\n0704.0002,0705.0101\n",
+    ],
+)
+def test_links_that_resemble_tables(text, read_text):
+    assert read_text(text).is_network
+
+
+def test_numbered_sources_are_not_row_names(read_text):
+    with pytest.raises(DataError, match="one cell too many"):
+        read_text("source,target\n1,2,5\n2,3,1\n")
+
+
+@pytest.mark.parametrize(
+    ("labels", "expected"),
+    [
+        (pd.DataFrame({"n": [1, 0], "label": ["a", "b"]}), {"1": {"a"}, "0": {"b"}}),
+        (pd.DataFrame({"film": [1, 0], "music": [0, 1]}, index=[3, 2]), {"3": {"film"}, "2": {"music"}}),
+        (pd.DataFrame({"genre": ["a", "b"]}, index=[3, 2]), {"3": {"a"}, "2": {"b"}}),
+    ],
+)
+def test_ids_in_a_column_or_in_the_index(labels, expected, labels_of):
+    assert labels_of(mlviz.load(nx.path_graph(4), labels=labels)) == expected
