@@ -55,6 +55,8 @@ with figures:
     scoreboard(playbacks)
     known, hidden = counted(split.train.sum(), "node"), counted(len(split.test), "hidden one")
     st.caption(f"{known} known, {hidden} scored. Decision rule: **{rules}**.")
+    if split.train.sum() < 2 < data.known.sum():
+        st.info("One known node gives every method the same answer. Raise the labeled fraction.")
     show_chart(by_iteration(playbacks, controls.choose_metric(), height=250), "by_iteration")
 
 node_panel("graph", subgraph, trials[:3], playbacks[:3])

@@ -20,11 +20,10 @@ current = session()
 edits = editing.current_edits()
 data = edited(current.data, edits)
 palette = Palette.of_labels(data, current.data.label_frequencies)
-page_heading(
-    "Predict",
-    f"**{plain(data.name)}**: learning from {counted(data.known.sum(), 'known node')} "
-    f"to label the other {(~data.known).sum():,}.",
-)
+task = f"learning from {counted(data.known.sum(), 'known node')} to label the other {(~data.known).sum():,}"
+if data.known.all():
+    task = "every node is known, so see which labels the method doubts"
+page_heading("Predict", f"**{plain(data.name)}**: {task}.")
 
 settings = current.settings.without([LABELED.name, FOLDS.name])
 with st.sidebar:

@@ -21,8 +21,9 @@ page_heading("Tune", f"**{plain(current.data.name)}**: one parameter gives a cur
 with st.container(horizontal=True):
     method = controls.choose_method("Method", "tune_method", list(METHODS), "The method to tune.")
     titles = {each.name: each.title for each in sweepable(method, current.settings.setup(current.data, method))}
+    usual = next(name for name in ("beta", *titles) if name in titles and name not in ("seed", "labeled", "decision"))
     first = controls.choose(
-        "Sweep", "x", list(titles), "The parameter along the bottom.", "beta", format_func=titles.get
+        "Sweep", "x", list(titles), "The parameter along the bottom.", usual, format_func=titles.get
     )
     others = {"none": "nothing"} | {name: title for name, title in titles.items() if name != first}
     second = controls.choose(

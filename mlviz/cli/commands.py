@@ -19,7 +19,7 @@ from mlviz.evaluation import reproduce as papers
 from mlviz.evaluation.decisions import rule_text
 from mlviz.evaluation.metrics import METRICS
 from mlviz.evaluation.published import TABLES
-from mlviz.evaluation.splits import FOLDS, SPLIT_PARAMETERS
+from mlviz.evaluation.splits import FOLDS, SPLIT_PARAMETERS, cap_warning
 from mlviz.evaluation.tables import readable_table
 from mlviz.graph.profile import summary
 from mlviz.methods.registry import METHODS, find_method
@@ -61,6 +61,8 @@ def evaluate(
     as_json: AsJson = False,
 ) -> None:
     """Cross-validate methods on the same splits."""
+    if warning := cap_warning(settings.setup(data)):
+        say(f"Note: {warning}")
     with progress_bar():
         results = experiments.evaluate(data, method, settings)
     if save_settings:
@@ -98,8 +100,8 @@ def predict(
         if doubts or (check and not is_list and data.known.sum() > 1):
             checked = cross_check(data, find_method(method), settings)
             table = checked.doubts(doubts) if doubts else table
-            quality = (f"{title} {figure}" for title, figure in checked.quality.items())
-            say(f"Expect {', '.join(quality)} (cross-validated on the known nodes, {checked.rule} rule).")
+            quality = ", ".join(f"{title} {figure}" for title, figure in checked.quality.items())
+            say(f"Expect {quality} (cross-validated on the known nodes, {checked.rule} rule).{checked.caution}")
     if data.known.all() and not doubts:
         say("Every node is labeled already, so there is nothing to predict.")
     if out:

@@ -40,6 +40,14 @@ class Split:
     """The nodes to score, in ascending order."""
 
 
+def cap_warning(setup: Setup) -> str | None:
+    """A warning, if the test nodes leave fewer nodes to train on than the fraction asks for."""
+    most = 0.9 if setup[FOLDS] == 1 else 1 - 1 / setup[FOLDS]
+    if most + 1e-9 < setup[LABELED] < 1:
+        return f"The test nodes leave only {most:.0%} to train on, so larger labeled fractions give the same result."
+    return None
+
+
 def make_splits(setup: Setup) -> list[Split]:
     """Cut the labeled nodes into disjoint test folds, and draw each fold's training set from the others.
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import pandas as pd
 
 from mlviz.evaluation.experiments import Result
-from mlviz.evaluation.metrics import METRICS
+from mlviz.evaluation.metrics import METRICS, Metric
 
 
 def results_table(results: Iterable[Result]) -> pd.DataFrame:
@@ -32,16 +32,18 @@ def readable_table(results: Iterable[Result]) -> pd.DataFrame:
             "Method": result.method.title,
             "Labeled": fraction_text(float(result.settings["labeled"])),
             "Decision": result.rule,
-            **{
-                metric.heading: f"{metric.text(result.mean(name))} ± {metric.text(result.std(name))}"
-                for name, metric in METRICS.items()
-            },
+            **{metric.heading: _mean_text(result, metric) for metric in METRICS.values()},
             "Unreached": f"{result.unreached:.1%}",
             "Folds": str(len(result.folds)),
             "Seconds per fold": f"{result.seconds:.3f}",
         }
         for result in results
     )
+
+
+def _mean_text(result: Result, metric: Metric) -> str:
+    deviation = f" ± {metric.text(result.std(metric.name))}" if len(result.folds) > 1 else ""
+    return metric.text(result.mean(metric.name)) + deviation
 
 
 def latex_table(results: Iterable[Result]) -> str:

@@ -41,5 +41,7 @@ def co_occurrence(data: Dataset) -> go.Figure:
     both = (members.T @ members).toarray()
     shares = both / np.maximum(both.diagonal(), 1)[:, None]
     np.fill_diagonal(shares, np.nan)
-    figure = heat_map(shares, names, names, "Share of the row's nodes with the column's label", ".0%", zmin=0)
+    highest = np.nan_to_num(shares).max() or 1
+    title = "Share of the row's nodes<br>with the column's label"
+    figure = heat_map(shares, names, names, title, ".0%", zmin=0, zmax=highest, colorbar_tickformat=".0%")
     return figure.update_yaxes(autorange="reversed").update_layout(height=max(figure.layout.height, 380))

@@ -38,6 +38,8 @@ class Homophily:
             return "Linked nodes share labels well above chance, so links are likely to help here."
         if self.strength >= 0.03:
             return "Linked nodes share labels a little above chance, so links may help here, but modestly."
+        if self.strength <= -0.03:
+            return "Linked nodes share labels less often than by chance, so neighbors' votes would mislead here."
         return "Linked nodes share labels hardly above chance, so neighbors' votes are unlikely to help here."
 
 

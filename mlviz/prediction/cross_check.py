@@ -18,6 +18,7 @@ from mlviz.prediction.predict import FOLDS, label_lists, node_columns
 from mlviz.settings import Settings
 
 RELIABILITY_BINS = 10
+FEW_KNOWN = 30
 
 
 HeldOutFold: TypeAlias = tuple[Trial, Decision]
@@ -49,6 +50,12 @@ class CrossCheck:
             micro.title: f"{micro.text(by_fold.mean())} ± {micro.text(by_fold.std(ddof=0))}",
             macro.title: macro.text(by_label.f1().mean()),
         }
+
+    @property
+    def caution(self) -> str:
+        """A sentence to append to `quality`, or nothing."""
+        n_known = self.data.known.sum()
+        return f" With only {n_known} known nodes, this is a rough guess." if n_known < FEW_KNOWN else ""
 
     def doubts(self, count: int = 100) -> pd.DataFrame:
         """Nodes by how far the best label they were not given outscores the best one they were."""

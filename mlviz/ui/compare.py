@@ -11,7 +11,7 @@ from mlviz.evaluation.comparison import SIGNIFICANCE, f1_by_degree, f1_by_distan
 from mlviz.evaluation.decisions import DECISION_PARAMETERS
 from mlviz.evaluation.experiments import Result, latest, run_folds
 from mlviz.evaluation.metrics import Metric
-from mlviz.evaluation.splits import FOLDS, LABELED, make_splits
+from mlviz.evaluation.splits import FOLDS, LABELED, cap_warning, make_splits
 from mlviz.evaluation.tables import fraction_text, latex_table, readable_table, results_table
 from mlviz.figures import results as charts
 from mlviz.figures.profile import MOST_LABELS
@@ -62,6 +62,8 @@ def show() -> None:
         "comparison", Job(request, partial(_run, data, methods, runs), total)
     )
     job.controls("folds")
+    if warning := next(filter(None, (cap_warning(run.setup(data)) for run in runs)), None):
+        st.info(f"{warning} More folds leave more.")
     with st.container():
         if results := latest(job.finished):
             _show_results(data, results)
@@ -137,7 +139,7 @@ def _show_leads(results: list[Result], metric: Metric) -> None:
             [
                 metric.text(lead.margin),
                 "< 0.001" if lead.p_value < 0.001 else f"{lead.p_value:.3f}",
-                "✓ real" if lead.is_real else "could be noise",
+                "✓ real" if lead.is_real else "could be noise" if lead.margin else "a tie",
             ],
         )
         for lead in found

@@ -103,6 +103,7 @@ def _set_own(text: str) -> None:
 def local_setting(prefix: str, parameter: Parameter[Any], default: Any = None) -> Any:
     """The control of a parameter that belongs to one view, such as a lesson."""
     name, default = f"{prefix}_{parameter.name}", parameter.default if default is None else default
+    session().local_settings.append(name)
     options = list(parameter.choices or sorted({*parameter.stops, default}))
     return choose(parameter.title, name, options, parameter.help, default, _widget_for(parameter, options))
 

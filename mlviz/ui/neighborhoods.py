@@ -55,15 +55,17 @@ def one_row() -> None:
 
     adaptive, nearest = adaptive_neighbors(setup, node), nearest_neighbors(setup, node)
     names = [data.names[neighbor] for neighbor in adaptive.neighbors]
+    lams = [lam for lam in an.LAM.options(setup) if lam > 0]
+    neighbors, weights = weight_path(setup, node, lams)
     left, right = st.columns(2, gap="medium")
     with left:
         st.subheader(f"Adaptive neighborhood: {len(names)} rows", anchor=False)
         if names:
             _neighbor_table(data, adaptive, "Weight", palette)
+        elif len(neighbors):
+            st.info("At this λ, no known row is worth its price, so the neighborhood is empty. Lower λ.")
         else:
-            st.info(
-                "At this λ, no known row is worth its price, so the neighborhood is empty. Lower λ, or try another row."
-            )
+            st.info("No known row resembles this one, so its neighborhood is empty at every λ. Try another row.")
     with right:
         st.subheader(f"The {len(nearest.neighbors)} nearest rows", anchor=False)
         _neighbor_table(data, nearest, "Distance", palette)
@@ -73,8 +75,6 @@ def one_row() -> None:
             st.subheader("How the weights add up", anchor=False)
             parts = adaptive.values[:, None] * data.labels[adaptive.neighbors]
             show_chart(score_stack(parts, names, palette, setup[THRESHOLD]), "score_stack")
-    lams = [lam for lam in an.LAM.options(setup) if lam > 0]
-    neighbors, weights = weight_path(setup, node, lams)
     if len(neighbors):
         with right:
             st.subheader("The weights as λ grows", anchor=False)

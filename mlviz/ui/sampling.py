@@ -107,10 +107,10 @@ def node_titles(data: Dataset, nodes: list[int]) -> dict[int, str]:
 
 
 def matching_nodes(data: Dataset, query: str) -> Ints:
-    """Nodes whose name or id contains `query`, the shortest names first."""
+    """Nodes whose name or id contains `query`, an exact id and then the shortest names first."""
     query, names, ids = query.strip().casefold(), data.names, data.node_ids
     found = [node for node, name in enumerate(names) if query in name.casefold() or query == ids[node].casefold()]
-    return np.array(sorted(found, key=lambda node: len(names[node])), np.int64)
+    return np.array(sorted(found, key=lambda node: (query != ids[node].casefold(), len(names[node]))), np.int64)
 
 
 @cached(lambda setup, sample: (setup.data.digest, inputs.structure_key(*inputs.GRAPH_PARAMETERS)(setup), sample))

@@ -23,10 +23,10 @@ def scoreboard(playbacks: Sequence[Playback], metrics: Iterable[str] = METRICS) 
     help = "The share of scored nodes that no label reached."
     rows.append(row("Unreached", [f"{playback.unreached:.1%}" for playback in playbacks], help=help))
     table(["", *(playback.method.title for playback in playbacks)], rows, "scoreboard")
+    if playbacks[0].scores.shape[-1] == 1:
+        st.info(ONE_LABEL)
 
 
 def headline(playbacks: Sequence[Playback]) -> None:
     scoreboard(playbacks, HEADLINE)
     st.caption(f"On the hidden nodes. Decision rule: **{playbacks[0].rule}**.")
-    if playbacks[0].scores.shape[-1] == 1:
-        st.info(ONE_LABEL)

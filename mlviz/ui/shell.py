@@ -78,6 +78,7 @@ def frame(title: str) -> Iterator[None]:
             _warming.join()
     with progress.listening(_ProgressBar(bar)):
         current = state.session()
+        current.local_settings.clear()
         state.update_link()
         with refusals():
             yield

@@ -9,7 +9,7 @@ from mlviz.loading import NAMES, is_name
 from mlviz.settings import Settings
 from mlviz.settings_file import SavedSettings
 from mlviz.ui.controls import synced
-from mlviz.ui.state import UPLOAD, session
+from mlviz.ui.state import UPLOAD, remember, session
 from mlviz.ui.widgets import folded
 
 
@@ -52,7 +52,7 @@ def keeping() -> None:
     """The link and the settings file."""
     current = session()
     with st.sidebar:
-        fold = folded("Link and settings file", "keeping")
+        fold = folded("Link" if current.local_settings else "Link and settings file", "keeping")
     if not fold:
         return
     with fold:
@@ -61,19 +61,19 @@ def keeping() -> None:
             "The page's address holds every setting" + (", but not your data." if current.choice == UPLOAD else ".")
         )
         st.code(f"{st.context.url}?{query}".rstrip("?"), language=None, wrap_lines=True)
-        saved = SavedSettings.of(current.data, current.settings).to_json
-        help = "A small JSON file that this page and `mlviz --settings` both load."
-        st.download_button("Save settings", saved, "mlviz-settings.json", "application/json", help=help)
-        help = "Restore saved settings, and their dataset if it is built in or in the catalog."
-        st.file_uploader(
-            "Load settings",
-            "json",
-            key="settings_file",
-            on_change=_load_settings,
-            help=help,
-            max_upload_size=1,
-        )
+        if not current.local_settings:
+            _settings_file()
         st.button("Reset settings", on_click=_reset, help="Put every parameter back to its default.")
+
+
+def _settings_file() -> None:
+    saved = SavedSettings.of(session().data, session().settings).to_json
+    help = "A small JSON file that this page and `mlviz --settings` both load."
+    st.download_button("Save settings", saved, "mlviz-settings.json", "application/json", help=help)
+    help = "Restore saved settings, and their dataset if it is built in or in the catalog."
+    st.file_uploader(
+        "Load settings", "json", key="settings_file", on_change=_load_settings, help=help, max_upload_size=1
+    )
 
 
 def restore(saved: SavedSettings) -> None:
@@ -96,4 +96,8 @@ def _load_settings() -> None:
 
 
 def _reset() -> None:
-    session().settings = Settings()
+    current = session()
+    for name in current.local_settings:
+        remember(name, None)
+    if not current.local_settings:
+        current.settings = Settings()

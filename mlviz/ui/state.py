@@ -34,6 +34,8 @@ class Session:
     edits: dict[str, list[Edit]] = field(default_factory=dict)
     """By dataset, so that looking at other data loses none."""
     notices: list[str] = field(default_factory=list)
+    local_settings: list[str] = field(default_factory=list)
+    """The view choices that stand in for `settings` on the current page, as in the sandbox."""
     _named: Dataset | None = None
 
     @property
@@ -52,7 +54,9 @@ class Session:
         return self.settings.setup(self.data)
 
     def set(self, values: Mapping[str, Value]) -> None:
-        self.settings = self.settings.updated(values)
+        before, self.settings = self.settings, self.settings.updated(values)
+        if replaced := [name for name in before.values if name not in self.settings.values]:
+            self.notices.append(f"The new value holds for every method, and replaces {', '.join(replaced)}.")
 
     def switch_to(self, choice: str) -> None:
         """Make other data current. If it cannot be loaded, nothing changes."""

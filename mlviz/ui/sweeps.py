@@ -17,6 +17,8 @@ from mlviz.ui.jobs import Job, job_for, start_job
 from mlviz.ui.state import session
 from mlviz.ui.widgets import show_chart
 
+_SYMBOLS = {"beta": "β", "alpha": "α", "lam": "λ", "threshold": "θ", "max_iter": "iterations", "n_clusters": "clusters"}
+
 
 def plan_sweep(method: str, axes: Mapping[str, Sequence[Value] | None]) -> Sweep:
     """Adopting a point must not restart the sweep, so the swept settings are left out of it."""
@@ -28,7 +30,7 @@ def adopt(sweep: Sweep, values: Mapping[str, Value]) -> None:
 
 
 def values_text(values: Mapping[str, Value]) -> str:
-    return ", ".join(f"{name} = {value_text(name, value)}" for name, value in values.items())
+    return ", ".join(f"{_SYMBOLS.get(name, name)} = {value_text(name, value)}" for name, value in values.items())
 
 
 def live_sweep(key: str, sweep: Sweep, metric: Metric, height: int = 420) -> Job[Cell]:

@@ -3,6 +3,7 @@
 import streamlit as st
 
 from mlviz.evaluation.metrics import Metric
+from mlviz.evaluation.splits import SPLIT_PARAMETERS
 from mlviz.recipes import sweep_recipe
 from mlviz.tuning.search import Tuned, tune
 from mlviz.tuning.sweeps import Sweep
@@ -21,6 +22,9 @@ def tune_for_me(sweep: Sweep, metric: Metric) -> None:
         "The best point in the chart was picked by looking at held-out labels, so its score flatters it. "
         "This searches among the known nodes only, then tests its choice once."
     )
+    if any(parameter.name in sweep.axes for parameter in SPLIT_PARAMETERS):
+        st.info("The seed and the labeled fraction set the split, so they cannot be tuned. Sweep another parameter.")
+        return
     if st.button("Tune for me", type="primary", help="Search this grid among the known nodes of one split."):
         st.session_state["tune_request"] = request
     if st.session_state.get("tune_request") != request:

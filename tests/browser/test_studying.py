@@ -100,7 +100,7 @@ def test_tune_for_me_reports_beside_the_defaults(visit):
     _, (choice, (score, _)), (_, (default, _)) = cells(page, "tuned").items()
     tuned = mlviz.tune(mlviz.load("airlines"), "scrn", {"beta": None}, folds=3)
     assert float(score) - float(default) == pytest.approx(tuned.gain, abs=0.001)
-    assert choice == f"beta = {float(link(press(page, 'Use this choice'))['beta']):g}"
+    assert choice == f"β = {float(link(press(page, 'Use this choice'))['beta']):g}"
 
 
 def test_runs_are_pinned_compared_and_restored(visit):

@@ -4,7 +4,7 @@ from playwright.sync_api import expect
 
 from benchmarks.browser import control, move_slider
 from mlviz.ui.lessons import LESSONS
-from tests.browser.actions import Graph, cells, press, select, switch
+from tests.browser.actions import Graph, cells, press, select, switch, unfold
 
 CONTROLS = [
     lambda page: move_slider(page, "lesson_homophily", 0),
@@ -68,6 +68,11 @@ def test_a_graph_is_drawn_undone_and_handed_out(visit):
     graph.press("Undo")
     student = visit(page.url)
     assert Graph(student).read("scene.sketch") == drawn and wvrn_vote(student) == [0.5, 0.5, 0]
+
+
+def test_the_sandbox_resets_its_own_settings_only(visit):
+    page = press(unfold(visit("sandbox?beta=0.9&sandbox_beta=1.0"), "Link"), "Reset settings")
+    assert page.url.endswith("?beta=0.9")
 
 
 def test_a_damaged_link_says_so(visit):

@@ -65,3 +65,30 @@ def test_every_control_has_help(open_page, name, choices):
     page = open_page(name, NETWORK, choices, folds=2)
     controls = [widget for kind in (*WIDGETS, "button_group") for widget in page.get(kind)]
     assert controls and not [widget.proto.label for widget in controls if not widget.proto.help]
+
+
+@pytest.mark.parametrize(
+    ("name", "data", "choices", "message"),
+    [
+        ("compare", NETWORK, {"fractions": "0.9", "methods": "prior"}, "leave only 50%"),
+        ("playground", AWKWARD["one label"], {}, "With one label"),
+        ("predict", NETWORK.revealing(np.arange(40) < 6), {}, "only 6 known nodes"),
+        ("tune", NETWORK, {"x": "seed"}, "cannot be tuned"),
+    ],
+)
+def test_figures_that_could_mislead_come_with_a_remark(open_page, name, data, choices, message):
+    assert message in words(open_page(name, data, choices, folds=2))
+
+
+def test_a_search_moves_the_editor_to_what_it_found(open_page):
+    page = open_page("predict", NETWORK.revealing(np.arange(40) < 30), {"predict_node": "35", "predict_method": "rn"})
+    assert f'"mlviz-name">{NETWORK.names[35]}<' in words(page)
+    page.text_input("predict_search").set_value(NETWORK.names[12]).run()
+    assert f'"mlviz-name">{NETWORK.names[12]}<' in words(page)
+
+
+def test_labeling_from_scratch_stays_on_the_suggestions(open_page):
+    page = open_page("predict", NETWORK.revealing(~EVERYONE), {"predict_method": "wvrn"})
+    page.multiselect[0].set_value(NETWORK.label_names[:1])
+    next(button for button in page.button if button.label == "Save labels").click().run()
+    assert "1 known node" in words(page) and "would teach the most" in words(page)

@@ -32,7 +32,7 @@ class Sources:
 def sources(setup: Setup, node: int) -> Sources:
     """Split an unknown node's probabilities among the sources.
 
-    The first part, label frequency, is what Blend gives a node of this degree when every source is silent.
+    The first part is what Blend gives a node of this degree when every source is silent.
     The others may be negative. Each is an exact Shapley value: the change in probability when that source
     is heard, averaged over all orders of hearing them.
     """
@@ -55,4 +55,4 @@ def sources(setup: Setup, node: int) -> Sources:
     # The remainder is the silent model's answer, and takes up single precision's rounding.
     silent = model.probabilities[node] - values.sum(axis=0)
     names = (NAMES[player][not setup.data.is_network] for player in players)
-    return Sources(("Label frequency", *names), np.vstack([silent, values]))
+    return Sources(("Before any evidence", *names), np.vstack([silent, values]))

@@ -31,6 +31,8 @@ def form() -> None:
         if file := column.file_uploader(label, key=f"upload_{role}", help=help):
             files[role] = file
     if "source" not in files:
+        if files:
+            st.info("Add the links or table that this file belongs to. They are read together.")
         _examples()
         return
 

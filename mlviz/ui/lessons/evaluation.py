@@ -37,7 +37,7 @@ def _show(controls: DeltaGenerator, _below: DeltaGenerator) -> None:
 
 def _answer() -> Answer:
     (scrn, wvrn, prior), (peeking, *_), (bare, *_) = (
-        [result.mean("micro_f1") for result in _results(*rules)]
+        [round(result.mean("micro_f1"), 3) for result in _results(*rules)]  # as the table shows them
         for rules in (("cardinality", "prior"), ("true-count", "prior"), ("cardinality", "none"))
     )
     changes = [abs(scrn - wvrn), abs(peeking - scrn)]

@@ -17,7 +17,8 @@ def _answer() -> Answer:
     small, middle, large = (TwoLines.at(0, lam) for lam in (EXAMPLE_LAM.default, 1.0, 2.0))
     return Answer(
         min(int((large.weights > 0).sum()), 2),
-        f"The total weight shrinks from {small.weights.sum():.2f} to {middle.weights.sum():.2f} at λ = 1 and "
+        "The picture shows each point's share of the total weight. "
+        f"That total shrinks from {small.weights.sum():.2f} to {middle.weights.sum():.2f} at λ = 1 and "
         f"{large.weights.sum():.2f} at λ = 2, where no point is worth its price. On the way, AN gives up rebuilding "
         f"the query and settles for what is near: its own line's share falls from {small.an_share:.0%} to "
         f"{middle.an_share:.0%}.",

@@ -20,6 +20,7 @@ from mlviz.ui.widgets import show_chart
 DATA = seesaw_and_chain()
 SEESAW, CHAIN, BLUE = DATA.node_ids.index("1"), DATA.node_ids.index("5"), DATA.label_names.index("blue")
 CANDIDATES = (1.0, 0.1), (0.5, 1.0), (0.5, 0.3)
+CHOICES = tuple(f"β = {beta:g}, α = {alpha:g}" for beta, alpha in CANDIDATES)
 
 
 def _trial(beta: float, alpha: float) -> Trial:
@@ -48,11 +49,12 @@ def _answer() -> Answer:
     swings = np.array([abs(blue[-1, SEESAW] - blue[-2, SEESAW]) for blue in blues])
     ends = np.array([blue[-1, CHAIN] for blue in blues])
     best = int(np.argmax(np.where(swings < 0.01, ends, 0)))
+    endings = (f"{end:.2f} with {choice}" for end, choice in zip(ends, CHOICES, strict=True))
     return Answer(
         best,
-        f"In the last step, none of the three moves node 1 by more than {swings.max():.3f}. But node 5's score "
-        f"for blue ends at {ends[0]:.2f}, {ends[1]:.2f} and {ends[2]:.2f}. A small α stops the swing by stopping "
-        "everything, before blue has arrived. A moderate β damps the swing and keeps listening.",
+        f"{(swings < 0.01).sum()} of the {len(CANDIDATES)} settings calm the seesaw. But node 5's score for blue "
+        f"ends at {'; '.join(endings)}. A small α stops the swing by stopping everything, before blue has arrived. "
+        "A moderate β damps the swing and keeps listening.",
     )
 
 
@@ -65,6 +67,6 @@ LESSON = Lesson(
     "its heavy links lead to blue.",
     _show,
     "Which setting calms the seesaw and still lets node 5 turn blue?",
-    tuple(f"β = {beta:g}, α = {alpha:g}" for beta, alpha in CANDIDATES),
+    CHOICES,
     _answer,
 )

@@ -38,7 +38,8 @@ def cached_prediction(data: Dataset, method: Method, settings: Settings) -> Pred
 def node_list(data: Dataset, settings: Settings, prediction: Prediction | None, check: CrossCheck | None) -> int | None:
     """Show the chosen list. Return the selected node, or else the list's first."""
     help = "Predictions, nodes worth labeling, known labels that look wrong, or how far scores can be trusted."
-    usual = NEXT if not prediction else DOUBTS if session().data.known.all() else PREDICTIONS
+    loaded = session().data
+    usual = NEXT if not loaded.labels.any() else DOUBTS if loaded.known.all() else PREDICTIONS
     kind = controls.tabs("List", "list", LISTS, help, usual)
     rows = pd.DataFrame()
     if kind == PREDICTIONS and prediction:
@@ -63,6 +64,11 @@ def node_list(data: Dataset, settings: Settings, prediction: Prediction | None, 
             if data.known.all() and kind in (PREDICTIONS, NEXT)
             else "Nothing to list."
         )
+    # Otherwise the editor would stay on a node that the list no longer shows.
+    showing = kind, session().view.get("predict_search")
+    if st.session_state.get("predict_showing", showing) != showing:
+        remember("predict_node", None)
+    st.session_state["predict_showing"] = showing
     selected = remembered_number("predict_node", below=data.n_nodes)
     return int(rows.index[0]) if selected is None and len(rows) else selected
 
@@ -95,6 +101,8 @@ def _selectable(rows: pd.DataFrame, key: str) -> None:
     shown = rows.drop(columns="node") if "name" in rows else rows
     decimals = {name: st.column_config.NumberColumn(format="%.2f") for name in shown.select_dtypes(float)}
     widths = {name: st.column_config.TextColumn(width=165) for name in ("name", "labels", "given", "suggested")}
+    if "node" in shown and shown["node"].str.len().max() > 8:
+        widths["node"] = widths["name"]
     st.dataframe(
         shown,
         key=key,

@@ -32,7 +32,7 @@ def expected_quality(method: Method, settings: Settings) -> tuple[Job[HeldOutFol
         if check:
             figures = (f"{title} **{figure}**" for title, figure in check.quality.items())
             st.markdown(
-                f"Expect {' and '.join(figures)}, by the {check.rule} rule.",
+                f"Expect {' and '.join(figures)}, by the {check.rule} rule.{check.caution}",
                 help="Cross-validated on the known nodes. Unknown nodes that are unlike them will fare differently.",
                 width="content",
             )

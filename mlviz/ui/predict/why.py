@@ -69,20 +69,24 @@ def _show_sources(sources: blend.Sources, palette: Palette) -> None:
     total = sources.parts.sum(axis=0)
     sheet = Worksheet(palette, total)
     for name, part in zip(sources.names, sources.parts, strict=True):
-        sheet.add(name, part)
+        sheet.add(name, np.where(np.abs(part) < 0.0005, 0, part))
     sheet.add("Probability", total, strong=True)
     sheet.show("Source")
+    st.caption("Blend learns what each source means from the known nodes, so it may overrule the plain vote below.")
 
 
 def _show_origins(
     prediction: Prediction, setup: Setup, node: int, contributions: Contributions, palette: Palette
 ) -> None:
-    data, found = prediction.data, _origins(setup, node)
+    # AN and RN hear known nodes directly, so no label comes by a longer way.
+    is_direct = prediction.method.name in ("an", "rn")
+    data, found = prediction.data, Origins(np.zeros(0, int), np.zeros(0), []) if is_direct else _origins(setup, node)
     voters = contributions.neighbors[np.argsort(-contributions.parts.sum(axis=1), kind="stable")[:MOST_NEIGHBORS]]
     subgraph = Subgraph.of(inputs.graph(setup), np.concatenate([[node], voters, *found.paths]).astype(int))
-    nodes, on_paths = subgraph.nodes, {tuple(sorted(link)) for path in found.paths for link in pairwise(path)}
+    paths = [[node, voter] for voter in voters] if is_direct else found.paths
+    nodes, on_paths = subgraph.nodes, {tuple(sorted(link)) for path in paths for link in pairwise(path)}
     strong = np.array([(nodes[a], nodes[b]) in on_paths for a, b in zip(*subgraph.links, strict=True)], bool)
-    st.markdown("**The known nodes behind it**, and the ways their labels came")
+    st.markdown("**The known nodes behind it**" + ("" if is_direct else ", and the ways their labels came"))
     scene = label_scene(data, subgraph, [Panel("", prediction.scores[nodes][None])], data.known[nodes], palette, strong)
     show_player("predict", scene, height=400, view=replace(current_view("predict"), node=node))
     rows = (
