@@ -27,7 +27,7 @@ else:
         node_panel("sandbox", run.scene.subgraph, run.trials, run.playbacks, run.scene.palette)
     with figures:
         if len(run.trials[0].split.test):
-            headline(run.playbacks)
+            headline(run.playbacks, ["micro_f1"])  # Macro-F1 would count an unused label as a failure
         else:
             st.caption("Label a node and hide it to see whether the methods get it right.")
         offline_download(run.scene, "Sandbox")

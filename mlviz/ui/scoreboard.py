@@ -27,6 +27,6 @@ def scoreboard(playbacks: Sequence[Playback], metrics: Iterable[str] = METRICS) 
         st.info(ONE_LABEL)
 
 
-def headline(playbacks: Sequence[Playback]) -> None:
-    scoreboard(playbacks, HEADLINE)
+def headline(playbacks: Sequence[Playback], metrics: Iterable[str] = HEADLINE) -> None:
+    scoreboard(playbacks, metrics)
     st.caption(f"On the hidden nodes. Decision rule: **{playbacks[0].rule}**.")
