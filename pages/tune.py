@@ -3,7 +3,7 @@
 import streamlit as st
 
 from mlviz import io
-from mlviz.evaluation.decisions import DECISION_PARAMETERS
+from mlviz.evaluation.decisions import DECISION, DECISION_PARAMETERS
 from mlviz.evaluation.splits import SPLIT_PARAMETERS
 from mlviz.methods.registry import METHODS
 from mlviz.recipes import sweep_recipe
@@ -21,7 +21,8 @@ page_heading("Tune", f"**{plain(current.data.name)}**: one parameter gives a cur
 with st.container(horizontal=True):
     method = controls.choose_method("Method", "tune_method", list(METHODS), "The method to tune.")
     titles = {each.name: each.title for each in sweepable(method, current.settings.setup(current.data, method))}
-    usual = next(name for name in ("beta", *titles) if name in titles and name not in ("seed", "labeled", "decision"))
+    common = {each.name for each in (*SPLIT_PARAMETERS, DECISION)}
+    usual = next(name for name in ("beta", *titles) if name in titles and name not in common)
     first = controls.choose(
         "Sweep", "x", list(titles), "The parameter along the bottom.", usual, format_func=titles.get
     )

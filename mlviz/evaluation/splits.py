@@ -29,6 +29,7 @@ FOLDS = Parameter(
 )
 SPLIT_PARAMETERS: Parameters = (LABELED, FOLDS, SEED)
 
+MOST_TRAIN_PERCENT = 90  # in a single split
 MOST_TEST_NODES = 20_000  # in a single split; more would cost time and barely move a metric
 
 
@@ -42,7 +43,7 @@ class Split:
 
 def cap_warning(setup: Setup) -> str | None:
     """A warning, if the test nodes leave fewer nodes to train on than the fraction asks for."""
-    most = 0.9 if setup[FOLDS] == 1 else 1 - 1 / setup[FOLDS]
+    most = MOST_TRAIN_PERCENT / 100 if setup[FOLDS] == 1 else 1 - 1 / setup[FOLDS]
     if most + 1e-9 < setup[LABELED] < 1:
         return f"The test nodes leave only {most:.0%} to train on, so larger labeled fractions give the same result."
     return None
@@ -68,7 +69,7 @@ def make_splits(setup: Setup) -> list[Split]:
         return Split(mask, np.sort(test))
 
     if setup[FOLDS] == 1:
-        n_train = min(n_train, len(nodes) * 9 // 10)
+        n_train = min(n_train, len(nodes) * MOST_TRAIN_PERCENT // 100)
         return [split(nodes[:n_train], nodes[n_train:][-MOST_TEST_NODES:])]
     folds = np.array_split(nodes, min(setup[FOLDS], len(nodes)))
     pools = (np.concatenate(folds[:index] + folds[index + 1 :]) for index in range(len(folds)))

@@ -10,7 +10,7 @@ from mlviz.io.table import Table
 
 def is_adjacency(table: Table) -> bool:
     """Whether the rows are named like the columns, or the cells are a square that links would give."""
-    if _names_its_rows(table) or (table.has_header and _is_indexed_like_its_columns(table)):
+    if _names_its_rows(table) or _is_indexed_like_its_columns(table):
         return True
     # Three rows of three numbers are more likely three links.
     if not len(table.cells) == len(table.columns) > 3:
@@ -26,8 +26,9 @@ def _names_its_rows(table: Table) -> bool:
 
 
 def _is_indexed_like_its_columns(table: Table) -> bool:
-    is_square = len(table.cells) == len(table.columns)
-    return is_square and table.index is not None and set(as_text(table.index)) == set(table.columns)
+    if not table.has_header or table.index is None:
+        return False
+    return len(table.cells) == len(table.columns) and set(as_text(table.index)) == set(table.columns)
 
 
 def read_adjacency(table: Table) -> Parts:
@@ -37,7 +38,7 @@ def read_adjacency(table: Table) -> Parts:
     elif len(table.cells) == len(table.columns):
         names = table.columns
         ids = as_text(names) if table.has_header else table.row_ids()
-        row_ids = table.row_ids() if table.has_header and _is_indexed_like_its_columns(table) else ids
+        row_ids = table.row_ids() if _is_indexed_like_its_columns(table) else ids
     else:
         raise table.reading.refusal("a matrix must be square, with the same ids in its first row and column or none.")
     weights = np.nan_to_num(np.column_stack([table.numbers(name) for name in names]))

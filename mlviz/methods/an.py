@@ -141,4 +141,5 @@ METHOD = Method(
     scores=_scores,
     path=Path(LAM, _score_path),
     contributions=_contributions,
+    is_direct=True,
 )

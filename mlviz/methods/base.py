@@ -38,6 +38,8 @@ class Method:
     gives_probabilities: bool = False
     path: Path | None = None
     contributions: Callable[[Setup, int], Contributions] | None = None
+    is_direct: bool = False
+    """Whether only known nodes contribute, so that no label comes by a longer way."""
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Pickled by name, so that results can be cached and sent to other processes."""

@@ -33,4 +33,5 @@ METHOD = Method(
     (LINK_SIMILARITY, *inputs.GRAPH_PARAMETERS),
     _scores,
     contributions=_contributions,
+    is_direct=True,
 )

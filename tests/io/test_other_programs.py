@@ -7,10 +7,8 @@ import pytest
 
 import mlviz
 from mlviz import DataError
+from tests.io.test_text_files import EDGES
 
-EDGES = "source,target,weight\nada,bo,2\nbo,cy,1.5\ncy,di,1\n"
-LINKS = {("ada", "bo"): 2, ("bo", "cy"): 1.5, ("cy", "di"): 1}
-LABELS = {"ada": {"ml", "db"}, "bo": {"ml"}, "di": {"ir"}}
 FEATURES = pd.DataFrame({"height": np.arange(12) + 0.5, "mass": np.arange(12) % 5 + 0.25})
 ANSWERS = pd.DataFrame({"tall": FEATURES.height > 6, "heavy": (FEATURES.mass > 2).astype(int)})
 
@@ -62,40 +60,11 @@ def test_labels_never_become_attributes(nodes, read_text):
     assert (data.feature_names, sorted(data.label_names)) == (["age"], ["db", "ml"])
 
 
-@pytest.mark.parametrize(
-    "text",
-    [
-        '"source" "target" "weight"\n"1" "ada" "bo" 2\n"2" "bo" "cy" 1.5\n"3" "cy" "di" 1\n',
-        '"ada" "bo" "cy" "di"\n"ada" 0 2 0 0\n"bo" 2 0 1.5 0\n"cy" 0 1.5 0 1\n"di" 0 0 1 0\n',
-        "ada,bo,cy,di\n0,2,0,0\n2,0,1.5,0\n0,1.5,0,1\n0,0,1,0\n",
-    ],
-)
-def test_links(text, read_text, links_of):
-    assert links_of(read_text(text)) == LINKS
-
-
 def test_matrices_without_names(read_text, links_of):
     graph = nx.Graph([(5, 3), (3, 8)])
     assert links_of(mlviz.load(nx.to_pandas_adjacency(graph))) == {("3", "5"): 1, ("3", "8"): 1}
     assert links_of(read_text("0,1,0,0\n1,0,2,0\n0,2,0,0\n0,0,0,0\n")) == {("1", "2"): 1, ("2", "3"): 2}
     assert links_of(read_text("0,3\n3,0\n", kind="matrix")) == {("1", "2"): 3}
-
-
-@pytest.mark.parametrize(
-    "text",
-    [
-        '"node" "label"\n"1" "ada" "ml"\n"2" "ada" "db"\n"3" "bo" "ml"\n"4" "di" "ir"\n"5" "cy" NA\n',
-        '"ml" "db" "ir"\n"ada" 1 1 0\n"bo" 1 0 0\n"di" 0 0 1\n',
-        """id;tags\nada;('ml', 'db')\nbo;('ml',)\ncy;()\ndi;('ir',)\n""",
-        """id;tags\nada;{'ml', 'db'}\nbo;{'ml'}\ncy;set()\ndi;{'ir'}\n""",
-        """id\ttags\nada\tc("ml", "db")\nbo\tml\ncy\tcharacter(0)\ndi\tir\n""",
-        'id,tags\nada,"{ml,db}"\nbo,{ml}\ncy,{}\ndi,{ir}\n',
-        "id,variable,value\nada,ml,1\nbo,ml,1\ndi,ml,0\nada,db,1\nbo,db,0\ndi,ir,1\ncy,ir,\n",
-        "Id,Label,timeset,modularity_class,Category\nada,Ann,,0,ml;db\nbo,Ann,,1,ml\ncy,Cy,,1,\ndi,Di,,2,ir\n",
-    ],
-)
-def test_labels(text, read_text, labels_of):
-    assert labels_of(read_text(EDGES, text)) == LABELS
 
 
 @pytest.mark.parametrize(

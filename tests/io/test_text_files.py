@@ -44,6 +44,9 @@ def test_awkward_files_that_are_refused(case, message):
         "source,target,weight,\nada,bo,2,\n#remark\nsource,target,weight,\nbo,cy,1.5,\ncy,di,1,\n,,,\n",
         'source,target,weight,remark\nada,bo,2,"two\nlines"\nbo,cy,1.5,5" disk\ncy,di,1\n',
         ",ada,bo,cy,di\nbo,2,0,1.5,0\nada,0,2,0,0\ncy,0,1.5,0,1\ndi,0,0,1,0\n",
+        '"source" "target" "weight"\n"1" "ada" "bo" 2\n"2" "bo" "cy" 1.5\n"3" "cy" "di" 1\n',
+        '"ada" "bo" "cy" "di"\n"ada" 0 2 0 0\n"bo" 2 0 1.5 0\n"cy" 0 1.5 0 1\n"di" 0 0 1 0\n',
+        "ada,bo,cy,di\n0,2,0,0\n2,0,1.5,0\n0,1.5,0,1\n0,0,1,0\n",
     ],
 )
 def test_ways_to_write_links(text, read_text, links_of):
@@ -63,6 +66,14 @@ def test_ways_to_write_links(text, read_text, links_of):
         "Id,Label,Topics\nada,Ada L,ml;db\nbo,Bo K,ml\ndi,Di M,ir\n",
         "person,city,ml,db,ir\nada,Rome,TRUE,yes,0\nbo,Oslo,x,,\ncy,Rome,,,\ndi,Bern,no,0,1.0\n",
         '{"ada": ["ml", "db"], "bo": "ml", "cy": [], "di": ["ir"]}',
+        '"node" "label"\n"1" "ada" "ml"\n"2" "ada" "db"\n"3" "bo" "ml"\n"4" "di" "ir"\n"5" "cy" NA\n',
+        '"ml" "db" "ir"\n"ada" 1 1 0\n"bo" 1 0 0\n"di" 0 0 1\n',
+        """id;tags\nada;('ml', 'db')\nbo;('ml',)\ncy;()\ndi;('ir',)\n""",
+        """id;tags\nada;{'ml', 'db'}\nbo;{'ml'}\ncy;set()\ndi;{'ir'}\n""",
+        """id\ttags\nada\tc("ml", "db")\nbo\tml\ncy\tcharacter(0)\ndi\tir\n""",
+        'id,tags\nada,"{ml,db}"\nbo,{ml}\ncy,{}\ndi,{ir}\n',
+        "id,variable,value\nada,ml,1\nbo,ml,1\ndi,ml,0\nada,db,1\nbo,db,0\ndi,ir,1\ncy,ir,\n",
+        "Id,Label,timeset,modularity_class,Category\nada,Ann,,0,ml;db\nbo,Ann,,1,ml\ncy,Cy,,1,\ndi,Di,,2,ir\n",
     ],
 )
 def test_ways_to_write_labels(text, read_text, labels_of):

@@ -6,6 +6,7 @@ from itertools import pairwise
 import numpy as np
 import streamlit as st
 
+from mlviz.arrays import Ints
 from mlviz.cache import cached
 from mlviz.figures.graph_scenes import label_scene
 from mlviz.figures.palette import Palette
@@ -78,17 +79,14 @@ def _show_sources(sources: blend.Sources, palette: Palette) -> None:
 def _show_origins(
     prediction: Prediction, setup: Setup, node: int, contributions: Contributions, palette: Palette
 ) -> None:
-    # AN and RN hear known nodes directly, so no label comes by a longer way.
-    is_direct = prediction.method.name in ("an", "rn")
-    data, found = prediction.data, Origins(np.zeros(0, int), np.zeros(0), []) if is_direct else _origins(setup, node)
     voters = contributions.neighbors[np.argsort(-contributions.parts.sum(axis=1), kind="stable")[:MOST_NEIGHBORS]]
-    subgraph = Subgraph.of(inputs.graph(setup), np.concatenate([[node], voters, *found.paths]).astype(int))
-    paths = [[node, voter] for voter in voters] if is_direct else found.paths
-    nodes, on_paths = subgraph.nodes, {tuple(sorted(link)) for path in paths for link in pairwise(path)}
-    strong = np.array([(nodes[a], nodes[b]) in on_paths for a, b in zip(*subgraph.links, strict=True)], bool)
-    st.markdown("**The known nodes behind it**" + ("" if is_direct else ", and the ways their labels came"))
-    scene = label_scene(data, subgraph, [Panel("", prediction.scores[nodes][None])], data.known[nodes], palette, strong)
-    show_player("predict", scene, height=400, view=replace(current_view("predict"), node=node))
+    if prediction.method.is_direct:
+        st.markdown("**The known nodes behind it**")
+        _show_paths(prediction, setup, node, voters, [[node, voter] for voter in voters], palette)
+        return
+    data, found = prediction.data, _origins(setup, node)
+    st.markdown("**The known nodes behind it**, and the ways their labels came")
+    _show_paths(prediction, setup, node, voters, found.paths, palette)
     rows = (
         row(
             data.names[origin],
@@ -99,3 +97,14 @@ def _show_origins(
     if len(found.nodes):
         table(["Known node", "Labels", "Links away", "Share of walks"], rows, "origins")
         st.caption("Of the random walks from this node that meet a known one, the share that meets each first.")
+
+
+def _show_paths(
+    prediction: Prediction, setup: Setup, node: int, voters: Ints, paths: list[list[int]], palette: Palette
+) -> None:
+    subgraph = Subgraph.of(inputs.graph(setup), np.concatenate([[node], voters, *paths]).astype(int))
+    data, nodes = prediction.data, subgraph.nodes
+    on_paths = {tuple(sorted(link)) for path in paths for link in pairwise(path)}
+    strong = np.array([(nodes[a], nodes[b]) in on_paths for a, b in zip(*subgraph.links, strict=True)], bool)
+    scene = label_scene(data, subgraph, [Panel("", prediction.scores[nodes][None])], data.known[nodes], palette, strong)
+    show_player("predict", scene, height=400, view=replace(current_view("predict"), node=node))
