@@ -27,7 +27,7 @@ function frames(scene, look) {
   const count = scene.panels.length;
   const reach = (axis) => Math.max(0.2, ...scene.positions.map((position) => Math.abs(position[axis])));
   const reaches = scene.sketch ? [1, 0.7] : [reach(0), reach(1)];
-  const margin = isNamed(scene) ? 36 : 18;
+  const margin = isNamed(scene) ? 44 : 18; // a name hangs below its node
   const arrange = (stacked) => {
     const [width, height] = stacked ? [look.width, look.height / count] : [look.width / count, look.height];
     // Mirroring in the diagonal fits a wide layout into a tall panel, and is its own inverse.
