@@ -7,12 +7,13 @@ run: .venv/installed-app
 	$(BIN)/mlviz
 
 test: .venv/installed-test
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses=auto --maxprocesses=4 --dist=worksteal
 
 lint: .venv/installed-test
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/lint-imports
 
 # `make bench ONLY="latency scale"` runs some of them.
 bench: .venv/installed-bench

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from mlviz.ui import shell, sidebar
+from mlviz.ui.shared import shell, sidebar
 
 PAGES = {
     "playground": "Playground",

@@ -7,8 +7,8 @@ from scipy import sparse
 from sklearn.preprocessing import normalize
 
 from benchmarks.harness import Result, peak_memory
-from mlviz.arrays import Sparse, as_csr
-from mlviz.methods.an import AdaptiveNeighborhood
+from mlviz.core.arrays import Sparse, as_csr
+from mlviz.methods.tabular.an import AdaptiveNeighborhood
 
 LIMIT_GB = 2
 

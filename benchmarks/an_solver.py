@@ -21,10 +21,10 @@ from sklearn.model_selection import KFold
 from threadpoolctl import threadpool_limits
 
 from benchmarks.harness import Result, best_time
-from mlviz import parallel
-from mlviz.arrays import Floats, Sparse
+from mlviz.core import parallel
+from mlviz.core.arrays import Floats, Sparse
 from mlviz.datasets import catalog
-from mlviz.methods.an import AdaptiveNeighborhood
+from mlviz.methods.tabular.an import AdaptiveNeighborhood
 
 LAM = 1.0
 SAMPLE = 30

@@ -6,15 +6,16 @@ from dataclasses import replace
 import numpy as np
 
 from benchmarks.harness import Result
-from mlviz import cache
-from mlviz.arrays import Bools, Floats, Ints
-from mlviz.dataset import Dataset
+from mlviz.core import cache
+from mlviz.core.arrays import Bools, Floats, Ints
+from mlviz.core.dataset import Dataset
+from mlviz.core.parameters import Setup
 from mlviz.datasets import builtin, catalog
 from mlviz.evaluation import experiments
-from mlviz.methods import blend, scrn
+from mlviz.evaluation.settings import Settings
+from mlviz.methods import blend
 from mlviz.methods.base import Method
-from mlviz.parameters import Setup
-from mlviz.settings import Settings
+from mlviz.methods.relational import scrn
 
 MICRO_F1_LEADS = {"dblp": 3, "films": 3, "youtube": 4, "imdb": 1.5, "blogcatalog": 16}
 BLOGCATALOG_TRUE_COUNT = 38.5, 23.0

@@ -9,7 +9,7 @@ from sklearn.preprocessing import normalize
 
 import mlviz
 from benchmarks.harness import Result, best_time
-from mlviz.arrays import Ints, Sparse, as_csr
+from mlviz.core.arrays import Ints, Sparse, as_csr
 from mlviz.graph.links import link_ends
 
 N_CLUSTERS = 1000

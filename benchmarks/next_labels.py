@@ -6,15 +6,15 @@ import numpy as np
 
 from benchmarks.blend_quality import MICRO_F1_LEADS, load
 from benchmarks.harness import Result
-from mlviz.arrays import Bools, Ints
-from mlviz.dataset import Dataset
+from mlviz.core.arrays import Bools, Ints
+from mlviz.core.dataset import Dataset
+from mlviz.core.parameters import Setup
 from mlviz.evaluation.experiments import Trial, run_fold
+from mlviz.evaluation.settings import Settings
 from mlviz.evaluation.splits import Split
 from mlviz.graph.links import degrees
 from mlviz.methods import blend
-from mlviz.parameters import Setup
 from mlviz.prediction.next_labels import suggest
-from mlviz.settings import Settings
 
 SEEDS = range(5)
 TEST_SHARE = 0.3

@@ -6,23 +6,24 @@
 True
 """
 
-from mlviz.dataset import Dataset
+from mlviz import _moved
+from mlviz.core.dataset import Dataset
+from mlviz.core.errors import DataError
 from mlviz.datasets.generator import generate
-from mlviz.errors import DataError
+from mlviz.datasets.loading import load
 from mlviz.evaluation.experiments import evaluate
 from mlviz.evaluation.reproduce import reproduce
+from mlviz.evaluation.settings import Settings
+from mlviz.evaluation.settings_file import SavedSettings
 from mlviz.evaluation.tables import results_table
 from mlviz.graph.edge_clustering import EdgeClustering
 from mlviz.io import project_memberships
-from mlviz.loading import load
-from mlviz.methods.an import AdaptiveNeighborhood
-from mlviz.methods.iblr import IBLR
-from mlviz.methods.mlknn import MLKNN
-from mlviz.methods.scrn import SCRN
-from mlviz.methods.wvrn import WvRN
+from mlviz.methods.relational.scrn import SCRN
+from mlviz.methods.relational.wvrn import WvRN
+from mlviz.methods.tabular.an import AdaptiveNeighborhood
+from mlviz.methods.tabular.iblr import IBLR
+from mlviz.methods.tabular.mlknn import MLKNN
 from mlviz.prediction.predict import predict
-from mlviz.settings import Settings
-from mlviz.settings_file import SavedSettings
 from mlviz.tuning.search import sweep, tune
 
 __all__ = [
@@ -46,3 +47,5 @@ __all__ = [
     "sweep",
     "tune",
 ]
+
+_moved.install()

@@ -2,14 +2,15 @@
 
 import streamlit as st
 
-from mlviz.ui import compare, controls, papers
-from mlviz.ui.text import page_heading
+from mlviz.ui.compare import comparison, papers
+from mlviz.ui.shared import controls
+from mlviz.ui.shared.text import page_heading
 
 page_heading("Compare", "Every method gets the same folds, and a paired test says whether a lead is real.")
 help = "Compare methods on the current dataset, or rerun the tables of the SCRN and AN papers."
 with st.container():
     own = controls.tabs("What to run", "compare", ["Methods on this data", "The papers' tables"], help)
 if own == "Methods on this data":
-    compare.show()
+    comparison.show()
 else:
     papers.show()

@@ -2,10 +2,10 @@
 
 import streamlit as st
 
-from mlviz.ui import controls
-from mlviz.ui.data import profile, sources, upload
-from mlviz.ui.state import session
-from mlviz.ui.text import page_heading
+from mlviz.ui.data import overview, sources, upload
+from mlviz.ui.shared import controls
+from mlviz.ui.shared.state import session
+from mlviz.ui.shared.text import page_heading
 
 SOURCES = {
     "Built in": sources.built_in,
@@ -18,4 +18,4 @@ page_heading("Data", "The dataset chosen here is used on every page.")
 with st.container(border=True):
     help = "Data that ships with mlviz, public benchmarks, a synthetic network, or your own files."
     SOURCES[controls.tabs("Get data", "source", list(SOURCES), help)]()
-profile.show(session().data)
+overview.show(session().data)

@@ -2,16 +2,16 @@
 
 import streamlit as st
 
+from mlviz.core.parameters import SEED
 from mlviz.figures.graph_scenes import cluster_scene
 from mlviz.graph.edge_clustering import N_CLUSTERS
 from mlviz.methods.inputs import GRAPH_PARAMETERS
-from mlviz.parameters import SEED
-from mlviz.ui import controls
-from mlviz.ui.clusters import cluster_details, clustered_sample, node_features
-from mlviz.ui.player import show_player
-from mlviz.ui.sampling import sample_controls, sampled_subgraph
-from mlviz.ui.state import session
-from mlviz.ui.text import page_heading, plain
+from mlviz.ui.edge_clusters.panels import cluster_details, clustered_sample, node_features
+from mlviz.ui.shared import controls
+from mlviz.ui.shared.graph_player import show_player
+from mlviz.ui.shared.node_choice import sample_controls, sampled_subgraph
+from mlviz.ui.shared.state import session
+from mlviz.ui.shared.text import page_heading, plain
 
 SCOPES = "Cluster the sample", "Whole graph's clusters"
 SAMPLE_CLUSTER_COUNTS = *range(2, 21), 25, 30, 40, 50, 75, 100

@@ -2,10 +2,10 @@
 
 import streamlit as st
 
-from mlviz.ui import controls
-from mlviz.ui.lessons import LESSONS
-from mlviz.ui.state import remember
-from mlviz.ui.text import page_heading
+from mlviz.ui.learn import LESSONS
+from mlviz.ui.shared import controls
+from mlviz.ui.shared.state import remember
+from mlviz.ui.shared.text import page_heading
 
 answered: dict[int, int] = st.session_state.setdefault("answered", {})
 numbers = list(range(1, len(LESSONS) + 1))

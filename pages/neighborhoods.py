@@ -1,13 +1,14 @@
 """Open up AN: one row's neighbors, the effect of λ, and the paper's two figures."""
 
-from mlviz.ui import controls, neighborhoods
-from mlviz.ui.state import session
-from mlviz.ui.text import page_heading, plain
+from mlviz.ui.neighborhoods import views
+from mlviz.ui.shared import controls
+from mlviz.ui.shared.state import session
+from mlviz.ui.shared.text import page_heading, plain
 
 VIEWS = {
-    "One row": neighborhoods.one_row,
-    "Sizes and metrics": neighborhoods.all_rows,
-    "Two subspaces": neighborhoods.two_subspaces,
+    "One row": views.one_row,
+    "Sizes and metrics": views.all_rows,
+    "Two subspaces": views.two_subspaces,
 }
 
 page_heading(

@@ -2,28 +2,28 @@
 
 import streamlit as st
 
+from mlviz.core.parameters import SEED
+from mlviz.core.wording import counted
 from mlviz.evaluation.decisions import DECISION, DECISION_PARAMETERS, THRESHOLD
 from mlviz.evaluation.playback import play, single_trial
 from mlviz.evaluation.splits import LABELED
 from mlviz.figures.graph_scenes import playback_scene
-from mlviz.figures.results import by_iteration
+from mlviz.figures.result_charts import by_iteration
 from mlviz.graph.edge_clustering import N_CLUSTERS
 from mlviz.graph.link_similarity import LINK_SIMILARITY
-from mlviz.methods.an import LAM
-from mlviz.methods.class_propagation import FEATURE_SIMILARITY
 from mlviz.methods.registry import find_methods
-from mlviz.methods.relaxation import ALPHA, BETA, MAX_ITER
-from mlviz.parameters import SEED
-from mlviz.recipes import evaluation_recipe
-from mlviz.ui import controls
-from mlviz.ui.node_panel import node_panel
-from mlviz.ui.player import offline_download, show_player
-from mlviz.ui.sampling import sample_controls, sampled_subgraph
-from mlviz.ui.scoreboard import scoreboard
-from mlviz.ui.state import session
-from mlviz.ui.text import page_heading, plain
-from mlviz.ui.widgets import show_chart, show_recipe
-from mlviz.wording import counted
+from mlviz.methods.relational.class_propagation import FEATURE_SIMILARITY
+from mlviz.methods.relational.relaxation import ALPHA, BETA, MAX_ITER
+from mlviz.methods.tabular.an import LAM
+from mlviz.ui.shared import controls
+from mlviz.ui.shared.graph_player import offline_download, show_player
+from mlviz.ui.shared.node_choice import sample_controls, sampled_subgraph
+from mlviz.ui.shared.node_panel import node_panel
+from mlviz.ui.shared.recipes import evaluation_recipe
+from mlviz.ui.shared.scoreboard import scoreboard
+from mlviz.ui.shared.state import session
+from mlviz.ui.shared.text import page_heading, plain
+from mlviz.ui.shared.widgets import show_chart, show_recipe
 
 NAMES = ["scrn", "wvrn", "an", "prior"]
 MAIN = LABELED, MAX_ITER, BETA, ALPHA, LAM, N_CLUSTERS, SEED

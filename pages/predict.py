@@ -2,19 +2,19 @@
 
 import streamlit as st
 
+from mlviz.core.wording import counted
 from mlviz.evaluation.decisions import DECISION, THRESHOLD, UNREACHED
 from mlviz.evaluation.splits import FOLDS, LABELED
 from mlviz.figures.palette import Palette
 from mlviz.methods.registry import METHODS
 from mlviz.prediction.edits import edited
 from mlviz.prediction.predict import DEFAULT_METHOD
-from mlviz.recipes import prediction_recipe
-from mlviz.ui import controls
 from mlviz.ui.predict import editing, lists, quality, why
-from mlviz.ui.state import session
-from mlviz.ui.text import page_heading, plain
-from mlviz.ui.widgets import show_recipe
-from mlviz.wording import counted
+from mlviz.ui.shared import controls
+from mlviz.ui.shared.recipes import prediction_recipe
+from mlviz.ui.shared.state import session
+from mlviz.ui.shared.text import page_heading, plain
+from mlviz.ui.shared.widgets import show_recipe
 
 current = session()
 edits = editing.current_edits()

@@ -3,12 +3,12 @@
 import streamlit as st
 
 from mlviz.datasets.sketch import LABELS, MOST_NODES
-from mlviz.ui import controls
-from mlviz.ui.node_panel import node_panel
-from mlviz.ui.player import offline_download, show_player
-from mlviz.ui.sandbox import current_sketch, example_buttons, keep_sketch, run_sketch, sandbox_settings
-from mlviz.ui.scoreboard import headline
-from mlviz.ui.text import page_heading
+from mlviz.ui.sandbox.drawing import current_sketch, example_buttons, keep_sketch, run_sketch, sandbox_settings
+from mlviz.ui.shared import controls
+from mlviz.ui.shared.graph_player import offline_download, show_player
+from mlviz.ui.shared.node_panel import node_panel
+from mlviz.ui.shared.scoreboard import headline
+from mlviz.ui.shared.text import page_heading
 
 page_heading("Sandbox", "Pick a tool and edit the graph. The page's address holds it, ready to hand out.")
 sketch = current_sketch()

@@ -6,15 +6,15 @@ from mlviz import io
 from mlviz.evaluation.decisions import DECISION, DECISION_PARAMETERS
 from mlviz.evaluation.splits import SPLIT_PARAMETERS
 from mlviz.methods.registry import METHODS
-from mlviz.recipes import sweep_recipe
 from mlviz.tuning.sweeps import sweepable
-from mlviz.ui import controls
-from mlviz.ui.pins import pinned_runs
-from mlviz.ui.state import session
-from mlviz.ui.sweeps import live_sweep, plan_sweep
-from mlviz.ui.text import page_heading, plain
-from mlviz.ui.tuner import tune_for_me
-from mlviz.ui.widgets import download, show_recipe
+from mlviz.ui.shared import controls
+from mlviz.ui.shared.live_sweep import live_sweep, plan_sweep
+from mlviz.ui.shared.recipes import sweep_recipe
+from mlviz.ui.shared.state import session
+from mlviz.ui.shared.text import page_heading, plain
+from mlviz.ui.shared.widgets import download, show_recipe
+from mlviz.ui.tune.pins import pinned_runs
+from mlviz.ui.tune.tuner import tune_for_me
 
 current = session()
 page_heading("Tune", f"**{plain(current.data.name)}**: one parameter gives a curve, and two a heat map.")

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import mlviz
-from mlviz import cache, parallel, progress
+from mlviz.core import cache, parallel, progress
 
 
 def test_only_the_ui_imports_streamlit():

@@ -4,7 +4,8 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
-from mlviz import DataError, progress
+from mlviz import DataError
+from mlviz.core import progress
 from mlviz.datasets import catalog
 from mlviz.datasets.download import RemoteFile, fetch
 from mlviz.io import read

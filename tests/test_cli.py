@@ -8,10 +8,10 @@ import pytest
 from pandas.testing import assert_frame_equal
 
 import mlviz
-from mlviz import recipes
+from mlviz.core.locations import DATA_FOLDER
 from mlviz.evaluation.metrics import METRICS
-from mlviz.locations import DATA_FOLDER
 from mlviz.tuning.sweeps import Sweep
+from mlviz.ui.shared import recipes
 
 INPUTS = Path(__file__).parent / "fixtures" / "inputs"
 EXAMPLE = (

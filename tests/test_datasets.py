@@ -3,8 +3,8 @@ import pytest
 from numpy.testing import assert_array_equal
 
 import mlviz
+from mlviz.core.locations import DATA_FOLDER
 from mlviz.graph.links import link_ends
-from mlviz.locations import DATA_FOLDER
 
 
 def test_films():

@@ -7,8 +7,9 @@ from pathlib import Path
 import pytest
 
 import mlviz
+from mlviz.datasets.loading import NAMES
+from mlviz.evaluation.settings import PARAMETERS
 from mlviz.methods.registry import METHODS
-from mlviz.settings import PARAMETERS
 
 ROOT = Path(__file__).parent.parent
 DOCS = ROOT / "docs"
@@ -63,7 +64,7 @@ def test_the_example_settings_file_loads():
     assert saved.settings.values["wvrn.beta"] == 1
 
 
-@pytest.mark.parametrize(("page", "names"), [("methods.md", [*METHODS, *PARAMETERS]), ("data.md", mlviz.loading.NAMES)])
+@pytest.mark.parametrize(("page", "names"), [("methods.md", [*METHODS, *PARAMETERS]), ("data.md", NAMES)])
 def test_every_name_is_documented(page, names):
     text = (DOCS / page).read_text("utf-8")
     assert [name for name in names if f"| `{name}`" not in text] == []

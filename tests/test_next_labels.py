@@ -4,8 +4,8 @@ import networkx as nx
 import numpy as np
 import pytest
 
+from mlviz.core.parameters import Setup
 from mlviz.datasets.generator import generate
-from mlviz.parameters import Setup
 from mlviz.prediction.next_labels import suggest
 
 

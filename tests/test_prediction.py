@@ -8,12 +8,12 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 import mlviz
+from mlviz.evaluation.settings import Settings
 from mlviz.methods.registry import METHODS
 from mlviz.prediction.cross_check import cross_check
 from mlviz.prediction.edits import Edit, edited
-from mlviz.prediction.export import prediction_file
 from mlviz.prediction.origins import origins
-from mlviz.settings import Settings
+from mlviz.prediction.prediction_file import prediction_file
 
 
 def test_known_labels_stay_and_the_rest_beat_the_prior(network, partly_known):

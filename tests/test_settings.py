@@ -4,10 +4,10 @@ import pytest
 
 import mlviz
 from mlviz import SavedSettings, Settings
+from mlviz.evaluation.settings import PARAMETERS
 from mlviz.graph.edge_clustering import N_CLUSTERS
 from mlviz.methods.registry import METHODS
-from mlviz.methods.relaxation import BETA
-from mlviz.settings import PARAMETERS
+from mlviz.methods.relational.relaxation import BETA
 
 VERSION_1 = {
     "format": "mlviz-settings",

@@ -7,10 +7,10 @@ from typing import Annotated
 import typer
 
 from mlviz.cli import commands
-from mlviz.cli.inputs import with_inputs
+from mlviz.cli.flags import with_inputs
 from mlviz.cli.serve import Address, Browser, Port, serve
 from mlviz.cli.terminal import say
-from mlviz.errors import DataError
+from mlviz.core.errors import DataError
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
 app.command()(serve)

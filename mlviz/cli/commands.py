@@ -12,23 +12,23 @@ import typer
 
 from mlviz import io
 from mlviz.cli.terminal import print_json, print_table, progress_bar, say
-from mlviz.dataset import Dataset
-from mlviz.errors import DataError
+from mlviz.core.dataset import Dataset
+from mlviz.core.errors import DataError
+from mlviz.core.parameters import SEED, Value
 from mlviz.evaluation import experiments
 from mlviz.evaluation import reproduce as papers
 from mlviz.evaluation.decisions import rule_text
 from mlviz.evaluation.metrics import METRICS
 from mlviz.evaluation.published import TABLES
+from mlviz.evaluation.settings import Settings
+from mlviz.evaluation.settings_file import SavedSettings
 from mlviz.evaluation.splits import FOLDS, SPLIT_PARAMETERS, cap_warning
 from mlviz.evaluation.tables import readable_table
 from mlviz.graph.profile import summary
 from mlviz.methods.registry import METHODS, find_method
-from mlviz.parameters import SEED, Value
 from mlviz.prediction import predict as prediction
 from mlviz.prediction.cross_check import cross_check
-from mlviz.prediction.export import check_format, prediction_file
-from mlviz.settings import Settings
-from mlviz.settings_file import SavedSettings
+from mlviz.prediction.prediction_file import check_format, prediction_file
 from mlviz.tuning import search
 from mlviz.tuning.journal import sweep_digest
 from mlviz.tuning.sweeps import Sweep

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from mlviz.locations import APP_FOLDER
+from mlviz.core.locations import APP_FOLDER
 
 Port = Annotated[int | None, typer.Option(min=1, max=65535, help="The port; 8501 or the next free one by default.")]
 Address = Annotated[str | None, typer.Option(help="Where to listen; 0.0.0.0 lets a classroom's machines connect.")]

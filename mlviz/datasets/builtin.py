@@ -4,10 +4,10 @@ import numpy as np
 import pandas as pd
 from sklearn.preprocessing import MultiLabelBinarizer
 
-from mlviz.arrays import Sparse, as_csr
-from mlviz.dataset import Dataset
+from mlviz.core.arrays import Sparse, as_csr
+from mlviz.core.dataset import Dataset
+from mlviz.core.locations import DATA_FOLDER
 from mlviz.graph.links import from_links
-from mlviz.locations import DATA_FOLDER
 
 BUILT_IN = {
     "films": "Films linked by a shared director or writer, labeled with genres. Wikidata contributors, CC0.",

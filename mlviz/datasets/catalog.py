@@ -5,10 +5,10 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from mlviz.dataset import Dataset
+from mlviz.core.dataset import Dataset
+from mlviz.core.errors import DataError
 from mlviz.datasets.dblp import read_dblp
 from mlviz.datasets.download import RemoteFile, fetch, is_present
-from mlviz.errors import DataError
 from mlviz.io import read
 
 _NO_LICENSE = "No data license is stated."

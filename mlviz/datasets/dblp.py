@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from mlviz.dataset import Dataset
+from mlviz.core.dataset import Dataset
 from mlviz.io import project_memberships
 
 VENUES = "AAAI CVPR ECIR ECML EDBT ICDE ICDM ICML IJCAI KDD PAKDD PODS SDM SIGIR VLDB"

@@ -4,8 +4,8 @@ import os
 from dataclasses import dataclass
 from pathlib import Path
 
-from mlviz import progress
-from mlviz.errors import DataError
+from mlviz.core import progress
+from mlviz.core.errors import DataError
 
 
 @dataclass(frozen=True)

@@ -6,12 +6,12 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from mlviz import limits
-from mlviz.arrays import Ints
-from mlviz.dataset import Dataset
-from mlviz.errors import DataError
+from mlviz.core import limits
+from mlviz.core.arrays import Ints
+from mlviz.core.dataset import Dataset
+from mlviz.core.errors import DataError
+from mlviz.core.parameters import SEED, Parameter, Parameters, steps
 from mlviz.graph.links import from_links
-from mlviz.parameters import SEED, Parameter, Parameters, steps
 
 N_NODES = Parameter(
     "n_nodes",

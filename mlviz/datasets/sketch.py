@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from mlviz.arrays import Bools
-from mlviz.dataset import Dataset
-from mlviz.errors import DataError
+from mlviz.core.arrays import Bools
+from mlviz.core.dataset import Dataset
+from mlviz.core.errors import DataError
 from mlviz.graph.links import from_links
 
 LABELS = ("A", "B", "C")

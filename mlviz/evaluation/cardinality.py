@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mlviz.arrays import Bools, Floats, Ints
-from mlviz.parallel import vector_kernel
+from mlviz.core.arrays import Bools, Floats, Ints
+from mlviz.core.parallel import vector_kernel
 
 SAMPLE_STRIDE = 16
 LIKELY = 0.5

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
-from mlviz.arrays import Floats, Ints, Sparse
+from mlviz.core.arrays import Floats, Ints, Sparse
 from mlviz.evaluation.experiments import Result
 from mlviz.evaluation.metrics import Metric, Tally
 from mlviz.evaluation.splits import Split

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mlviz.arrays import Bools, Floats, Ints, normalize_rows
-from mlviz.errors import DataError
+from mlviz.core.arrays import Bools, Floats, Ints, normalize_rows
+from mlviz.core.errors import DataError
+from mlviz.core.parameters import Parameter, Parameters, Setup, steps
 from mlviz.evaluation.cardinality import CardinalityRule
-from mlviz.parameters import Parameter, Parameters, Setup, steps
 
 DECISION = Parameter(
     "decision",

@@ -8,17 +8,17 @@ from typing import Any
 
 import numpy as np
 
-from mlviz import progress
-from mlviz.arrays import Floats, Ints
-from mlviz.dataset import Dataset, require_dataset
+from mlviz.core import progress
+from mlviz.core.arrays import Floats, Ints
+from mlviz.core.dataset import Dataset, require_dataset
+from mlviz.core.parameters import Setup, Value
+from mlviz.core.wording import counted
 from mlviz.evaluation.decisions import DECISION, Decision, decide, rule_text
 from mlviz.evaluation.metrics import METRICS, Tally, find_metric, measure, tallies
+from mlviz.evaluation.settings import Settings, as_settings, parameters_of
 from mlviz.evaluation.splits import Split, make_splits
 from mlviz.methods.base import Method
 from mlviz.methods.registry import find_methods
-from mlviz.parameters import Setup, Value
-from mlviz.settings import Settings, as_settings, parameters_of
-from mlviz.wording import counted
 
 
 @dataclass(frozen=True)

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mlviz.arrays import Bools, Floats, Ints
-from mlviz.errors import DataError
+from mlviz.core.arrays import Bools, Floats, Ints
+from mlviz.core.errors import DataError
+from mlviz.core.parallel import kernel, vector_kernel
 from mlviz.evaluation.decisions import Decision
-from mlviz.parallel import kernel, vector_kernel
 
 
 @dataclass(frozen=True)

@@ -5,16 +5,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mlviz.arrays import Bools, Floats, Ints, digest
-from mlviz.cache import cached
-from mlviz.dataset import Dataset
+from mlviz.core.arrays import Bools, Floats, Ints, digest
+from mlviz.core.cache import cached
+from mlviz.core.dataset import Dataset
+from mlviz.core.parallel import imap
 from mlviz.evaluation.decisions import DECISION_PARAMETERS, rule_text
 from mlviz.evaluation.experiments import Trial
+from mlviz.evaluation.settings import Settings
 from mlviz.evaluation.splits import Split, make_splits
 from mlviz.methods.base import Method
-from mlviz.methods.collective import CollectiveMethod
-from mlviz.parallel import imap
-from mlviz.settings import Settings
+from mlviz.methods.relational.collective import CollectiveMethod
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ multilabel classification", 2010, Tables 2 to 5.
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from mlviz.parameters import Value
+from mlviz.core.parameters import Value
 
 SCRN_PAPER: dict[str, Value] = {"decision": "true-count", "max_iter": 20, "wvrn.beta": 1, "n_clusters": 1000}
 AN_PAPER: dict[str, Value] = {"decision": "threshold", "threshold": 0.5, "lam": 1, "scaling": "none", "k": 10}

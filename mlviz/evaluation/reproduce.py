@@ -4,16 +4,16 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from mlviz import progress
+from mlviz.core import progress
+from mlviz.core.errors import DataError
+from mlviz.core.parameters import Value
 from mlviz.datasets import catalog
-from mlviz.errors import DataError
 from mlviz.evaluation.experiments import evaluate
 from mlviz.evaluation.metrics import METRICS
 from mlviz.evaluation.published import TABLES, PaperTable
+from mlviz.evaluation.settings import Settings
 from mlviz.evaluation.tables import fraction_text
 from mlviz.methods.registry import METHODS
-from mlviz.parameters import Value
-from mlviz.settings import Settings
 
 
 @dataclass(frozen=True)

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mlviz.arrays import Bools, Ints
-from mlviz.errors import DataError
-from mlviz.parameters import SEED, Parameter, Parameters, Setup, steps
+from mlviz.core.arrays import Bools, Ints
+from mlviz.core.errors import DataError
+from mlviz.core.parameters import SEED, Parameter, Parameters, Setup, steps
 
 LABELED = Parameter(
     "labeled",

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import plotly.graph_objects as go
 
-from mlviz.arrays import Floats, Matrix
+from mlviz.core.arrays import Floats, Matrix
 from mlviz.figures.palette import ACCENT, SEQUENTIAL, LineStyle
 
 LONGEST_NAME = 28

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from mlviz.arrays import Bools, Floats, Ints, normalize_rows
-from mlviz.dataset import Dataset
+from mlviz.core.arrays import Bools, Floats, Ints, normalize_rows
+from mlviz.core.dataset import Dataset
 from mlviz.evaluation.playback import Playback
 from mlviz.figures.palette import Palette
 from mlviz.figures.scene import Panel, Scene, verdicts

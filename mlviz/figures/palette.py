@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mlviz.arrays import Floats, Ints
-from mlviz.dataset import Dataset
+from mlviz.core.arrays import Floats, Ints
+from mlviz.core.dataset import Dataset
 from mlviz.methods.registry import METHODS
 
 # Okabe and Ito's palette for color-blind readers, with a violet in place of black for dark themes.

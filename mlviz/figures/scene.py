@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from mlviz.arrays import Bools, Floats, Ints, digest
+from mlviz.core.arrays import Bools, Floats, Ints, digest
 from mlviz.figures.palette import OTHER, Palette
 from mlviz.graph.subgraph import Subgraph
 

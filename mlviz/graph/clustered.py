@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mlviz.arrays import Bools, Floats, Ints, Sparse
+from mlviz.core.arrays import Bools, Floats, Ints, Sparse
 from mlviz.graph.edge_clustering import EdgeClustering
 from mlviz.graph.subgraph import Subgraph
 

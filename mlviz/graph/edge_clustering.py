@@ -7,11 +7,11 @@ import numpy as np
 from scipy import sparse
 from sklearn.base import BaseEstimator
 
-from mlviz import progress
-from mlviz.arrays import Floats, Ints, Matrix, Sparse, as_csr
+from mlviz.core import progress
+from mlviz.core.arrays import Floats, Ints, Matrix, Sparse, as_csr
+from mlviz.core.parallel import kernel, map_ranges
+from mlviz.core.parameters import Parameter, Setup
 from mlviz.graph.links import as_graph, degrees, mirror_slots, slot_rows
-from mlviz.parallel import kernel, map_ranges
-from mlviz.parameters import Parameter, Setup
 
 SETTLED_SHARE = 0.001  # k-means stops once fewer of the links than this change cluster
 RESTART_BUDGET = 10_000  # links: small graphs get several starts for the price of one large run

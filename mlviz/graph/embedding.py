@@ -4,8 +4,8 @@ import numpy as np
 from scipy import linalg, sparse
 from sklearn.preprocessing import normalize
 
-from mlviz import progress
-from mlviz.arrays import Floats, Sparse
+from mlviz.core import progress
+from mlviz.core.arrays import Floats, Sparse
 
 ROUNDS = 8
 # Eigenvalues run from -1 to 1. The shift favors those near 1, whose eigenvectors mark communities.

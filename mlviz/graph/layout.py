@@ -9,10 +9,10 @@ from scipy.sparse.csgraph import shortest_path
 from scipy.spatial import KDTree
 from sklearn.utils.extmath import randomized_svd
 
-from mlviz import progress
-from mlviz.arrays import Floats, Sparse
+from mlviz.core import progress
+from mlviz.core.arrays import Floats, Sparse
+from mlviz.core.parallel import vector_kernel
 from mlviz.graph.links import degrees, slot_rows, with_slot_values
-from mlviz.parallel import vector_kernel
 
 ASPECT = 1.55  # the picture's usual width over its height
 PAIR_BUDGET = 5e8  # pair updates; large graphs get fewer sweeps

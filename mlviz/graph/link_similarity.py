@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from mlviz.arrays import Floats, Ints, Sparse, digest
-from mlviz.cache import cached
+from mlviz.core.arrays import Floats, Ints, Sparse, digest
+from mlviz.core.cache import cached
+from mlviz.core.parallel import kernel, map_ranges
+from mlviz.core.parameters import Parameter
 from mlviz.graph.links import degrees, mirror_slots, slot_rows, with_slot_values
-from mlviz.parallel import kernel, map_ranges
-from mlviz.parameters import Parameter
 
 LINK_SIMILARITY = Parameter(
     "link_similarity",

@@ -3,8 +3,8 @@
 import numpy as np
 from scipy import sparse
 
-from mlviz.arrays import Bools, Floats, Ints, Matrix, Sparse, as_csr
-from mlviz.errors import DataError
+from mlviz.core.arrays import Bools, Floats, Ints, Matrix, Sparse, as_csr
+from mlviz.core.errors import DataError
 
 
 def as_graph(adjacency: Matrix | None) -> Sparse:

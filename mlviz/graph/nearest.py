@@ -3,8 +3,9 @@
 import numpy as np
 from scipy import sparse
 
-from mlviz.arrays import Floats, Ints, Matrix, Sparse, as_csr
-from mlviz.errors import DataError
+from mlviz.core.arrays import Floats, Ints, Matrix, Sparse, as_csr
+from mlviz.core.errors import DataError
+from mlviz.core.parallel import kernel, map_ranges
 from mlviz.graph.products import (
     ZERO,
     Columns,
@@ -17,7 +18,6 @@ from mlviz.graph.products import (
     rank,
     squared_lengths,
 )
-from mlviz.parallel import kernel, map_ranges
 
 # With less overlap than this, finding the rows that overlap a query beats looking at all of them.
 LITTLE_OVERLAP = 0.25

@@ -5,8 +5,8 @@ from typing import Any, NamedTuple, TypeAlias, cast
 import numpy as np
 from numpy.typing import NDArray
 
-from mlviz.arrays import Floats, Ints, Sparse
-from mlviz.parallel import inlined_kernel, kernel
+from mlviz.core.arrays import Floats, Ints, Sparse
+from mlviz.core.parallel import inlined_kernel, kernel
 
 Numbers: TypeAlias = NDArray[Any]
 

@@ -7,8 +7,8 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
-from mlviz.arrays import Floats, Ints, Sparse
-from mlviz.dataset import Dataset
+from mlviz.core.arrays import Floats, Ints, Sparse
+from mlviz.core.dataset import Dataset
 from mlviz.graph.links import degrees
 
 FEWEST_LINKS_TO_JUDGE = 10

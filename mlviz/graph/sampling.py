@@ -6,7 +6,7 @@ from itertools import islice
 
 import numpy as np
 
-from mlviz.arrays import Bools, Ints, Sparse
+from mlviz.core.arrays import Bools, Ints, Sparse
 from mlviz.graph.links import degrees, neighbors
 
 SNOWBALL_FANOUT = 3  # new neighbors per visit; more would fill the sample with one hub's links

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.spatial import KDTree
 
-from mlviz.arrays import Bools, Floats, Ints, Sparse, as_csr
+from mlviz.core.arrays import Bools, Floats, Ints, Sparse, as_csr
 from mlviz.graph.layout import layout
 from mlviz.graph.links import from_links, link_ends
 

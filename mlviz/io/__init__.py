@@ -2,6 +2,7 @@
 
 from mlviz.io.export import graph_file, labels_csv, links_csv, table_csv, write_whole
 from mlviz.io.files import Upload
+from mlviz.io.node_table import read_node_table
 from mlviz.io.options import OPTIONS, Option, ReadOptions
 from mlviz.io.reader import FilePreview, Preview, preview, project_memberships, read
 from mlviz.io.reading import Setting
@@ -20,6 +21,7 @@ __all__ = [
     "preview",
     "project_memberships",
     "read",
+    "read_node_table",
     "table_csv",
     "write_whole",
 ]

@@ -9,8 +9,8 @@ import pandas as pd
 from defusedxml import ElementTree
 from scipy import sparse
 
-from mlviz import limits
-from mlviz.arrays import Floats
+from mlviz.core import limits
+from mlviz.core.arrays import Floats
 from mlviz.io.cells import NO, YES, as_text
 from mlviz.io.features import Column, numeric, stack
 from mlviz.io.files import File, decode

@@ -10,7 +10,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from mlviz.arrays import Bools, Floats, Ints
+from mlviz.core.arrays import Bools, Floats, Ints
 
 TEXT = pd.StringDtype("pyarrow")
 NUMBER = r"[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?"

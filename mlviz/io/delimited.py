@@ -12,7 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
-from mlviz import limits
+from mlviz.core import limits
 from mlviz.io.cells import TEXT, clean
 from mlviz.io.options import SEPARATORS
 from mlviz.io.reading import SAMPLE_ROWS, Reading

@@ -12,9 +12,9 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.csv
 
-from mlviz.arrays import Ints
-from mlviz.dataset import Dataset
-from mlviz.errors import DataError
+from mlviz.core.arrays import Ints
+from mlviz.core.dataset import Dataset
+from mlviz.core.errors import DataError
 from mlviz.graph.links import degrees, link_ends, slot_rows
 from mlviz.io.cells import FORMULA, NUMBER, TEXT, mask
 

@@ -9,8 +9,8 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from mlviz import limits
-from mlviz.arrays import Floats, Ints
+from mlviz.core import limits
+from mlviz.core.arrays import Floats, Ints
 from mlviz.io.cells import factorize, natural_order
 from mlviz.io.labels import named_label_columns, read_labels
 from mlviz.io.parts import Features, Parts

@@ -14,7 +14,7 @@ from typing import IO, Any
 
 import charset_normalizer
 
-from mlviz import limits
+from mlviz.core import limits
 from mlviz.io.reading import Reading
 
 _UNPACKED = "bytes after decompression"

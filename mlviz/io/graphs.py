@@ -9,8 +9,8 @@ import pandas as pd
 from defusedxml import ElementTree
 from scipy import sparse
 
-from mlviz import limits
-from mlviz.arrays import Bools, Floats
+from mlviz.core import limits
+from mlviz.core.arrays import Bools, Floats
 from mlviz.io import headers
 from mlviz.io.cells import as_text, text_of
 from mlviz.io.files import File, decode

@@ -4,9 +4,9 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from mlviz import limits
-from mlviz.arrays import Ints, Sparse
-from mlviz.dataset import ONE_LABEL, Dataset
+from mlviz.core import limits
+from mlviz.core.arrays import Ints, Sparse
+from mlviz.core.dataset import ONE_LABEL, Dataset
 from mlviz.io.cells import as_text, mask, natural_order, positions
 from mlviz.io.parts import Features, Labels, Links, Parts
 from mlviz.io.reading import Reading, listing

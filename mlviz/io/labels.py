@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from mlviz import limits
+from mlviz.core import limits
 from mlviz.io import headers
 from mlviz.io.cells import factorize, mask, natural_order, positions, unsplit_lists
 from mlviz.io.label_lists import split_cells

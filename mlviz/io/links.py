@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from mlviz import limits
-from mlviz.arrays import Floats
+from mlviz.core import limits
+from mlviz.core.arrays import Floats
 from mlviz.io import headers
 from mlviz.io.cells import as_text, factorize, mask, unsplit_lists
 from mlviz.io.parts import Links

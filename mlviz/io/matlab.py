@@ -9,7 +9,7 @@ from typing import Any
 
 import pandas as pd
 
-from mlviz import limits
+from mlviz.core import limits
 from mlviz.io.files import File
 from mlviz.io.matrices import matrix_entries, matrix_features, matrix_labels, matrix_links
 from mlviz.io.options import NONE

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from mlviz import limits
+from mlviz.core import limits
 from mlviz.io.features import checked
 from mlviz.io.files import File, decode
 from mlviz.io.parts import Features, Labels, Links, Parts, row_numbers

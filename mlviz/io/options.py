@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field, fields
 from typing import Any, get_args, get_origin
 
-from mlviz.errors import DataError
+from mlviz.core.errors import DataError
 
 NONE = "none"
 """Turns off an option that would otherwise be guessed, as in `weight_column="none"`."""

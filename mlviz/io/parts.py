@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from mlviz.arrays import Bools, Sparse
+from mlviz.core.arrays import Bools, Sparse
 from mlviz.io.cells import as_text
 from mlviz.io.reading import Reading
 

@@ -12,8 +12,8 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from mlviz.dataset import Dataset
-from mlviz.errors import DataError
+from mlviz.core.dataset import Dataset
+from mlviz.core.errors import DataError
 from mlviz.io import arff, features, graphs, links, matlab, matrices, svmlight
 from mlviz.io.adjacency import read_adjacency
 from mlviz.io.files import File, Upload, open_file

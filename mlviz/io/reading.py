@@ -8,9 +8,9 @@ from typing import Any
 
 import pandas as pd
 
-from mlviz.errors import DataError
+from mlviz.core.errors import DataError
+from mlviz.core.wording import counted
 from mlviz.io.options import NONE, OPTIONS, ReadOptions
-from mlviz.wording import counted
 
 SAMPLE_ROWS = 20
 

@@ -6,7 +6,7 @@ import re
 import numpy as np
 import pandas as pd
 
-from mlviz import limits
+from mlviz.core import limits
 from mlviz.io.files import File, decode
 from mlviz.io.matrices import matrix_features, with_zero_rows
 from mlviz.io.parts import Labels, Parts, row_numbers

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from mlviz.arrays import Bools, Floats
+from mlviz.core.arrays import Bools, Floats
 from mlviz.io import headers
 from mlviz.io.cells import MISSING, NUMBER, as_text, flags, mask
 from mlviz.io.options import NONE

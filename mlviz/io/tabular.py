@@ -10,7 +10,7 @@ from typing import Any
 import pandas as pd
 import pyarrow as pa
 
-from mlviz import limits
+from mlviz.core import limits
 from mlviz.io.cells import as_text
 from mlviz.io.delimited import read_delimited
 from mlviz.io.files import File, decode

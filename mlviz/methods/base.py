@@ -5,8 +5,8 @@ from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from mlviz.arrays import Floats, Ints
-from mlviz.parameters import Parameter, Parameters, Setup
+from mlviz.core.arrays import Floats, Ints
+from mlviz.core.parameters import Parameter, Parameters, Setup
 
 
 @dataclass(frozen=True)

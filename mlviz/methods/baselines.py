@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from mlviz.arrays import Floats, Ints
+from mlviz.core.arrays import Floats, Ints
+from mlviz.core.parameters import SEED, Setup
 from mlviz.methods.base import Method
-from mlviz.parameters import SEED, Setup
 
 
 def _prior(setup: Setup, rows: Ints) -> Floats:

@@ -7,12 +7,12 @@ from typing import Any
 from scipy import sparse
 from sklearn.preprocessing import normalize
 
-from mlviz.arrays import Sparse, as_csr
-from mlviz.cache import cached
-from mlviz.errors import DataError
+from mlviz.core.arrays import Sparse, as_csr
+from mlviz.core.cache import cached
+from mlviz.core.errors import DataError
+from mlviz.core.parameters import SEED, Parameter, Parameters, Setup
 from mlviz.graph.edge_clustering import AGGREGATION, N_CLUSTERS, EdgeClustering, aggregate
-from mlviz.graph.neighborhoods import adaptive_graph, nearest_graph
-from mlviz.parameters import SEED, Parameter, Parameters, Setup
+from mlviz.graph.row_graphs import adaptive_graph, nearest_graph
 
 
 def _is_table(setup: Setup) -> bool:

@@ -2,9 +2,11 @@
 
 from collections.abc import Iterable
 
-from mlviz.errors import DataError
-from mlviz.methods import an, baselines, blend, edgecluster, iblr, mlknn, rn, scrn, wvrn
+from mlviz.core.errors import DataError
+from mlviz.methods import baselines, blend
 from mlviz.methods.base import Method
+from mlviz.methods.relational import rn, scrn, wvrn
+from mlviz.methods.tabular import an, edgecluster, iblr, mlknn
 
 METHODS: dict[str, Method] = {
     method.name: method

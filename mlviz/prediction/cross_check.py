@@ -6,16 +6,16 @@ from typing import TypeAlias
 import numpy as np
 import pandas as pd
 
-from mlviz import progress
-from mlviz.dataset import Dataset
+from mlviz.core import progress
+from mlviz.core.dataset import Dataset
+from mlviz.core.parameters import Setup
 from mlviz.evaluation.decisions import Decision, rule_text
 from mlviz.evaluation.experiments import Trial
 from mlviz.evaluation.metrics import METRICS, tallies
+from mlviz.evaluation.settings import Settings
 from mlviz.evaluation.splits import make_splits
 from mlviz.methods.base import Method
-from mlviz.parameters import Setup
 from mlviz.prediction.predict import FOLDS, label_lists, node_columns
-from mlviz.settings import Settings
 
 RELIABILITY_BINS = 10
 FEW_KNOWN = 30

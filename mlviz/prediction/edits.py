@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mlviz import limits
-from mlviz.dataset import Dataset
+from mlviz.core import limits
+from mlviz.core.dataset import Dataset
 
 
 @dataclass(frozen=True)

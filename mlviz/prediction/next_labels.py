@@ -7,11 +7,11 @@ from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 from sklearn.preprocessing import normalize
 
-from mlviz import progress
-from mlviz.arrays import Bools, Floats, Ints, Sparse
+from mlviz.core import progress
+from mlviz.core.arrays import Bools, Floats, Ints, Sparse
+from mlviz.core.parameters import Setup
 from mlviz.graph.links import degrees
 from mlviz.methods import inputs
-from mlviz.parameters import Setup
 
 # A node counts half toward others' reach once this many of its votes come from known nodes.
 HALF_INFORMED = 0.2

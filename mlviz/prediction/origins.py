@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.sparse.csgraph import breadth_first_order
 
-from mlviz.arrays import Bools, Floats, Ints, Sparse
+from mlviz.core.arrays import Bools, Floats, Ints, Sparse
 from mlviz.graph.link_similarity import link_weights
 
 MOST_STEPS = 10

@@ -7,18 +7,18 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from mlviz import progress
-from mlviz.arrays import Bools, Floats, Ints
-from mlviz.dataset import Dataset, require_dataset
-from mlviz.errors import DataError
+from mlviz.core import progress
+from mlviz.core.arrays import Bools, Floats, Ints
+from mlviz.core.dataset import Dataset, require_dataset
+from mlviz.core.errors import DataError
+from mlviz.core.parameters import Setup, Value
 from mlviz.evaluation.decisions import DECISION, Decision, decide
+from mlviz.evaluation.settings import Settings, as_settings
 from mlviz.evaluation.splits import make_splits
 from mlviz.graph.profile import components
 from mlviz.methods.base import Method
 from mlviz.methods.registry import find_method
-from mlviz.parameters import Setup, Value
 from mlviz.prediction.next_labels import suggest
-from mlviz.settings import Settings, as_settings
 
 DEFAULT_METHOD = "blend"
 FOLDS = 5

@@ -4,9 +4,9 @@ import json
 from contextlib import suppress
 from pathlib import Path
 
-from mlviz.arrays import digest
-from mlviz.dataset import Dataset
-from mlviz.errors import DataError
+from mlviz.core.arrays import digest
+from mlviz.core.dataset import Dataset
+from mlviz.core.errors import DataError
 from mlviz.tuning.sweeps import Cell, Sweep
 
 

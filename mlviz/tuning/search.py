@@ -7,17 +7,17 @@ from pathlib import Path
 
 import pandas as pd
 
-from mlviz import progress
-from mlviz.dataset import Dataset
-from mlviz.errors import DataError
+from mlviz.core import progress
+from mlviz.core.dataset import Dataset
+from mlviz.core.errors import DataError
+from mlviz.core.parameters import Setup, Value
 from mlviz.evaluation.decisions import DECISION
 from mlviz.evaluation.experiments import Result, evaluate
 from mlviz.evaluation.metrics import Metric, find_metric
+from mlviz.evaluation.settings import PARAMETERS, Settings, as_settings
 from mlviz.evaluation.splits import SPLIT_PARAMETERS, make_splits
 from mlviz.methods.registry import find_method
-from mlviz.parameters import Setup, Value
-from mlviz.settings import PARAMETERS, Settings, as_settings
-from mlviz.tuning.cluster import run_on_dask
+from mlviz.tuning.dask_runner import run_on_dask
 from mlviz.tuning.journal import Journal
 from mlviz.tuning.sweeps import Axes, Point, Runner, Sweep, run_locally, run_sweep
 

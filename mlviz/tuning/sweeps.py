@@ -7,18 +7,18 @@ from typing import Any, TypeAlias
 
 import pandas as pd
 
-from mlviz import progress
-from mlviz.dataset import Dataset, require_dataset
-from mlviz.errors import DataError
+from mlviz.core import progress
+from mlviz.core.dataset import Dataset, require_dataset
+from mlviz.core.errors import DataError
+from mlviz.core.parallel import imap
+from mlviz.core.parameters import Parameter, Setup, Value
 from mlviz.evaluation.decisions import DECISION_PARAMETERS, THRESHOLD
 from mlviz.evaluation.experiments import Trial
 from mlviz.evaluation.metrics import METRICS
+from mlviz.evaluation.settings import Settings, find_parameter, parameters_of
 from mlviz.evaluation.splits import FOLDS, make_splits
 from mlviz.methods.base import Method
 from mlviz.methods.registry import find_method
-from mlviz.parallel import imap
-from mlviz.parameters import Parameter, Setup, Value
-from mlviz.settings import Settings, find_parameter, parameters_of
 
 Point: TypeAlias = tuple[Value, ...]
 """One value for each swept parameter."""

@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 
 import mlviz
 from benchmarks.browser import control, settle
-from mlviz.locations import DATA_FOLDER
+from mlviz.core.locations import DATA_FOLDER
 from tests.browser.actions import Graph, cells, click_row, download, enter, go_to, press, switch, upload
 
 INPUTS = Path(__file__).parents[1] / "fixtures" / "inputs"

@@ -3,7 +3,7 @@
 from playwright.sync_api import expect
 
 from benchmarks.browser import control, move_slider
-from mlviz.ui.lessons import LESSONS
+from mlviz.ui.learn import LESSONS
 from tests.browser.actions import Graph, cells, press, select, switch, unfold
 
 CONTROLS = [

@@ -5,9 +5,9 @@ from hypothesis import strategies as st
 from numpy.testing import assert_array_equal
 
 import mlviz
+from mlviz.core.parameters import Setup
 from mlviz.evaluation.cardinality import CardinalityRule
 from mlviz.evaluation.decisions import decide
-from mlviz.parameters import Setup
 
 # Label c is the commonest, then b; a known node has 1.5 labels on average.
 KNOWN = mlviz.Dataset(

@@ -7,16 +7,16 @@ from scipy import stats
 from sklearn.metrics import f1_score
 
 import mlviz
+from mlviz.core.parameters import Setup
 from mlviz.evaluation import comparison
 from mlviz.evaluation.experiments import latest, run_folds
 from mlviz.evaluation.metrics import METRICS
 from mlviz.evaluation.playback import play, single_trial
+from mlviz.evaluation.settings import Settings
 from mlviz.evaluation.splits import make_splits
 from mlviz.evaluation.tables import latex_table
 from mlviz.graph.edge_clustering import EdgeClustering
 from mlviz.methods.registry import METHODS, find_methods
-from mlviz.parameters import Setup
-from mlviz.settings import Settings
 
 
 @pytest.mark.parametrize("labeled", [0.1, 0.5, 1.0])

@@ -6,7 +6,7 @@ from sklearn.preprocessing import normalize
 
 from mlviz import DataError
 from mlviz.graph.nearest import nearest_rows
-from mlviz.graph.neighborhoods import adaptive_graph, nearest_graph
+from mlviz.graph.row_graphs import adaptive_graph, nearest_graph
 
 rng = np.random.default_rng(0)
 TABLES = {

@@ -10,7 +10,8 @@ import pytest
 import scipy.io
 from scipy import sparse
 
-from mlviz import DataError, limits
+from mlviz import DataError
+from mlviz.core import limits
 from mlviz.io import Upload, project_memberships, read
 
 FRAME = pd.DataFrame({"source": [1, 2], "target": [2.0, 3.0], "weight": [2, 0.5]})

@@ -4,9 +4,10 @@ import pytest
 from sklearn.preprocessing import normalize
 
 from mlviz import Dataset
-from mlviz.methods import an, inputs
-from mlviz.methods.an import AdaptiveNeighborhood
-from mlviz.parameters import Setup
+from mlviz.core.parameters import Setup
+from mlviz.methods import inputs
+from mlviz.methods.tabular import an
+from mlviz.methods.tabular.an import AdaptiveNeighborhood
 
 rng = np.random.default_rng(0)
 X, Y, Z = rng.random((34, 8)), rng.random((34, 3)) < 0.4, rng.random((6, 8))

@@ -10,15 +10,16 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import average_precision_score
 from threadpoolctl import threadpool_info, threadpool_limits
 
-from mlviz import cache, parallel, progress
+from mlviz.core import cache, parallel, progress
+from mlviz.core.parameters import Setup
 from mlviz.datasets import builtin
 from mlviz.datasets.generator import generate
 from mlviz.graph.embedding import embed
 from mlviz.graph.links import from_links
-from mlviz.methods import blend, wvrn
+from mlviz.methods import blend
 from mlviz.methods.blend import evidence, logistic, ridge
 from mlviz.methods.blend.descriptions import describe
-from mlviz.parameters import Setup
+from mlviz.methods.relational import wvrn
 
 
 def first_known(data, count):

@@ -16,9 +16,9 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from mlviz import DataError
-from mlviz.methods.an import AdaptiveNeighborhood
-from mlviz.methods.iblr import IBLR
-from mlviz.methods.mlknn import MLKNN
+from mlviz.methods.tabular.an import AdaptiveNeighborhood
+from mlviz.methods.tabular.iblr import IBLR
+from mlviz.methods.tabular.mlknn import MLKNN
 
 X, Y = make_multilabel_classification(150, 30, n_classes=4, length=80, random_state=0)
 

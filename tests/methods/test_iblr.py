@@ -3,7 +3,7 @@ import pytest
 from sklearn.linear_model import LogisticRegression
 from sklearn.neighbors import NearestNeighbors
 
-from mlviz.methods.iblr import IBLR
+from mlviz.methods.tabular.iblr import IBLR
 
 
 @pytest.mark.parametrize("ridge", [0.1, 1])

@@ -8,9 +8,9 @@ from scipy.optimize import nnls
 from sklearn.linear_model import Lasso
 from sklearn.preprocessing import normalize
 
-from mlviz import parallel
-from mlviz.arrays import as_csr
-from mlviz.methods.lasso import NonnegativeLasso, emptying_lam, gram
+from mlviz.core import parallel
+from mlviz.core.arrays import as_csr
+from mlviz.graph.lasso import NonnegativeLasso, emptying_lam, gram
 
 
 def hub_followers(rng):

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from sklearn.neighbors import NearestNeighbors
 
-from mlviz.methods.mlknn import MLKNN
+from mlviz.methods.tabular.mlknn import MLKNN
 
 
 @pytest.mark.parametrize(("k", "s"), [(1, 1), (5, 1), (10, 0.2)])

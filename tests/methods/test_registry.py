@@ -11,11 +11,11 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
 
 import mlviz
-from mlviz import cache
+from mlviz.core import cache
+from mlviz.core.parameters import Setup
 from mlviz.evaluation.playback import single_trial
+from mlviz.evaluation.settings import PARAMETERS, Settings
 from mlviz.methods.registry import METHODS
-from mlviz.parameters import Setup
-from mlviz.settings import PARAMETERS, Settings
 
 every_method = pytest.mark.parametrize("method", METHODS.values(), ids=METHODS)
 SETTINGS = Settings({"labeled": 0.4})
@@ -104,7 +104,7 @@ def test_rn_is_the_weighted_share_of_known_neighbors(partly_known):
 
 def test_the_number_of_threads_changes_no_bit():
     program = (
-        "import mlviz; from mlviz.arrays import digest; data = mlviz.load('films')\n"
+        "import mlviz; from mlviz.core.arrays import digest; data = mlviz.load('films')\n"
         "print([digest(mlviz.predict(data, method).scores) for method in ('scrn', 'wvrn', 'an')])"
     )
     outputs = {

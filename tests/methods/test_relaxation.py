@@ -11,7 +11,7 @@ from sklearn.preprocessing import normalize
 
 import mlviz
 from mlviz.graph.links import from_links
-from mlviz.methods.arithmetic import arithmetic, contributions
+from mlviz.methods.relational.arithmetic import arithmetic, contributions
 
 REFERENCE = json.loads((Path(__file__).parents[1] / "fixtures" / "relational-scores.json").read_text())
 FIRST, SECOND, WEIGHTS = np.array(REFERENCE["edges"]).T

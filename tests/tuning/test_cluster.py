@@ -9,7 +9,7 @@ from distributed import LocalCluster
 from pandas.testing import assert_frame_equal
 
 import mlviz
-from mlviz.tuning.cluster import run_on_dask
+from mlviz.tuning.dask_runner import run_on_dask
 from mlviz.tuning.sweeps import Sweep, run_sweep
 
 AXES = {"beta": None, "alpha": None}

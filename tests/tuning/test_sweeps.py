@@ -5,10 +5,10 @@ import pytest
 from pandas.testing import assert_frame_equal
 
 import mlviz
-from mlviz import cache
+from mlviz.core import cache
 from mlviz.evaluation.metrics import METRICS
 from mlviz.graph.edge_clustering import EdgeClustering
-from mlviz.methods.relaxation import RelaxationLabeling
+from mlviz.methods.relational.relaxation import RelaxationLabeling
 from mlviz.tuning import sweeps
 
 

@@ -1,16 +1,16 @@
 import pytest
 from streamlit.testing.v1 import AppTest
 
-from mlviz.locations import APP_FOLDER
-from mlviz.recipes import Origin
-from mlviz.settings import Settings
-from mlviz.ui.state import UPLOAD, Session
+from mlviz.core.locations import APP_FOLDER
+from mlviz.evaluation.settings import Settings
+from mlviz.ui.shared.recipes import Origin
+from mlviz.ui.shared.state import UPLOAD, Session
 
 
 def driver(path):
     import runpy
 
-    from mlviz.ui import shell, sidebar
+    from mlviz.ui.shared import shell, sidebar
 
     with shell.frame("Test"):
         sidebar.dataset_picker()

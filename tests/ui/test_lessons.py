@@ -2,7 +2,7 @@
 
 import pytest
 
-from mlviz.ui.lessons import LESSONS
+from mlviz.ui.learn import LESSONS
 
 ANSWERS = [
     "About as well as Prior, or worse",

@@ -7,8 +7,8 @@ import pytest
 from numpy.testing import assert_allclose
 
 from mlviz.evaluation.playback import single_trial
+from mlviz.evaluation.settings import Settings
 from mlviz.methods.registry import METHODS
-from mlviz.settings import Settings
 
 ROUNDING = 0.004
 

@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from mlviz.arrays import Floats, Ints
+from mlviz.core.arrays import Floats, Ints
+from mlviz.core.parameters import Setup
 from mlviz.methods.base import Method
 from mlviz.methods.blend.descriptions import PARAMETERS
 from mlviz.methods.blend.explanation import Sources, sources
 from mlviz.methods.blend.model import fitted
-from mlviz.parameters import Setup
 
 __all__ = ["METHOD", "Sources", "sources"]
 

@@ -7,13 +7,13 @@ from scipy import sparse
 from sklearn.feature_extraction.text import TfidfTransformer
 from sklearn.preprocessing import StandardScaler, maxabs_scale, normalize
 
-from mlviz import progress
-from mlviz.arrays import Sparse, as_csr
-from mlviz.cache import cached
+from mlviz.core import progress
+from mlviz.core.arrays import Sparse, as_csr
+from mlviz.core.cache import cached
+from mlviz.core.parameters import SEED, Setup
 from mlviz.graph.embedding import embed
 from mlviz.methods import inputs
 from mlviz.methods.blend.ridge import Factors
-from mlviz.parameters import SEED, Setup
 
 PARAMETERS = (SEED, *inputs.GRAPH_PARAMETERS)
 

@@ -8,12 +8,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mlviz import progress
-from mlviz.arrays import Bools, Floats, Ints, Sparse
-from mlviz.dataset import Dataset
+from mlviz.core import progress
+from mlviz.core.arrays import Bools, Floats, Ints, Sparse
+from mlviz.core.dataset import Dataset
+from mlviz.core.parallel import imap
 from mlviz.methods.blend.descriptions import Descriptions
 from mlviz.methods.blend.ridge import ridge_signal
-from mlviz.parallel import imap
 
 NEIGHBORS, PLACE, ATTRIBUTES = range(3)
 

@@ -6,10 +6,10 @@ from itertools import permutations
 
 import numpy as np
 
-from mlviz.arrays import Floats
+from mlviz.core.arrays import Floats
+from mlviz.core.parameters import Setup
 from mlviz.methods.blend.evidence import ATTRIBUTES, NEIGHBORS, PLACE
 from mlviz.methods.blend.model import fitted
-from mlviz.parameters import Setup
 
 CO_OCCURRENCE = -1
 # What each source is called on a network, and on a table.

@@ -4,7 +4,7 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import expit
 
-from mlviz.arrays import Bools, Floats
+from mlviz.core.arrays import Bools, Floats
 
 
 def fit_weights(inputs: Floats, logits: Floats, labels: Bools, commonness: Floats) -> Floats:

@@ -9,15 +9,15 @@ from dataclasses import dataclass
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from mlviz import progress
-from mlviz.arrays import Floats
-from mlviz.cache import cached
+from mlviz.core import progress
+from mlviz.core.arrays import Floats
+from mlviz.core.cache import cached
+from mlviz.core.parallel import map_ranges
+from mlviz.core.parameters import SEED, Setup
 from mlviz.graph.links import degrees
 from mlviz.methods.blend.descriptions import PARAMETERS, describe
 from mlviz.methods.blend.evidence import Evidence, gather
 from mlviz.methods.blend.stacking import Stack, smoothed_frequencies
-from mlviz.parallel import map_ranges
-from mlviz.parameters import SEED, Setup
 
 PAIRS_PER_CHUNK = 2**14
 

@@ -7,7 +7,7 @@ from typing import TypeAlias
 import numpy as np
 from scipy.sparse.linalg import LinearOperator, aslinearoperator, cg
 
-from mlviz.arrays import Bools, Floats, Ints, Matrix
+from mlviz.core.arrays import Bools, Floats, Ints, Matrix
 
 Factors: TypeAlias = tuple[Matrix, ...]
 """Matrices whose product is nodes × features."""

@@ -9,9 +9,9 @@ from typing import Self
 import numpy as np
 from scipy.special import expit, logit
 
-from mlviz import progress
-from mlviz.arrays import Bools, Floats, Ints
-from mlviz.dataset import Dataset
+from mlviz.core import progress
+from mlviz.core.arrays import Bools, Floats, Ints
+from mlviz.core.dataset import Dataset
 from mlviz.methods.blend.evidence import NEIGHBORS
 from mlviz.methods.blend.logistic import corrected, fit_weights
 

@@ -5,9 +5,9 @@ import streamlit as st
 from mlviz.datasets.builtin import BUILT_IN
 from mlviz.datasets.catalog import CATALOG
 from mlviz.datasets.generator import GENERATOR_PARAMETERS, generated_name
-from mlviz.ui import controls
-from mlviz.ui.sidebar import request_dataset
-from mlviz.ui.state import session
+from mlviz.ui.shared import controls
+from mlviz.ui.shared.sidebar import request_dataset
+from mlviz.ui.shared.state import session
 
 
 def _load_button(name: str, label: str, help: str) -> None:

@@ -5,14 +5,14 @@ from typing import Any
 import streamlit as st
 
 from mlviz import io
-from mlviz.dataset import Dataset
-from mlviz.locations import DATA_FOLDER
-from mlviz.recipes import Origin
-from mlviz.ui.data.profile import show_notes
-from mlviz.ui.sidebar import request_dataset
-from mlviz.ui.state import UPLOAD, session
-from mlviz.ui.text import plain
-from mlviz.ui.widgets import download
+from mlviz.core.dataset import Dataset
+from mlviz.core.locations import DATA_FOLDER
+from mlviz.ui.data.overview import show_notes
+from mlviz.ui.shared.recipes import Origin
+from mlviz.ui.shared.sidebar import request_dataset
+from mlviz.ui.shared.state import UPLOAD, session
+from mlviz.ui.shared.text import plain
+from mlviz.ui.shared.widgets import download
 
 ROLES = {
     "source": (

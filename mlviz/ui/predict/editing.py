@@ -4,14 +4,14 @@ import numpy as np
 import streamlit as st
 
 from mlviz import io
-from mlviz.dataset import Dataset
+from mlviz.core.dataset import Dataset
+from mlviz.core.wording import counted
 from mlviz.figures.palette import Palette
 from mlviz.prediction.edits import Edit
 from mlviz.prediction.predict import Prediction
-from mlviz.ui.state import remember, session
-from mlviz.ui.text import chips, name_heading, tag
-from mlviz.ui.widgets import download
-from mlviz.wording import counted
+from mlviz.ui.shared.state import remember, session
+from mlviz.ui.shared.text import chips, name_heading, tag
+from mlviz.ui.shared.widgets import download
 
 
 def current_edits() -> list[Edit]:

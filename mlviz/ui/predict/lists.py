@@ -7,18 +7,18 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from mlviz.cache import cached
-from mlviz.dataset import Dataset
-from mlviz.figures.results import reliability
+from mlviz.core.cache import cached
+from mlviz.core.dataset import Dataset
+from mlviz.evaluation.settings import Settings
+from mlviz.figures.result_charts import reliability
 from mlviz.methods.base import Method
 from mlviz.prediction.cross_check import CrossCheck
-from mlviz.prediction.export import prediction_file
 from mlviz.prediction.predict import Prediction, next_to_label, predict
-from mlviz.settings import Settings
-from mlviz.ui import controls
-from mlviz.ui.sampling import matching_nodes, search_box
-from mlviz.ui.state import remember, remembered_number, session
-from mlviz.ui.widgets import download, show_chart
+from mlviz.prediction.prediction_file import prediction_file
+from mlviz.ui.shared import controls
+from mlviz.ui.shared.node_choice import matching_nodes, search_box
+from mlviz.ui.shared.state import remember, remembered_number, session
+from mlviz.ui.shared.widgets import download, show_chart
 
 LISTS = PREDICTIONS, NEXT, DOUBTS, RELIABILITY = "Predictions", "Label next", "Doubts", "Reliability"
 MOST_ROWS = 5000

@@ -2,14 +2,14 @@
 
 import streamlit as st
 
+from mlviz.evaluation.settings import Settings
 from mlviz.methods.base import Method
 from mlviz.prediction.cross_check import CrossCheck, HeldOutFold, held_out_folds
 from mlviz.prediction.edits import edited
 from mlviz.prediction.predict import FOLDS
-from mlviz.settings import Settings
-from mlviz.ui.jobs import Job, job_for, start_job
 from mlviz.ui.predict.editing import current_edits
-from mlviz.ui.state import session
+from mlviz.ui.shared.jobs import Job, job_for, start_job
+from mlviz.ui.shared.state import session
 
 MANY_KNOWN = 200  # from here on, one edit barely moves the figures and is not worth five fits
 

@@ -6,21 +6,22 @@ from itertools import pairwise
 import numpy as np
 import streamlit as st
 
-from mlviz.arrays import Ints
-from mlviz.cache import cached
+from mlviz.core.arrays import Ints
+from mlviz.core.cache import cached
+from mlviz.core.parameters import Setup
 from mlviz.figures.graph_scenes import label_scene
 from mlviz.figures.palette import Palette
 from mlviz.figures.scene import Panel
 from mlviz.graph.subgraph import Subgraph
-from mlviz.methods import blend, inputs, wvrn
+from mlviz.methods import blend, inputs
 from mlviz.methods.base import Contributions, Method
-from mlviz.parameters import Setup
+from mlviz.methods.relational import wvrn
 from mlviz.prediction.cross_check import CrossCheck
 from mlviz.prediction.origins import Origins, origins
 from mlviz.prediction.predict import Prediction
-from mlviz.ui.arithmetic import Worksheet, show_contributions
-from mlviz.ui.player import current_view, show_player
-from mlviz.ui.text import label_cell, row, table
+from mlviz.ui.shared.graph_player import current_view, show_player
+from mlviz.ui.shared.text import label_cell, row, table
+from mlviz.ui.shared.worksheet import Worksheet, show_contributions
 
 MOST_NEIGHBORS = 15
 MOST_ORIGINS = 8

@@ -1,0 +1,100 @@
+"""The flags that commands share: which data, how to read it, and which settings."""
+
+import inspect
+from collections.abc import Callable
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from mlviz import io
+from mlviz.cli.terminal import progress_bar, say
+from mlviz.core.dataset import Dataset
+from mlviz.core.errors import DataError
+from mlviz.datasets.loading import is_name, load
+from mlviz.evaluation.settings import OWN_FLAGS, PARAMETERS, Settings
+from mlviz.evaluation.settings_file import SavedSettings
+
+
+def _flag(name: str, kind: Any, help: str, *spellings: str, panel: str, **extra: Any) -> inspect.Parameter:
+    annotation = Annotated[kind | None, typer.Option(*spellings, help=help, rich_help_panel=panel, **extra)]
+    return inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=annotation)
+
+
+def _with_choices(help: str, choices: tuple[str, ...]) -> str:
+    return f"{help} ({', '.join(choices)})" if choices else help
+
+
+_SOURCE = Annotated[str | None, typer.Argument(metavar="DATA", help="A built-in or catalog name, or a file.")]
+_DATA_FLAGS = [
+    inspect.Parameter("source", inspect.Parameter.KEYWORD_ONLY, default=None, annotation=_SOURCE),
+    _flag("labels", str, "The label file, or an ARFF file's XML.", panel="Data", metavar="FILE"),
+    _flag("attributes", str, "A table of node attributes.", panel="Data", metavar="FILE"),
+]
+_READING_FLAGS = [
+    _flag(
+        name,
+        list[str] if option.type is tuple else option.type,
+        _with_choices(option.help, option.choices),
+        panel="Reading (guessed unless given)",
+    )
+    for name, option in io.OPTIONS.items()
+]
+_SETTING_FLAGS = [
+    *(
+        _flag(each.name, type(each.default), _with_choices(each.help, each.choices), panel="Settings")
+        for each in map(PARAMETERS.__getitem__, OWN_FLAGS)
+    ),
+    _flag("assignments", list[str], "Such as beta=0.3, or an.lam=0.5 for one method.", "--set", panel="Settings"),
+    _flag("settings_file", Path, "Start from a saved settings file.", "--settings", panel="Settings"),
+]
+
+
+def with_inputs(command: Callable[..., None]) -> Callable[..., None]:
+    """Replace a command's `data` and `settings` arguments with the flags that make them."""
+    own = dict(inspect.signature(command).parameters)
+    del own["data"]
+    takes_settings = own.pop("settings", None) is not None
+
+    def run(**flags: Any) -> None:
+        arguments = {name: flags[name] for name in own}
+        _refuse_overwriting_inputs(flags)
+        saved = SavedSettings.read(flags["settings_file"]) if flags.get("settings_file") else None
+        if takes_settings:
+            arguments["settings"] = (
+                (saved.settings if saved else Settings())
+                .updated({name: flags[name] for name in OWN_FLAGS})
+                .updated(Settings.parse(flags["assignments"] or ()).values)
+            )
+            names = {name.rpartition(".")[2] for name in arguments["settings"].values}
+            if "threshold" in names and "decision" not in names:
+                say("Note: threshold takes effect only with --decision threshold.")
+        command(data=_load(flags, saved, with_notes=takes_settings), **arguments)
+
+    keyword_only = [parameter.replace(kind=parameter.KEYWORD_ONLY) for parameter in own.values()]
+    parameters = [*keyword_only, *_DATA_FLAGS, *(_SETTING_FLAGS if takes_settings else ()), *_READING_FLAGS]
+    run.__name__, run.__doc__ = command.__name__, command.__doc__
+    run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+    return run
+
+
+def _refuse_overwriting_inputs(flags: dict[str, Any]) -> None:
+    inputs = {Path(flags[name]).resolve() for name in ("source", "labels", "attributes") if flags[name]}
+    for output in filter(None, map(flags.get, ("out", "save_settings"))):
+        if output.resolve() in inputs:
+            raise DataError(f"{output} is one of the inputs, and would be lost. Write to another file.")
+
+
+def _load(flags: dict[str, Any], saved: SavedSettings | None, with_notes: bool) -> Dataset:
+    source = flags["source"] or (saved.dataset_name if saved and is_name(saved.dataset_name) else None)
+    if source is None:
+        raise DataError("Name the data: a built-in or catalog dataset such as films, or a file.")
+    options = {name: flags[name] for name in io.OPTIONS if flags[name] is not None}
+    with progress_bar():
+        data = load(source, flags["labels"], flags["attributes"], **options)
+    for note in data.notes if with_notes else ():
+        say(f"Note: {note}")
+    if saved and (warning := saved.mismatch(data)):
+        say(f"Warning: {warning}")
+    return data

@@ -1,0 +1,1 @@
+"""What every layer needs: the dataset, parameters, errors, limits, the cache, threads and progress."""

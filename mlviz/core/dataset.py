@@ -1,0 +1,141 @@
+"""The one type that readers produce and everything else consumes."""
+
+import copy
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+
+from mlviz.core.arrays import Bools, Floats, Sparse, as_csr, digest
+from mlviz.core.errors import DataError
+from mlviz.core.wording import counted
+
+ONE_LABEL = (
+    "With one label, SCRN gives it to every node it reaches, since it weighs labels against each other, and the "
+    "ranking metrics say nothing. Give the other nodes a second label, or use another method."
+)
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Dataset:
+    """A network, a feature table or both, with labels for some of its nodes.
+
+    Treat the arrays as read-only: results are cached under a digest of their content.
+    """
+
+    name: str
+    node_ids: list[str]
+    label_names: list[str]
+    labels: Bools
+    """Nodes × labels. Rows of unknown nodes are all False."""
+    known: Bools
+    """Which nodes have their labels given. A known node may have none."""
+    adjacency: Sparse | None = None
+    """Symmetric link weights, without self-loops."""
+    features: Sparse | None = None
+    """Nodes × features: a table's columns, or a network's node attributes."""
+    feature_names: list[str] = field(default_factory=list)
+    node_names: list[str] | None = None
+    """Names to show, where the ids are not readable."""
+    coordinates: Floats | None = None
+    """Nodes × 2 positions to draw at, with y pointing up."""
+    link_labels: Bools | None = None
+    """Links × labels, in the order of `mlviz.graph.links.link_ends`: each link's true causes."""
+    notes: list[str] = field(default_factory=list)
+    """What reading merged, dropped or assumed."""
+    credit: str = ""
+
+    def __post_init__(self) -> None:
+        n_nodes = len(self.node_ids)
+        if self.adjacency is None and self.features is None:
+            raise DataError("A dataset needs links, features or both.")
+        if self.labels.shape != (n_nodes, len(self.label_names)) or self.known.shape != (n_nodes,):
+            raise DataError("The labels need one row for each node and one column for each label name.")
+        for name in ("labels", "known"):
+            if (flags := getattr(self, name)).dtype != bool:
+                if not np.isin(flags, (0, 1)).all():
+                    raise DataError(f"{name} may hold only 0 and 1.")
+                object.__setattr__(self, name, flags.astype(bool))
+        for name in ("adjacency", "features"):
+            if (matrix := getattr(self, name)) is not None:
+                if matrix.shape[0] != n_nodes:
+                    raise DataError(f"The {name} matrix has {matrix.shape[0]} rows for {n_nodes} nodes.")
+                object.__setattr__(self, name, as_csr(matrix))
+
+    def __repr__(self) -> str:
+        return f"<Dataset {self.name}: {self.size_text}>"
+
+    @property
+    def n_nodes(self) -> int:
+        return len(self.node_ids)
+
+    @property
+    def n_labels(self) -> int:
+        return len(self.label_names)
+
+    @property
+    def n_links(self) -> int:
+        return 0 if self.adjacency is None else self.adjacency.nnz // 2
+
+    @property
+    def n_features(self) -> int:
+        return 0 if self.features is None else self.features.shape[1]
+
+    @property
+    def is_network(self) -> bool:
+        return self.adjacency is not None
+
+    @property
+    def names(self) -> list[str]:
+        """What to call each node on screen."""
+        return self.node_names or self.node_ids
+
+    @property
+    def size_text(self) -> str:
+        labels = counted(self.n_labels, "label")
+        if self.is_network:
+            return f"{counted(self.n_nodes, 'node')}, {counted(self.n_links, 'link')}, {labels}"
+        return f"{counted(self.n_nodes, 'row')}, {counted(self.n_features, 'feature')}, {labels}"
+
+    @cached_property
+    def label_frequencies(self) -> Floats:
+        """The share of known nodes that have each label. Their sum is the label cardinality."""
+        return self.labels[self.known].sum(axis=0) / max(self.known.sum(), 1)
+
+    @cached_property
+    def labeled_share(self) -> float:
+        """The share of known nodes that have at least one label."""
+        return float(self.labels[self.known].any(axis=1).sum() / max(self.known.sum(), 1))
+
+    @cached_property
+    def structure_digest(self) -> str:
+        """Identifies the links and features, and so whatever is derived without labels."""
+        return digest(self.adjacency, self.features)
+
+    @cached_property
+    def digest(self) -> str:
+        """Identifies everything that a score can depend on."""
+        return digest(self.structure_digest, self.labels, self.known, repr(self.label_names))
+
+    def with_labels(self, labels: Bools, known: Bools, label_names: list[str] | None = None) -> "Dataset":
+        """Return the same nodes with other labels. Labels outside `known` are erased."""
+        other = copy.copy(self)
+        for stale in ("digest", "label_frequencies", "labeled_share"):
+            vars(other).pop(stale, None)
+        vars(other).update(
+            labels=labels & known[:, None],
+            known=known,
+            label_names=self.label_names if label_names is None else label_names,
+            link_labels=None,
+            structure_digest=self.structure_digest,
+        )
+        return other
+
+    def revealing(self, known: Bools) -> "Dataset":
+        """Return what a method may see of this dataset: the labels of `known` and no others."""
+        return self.with_labels(self.labels, known & self.known)
+
+
+def require_dataset(data: object) -> None:
+    if not isinstance(data, Dataset):
+        raise DataError(f"A Dataset is needed, not a {type(data).__name__}. Pass it through mlviz.load first.")

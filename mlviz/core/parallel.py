@@ -1,0 +1,70 @@
+"""Compiled kernels, and the one thread pool that runs them.
+
+Numba's own `parallel=True` can abort the process when two dashboard sessions enter it at once, so
+kernels release the GIL and share this pool. Work is cut up by its size alone, never by the number
+of threads, which keeps results the same on any machine.
+"""
+
+import os
+import threading
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import Any, TypeVar, cast
+
+import numba
+from joblib import cpu_count
+
+from mlviz.core import progress
+
+T = TypeVar("T")
+R = TypeVar("R")
+F = TypeVar("F", bound=Callable[..., Any])
+
+THREADS = max(1, int(os.environ.get("MLVIZ_THREADS") or cpu_count()))
+
+_thread = threading.local()
+_pool = ThreadPoolExecutor(THREADS, "mlviz", initializer=lambda: setattr(_thread, "in_pool", True))
+
+
+def kernel(function: F) -> F:
+    """Compile a function to machine code that runs without the GIL and is cached on disk."""
+    return cast(F, numba.njit(nogil=True, cache=True, error_model="numpy")(function))
+
+
+def vector_kernel(function: F, inline: str = "never") -> F:
+    """Like `kernel`, but sums may be regrouped, which lets short rows use vector instructions."""
+    options = {"nogil": True, "cache": True, "error_model": "numpy", "fastmath": {"reassoc", "nsz", "nnan"}}
+    return cast(F, numba.njit(inline=inline, **options)(function))  # type: ignore[call-overload]
+
+
+def inlined_kernel(function: F) -> F:
+    """A `vector_kernel` that others call for each row. A real call would count references to every array."""
+    return vector_kernel(function, inline="always")
+
+
+def imap(function: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
+    """Map on the pool, in order. Few items are queued ahead, so sessions take turns and can stop."""
+    if THREADS == 1 or getattr(_thread, "in_pool", False):
+        yield from map(function, items)
+        return
+    pending: deque[Future[R]] = deque()
+    try:
+        for item in items:
+            pending.append(_pool.submit(function, item))
+            if len(pending) >= 4 * THREADS:
+                yield pending.popleft().result()
+        while pending:
+            yield pending.popleft().result()
+    finally:
+        for future in pending:
+            future.cancel()
+
+
+def map_ranges(function: Callable[[int, int], R], total: int, size: int, activity: str = "") -> list[R]:
+    """Call `function(start, stop)` on consecutive ranges of at most `size` that cover `total`."""
+    if total <= size:
+        return [function(0, total)]
+    starts = range(0, total, size)
+    results = imap(lambda start: function(start, min(start + size, total)), starts)
+    return list(progress.tracked(results, len(starts), activity) if activity else results)

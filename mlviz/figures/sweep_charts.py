@@ -1,0 +1,76 @@
+"""A sweep as a curve or a heat map. Each clickable point carries its place in `Sweep.points`."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from mlviz.core.parameters import Value
+from mlviz.evaluation.metrics import Metric
+from mlviz.evaluation.settings import PARAMETERS
+from mlviz.figures.charts import Series, heat_map, lines, mark_x
+from mlviz.figures.palette import method_style
+from mlviz.tuning.sweeps import Point, Sweep
+
+
+def value_axis(values: Sequence[Value]) -> dict[str, object]:
+    """Logarithmic where the values span decades."""
+    if isinstance(values[0], str):
+        return {"type": "category", "categoryarray": list(values)}
+    low, high = float(values[0]), float(values[-1])
+    return {"type": "log", "dtick": "D2"} if low > 0 and high / low > 150 else {"type": "linear"}
+
+
+def sweep_figure(sweep: Sweep, grid: pd.DataFrame, metric: Metric, current: Point, height: int = 420) -> go.Figure:
+    place = {point: index for index, point in enumerate(sweep.points)}
+    places = [place[point] for point in grid[list(sweep.axes)].itertuples(index=False, name=None)]
+    draw = _curve if len(sweep.axes) == 1 else _heat_map
+    return draw(sweep, grid.assign(place=places), metric, current).update_layout(height=height, showlegend=False)
+
+
+def _curve(sweep: Sweep, grid: pd.DataFrame, metric: Metric, current: Point) -> go.Figure:
+    ((name, values),) = sweep.axes.items()
+    series = Series(metric.title, grid[name], grid[metric.name], method_style(sweep.method), grid[f"{metric.name}_std"])
+    figure = lines([series], PARAMETERS[name].title, metric.heading, xaxis=value_axis(values), hovermode="x")
+    steady = {"unselected_marker_opacity": 1, "line_dash": "solid", "marker_size": 10}
+    figure.update_traces(
+        customdata=grid["place"].tolist(), hovertemplate="%{y:.4f}<extra></extra>", selector=1, **steady
+    )
+    within = isinstance(current[0], str) or float(values[0]) <= current[0] <= float(values[-1])
+    return mark_x(figure, current[0], "now") if within else figure
+
+
+def _heat_map(sweep: Sweep, grid: pd.DataFrame, metric: Metric, current: Point) -> go.Figure:
+    (x_name, x_values), (y_name, y_values) = sweep.axes.items()
+    columns, rows = np.divmod(grid["place"].to_numpy(int), len(y_values))
+    cells = np.full((len(y_values), len(x_values)), np.nan)
+    cells[rows, columns] = grid[metric.name]
+    x_texts, y_texts = (
+        [value if isinstance(value, str) else f"{value:g}" for value in values] for values in sweep.axes.values()
+    )
+    figure = heat_map(cells, x_texts, y_texts, metric.heading, ".3f", reversescale=not metric.higher_is_better)
+    figure.update_traces(hovertemplate=None, hoverinfo="skip")
+    # A heat map's cells cannot be selected, so unseen markers lie on them.
+    figure.add_scatter(
+        x=columns,
+        y=rows,
+        mode="markers",
+        marker={"symbol": "square", "size": 22, "color": "rgba(0,0,0,0)"},
+        customdata=grid["place"].tolist(),
+        text=[
+            f"{x_name} {x_texts[x]}, {y_name} {y_texts[y]}: {cells[y, x]:.4f}"
+            for x, y in zip(columns, rows, strict=True)
+        ],
+        hoverinfo="text",
+    )
+    if current in sweep.points:
+        x, y = divmod(sweep.points.index(current), len(y_values))
+        figure.add_shape(
+            type="rect", x0=x - 0.5, x1=x + 0.5, y0=y - 0.5, y1=y + 0.5, line={"color": "#D55E00", "width": 3}
+        )
+    return figure.update_layout(
+        xaxis={"title_text": PARAMETERS[x_name].title, "range": [-0.5, len(x_values) - 0.5]},
+        yaxis={"title_text": PARAMETERS[y_name].title, "range": [-0.5, len(y_values) - 0.5]},
+        hovermode="closest",
+    )

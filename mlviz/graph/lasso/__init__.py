@@ -1,0 +1,88 @@
+"""An exact solver for min ‖z − Xᵀw‖² + λ‖w‖₁ with w ≥ 0, for many queries z and one table X."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+
+import numpy as np
+from scipy import sparse
+
+from mlviz.core.arrays import Ints, Sparse, as_csr
+from mlviz.core.parallel import map_ranges
+from mlviz.graph.lasso.gram import NO_GRAM, gram_of, suits_gram
+from mlviz.graph.lasso.pricing import Table, new_pool
+from mlviz.graph.lasso.search import search
+from mlviz.graph.products import by_column, by_row, squared_lengths
+
+
+class NonnegativeLasso:
+    """The rows of X, made ready for queries.
+
+    Identical rows are solved as one and share its weight. The distinct rows are put in an order of
+    their own, so the order of X decides nothing, even where several solutions are equally good.
+    """
+
+    def __init__(self, X: Sparse) -> None:
+        firsts, self.groups = _group_identical(X)
+        self.distinct = distinct = as_csr(X[firsts])
+        self.group_sizes = np.bincount(self.groups)
+        lengths = np.sqrt(squared_lengths(distinct))
+        self.table = Table(by_row(distinct), by_column(distinct), lengths, bool((distinct.data < 0).any()))
+        self.uses_gram = suits_gram(distinct)
+        self.sharing = sparse.csr_array(
+            (1 / self.group_sizes[self.groups], (self.groups, np.arange(X.shape[0]))),
+            shape=(len(firsts), X.shape[0]),
+        )
+        """Distinct rows × rows: each row's share of its group's weight."""
+
+    def solve(self, Z: Sparse, lams: Sequence[float], barred: Ints | None = None) -> list[Sparse]:
+        """For each λ, the weights as queries × distinct rows. Query i does without row `barred[i]`."""
+        descending, places = np.unique(-np.asarray(lams, dtype=float), return_inverse=True)
+        descending = -descending
+        n_rows, n_queries = len(self.group_sizes), Z.shape[0]
+        if not len(descending):
+            return []
+        queries, lengths = by_row(Z), np.sqrt(squared_lengths(Z))
+        left_out = np.full(n_queries, -1) if barred is None else barred
+        batch = 16 if self.uses_gram else 512
+        gram = gram_of(self.distinct, self.table.columns, n_queries > batch) if self.uses_gram else NO_GRAM
+
+        def solve_batch(start: int, stop: int) -> Sparse:
+            part = queries.between(start, stop)
+            pool = new_pool(n_rows, Z.shape[1])
+            arrays = search(self.table, gram, pool, part, lengths[start:stop], left_out[start:stop], descending)
+            return sparse.csr_array(arrays, shape=((stop - start) * len(descending), n_rows))
+
+        weights = sparse.vstack(map_ranges(solve_batch, n_queries, batch, "Finding neighborhoods"), "csr")
+        return [weights] if len(places) == 1 else [weights[place :: len(descending)] for place in places]
+
+    def among_others(self, lam: float) -> Sparse:
+        """Rows × rows: each row's weights when it is the query, and is itself left out of the table."""
+        has_twins = self.group_sizes > 1
+        barred = np.where(has_twins, -1, np.arange(len(has_twins)))
+        weights = (self.solve(self.distinct, [lam], barred)[0][self.groups] @ self.sharing).tocoo()
+        # A row hands its share of its own group's weight to its twins.
+        is_twin = self.groups[weights.row] == self.groups[weights.col]
+        sizes = self.group_sizes[self.groups[weights.row[is_twin]]]
+        weights.data[is_twin] *= sizes / (sizes - 1)
+        weights.data[weights.row == weights.col] = 0
+        return as_csr(weights)
+
+
+def emptying_lam(X: Sparse, n_samples: int = 64) -> float:
+    """The λ from which a row's neighborhood among the other rows is empty: the median over a sample.
+
+    Rows that have no neighbor at any λ do not count, and if all are such the result is 0.
+    """
+    sample = np.unique(np.linspace(0, X.shape[0] - 1, n_samples).astype(int))
+    products = (X @ X[sample].T).tocoo()
+    products.data[products.row == sample[products.col]] = 0
+    largest = products.max(axis=0).toarray()
+    return 2 * float(np.median(largest[largest > 0])) if (largest > 0).any() else 0.0
+
+
+def _group_identical(X: Sparse) -> tuple[Ints, Ints]:
+    """One row number for each distinct row, and each row's place among those."""
+    indices, values = np.ascontiguousarray(X.indices).data, np.ascontiguousarray(X.data).data
+    keys = [b"".join((indices[a:b], values[a:b])) for a, b in pairwise(X.indptr.tolist())]
+    _, firsts, groups = np.unique(np.array(keys, dtype=object), return_index=True, return_inverse=True)
+    return firsts, groups

@@ -1,0 +1,24 @@
+"""Graphs that link the rows of a feature table, built without labels."""
+
+import numpy as np
+
+from mlviz.core.arrays import Matrix, Sparse, as_csr
+from mlviz.graph.lasso import NonnegativeLasso
+from mlviz.graph.nearest import nearest_rows, neighbor_matrix
+
+
+def adaptive_graph(X: Matrix, lam: float) -> Sparse:
+    """Link each row to its adaptive neighborhood among the other rows.
+
+    Each neighborhood's weights are scaled to sum to 1, and a link weighs the mean of its two directions.
+    """
+    weights = NonnegativeLasso(as_csr(X)).among_others(lam)
+    weights.data /= np.repeat(weights.sum(axis=1), np.diff(weights.indptr))
+    return as_csr((weights + weights.T) / 2)
+
+
+def nearest_graph(X: Matrix, k: int) -> Sparse:
+    """Link each row to its `k` nearest rows. A link weighs 1 if both ends chose it, and ½ otherwise."""
+    neighbors, _ = nearest_rows(X, None, k)
+    chosen = neighbor_matrix(neighbors, len(neighbors))
+    return as_csr((chosen + chosen.T) / 2)

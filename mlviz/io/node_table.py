@@ -1,0 +1,38 @@
+"""A table with one row for each of some nodes of a dataset, such as scores or a split."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from mlviz.io.cells import as_text, mask, positions
+from mlviz.io.files import Upload, open_file
+from mlviz.io.options import ReadOptions
+from mlviz.io.reading import Reading
+from mlviz.io.tabular import read_table
+
+_ID_COLUMNS = "id", "node", "node_id", "node id"
+
+
+def read_node_table(source: Any, node_ids: Sequence[str], what: str = "table") -> pd.DataFrame:
+    """Read a file or DataFrame whose ids are in a column called id or node, or else in the first.
+
+    The result is indexed by each row's place in `node_ids`. Columns of numbers become floats, with NaN
+    for a missing one, and the others stay text. `what` names a DataFrame in messages.
+    """
+    is_file = isinstance(source, Upload | str | Path)
+    reading = Reading(Path(getattr(source, "name", source)).name if is_file else what, ReadOptions())
+    ids = as_text(node_ids)
+    table = read_table(reading, open_file(reading, source) if is_file else source, ids)
+    table.refuse_overflow()
+    id_column = next((name for name in table.columns if name.lower() in _ID_COLUMNS), table.columns[0])
+    nodes = positions(table.ids(id_column), ids)
+    table.refuse_rows(nodes < 0, id_column, "{cell} in the column {column} is not the id of a node.")
+    table.refuse_rows(mask(table[id_column].duplicated()), id_column, "the node {cell} is listed twice.")
+    columns = {
+        name: table.numbers(name) if table.share_of_numbers(name) > 0.5 else table[name].to_numpy(object)
+        for name in table.columns
+        if name != id_column
+    }
+    return pd.DataFrame(columns, index=nodes)

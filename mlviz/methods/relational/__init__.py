@@ -1,0 +1,1 @@
+"""Methods that pass labels along links."""

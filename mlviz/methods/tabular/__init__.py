@@ -1,0 +1,1 @@
+"""Methods that learn from a row of features for each node."""

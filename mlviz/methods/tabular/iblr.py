@@ -1,0 +1,82 @@
+"""IBLR-ML: logistic regression on the labels of the k nearest rows."""
+
+import numpy as np
+from scipy.special import expit, logit
+from sklearn.linear_model import LogisticRegression
+
+from mlviz.core import progress
+from mlviz.core.arrays import Bools, Floats, Ints, Sparse, as_csr
+from mlviz.core.parallel import imap
+from mlviz.core.parameters import Parameter, Setup
+from mlviz.methods import inputs
+from mlviz.methods.base import Method
+from mlviz.methods.tabular.estimator import known_rows
+from mlviz.methods.tabular.neighbor_counts import NeighborCountClassifier
+
+RIDGE = Parameter(
+    "ridge",
+    "Ridge penalty",
+    1.0,
+    "How firmly IBLR-ML holds its coefficients near zero: 1/C in scikit-learn's terms.",
+    low=1e-6,
+    high=1e6,
+    stops=(0.01, 0.03, 0.1, 0.3, 1.0, 3.0, 10.0),
+)
+
+
+class IBLR(NeighborCountClassifier):
+    """Predict each label by logistic regression on every label's share among the nearest rows.
+
+    The paper fits without a penalty, which has no solution where the shares separate a rare label.
+
+    Cheng and Hüllermeier, "Combining instance-based learning and logistic regression for multilabel
+    classification", 2009.
+
+    >>> X, Y = [[0], [1], [2], [8], [9], [10]], [[1, 0]] * 3 + [[0, 1]] * 3
+    >>> IBLR(n_neighbors=2).fit(X, Y).predict([[3], [7]])
+    array([[1, 0],
+           [0, 1]])
+    """
+
+    def __init__(self, n_neighbors: int = inputs.K.default, ridge: float = RIDGE.default) -> None:
+        self.n_neighbors = n_neighbors
+        self.ridge = ridge
+
+    def _learn(self, counts: Sparse, labels: Bools) -> None:
+        ridge = RIDGE.check(self.ridge)
+        shares, (n_rows, n_labels) = self._shares(counts), labels.shape
+        positives = labels.sum(axis=0)
+        # A label that all rows have, or none, allows no regression and keeps its smoothed frequency.
+        self.coef_ = np.zeros((n_labels, n_labels))
+        self.intercept_ = logit((positives + 0.5) / (n_rows + 1))
+        varying = np.flatnonzero((positives > 0) & (positives < n_rows))
+        regressions = imap(lambda label: _regression(shares, labels[:, label], ridge), varying)
+        for label, fit in zip(varying, progress.tracked(regressions, len(varying), "Fitting IBLR-ML"), strict=True):
+            self.coef_[label], self.intercept_[label] = fit.coef_[0], fit.intercept_[0]
+
+    def _probabilities(self, counts: Sparse) -> Floats:
+        return expit(self._shares(counts) @ self.coef_.T + self.intercept_)
+
+    def _shares(self, counts: Sparse) -> Sparse:
+        return as_csr(counts / max(self.n_neighbors_, 1))
+
+
+def _regression(shares: Sparse, has_label: Bools, ridge: float) -> LogisticRegression:
+    # liblinear runs without the GIL. It penalizes the intercept too, but at this scaling hardly at all.
+    model = LogisticRegression(C=1 / ridge, solver="liblinear", intercept_scaling=10, max_iter=1000, random_state=0)
+    return model.fit(shares, has_label)
+
+
+def _scores(setup: Setup, rows: Ints) -> Floats:
+    model = IBLR(setup[inputs.K], setup[RIDGE]).fit(*known_rows(setup))
+    return model.predict_proba(inputs.row_features(setup)[rows])
+
+
+METHOD = Method(
+    name="iblr",
+    title="IBLR-ML",
+    summary="Feeds the labels of the k nearest known nodes to one logistic regression for each label.",
+    parameters=(inputs.K, RIDGE, *inputs.ROW_FEATURE_PARAMETERS),
+    scores=_scores,
+    gives_probabilities=True,
+)

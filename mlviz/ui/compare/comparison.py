@@ -1,0 +1,150 @@
+"""The comparison of methods on the current dataset."""
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+
+import streamlit as st
+
+from mlviz import io
+from mlviz.core.dataset import Dataset
+from mlviz.core.parameters import SEED
+from mlviz.evaluation.comparison import SIGNIFICANCE, f1_by_degree, f1_by_distance, leads
+from mlviz.evaluation.decisions import DECISION_PARAMETERS
+from mlviz.evaluation.experiments import Result, latest, run_folds
+from mlviz.evaluation.metrics import Metric
+from mlviz.evaluation.settings import Settings
+from mlviz.evaluation.splits import FOLDS, LABELED, cap_warning, make_splits
+from mlviz.evaluation.tables import fraction_text, latex_table, readable_table, results_table
+from mlviz.figures import result_charts as charts
+from mlviz.figures.data_charts import MOST_LABELS
+from mlviz.methods import inputs
+from mlviz.methods.base import Method
+from mlviz.methods.registry import METHODS, find_methods
+from mlviz.ui.shared import controls
+from mlviz.ui.shared.jobs import Job, job_for, start_job
+from mlviz.ui.shared.recipes import evaluation_recipe
+from mlviz.ui.shared.state import session
+from mlviz.ui.shared.text import frame_table, row, table
+from mlviz.ui.shared.widgets import download, show_chart, show_recipe
+
+
+def show() -> None:
+    current = session()
+    data, setup = current.data, current.setup
+    left, right = st.columns([3, 2])
+    with left:
+        help, usual = "The methods to compare.", ["scrn", "wvrn", "an", "prior"]
+        names = controls.choose_many(
+            "Methods", "methods", list(METHODS), help, usual, format_func=controls.method_title
+        )
+    with right:
+        help = "The shares of labeled nodes to train on; each is a run of its own."
+        usual_fractions = sorted({0.05, setup[LABELED], 0.2}) if data.is_network else [setup[LABELED]]
+        fractions = controls.choose_many(
+            "Labeled fractions",
+            "fractions",
+            LABELED.options(setup),
+            help,
+            usual_fractions,
+            format_func=fraction_text,
+        )
+    methods = find_methods(names) if names else []
+    with st.sidebar:
+        controls.settings(FOLDS, SEED, *DECISION_PARAMETERS)
+        controls.more_settings(methods, [], shown=[SEED])
+    if not (methods and fractions):
+        st.info("Pick at least one method and one labeled fraction.")
+        return
+
+    runs = [current.settings.updated({"labeled": fraction}) for fraction in sorted(fractions)]
+    request, total = (data.digest, names, runs), len(runs) * len(methods) * len(make_splits(setup))
+    job = job_for("comparison", request) or start_job(
+        "comparison", Job(request, partial(_run, data, methods, runs), total)
+    )
+    job.controls("folds")
+    if warning := next(filter(None, (cap_warning(run.setup(data)) for run in runs)), None):
+        st.info(f"{warning} More folds leave more.")
+    with st.container():
+        if results := latest(job.finished):
+            _show_results(data, results)
+    show_recipe(evaluation_recipe(current.origin, names, runs))
+    job.advance()
+
+
+def _run(
+    data: Dataset, methods: Sequence[Method], runs: Sequence[Settings], finished: list[Result]
+) -> Iterator[Result]:
+    for settings in runs:
+        earlier = [result for result in finished if result.settings["labeled"] == settings.values["labeled"]]
+        yield from run_folds(data, methods, settings, earlier)
+
+
+def _show_results(data: Dataset, results: list[Result]) -> None:
+    fractions = sorted({float(result.settings["labeled"]) for result in results})
+    rule = f"Decision rule: **{' or '.join(dict.fromkeys(result.rule for result in results))}**."
+    left, right = st.columns([3, 2], gap="medium")
+    with right:
+        with st.container(horizontal=True):
+            metric = controls.choose_metric()
+            help = "The labeled fraction that the test and the breakdowns are for."
+            fraction = controls.choose("At", "at", fractions, help, session().setup[LABELED], format_func=fraction_text)
+        alike = [result for result in results if result.settings["labeled"] == fraction]
+        _show_leads(alike, metric)
+    with left:
+        show_chart(
+            charts.by_labeled_fraction(results, metric) if len(fractions) > 1 else charts.means(results, metric),
+            "overall",
+        )
+        st.caption(f"Mean and one deviation over folds. {rule}")
+
+    frame_table(readable_table(results), "results")
+    with st.container(horizontal=True):
+        download(
+            "CSV",
+            io.table_csv(results_table(results)),
+            "mlviz-comparison.csv",
+            "Every figure above, as numbers.",
+        )
+        download(
+            "LaTeX",
+            latex_table(results),
+            "mlviz-comparison.tex",
+            "The table above, for the booktabs package.",
+        )
+
+    st.subheader(f"Where they differ, at {fraction_text(fraction)} labeled", anchor=False)
+    st.caption(rule)
+    left, right = st.columns(2, gap="medium")
+    with left:
+        show_chart(charts.per_label(data, alike), "per_label")
+        if data.n_labels > MOST_LABELS:
+            st.caption(f"The commonest {MOST_LABELS} of {data.n_labels:,} labels.")
+    with right:
+        graph = inputs.graph(session().setup)
+        show_chart(charts.by_group(alike, partial(f1_by_degree, graph=graph), "Node degree"), "by_degree")
+        show_chart(
+            charts.by_group(alike, partial(f1_by_distance, graph=graph), "Links to the nearest known node"),
+            "by_distance",
+        )
+
+
+def _show_leads(results: list[Result], metric: Metric) -> None:
+    if len(results) < 2 or min(len(result.folds) for result in results) < 2:
+        st.caption("The paired test needs two methods and two folds.")
+        return
+    found = leads(results, metric)
+    rows = [
+        row(
+            lead.other.method.title,
+            [
+                metric.text(lead.margin),
+                "< 0.001" if lead.p_value < 0.001 else f"{lead.p_value:.3f}",
+                "✓ real" if lead.is_real else "could be noise" if lead.margin else "a tie",
+            ],
+        )
+        for lead in found
+    ]
+    table([f"{found[0].leader.method.title} leads", "by", "p", "The lead is"], rows, "leads")
+    st.caption(
+        f"A paired t-test on the same folds, widened for their shared training nodes. Real means p < {SIGNIFICANCE}."
+    )

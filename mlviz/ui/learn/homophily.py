@@ -1,0 +1,53 @@
+"""Lesson: why neighbors tell you anything."""
+
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from mlviz.datasets.generator import HOMOPHILY, generate
+from mlviz.evaluation.experiments import Trial
+from mlviz.evaluation.playback import single_trial
+from mlviz.evaluation.settings import Settings
+from mlviz.graph.profile import homophily
+from mlviz.methods.registry import find_methods
+from mlviz.ui.learn.lesson import Answer, Lesson, play_all, show_runs
+from mlviz.ui.shared.controls import local_setting
+from mlviz.ui.shared.scoreboard import headline
+
+CLEAR_LEAD = 0.1
+
+
+def _trials(strength: float) -> list[Trial]:
+    data = generate(n_nodes=150, n_labels=3, overlap=0.1, homophily=strength, degree=5)
+    return [single_trial(data, method, Settings({"labeled": 0.2})) for method in find_methods("wvrn,prior")]
+
+
+def _show(controls: DeltaGenerator, _below: DeltaGenerator) -> None:
+    with controls:
+        trials = _trials(local_setting("lesson", HOMOPHILY, 0.95))
+    show_runs("homophily", trials[:1])
+    headline(play_all(trials))
+    data = trials[0].answers
+    st.caption(f"Synthetic data. {homophily(data, data.adjacency).verdict}")
+
+
+def _answer() -> Answer:
+    (high, _), (low, prior) = ([run.metrics[-1]["micro_f1"] for run in play_all(_trials(h))] for h in (0.95, 0))
+    return Answer(
+        0 if low > prior + CLEAR_LEAD else 1,
+        f"wvRN's Micro-F1 falls from {high:.2f} to {low:.2f}, while Prior gets {prior:.2f} without looking at "
+        "a single link. Labels still spread, but a random neighbor's vote is noise. On your own data, the "
+        "Data page measures homophily before you run anything.",
+    )
+
+
+LESSON = Lesson(
+    "Homophily",
+    "A link is evidence only if linked things tend to be alike, which is called **homophily**. "
+    "Co-authors share topics; one director's films share genres.\n\n"
+    "The squares have known labels, and each circle takes its neighbors' vote. The baseline, **Prior**, "
+    "gives everyone the commonest label.",
+    _show,
+    "With homophily at 0, links are made at random. How does the neighbors' vote do then?",
+    ("Still clearly better than Prior", "About as well as Prior, or worse"),
+    _answer,
+)

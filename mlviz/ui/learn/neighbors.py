@@ -1,0 +1,38 @@
+"""Lesson: adaptive neighborhoods against the nearest neighbors."""
+
+from streamlit.delta_generator import DeltaGenerator
+
+from mlviz.methods.tabular.two_lines import TwoLines
+from mlviz.ui.learn.lesson import Answer, Lesson
+from mlviz.ui.neighborhoods.views import EXAMPLE_LAM, two_lines_controls, two_lines_picture
+
+
+def _show(controls: DeltaGenerator, _below: DeltaGenerator) -> None:
+    with controls:
+        example = two_lines_controls()
+    two_lines_picture(example)
+
+
+def _answer() -> Answer:
+    small, middle, large = (TwoLines.at(0, lam) for lam in (EXAMPLE_LAM.default, 1.0, 2.0))
+    return Answer(
+        min(int((large.weights > 0).sum()), 2),
+        "The picture shows each point's share of the total weight. "
+        f"That total shrinks from {small.weights.sum():.2f} to {middle.weights.sum():.2f} at λ = 1 and "
+        f"{large.weights.sum():.2f} at λ = 2, where no point is worth its price. On the way, AN gives up rebuilding "
+        f"the query and settles for what is near: its own line's share falls from {small.an_share:.0%} to "
+        f"{middle.an_share:.0%}.",
+    )
+
+
+LESSON = Lesson(
+    "AN against k-NN",
+    "The nearest points are not always the right ones. **Adaptive Neighborhood** looks for a few known "
+    "points whose weighted sum *rebuilds* the query, and those tend to lie in its own subspace.\n\n"
+    r"It minimizes $\lVert z - Xw \rVert^2 + \lambda \lVert w \rVert_1$ with $w \ge 0$. There is no k: "
+    "**λ** is the price of weight, and each query gets as many neighbors as are worth it.",
+    _show,
+    "Raise λ all the way, to 2. How many neighbors does the query keep?",
+    ("None", "One: the nearest", "Two or more"),
+    _answer,
+)

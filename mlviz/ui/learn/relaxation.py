@@ -1,0 +1,72 @@
+"""Lesson: what β and α are for."""
+
+import numpy as np
+from streamlit.delta_generator import DeltaGenerator
+
+from mlviz.datasets.classroom import HEAVY, seesaw_and_chain
+from mlviz.evaluation.experiments import Trial
+from mlviz.evaluation.playback import trial_with_known
+from mlviz.evaluation.settings import Settings
+from mlviz.figures.charts import Series, lines
+from mlviz.figures.palette import line_style
+from mlviz.graph.links import link_ends
+from mlviz.methods.relational import scrn
+from mlviz.methods.relational.relaxation import ALPHA, BETA
+from mlviz.ui.learn.lesson import Answer, Lesson, play_all, show_runs, whole_graph
+from mlviz.ui.shared.controls import local_setting
+from mlviz.ui.shared.node_panel import node_panel
+from mlviz.ui.shared.widgets import show_chart
+
+DATA = seesaw_and_chain()
+SEESAW, CHAIN, BLUE = DATA.node_ids.index("1"), DATA.node_ids.index("5"), DATA.label_names.index("blue")
+CANDIDATES = (1.0, 0.1), (0.5, 1.0), (0.5, 0.3)
+CHOICES = tuple(f"β = {beta:g}, α = {alpha:g}" for beta, alpha in CANDIDATES)
+
+
+def _trial(beta: float, alpha: float) -> Trial:
+    settings = Settings({"beta": beta, "alpha": alpha, "max_iter": 20, "n_clusters": 1})
+    return trial_with_known(DATA, scrn.METHOD, DATA.known, settings)
+
+
+def _show(controls: DeltaGenerator, below: DeltaGenerator) -> None:
+    with controls:
+        trial = _trial(local_setting("lesson", BETA, 1.0), local_setting("lesson", ALPHA, 1.0))
+    graph = whole_graph(DATA)
+    playbacks = show_runs("relaxation", [trial], 430, strong_links=graph.adjacency[link_ends(graph.adjacency)] == HEAVY)
+    blue = playbacks[0].scores[:, :, BLUE]
+    watched = {"Node 1, on the seesaw": SEESAW, "Node 5, on the chain": CHAIN}
+    series = [
+        Series(name, range(len(blue)), blue[:, node], line_style(2 + index))
+        for index, (name, node) in enumerate(watched.items())
+    ]
+    show_chart(lines(series, "Step", "Score for blue", 210, yaxis={"range": [-0.05, 1.05]}), "swing")
+    with below:
+        node_panel("relaxation", graph, [trial], playbacks)
+
+
+def _answer() -> Answer:
+    blues = [run.scores[:, :, BLUE] for run in play_all([_trial(*candidate) for candidate in CANDIDATES])]
+    swings = np.array([abs(blue[-1, SEESAW] - blue[-2, SEESAW]) for blue in blues])
+    ends = np.array([blue[-1, CHAIN] for blue in blues])
+    best = int(np.argmax(np.where(swings < 0.01, ends, 0)))
+    endings = (f"{end:.2f} with {choice}" for end, choice in zip(ends, CHOICES, strict=True))
+    return Answer(
+        best,
+        f"{(swings < 0.01).sum()} of the {len(CANDIDATES)} settings calm the seesaw. But node 5's score for blue "
+        f"ends at {'; '.join(endings)}. A small α stops the swing by stopping everything, before blue has arrived. "
+        "A moderate β damps the swing and keeps listening.",
+    )
+
+
+LESSON = Lesson(
+    "Relaxation labeling",
+    "All nodes update at once, so two groups can swap opinions over and over, as on the seesaw at the top. "
+    f"Bold links weigh {HEAVY:g}, and faint ones 1.\n\n"
+    "**Relaxation** damps this: a node takes only the share **β** from the vote, and keeps the rest. "
+    "After each step, β is multiplied by **α**. On the chain below, node 5 hears orange first, though "
+    "its heavy links lead to blue.",
+    _show,
+    "Which setting calms the seesaw and still lets node 5 turn blue?",
+    CHOICES,
+    _answer,
+)

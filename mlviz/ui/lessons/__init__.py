@@ -1,5 +1,0 @@
-"""The Learn page's lessons, one to a file."""
-
-from mlviz.ui.lessons import bridge, causes, evaluation, homophily, neighbors, relaxation, votes
-
-LESSONS = [each.LESSON for each in (homophily, votes, relaxation, causes, bridge, neighbors, evaluation)]

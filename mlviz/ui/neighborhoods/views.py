@@ -1,0 +1,147 @@
+"""The three views of the Neighborhoods page."""
+
+from dataclasses import replace
+
+import numpy as np
+import streamlit as st
+
+from mlviz.core.dataset import Dataset
+from mlviz.core.parameters import SEED, Parameter, steps
+from mlviz.evaluation.decisions import DECISION, THRESHOLD, UNREACHED
+from mlviz.evaluation.experiments import Trial
+from mlviz.evaluation.playback import single_trial
+from mlviz.evaluation.splits import FOLDS, LABELED
+from mlviz.figures.an_charts import score_stack, two_lines, weight_paths
+from mlviz.figures.charts import histogram
+from mlviz.figures.palette import Palette
+from mlviz.methods import inputs
+from mlviz.methods.tabular import an
+from mlviz.methods.tabular.an_inspection import (
+    Neighborhood,
+    adaptive_neighbors,
+    nearest_neighbors,
+    neighborhood_sizes,
+    weight_path,
+)
+from mlviz.methods.tabular.two_lines import TwoLines
+from mlviz.ui.shared import controls
+from mlviz.ui.shared.live_sweep import live_sweep, plan_sweep
+from mlviz.ui.shared.node_choice import find_node
+from mlviz.ui.shared.recipes import sweep_recipe
+from mlviz.ui.shared.state import session
+from mlviz.ui.shared.text import chips, label_cell, number, row, table, tag
+from mlviz.ui.shared.widgets import show_chart, show_recipe
+
+QUERY_X = Parameter("x", "Query position", 0.0, "Slide the query along the lower line.", stops=steps(-4.5, 4.5, 0.25))
+EXAMPLE_LAM = replace(an.LAM, default=0.01, stops=(0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 0.6, 1.0, 1.5, 2.0))
+USUAL_SIZE = 6
+
+
+def _trial() -> Trial:
+    return single_trial(session().data, an.METHOD, session().settings)
+
+
+def one_row() -> None:
+    trial, data = _trial(), session().data
+    setup, palette = trial.setup, Palette.of_labels(data)
+    with st.sidebar:
+        help = "The hidden row to label."
+        node = find_node("Row", "an_row", data, help, _telling_row(trial), among=np.flatnonzero(~trial.split.train))
+        controls.setting(an.LAM, setup)
+        controls.setting(THRESHOLD)
+        controls.setting(inputs.K)
+        controls.more_settings([an.METHOD], [LABELED, SEED], shown=[an.LAM])
+    truth = chips(palette, np.flatnonzero(data.labels[node])) if data.known[node] else "not known"
+    st.html(tag("div", tag("span", data.names[node], class_="mlviz-name"), " · True labels: ", truth))
+
+    adaptive, nearest = adaptive_neighbors(setup, node), nearest_neighbors(setup, node)
+    names = [data.names[neighbor] for neighbor in adaptive.neighbors]
+    lams = [lam for lam in an.LAM.options(setup) if lam > 0]
+    neighbors, weights = weight_path(setup, node, lams)
+    left, right = st.columns(2, gap="medium")
+    with left:
+        st.subheader(f"Adaptive neighborhood: {len(names)} rows", anchor=False)
+        if names:
+            _neighbor_table(data, adaptive, "Weight", palette)
+        elif len(neighbors):
+            st.info("At this λ, no known row is worth its price, so the neighborhood is empty. Lower λ.")
+        else:
+            st.info("No known row resembles this one, so its neighborhood is empty at every λ. Try another row.")
+    with right:
+        st.subheader(f"The {len(nearest.neighbors)} nearest rows", anchor=False)
+        _neighbor_table(data, nearest, "Distance", palette)
+    left, right = st.columns(2, gap="medium")
+    if names:
+        with left:
+            st.subheader("How the weights add up", anchor=False)
+            parts = adaptive.values[:, None] * data.labels[adaptive.neighbors]
+            show_chart(score_stack(parts, names, palette, setup[THRESHOLD]), "score_stack")
+    if len(neighbors):
+        with right:
+            st.subheader("The weights as λ grows", anchor=False)
+            show_chart(
+                weight_paths(lams, weights, [data.names[each] for each in neighbors], setup[an.LAM]),
+                "weight_path",
+            )
+
+
+def _telling_row(trial: Trial) -> int:
+    """A hidden row with a handful of neighbors at the default λ, so that moving λ does not change the row."""
+    setup = session().settings.without([an.LAM.name]).setup(trial.setup.data, an.METHOD)
+    candidates = trial.split.test[:50]
+    sizes = np.diff(an.fitted(setup).neighborhoods(inputs.row_features(setup)[candidates]).indptr)
+    return int(candidates[np.abs(sizes - USUAL_SIZE).argmin()])
+
+
+def _neighbor_table(data: Dataset, found: Neighborhood, measure: str, palette: Palette) -> None:
+    rows = (
+        row(f"{place}. {data.names[neighbor]}", [label_cell(palette, data.labels[neighbor]), number(value)])
+        for place, (neighbor, value) in enumerate(zip(found.neighbors, found.values, strict=True), 1)
+    )
+    table(["Row", "Labels", measure], rows, "neighbors")
+
+
+def all_rows() -> None:
+    setup = _trial().setup
+    with st.sidebar:
+        controls.setting(an.LAM, setup)
+        controls.settings(LABELED, FOLDS, DECISION, THRESHOLD)
+        controls.more_settings([an.METHOD], [SEED, UNREACHED], shown=[an.LAM])
+    left, right = st.columns([2, 3], gap="medium")
+    with left:
+        st.subheader("Neighborhood sizes", anchor=False)
+        sizes = neighborhood_sizes(setup)
+        show_chart(histogram(sizes, "Neighbors", "Hidden rows", 420), "sizes")
+        st.caption(
+            f"Of {len(sizes):,} hidden rows, {np.mean(sizes == 0):.0%} have none; the median is {np.median(sizes):g}."
+        )
+    with right:
+        st.subheader("Metrics against λ", anchor=False)
+        sweep = plan_sweep(an.METHOD.name, {an.LAM.name: None})
+        job = live_sweep("lam_sweep", sweep, controls.choose_metric(), height=350)
+    show_recipe(sweep_recipe(session().origin, sweep))
+    job.advance()
+
+
+def two_lines_controls() -> TwoLines:
+    return TwoLines.at(controls.local_setting("lines", QUERY_X), controls.local_setting("lines", EXAMPLE_LAM))
+
+
+def two_lines_picture(example: TwoLines) -> None:
+    show_chart(two_lines(example), "two_lines")
+    an_text = (
+        f"AN puts **{example.an_share:.0%}** of its weight"
+        if example.weights.any()
+        else "AN's neighborhood is **empty**, with no weight"
+    )
+    st.markdown(f"{an_text} on the query's own line, where **{example.nearest_share:.0%}** of the nearest points lie.")
+    st.caption(
+        "After Figure 1 of the AN paper. AN finds subspaces through the origin, so it is given each point with a "
+        "constant third coordinate, at unit length. On bare x and y it would always take the upper line."
+    )
+
+
+def two_subspaces() -> None:
+    with st.sidebar:
+        example = two_lines_controls()
+    two_lines_picture(example)

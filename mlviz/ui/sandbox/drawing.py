@@ -1,0 +1,93 @@
+"""The sandbox's graph, its settings and its runs."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import streamlit as st
+
+from mlviz.core.errors import DataError
+from mlviz.core.parameters import Parameter, Value
+from mlviz.datasets.sketch import EXAMPLES, LABELS, Sketch
+from mlviz.evaluation.experiments import Trial
+from mlviz.evaluation.playback import Playback, play, trial_with_known
+from mlviz.evaluation.settings import Settings
+from mlviz.figures.graph_scenes import label_scene, playback_scene
+from mlviz.figures.palette import Palette
+from mlviz.figures.scene import Panel, Scene
+from mlviz.graph.edge_clustering import N_CLUSTERS
+from mlviz.graph.subgraph import Subgraph
+from mlviz.methods.registry import find_methods
+from mlviz.methods.relational.class_propagation import FEATURE_SIMILARITY
+from mlviz.methods.relational.relaxation import ALPHA, BETA, MAX_ITER
+from mlviz.methods.tabular.an import LAM
+from mlviz.ui.shared.controls import local_setting
+from mlviz.ui.shared.state import remember, session
+
+FIRST_EXAMPLE = EXAMPLES["Bridge"]
+PALETTE = Palette(LABELS, range(len(LABELS)), LABELS)
+
+
+def current_sketch() -> Sketch:
+    try:
+        return Sketch.parse(session().view.get("sketch", str(FIRST_EXAMPLE)))
+    except DataError as error:
+        session().notices.append(f"{error} Showing an example instead.")
+        remember("sketch", None)
+        return FIRST_EXAMPLE
+
+
+def keep_sketch(drawn: dict[str, Any]) -> None:
+    _keep(Sketch.of(drawn["nodes"], drawn["links"]))
+
+
+def _keep(sketch: Sketch) -> None:
+    if len(sketch.nodes) != len(current_sketch().nodes):
+        remember("sandbox_node", None)
+    remember("sketch", sketch)
+
+
+def example_buttons() -> None:
+    st.caption("Start from")
+    with st.container(horizontal=True):
+        for name, sketch in EXAMPLES.items():
+            st.button(
+                name,
+                on_click=_keep,
+                args=(sketch,),
+                help="Replace the graph with this one. Undo brings yours back.",
+            )
+
+
+def sandbox_settings() -> Settings:
+    """Apart from the other pages' settings, which suit data a thousand times larger."""
+    defaults: dict[Parameter[Any], Value | None] = {
+        MAX_ITER: None,
+        BETA: None,
+        ALPHA: None,
+        replace(LAM, stops=(0.01, 0.03, 0.1, 0.2, 0.3, 0.5, 0.8, 1.0, 1.5, 2.0)): 0.1,
+        replace(N_CLUSTERS, stops=tuple(range(1, 9))): 2,
+        FEATURE_SIMILARITY: "cosine",
+    }
+    return Settings({each.name: local_setting("sandbox", each, default) for each, default in defaults.items()})
+
+
+@dataclass(frozen=True)
+class SketchRun:
+    scene: Scene
+    trials: Sequence[Trial] = ()
+    playbacks: Sequence[Playback] = ()
+
+
+def run_sketch(sketch: Sketch, settings: Settings, shown: Sequence[str]) -> SketchRun:
+    data = sketch.dataset()
+    assert data.coordinates is not None
+    subgraph = Subgraph(np.arange(data.n_nodes), data.adjacency, data.coordinates)
+    if not sketch.shown.any():
+        panels = [Panel(title, np.zeros((1, *data.labels.shape))) for title in shown]
+        return SketchRun(label_scene(data, subgraph, panels, sketch.shown, PALETTE))
+    trials = [trial_with_known(data, method, sketch.shown, settings) for method in find_methods("scrn,wvrn,an")]
+    playbacks = [play(trial, subgraph.nodes) for trial in trials]
+    drawn = [playback for playback in playbacks if playback.method.title in shown]
+    return SketchRun(playback_scene(data, subgraph, drawn, palette=PALETTE), trials, playbacks)

@@ -1,0 +1,160 @@
+"""Widgets that show the session's state and write back to it."""
+
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
+from typing import Any, TypeVar
+
+import streamlit as st
+
+from mlviz.core.errors import DataError
+from mlviz.core.parameters import Parameter, Setup
+from mlviz.evaluation.metrics import METRICS, Metric
+from mlviz.evaluation.settings import Settings
+from mlviz.evaluation.tables import fraction_text
+from mlviz.methods.base import Method
+from mlviz.methods.registry import METHODS
+from mlviz.ui.shared.state import remember, session
+from mlviz.ui.shared.text import plain
+from mlviz.ui.shared.widgets import folded
+
+T = TypeVar("T")
+Widget = Callable[..., Any]
+
+
+def synced(widget: Widget, label: str, key: str, current: Any, on_pick: Callable[[Any], None], **options: Any) -> None:
+    """Draw a widget at `current`, wherever that came from."""
+    # Only on a difference: setting the value would pull back a slider that is being dragged.
+    if key not in st.session_state or st.session_state[key] != current:
+        st.session_state[key] = current
+    widget(label, key=key, on_change=lambda: on_pick(st.session_state[key]), persist_state="session", **options)
+
+
+def value_text(name: str, value: Any) -> str:
+    if name == "labeled":
+        return fraction_text(value)
+    if value == "true-count":
+        return "true-count (peeks)"
+    return value if isinstance(value, str) else f"{value:,.10g}"
+
+
+def _widget_for(parameter: Parameter[Any], options: Sequence[Any]) -> Widget:
+    format_func = partial(value_text, parameter.name)
+    if parameter.choices or len(options) == 1:
+        return partial(st.selectbox, format_func=format_func)
+    return partial(st.select_slider, format_func=format_func)
+
+
+def setting(parameter: Parameter[Any], setup: Setup | None = None, without: Iterable[str] = ()) -> None:
+    """The control of a parameter that all pages share."""
+    setup = setup or session().setup
+    hidden = {*without, *(() if setup.data.n_features else ["attributes"])} - {setup[parameter]}
+    options = [option for option in parameter.options(setup) if option not in hidden]
+    synced(
+        _widget_for(parameter, options),
+        parameter.title,
+        parameter.name,
+        setup[parameter],
+        lambda value: session().set({parameter.name: value}),
+        options=options,
+        help=parameter.help,
+    )
+
+
+def settings(*parameters: Parameter[Any]) -> None:
+    """The controls of those parameters that have an effect now."""
+    for parameter in parameters:
+        if parameter.applies(session().setup):
+            setting(parameter)
+
+
+def more_settings(methods: Iterable[Method], extra: Iterable[Parameter[Any]], shown: Iterable[Parameter[Any]]) -> None:
+    """Fold away whatever else the methods depend on."""
+    current, names = session(), {parameter.name for parameter in shown}
+    candidates = [*(parameter for method in methods for parameter in method.parameters), *extra]
+    rest = {each.name: each for each in candidates if each.name not in names and each.applies(current.setup)}
+    own = ", ".join(f"{name}={value}" for name, value in current.settings.values.items() if "." in name)
+    if own:
+        st.caption(plain(f"For one method only: {own}"))
+    if not (fold := folded("More settings", "more_settings")):
+        return
+    with fold:
+        for parameter in rest.values():
+            setting(parameter)
+        synced(
+            st.text_input,
+            "For one method only",
+            "own_settings",
+            own,
+            _set_own,
+            placeholder="wvrn.beta=1",
+            help="Values that apply to one method, such as wvrn.beta=1, separated by commas.",
+        )
+
+
+def _set_own(text: str) -> None:
+    current = session()
+    shared = Settings({name: value for name, value in current.settings.values.items() if "." not in name})
+    try:
+        current.settings = shared.updated(Settings.parse(filter(str.strip, text.split(","))).values)
+    except DataError as error:
+        current.notices.append(str(error))
+
+
+def local_setting(prefix: str, parameter: Parameter[Any], default: Any = None) -> Any:
+    """The control of a parameter that belongs to one view, such as a lesson."""
+    name, default = f"{prefix}_{parameter.name}", parameter.default if default is None else default
+    session().local_settings.append(name)
+    options = list(parameter.choices or sorted({*parameter.stops, default}))
+    return choose(parameter.title, name, options, parameter.help, default, _widget_for(parameter, options))
+
+
+def choose(
+    label: str,
+    name: str,
+    options: Sequence[T],
+    help: str,
+    default: T | None = None,
+    widget: Widget = st.selectbox,
+    **extra: Any,
+) -> T:
+    """One of `options`, kept in the link under `name`. The default is the first."""
+    fallback = options[0] if default is None or default not in options else default
+    text = session().view.get(name)
+    current = next((option for option in options if str(option) == text), fallback)
+    on_pick = partial(remember, name, default=fallback)
+    synced(widget, label, name, current, on_pick, options=options, help=help, **extra)
+    return current
+
+
+def tabs(label: str, name: str, options: Sequence[str], help: str, default: str | None = None) -> str:
+    """Like `st.tabs`, but only the chosen one is computed."""
+    return choose(label, name, options, help, default, st.segmented_control, required=True)
+
+
+def choose_many(label: str, name: str, options: Sequence[T], help: str, default: list[T], **extra: Any) -> list[T]:
+    by_text, text = {str(option): option for option in options}, session().view.get(name)
+    current = default if text is None else [by_text[each] for each in dict.fromkeys(text.split(",")) if each in by_text]
+    on_pick = partial(remember, name, default=default)
+    synced(st.multiselect, label, name, current, on_pick, options=options, help=help, **extra)
+    return current
+
+
+def method_title(name: str) -> str:
+    return METHODS[name].title if name in METHODS else name
+
+
+def choose_method(label: str, name: str, names: Sequence[str], help: str) -> Method:
+    return METHODS[choose(label, name, names, help, format_func=method_title)]
+
+
+def choose_views(name: str, default: str = "SCRN") -> list[str]:
+    """The titles of the one or two methods to draw."""
+    views = ["SCRN", "wvRN", "AN", "SCRN | wvRN", "SCRN | AN", "wvRN | AN"]
+    return tabs("Show", name, views, "The method to draw, or two to play side by side.", default).split(" | ")
+
+
+def choose_metric(**extra: Any) -> Metric:
+    help = "The metric that the charts show; ↑ means more is better."
+    return METRICS[
+        choose("Metric", "metric", list(METRICS), help, format_func=lambda key: METRICS[key].heading, **extra)
+    ]

@@ -1,0 +1,77 @@
+"""The Python and the command that reproduce a result from the dashboard."""
+
+import shlex
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from mlviz.core.parameters import Value
+from mlviz.evaluation.settings import OWN_FLAGS, Settings
+from mlviz.tuning.sweeps import Sweep
+
+
+@dataclass(frozen=True)
+class Origin:
+    """The arguments of `mlviz.load` that gave a dataset."""
+
+    source: str
+    keywords: Mapping[str, Any] = field(default_factory=dict)
+
+    @property
+    def python(self) -> str:
+        arguments = [repr(self.source), *(f"{name}={value!r}" for name, value in self.keywords.items())]
+        return f"import mlviz\n\ndata = mlviz.load({', '.join(arguments)})"
+
+    @property
+    def words(self) -> list[str]:
+        words = [self.source]
+        for name, value in self.keywords.items():
+            flag = name.replace("_", "-")
+            if isinstance(value, bool):
+                words.append(f"--{flag}" if value else f"--no-{flag}")
+            else:
+                words += [f"--{flag}={each}" for each in (value if isinstance(value, tuple) else [value])]
+        return words
+
+
+@dataclass(frozen=True)
+class Recipe:
+    python: str
+    command: str
+
+
+def evaluation_recipe(origin: Origin, methods: Sequence[str], runs: Sequence[Settings]) -> Recipe:
+    """Evaluate the methods under each of `runs`."""
+    calls = [f"results += mlviz.evaluate(data, {list(methods)!r}, {dict(run.values)!r})" for run in runs]
+    python = [origin.python, "results = []", *calls, "print(mlviz.results_table(results).to_string())"]
+    commands = (_command("evaluate", origin, ",".join(methods), run) for run in runs)
+    return Recipe("\n".join(python), "\n".join(commands))
+
+
+def sweep_recipe(origin: Origin, sweep: Sweep, tuned_for: str | None = None) -> Recipe:
+    """The sweep, or with a metric in `tuned_for`, the search among the known nodes."""
+    axes = {name: list(values) for name, values in sweep.axes.items()}
+    arguments = f"data, {sweep.method!r}, {axes!r}, {dict(sweep.settings.values)!r}"
+    words = [word for name, values in axes.items() for word in ("--vary", f"{name}={_listed(values)}")]
+    if tuned_for:
+        call = f"tuned = mlviz.tune({arguments}, metric={tuned_for!r})\nprint(tuned.choice, tuned.gain)"
+        words += ["--tune", "--metric", tuned_for]
+    else:
+        call = f"grid = mlviz.sweep({arguments})\nprint(grid.to_string())"
+    return Recipe(f"{origin.python}\n{call}", _command("sweep", origin, sweep.method, sweep.settings, words))
+
+
+def prediction_recipe(origin: Origin, method: str, settings: Settings) -> Recipe:
+    call = f"prediction = mlviz.predict(data, {method!r}, {dict(settings.values)!r})\nprint(prediction.table())"
+    return Recipe(f"{origin.python}\n{call}", _command("predict", origin, method, settings))
+
+
+def _command(verb: str, origin: Origin, method: str, settings: Settings, extra: Iterable[str] = ()) -> str:
+    words = ["mlviz", verb, *origin.words, "--method", method, *extra]
+    for name, value in settings.values.items():
+        words += [f"--{name}", str(value)] if name in OWN_FLAGS else ["--set", f"{name}={value}"]
+    return shlex.join(words)
+
+
+def _listed(values: Iterable[Value]) -> str:
+    return ",".join(map(str, values))

@@ -1,0 +1,101 @@
+"""What surrounds every page: its style, a progress bar, plain error messages and the link."""
+
+import threading
+import time
+from collections.abc import AsyncIterator, Iterator
+from contextlib import asynccontextmanager, contextmanager
+from pathlib import Path
+
+import numpy as np
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from mlviz.core import progress
+from mlviz.core.errors import DataError
+from mlviz.evaluation.playback import play, single_trial
+from mlviz.evaluation.settings import Settings
+from mlviz.graph.sampling import snowball
+from mlviz.graph.subgraph import Subgraph
+from mlviz.methods.inputs import graph
+from mlviz.methods.registry import find_methods
+from mlviz.ui.shared import sidebar, state
+from mlviz.ui.shared.text import plain
+
+QUIET_SECONDS = 0.5  # quicker work shows no bar
+UPDATE_SECONDS = 0.15
+SIDEBAR_WIDTH = 240
+
+_STYLE = f"<style>{Path(__file__).with_name('style.css').read_text('utf-8')}</style>"
+_LOGO = str(Path(__file__).with_name("logo.svg"))
+_ICON = str(Path(__file__).with_name("icon.svg"))
+
+
+def _warm_up() -> None:
+    # glibc keeps freed blocks up to the largest it has seen freed, 32 MB at most. Without this one,
+    # each step's arrays go back to the system and fault in again, which is a fifth of the computing.
+    np.empty(30 * 2**20, np.uint8)
+    data, settings = state.shared_dataset(state.DEFAULT_DATA), Settings()
+    drawn = Subgraph.of(graph(settings.setup(data)), snowball(graph(settings.setup(data)), 20))
+    for method in find_methods("scrn,wvrn,an"):
+        play(single_trial(data, method, settings), drawn.nodes)
+
+
+_warming = threading.Thread(target=_warm_up, daemon=True)
+
+
+@asynccontextmanager
+async def lifespan(_app: object) -> AsyncIterator[None]:
+    """Compile the kernels while the browser opens."""
+    _warming.start()
+    yield
+
+
+class _ProgressBar:
+    """Each update also lets Streamlit abandon the run, if a control has moved since."""
+
+    def __init__(self, place: DeltaGenerator) -> None:
+        self.place = place
+        self.next_update = time.monotonic() + QUIET_SECONDS
+
+    def __call__(self, activity: str, fraction_done: float) -> None:
+        if time.monotonic() >= self.next_update:
+            self.place.progress(min(max(fraction_done, 0.0), 1.0), plain(activity))
+            self.next_update = time.monotonic() + UPDATE_SECONDS
+
+
+@contextmanager
+def frame(title: str) -> Iterator[None]:
+    st.set_page_config(f"{title} · mlviz", _ICON, layout="wide", initial_sidebar_state=SIDEBAR_WIDTH)
+    st.html(_STYLE)
+    st.logo(_LOGO, icon_image=_ICON)
+    bar = st.container(key="progress").empty()
+    notices = st.empty()
+    if _warming.is_alive():
+        with (
+            notices,
+            st.spinner("Starting. The first launch compiles the methods, which takes up to a minute."),
+        ):
+            _warming.join()
+    with progress.listening(_ProgressBar(bar)):
+        current = state.session()
+        current.local_settings.clear()
+        state.update_link()
+        with refusals():
+            yield
+        sidebar.keeping()
+    bar.empty()
+    if current.notices:
+        notices.warning("\n\n".join(map(plain, current.notices)))
+        current.notices.clear()
+    state.update_link()
+
+
+@contextmanager
+def refusals() -> Iterator[None]:
+    """Show a refusal where it arises, and go on with the rest of the page."""
+    try:
+        yield
+    except DataError as error:
+        st.error(plain(str(error)))
+    except MemoryError:
+        st.error("There is not enough memory for this. Try smaller data, or fewer clusters.")

@@ -1,0 +1,78 @@
+"""Putting text on the page. Whatever comes from a user's data goes through here, and stays text."""
+
+import re
+from collections.abc import Iterable, Sequence
+from html import escape
+
+import numpy as np
+import pandas as pd
+import streamlit as st
+
+from mlviz.core.arrays import Bools
+from mlviz.figures.palette import Palette
+
+
+class Html(str):
+    """Markup made here, which needs no further escaping."""
+
+
+def plain(text: str) -> str:
+    """Markdown that shows `text` as it is."""
+    # Emoji codes, arrows and bare addresses are found after unescaping, so an invisible joiner breaks them.
+    text = re.sub(r"(:(?=\S)|@|-(?=[->])|<(?=[-=])|>(?==)|~(?==)|www(?=\.))", "\\1\u2060", text)
+    return re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", text)
+
+
+def tag(name: str, *content: str, **attributes: str) -> Html:
+    """An element. Write `class_` for the class attribute."""
+    listed = "".join(f' {key.rstrip("_")}="{escape(value)}"' for key, value in attributes.items() if value)
+    inner = "".join(part if isinstance(part, Html) else escape(part) for part in content)
+    return Html(f"<{name}{listed}>{inner}</{name}>")
+
+
+def chip(palette: Palette, entry: int) -> Html:
+    return tag("span", palette.names[entry], class_="mlviz-chip", style=f"--chip: {palette.color(entry)}")
+
+
+def chips(palette: Palette, entries: Iterable[int]) -> Html:
+    return Html("".join(chip(palette, entry) for entry in entries) or "none")
+
+
+def label_cell(palette: Palette, has_label: Bools) -> Html:
+    return tag("td", chips(palette, np.flatnonzero(has_label)), class_="text")
+
+
+def row(heading: str, cells: Iterable[str], style: str = "", help: str = "") -> Html:
+    """A table row. A cell may be text, markup or a whole `td`."""
+    made = (cell if isinstance(cell, Html) and cell.startswith("<td") else tag("td", cell) for cell in cells)
+    return tag("tr", tag("th", heading, scope="row", title=help), *made, class_=style)
+
+
+def numbers(values: Iterable[float]) -> list[Html]:
+    return [tag("td", number(value), class_="" if value else "faint") for value in values]
+
+
+def number(value: float) -> str:
+    return f"{value:.1e}" if 0 < abs(value) < 0.0005 else f"{value:.3f}"
+
+
+def table(headings: Sequence[str], rows: Iterable[Html], name: str = "") -> None:
+    head = tag("thead", tag("tr", *(tag("th", heading, scope="col") for heading in headings)))
+    whole = tag("table", head, tag("tbody", *rows), class_=f"mlviz-table {name}")
+    st.html(tag("div", whole, class_="mlviz-scroll"))
+
+
+def frame_table(frame: pd.DataFrame, name: str = "") -> None:
+    """A short table of text, shown whole."""
+    table(list(frame.columns), (row(first, rest) for first, *rest in frame.itertuples(index=False)), name)
+
+
+def name_heading(name: str) -> None:
+    st.html(tag("p", name, class_="mlviz-name"))
+
+
+def page_heading(title: str, lead: str) -> None:
+    """`lead` is Markdown."""
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.title(title, anchor=False, width="content")
+        st.caption(lead)

@@ -1,0 +1,38 @@
+"""Small pieces that several pages show."""
+
+from typing import Any
+
+import plotly.graph_objects as go
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from mlviz.ui.shared.recipes import Recipe
+from mlviz.ui.shared.state import UPLOAD, session
+
+
+def show_chart(figure: go.Figure, key: str, **options: Any) -> None:
+    config = {"displaylogo": False, "modeBarButtons": [["toImage"]], "toImageButtonOptions": {"scale": 3}}
+    st.plotly_chart(figure, key=key, config=config, height=figure.layout.height, **options)
+
+
+def folded(label: str, key: str) -> DeltaGenerator | None:
+    """An expander, or None while it is closed. Filling a closed one would slow every slider move."""
+    expander = st.expander(label, key=key, on_change="rerun")
+    return expander if expander.open else None
+
+
+def show_recipe(recipe: Recipe, key: str = "recipe", remark: str = "") -> None:
+    if not (fold := folded("Python and command for this result", key)):
+        return
+    with fold:
+        if session().choice == UPLOAD:
+            st.caption("Run these in the folder that holds your files.")
+        if remark:
+            st.caption(remark)
+        st.code(recipe.python, "python", wrap_lines=True)
+        st.code(recipe.command, "bash", wrap_lines=True)
+
+
+def download(label: str, content: Any, file_name: str, help: str) -> None:
+    """`content` may be a function, which is called only on a click."""
+    st.download_button(label, content, file_name, help=help, icon=":material/download:", on_click="ignore")
