@@ -79,7 +79,7 @@ def graph_file(
     """
     import networkx as nx
 
-    writers = {"graphml": nx.write_graphml, "gexf": nx.write_gexf}
+    writers = {"graphml": nx.write_graphml, "gexf": _write_gexf}
     if format not in writers:
         raise DataError(f"A graph file is graphml or gexf, not {format!r}.")
     first, second, weights = _links(dataset)
@@ -100,6 +100,14 @@ def graph_file(
     output = io.BytesIO()
     writers[format](graph, output)
     return output.getvalue()
+
+
+def _write_gexf(graph: Any, output: io.BytesIO) -> None:
+    from networkx.readwrite.gexf import GEXFWriter
+
+    writer = GEXFWriter(graph)
+    writer.graph_element.attrib.pop("name", None)  # the schema has no such attribute
+    writer.write(output)
 
 
 def _plain(value: Any) -> Any:

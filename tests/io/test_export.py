@@ -1,6 +1,7 @@
 import csv
 import io
 from pathlib import Path
+from xml.etree import ElementTree
 
 import networkx as nx
 import numpy as np
@@ -26,6 +27,20 @@ def test_graph_file(format, parse, read_text, links_of):
     assert graph.nodes["<b>"] == {"label": "<b>", "predicted": "x|y", "score": 0.5}
     assert (graph["<b>"]["c"]["cluster"], graph["a"]["c"]["cluster"]) == (7, 8)
     assert links_of(read_text(content)) == links_of(data)
+
+
+def test_gexf_has_only_what_its_schema_allows(read_text):
+    content = graph_file(read_text("a,b\nb,c\n"), "gexf", pd.DataFrame({"n": [1, 2, 3], "known": True}), np.arange(2))
+    allowed = {
+        "graph": {"defaultedgetype", "mode"},
+        "attributes": {"class", "mode"},
+        "attribute": {"id", "title", "type"},
+        "node": {"id", "label"},
+        "edge": {"id", "source", "target", "weight"},
+    }
+    for name, attributes in allowed.items():
+        elements = ElementTree.fromstring(content).findall(f".//{{*}}{name}")
+        assert elements and all(set(element.attrib) <= attributes for element in elements)
 
 
 def test_a_failed_write_leaves_the_old_file(tmp_path, monkeypatch):
