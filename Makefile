@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test lint bench
+.PHONY: run test lint bench docs
 
 run: .venv/installed-app
 	$(BIN)/mlviz
@@ -14,6 +14,9 @@ lint: .venv/installed-test
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+docs: .venv/installed-docs
+	$(BIN)/pdoc --docformat google --no-show-source --output-directory build/reference mlviz mlviz.io mlviz.methods.inputs
 
 # `make bench ONLY="latency scale"` runs some of them.
 bench: .venv/installed-bench

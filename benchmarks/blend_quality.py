@@ -1,7 +1,6 @@
 """Blend against SCRN on the same ten folds, with 10% of the nodes labeled."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 import numpy as np
 
@@ -13,9 +12,9 @@ from mlviz.core.parameters import Setup
 from mlviz.datasets import builtin, catalog
 from mlviz.evaluation import experiments
 from mlviz.evaluation.settings import Settings
-from mlviz.methods import blend
-from mlviz.methods.base import Method
-from mlviz.methods.relational import scrn
+from mlviz.methods.base import FunctionMethod, Method
+from mlviz.methods.blend import Blend
+from mlviz.methods.registry import METHODS
 
 MICRO_F1_LEADS = {"dblp": 3, "films": 3, "youtube": 4, "imdb": 1.5, "blogcatalog": 16}
 BLOGCATALOG_TRUE_COUNT = 38.5, 23.0
@@ -38,10 +37,11 @@ def _measure_network(name: str) -> Iterator[Result]:
     probabilities: list[Floats] = []
 
     def recorded_scores(setup: Setup, rows: Ints) -> Floats:
-        probabilities.append(blend.METHOD.scores(setup, rows))
+        probabilities.append(METHODS["blend"].scores(setup, rows))
         return probabilities[-1]
 
-    baseline, blended = _run(data, scrn.METHOD), _run(data, replace(blend.METHOD, scores=recorded_scores))
+    recorded = FunctionMethod("blend", "Blend", "", Blend.parameters, recorded_scores, gives_probabilities=True)
+    baseline, blended = _run(data, METHODS["scrn"]), _run(data, recorded)
     (micro, macro), (scrn_micro, scrn_macro) = _f1(blended), _f1(baseline)
     yield Result(
         f"Blend on {name}, Micro-F1 / Macro-F1",
@@ -51,7 +51,7 @@ def _measure_network(name: str) -> Iterator[Result]:
         f"SCRN {scrn_micro:.1f} / {scrn_macro:.1f}",
     )
     if name == "blogcatalog":
-        micro, macro = _f1(_run(data, blend.METHOD, decision="true-count"))
+        micro, macro = _f1(_run(data, METHODS["blend"], decision="true-count"))
         least_micro, least_macro = BLOGCATALOG_TRUE_COUNT
         yield Result(
             f"Blend on {name}, true-count (peeks at the answer)",

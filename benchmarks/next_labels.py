@@ -13,7 +13,7 @@ from mlviz.evaluation.experiments import Trial, run_fold
 from mlviz.evaluation.settings import Settings
 from mlviz.evaluation.splits import Split
 from mlviz.graph.links import degrees
-from mlviz.methods import blend
+from mlviz.methods.registry import METHODS
 from mlviz.prediction.next_labels import suggest
 
 SEEDS = range(5)
@@ -42,7 +42,7 @@ class Campaign:
         chosen = self.pool[:0]
         for _ in range(BATCHES):
             setup = Setup(self.data.revealing(self._mask(self.start) | self._mask(chosen)))
-            probabilities = blend.METHOD.scores(setup, np.arange(self.data.n_nodes))
+            probabilities = METHODS["blend"].scores(setup, np.arange(self.data.n_nodes))
             chosen = np.append(chosen, suggest(setup, probabilities, self.batch, self._mask(self.pool)).nodes)
         return chosen
 
@@ -52,7 +52,7 @@ class Campaign:
     def micro_f1(self, order: Ints) -> float:
         """Blend's score on the test nodes, once the first of `order` are labeled."""
         split = Split(self._mask(self.start) | self._mask(order[: BATCHES * self.batch]), self.test)
-        return 100 * run_fold(Trial.of(self.data, blend.METHOD, split, Settings())).metrics["micro_f1"]
+        return 100 * run_fold(Trial.of(self.data, METHODS["blend"], split, Settings())).metrics["micro_f1"]
 
     def _mask(self, nodes: Ints) -> Bools:
         return np.isin(np.arange(self.data.n_nodes), nodes)

@@ -8,7 +8,7 @@ from importlib.machinery import ModuleSpec
 from types import ModuleType
 
 _CORE = "arrays cache dataset errors limits locations parallel parameters progress wording"
-_RELATIONAL = "arithmetic class_propagation collective relaxation rn scrn wvrn"
+_RELATIONAL = "class_propagation collective rn scrn wvrn"
 _TABULAR = "an edgecluster estimator iblr mlknn neighbor_counts"
 _LASSO = "active_set descent gram pricing search"
 _BELOW_MLVIZ = {
@@ -23,8 +23,10 @@ _BELOW_MLVIZ = {
     "figures.sweeps": "figures.sweep_charts",
     "graph.neighborhoods": "graph.row_graphs",
     "loading": "datasets.loading",
+    "methods.arithmetic": "methods.relational.vote_step",
     "methods.lasso": "graph.lasso",
     "methods.neighborhood": "methods.tabular.an_inspection",
+    "methods.relaxation": "methods.relational.inference",
     "prediction.export": "prediction.prediction_file",
     "recipes": "ui.shared.recipes",
     "settings": "evaluation.settings",

@@ -1,22 +1,26 @@
-"""Watch SCRN, wvRN and AN label the network, and move their parameters."""
+"""Watch methods label the network, and move their parameters."""
 
 import streamlit as st
 
 from mlviz.core.parameters import SEED
 from mlviz.core.wording import counted
 from mlviz.evaluation.decisions import DECISION, DECISION_PARAMETERS, THRESHOLD
+from mlviz.evaluation.experiments import caveats
+from mlviz.evaluation.metrics import LIVE_METRICS
 from mlviz.evaluation.playback import play, single_trial
 from mlviz.evaluation.splits import LABELED
 from mlviz.figures.graph_scenes import playback_scene
 from mlviz.figures.result_charts import by_iteration
 from mlviz.graph.edge_clustering import N_CLUSTERS
 from mlviz.graph.link_similarity import LINK_SIMILARITY
-from mlviz.methods.registry import find_methods
+from mlviz.methods.registry import METHODS
 from mlviz.methods.relational.class_propagation import FEATURE_SIMILARITY
-from mlviz.methods.relational.relaxation import ALPHA, BETA, MAX_ITER
+from mlviz.methods.relational.inference import ALPHA, BETA, INFERENCE
+from mlviz.methods.relational.iteration import MAX_ITER
 from mlviz.methods.tabular.an import LAM
 from mlviz.ui.shared import controls
 from mlviz.ui.shared.graph_player import offline_download, show_player
+from mlviz.ui.shared.lineup import choose_lineup
 from mlviz.ui.shared.node_choice import sample_controls, sampled_subgraph
 from mlviz.ui.shared.node_panel import node_panel
 from mlviz.ui.shared.recipes import evaluation_recipe
@@ -25,27 +29,30 @@ from mlviz.ui.shared.state import session
 from mlviz.ui.shared.text import page_heading, plain
 from mlviz.ui.shared.widgets import show_chart, show_recipe
 
-NAMES = ["scrn", "wvrn", "an", "prior"]
-MAIN = LABELED, MAX_ITER, BETA, ALPHA, LAM, N_CLUSTERS, SEED
-MENUS = LINK_SIMILARITY, FEATURE_SIMILARITY, DECISION, THRESHOLD
+MAIN = MAX_ITER, BETA, ALPHA, LAM, N_CLUSTERS
+MENUS = INFERENCE, LINK_SIMILARITY, FEATURE_SIMILARITY
 
-current, methods = session(), find_methods(NAMES)
+current = session()
 data = current.data
-with st.sidebar:
-    controls.settings(*MAIN, *MENUS)
-    controls.more_settings(methods, DECISION_PARAMETERS, shown=MAIN + MENUS)
 
 page_heading("Playground", f"**{plain(data.name)}**: {data.size_text}. Squares are known; watch their labels spread.")
 picture, figures = st.columns([63, 37], gap="medium")
 with picture.container(horizontal=True, horizontal_alignment="distribute", vertical_alignment="bottom", gap=None):
-    shown = controls.choose_views("show")
+    lineup = choose_lineup("show")
     with st.popover("Sample", help="Choose which nodes are drawn."):
         sample = sample_controls("drawn", default_size=120)
+methods = list(dict.fromkeys([*lineup.scored, METHODS["prior"]]))
+
+with st.sidebar:
+    sliders = LABELED, *lineup.own_parameters(current.setup), *lineup.in_use(MAIN, current.setup), SEED
+    menus = *lineup.in_use(MENUS, current.setup), DECISION, THRESHOLD
+    controls.settings(*sliders, *menus)
+    controls.more_settings(methods, DECISION_PARAMETERS, shown=sliders + menus)
 
 trials = [single_trial(data, method, current.settings) for method in methods]
 subgraph = sampled_subgraph(current.setup, sample)
 playbacks = [play(trial, subgraph.nodes) for trial in trials]
-scene = playback_scene(data, subgraph, [each for each in playbacks if each.method.title in shown])
+scene = playback_scene(data, subgraph, [playbacks[methods.index(method)] for method in lineup.drawn])
 
 with picture:
     show_player("graph", scene, height=590, autoplay=True)
@@ -57,8 +64,12 @@ with figures:
     st.caption(f"{known} known, {hidden} scored. Decision rule: **{rules}**.")
     if split.train.sum() < 2 < data.known.sum():
         st.info("One known node gives every method the same answer. Raise the labeled fraction.")
-    show_chart(by_iteration(playbacks, controls.choose_metric(), height=250), "by_iteration")
+    for caveat in caveats(data, lineup.drawn, current.settings):
+        st.info(plain(caveat))
+    show_chart(by_iteration(playbacks, controls.choose_metric(LIVE_METRICS), height=250), "by_iteration")
 
 node_panel("graph", subgraph, trials[:3], playbacks[:3])
-offline_download(scene, f"{' and '.join(shown)} on {data.name}")
-show_recipe(evaluation_recipe(current.origin, NAMES, [current.settings.updated({"folds": 1})]))
+offline_download(scene, f"{' and '.join(method.title for method in lineup.drawn)} on {data.name}")
+show_recipe(
+    evaluation_recipe(current.origin, [method.name for method in methods], [current.settings.updated({"folds": 1})])
+)

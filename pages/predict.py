@@ -27,9 +27,9 @@ page_heading("Predict", f"**{plain(data.name)}**: {task}.")
 
 settings = current.settings.without([LABELED.name, FOLDS.name])
 with st.sidebar:
-    explained = [DEFAULT_METHOD, *(name for name, method in METHODS.items() if method.contributions)]
-    method = controls.choose_method("Method", "predict_method", explained, "The method that labels the unknown nodes.")
-    st.caption(method.summary)
+    names = list(dict.fromkeys([DEFAULT_METHOD, *METHODS]))
+    method = controls.choose_method("Method", "predict_method", names, "The method that labels the unknown nodes.")
+    st.caption(" ".join(filter(None, [method.summary, method.caveat(settings.setup(data, method))])))
     if settings.setup(data, method)[DECISION] == "true-count":
         settings = settings.without([DECISION.name])
         st.caption("The true-count rule peeks at the answer, so this page does not use it.")

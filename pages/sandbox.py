@@ -4,20 +4,19 @@ import streamlit as st
 
 from mlviz.datasets.sketch import LABELS, MOST_NODES
 from mlviz.ui.sandbox.drawing import current_sketch, example_buttons, keep_sketch, run_sketch, sandbox_settings
-from mlviz.ui.shared import controls
 from mlviz.ui.shared.graph_player import offline_download, show_player
+from mlviz.ui.shared.lineup import choose_lineup
 from mlviz.ui.shared.node_panel import node_panel
 from mlviz.ui.shared.scoreboard import headline
 from mlviz.ui.shared.text import page_heading
 
 page_heading("Sandbox", "Pick a tool and edit the graph. The page's address holds it, ready to hand out.")
 sketch = current_sketch()
+lineup = choose_lineup("sandbox_show", default="SCRN | wvRN")
 with st.sidebar:
     example_buttons()
-    settings = sandbox_settings()
-shown = controls.choose_views("sandbox_show", default="SCRN | wvRN")
-
-run = run_sketch(sketch, settings, shown)
+    settings = sandbox_settings(lineup, sketch)
+run = run_sketch(sketch, settings, lineup)
 show_player("sandbox", run.scene, height=500, on_sketch=keep_sketch, sketch=vars(sketch), mostNodes=MOST_NODES)
 if not run.playbacks:
     st.info(f"Add nodes, link them, and give some a label with the tools {', '.join(LABELS)}.")

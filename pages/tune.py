@@ -35,7 +35,7 @@ with st.sidebar:
     controls.settings(*SPLIT_PARAMETERS, *DECISION_PARAMETERS)
     controls.more_settings([method], [], shown=SPLIT_PARAMETERS)
 
-sweep = plan_sweep(method.name, dict.fromkeys([first] if second == "none" else [first, second]))
+sweep = plan_sweep(method, dict.fromkeys([first] if second == "none" else [first, second]))
 chart, tuner = st.columns([68, 32], gap="medium")
 with chart:
     job = live_sweep("sweep", sweep, metric)
@@ -47,7 +47,7 @@ download(
     "Download the sweep as CSV",
     lambda: io.table_csv(sweep.summary(job.finished)),
     "mlviz-sweep.csv",
-    "All seven metrics at every point.",
+    "Every metric at every point.",
 )
 show_recipe(sweep_recipe(current.origin, sweep))
 job.advance()

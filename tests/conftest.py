@@ -1,4 +1,5 @@
 import os
+import re
 from pathlib import Path
 
 import numpy as np
@@ -8,6 +9,7 @@ from sklearn.datasets import make_multilabel_classification
 
 import mlviz
 from mlviz.cli import main
+from mlviz.methods.registry import METHODS, PLUGIN_FILES
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
@@ -65,3 +67,28 @@ def run_cli(capsys, tmp_path, monkeypatch):
         return stop.value.code, *capsys.readouterr()
 
     return run
+
+
+@pytest.fixture
+def own_registry():
+    """Forget the methods that a test registers."""
+    before = dict(METHODS)
+    yield
+    for name in METHODS.keys() - before.keys():
+        del METHODS[name]
+        PLUGIN_FILES.pop(name, None)
+
+
+@pytest.fixture
+def plugin_file(tmp_path):
+    """The two methods of the manual, in a file."""
+    manual = (Path(__file__).parents[1] / "docs" / "own-methods.md").read_text("utf-8")
+    classes = [block for block in re.findall(r"```python\n(.*?)```", manual, re.DOTALL) if "(Method):" in block]
+    path = tmp_path / "twohops.py"
+    path.write_text("\n".join(["import numpy as np", *classes]), "utf-8")
+    return path
+
+
+@pytest.fixture
+def plugin_methods(plugin_file, own_registry):
+    return mlviz.register(plugin_file)

@@ -26,7 +26,7 @@ def test_one_changed_label_changes_the_digest():
 
 def test_the_cache_forgets_the_oldest_entries():
     made = []
-    remembered = cache.cached(lambda number: number)(lambda number: made.append(number) or np.zeros(1))
+    remembered = cache.cached(lambda number: made.append(number) or np.zeros(1))
     count = cache.CAPACITY // cache.SMALLEST_ENTRY + 1
     for number in [*range(count), count - 1, 0]:
         remembered(number)

@@ -17,6 +17,8 @@ SIZES = {  # nodes, links, features, labels
     "youtube": (22693, 96361, 0, 47),
     "blogcatalog": (10312, 333983, 0, 39),
     "ppi": (3890, 37845, 0, 50),
+    "cora": (2708, 5278, 1433, 7),
+    "minesweeper": (10000, 39402, 7, 2),
     "genbase": (662, 0, 1185, 27),
     "medical": (978, 0, 1449, 45),
     "enron": (1702, 0, 1001, 53),

@@ -1,3 +1,4 @@
+import networkx as nx
 import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
@@ -48,3 +49,28 @@ def test_the_generator_follows_its_settings():
 def test_a_wrong_name_is_explained(name, cause):
     with pytest.raises(mlviz.DataError, match=cause):
         mlviz.load(name)
+
+
+@pytest.mark.parametrize(
+    ("weights", "cause"),
+    [
+        ([[0, 1], [0, 0]], "from 'a' to 'b' weighs 1, and the link back 0.*symmetric"),
+        ([[0, 1], [2, 0]], "symmetric"),
+        ([[0, -1], [-1, 0]], "not be negative"),
+        ([[0, np.nan], [np.nan, 0]], "finite"),
+        ([[0, np.inf], [np.inf, 0]], "finite"),
+        ([[0, 1, 0], [1, 0, 0]], "square"),
+    ],
+)
+def test_weights_that_no_method_can_use_are_refused(weights, cause):
+    given = {"name": "pair", "node_ids": ["a", "b"], "label_names": [], "labels": np.zeros((2, 0), bool)}
+    with pytest.raises(mlviz.DataError, match=cause):
+        mlviz.Dataset(**given, known=np.zeros(2, bool), adjacency=np.array(weights))
+
+
+def test_karate_is_zacharys_club():
+    karate, peer = mlviz.load("karate"), nx.karate_club_graph()
+    assert (karate.adjacency != nx.to_scipy_sparse_array(peer)).nnz == 0 and karate.is_single_label
+    assert [karate.label_names[label] for label in karate.labels.argmax(axis=1)] == [
+        peer.nodes[n]["club"] for n in peer
+    ]

@@ -51,12 +51,9 @@ def test_commands_run(page, checkout, run_cli, request):
         assert Path(words[words.index("--out") + 1]).stat().st_size if "--out" in words else output
 
 
-def test_the_example_method_beats_the_baseline(network, monkeypatch):
-    example = {}
-    exec(blocks(DOCS / "architecture.md", "python")[0], example)
-    monkeypatch.setitem(METHODS, "twohops", example["METHOD"])
-    added, prior = mlviz.evaluate(network, "twohops,prior", labeled=0.3)
-    assert added.mean("micro_f1") > prior.mean("micro_f1")
+def test_the_example_methods_beat_the_baseline(network, plugin_methods):
+    *added, prior = mlviz.evaluate(network, "twohops,whisper,prior", labeled=0.3)
+    assert min(result.mean("micro_f1") for result in added) > prior.mean("micro_f1")
 
 
 def test_the_example_settings_file_loads():

@@ -43,7 +43,8 @@ def test_results_can_be_pickled(partly_known):
     [
         (lambda data: mlviz.predict("toy"), "mlviz.load"),
         (lambda data: mlviz.evaluate("toy"), "mlviz.load"),
-        (lambda data: mlviz.evaluate(data, [mlviz.SCRN()]), "no method called"),
+        (lambda data: mlviz.evaluate(data, [mlviz.EdgeClustering()]), "A method is a name"),
+        (lambda data: mlviz.evaluate(data, ["scm"]), "no method called"),
         (lambda data: mlviz.evaluate(data, "prior")[0].mean("f1"), "no metric called"),
     ],
 )

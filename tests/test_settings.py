@@ -7,7 +7,7 @@ from mlviz import SavedSettings, Settings
 from mlviz.evaluation.settings import PARAMETERS
 from mlviz.graph.edge_clustering import N_CLUSTERS
 from mlviz.methods.registry import METHODS
-from mlviz.methods.relational.relaxation import BETA
+from mlviz.methods.relational.inference import BETA
 
 VERSION_1 = {
     "format": "mlviz-settings",

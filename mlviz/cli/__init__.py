@@ -8,8 +8,8 @@ import typer
 
 from mlviz.cli import commands
 from mlviz.cli.flags import with_inputs
-from mlviz.cli.serve import Address, Browser, Port, serve
-from mlviz.cli.terminal import say
+from mlviz.cli.serve import Address, Browser, Plugins, Port, load_plugins, serve
+from mlviz.cli.terminal import notices_as_notes, say
 from mlviz.core.errors import DataError
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
@@ -25,18 +25,22 @@ def _default(
     port: Port = None,
     address: Address = None,
     browser: Browser = True,
+    plugin: Plugins = None,
     show_version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
 ) -> None:
     """Multi-label classification on networks and feature tables. With no command, opens the dashboard."""
     if show_version:
         print(f"mlviz {version('mlviz')}")
     elif context.invoked_subcommand is None:
-        serve(port, address, browser)
+        serve(port, address, browser, plugin)
+    else:
+        load_plugins(plugin)
 
 
 def main(arguments: list[str] | None = None) -> None:
     try:
-        app(arguments, prog_name="mlviz")
+        with notices_as_notes():
+            app(arguments, prog_name="mlviz")
     except (DataError, OSError, MemoryError) as error:
         say(f"Error: {str(error) or 'there is not enough memory for this.'}")
         sys.exit(1)

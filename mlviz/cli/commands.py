@@ -4,7 +4,7 @@ import codecs
 import sys
 from dataclasses import asdict
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import pandas as pd
 import pooch
@@ -18,9 +18,10 @@ from mlviz.core.parameters import SEED, Value
 from mlviz.evaluation import experiments
 from mlviz.evaluation import reproduce as papers
 from mlviz.evaluation.decisions import rule_text
-from mlviz.evaluation.metrics import METRICS
+from mlviz.evaluation.given_scores import GivenScores
+from mlviz.evaluation.metrics import METRICS, find_metric
 from mlviz.evaluation.published import TABLES
-from mlviz.evaluation.settings import Settings
+from mlviz.evaluation.settings import Settings, as_settings
 from mlviz.evaluation.settings_file import SavedSettings
 from mlviz.evaluation.splits import FOLDS, SPLIT_PARAMETERS, cap_warning
 from mlviz.evaluation.tables import readable_table
@@ -36,6 +37,10 @@ from mlviz.tuning.sweeps import Sweep
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 OneMethod = Annotated[str, typer.Option(help=f"One of {', '.join(METHODS)}.")]
 SaveSettings = Annotated[Path | None, typer.Option(help="Save the settings to this JSON file.")]
+
+
+def _own(help: str, metavar: str = "FILE") -> Any:
+    return typer.Option(help=help, metavar=metavar, rich_help_panel="Your own scores and split")
 
 
 def info(data: Dataset, as_json: AsJson = False) -> None:
@@ -59,19 +64,35 @@ def evaluate(
     method: Annotated[str, typer.Option(help=f"Any of {', '.join(METHODS)}, with commas.")] = "scrn,wvrn,an",
     save_settings: SaveSettings = None,
     as_json: AsJson = False,
+    scores: Annotated[list[str] | None, _own("Ids and a column for each label, as FILE or NAME=FILE.")] = None,
+    train: Annotated[Path | None, _own("The ids to learn from.")] = None,
+    test: Annotated[Path | None, _own("The ids to test on.")] = None,
+    split: Annotated[
+        str | None, _own("A file, or a column of the data, that says train or test.", "FILE|COLUMN")
+    ] = None,
+    split_column: Annotated[str | None, _own("Which column holds the split, if several could.", "COLUMN")] = None,
 ) -> None:
-    """Cross-validate methods on the same splits."""
+    """Measure methods on the same splits: by cross-validation, or on your own."""
     if warning := cap_warning(settings.setup(data)):
         say(f"Note: {warning}")
     with progress_bar():
-        results = experiments.evaluate(data, method, settings)
+        methods = [*filter(str.strip, method.split(",")), *(_given_scores(data, text) for text in scores or ())]
+        results = experiments.evaluate(
+            data, methods, settings, train=train, test=test, split=split, split_column=split_column
+        )
     if save_settings:
         io.write_whole(save_settings, SavedSettings.of(data, settings).to_json())
     if as_json:
-        used = {**settings.setup(data).pick(SPLIT_PARAMETERS), **settings.values}
+        shared = {each.name: results[0].settings[each.name] for each in SPLIT_PARAMETERS}
+        used = {**settings.values, **shared}
         print_json({"dataset": data.name, "settings": used, "results": [result.as_json() for result in results]})
     else:
         print_table(readable_table(results))
+
+
+def _given_scores(data: Dataset, text: str) -> GivenScores:
+    name, _, file = ("", "", text) if Path(text).is_file() or "=" not in text else text.partition("=")
+    return GivenScores(data, Path(file), name or Path(file).stem)
 
 
 def predict(
@@ -130,20 +151,21 @@ def sweep(
 ) -> None:
     """Cross-validate a method over one or two parameters. Run an interrupted sweep again to resume it."""
     axes = {name: values.split(",") if values else None for name, _, values in (text.partition("=") for text in vary)}
-    plan = Sweep.plan(data, method, axes, settings)
+    chosen = find_method(method)
+    plan = Sweep.plan(data, chosen, axes, as_settings(settings, {}, [chosen]))
     if out and out.suffix.lower() != ".csv":
         raise DataError(f"A sweep is written as CSV, so name a .csv file, not {out}.")
     if tune:
         if scheduler or journal or out:
             raise DataError("--tune runs locally and gives one choice, so it takes no --scheduler, --journal or --out.")
         with progress_bar():
-            tuned = search.tune(data, method, axes, settings, metric=metric)
+            tuned = search.tune_with(data, chosen, axes, settings, find_metric(metric))
         _print_tuned(tuned, as_json)
     else:
         grid = _resumable_sweep(data, plan, scheduler, journal)
         if out:
             io.write_whole(out, io.table_csv(grid))
-        _print_grid(grid, rule_text(plan.settings.setup(data, find_method(method))), plan, as_json)
+        _print_grid(grid, rule_text(plan.settings.setup(data, chosen)), plan, as_json)
     if save_settings:
         io.write_whole(save_settings, SavedSettings.of(data, tuned.settings if tune else plan.settings).to_json())
 
@@ -155,7 +177,7 @@ def _resumable_sweep(data: Dataset, plan: Sweep, scheduler: str | None, journal:
     if path.exists():
         say(f"Resuming from {path}.")
     with progress_bar():
-        grid = search.sweep(data, plan.method, plan.axes, plan.settings, scheduler=scheduler, journal=path)
+        grid = search.run_plan(data, plan, scheduler, path)
     if not journal:
         path.unlink(missing_ok=True)
     return grid
@@ -166,7 +188,8 @@ def _print_grid(grid: pd.DataFrame, rule: str, plan: Sweep, as_json: bool) -> No
     if "threshold" in plan.axes:
         grid["decision"] = "threshold"
     if as_json:
-        print_json({"method": plan.method, "settings": dict(plan.settings.values), "cells": grid.to_dict("records")})
+        cells = grid.replace({float("nan"): None}).to_dict("records")
+        print_json({"method": plan.method.name, "settings": dict(plan.settings.values), "cells": cells})
     else:
         print_table(grid.drop(columns=[f"{name}_std" for name in METRICS if name != "micro_f1"]))
 

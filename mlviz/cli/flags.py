@@ -8,6 +8,7 @@ from typing import Annotated, Any
 import typer
 
 from mlviz import io
+from mlviz.cli.serve import Plugins, load_plugins
 from mlviz.cli.terminal import progress_bar, say
 from mlviz.core.dataset import Dataset
 from mlviz.core.errors import DataError
@@ -47,6 +48,7 @@ _SETTING_FLAGS = [
     ),
     _flag("assignments", list[str], "Such as beta=0.3, or an.lam=0.5 for one method.", "--set", panel="Settings"),
     _flag("settings_file", Path, "Start from a saved settings file.", "--settings", panel="Settings"),
+    inspect.Parameter("plugin", inspect.Parameter.KEYWORD_ONLY, default=None, annotation=Plugins),
 ]
 
 
@@ -59,6 +61,7 @@ def with_inputs(command: Callable[..., None]) -> Callable[..., None]:
     def run(**flags: Any) -> None:
         arguments = {name: flags[name] for name in own}
         _refuse_overwriting_inputs(flags)
+        load_plugins(flags.get("plugin"))
         saved = SavedSettings.read(flags["settings_file"]) if flags.get("settings_file") else None
         if takes_settings:
             arguments["settings"] = (
@@ -80,7 +83,10 @@ def with_inputs(command: Callable[..., None]) -> Callable[..., None]:
 
 
 def _refuse_overwriting_inputs(flags: dict[str, Any]) -> None:
-    inputs = {Path(flags[name]).resolve() for name in ("source", "labels", "attributes") if flags[name]}
+    named = [flags.get(name) for name in ("source", "labels", "attributes", "train", "test", "split")]
+    inputs = {
+        Path(file).resolve() for file in (*named, *(flags.get("scores") or ()), *(flags.get("plugin") or ())) if file
+    }
     for output in filter(None, map(flags.get, ("out", "save_settings"))):
         if output.resolve() in inputs:
             raise DataError(f"{output} is one of the inputs, and would be lost. Write to another file.")

@@ -2,6 +2,7 @@
 
 import json
 import sys
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -13,10 +14,24 @@ from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, T
 from rich.table import Table
 
 from mlviz.core import progress
+from mlviz.core.errors import Notice
 
 
 def say(message: str) -> None:
     print(message, file=sys.stderr)
+
+
+@contextmanager
+def notices_as_notes() -> Iterator[None]:
+    def show(message: Warning | str, category: type[Warning], *place: Any) -> None:
+        if issubclass(category, Notice):
+            say(f"Note: {message}")
+        else:
+            usual(message, category, *place)
+
+    with warnings.catch_warnings(action="default", category=Notice):
+        usual, warnings.showwarning = warnings.showwarning, show  # type: ignore[assignment]
+        yield
 
 
 @contextmanager

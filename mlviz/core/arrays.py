@@ -40,5 +40,5 @@ def digest(*parts: Matrix | str | None) -> str:
             continue
         hasher.update(repr(tuple(map(int, part.shape))).encode())
         for array in (part.indptr, part.indices, part.data) if sparse.issparse(part) else (part,):
-            hasher.update(np.ascontiguousarray(array).data)
+            hasher.update(np.ascontiguousarray(array).reshape(-1).data)
     return hasher.hexdigest()

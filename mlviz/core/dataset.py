@@ -20,7 +20,17 @@ ONE_LABEL = (
 class Dataset:
     """A network, a feature table or both, with labels for some of its nodes.
 
-    Treat the arrays as read-only: results are cached under a digest of their content.
+    `mlviz.load` makes one from files, frames, graphs and matrices. Treat the arrays as read-only: results are
+    cached under a digest of their content.
+
+    Raises:
+        DataError: If the shapes disagree, or link weights are asymmetric, negative or not finite.
+
+    >>> Dataset(
+    ...     name="pair", node_ids=["a", "b"], label_names=["red"], labels=np.array([[True], [False]]),
+    ...     known=np.array([True, False]), adjacency=np.array([[0, 2], [2, 0]]),
+    ... )
+    <Dataset pair: 2 nodes, 1 link, 1 label>
     """
 
     name: str
@@ -61,6 +71,8 @@ class Dataset:
                 if matrix.shape[0] != n_nodes:
                     raise DataError(f"The {name} matrix has {matrix.shape[0]} rows for {n_nodes} nodes.")
                 object.__setattr__(self, name, as_csr(matrix))
+        if self.adjacency is not None:
+            _check_weights(self.adjacency, self.node_ids)
 
     def __repr__(self) -> str:
         return f"<Dataset {self.name}: {self.size_text}>"
@@ -90,6 +102,9 @@ class Dataset:
         """What to call each node on screen."""
         return self.node_names or self.node_ids
 
+    def feature_name(self, feature: int) -> str:
+        return self.feature_names[feature] if self.feature_names else f"feature {feature + 1}"
+
     @property
     def size_text(self) -> str:
         labels = counted(self.n_labels, "label")
@@ -108,19 +123,35 @@ class Dataset:
         return float(self.labels[self.known].any(axis=1).sum() / max(self.known.sum(), 1))
 
     @cached_property
+    def is_single_label(self) -> bool:
+        """Whether every known node has exactly one label, so that the labels are classes."""
+        return bool(self.n_labels > 1 and self.known.any() and (self.labels[self.known].sum(axis=1) == 1).all())
+
+    @cached_property
     def structure_digest(self) -> str:
-        """Identifies the links and features, and so whatever is derived without labels."""
+        """Identifies the links and features."""
         return digest(self.adjacency, self.features)
 
     @cached_property
-    def digest(self) -> str:
-        """Identifies everything that a score can depend on."""
+    def scores_digest(self) -> str:
+        """Identifies everything that a score can depend on. Settings files and sweep journals store it."""
         return digest(self.structure_digest, self.labels, self.known, repr(self.label_names))
+
+    @cached_property
+    def unlabeled_digest(self) -> str:
+        """Identifies all but the labels: links, features, positions and what everything is called."""
+        names = repr((self.name, self.node_ids, self.node_names, self.feature_names))
+        return digest(self.structure_digest, names, self.coordinates)
+
+    @cached_property
+    def digest(self) -> str:
+        """Identifies the whole dataset."""
+        return digest(self.scores_digest, self.unlabeled_digest, self.link_labels)
 
     def with_labels(self, labels: Bools, known: Bools, label_names: list[str] | None = None) -> "Dataset":
         """Return the same nodes with other labels. Labels outside `known` are erased."""
         other = copy.copy(self)
-        for stale in ("digest", "label_frequencies", "labeled_share"):
+        for stale in ("digest", "scores_digest", "label_frequencies", "labeled_share", "is_single_label"):
             vars(other).pop(stale, None)
         vars(other).update(
             labels=labels & known[:, None],
@@ -128,12 +159,34 @@ class Dataset:
             label_names=self.label_names if label_names is None else label_names,
             link_labels=None,
             structure_digest=self.structure_digest,
+            unlabeled_digest=self.unlabeled_digest,
         )
         return other
+
+    def without_labels(self) -> "Dataset":
+        return self.with_labels(self.labels[:, :0], np.zeros(self.n_nodes, bool), [])
 
     def revealing(self, known: Bools) -> "Dataset":
         """Return what a method may see of this dataset: the labels of `known` and no others."""
         return self.with_labels(self.labels, known & self.known)
+
+
+def _check_weights(adjacency: Sparse, node_ids: list[str]) -> None:
+    def refuse(matrix: Sparse, is_wrong: Bools, cause: str) -> None:
+        if is_wrong.any():
+            slot = is_wrong.argmax()
+            first, second = np.searchsorted(matrix.indptr, slot, "right") - 1, matrix.indices[slot]
+            link = f"The link from {node_ids[first]!r} to {node_ids[second]!r} weighs {adjacency[first, second]:g}"
+            raise DataError(link + cause.format(back=adjacency[second, first]))
+
+    if adjacency.shape[1] != len(node_ids):
+        raise DataError(f"The adjacency matrix must be square, not {adjacency.shape[0]} × {adjacency.shape[1]}.")
+    refuse(adjacency, ~np.isfinite(adjacency.data), ". Link weights must be finite numbers.")
+    refuse(adjacency, adjacency.data < 0, ". Link weights must not be negative.")
+    # Products such as D A D are symmetric only up to rounding.
+    excess = adjacency - adjacency.T * (1 + 1e-6)
+    advice = "The adjacency matrix must be symmetric: pass A + A.T, or let mlviz.load merge the directions."
+    refuse(excess, excess.data > 0, ", and the link back {back:g}. " + advice)
 
 
 def require_dataset(data: object) -> None:

@@ -1,4 +1,4 @@
-"""What mlviz raises, or asks, on purpose."""
+"""What mlviz raises, asks or warns of on purpose."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -41,3 +41,7 @@ class DataError(ValueError):
     def __init__(self, *message: object, questions: Iterable[Question] = ()) -> None:
         super().__init__(*message)
         self.questions = list(questions)
+
+
+class Notice(UserWarning):
+    """Something about a result that its reader should know. The command line prints it as a note."""

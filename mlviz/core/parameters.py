@@ -1,7 +1,7 @@
 """How a parameter is declared. Sliders, `--set`, links and sweeps all derive from the declaration."""
 
-from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any, Generic, TypeAlias, TypeVar, cast
 
 import numpy as np
@@ -15,22 +15,37 @@ T = TypeVar("T", float, int, str)
 
 @dataclass(frozen=True)
 class Parameter(Generic[T]):
-    """A number between `low` and `high`, or one of `choices`. Its type is that of `default`."""
+    """A number between `low` and `high`, or one of `choices`. Its type is that of `default`.
+
+    A method lists its parameters, and reads each as `setup[parameter]`.
+
+    >>> Parameter("far", "Second hop", 0.5, "What a vote from two links away weighs.", high=1).check("0.25")
+    0.25
+    """
 
     name: str
+    """Its keyword, and its name after `--set` and in links."""
     title: str
+    """The label of its control."""
     default: T
     help: str
+    """One line that says what it does."""
     low: float = 0
     high: float = float("inf")
     choices: tuple[str, ...] = ()
     stops: tuple[T, ...] = ()
-    """The values that a slider offers and that a sweep picks from."""
+    """The values that a slider offers and that a sweep picks from. Evenly spaced, unless given."""
     suited_default: Callable[["Setup"], T] | None = None
     """Replaces `default` where the right value depends on the data."""
     suited_stops: Callable[["Setup"], Iterable[T]] | None = None
     applies: Callable[["Setup"], bool] = lambda setup: True
     """Whether the parameter has any effect, given the data and the other values."""
+
+    def __post_init__(self) -> None:
+        if not (self.stops or self.choices or self.suited_stops):
+            top = self.high if np.isfinite(self.high) else self.low + 4 * (float(self.default) - self.low or 1)
+            stops = (type(self.default)(round(value, 6)) for value in np.linspace(self.low, top, 21).tolist())
+            object.__setattr__(self, "stops", tuple(dict.fromkeys(stops)))
 
     def check(self, value: Any) -> T:
         """Return `value`, which may be text, as this parameter's type, or refuse it."""
@@ -69,19 +84,44 @@ class Setup:
     """What a method is given: the data it may see, and parameter values, as in `setup[BETA]`."""
 
     data: Dataset
+    """Held-out nodes are unknown here, and their labels are erased."""
     values: Mapping[str, Value] = field(default_factory=dict)
+    declared: frozenset[str] | None = None
+    """The names that may be read, if not all."""
 
     def __getitem__(self, parameter: Parameter[T]) -> T:
+        if self.declared is not None and parameter.name not in self.declared:
+            raise DataError(
+                f"The parameter {parameter.name} is read but not declared, so cached results would go stale. "
+                "Add it to the method's parameters."
+            )
         if parameter.name in self.values:
             return cast(T, self.values[parameter.name])
-        return parameter.default_for(self)
+        return parameter.default_for(Setup(self.data, self.values))
 
     def replacing(self, **values: Value) -> "Setup":
-        return Setup(self.data, {**self.values, **values})
+        return Setup(self.data, {**self.values, **values}, self.declared)
+
+    def on(self, data: Dataset) -> "Setup":
+        return Setup(data, self.values, self.declared)
 
     def pick(self, parameters: Iterable[Parameter[Any]]) -> dict[str, Value]:
         """The values of those of `parameters` that have an effect here."""
-        return {parameter.name: self[parameter] for parameter in parameters if parameter.applies(self)}
+        unlimited = Setup(self.data, self.values)
+        return {parameter.name: self[parameter] for parameter in parameters if parameter.applies(unlimited)}
+
+    def limited_to(self, parameters: Sequence[Parameter[Any]]) -> "Setup":
+        """Only these can be read, and those without an effect have their defaults. So `values` says it all."""
+        return Setup(self.data, self.pick(parameters), frozenset(parameter.name for parameter in parameters))
+
+
+def only_if(condition: Callable[[Setup], bool], *parameters: Parameter[Any]) -> Parameters:
+    """The same parameters, for a method that uses them only under `condition`."""
+
+    def narrowed(parameter: Parameter[Any]) -> Parameter[Any]:
+        return replace(parameter, applies=lambda setup: condition(setup) and parameter.applies(setup))
+
+    return tuple(map(narrowed, parameters))
 
 
 def steps(first: float, last: float, step: float) -> tuple[float, ...]:

@@ -13,6 +13,8 @@ BUILT_IN = {
     "films": "Films linked by a shared director or writer, labeled with genres. Wikidata contributors, CC0.",
     "airlines": "US airports linked by routes, labeled with the carriers that serve them. "
     "US Bureau of Transportation Statistics and OurAirports, public domain.",
+    "karate": "Members of a karate club, linked by friendship and labeled with the side they took when it split. "
+    "Zachary 1977.",
     "toy": "Two groups of authors and one bridge between them, after Figure 1 of the SCRN paper.",
 }
 

@@ -9,6 +9,7 @@ from mlviz.core.dataset import Dataset
 from mlviz.core.errors import DataError
 from mlviz.datasets.dblp import read_dblp
 from mlviz.datasets.download import RemoteFile, fetch, is_present
+from mlviz.datasets.graph_benchmarks import read_cora, read_minesweeper
 from mlviz.io import read
 
 _NO_LICENSE = "No data license is stated."
@@ -70,6 +71,20 @@ _ENTRIES = (
         "network",
         "Interacting human proteins, labeled with biological states",
         "BioGRID (Stark et al. 2006); Grover and Leskovec 2016",
+    ),
+    Entry(
+        "cora",
+        "network",
+        "Papers that cite each other, with their words and one topic each",
+        "McCallum et al. 2000; Sen et al. 2008; this copy by Shchur et al. 2018",
+        reader=read_cora,
+    ),
+    Entry(
+        "minesweeper",
+        "network",
+        "A grid of cells, some of them mines, which only the neighbors' clues give away",
+        "Platonov et al., ICLR 2023",
+        reader=read_minesweeper,
     ),
     Entry(
         "genbase",

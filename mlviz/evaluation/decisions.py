@@ -44,6 +44,11 @@ def rule_text(setup: Setup) -> str:
     }[setup[DECISION]]
 
 
+def gives_classes(setup: Setup) -> bool:
+    """Whether every node gets exactly one label, and scores that sum to 1."""
+    return setup.data.is_single_label and setup[DECISION] != "threshold"
+
+
 @dataclass(frozen=True)
 class Decision:
     labels: Bools
@@ -69,11 +74,13 @@ def decide(
     true_counts: Ints | None = None,
     n_counted: int | None = None,
     overwrite: bool = False,
+    rescale: bool = True,
 ) -> Decision:
     """Turn scores into labels by the setup's rule, using the frequencies among its known nodes.
 
     The cardinality rule sets its threshold on the first `n_counted` rows, and applies it to all.
     With `overwrite`, unreached rows are filled in within `scores`, which saves a copy.
+    With `rescale`, single-label data gets probabilities that sum to 1, unless θ is to judge the scores as they are.
     """
     frequencies = setup.data.label_frequencies
     tie_order = np.argsort(-frequencies, kind="stable")
@@ -82,6 +89,8 @@ def decide(
         in_column_order = normalize_rows(np.arange(len(frequencies), 0.0, -1))
         scores = scores if overwrite else scores.copy()
         scores[~reached] = frequencies if setup[UNREACHED] == "prior" else in_column_order
+    if rescale and gives_classes(setup):
+        scores = normalize_rows(scores)
     decision = Decision(np.zeros(scores.shape, bool), scores, reached, tie_order)
 
     if setup[DECISION] == "threshold":

@@ -1,6 +1,7 @@
 """Run methods on the same splits and collect their metrics."""
 
 import time
+import warnings
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import product
@@ -9,16 +10,22 @@ from typing import Any
 import numpy as np
 
 from mlviz.core import progress
-from mlviz.core.arrays import Floats, Ints
+from mlviz.core.arrays import Bools, Floats, Ints
 from mlviz.core.dataset import Dataset, require_dataset
+from mlviz.core.errors import Notice
 from mlviz.core.parameters import Setup, Value
 from mlviz.core.wording import counted
-from mlviz.evaluation.decisions import DECISION, Decision, decide, rule_text
+from mlviz.evaluation.decisions import DECISION, DECISION_PARAMETERS, Decision, decide, rule_text
+from mlviz.evaluation.given_scores import GivenScores
+from mlviz.evaluation.given_split import given_split
+from mlviz.evaluation.method_choice import as_methods
 from mlviz.evaluation.metrics import METRICS, Tally, find_metric, measure, tallies
 from mlviz.evaluation.settings import Settings, as_settings, parameters_of
 from mlviz.evaluation.splits import Split, make_splits
+from mlviz.methods import running
 from mlviz.methods.base import Method
-from mlviz.methods.registry import find_methods
+
+MOST_KEPT_SCORES = 2_000_000  # for each result
 
 
 @dataclass(frozen=True)
@@ -35,6 +42,14 @@ class Trial:
     def of(cls, data: Dataset, method: Method, split: Split, settings: Settings) -> "Trial":
         return cls(method, settings.setup(data.revealing(split.train), method), split, data)
 
+    @property
+    def cache_key(self) -> tuple[object, ...]:
+        values = self.setup.pick((*self.method.parameters, *DECISION_PARAMETERS))
+        return self.method, self.setup.data, values, self.split.test, self.answers
+
+    def scores(self, rows: Ints | None = None) -> Floats:
+        return running.scores(self.method, self.setup, self.split.test if rows is None else rows)
+
     def decide(self, scores: Floats, rows: Ints | None = None, overwrite: bool = False) -> Decision:
         """Label the test nodes, or `rows`, which starts with them and goes on to other hidden nodes."""
         rows = self.split.test if rows is None else rows
@@ -46,25 +61,47 @@ class Trial:
             true_counts=np.where(self.answers.known[rows], self.answers.labels[rows].sum(axis=1), 1) if peeks else None,
             n_counted=len(self.split.test),
             overwrite=overwrite,
+            rescale=not isinstance(self.method, GivenScores),
         )
 
-    def measure(self, decision: Decision) -> dict[str, float]:
-        return measure(self.answers.labels.take(self.split.test, axis=0), decision[: len(self.split.test)])
+    def measure(self, decision: Decision, live: bool = False) -> dict[str, float]:
+        test = self.split.test
+        return measure(
+            self.answers.labels.take(test, axis=0), decision[: len(test)], self.answers.is_single_label, live
+        )
+
+
+@dataclass(frozen=True)
+class Kept:
+    """What a method said of a fold's test nodes, or of an even sample of very many."""
+
+    nodes: Ints
+    scores: Floats
+    labels: Bools
 
 
 @dataclass(frozen=True)
 class FoldResult:
+    """One method on one split."""
+
     split: Split
     metrics: dict[str, float]
     by_label: Tally
     by_node: Tally
     unreached: float
     seconds: float
+    kept: Kept
 
 
 @dataclass(frozen=True)
 class Result:
-    """A method's results on the folds that have finished."""
+    """A method's results on the folds that have finished, as `mlviz.evaluate` gives them.
+
+    >>> import mlviz
+    >>> (result,) = mlviz.evaluate(mlviz.load("karate"), "wvrn", folds=3)
+    >>> result.values("accuracy").shape
+    (3,)
+    """
 
     method: Method
     settings: dict[str, Value]
@@ -77,12 +114,15 @@ class Result:
         return f"<Result {self.method.name}: {score}, {self.rule} rule>"
 
     def values(self, metric: str) -> Floats:
+        """A metric, such as "micro_f1", "accuracy" or "roc_auc", on each fold."""
         return np.array([fold.metrics[find_metric(metric).name] for fold in self.folds])
 
     def mean(self, metric: str) -> float:
+        """Over the folds."""
         return float(self.values(metric).mean())
 
     def std(self, metric: str) -> float:
+        """Over the folds."""
         return float(self.values(metric).std())
 
     @property
@@ -105,23 +145,32 @@ class Result:
         }
 
 
-def run_fold(trial: Trial) -> FoldResult:
+def run_fold(trial: Trial, most_kept: int = MOST_KEPT_SCORES) -> FoldResult:
     start = time.perf_counter()
-    scores = trial.method.scores(trial.setup, trial.split.test)
+    scores = trial.scores()
     seconds = time.perf_counter() - start
-    decision = trial.decide(scores)
-    by_label, by_node = tallies(trial.answers.labels[trial.split.test], decision.labels)
-    return FoldResult(trial.split, trial.measure(decision), by_label, by_node, 1 - decision.reached.mean(), seconds)
+    decision, test = trial.decide(scores), trial.split.test
+    by_label, by_node = tallies(trial.answers.labels[test], decision.labels)
+    sample = np.arange(0, len(test), max(-(-scores.size // most_kept), 1))
+    kept = Kept(test[sample], decision.scores[sample], decision.labels[sample])
+    unreached = 1 - decision.reached.mean()
+    return FoldResult(trial.split, trial.measure(decision), by_label, by_node, unreached, seconds, kept)
 
 
 def run_folds(
-    data: Dataset, methods: Sequence[Method], settings: Settings, earlier: Iterable[Result] = ()
+    data: Dataset,
+    methods: Sequence[Method],
+    settings: Settings,
+    earlier: Iterable[Result] = (),
+    split: Split | None = None,
 ) -> Iterator[Result]:
-    """Take all methods through each fold in turn, and yield a method's result so far after each.
+    """Take all methods through each fold in turn, or through `split`, and yield a method's result so far after each.
 
     Given the results of an `earlier`, unfinished call, this goes on from there.
     """
-    splits = make_splits(settings.setup(data))
+    if split:
+        settings = settings.updated({"labeled": max(round(split.train.sum() / data.known.sum(), 3), 1e-3), "folds": 1})
+    splits = [split] if split else make_splits(settings.setup(data))
     finished = {result.method.name: result.folds for result in earlier}
     runs = list(product(range(len(splits)), methods))
     for done, (fold, method) in enumerate(runs):
@@ -130,7 +179,7 @@ def run_folds(
             continue
         with progress.part(f"{method.title}, fold {fold + 1} of {len(splits)}", done, len(runs)):
             trial = Trial.of(data, method, splits[fold], settings)
-            finished[method.name] = (*folds, run_fold(trial))
+            finished[method.name] = (*folds, run_fold(trial, MOST_KEPT_SCORES // len(splits)))
         yield Result(method, trial.setup.pick(parameters_of(method)), rule_text(trial.setup), finished[method.name])
 
 
@@ -139,15 +188,63 @@ def latest(results: Iterable[Result]) -> list[Result]:
     return list({(result.method.name, result.settings["labeled"]): result for result in results}.values())
 
 
+def caveats(data: Dataset, methods: Sequence[Method], settings: Settings, split: Split | None = None) -> list[str]:
+    """What a reader of these methods' results needs to know."""
+    found = [method.caveat(settings.setup(data.without_labels(), method)) for method in methods]
+    if not split and (given := [method.title for method in methods if isinstance(method, GivenScores)]):
+        found.append(
+            f"The scores of {', '.join(given)} are tested on random folds, which may hold nodes that they were "
+            "trained on. For a fair comparison, give their split too."
+        )
+    return list(filter(None, found))
+
+
 def evaluate(
     data: Dataset,
-    methods: str | Iterable[str] = "scrn,wvrn,an",
+    methods: Any = "scrn,wvrn,an",
     settings: Settings | Mapping[str, Value] | None = None,
+    *,
+    train: Any = None,
+    test: Any = None,
+    split: Any = None,
+    split_column: str | None = None,
     **values: Value,
 ) -> list[Result]:
-    """Cross-validate methods on the same splits. Settings are keywords, as in `labeled=0.2, beta=0.3`.
+    """Measure methods on the same splits: by cross-validation, or on one split of your own.
 
-    Those for one method go in `settings`, as in `{"wvrn.beta": 1}`.
+    Args:
+        data: A dataset with at least two labeled nodes.
+        methods: Names with commas, a list, or a mapping from what each is to be called. Each is a name, a `Method`,
+            a scikit-learn classifier, or scores: a nodes × labels array, or a DataFrame or file with ids and a
+            column for each label.
+        settings: Parameter values, among them those for one method, as in `{"wvrn.beta": 1}`.
+        train: The nodes to learn from, as a mask, ids or a file of ids. By default, the labeled ones outside `test`.
+        test: The nodes to test on, likewise.
+        split: Instead of those two, `train` or `test` for each node: an array, a Series, a DataFrame, a file, or the
+            name of one of the data's columns. Nodes marked `val` are in neither set.
+        split_column: Which column of a DataFrame or file holds the split, if several could.
+        **values: Parameter values for all methods, as in `labeled=0.2, beta=0.3`.
+
+    Returns:
+        A result for each method, in the order given.
+
+    >>> import mlviz
+    >>> from sklearn.linear_model import LogisticRegression
+    >>> data = mlviz.generate(n_nodes=300)
+    >>> evaluate(data, {"mine": LogisticRegression(), "SCRN": "scrn"}, train=np.arange(300) < 100)  # doctest: +ELLIPSIS
+    [<Result mine: Micro-F1 ... over 1 fold, cardinality rule>, <Result SCRN: ...>]
     """
     require_dataset(data)
-    return latest(run_folds(data, find_methods(methods), as_settings(settings, values)))
+    chosen = as_methods(data, methods)
+    given, own_split = as_settings(settings, values, chosen), given_split(data, train, test, split, split_column)
+    notes = caveats(data, chosen, given, own_split)
+    if own_split and given.values.keys() & {"labeled", "folds"}:
+        notes.append("With a split of your own, labeled and folds have no effect.")
+    for note in notes:
+        warnings.warn(note, Notice, stacklevel=2)
+    return latest(run_folds(data, chosen, given, split=own_split))
+
+
+def cross_validate(data: Dataset, method: Method, settings: Settings) -> Result:
+    """`evaluate` for one method, under settings that are meant for others too."""
+    return latest(run_folds(data, [method], settings))[0]

@@ -1,4 +1,4 @@
-"""The seven metrics of the two papers. They equal scikit-learn's, and are fast enough to run live."""
+"""The seven metrics of the two papers, accuracy and ROC AUC. They equal scikit-learn's, and are much faster."""
 
 from dataclasses import dataclass
 
@@ -39,8 +39,14 @@ METRICS = {
         Metric("coverage", "Coverage", False, "How far down the ranking the last true label lies."),
         Metric("ranking_loss", "Ranking loss", False, "How often a false label ranks above a true one."),
         Metric("average_precision", "Average precision", True, "The precision down to each true label."),
+        Metric("accuracy", "Accuracy", True, "How often the top label is right; on multi-label data, all labels."),
+        Metric(
+            "roc_auc", "ROC AUC", True, "How often a node with a label outscores one without, averaged over labels."
+        ),
     )
 }
+LIVE_METRICS = tuple(name for name in METRICS if name != "roc_auc")
+"""Those that need no sorting, and so can follow every step of every slider move."""
 
 
 def find_metric(name: str) -> Metric:
@@ -70,13 +76,26 @@ def tallies(truth: Bools, predicted: Bools) -> tuple[Tally, Tally]:
     return Tally(*by_label), Tally(*by_node)
 
 
-def measure(truth: Bools, decision: Decision) -> dict[str, float]:
-    """All seven metrics. The four ranking metrics leave out rows that have no true label."""
-    by_label, _ = tallies(truth, decision.labels)
-    errors = (by_label.predicted + by_label.actual - 2 * by_label.hits).sum()
+def measure(truth: Bools, decision: Decision, is_single_label: bool = False, live: bool = False) -> dict[str, float]:
+    """All metrics, or the `live` ones. The four ranking metrics leave out rows that have no true label."""
+    by_label, by_node = tallies(truth, decision.labels)
+    errors = by_node.predicted + by_node.actual - 2 * by_node.hits
     ranking = _ranking_metrics(truth, decision.scores, np.argsort(decision.tie_order))
-    values = by_label.pooled_f1(), by_label.f1().mean(), errors / max(truth.size, 1), *ranking
-    return dict(zip(METRICS, map(float, values), strict=True))
+    accuracy = 1 - ranking[0] if is_single_label else np.count_nonzero(errors == 0) / max(len(truth), 1)
+    values = by_label.pooled_f1(), by_label.f1().mean(), errors.sum() / max(truth.size, 1), *ranking, accuracy
+    measured = dict(zip(LIVE_METRICS, map(float, values), strict=True))
+    return measured if live else measured | {"roc_auc": _roc_auc(truth, decision.scores)}
+
+
+def _roc_auc(truth: Bools, scores: Floats) -> float:
+    """The mean over the labels that some rows have and some do not, or chance if there is none."""
+    areas = []
+    for has_label, column in zip(truth.T, scores.T, strict=True):
+        positives, negatives = np.sort(column[has_label]), np.sort(column[~has_label])
+        if len(positives) and len(negatives):
+            wins = sum(np.searchsorted(negatives, positives, side).sum() for side in ("left", "right")) / 2
+            areas.append(wins / len(positives) / len(negatives))
+    return float(np.mean(areas)) if areas else 0.5
 
 
 @vector_kernel

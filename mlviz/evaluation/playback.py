@@ -1,20 +1,20 @@
 """One method on one split, step by step: metrics over all test nodes, and history for a few."""
 
-from collections.abc import Hashable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
-from mlviz.core.arrays import Bools, Floats, Ints, digest
+from mlviz.core.arrays import Bools, Floats, Ints
 from mlviz.core.cache import cached
 from mlviz.core.dataset import Dataset
 from mlviz.core.parallel import imap
-from mlviz.evaluation.decisions import DECISION_PARAMETERS, rule_text
+from mlviz.evaluation.decisions import rule_text
 from mlviz.evaluation.experiments import Trial
 from mlviz.evaluation.settings import Settings
 from mlviz.evaluation.splits import Split, make_splits
+from mlviz.methods import running
 from mlviz.methods.base import Method
-from mlviz.methods.relational.collective import CollectiveMethod
 
 
 @dataclass(frozen=True)
@@ -47,17 +47,7 @@ def trial_with_known(data: Dataset, method: Method, known: Bools, settings: Sett
     return Trial.of(data, method, Split(known, np.flatnonzero(data.known & ~known)), settings)
 
 
-def _key(trial: Trial, watched: Ints) -> Hashable:
-    rule = trial.setup.pick(DECISION_PARAMETERS)
-    return (
-        trial.method.key(trial.setup),
-        trial.answers.digest,
-        *rule.values(),
-        digest(trial.split.test, watched),
-    )
-
-
-@cached(_key)
+@cached
 def play(trial: Trial, watched: Ints) -> Playback:
     visible, test = trial.setup.data, trial.split.test
     known = visible.known[watched]
@@ -72,7 +62,7 @@ def play(trial: Trial, watched: Ints) -> Playback:
         decision = trial.decide(scores, rows, overwrite=True)
         labels[~known] = decision.labels[places]
         unreached = np.count_nonzero(~decision.reached[: len(test)]) / max(len(test), 1)
-        return trial.measure(decision), unreached, history, labels
+        return trial.measure(decision, live=True), unreached, history, labels
 
     metrics, unreached, history, labels = zip(*imap(look_at, _scores_by_step(trial, rows)), strict=True)
     rule = rule_text(trial.setup)
@@ -81,11 +71,11 @@ def play(trial: Trial, watched: Ints) -> Playback:
 
 def _scores_by_step(trial: Trial, rows: Ints) -> Iterator[Floats]:
     """Each array is the caller's own."""
-    if isinstance(trial.method, CollectiveMethod):
-        return (step.after.take(rows, axis=0) for step in trial.method.steps(trial.setup))
-    return iter([_scores(trial, rows).copy()])
+    method, setup = trial.method, trial.setup.limited_to(trial.method.parameters)
+    if method.has_steps:
+        taken = running.steps(method, setup)
+        return (running.checked(method, setup, rows, step.scores.take(rows, axis=0)) for step in taken)
+    return iter([_scores(method, setup, rows).copy()])
 
 
-@cached(lambda trial, rows: (trial.method.key(trial.setup), digest(rows)))
-def _scores(trial: Trial, rows: Ints) -> Floats:
-    return trial.method.scores(trial.setup, rows)
+_scores = cached(running.scores)

@@ -8,7 +8,7 @@ from mlviz.core import progress
 from mlviz.core.errors import DataError
 from mlviz.core.parameters import Value
 from mlviz.datasets import catalog
-from mlviz.evaluation.experiments import evaluate
+from mlviz.evaluation.experiments import cross_validate
 from mlviz.evaluation.metrics import METRICS
 from mlviz.evaluation.published import TABLES, PaperTable
 from mlviz.evaluation.settings import Settings
@@ -29,6 +29,8 @@ class Figure:
 
 @dataclass(frozen=True)
 class Reproduction:
+    """A paper's table with published and measured figures, as `mlviz.reproduce` gives it."""
+
     table: PaperTable
     rule: str
     folds: int
@@ -60,7 +62,16 @@ def find_table(name: str) -> PaperTable:
 
 
 def reproduce(name: str, folds: int = 10, seed: int = 0) -> Reproduction:
-    """Rerun one of `published.TABLES`, such as "scrn-5" or "an-3"."""
+    """Rerun one of the papers' tables. Its dataset is downloaded on first use.
+
+    Args:
+        name: From "scrn-4" to "scrn-7", or from "an-2" to "an-5".
+        folds: How many folds to average over.
+        seed: Fixes the splits and the clustering.
+
+    Example:
+        `print(mlviz.reproduce("an-3").side_by_side())`
+    """
     table = find_table(name)
     data = catalog.load(table.dataset)
     cells = [(row, index) for row in table.rows for index in range(len(table.columns))]
@@ -69,7 +80,7 @@ def reproduce(name: str, folds: int = 10, seed: int = 0) -> Reproduction:
         column = table.columns[index]
         settings = Settings({**table.settings, **row.settings, table.column_parameter: column})
         with progress.part(table.title, done, len(cells)):
-            (result,) = evaluate(data, row.method, settings, folds=folds, seed=seed)
+            result = cross_validate(data, METHODS[row.method], settings.updated({"folds": folds, "seed": seed}))
         for metric in table.metrics:
             published = row.published[metric][index] if metric in row.published else None
             measured = result.mean(metric), result.std(metric)

@@ -1,35 +1,57 @@
 """The user's choices: checked parameter values, for all methods or for one."""
 
 import difflib
-from collections.abc import Container, Iterable, Mapping
-from dataclasses import dataclass, field
+import warnings
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from mlviz.core.dataset import Dataset
-from mlviz.core.errors import DataError
+from mlviz.core.errors import DataError, Notice
 from mlviz.core.parameters import Parameter, Parameters, Setup, Value
 from mlviz.evaluation.decisions import DECISION_PARAMETERS
 from mlviz.evaluation.splits import SPLIT_PARAMETERS
 from mlviz.methods.base import Method
 from mlviz.methods.registry import METHODS, find_method
 
-PARAMETERS: dict[str, Parameter[Any]] = {
-    parameter.name: parameter
-    for group in (SPLIT_PARAMETERS, DECISION_PARAMETERS, *(method.parameters for method in METHODS.values()))
-    for parameter in group
-}
+
+class _Parameters(Mapping[str, Parameter[Any]]):
+    """Those of every registered method, a plugin's included."""
+
+    def __getitem__(self, name: str) -> Parameter[Any]:
+        return {each.name: each for each in reversed(_declared_by(METHODS.values()))}[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(dict.fromkeys(each.name for each in _declared_by(METHODS.values())))
+
+    def __len__(self) -> int:
+        return len(list(iter(self)))
+
+
+PARAMETERS = _Parameters()
 ALIASES = {"iterations": "max_iter", "clusters": "n_clusters", "lambda": "lam", "theta": "threshold"}
 OWN_FLAGS = ("labeled", "folds", "seed", "decision", "unreached")
 """The parameters that the command line takes without `--set`."""
 
 
-def find_parameter(name: str) -> Parameter[Any]:
-    name = name.strip().lower().replace("-", "_")
-    if parameter := PARAMETERS.get(ALIASES.get(name, name)):
-        return parameter
-    close = difflib.get_close_matches(name, PARAMETERS, n=1)
-    hint = f"Did you mean {close[0]}?" if close else f"Choose from {', '.join(PARAMETERS)}."
-    raise DataError(f"There is no parameter called {name!r}. {hint}")
+def _declared_by(methods: Iterable[Method]) -> list[Parameter[Any]]:
+    return [*SPLIT_PARAMETERS, *DECISION_PARAMETERS, *(each for method in methods for each in method.parameters)]
+
+
+def find_parameter(name: str, methods: Sequence[Method] = ()) -> Parameter[Any]:
+    return _parameters_called(name, methods)[0]
+
+
+def _parameters_called(name: str, methods: Sequence[Method]) -> list[Parameter[Any]]:
+    """Those of `methods` first. Two methods may each have a parameter of one name, with ranges of their own."""
+    declared, spelled = _declared_by([*methods, *METHODS.values()]), name.strip().lower().replace("-", "_")
+    for wanted in (name, spelled, ALIASES.get(spelled)):
+        if found := [each for each in declared if each.name == wanted]:
+            return found
+    names = list(dict.fromkeys(each.name for each in declared))
+    close = difflib.get_close_matches(spelled, names, n=1)
+    hint = f"Did you mean {close[0]}?" if close else f"Choose from {', '.join(names)}."
+    raise DataError(f"There is no parameter called {spelled!r}. {hint}")
 
 
 def parameters_of(method: Method) -> Parameters:
@@ -39,12 +61,19 @@ def parameters_of(method: Method) -> Parameters:
 
 @dataclass(frozen=True)
 class Settings:
-    """Values under names such as `beta`, or `wvrn.beta` for one method. What is left out has its default."""
+    """Values under names such as `beta`, or `wvrn.beta` for one method. What is left out has its default.
+
+    >>> Settings({"iterations": "20", "wvrn.beta": 1}).values
+    {'max_iter': 20, 'wvrn.beta': 1.0}
+    """
 
     values: Mapping[str, Value] = field(default_factory=dict)
+    methods: tuple[Method, ...] = field(default=(), compare=False, repr=False)
+    """Methods whose names and parameters may occur, beside the registered ones."""
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "values", dict(_checked(name, value) for name, value in self.values.items()))
+        checked = dict(_checked(name, value, self.methods) for name, value in self.values.items())
+        object.__setattr__(self, "values", checked)
 
     @classmethod
     def parse(cls, assignments: Iterable[str]) -> "Settings":
@@ -58,33 +87,63 @@ class Settings:
 
     def updated(self, values: Mapping[str, Value | None]) -> "Settings":
         """Add the values that are not None. One for all methods replaces earlier ones for single methods."""
-        added = Settings({name: value for name, value in values.items() if value is not None}).values
-        return Settings({**self.without(added).values, **added})
+        added = replace(self, values={name: value for name, value in values.items() if value is not None}).values
+        return replace(self, values={**self.without(added).values, **added})
 
     def without(self, names: Container[str]) -> "Settings":
         """Put these parameters back to their defaults, for every method."""
-        return Settings({name: value for name, value in self.values.items() if name.split(".")[-1] not in names})
+        kept = {name: value for name, value in self.values.items() if name.split(".")[-1] not in names}
+        return replace(self, values=kept)
 
     def setup(self, data: Dataset, method: Method | None = None) -> Setup:
-        prefix = f"{method.name}." if method else "."
-        shared = {name: value for name, value in self.values.items() if "." not in name}
-        own = {name.removeprefix(prefix): value for name, value in self.values.items() if name.startswith(prefix)}
-        return Setup(data, shared | own)
+        """The shared values, overruled by those for `method` alone, and then by those that it was made with."""
+        values = {name: value for name, value in self.values.items() if "." not in name}
+        if method:
+            scoped = [(*name.rpartition("."), value) for name, value in self.values.items()]
+            for prefix in method.setting_prefixes:
+                values |= {name: value for owner, _, name, value in scoped if owner == prefix}
+            values |= method.values
+            values |= {each.name: each.check(values[each.name]) for each in method.parameters if each.name in values}
+        return Setup(data, values)
+
+    def unused_by(self, methods: Sequence[Method]) -> list[str]:
+        """The names that none of `methods` has."""
+        used = {
+            f"{prefix}{parameter.name}"
+            for method in methods
+            for prefix in ("", *(f"{each}." for each in method.setting_prefixes))
+            for parameter in parameters_of(method)
+        }
+        return [name for name in self.values if name not in used]
 
 
-def as_settings(settings: Settings | Mapping[str, Value] | None, values: Mapping[str, Value | None]) -> Settings:
-    """Merge the two ways in which the public functions take settings."""
-    return (settings if isinstance(settings, Settings) else Settings(settings or {})).updated(values)
+def as_settings(
+    settings: Settings | Mapping[str, Value] | None, values: Mapping[str, Value | None], methods: Sequence[Method] = ()
+) -> Settings:
+    """Merge the two ways in which the public functions take settings, and warn of those that `methods` do not use."""
+    given = settings if isinstance(settings, Settings) else Settings(settings or {}, tuple(methods))
+    merged = replace(given, methods=(*methods, *given.methods)).updated(values)
+    if methods and (unused := merged.unused_by(methods)):
+        titles = ", ".join(method.title for method in methods)
+        warnings.warn(f"None of the chosen methods ({titles}) uses {' or '.join(unused)}.", Notice, stacklevel=3)
+    return merged
 
 
-def _checked(name: str, value: Any) -> tuple[str, Value]:
-    method_name, _, parameter_name = name.rpartition(".")
-    parameter = find_parameter(parameter_name)
-    if not method_name:
-        return parameter.name, parameter.check(value)
-    method = find_method(method_name)
+def _checked(name: str, value: Any, methods: Sequence[Method]) -> tuple[str, Value]:
+    prefix, _, parameter_name = name.rpartition(".")
+    if not prefix:
+        refusals = []
+        for parameter in _parameters_called(parameter_name, methods):
+            try:
+                return parameter.name, parameter.check(value)
+            except DataError as error:
+                refusals.append(error)
+        raise refusals[0]
+    prefix = prefix.strip().lower()
+    method = next((each for each in methods if prefix in each.setting_prefixes), None) or find_method(prefix)
+    parameter = find_parameter(parameter_name, [method])
     if any(parameter.name == shared.name for shared in SPLIT_PARAMETERS):
         raise DataError(f"{parameter.name} cannot be set for one method: all methods get the same splits.")
     if all(parameter.name != own.name for own in parameters_of(method)):
         raise DataError(f"{method.title} has no parameter called {parameter.name}.")
-    return f"{method.name}.{parameter.name}", parameter.check(value)
+    return f"{prefix}.{parameter.name}", parameter.check(value)

@@ -20,7 +20,7 @@ class SavedSettings:
 
     @classmethod
     def of(cls, data: Dataset, settings: Settings) -> "SavedSettings":
-        return cls(settings, data.name, data.digest)
+        return cls(settings, data.name, data.scores_digest)
 
     def to_json(self) -> bytes:
         content = {
@@ -59,8 +59,12 @@ class SavedSettings:
         except OSError as error:
             raise DataError(f"Cannot read {path}: {error.strerror}.") from None
 
+    def fits(self, data: Dataset) -> bool:
+        """Whether `data` gives the same results as what the settings were saved with."""
+        return self.dataset_digest in (data.scores_digest, data.digest)
+
     def mismatch(self, data: Dataset) -> str | None:
         """A warning, if `data` is not what the settings were saved with."""
-        if data.digest == self.dataset_digest:
+        if self.fits(data):
             return None
         return f"These settings were saved with other data ({self.dataset_name}), so the results will differ."

@@ -9,7 +9,12 @@ from mlviz.evaluation.metrics import METRICS, Metric
 
 
 def results_table(results: Iterable[Result]) -> pd.DataFrame:
-    """One row per result, with each metric's mean and deviation as numbers."""
+    """One row per result, with each metric's mean and deviation as numbers.
+
+    >>> import mlviz
+    >>> results_table(mlviz.evaluate(mlviz.load("karate"), "wvrn,prior"))["method"].tolist()
+    ['wvrn', 'prior']
+    """
     return pd.DataFrame(
         {
             "method": result.method.name,
@@ -49,8 +54,11 @@ def _mean_text(result: Result, metric: Metric) -> str:
 def latex_table(results: Iterable[Result]) -> str:
     """The readable table as a `tabular` for the booktabs package."""
     table = readable_table(results)
-    symbols = str.maketrans({"%": r"\%", "±": r"$\pm$", "↑": r"$\uparrow$", "↓": r"$\downarrow$"})
-    header, *rows = (" & ".join(cells).translate(symbols) + r" \\" for cells in [table.columns, *table.to_numpy()])
+    specials = {sign: f"\\{sign}" for sign in "%&_#${}"} | {sign: rf"\symbol{{{ord(sign)}}}" for sign in "\\~^"}
+    symbols = str.maketrans(specials | {"±": r"$\pm$", "↑": r"$\uparrow$", "↓": r"$\downarrow$"})
+    header, *rows = (
+        " & ".join(cell.translate(symbols) for cell in cells) + r" \\" for cells in [table.columns, *table.to_numpy()]
+    )
     begin = rf"\begin{{tabular}}{{lrl{'r' * (table.shape[1] - 3)}}}"
     return "\n".join([begin, r"\toprule", header, r"\midrule", *rows, r"\bottomrule", r"\end{tabular}", ""])
 

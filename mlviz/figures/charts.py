@@ -121,7 +121,7 @@ def dot_plot(names: Sequence[str], dots: Mapping[str, tuple[Floats, LineStyle]],
         go.Scatter(
             x=values,
             y=np.arange(len(names)),
-            name=series,
+            name=safe(series),
             mode="markers",
             marker={"color": style.color, "symbol": style.marker, "size": 9},
             customdata=[safe(name) for name in names],

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from zlib import crc32
 
 import numpy as np
 
@@ -77,4 +78,6 @@ def method_style(name: str) -> LineStyle:
         "prior": LineStyle(OTHER, "dot", "circle-open"),
         "random": LineStyle(OTHER, "longdash", "x-open"),
     }
-    return baselines.get(name) or line_style(list(METHODS).index(name))
+    # Someone's own scores keep clear of the colors of the three usual methods.
+    index = list(METHODS).index(name) if name in METHODS else 3 + crc32(name.encode()) % 5
+    return baselines.get(name) or line_style(index)

@@ -12,7 +12,7 @@ from mlviz.evaluation.experiments import Result
 from mlviz.evaluation.metrics import Metric
 from mlviz.evaluation.playback import Playback
 from mlviz.evaluation.splits import Split
-from mlviz.figures.charts import Series, chart, dot_plot, lines
+from mlviz.figures.charts import Series, chart, dot_plot, lines, safe
 from mlviz.figures.data_charts import commonest_labels
 from mlviz.figures.palette import ACCENT, COLORS, OTHER, LineStyle, method_style
 
@@ -51,13 +51,13 @@ def by_labeled_fraction(results: Sequence[Result], metric: Metric) -> go.Figure:
 
 def means(results: Sequence[Result], metric: Metric) -> go.Figure:
     trace = go.Bar(
-        x=[result.method.title for result in results],
+        x=[safe(result.method.title) for result in results],
         y=[result.mean(metric.name) for result in results],
         error_y={"array": [result.std(metric.name) for result in results], "color": "gray"},
         marker_color=[method_style(result.method.name).color for result in results],
         hovertemplate="%{x}: %{y:.4f}<extra></extra>",
     )
-    return chart([trace], "", metric.heading)
+    return chart([trace], "", metric.heading, xaxis={"type": "category"})
 
 
 def per_label(data: Dataset, results: Sequence[Result]) -> go.Figure:

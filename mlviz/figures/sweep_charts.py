@@ -31,7 +31,9 @@ def sweep_figure(sweep: Sweep, grid: pd.DataFrame, metric: Metric, current: Poin
 
 def _curve(sweep: Sweep, grid: pd.DataFrame, metric: Metric, current: Point) -> go.Figure:
     ((name, values),) = sweep.axes.items()
-    series = Series(metric.title, grid[name], grid[metric.name], method_style(sweep.method), grid[f"{metric.name}_std"])
+    series = Series(
+        metric.title, grid[name], grid[metric.name], method_style(sweep.method.name), grid[f"{metric.name}_std"]
+    )
     figure = lines([series], PARAMETERS[name].title, metric.heading, xaxis=value_axis(values), hovermode="x")
     steady = {"unselected_marker_opacity": 1, "line_dash": "solid", "marker_size": 10}
     figure.update_traces(

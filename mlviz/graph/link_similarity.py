@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from mlviz.core.arrays import Floats, Ints, Sparse, digest
+from mlviz.core.arrays import Floats, Ints, Sparse
 from mlviz.core.cache import cached
 from mlviz.core.parallel import kernel, map_ranges
 from mlviz.core.parameters import Parameter
@@ -25,7 +25,7 @@ def link_weights(graph: Sparse, similarity: str = LINK_SIMILARITY.default) -> Sp
     return with_slot_values(graph, values / np.repeat(np.where(totals > 0, totals, 1), degrees(graph)))
 
 
-@cached(lambda graph, similarity: (digest(graph), similarity))
+@cached
 def _row_similarities(graph: Sparse, similarity: str) -> Floats:
     n_nodes, mirror = graph.shape[0], mirror_slots(graph)
     products = np.zeros(graph.nnz)

@@ -43,6 +43,12 @@ def with_slot_values(graph: Sparse, values: Matrix) -> Sparse:
     return sparse.csr_array((values, graph.indices, graph.indptr), shape=graph.shape)
 
 
+def balanced(graph: Sparse) -> Sparse:
+    """D^−½ W D^−½: each link divided by the root of both ends' total weights."""
+    roots = np.sqrt(graph.sum(axis=1))
+    return with_slot_values(graph, graph.data / (roots[slot_rows(graph)] * roots[graph.indices]))
+
+
 def link_ends(graph: Sparse) -> tuple[Ints, Ints]:
     """Each link's two ends, the smaller first, row by row. Per-link arrays follow this order."""
     rows = slot_rows(graph)

@@ -1,50 +1,166 @@
-"""What the rest of mlviz needs to know about a method."""
+"""The one definition of a method, which serves Python, the command line and every page."""
 
-import pkgutil
-from collections.abc import Callable, Hashable, Iterator, Sequence
+import copy
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Self, cast
 
 from mlviz.core.arrays import Floats, Ints
-from mlviz.core.parameters import Parameter, Parameters, Setup
+from mlviz.core.errors import DataError
+from mlviz.core.parameters import Parameter, Parameters, Setup, Value
+from mlviz.methods.explanation import Contributions, Explanation
 
 
 @dataclass(frozen=True)
-class Contributions:
-    """Why one node got its scores: `parts` is neighbors × labels, and its columns add up to them."""
+class Step:
+    """One state of a method that works in steps. The next step may reuse its array, so copy what you keep."""
 
-    neighbors: Ints
-    parts: Floats
+    number: int
+    """0 for the start."""
+    scores: Floats
+    """Nodes × labels. Only the rows of unknown nodes are read."""
+    explain: Callable[[int], Explanation] | None = None
+    """Gives this step's arithmetic for an unknown node. It is called before the next step is taken."""
+
+
+class Method:
+    """A way to score the labels of unknown nodes. Subclass it, and write `scores` or `stepwise`.
+
+    `stepwise`, `explain`, `contributions` and `scores_along` are optional, and pages use whichever there is.
+
+    Args:
+        **values: Values of its parameters, which hold for this object whatever the shared settings say.
+
+    >>> import mlviz
+    >>> class OneHop(Method):
+    ...     def scores(self, setup, rows):
+    ...         return setup.data.adjacency[rows] @ setup.data.labels
+    >>> mlviz.evaluate(mlviz.load("karate"), OneHop(), labeled=0.5)[0].mean("accuracy") > 0.7
+    True
+    """
+
+    name: str = ""
+    """What `--method` and links call it. The class's name in lower case, unless set."""
+    title: str = ""
+    summary: str = ""
+    """One line on how it works."""
+    parameters: Parameters = ()
+    """Every parameter that it reads. Controls, checks, sweeps and cache keys follow from them."""
+    gives_probabilities: bool = False
+    """Whether the `cardinality` rule may take the scores as they are, and not as shares of their row."""
+    is_direct: bool = False
+    """Whether only known nodes contribute, so that no label comes by a longer way."""
+    ignores_links: bool = False
+    path_parameter: Parameter[Any] | None = None
+    """A parameter along which `scores_along` gives many values for little more than the price of one."""
+
+    _values: Mapping[str, Value] | None = None
+    _former_name = ""
+
+    def __init_subclass__(cls, **options: Any) -> None:
+        super().__init_subclass__(**options)
+        cls.title = vars(cls).get("title", cls.__name__)
+        cls.name = vars(cls).get("name", cls.__name__.lower())
+
+    def __new__(cls, *args: Any, **kwargs: Any) -> Self:
+        return cast(Self, super().__new__(FunctionMethod if cls is Method else cls))
+
+    def __init__(self, **values: Value) -> None:
+        own = {parameter.name: parameter for parameter in self.parameters}
+        if unknown := values.keys() - own.keys():
+            raise DataError(f"{self.title} has no parameter called {min(unknown)}. It has {', '.join(own) or 'none'}.")
+        self._values = {name: own[name].check(value) for name, value in values.items()}
+
+    def __repr__(self) -> str:
+        return f"{self.title}({', '.join(f'{name}={value!r}' for name, value in self.values.items())})"
+
+    def scores(self, setup: Setup, rows: Ints) -> Floats:
+        """Non-negative scores of the unknown nodes in `rows`, as rows × labels. A row of zeros is unreached."""
+        return deque(self.stepwise(setup), maxlen=1)[0].scores[rows]
+
+    def stepwise(self, setup: Setup) -> Iterator[Step]:
+        """Yield the start as step 0, then each step as it is taken. The last one has the `scores`."""
+        raise DataError(f"{self.title} needs a method called scores, or one called stepwise.")
+
+    def scores_along(self, setup: Setup, rows: Ints, values: Sequence[Any]) -> Iterable[Floats]:
+        """`scores` at each of the ascending `values` of `path_parameter`."""
+        assert self.path_parameter
+        return (self.scores(setup.replacing(**{self.path_parameter.name: value}), rows) for value in values)
+
+    def contributions(self, setup: Setup, node: int) -> Contributions | None:
+        """An unknown node's scores split among other nodes, where they are such a sum."""
+        return None
+
+    def explain(self, setup: Setup, node: int) -> Explanation | None:
+        """Why an unknown node got its scores: by default its `contributions`, or else the last step's arithmetic."""
+        if voters := self.contributions(setup, node):
+            sheet = voters.sheet("**The neighbors' contributions** add up to the score.", setup.data.known)
+            return Explanation(voters.parts.sum(axis=0), [sheet], voters)
+        last = deque(self.stepwise(setup), maxlen=1)[0] if self.has_steps else None
+        return last.explain(node) if last and last.explain else None
+
+    def caveat(self, setup: Setup) -> str | None:
+        """What a reader of its results on this data needs to know, if anything."""
+        return None
+
+    @property
+    def has_steps(self) -> bool:
+        return self._defines("stepwise")
+
+    @property
+    def can_explain(self) -> bool:
+        return self.has_steps or self._defines("explain") or self._defines("contributions")
+
+    @property
+    def values(self) -> Mapping[str, Value]:
+        """The parameter values that this object was given."""
+        return self._values or {}
+
+    @property
+    def setting_prefixes(self) -> tuple[str, ...]:
+        """What stands before the dot in a setting for this method alone."""
+        return self._former_name or self.name.lower(), self.name.lower()
+
+    def renamed(self, name: str, title: str | None = None) -> Self:
+        other = copy.copy(self)
+        other.name, other.title, other._former_name = name, title or name, self.setting_prefixes[0]
+        return other
+
+    def with_values(self, values: Mapping[str, Value]) -> Self:
+        other = copy.copy(self)
+        other._values = values
+        return other
+
+    def _defines(self, ability: str) -> bool:
+        return ability in vars(self) or getattr(type(self), ability) is not getattr(Method, ability)
 
 
 @dataclass(frozen=True)
 class Path:
-    """A parameter along which many values cost little more than one."""
+    """`path_parameter` and `scores_along`, for a method made of functions."""
 
     parameter: Parameter[Any]
-    scores: Callable[[Setup, Ints, Sequence[Any]], Sequence[Floats] | Iterator[Floats]]
-    """`Method.scores` at each of the given values, which ascend."""
+    scores: Callable[[Setup, Ints, Sequence[Any]], Iterable[Floats]]
 
 
-@dataclass(frozen=True)
-class Method:
-    name: str
-    title: str
-    summary: str
-    parameters: Parameters
-    """Every parameter that the scores can depend on."""
-    scores: Callable[[Setup, Ints], Floats]
-    """Non-negative scores of the given unknown nodes, as rows × labels. A zero row is unreached."""
-    gives_probabilities: bool = False
-    path: Path | None = None
-    contributions: Callable[[Setup, int], Contributions] | None = None
-    is_direct: bool = False
-    """Whether only known nodes contribute, so that no label comes by a longer way."""
+class FunctionMethod(Method):
+    """What `Method(name, title, summary, parameters, scores)` gives: a method made of functions, with no class."""
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        """Pickled by name, so that results can be cached and sent to other processes."""
-        return pkgutil.resolve_name("mlviz.methods.registry:find_method"), (self.name,)
-
-    def key(self, setup: Setup) -> Hashable:
-        """Equal for two setups only if they give the same scores."""
-        return self.name, setup.data.digest, *setup.pick(self.parameters).items()
+    def __init__(
+        self,
+        name: str,
+        title: str,
+        summary: str,
+        parameters: Parameters,
+        scores: Callable[[Setup, Ints], Floats],
+        gives_probabilities: bool = False,
+        path: Path | None = None,
+        contributions: Callable[[Setup, int], Contributions] | None = None,
+        is_direct: bool = False,
+    ) -> None:
+        self.name, self.title, self.summary, self.parameters = name, title, summary, tuple(parameters)
+        self.gives_probabilities, self.is_direct = gives_probabilities, is_direct
+        self.path_parameter = path.parameter if path else None
+        functions = {"scores": scores, "scores_along": path and path.scores, "contributions": contributions}
+        vars(self).update({ability: function for ability, function in functions.items() if function})

@@ -1,18 +1,15 @@
 """What methods work on, derived without labels, so that every method runs on every dataset."""
 
-from collections.abc import Callable, Hashable
-from dataclasses import replace
-from typing import Any
-
 from scipy import sparse
 from sklearn.preprocessing import normalize
 
 from mlviz.core.arrays import Sparse, as_csr
-from mlviz.core.cache import cached
+from mlviz.core.cache import cached_on
 from mlviz.core.errors import DataError
-from mlviz.core.parameters import SEED, Parameter, Parameters, Setup
+from mlviz.core.parameters import SEED, Parameter, Parameters, Setup, only_if
 from mlviz.graph.edge_clustering import AGGREGATION, N_CLUSTERS, EdgeClustering, aggregate
 from mlviz.graph.row_graphs import adaptive_graph, nearest_graph
+from mlviz.methods.scaling import comparable
 
 
 def _is_table(setup: Setup) -> bool:
@@ -64,15 +61,6 @@ GRAPH_LAM = Parameter(
 )
 
 
-def only_if(condition: Callable[[Setup], bool], *parameters: Parameter[Any]) -> Parameters:
-    """The same parameters, for a method that uses them only under `condition`."""
-
-    def narrowed(parameter: Parameter[Any]) -> Parameter[Any]:
-        return replace(parameter, applies=lambda setup: condition(setup) and parameter.applies(setup))
-
-    return tuple(map(narrowed, parameters))
-
-
 GRAPH_PARAMETERS: Parameters = (
     GRAPH,
     GRAPH_LAM,
@@ -86,11 +74,6 @@ ROW_FEATURE_PARAMETERS: Parameters = (
     SCALING,
     *only_if(lambda setup: not _is_table(setup) and setup[DESCRIPTION] == "social", AGGREGATION, N_CLUSTERS, SEED),
 )
-
-
-def structure_key(*parameters: Parameter[Any]) -> Callable[[Setup], Hashable]:
-    """A cache key for what depends on links, features and `parameters`, and on no label."""
-    return lambda setup: (setup.data.structure_digest, *setup.pick(parameters).items())
 
 
 def is_unit_length(setup: Setup) -> bool:
@@ -108,13 +91,19 @@ def graph(setup: Setup) -> Sparse:
     return _table_graph(setup) if setup.data.adjacency is None else setup.data.adjacency
 
 
-@cached(structure_key(*GRAPH_PARAMETERS))
+@cached_on(*GRAPH_PARAMETERS, labels=False)
 def _table_graph(setup: Setup) -> Sparse:
     rows = row_features(setup)
     return adaptive_graph(rows, setup[GRAPH_LAM]) if setup[GRAPH] == "adaptive" else nearest_graph(rows, setup[K])
 
 
-@cached(structure_key(*CLUSTER_PARAMETERS))
+def counting_graph(setup: Setup) -> Sparse:
+    """`graph`, scaled so that a link of average weight counts once."""
+    links = graph(setup)
+    return links / (links.data.mean() if links.nnz else 1)
+
+
+@cached_on(*CLUSTER_PARAMETERS, labels=False)
 def edge_clusters(setup: Setup) -> EdgeClustering:
     return EdgeClustering(setup[N_CLUSTERS], random_state=setup[SEED]).fit(graph(setup))
 
@@ -123,7 +112,7 @@ def social_features(setup: Setup) -> Sparse:
     return aggregate(edge_clusters(setup).social_features_, setup[AGGREGATION])
 
 
-@cached(structure_key(*ROW_FEATURE_PARAMETERS))
+@cached_on(*ROW_FEATURE_PARAMETERS, labels=False)
 def row_features(setup: Setup) -> Sparse:
     """Nodes × features for the feature methods, already scaled."""
     if _is_table(setup) or setup[DESCRIPTION] == "attributes":
@@ -133,3 +122,9 @@ def row_features(setup: Setup) -> Sparse:
     else:
         rows = graph(setup).sign() + sparse.eye_array(setup.data.n_nodes)
     return as_csr(normalize(rows) if is_unit_length(setup) else rows)
+
+
+@cached_on(labels=False)
+def comparable_attributes(setup: Setup) -> Sparse:
+    """The attributes on one scale, with rows of about unit length. Data without any gives no columns."""
+    return comparable(attributes(setup)) if setup.data.n_features else as_csr((setup.data.n_nodes, 0))

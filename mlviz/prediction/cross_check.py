@@ -15,7 +15,7 @@ from mlviz.evaluation.metrics import METRICS, tallies
 from mlviz.evaluation.settings import Settings
 from mlviz.evaluation.splits import make_splits
 from mlviz.methods.base import Method
-from mlviz.prediction.predict import FOLDS, label_lists, node_columns
+from mlviz.prediction.predict import CHECK_FOLDS, label_lists, node_columns
 
 RELIABILITY_BINS = 10
 FEW_KNOWN = 30
@@ -89,11 +89,11 @@ class CrossCheck:
 
 
 def held_out_folds(data: Dataset, method: Method, settings: Settings, skip: int = 0) -> Iterator[HeldOutFold]:
-    splits = make_splits(settings.setup(data).replacing(labeled=1, folds=FOLDS))
+    splits = make_splits(settings.setup(data).replacing(labeled=1, folds=CHECK_FOLDS))
     for index, split in list(enumerate(splits))[skip:]:
         with progress.part(f"Checking on the known nodes, fold {index + 1} of {len(splits)}", index, len(splits)):
             trial = Trial.of(data, method, split, settings)
-            decision = trial.decide(method.scores(trial.setup, split.test))
+            decision = trial.decide(trial.scores())
         yield trial, decision
 
 

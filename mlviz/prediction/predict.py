@@ -13,15 +13,16 @@ from mlviz.core.dataset import Dataset, require_dataset
 from mlviz.core.errors import DataError
 from mlviz.core.parameters import Setup, Value
 from mlviz.evaluation.decisions import DECISION, Decision, decide
+from mlviz.evaluation.method_choice import as_method
 from mlviz.evaluation.settings import Settings, as_settings
 from mlviz.evaluation.splits import make_splits
 from mlviz.graph.profile import components
+from mlviz.methods import running
 from mlviz.methods.base import Method
-from mlviz.methods.registry import find_method
 from mlviz.prediction.next_labels import suggest
 
 DEFAULT_METHOD = "blend"
-FOLDS = 5
+CHECK_FOLDS = 5
 FEW_UNKNOWN = 25
 ENOUGH_HELD_OUT = 100
 
@@ -86,14 +87,32 @@ def label_lists(data: Dataset, labels: Bools, scores: Floats | None = None, sepa
 
 def predict(
     data: Dataset,
-    method: str = DEFAULT_METHOD,
+    method: Any = DEFAULT_METHOD,
     settings: Settings | Mapping[str, Value] | None = None,
     **values: Value,
 ) -> Prediction:
-    """Label a dataset's unknown nodes. Settings are as for `mlviz.evaluate`."""
+    """Learn from all known nodes, and label the others.
+
+    Args:
+        data: A dataset with at least one labeled node.
+        method: A name, a `Method` or a scikit-learn classifier.
+        settings: Parameter values, as for `mlviz.evaluate`.
+        **values: More of them, as keywords.
+
+    >>> import mlviz
+    >>> karate = mlviz.load("karate")
+    >>> leaders = np.isin(karate.node_ids, ["1", "34"])
+    >>> predict(karate.revealing(leaders), "wvrn").table().loc[0, ["node", "labels"]].tolist()
+    ['2', 'Mr. Hi']
+    """
     require_dataset(data)
-    chosen = find_method(method)
-    setup = as_settings(settings, values).setup(data.revealing(data.known), chosen)
+    chosen = as_method(method)
+    return predict_with(data, chosen, as_settings(settings, values, [chosen]))
+
+
+def predict_with(data: Dataset, chosen: Method, settings: Settings) -> Prediction:
+    """`predict`, under settings that are meant for other methods too."""
+    setup = settings.setup(data.revealing(data.known), chosen)
     if setup[DECISION] == "true-count":
         raise DataError("The true-count rule peeks at the answer, so it cannot make real predictions.")
     if not data.labels.any():
@@ -102,7 +121,7 @@ def predict(
     if len(unknown := np.flatnonzero(~data.known)):
         decision = _decision(chosen, setup, unknown)
         labels[unknown], scores[unknown], reached[unknown] = decision.labels, decision.scores, decision.reached
-    if chosen.gives_probabilities and data.adjacency is not None:
+    if chosen.gives_probabilities and not chosen.ignores_links and data.adjacency is not None:
         # Probabilities are never all zero, so ask the links.
         component = components(data.adjacency)
         reached &= np.isin(component, component[data.known])
@@ -110,7 +129,7 @@ def predict(
 
 
 def _decision(method: Method, setup: Setup, unknown: Ints) -> Decision:
-    scores = method.scores(setup, unknown)
+    scores = running.scores(method, setup, unknown)
     # Alone, a few nodes would have to average the known nodes' count, however low their scores.
     if setup[DECISION] == "cardinality" and len(unknown) < FEW_UNKNOWN and setup.data.known.sum() > 1:
         scores = np.concatenate([scores, *_held_out_scores(method, setup)])
@@ -120,9 +139,9 @@ def _decision(method: Method, setup: Setup, unknown: Ints) -> Decision:
 def _held_out_scores(method: Method, setup: Setup) -> list[Floats]:
     """Scores of known nodes while they are hidden. These are the cross-check's folds, so the two share fits."""
     scores: list[Floats] = []
-    splits = make_splits(setup.replacing(labeled=1, folds=FOLDS))
+    splits = make_splits(setup.replacing(labeled=1, folds=CHECK_FOLDS))
     for index, split in enumerate(splits):
         if sum(map(len, scores)) < ENOUGH_HELD_OUT:
             with progress.part("Setting the threshold on known nodes", index, len(splits)):
-                scores.append(method.scores(Setup(setup.data.revealing(split.train), setup.values), split.test))
+                scores.append(running.scores(method, setup.on(setup.data.revealing(split.train)), split.test))
     return scores

@@ -12,7 +12,8 @@ from mlviz.tuning.sweeps import Cell, Sweep
 
 def sweep_digest(data: Dataset, sweep: Sweep) -> str:
     """The same for all sweeps whose cells are interchangeable: a grid may grow between runs."""
-    return digest(data.digest, sweep.method, repr(list(sweep.axes)), repr(sorted(sweep.settings.values.items())))
+    values = [*sorted(sweep.settings.values.items()), *sorted(sweep.method.values.items())]
+    return digest(data.scores_digest, sweep.method.name, repr(list(sweep.axes)), repr(values))
 
 
 class Journal:

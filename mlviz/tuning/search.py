@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
@@ -12,11 +13,12 @@ from mlviz.core.dataset import Dataset
 from mlviz.core.errors import DataError
 from mlviz.core.parameters import Setup, Value
 from mlviz.evaluation.decisions import DECISION
-from mlviz.evaluation.experiments import Result, evaluate
+from mlviz.evaluation.experiments import Result, cross_validate
+from mlviz.evaluation.method_choice import as_method
 from mlviz.evaluation.metrics import Metric, find_metric
-from mlviz.evaluation.settings import PARAMETERS, Settings, as_settings
+from mlviz.evaluation.settings import Settings, as_settings, find_parameter
 from mlviz.evaluation.splits import SPLIT_PARAMETERS, make_splits
-from mlviz.methods.registry import find_method
+from mlviz.methods.base import Method
 from mlviz.tuning.dask_runner import run_on_dask
 from mlviz.tuning.journal import Journal
 from mlviz.tuning.sweeps import Axes, Point, Runner, Sweep, run_locally, run_sweep
@@ -26,7 +28,7 @@ INNER_FOLDS = 5
 
 def sweep(
     data: Dataset,
-    method: str,
+    method: Any,
     axes: Axes,
     settings: Settings | Mapping[str, Value] | None = None,
     *,
@@ -34,12 +36,29 @@ def sweep(
     journal: str | Path | None = None,
     **values: Value,
 ) -> pd.DataFrame:
-    """Cross-validate a method at every point of a grid, such as `{"beta": [0.2, 0.8], "max_iter": None}`.
+    """Cross-validate a method at every point of a grid.
 
-    None stands for a range that suits the data. With `scheduler`, the work runs on that Dask cluster.
-    With `journal`, finished cells are saved to that file and not measured again.
+    Args:
+        data: A dataset with at least two labeled nodes.
+        method: A name, a `Method` or a scikit-learn classifier.
+        axes: One or two parameters with their values. None stands for a range that suits the data.
+        settings: The other parameters' values, as for `mlviz.evaluate`.
+        scheduler: The address of a Dask cluster to run on.
+        journal: A file that keeps finished cells, so that they are not measured again.
+        **values: More settings, as keywords.
+
+    Returns:
+        A row for each point, with each metric's mean and deviation.
+
+    >>> import mlviz
+    >>> sweep(mlviz.load("karate"), "wvrn", {"beta": [0.2, 0.8], "max_iter": [1, 5]}, folds=2)["beta"].tolist()
+    [0.2, 0.2, 0.8, 0.8]
     """
-    plan = Sweep.plan(data, method, axes, as_settings(settings, values))
+    chosen = as_method(method)
+    return run_plan(data, Sweep.plan(data, chosen, axes, as_settings(settings, values, [chosen])), scheduler, journal)
+
+
+def run_plan(data: Dataset, plan: Sweep, scheduler: str | None, journal: str | Path | None) -> pd.DataFrame:
     runner: Runner = partial(run_on_dask, scheduler) if scheduler else run_locally
     if journal is None:
         return plan.summary(run_sweep(data, plan, runner=runner))
@@ -51,6 +70,8 @@ def sweep(
 
 @dataclass(frozen=True)
 class Tuned:
+    """What `mlviz.tune` chose, and how it fared."""
+
     choice: dict[str, Value]
     settings: Settings
     metric: Metric
@@ -66,15 +87,34 @@ class Tuned:
 
 def tune(
     data: Dataset,
-    method: str,
+    method: Any,
     axes: Axes,
     settings: Settings | Mapping[str, Value] | None = None,
     *,
     metric: str = "micro_f1",
     **values: Value,
 ) -> Tuned:
-    """Make one split, choose the best point by cross-validation among its known nodes, then test it."""
-    goal, given = find_metric(metric), as_settings(settings, {**values, "folds": 1})
+    """Make one split, choose the best point by cross-validation among its known nodes, then test it.
+
+    Args:
+        data: A dataset with at least three labeled nodes.
+        method: A name or a `Method`.
+        axes: One or two parameters with their values, as for `mlviz.sweep`.
+        settings: The other parameters' values.
+        metric: What to choose by.
+        **values: More settings, as keywords.
+
+    >>> import mlviz
+    >>> list(tune(mlviz.load("karate"), "wvrn", {"beta": None}, labeled=0.5).choice)
+    ['beta']
+    """
+    chosen = as_method(method)
+    return tune_with(data, chosen, axes, as_settings(settings, values, [chosen]), find_metric(metric))
+
+
+def tune_with(data: Dataset, method: Method, axes: Axes, settings: Settings, goal: Metric) -> Tuned:
+    """`tune`, under settings that are meant for other methods too."""
+    given = settings.updated({"folds": 1})
     plan = Sweep.plan(data, method, axes, given)
     if fixed := [parameter.name for parameter in SPLIT_PARAMETERS if parameter.name in plan.axes]:
         raise DataError(f"{fixed[0]} sets the split, so it can be swept but not tuned.")
@@ -90,9 +130,8 @@ def tune(
         grid = inner.summary(run_sweep(data.revealing(split.train), inner))
     merits, defaults = grid[goal.name].map(goal.merit), given.without(plan.axes)
     tied = [point for point, merit in zip(plan.points, merits, strict=True) if merit == merits.max()]
-    best = min(tied, key=partial(_steps_from, defaults.setup(data, find_method(method)), plan))
-    (chosen,) = evaluate(data, method, plan.settings_at(best))
-    (default,) = evaluate(data, method, defaults)
+    best = min(tied, key=partial(_steps_from, defaults.setup(data, plan.method), plan))
+    chosen, default = (cross_validate(data, plan.method, each) for each in (plan.settings_at(best), defaults))
     return Tuned(plan.values_at(best), plan.settings_at(best), goal, chosen, default)
 
 
@@ -100,7 +139,7 @@ def _steps_from(defaults: Setup, plan: Sweep, point: Point) -> int:
     """How far along the grid a point is from the defaults. With few known nodes, many points tie."""
     steps = 0
     for name, value in plan.values_at(point).items():
-        default = defaults[PARAMETERS[name]]
+        default = defaults[find_parameter(name, [plan.method])]
         ladder = sorted({*plan.axes[name], default})
         steps += abs(ladder.index(value) - ladder.index(default))
     return steps

@@ -14,11 +14,12 @@ from mlviz.core.parallel import imap
 from mlviz.core.parameters import Parameter, Setup, Value
 from mlviz.evaluation.decisions import DECISION_PARAMETERS, THRESHOLD
 from mlviz.evaluation.experiments import Trial
+from mlviz.evaluation.method_choice import as_method
 from mlviz.evaluation.metrics import METRICS
 from mlviz.evaluation.settings import Settings, find_parameter, parameters_of
 from mlviz.evaluation.splits import FOLDS, make_splits
+from mlviz.methods import running
 from mlviz.methods.base import Method
-from mlviz.methods.registry import find_method
 
 Point: TypeAlias = tuple[Value, ...]
 """One value for each swept parameter."""
@@ -38,22 +39,25 @@ class Cell:
 
 @dataclass(frozen=True)
 class Sweep:
-    """What to measure. It holds plain values only, so it can be saved and sent to other machines."""
+    """What to measure."""
 
-    method: str
+    method: Method
     axes: Mapping[str, tuple[Value, ...]]
     settings: Settings
 
     @classmethod
-    def plan(cls, data: Dataset, method_name: str, axes: Axes, settings: Settings) -> "Sweep":
+    def plan(cls, data: Dataset, given: Method | str, axes: Axes, settings: Settings) -> "Sweep":
         """Check a request. A parameter without values gets a range that suits the data."""
         require_dataset(data)
-        method = find_method(method_name)
+        method = as_method(given)
         if not isinstance(axes, Mapping):
             axes = dict.fromkeys([axes] if isinstance(axes, str) else axes)
-        wanted = {find_parameter(name).name: values for name, values in axes.items()}
+        wanted = {find_parameter(name, [method]).name: values for name, values in axes.items()}
         if not 1 <= len(wanted) <= 2:
             raise DataError("Sweep one or two parameters.")
+        if method.values.keys() & wanted.keys():
+            method = method.with_values({name: value for name, value in method.values.items() if name not in wanted})
+        settings = replace(settings, methods=(method, *settings.methods))
         if THRESHOLD.name in wanted:
             settings = settings.updated({"decision": "threshold"})
         setup = settings.setup(data, method)
@@ -63,9 +67,9 @@ class Sweep:
             if name not in possible:
                 raise DataError(f"{name} has no effect on {method.title} here. Sweep {', '.join(possible)}.")
             listed = () if values is None else [values] if isinstance(values, str | int | float) else values
-            given = [possible[name].check(value) for value in listed]
-            checked[name] = tuple(sorted(set(given)) or usual_values(possible[name], method, setup))
-        return cls(method.name, checked, settings)
+            wished = {possible[name].check(value) for value in listed}
+            checked[name] = tuple(sorted(wished) or usual_values(possible[name], method, setup))
+        return cls(method, checked, settings)
 
     @property
     def points(self) -> list[Point]:
@@ -89,7 +93,10 @@ class Sweep:
             [self.values_at(cell.point) | cell.metrics for cell in cells], columns=[*self.axes, *METRICS]
         )
         groups = rows.groupby(list(self.axes), sort=False)
-        parts = groups.size().rename("folds"), groups.mean(), groups.std(ddof=0).add_suffix("_std")
+        # A journal from a release with fewer metrics lacks some, and a mean over the other folds would mislead.
+        is_whole = groups.count().eq(groups.size(), axis=0)
+        means, deviations = groups.mean().where(is_whole), groups.std(ddof=0).where(is_whole)
+        parts = groups.size().rename("folds"), means, deviations.add_suffix("_std")
         return pd.concat(parts, axis=1).reset_index()
 
 
@@ -111,7 +118,7 @@ def usual_values(parameter: Parameter[Any], method: Method, setup: Setup) -> lis
 
 def _shared_parameters(method: Method) -> set[str]:
     """Those whose values all come out of one run."""
-    along_path = [method.path.parameter] if method.path else []
+    along_path = [method.path_parameter] if method.path_parameter else []
     return {parameter.name for parameter in (*DECISION_PARAMETERS, *along_path)}
 
 
@@ -125,7 +132,7 @@ class Task:
 
 
 def run_task(data: Dataset, task: Task) -> list[Cell]:
-    sweep, method = task.sweep, find_method(task.sweep.method)
+    sweep, method = task.sweep, task.sweep.method
     settings = sweep.settings_at(task.points[0])
     trial = Trial.of(data, method, make_splits(settings.setup(data))[task.fold], settings)
     trials = {point: replace(trial, setup=trial.setup.replacing(**sweep.values_at(point))) for point in task.points}
@@ -133,12 +140,12 @@ def run_task(data: Dataset, task: Task) -> list[Cell]:
     def cell(point: Point, scores: Any) -> Cell:
         return Cell(point, task.fold, trials[point].measure(trials[point].decide(scores)))
 
-    if not (method.path and method.path.parameter.name in sweep.axes):
-        scores = method.scores(trial.setup, trial.split.test)
+    if not (method.path_parameter and method.path_parameter.name in sweep.axes):
+        scores = trial.scores()
         return [cell(point, scores) for point in task.points]
-    along = {point: trials[point].setup[method.path.parameter] for point in task.points}
+    along = {point: trials[point].setup[method.path_parameter] for point in task.points}
     stops = sorted(set(along.values()))
-    walked = zip(stops, method.path.scores(trial.setup, trial.split.test, stops), strict=True)
+    walked = zip(stops, running.scores_along(method, trial.setup, trial.split.test, stops), strict=True)
     return [cell(point, scores) for stop, scores in walked for point in task.points if along[point] == stop]
 
 
@@ -155,7 +162,7 @@ def run_sweep(
     data: Dataset, sweep: Sweep, finished: Iterable[Cell] = (), runner: Runner = run_locally
 ) -> Iterator[Cell]:
     """Yield the cells that are not yet `finished`. Fold 1 covers the grid first."""
-    shared = _shared_parameters(find_method(sweep.method))
+    shared = _shared_parameters(sweep.method)
     runs: dict[Point, list[Point]] = {}
     for point in sweep.points:
         fixed = tuple(value for name, value in sweep.values_at(point).items() if name not in shared)

@@ -54,7 +54,7 @@ def test_every_coloring_and_two_methods_give_their_own_picture(visit):
     for button in ("Drama", "Right and wrong"):
         press(page, button, graph.root)
         pictures.append(graph.pixels())
-    switch(page, "show", "SCRN | wvRN")
+    select(page, "show_beside", "wvRN")
     assert graph.read("scene.panels.map(panel => panel.title.split(' ')[0])") == ["SCRN", "wvRN"]
     assert len({*pictures, graph.pixels()}) == 4
 

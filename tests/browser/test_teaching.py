@@ -36,7 +36,7 @@ def test_a_student_completes_every_lesson(visit):
         assert picture(page) != before, lesson.title
         if lesson is not LESSONS[-1]:
             press(page, "Next lesson")
-    expect(page.get_by_text("7 of 7 questions answered")).to_be_visible()
+    expect(page.get_by_text("8 of 8 questions answered")).to_be_visible()
 
 
 def test_a_graph_is_drawn_undone_and_handed_out(visit):

@@ -10,7 +10,7 @@ import mlviz
 from mlviz.core.parameters import Setup
 from mlviz.evaluation import comparison
 from mlviz.evaluation.experiments import latest, run_folds
-from mlviz.evaluation.metrics import METRICS
+from mlviz.evaluation.metrics import LIVE_METRICS, METRICS
 from mlviz.evaluation.playback import play, single_trial
 from mlviz.evaluation.settings import Settings
 from mlviz.evaluation.splits import make_splits
@@ -59,7 +59,8 @@ def test_an_interrupted_comparison_goes_on_to_the_same_results(network):
 @pytest.mark.parametrize("name", ["scrn", "wvrn", "an", "prior"])
 def test_a_playback_ends_on_the_metrics_of_evaluate(network, name):
     playback = play(single_trial(network, METHODS[name], Settings()), np.arange(network.n_nodes))
-    assert playback.metrics[-1] == mlviz.evaluate(network, name, folds=1)[0].folds[0].metrics
+    (result,) = mlviz.evaluate(network, name, folds=1)
+    assert playback.metrics[-1] == {metric: result.mean(metric) for metric in LIVE_METRICS}
     hidden = ~playback.known
     assert f1_score(network.labels[hidden], playback.labels[-1, hidden], average="micro") == pytest.approx(
         playback.metrics[-1]["micro_f1"]

@@ -6,6 +6,7 @@ from sklearn.preprocessing import normalize
 from mlviz import Dataset
 from mlviz.core.parameters import Setup
 from mlviz.methods import inputs
+from mlviz.methods.registry import METHODS
 from mlviz.methods.tabular import an
 from mlviz.methods.tabular.an import AdaptiveNeighborhood
 
@@ -65,20 +66,20 @@ def test_a_path_equals_separate_fits_in_the_order_given():
 def test_the_method_is_the_estimator_trained_on_the_known_nodes(setup):
     rows = inputs.row_features(setup).toarray()
     model = AdaptiveNeighborhood(0.1 if setup.data.is_network else 1).fit(rows[KNOWN], Y[KNOWN])
-    np.testing.assert_allclose(an.METHOD.scores(setup, UNKNOWN), model.decision_function(rows[UNKNOWN]))
+    np.testing.assert_allclose(METHODS["an"].scores(setup, UNKNOWN), model.decision_function(rows[UNKNOWN]))
 
 
 def test_the_methods_path_equals_its_scores(setup):
     lams = [0.05, 0.3, 1.0]
-    for lam, scores in zip(lams, an.METHOD.path.scores(setup, UNKNOWN, lams), strict=True):
-        np.testing.assert_allclose(scores, an.METHOD.scores(setup.replacing(lam=lam), UNKNOWN), atol=1e-8)
+    for lam, scores in zip(lams, METHODS["an"].scores_along(setup, UNKNOWN, lams), strict=True):
+        np.testing.assert_allclose(scores, METHODS["an"].scores(setup.replacing(lam=lam), UNKNOWN), atol=1e-8)
 
 
 @pytest.mark.parametrize("lam", [0.1, 1e6])
 def test_contributions_come_from_known_nodes_and_add_up_to_the_scores(setup, lam):
     setup = setup.replacing(lam=lam)
-    for node, scores in zip(UNKNOWN, an.METHOD.scores(setup, UNKNOWN), strict=True):
-        contributions = an.METHOD.contributions(setup, node)
+    for node, scores in zip(UNKNOWN, METHODS["an"].scores(setup, UNKNOWN), strict=True):
+        contributions = METHODS["an"].contributions(setup, node)
         assert KNOWN[contributions.neighbors].all()
         np.testing.assert_allclose(contributions.parts.sum(axis=0), scores, atol=1e-8)
 
@@ -92,7 +93,7 @@ def test_one_fitted_model_does_not_change_another(setup):
 def test_the_stops_of_lam_run_from_full_to_empty_neighborhoods(scale):
     setup = setup_of(features=scale * X)
     stops = an.LAM.suited_stops(setup)
-    reached = [scores.any(axis=1).mean() for scores in an.METHOD.path.scores(setup, UNKNOWN, stops)]
+    reached = [scores.any(axis=1).mean() for scores in METHODS["an"].scores_along(setup, UNKNOWN, stops)]
     assert len(stops) == 25
     assert reached[0] == 1
     assert reached[-1] <= 0.5

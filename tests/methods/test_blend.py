@@ -19,7 +19,7 @@ from mlviz.graph.links import from_links
 from mlviz.methods import blend
 from mlviz.methods.blend import evidence, logistic, ridge
 from mlviz.methods.blend.descriptions import describe
-from mlviz.methods.relational import wvrn
+from mlviz.methods.registry import METHODS
 
 
 def first_known(data, count):
@@ -27,7 +27,7 @@ def first_known(data, count):
 
 
 def all_scores(setup):
-    return blend.METHOD.scores(setup, np.arange(setup.data.n_nodes))
+    return METHODS["blend"].scores(setup, np.arange(setup.data.n_nodes))
 
 
 @pytest.fixture(scope="module")
@@ -38,7 +38,7 @@ def network():
 def test_it_ranks_better_than_wvrn_and_is_calibrated(network):
     setup, hidden = first_known(network, 300), np.arange(300, 1500)
     truth = network.labels[hidden].ravel()
-    chances, votes = (method.scores(setup, hidden).ravel() for method in (blend.METHOD, wvrn.METHOD))
+    chances, votes = (method.scores(setup, hidden).ravel() for method in (METHODS["blend"], METHODS["wvrn"]))
     assert average_precision_score(truth, chances) > average_precision_score(truth, votes) + 0.1
     observed, predicted = calibration_curve(truth, chances, n_bins=5, strategy="quantile")
     assert np.abs(observed - predicted).max() < 0.05
@@ -79,7 +79,7 @@ def test_scores_depend_on_neither_threads_nor_other_rows(network, monkeypatch):
     cache.clear()
     limits = threadpool_info()
     with ThreadPoolExecutor(2) as sessions:
-        together = list(sessions.map(lambda row: blend.METHOD.scores(setup, np.array([row]))[0], [300, 900]))
+        together = list(sessions.map(lambda row: METHODS["blend"].scores(setup, np.array([row]))[0], [300, 900]))
     np.testing.assert_array_equal(together, alone[[300, 900]])
     assert threadpool_info() == limits
 

@@ -14,6 +14,7 @@ from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import GridSearchCV, cross_val_predict
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
+from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from mlviz import DataError
 from mlviz.methods.tabular.an import AdaptiveNeighborhood
@@ -96,7 +97,7 @@ def test_every_invalid_parameter_is_refused_by_name(model):
 
 @pytest.mark.parametrize(
     ("X", "Y", "cause"),
-    [(X, Y[:, 0], "matrix"), (X, Y[1:], "150 rows"), (X, 2 * Y, "0 and 1"), (X * np.nan, Y, "NaN")],
+    [(X, Y[:, :, None], "matrix"), (X, Y[1:], "150 rows"), (X, 2 * Y, "0 and 1"), (X * np.nan, Y, "NaN")],
 )
 def test_invalid_training_data_is_refused(model, X, Y, cause):
     with pytest.raises(DataError, match=cause):
@@ -108,3 +109,24 @@ def test_queries_need_a_fitted_model_and_its_features(model):
         model.predict(X)
     with pytest.raises(DataError, match="30 features"):
         model.fit(X, Y).predict(X[:, 1:])
+
+
+def applies(estimator, check):
+    """The other two would skip themselves."""
+    name = check.func.__name__
+    return "array_api" not in name and (hasattr(estimator, "predict_proba") or "predict_proba" not in name)
+
+
+CHECKS = parametrize_with_checks([AdaptiveNeighborhood(), MLKNN(), IBLR()])
+
+
+@pytest.mark.parametrize(("estimator", "check"), [each for each in CHECKS.args[1] if applies(*each)], **CHECKS.kwargs)
+def test_scikit_learns_own_checks(estimator, check):
+    check(estimator)
+
+
+def test_both_spellings_of_the_arguments(model):
+    released = clone(model).fit(X=X, Y=Y)
+    model.fit(X=X, y=Y)
+    for name in ("predict", "decision_function"):
+        np.testing.assert_array_equal(getattr(model, name)(X=X), getattr(released, name)(Z=X))

@@ -57,13 +57,16 @@ def test_it_beats_the_baselines_where_there_is_a_signal(name, network):
     assert own.mean("macro_f1") > max(baseline.mean("macro_f1") for baseline in baselines) + 0.1
 
 
-@pytest.mark.parametrize(
-    "method", [each for each in METHODS.values() if each.contributions], ids=lambda each: each.name
-)
-def test_contributions_add_up_to_the_scores(method, data):
-    trial = single_trial(data, method, SETTINGS)
+@every_method
+def test_it_keeps_the_contract(method):
+    mlviz.check_method(method)
+
+
+@pytest.mark.parametrize("name", ["scrn", "wvrn", "an", "rn"])
+def test_contributions_add_up_to_the_scores(name, data):
+    trial = single_trial(data, METHODS[name], SETTINGS)
     for node, scores in zip(trial.split.test[:8], scores_of(trial), strict=False):
-        assert_allclose(method.contributions(trial.setup, node).parts.sum(axis=0), scores, atol=1e-6)
+        assert_allclose(trial.method.contributions(trial.setup, node).parts.sum(axis=0), scores, atol=1e-6)
 
 
 def awkward_datasets():

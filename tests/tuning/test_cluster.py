@@ -1,5 +1,6 @@
 """Sweeps on a real Dask cluster, on loopback."""
 
+import importlib
 import os
 import signal
 from functools import partial
@@ -46,3 +47,14 @@ def test_results_are_the_same_when_the_workers_die(network, cluster, local):
 def test_the_command_line_reaches_the_scheduler(cluster, run_cli):
     words = "sweep", "toy", "--vary", "beta=0.2,0.8", "--json"
     assert run_cli(*words, "--scheduler", cluster.scheduler_address)[:2] == run_cli(*words)[:2]
+
+
+@pytest.mark.parametrize("way", ["plugin file", "imported module"])
+def test_a_method_that_the_workers_lack_travels_with_its_code(cluster, network, plugin_file, way, request, monkeypatch):
+    if way == "plugin file":
+        method = request.getfixturevalue("plugin_methods")[0].name
+    else:
+        monkeypatch.syspath_prepend(plugin_file.parent)
+        method = importlib.import_module("twohops").TwoHops()
+    sweep = partial(mlviz.sweep, network, method, {"far": [0, 1]}, folds=2)
+    assert_frame_equal(sweep(scheduler=cluster.scheduler_address), sweep())

@@ -8,7 +8,7 @@ import mlviz
 from mlviz.core import cache
 from mlviz.evaluation.metrics import METRICS
 from mlviz.graph.edge_clustering import EdgeClustering
-from mlviz.methods.relational.relaxation import RelaxationLabeling
+from mlviz.methods.relational.inference import Inference
 from mlviz.tuning import sweeps
 
 
@@ -41,7 +41,7 @@ def test_each_point_equals_its_own_evaluation(network, method, axes, fixed):
 
 def test_one_run_yields_every_iteration_count_and_the_clustering_is_reused(network, monkeypatch):
     cache.clear()
-    runs, clusterings = calls_to(RelaxationLabeling, "steps", monkeypatch), calls_to(EdgeClustering, "fit", monkeypatch)
+    runs, clusterings = calls_to(Inference, "run", monkeypatch), calls_to(EdgeClustering, "fit", monkeypatch)
     mlviz.sweep(network, "scrn", {"beta": [0.2, 0.9], "max_iter": None}, folds=3)
     assert (len(runs), len(clusterings)) == (2 * 3, 1)
 

@@ -1,3 +1,5 @@
+import sys
+
 import pytest
 from streamlit.testing.v1 import AppTest
 
@@ -18,8 +20,10 @@ def driver(path):
 
 
 @pytest.fixture
-def open_page():
+def open_page(monkeypatch):
     """Run a page without a browser, on a dataset as if it were uploaded."""
+    # Streamlit puts its script there, and a process spawned by a later test would run it.
+    monkeypatch.setitem(sys.modules, "__main__", sys.modules["__main__"])
 
     def run(name, data=None, view=(), **settings):
         page = AppTest.from_function(driver, args=(str(APP_FOLDER / "pages" / f"{name}.py"),), default_timeout=180)

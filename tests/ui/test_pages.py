@@ -41,16 +41,53 @@ WIDGETS = "button", "download_button", "selectbox", "multiselect", "select_slide
 
 
 def words(page):
-    texts = [each.value for kind in ("markdown", "caption", "info", "error") for each in page.get(kind)]
+    texts = [each.value for kind in ("subheader", "markdown", "caption", "info", "error") for each in page.get(kind)]
     return " ".join([*texts, *(each.proto.body for each in page.get("html"))])
+
+
+# What each view is for, as a table's class or a chart's key, and words that come with it.
+CONTENT = {
+    "playground": ("scoreboard", "by_iteration", "True labels"),
+    "clusters": ("Cluster ",),
+    "whole clusters": ("Cluster ",),
+    "one row": ("neighbors", "Adaptive neighborhood", "nearest rows"),
+    "all rows": ("sizes", "lam_sweep_chart", "hidden rows"),
+    "compare": ("results", "overall", "per_label", "confusion", *(method.title for method in METHODS.values())),
+    "tune": ("sweep_chart", "Tune for me", "Pinned runs"),
+    "predict": ("Predicted: |Given: ", "Expect Micro-F1"),
+    "label next": ("would teach the most|No node is unknown",),
+    "reliability": ("reliability", "follows the diagonal"),
+    "data": ("degrees", "components", "Showing "),
+}
+MEASURING = "playground", "one row", "all rows", "compare", "tune"
+TOO_FEW = "needs at least two labeled nodes"
+# The only views that may give a message in place of their content.
+MESSAGES = {
+    **{(case, view): TOO_FEW for case in ("no labels", "one known node") for view in MEASURING},
+    **{
+        (case, view): "Label at least two nodes"
+        for case in ("no labels", "one known node", "known to have none")
+        for view in ("predict", "reliability")
+    },
+    **{("no links", view): "nothing to cluster" for view in ("clusters", "whole clusters")},
+    **{(case, "whole clusters"): "nothing to cluster" for case in ("two nodes", "one known node")},  # one has the label
+}
 
 
 @pytest.mark.parametrize("view", VIEWS)
 @pytest.mark.parametrize("case", AWKWARD)
-def test_awkward_data_gives_a_result_or_a_message(open_page, case, view):
+def test_awkward_data_gives_the_pages_content_or_the_reason(open_page, case, view):
     name, choices = VIEWS[view]
     page = open_page(name, AWKWARD[case], choices, folds=2)
     assert not re.search(r"\b(nan|inf)\b", words(page), re.IGNORECASE)
+    message, shown = (
+        MESSAGES.get((case, view)),
+        " ".join([words(page), *(each.proto.id for each in page.get("plotly_chart"))]),
+    )
+    assert [
+        each for each in ([message] if message else CONTENT[view]) if not re.search(each, shown.replace("**", ""))
+    ] == []
+    assert len(page.error) == (message == TOO_FEW)
 
 
 @pytest.mark.parametrize("values", [{"beta": 0}, {"beta": 1, "alpha": 0}, {"alpha": 1, "max_iter": 1}, {"lam": 1000}])
@@ -92,3 +129,24 @@ def test_labeling_from_scratch_stays_on_the_suggestions(open_page):
     page.multiselect[0].set_value(NETWORK.label_names[:1])
     next(button for button in page.button if button.label == "Save labels").click().run()
     assert "1 known node" in words(page) and "would teach the most" in words(page)
+
+
+@pytest.mark.parametrize("title", ["Whisper", "ICA", "cdRN", "nBC", "Spreading"])
+@pytest.mark.parametrize(("name", "player"), [("playground", "graph"), ("sandbox", "sandbox")])
+def test_any_stepping_method_plays_with_its_own_arithmetic(open_page, plugin_methods, name, player, title):
+    choices = {"show": title, "sandbox_show": title, f"{player}_node": "2", f"{player}_worked": title}
+    page = open_page(name, NETWORK, choices | {f"{player}_step": "2"}, labeled=0.3, seed=1)
+    own_words = {
+        "Whisper": "surest neighbor",
+        "ICA": "A regression",
+        "cdRN": "typical mix",
+        "nBC": "Bayes",
+        "Spreading": "mass",
+    }
+    assert not page.error and own_words[title] in words(page) and f'"col">{title}<' in words(page)
+    assert ("Rounds" in [slider.label for slider in page.select_slider]) == (title == "Whisper")
+
+
+def test_a_link_cannot_name_a_plugin(open_page, plugin_file):
+    page = open_page("compare", NETWORK, {"methods": f"{plugin_file},prior", "plugin": str(plugin_file)}, folds=2)
+    assert page.multiselect("methods").value == ["prior"] and "twohops" not in METHODS

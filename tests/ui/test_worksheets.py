@@ -42,7 +42,8 @@ def test_the_shown_arithmetic_gives_the_score(open_page, network, method, values
     vote = sum(numbers for _, _, numbers in votes)
     assert_allclose(vote, total[2], atol=ROUNDING)
     if resemblance:
-        (*_, similarity), (*_, probability) = resemblance[0][-2:]
+        by_heading = {heading: numbers for heading, _, numbers in resemblance[0]}
+        similarity, probability = by_heading["Similarity"], by_heading["Class propagation probability CP"]
         assert_allclose(norm(similarity), probability, atol=ROUNDING)
         vote = norm(vote if "propagation" in values else probability * vote)
     (shown_beta, shown_vote), (_, before) = [(note, numbers) for _, note, numbers in blend if note]

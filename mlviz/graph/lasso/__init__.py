@@ -8,9 +8,9 @@ from scipy import sparse
 
 from mlviz.core.arrays import Ints, Sparse, as_csr
 from mlviz.core.parallel import map_ranges
+from mlviz.graph.lasso import search
 from mlviz.graph.lasso.gram import NO_GRAM, gram_of, suits_gram
 from mlviz.graph.lasso.pricing import Table, new_pool
-from mlviz.graph.lasso.search import search
 from mlviz.graph.products import by_column, by_row, squared_lengths
 
 
@@ -49,7 +49,8 @@ class NonnegativeLasso:
         def solve_batch(start: int, stop: int) -> Sparse:
             part = queries.between(start, stop)
             pool = new_pool(n_rows, Z.shape[1])
-            arrays = search(self.table, gram, pool, part, lengths[start:stop], left_out[start:stop], descending)
+            queried = part, lengths[start:stop], left_out[start:stop]
+            arrays = search.search(self.table, gram, pool, *queried, descending)
             return sparse.csr_array(arrays, shape=((stop - start) * len(descending), n_rows))
 
         weights = sparse.vstack(map_ranges(solve_batch, n_queries, batch, "Finding neighborhoods"), "csr")

@@ -11,7 +11,7 @@ from threadpoolctl import threadpool_limits
 
 from mlviz.core import progress
 from mlviz.core.arrays import Floats
-from mlviz.core.cache import cached
+from mlviz.core.cache import cached_on
 from mlviz.core.parallel import map_ranges
 from mlviz.core.parameters import SEED, Setup
 from mlviz.graph.links import degrees
@@ -31,7 +31,7 @@ class Model:
     """Nodes × labels."""
 
 
-@cached(lambda setup: (setup.data.digest, *setup.pick(PARAMETERS).items()))
+@cached_on(*PARAMETERS)
 def fitted(setup: Setup) -> Model:
     data, frequencies = setup.data, smoothed_frequencies(setup.data)
     with _one_blas_thread():

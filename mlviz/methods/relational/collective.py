@@ -1,45 +1,28 @@
-"""Turns a relaxation run into a registry entry."""
+"""A collective method is a relational classifier and an inference, chosen independently."""
 
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator
 
-from mlviz.core.arrays import Floats, Ints
-from mlviz.core.parameters import Parameters, Setup
-from mlviz.methods.base import Method, Path
-from mlviz.methods.relational.arithmetic import contributions
-from mlviz.methods.relational.relaxation import MAX_ITER, Step
-
-
-@dataclass(frozen=True, kw_only=True)
-class CollectiveMethod(Method):
-    """A method whose steps can be watched."""
-
-    steps: Callable[[Setup], Iterator[Step]]
+from mlviz.core.parameters import SEED, Setup
+from mlviz.methods.explanation import Contributions
+from mlviz.methods.relational.inference import ALPHA, BETA, INFERENCE, Inference
+from mlviz.methods.relational.iteration import MAX_ITER, TOL, IteratingMethod
+from mlviz.methods.relational.vote_step import VoteStep, contributions
+from mlviz.methods.relational.voter import Voter
 
 
-def collective_method(
-    name: str,
-    title: str,
-    summary: str,
-    parameters: Parameters,
-    steps: Callable[[Setup], Iterator[Step]],
-) -> CollectiveMethod:
-    def scores_by_step(setup: Setup, rows: Ints, counts: Sequence[int]) -> Iterator[Floats]:
-        run = steps(setup.replacing(max_iter=counts[-1]))
-        step = next(run)
-        for count in counts:
-            # A run that has settled early has no further step, and its last one stands.
-            while step.number < count and (following := next(run, None)):
-                step = following
-            yield step.after[rows]
+class CollectiveMethod(IteratingMethod):
+    """Write `voter`, and declare `inference_parameters(usual_inference)` among the parameters."""
 
-    return CollectiveMethod(
-        name,
-        title,
-        summary,
-        parameters,
-        scores=lambda setup, rows: next(scores_by_step(setup, rows, [setup[MAX_ITER]])),
-        path=Path(MAX_ITER, scores_by_step),
-        contributions=lambda setup, node: contributions(steps(setup), node),
-        steps=steps,
-    )
+    usual_inference = "relaxation"
+
+    def voter(self, setup: Setup) -> Voter:
+        """The classifier, trained on the known nodes."""
+        raise NotImplementedError
+
+    def stepwise(self, setup: Setup) -> Iterator[VoteStep]:
+        kind, data = setup[INFERENCE].replace("usual", self.usual_inference), setup.data
+        inference = Inference(kind, setup[MAX_ITER], setup[BETA], setup[ALPHA], setup[TOL], setup[SEED])
+        return inference.run(self.voter(setup), data.labels.astype(float), data.known)
+
+    def contributions(self, setup: Setup, node: int) -> Contributions | None:
+        return contributions(self.stepwise(setup), node)

@@ -6,7 +6,21 @@ from mlviz.core.arrays import Floats, Ints, Sparse
 from mlviz.core.parameters import Setup
 from mlviz.graph.link_similarity import LINK_SIMILARITY, link_weights
 from mlviz.methods import inputs
-from mlviz.methods.base import Contributions, Method
+from mlviz.methods.base import Method
+from mlviz.methods.explanation import Contributions
+
+
+class RN(Method):
+    summary = "One vote among the known neighbors."
+    parameters = (LINK_SIMILARITY, *inputs.GRAPH_PARAMETERS)
+    is_direct = True
+
+    def scores(self, setup: Setup, rows: Ints) -> Floats:
+        return _known_shares(setup, rows) @ setup.data.labels
+
+    def contributions(self, setup: Setup, node: int) -> Contributions:
+        shares = _known_shares(setup, np.array([node]))
+        return Contributions(shares.indices, shares.data[:, None] * setup.data.labels[shares.indices])
 
 
 def _known_shares(setup: Setup, rows: Ints) -> Sparse:
@@ -15,23 +29,3 @@ def _known_shares(setup: Setup, rows: Ints) -> Sparse:
     totals = weights @ setup.data.known
     weights.data /= np.repeat(np.where(totals > 0, totals, 1), np.diff(weights.indptr))
     return weights
-
-
-def _scores(setup: Setup, rows: Ints) -> Floats:
-    return _known_shares(setup, rows) @ setup.data.labels
-
-
-def _contributions(setup: Setup, node: int) -> Contributions:
-    shares = _known_shares(setup, np.array([node]))
-    return Contributions(shares.indices, shares.data[:, None] * setup.data.labels[shares.indices])
-
-
-METHOD = Method(
-    "rn",
-    "RN",
-    "One vote among the known neighbors.",
-    (LINK_SIMILARITY, *inputs.GRAPH_PARAMETERS),
-    _scores,
-    contributions=_contributions,
-    is_direct=True,
-)

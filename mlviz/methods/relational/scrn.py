@@ -1,22 +1,31 @@
 """SCRN: the social context relational neighbor classifier."""
 
-from collections.abc import Iterator
+from collections.abc import Callable
+from functools import cached_property, partial
 
-from mlviz.core.arrays import Matrix, Sparse
+import numpy as np
+
+from mlviz.core.arrays import Bools, Floats, Ints, Matrix, Sparse, normalize_rows
+from mlviz.core.dataset import Dataset
 from mlviz.core.errors import DataError
-from mlviz.core.parameters import SEED, Parameter, Setup
+from mlviz.core.parameters import SEED, Parameter, Setup, only_if
 from mlviz.graph.edge_clustering import AGGREGATION, N_CLUSTERS, EdgeClustering
-from mlviz.graph.link_similarity import LINK_SIMILARITY
+from mlviz.graph.link_similarity import LINK_SIMILARITY, link_weights
 from mlviz.methods import inputs
+from mlviz.methods.explanation import Line, Sheet, Terms
 from mlviz.methods.relational.class_propagation import (
     FEATURE_SIMILARITY,
     GHI_EXPONENT,
     PROPAGATION,
     REFERENCE,
     ClassPropagation,
+    References,
 )
-from mlviz.methods.relational.collective import collective_method
-from mlviz.methods.relational.relaxation import ALPHA, BETA, LOOP_PARAMETERS, MAX_ITER, TOL, RelaxationLabeling, Step
+from mlviz.methods.relational.inference import ALPHA, BETA, INFERENCE, inference_parameters
+from mlviz.methods.relational.iteration import MAX_ITER, TOL
+from mlviz.methods.relational.network_estimator import NetworkEstimator
+from mlviz.methods.relational.vote_kernels import take_step
+from mlviz.methods.relational.voter import Voter
 
 CONTEXT = Parameter(
     "context",
@@ -25,14 +34,35 @@ CONTEXT = Parameter(
     "The features behind the class propagation probability: social features or node attributes.",
     choices=("social", "attributes"),
 )
-MODEL_PARAMETERS = (*LOOP_PARAMETERS, FEATURE_SIMILARITY, GHI_EXPONENT, PROPAGATION, REFERENCE)
+_FORMULAS = {
+    "ghi": r"\sum_f \min(x_f^g, RV_{fc}^g)",
+    "cosine": r"\sum_f x_f RV_{fc} \,/\, \lVert x \rVert \lVert RV_c \rVert",
+    "inner": r"\sum_f x_f RV_{fc}",
+}
 
 
-class SCRN(RelaxationLabeling):
+def _is_social(setup: Setup) -> bool:
+    return setup[CONTEXT] == "social"
+
+
+class SCRN(NetworkEstimator):
     """wvRN in which a vote for a label counts by how much the node resembles that label's nodes.
 
     Wang and Sukthankar, "Multi-label relational neighbor classification using social context
     features", 2013. Without `features`, `fit` clusters the links with `EdgeClustering`'s defaults.
+
+    Args:
+        beta: The weight of the new vote in the first step of relaxation.
+        alpha: What `beta` is multiplied by after each step.
+        max_iter: The number of steps.
+        tol: Stop once no score moves by more than this; 0 never stops early.
+        link_similarity: What a vote weighs: `degree` (the link's own weight), `cosine` or `pearson`.
+        feature_similarity: How a node is compared with a label: `ghi`, `cosine` or `inner`.
+        ghi_exponent: The power that `ghi` raises features to.
+        propagation: Whose features filter a vote: the `receiver`'s or the `sender`'s.
+        reference: A label's typical features are its nodes' `sum` or `mean`.
+        inference: `relaxation` (the `usual` one), `iterative` or `gibbs`.
+        seed: Fixes the random choices.
 
     >>> import numpy as np
     >>> path = [[0, 1, 0], [1, 0, 1], [0, 1, 0]]
@@ -41,6 +71,14 @@ class SCRN(RelaxationLabeling):
     >>> SCRN().fit(path, labels, known, features=like_the_first).scores_[1]
     array([1., 0.])
     """
+
+    summary = "Like wvRN, but favors the labels that fit the node's social features."
+    parameters = (
+        *inference_parameters(),
+        *(LINK_SIMILARITY, FEATURE_SIMILARITY, GHI_EXPONENT, PROPAGATION, REFERENCE, CONTEXT),
+        *only_if(_is_social, N_CLUSTERS, AGGREGATION, SEED),
+        *inputs.GRAPH_PARAMETERS,
+    )
 
     def __init__(
         self,
@@ -53,6 +91,8 @@ class SCRN(RelaxationLabeling):
         ghi_exponent: float = GHI_EXPONENT.default,
         propagation: str = PROPAGATION.default,
         reference: str = REFERENCE.default,
+        inference: str = INFERENCE.default,
+        seed: int = SEED.default,
     ) -> None:
         self.beta = beta
         self.alpha = alpha
@@ -63,37 +103,88 @@ class SCRN(RelaxationLabeling):
         self.ghi_exponent = ghi_exponent
         self.propagation = propagation
         self.reference = reference
+        self.inference = inference
+        self.seed = seed
 
-    def _class_propagation(self, graph: Sparse, features: Matrix | None) -> ClassPropagation:
+    def voter(self, setup: Setup) -> Voter:
+        model, graph = self.configured(setup), inputs.graph(setup)
+        if _is_social(setup):
+            return model._voter(graph, inputs.social_features(setup))
+        return model._voter(graph, inputs.attributes(setup), partial(_attribute_name, setup.data))
+
+    def _voter(self, graph: Sparse, features: Matrix | None, feature_name: Callable[[int], str] | None = None) -> Voter:
         if features is None:
-            features = EdgeClustering().fit(graph).social_features_
+            features = EdgeClustering(random_state=self.seed).fit(graph).social_features_
         propagation = ClassPropagation(
             features, self.feature_similarity, self.ghi_exponent, self.propagation, self.reference
         )
         if propagation.features.shape[0] != graph.shape[0]:
             raise DataError(f"features must have one row for each of the {graph.shape[0]} nodes.")
-        return propagation
+        return _ContextVoter(link_weights(graph, self.link_similarity), propagation, feature_name or _cluster_name)
 
 
-def _is_social(setup: Setup) -> bool:
-    return setup[CONTEXT] == "social"
+def _cluster_name(feature: int) -> str:
+    return f"cluster {feature + 1}"
 
 
-def _steps(setup: Setup) -> Iterator[Step]:
-    features = inputs.social_features(setup) if _is_social(setup) else inputs.attributes(setup)
-    model = SCRN().set_params(**setup.pick(MODEL_PARAMETERS))
-    return model.steps(inputs.graph(setup), setup.data.labels, setup.data.known, features)
+def _attribute_name(data: Dataset, feature: int) -> str:
+    """Features past the last are the negative parts of signed ones."""
+    return "−" * int(feature >= data.n_features) + data.feature_name(feature % data.n_features)
 
 
-METHOD = collective_method(
-    "scrn",
-    "SCRN",
-    "Like wvRN, but favors the labels that fit the node's social features.",
-    (
-        *MODEL_PARAMETERS,
-        CONTEXT,
-        *inputs.only_if(_is_social, N_CLUSTERS, AGGREGATION, SEED),
-        *inputs.GRAPH_PARAMETERS,
-    ),
-    _steps,
-)
+class _ContextVoter(Voter):
+    normalizes = True
+    references: References
+
+    def __init__(self, weights: Sparse, propagation: ClassPropagation, feature_name: Callable[[int], str]) -> None:
+        super().__init__(weights)
+        self.propagation, self.feature_name = propagation, feature_name
+
+    def at_step(self, beliefs: Floats, number: int) -> Voter:
+        voter = _ContextVoter(self.weights, self.propagation, self.feature_name)
+        voter.references = self.propagation.references(beliefs, first_step=number == 1)
+        return voter
+
+    @cached_property
+    def _at_senders(self) -> Floats | float:
+        return 1.0 if self.references.at_receiver else self.references.probabilities()
+
+    def _at_receivers(self, rows: Ints) -> Floats | float:
+        return self.references.probabilities(rows) if self.references.at_receiver else 1.0
+
+    def _sent(self, beliefs: Floats) -> Floats:
+        return beliefs if self.references.at_receiver else beliefs * self._at_senders
+
+    def vote(self, beliefs: Floats, rows: Ints) -> Floats:
+        return normalize_rows(self._at_receivers(rows) * (self.weights[rows] @ self._sent(beliefs)))
+
+    def parts(self, beliefs: Floats, node: int) -> Floats:
+        links = self.weights[[node]]
+        parts = self._at_receivers(np.array([node])) * links.data[:, None] * self._sent(beliefs)[links.indices]
+        return parts / (parts.sum() or 1)
+
+    def relax(self, known: Bools, before: Floats, after: Floats, beta: float) -> None:
+        take_step(self.weights, known, before, after, beta, self.references)
+
+    def sheets(self, beliefs: Floats, node: int) -> list[Sheet]:
+        references, rows = self.references, np.array([node])
+        own, similarity = references.features[rows], references.similarities(rows)[0]
+        names = [f"RV at {self.feature_name(feature)}" for feature in own.indices]
+        lines: list[Line | Terms] = [
+            Terms("features", references.vectors[own.indices], headings=names, notes=own.data),
+            Line("Similarity", similarity),
+            Line("Class propagation probability CP", normalize_rows(similarity), strong=True),
+        ]
+        heard = r"$\;V = \sum_j w_j \, CP_j \, P_j$, with each voter's own $CP$ worked out as in 2."
+        vote = r"V"
+        if references.at_receiver:
+            heard, vote = r"$\;V = \sum_j w_j \, P_j$: what each believes so far, by weight.", r"CP \cdot V"
+            lines.append(Line("CP · V", normalize_rows(similarity) * (self.weights[rows] @ beliefs)[0]))
+        compared = (
+            "**The node is compared with each label's reference vector.** "
+            rf"$\;CP_c = \mathrm{{norm}}\big({_FORMULAS[references.similarity]}\big)$, over its features $x_f$"
+            + (f", with $g = {references.exponent:g}$." if references.similarity == "ghi" else ".")
+            + rf" The vote is $M = \mathrm{{norm}}({vote})$."
+        )
+        votes = self.neighbor_sheet(f"**The neighbors vote.** {heard}", self._sent(beliefs), node)
+        return [votes, Sheet(compared, "Reference vectors", lines, "its feature x")]

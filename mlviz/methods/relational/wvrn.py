@@ -1,24 +1,40 @@
 """wvRN: the weighted-vote relational neighbor classifier."""
 
-from collections.abc import Iterator
-
-from mlviz.core.parameters import Setup
-from mlviz.graph.link_similarity import LINK_SIMILARITY
+from mlviz.core.arrays import Bools, Floats, Ints, Matrix, Sparse
+from mlviz.core.parameters import SEED, Setup
+from mlviz.graph.link_similarity import LINK_SIMILARITY, link_weights
 from mlviz.methods import inputs
-from mlviz.methods.relational.collective import collective_method
-from mlviz.methods.relational.relaxation import ALPHA, BETA, LOOP_PARAMETERS, MAX_ITER, TOL, RelaxationLabeling, Step
+from mlviz.methods.explanation import Sheet
+from mlviz.methods.relational.inference import ALPHA, BETA, INFERENCE, inference_parameters
+from mlviz.methods.relational.iteration import MAX_ITER, TOL
+from mlviz.methods.relational.network_estimator import NetworkEstimator
+from mlviz.methods.relational.vote_kernels import take_step
+from mlviz.methods.relational.voter import Voter
 
 
-class WvRN(RelaxationLabeling):
+class WvRN(NetworkEstimator):
     """Score each unknown node by the weighted mean of its neighbors' scores, again and again.
 
     Macskassy and Provost, "A simple relational classifier", 2003.
+
+    Args:
+        beta: The weight of the new vote in the first step of relaxation.
+        alpha: What `beta` is multiplied by after each step.
+        max_iter: The number of steps.
+        tol: Stop once no score moves by more than this; 0 never stops early.
+        link_similarity: What a vote weighs: `degree` (the link's own weight), `cosine` or `pearson`.
+        inference: `relaxation` (the `usual` one), `iterative` or `gibbs`.
+        seed: Fixes the random choices.
 
     >>> import numpy as np
     >>> path = [[0, 3, 0], [3, 0, 1], [0, 1, 0]]
     >>> WvRN(beta=1.0).fit(path, [[1, 0], [0, 0], [0, 1]], np.array([True, False, True])).scores_[1]
     array([0.75, 0.25])
     """
+
+    title = "wvRN"
+    summary = "Averages the neighbors' scores, step after step."
+    parameters = (*inference_parameters(), LINK_SIMILARITY, *inputs.GRAPH_PARAMETERS)
 
     def __init__(
         self,
@@ -27,23 +43,35 @@ class WvRN(RelaxationLabeling):
         max_iter: int = MAX_ITER.default,
         tol: float = TOL.default,
         link_similarity: str = LINK_SIMILARITY.default,
+        inference: str = INFERENCE.default,
+        seed: int = SEED.default,
     ) -> None:
         self.beta = beta
         self.alpha = alpha
         self.max_iter = max_iter
         self.tol = tol
         self.link_similarity = link_similarity
+        self.inference = inference
+        self.seed = seed
+
+    def voter(self, setup: Setup) -> Voter:
+        return WeightedVoter(link_weights(inputs.graph(setup), setup[LINK_SIMILARITY]))
+
+    def _voter(self, graph: Sparse, features: Matrix | None) -> Voter:
+        return WeightedVoter(link_weights(graph, self.link_similarity))
 
 
-def _steps(setup: Setup) -> Iterator[Step]:
-    model = WvRN().set_params(**setup.pick(LOOP_PARAMETERS))
-    return model.steps(inputs.graph(setup), setup.data.labels, setup.data.known)
+class WeightedVoter(Voter):
+    def vote(self, beliefs: Floats, rows: Ints) -> Floats:
+        return self.weights[rows] @ beliefs
 
+    def parts(self, beliefs: Floats, node: int) -> Floats:
+        links = self.weights[[node]]
+        return links.data[:, None] * beliefs[links.indices]
 
-METHOD = collective_method(
-    "wvrn",
-    "wvRN",
-    "Averages the neighbors' scores, step after step.",
-    (*LOOP_PARAMETERS, *inputs.GRAPH_PARAMETERS),
-    _steps,
-)
+    def relax(self, known: Bools, before: Floats, after: Floats, beta: float) -> None:
+        take_step(self.weights, known, before, after, beta, None)
+
+    def sheets(self, beliefs: Floats, node: int) -> list[Sheet]:
+        text = r"**The neighbors vote.** $\;M = \sum_j w_j \, P_j$: what each believes so far, by weight."
+        return [self.neighbor_sheet(text, beliefs, node, "Vote M")]

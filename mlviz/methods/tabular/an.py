@@ -9,18 +9,18 @@ from scipy import sparse
 from sklearn.preprocessing import normalize
 
 from mlviz.core.arrays import Floats, Ints, Matrix, Sparse, as_csr
-from mlviz.core.cache import cached
+from mlviz.core.cache import cached_on
 from mlviz.core.parameters import Parameter, Setup
 from mlviz.graph.lasso import NonnegativeLasso, emptying_lam
 from mlviz.methods import inputs
-from mlviz.methods.base import Contributions, Method, Path
-from mlviz.methods.tabular.estimator import MultiLabelClassifier, known_rows, training_key
+from mlviz.methods.explanation import Contributions
+from mlviz.methods.tabular.estimator import MultiLabelClassifier, also_named, known_rows
 
 ROUND_NUMBERS = (1, 1.5, 2, 3, 4, 5, 6, 8)
 N_STOPS = 25
 
 
-@cached(inputs.structure_key(*inputs.ROW_FEATURE_PARAMETERS))
+@cached_on(*inputs.ROW_FEATURE_PARAMETERS, labels=False)
 def _lam_stops(setup: Setup) -> list[float]:
     """Three decades of round values, up to the first that empties a typical neighborhood."""
     top = emptying_lam(inputs.row_features(setup)) or 1.0
@@ -37,18 +37,22 @@ LAM = Parameter(
     suited_default=lambda setup: 0.1 if inputs.is_unit_length(setup) else 1.0,
     suited_stops=_lam_stops,
 )
-THRESHOLD = Parameter("threshold", "θ", 0.5, "The score from which `predict` gives a label.", high=1)
+CUTOFF = Parameter("threshold", "θ", 0.5, "The score from which `predict` gives a label.", high=1)
 
 
 class AdaptiveNeighborhood(MultiLabelClassifier):
     """Score a row z by the labels of the training rows X that reconstruct it.
 
     The weights minimize ‖z − Xᵀw‖² + `lam` ‖w‖₁ with w ≥ 0, and a label's score is the share of the
-    weight on rows that have it. `predict` gives the labels that score `threshold` or more.
-    With `scaling="unit"`, all rows are first scaled to unit length.
+    weight on rows that have it.
 
     Xiang, Chen and Qiao, "Sparse Representation: Extract Adaptive Neighborhood for Multilabel
     Classification", 2010.
+
+    Args:
+        lam: The price of each unit of weight.
+        threshold: `predict` gives the labels that score this or more.
+        scaling: With `unit`, all rows are first scaled to unit length.
 
     >>> an = AdaptiveNeighborhood(lam=1.0).fit([[1, 0], [0, 1]], [[1, 0], [1, 1]])
     >>> an.neighborhoods([[2, 1]]).toarray()
@@ -57,37 +61,63 @@ class AdaptiveNeighborhood(MultiLabelClassifier):
     array([[1.  , 0.25]])
     """
 
+    name, title = "an", "AN"
+    summary = "Rebuilds each node from a few known ones, and takes their labels by weight."
+    parameters = (LAM, *inputs.ROW_FEATURE_PARAMETERS)
+    path_parameter = LAM
+    is_direct = True
+
     def __init__(
         self,
         lam: float = LAM.default,
-        threshold: float = THRESHOLD.default,
+        threshold: float = CUTOFF.default,
         scaling: str = inputs.SCALING.default,
     ) -> None:
         self.lam = lam
         self.threshold = threshold
         self.scaling = scaling
 
+    def scores(self, setup: Setup, rows: Ints) -> Floats:
+        return next(self.scores_along(setup, rows, [setup[LAM]]))
+
+    def scores_along(self, setup: Setup, rows: Ints, values: Sequence[float]) -> Iterator[Floats]:
+        return fitted(setup).score_path(inputs.row_features(setup)[rows], values)
+
+    def contributions(self, setup: Setup, node: int) -> Contributions:
+        weights = fitted(setup).neighborhoods(inputs.row_features(setup)[[node]])
+        neighbors = np.flatnonzero(setup.data.known)[weights.indices]
+        shares = weights.data / weights.data.sum()
+        return Contributions(neighbors, shares[:, None] * setup.data.labels[neighbors])
+
+    @also_named(y="Y")
     def fit(self, X: Matrix, Y: Matrix) -> Self:
         LAM.check(self.lam)
-        THRESHOLD.check(self.threshold)
+        CUTOFF.check(self.threshold)
         self.scaling_ = inputs.SCALING.check(self.scaling)
         rows, labels = self._training_set(X, Y)
         self.lasso_ = NonnegativeLasso(self._scaled(rows))
         self.distinct_labels_ = self.lasso_.sharing @ sparse.csr_array(labels, dtype=float)
         return self
 
+    @also_named(X="Z")
     def neighborhoods(self, Z: Matrix) -> Sparse:
         """The weights w, as queries × training rows, before they are scaled to sum to 1."""
         return self.path(Z, [self.lam])[0]
 
+    @also_named(X="Z")
     def path(self, Z: Matrix, lams: Sequence[float]) -> list[Sparse]:
         """`neighborhoods` at each of `lams`. Each solution starts from that of the next larger λ."""
         return [as_csr(weights @ self.lasso_.sharing) for weights in self._solve(Z, lams)]
 
+    @also_named(X="Z")
     def decision_function(self, Z: Matrix) -> Floats:
-        """Scores from 0 to 1, as queries × labels. An empty neighborhood gives a row of zeros."""
-        return next(self.score_path(Z, [self.lam]))
+        """Scores from 0 to 1, as queries × labels. An empty neighborhood gives a row of zeros.
 
+        For two classes, the second's lead over the first.
+        """
+        return self._as_decisions(next(self.score_path(Z, [self.lam])))
+
+    @also_named(X="Z")
     def score_path(self, Z: Matrix, lams: Sequence[float]) -> Iterator[Floats]:
         """`decision_function` at each of `lams`."""
         for weights in self._solve(Z, lams):
@@ -95,8 +125,11 @@ class AdaptiveNeighborhood(MultiLabelClassifier):
             # Rounding keeps an even split at exactly ½ and a full vote at 1, where thresholds often lie.
             yield (weights @ self.distinct_labels_).toarray().round(10)
 
-    def predict(self, Z: Matrix) -> Ints:
-        return (self.decision_function(Z) >= THRESHOLD.check(self.threshold)).astype(int)
+    @also_named(X="Z")
+    def predict(self, Z: Matrix) -> Matrix:
+        """The labels that score `threshold` or more, as 0 and 1, or each row's best class."""
+        scores = next(self.score_path(Z, [self.lam]))
+        return self._as_predictions(scores, scores >= CUTOFF.check(self.threshold))
 
     def _solve(self, Z: Matrix, lams: Sequence[float]) -> list[Sparse]:
         queries = self._scaled(self._queries(Z))
@@ -106,7 +139,7 @@ class AdaptiveNeighborhood(MultiLabelClassifier):
         return as_csr(normalize(rows)) if self.scaling_ == "unit" and rows.nnz else rows
 
 
-@cached(training_key)
+@cached_on(*inputs.ROW_FEATURE_PARAMETERS)
 def _trained(setup: Setup) -> AdaptiveNeighborhood:
     return AdaptiveNeighborhood().fit(*known_rows(setup))
 
@@ -116,30 +149,3 @@ def fitted(setup: Setup) -> AdaptiveNeighborhood:
     model = copy.copy(_trained(setup))
     model.lam = setup[LAM]
     return model
-
-
-def _scores(setup: Setup, rows: Ints) -> Floats:
-    return fitted(setup).decision_function(inputs.row_features(setup)[rows])
-
-
-def _score_path(setup: Setup, rows: Ints, lams: Sequence[float]) -> Iterator[Floats]:
-    return fitted(setup).score_path(inputs.row_features(setup)[rows], lams)
-
-
-def _contributions(setup: Setup, node: int) -> Contributions:
-    weights = fitted(setup).neighborhoods(inputs.row_features(setup)[[node]])
-    neighbors = np.flatnonzero(setup.data.known)[weights.indices]
-    shares = weights.data / weights.data.sum()
-    return Contributions(neighbors, shares[:, None] * setup.data.labels[neighbors])
-
-
-METHOD = Method(
-    name="an",
-    title="AN",
-    summary="Rebuilds each node from a few known ones, and takes their labels by weight.",
-    parameters=(LAM, *inputs.ROW_FEATURE_PARAMETERS),
-    scores=_scores,
-    path=Path(LAM, _score_path),
-    contributions=_contributions,
-    is_direct=True,
-)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from mlviz.core.arrays import Floats, Ints, normalize_rows
-from mlviz.core.cache import cached
+from mlviz.core.cache import cached_on
 from mlviz.core.parameters import Setup
 from mlviz.graph.nearest import nearest_rows
 from mlviz.methods import inputs
@@ -43,7 +43,7 @@ def weight_path(setup: Setup, node: int, lams: Sequence[float]) -> tuple[Ints, F
     return np.flatnonzero(setup.data.known)[order], path[:, order]
 
 
-@cached(lambda setup: an.METHOD.key(setup))
+@cached_on(*an.AdaptiveNeighborhood.parameters)
 def neighborhood_sizes(setup: Setup) -> Ints:
     """Of the unknown nodes, or of an even sample of them."""
     unknown = np.flatnonzero(~setup.data.known)

@@ -13,26 +13,21 @@ from mlviz.methods import inputs
 from mlviz.methods.base import Method
 
 
-def _scores(setup: Setup, rows: Ints) -> Floats:
-    # Unit-length rows: raw counts are so uneven that the solver does not converge.
-    data, features = setup.data, normalize(inputs.social_features(setup))
-    training, queries = features[data.known], features[rows]
+class EdgeCluster(Method):
+    summary = "A linear SVM for each label, on social features."
+    parameters = inputs.SOCIAL_PARAMETERS
 
-    def score_label(has_label: Bools) -> Floats:
-        if has_label.all() or not has_label.any():
-            return np.full(len(rows), float(has_label[0]))
-        # The primal solver draws no random numbers, which liblinear would share between threads.
-        svm = LinearSVC(class_weight="balanced", dual=False, tol=1e-3).fit(training, has_label)
-        return expit(queries @ svm.coef_[0] + svm.intercept_[0])
+    def scores(self, setup: Setup, rows: Ints) -> Floats:
+        # Unit-length rows: raw counts are so uneven that the solver does not converge.
+        data, features = setup.data, normalize(inputs.social_features(setup))
+        training, queries = features[data.known], features[rows]
 
-    columns = imap(score_label, data.labels[data.known].T)
-    return np.column_stack(list(progress.tracked(columns, data.n_labels, "Training an SVM for each label")))
+        def score_label(has_label: Bools) -> Floats:
+            if has_label.all() or not has_label.any():
+                return np.full(len(rows), float(has_label[0]))
+            # The primal solver draws no random numbers, which liblinear would share between threads.
+            svm = LinearSVC(class_weight="balanced", dual=False, tol=1e-3).fit(training, has_label)
+            return expit(queries @ svm.coef_[0] + svm.intercept_[0])
 
-
-METHOD = Method(
-    "edgecluster",
-    "EdgeCluster",
-    "A linear SVM for each label, on social features.",
-    inputs.SOCIAL_PARAMETERS,
-    _scores,
-)
+        columns = imap(score_label, data.labels[data.known].T)
+        return np.column_stack(list(progress.tracked(columns, data.n_labels, "Training an SVM for each label")))

@@ -1,40 +1,80 @@
 """What the feature methods share: checks of their input, and training on a dataset's known nodes."""
 
-from typing import Any
+import functools
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
 
 import numpy as np
 from scipy import sparse
-from sklearn.base import BaseEstimator, ClassifierMixin, MultiOutputMixin
-from sklearn.utils import Tags
+from sklearn.base import ClassifierMixin
+from sklearn.utils import Tags, column_or_1d
+from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from mlviz.core.arrays import Bools, Matrix, Sparse, as_csr
+from mlviz.core.arrays import Bools, Floats, Matrix, Sparse, as_csr
 from mlviz.core.errors import DataError
 from mlviz.core.parameters import Setup
 from mlviz.methods import inputs
+from mlviz.methods.estimator_method import EstimatorMethod
+
+F = TypeVar("F", bound=Callable[..., Any])
 
 
-class MultiLabelClassifier(MultiOutputMixin, ClassifierMixin, BaseEstimator):
-    """A scikit-learn classifier of dense or sparse rows, trained on a 0/1 matrix of rows × labels."""
+def also_named(**aliases: str) -> Callable[[F], F]:
+    """Accept other keywords for some arguments, as in `also_named(y="Y")`."""
+
+    def decorate(function: F) -> F:
+        @functools.wraps(function)
+        def renaming(*args: Any, **kwargs: Any) -> Any:
+            if twice := [alias for alias, name in aliases.items() if alias in kwargs and name in kwargs]:
+                raise TypeError(f"{twice[0]} and {aliases[twice[0]]} are the same argument.")
+            return function(*args, **{aliases.get(name, name): value for name, value in kwargs.items()})
+
+        return cast(F, renaming)
+
+    return decorate
+
+
+class MultiLabelClassifier(ClassifierMixin, EstimatorMethod):
+    """A scikit-learn classifier of dense or sparse rows.
+
+    It is trained on a 0/1 matrix of rows × labels, or on one class for each row. `y=` and `X=` are accepted for
+    `Y` and `Z`.
+    """
+
+    _has_classes = False
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.input_tags.sparse = True
-        tags.target_tags.single_output = False
-        tags.classifier_tags.multi_class = False
         tags.classifier_tags.multi_label = True
         return tags
 
     def _training_set(self, X: Matrix, Y: Matrix) -> tuple[Sparse, Bools]:
         rows = self._rows(X, reset=True, ensure_min_samples=1)
+        if Y is None:
+            raise DataError(f"{type(self).__name__} requires y to be passed, but the target y is None.")
         labels = Y.toarray() if sparse.issparse(Y) else np.asarray(Y)
-        if labels.ndim != 2 or len(labels) != rows.shape[0] or not labels.shape[1]:
+        if labels.ndim not in (1, 2) or len(labels) != rows.shape[0] or not labels.size:
             raise DataError(f"Y must be a matrix of {rows.shape[0]} rows × labels, not {labels.shape}.")
-        if labels.dtype != bool and not ((labels == 0) | (labels == 1)).all():
+        is_flags = labels.dtype == bool or bool(((labels == 0) | (labels == 1)).all())
+        self._has_classes = labels.ndim == 1 or (labels.shape[1] == 1 and not is_flags)
+        if self._has_classes:
+            check_classification_targets(labels)
+            self.classes_, numbers = np.unique(column_or_1d(labels, warn=True), return_inverse=True)
+            return rows, numbers[:, None] == np.arange(len(self.classes_))
+        if not is_flags:
             raise DataError("Y must hold only 0 and 1.")
         # Given label numbers instead, scikit-learn's scorers would take two labels for a binary problem.
         self.classes_ = np.tile([0, 1], (labels.shape[1], 1))
         return rows, labels.astype(bool)
+
+    def _as_decisions(self, scores: Floats) -> Floats:
+        """For two classes, scikit-learn expects the second's lead alone."""
+        return scores[:, 1] - scores[:, 0] if self._has_classes and scores.shape[1] == 2 else scores
+
+    def _as_predictions(self, scores: Floats, has_label: Bools) -> Matrix:
+        return self.classes_[scores.argmax(axis=1)] if self._has_classes else has_label.astype(np.int64)
 
     def _queries(self, Z: Matrix) -> Sparse:
         check_is_fitted(self)
@@ -53,8 +93,3 @@ def known_rows(setup: Setup) -> tuple[Sparse, Bools]:
     if not len(known):
         raise DataError("No node has known labels, so there is nothing to learn from.")
     return inputs.row_features(setup)[known], setup.data.labels[known]
-
-
-def training_key(setup: Setup) -> tuple[Any, ...]:
-    """A cache key for what depends on `known_rows` alone."""
-    return setup.data.digest, *setup.pick(inputs.ROW_FEATURE_PARAMETERS).items()

@@ -5,12 +5,10 @@ from scipy.special import expit, logit
 from sklearn.linear_model import LogisticRegression
 
 from mlviz.core import progress
-from mlviz.core.arrays import Bools, Floats, Ints, Sparse, as_csr
+from mlviz.core.arrays import Bools, Floats, Sparse, as_csr
 from mlviz.core.parallel import imap
-from mlviz.core.parameters import Parameter, Setup
+from mlviz.core.parameters import Parameter
 from mlviz.methods import inputs
-from mlviz.methods.base import Method
-from mlviz.methods.tabular.estimator import known_rows
 from mlviz.methods.tabular.neighbor_counts import NeighborCountClassifier
 
 RIDGE = Parameter(
@@ -32,11 +30,19 @@ class IBLR(NeighborCountClassifier):
     Cheng and Hüllermeier, "Combining instance-based learning and logistic regression for multilabel
     classification", 2009.
 
+    Args:
+        n_neighbors: How many nearest rows count.
+        ridge: The penalty on the coefficients, 1/C in scikit-learn's terms.
+
     >>> X, Y = [[0], [1], [2], [8], [9], [10]], [[1, 0]] * 3 + [[0, 1]] * 3
     >>> IBLR(n_neighbors=2).fit(X, Y).predict([[3], [7]])
     array([[1, 0],
            [0, 1]])
     """
+
+    title = "IBLR-ML"
+    summary = "Feeds the labels of the k nearest known nodes to one logistic regression for each label."
+    parameters = (inputs.K, RIDGE, *inputs.ROW_FEATURE_PARAMETERS)
 
     def __init__(self, n_neighbors: int = inputs.K.default, ridge: float = RIDGE.default) -> None:
         self.n_neighbors = n_neighbors
@@ -65,18 +71,3 @@ def _regression(shares: Sparse, has_label: Bools, ridge: float) -> LogisticRegre
     # liblinear runs without the GIL. It penalizes the intercept too, but at this scaling hardly at all.
     model = LogisticRegression(C=1 / ridge, solver="liblinear", intercept_scaling=10, max_iter=1000, random_state=0)
     return model.fit(shares, has_label)
-
-
-def _scores(setup: Setup, rows: Ints) -> Floats:
-    model = IBLR(setup[inputs.K], setup[RIDGE]).fit(*known_rows(setup))
-    return model.predict_proba(inputs.row_features(setup)[rows])
-
-
-METHOD = Method(
-    name="iblr",
-    title="IBLR-ML",
-    summary="Feeds the labels of the k nearest known nodes to one logistic regression for each label.",
-    parameters=(inputs.K, RIDGE, *inputs.ROW_FEATURE_PARAMETERS),
-    scores=_scores,
-    gives_probabilities=True,
-)

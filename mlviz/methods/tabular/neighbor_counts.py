@@ -1,22 +1,28 @@
 """What ML-KNN and IBLR-ML share: both learn from how many of a row's k nearest rows have each label."""
 
 from dataclasses import replace
-from typing import Self
+from typing import ClassVar, Self
 
-import numpy as np
 from scipy import sparse
 
-from mlviz.core.arrays import Bools, Floats, Ints, Matrix, Sparse
+from mlviz.core.arrays import Bools, Floats, Ints, Matrix, Sparse, normalize_rows
+from mlviz.core.parameters import Setup
 from mlviz.graph.nearest import nearest_rows, neighbor_matrix
-from mlviz.methods.inputs import K
-from mlviz.methods.tabular.estimator import MultiLabelClassifier
+from mlviz.methods.inputs import K, row_features
+from mlviz.methods.tabular.estimator import MultiLabelClassifier, also_named, known_rows
 
 
 class NeighborCountClassifier(MultiLabelClassifier):
     """A training row is never its own neighbor, so n training rows allow at most n − 1 neighbors."""
 
     n_neighbors: int
+    parameter_names: ClassVar = {"n_neighbors": K.name}
+    gives_probabilities = True
 
+    def scores(self, setup: Setup, rows: Ints) -> Floats:
+        return self.configured(setup).fit(*known_rows(setup)).predict_proba(row_features(setup)[rows])
+
+    @also_named(y="Y")
     def fit(self, X: Matrix, Y: Matrix) -> Self:
         k = replace(K, name="n_neighbors").check(self.n_neighbors)
         self.rows_, labels = self._training_set(X, Y)
@@ -25,16 +31,22 @@ class NeighborCountClassifier(MultiLabelClassifier):
         self._learn(self._counts(None), labels)
         return self
 
+    @also_named(X="Z")
     def predict_proba(self, Z: Matrix) -> Floats:
         """Each label's probability, as queries × labels."""
-        return self._probabilities(self._counts(self._queries(Z)))
+        probabilities = self._probabilities(self._counts(self._queries(Z)))
+        return normalize_rows(probabilities) if self._has_classes else probabilities
 
+    @also_named(X="Z")
     def decision_function(self, Z: Matrix) -> Floats:
-        """The same as `predict_proba`."""
-        return self.predict_proba(Z)
+        """The same as `predict_proba`. For two classes, the second's lead over the first."""
+        return self._as_decisions(self.predict_proba(Z))
 
-    def predict(self, Z: Matrix) -> Ints:
-        return (self.predict_proba(Z) > 0.5).astype(np.int64)
+    @also_named(X="Z")
+    def predict(self, Z: Matrix) -> Matrix:
+        """The labels that are more likely than not, as 0 and 1, or each row's likeliest class."""
+        probabilities = self.predict_proba(Z)
+        return self._as_predictions(probabilities, probabilities > 0.5)
 
     def _counts(self, queries: Sparse | None) -> Sparse:
         neighbors, _ = nearest_rows(self.rows_, queries, self.n_neighbors_)

@@ -6,25 +6,28 @@ from functools import partial
 import streamlit as st
 
 from mlviz import io
+from mlviz.core.cache import key_of
 from mlviz.core.dataset import Dataset
-from mlviz.core.parameters import SEED
+from mlviz.core.parameters import SEED, Setup
 from mlviz.evaluation.comparison import SIGNIFICANCE, f1_by_degree, f1_by_distance, leads
 from mlviz.evaluation.decisions import DECISION_PARAMETERS
-from mlviz.evaluation.experiments import Result, latest, run_folds
+from mlviz.evaluation.experiments import Result, caveats, latest, run_folds
 from mlviz.evaluation.metrics import Metric
 from mlviz.evaluation.settings import Settings
-from mlviz.evaluation.splits import FOLDS, LABELED, cap_warning, make_splits
+from mlviz.evaluation.splits import FOLDS, LABELED, Split, cap_warning, make_splits
 from mlviz.evaluation.tables import fraction_text, latex_table, readable_table, results_table
 from mlviz.figures import result_charts as charts
 from mlviz.figures.data_charts import MOST_LABELS
 from mlviz.methods import inputs
 from mlviz.methods.base import Method
 from mlviz.methods.registry import METHODS, find_methods
+from mlviz.ui.compare import mistakes
+from mlviz.ui.compare.own_files import own_files
 from mlviz.ui.shared import controls
 from mlviz.ui.shared.jobs import Job, job_for, start_job
 from mlviz.ui.shared.recipes import evaluation_recipe
 from mlviz.ui.shared.state import session
-from mlviz.ui.shared.text import frame_table, row, table
+from mlviz.ui.shared.text import frame_table, plain, row, table
 from mlviz.ui.shared.widgets import download, show_chart, show_recipe
 
 
@@ -37,49 +40,54 @@ def show() -> None:
         names = controls.choose_many(
             "Methods", "methods", list(METHODS), help, usual, format_func=controls.method_title
         )
-    with right:
-        help = "The shares of labeled nodes to train on; each is a run of its own."
-        usual_fractions = sorted({0.05, setup[LABELED], 0.2}) if data.is_network else [setup[LABELED]]
-        fractions = controls.choose_many(
-            "Labeled fractions",
-            "fractions",
-            LABELED.options(setup),
-            help,
-            usual_fractions,
-            format_func=fraction_text,
-        )
-    methods = find_methods(names) if names else []
+    own = own_files(data)
+    runs = [current.settings.without([LABELED.name, FOLDS.name])]
+    if not own.split:
+        with right:
+            runs = [current.settings.updated({"labeled": fraction}) for fraction in _choose_fractions(setup)]
+    methods = [*(find_methods(names) if names else []), *own.scores.values()]
     with st.sidebar:
-        controls.settings(FOLDS, SEED, *DECISION_PARAMETERS)
+        controls.settings(*([] if own.split else [FOLDS]), SEED, *DECISION_PARAMETERS)
         controls.more_settings(methods, [], shown=[SEED])
-    if not (methods and fractions):
+    if not (methods and runs):
         st.info("Pick at least one method and one labeled fraction.")
         return
 
-    runs = [current.settings.updated({"labeled": fraction}) for fraction in sorted(fractions)]
-    request, total = (data.digest, names, runs), len(runs) * len(methods) * len(make_splits(setup))
+    request = key_of((data, methods, runs, own.split))
+    total = len(runs) * len(methods) * (1 if own.split else len(make_splits(setup)))
     job = job_for("comparison", request) or start_job(
-        "comparison", Job(request, partial(_run, data, methods, runs), total)
+        "comparison", Job(request, partial(_run, data, methods, runs, own.split), total)
     )
     job.controls("folds")
-    if warning := next(filter(None, (cap_warning(run.setup(data)) for run in runs)), None):
+    if warning := next(filter(None, (cap_warning(run.setup(data)) for run in runs if not own.split)), None):
         st.info(f"{warning} More folds leave more.")
+    for caveat in caveats(data, methods, current.settings, own.split):
+        st.info(plain(caveat))
     with st.container():
         if results := latest(job.finished):
-            _show_results(data, results)
-    show_recipe(evaluation_recipe(current.origin, names, runs))
+            _show_results(data, results, is_settled=len(job.finished) == job.total or not job.running)
+    show_recipe(evaluation_recipe(current.origin, names, runs, list(own.scores), own.split_name))
     job.advance()
 
 
+def _choose_fractions(setup: Setup) -> list[float]:
+    help = "The shares of labeled nodes to train on; each is a run of its own."
+    usual = sorted({0.05, setup[LABELED], 0.2}) if setup.data.is_network else [setup[LABELED]]
+    options = LABELED.options(setup)
+    return sorted(
+        controls.choose_many("Labeled fractions", "fractions", options, help, usual, format_func=fraction_text)
+    )
+
+
 def _run(
-    data: Dataset, methods: Sequence[Method], runs: Sequence[Settings], finished: list[Result]
+    data: Dataset, methods: Sequence[Method], runs: Sequence[Settings], split: Split | None, finished: list[Result]
 ) -> Iterator[Result]:
     for settings in runs:
-        earlier = [result for result in finished if result.settings["labeled"] == settings.values["labeled"]]
-        yield from run_folds(data, methods, settings, earlier)
+        earlier = [each for each in finished if split or each.settings["labeled"] == settings.values["labeled"]]
+        yield from run_folds(data, methods, settings, earlier, split)
 
 
-def _show_results(data: Dataset, results: list[Result]) -> None:
+def _show_results(data: Dataset, results: list[Result], is_settled: bool) -> None:
     fractions = sorted({float(result.settings["labeled"]) for result in results})
     rule = f"Decision rule: **{' or '.join(dict.fromkeys(result.rule for result in results))}**."
     left, right = st.columns([3, 2], gap="medium")
@@ -95,7 +103,7 @@ def _show_results(data: Dataset, results: list[Result]) -> None:
             charts.by_labeled_fraction(results, metric) if len(fractions) > 1 else charts.means(results, metric),
             "overall",
         )
-        st.caption(f"Mean and one deviation over folds. {rule}")
+        st.caption(f"Mean and one deviation over folds. {rule}" if len(results[0].folds) > 1 else rule)
 
     frame_table(readable_table(results), "results")
     with st.container(horizontal=True):
@@ -126,6 +134,8 @@ def _show_results(data: Dataset, results: list[Result]) -> None:
             charts.by_group(alike, partial(f1_by_distance, graph=graph), "Links to the nearest known node"),
             "by_distance",
         )
+    if is_settled:
+        mistakes.show(data, alike)
 
 
 def _show_leads(results: list[Result], metric: Metric) -> None:

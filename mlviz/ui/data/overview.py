@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from mlviz.core.cache import cached
+from mlviz.core.cache import cached_on
 from mlviz.core.dataset import Dataset
 from mlviz.core.parameters import Setup
 from mlviz.figures import data_charts as charts
@@ -20,7 +20,7 @@ from mlviz.ui.shared.widgets import show_chart
 MOST_ROWS = 2000
 
 
-@cached(lambda setup: (setup.data.digest, *setup.pick(inputs.GRAPH_PARAMETERS).items()))
+@cached_on(*inputs.GRAPH_PARAMETERS)
 def _profile(setup: Setup) -> Profile:
     return Profile.of(setup.data, inputs.graph(setup))
 

@@ -4,8 +4,7 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from mlviz.core.arrays import digest
-from mlviz.core.cache import cached
+from mlviz.core.cache import cached_on
 from mlviz.core.parameters import SEED, Setup
 from mlviz.figures.charts import bars
 from mlviz.figures.palette import OTHER, Palette
@@ -23,11 +22,7 @@ MOST_BARS = 8
 MOST_MEMBERS = 500
 
 
-def _key(setup: Setup, subgraph: Subgraph, count: int | None) -> tuple[object, ...]:
-    return inputs.structure_key(*inputs.CLUSTER_PARAMETERS)(setup), digest(subgraph.nodes), count
-
-
-@cached(_key)
+@cached_on(*inputs.CLUSTER_PARAMETERS, labels=False)
 def clustered_sample(setup: Setup, subgraph: Subgraph, count: int | None) -> ClusteredSubgraph:
     """The drawn links in `count` clusters of their own, or without it, in the whole graph's."""
     if count:

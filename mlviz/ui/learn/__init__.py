@@ -1,5 +1,5 @@
 """The Learn page's lessons, one to a file."""
 
-from mlviz.ui.learn import bridge, causes, evaluation, homophily, neighbors, relaxation, votes
+from mlviz.ui.learn import attributes, bridge, causes, evaluation, homophily, neighbors, relaxation, votes
 
-LESSONS = [each.LESSON for each in (homophily, votes, relaxation, causes, bridge, neighbors, evaluation)]
+LESSONS = [each.LESSON for each in (homophily, votes, relaxation, causes, bridge, neighbors, evaluation, attributes)]

@@ -30,7 +30,7 @@ def _toy_run(seed: int, **options: Any) -> EdgeClustering:
     return EdgeClustering(2, n_init=1, random_state=seed, **options).fit(shared_dataset("toy").adjacency)
 
 
-@cached(lambda: ())
+@cached
 def _best_start() -> int:
     return max(START.stops, key=lambda seed: _toy_run(seed).mean_cosine_)
 

@@ -18,7 +18,7 @@ from mlviz.ui.shared.widgets import show_chart
 FOLDS = 5
 
 
-@cached(lambda decision, unreached: (decision, unreached))
+@cached
 def _results(decision: str, unreached: str) -> list[Result]:
     return evaluate(shared_dataset("films"), "scrn,wvrn,prior", folds=FOLDS, decision=decision, unreached=unreached)
 

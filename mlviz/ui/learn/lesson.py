@@ -35,7 +35,7 @@ class Lesson:
     answer: Callable[[], Answer]
 
 
-@cached(lambda data: data.structure_digest)
+@cached
 def whole_graph(data: Dataset) -> Subgraph:
     return Subgraph.of(data.adjacency, coordinates=data.coordinates)
 

@@ -10,8 +10,8 @@ from mlviz.evaluation.settings import Settings
 from mlviz.figures.charts import Series, lines
 from mlviz.figures.palette import line_style
 from mlviz.graph.links import link_ends
-from mlviz.methods.relational import scrn
-from mlviz.methods.relational.relaxation import ALPHA, BETA
+from mlviz.methods.registry import METHODS
+from mlviz.methods.relational.inference import ALPHA, BETA
 from mlviz.ui.learn.lesson import Answer, Lesson, play_all, show_runs, whole_graph
 from mlviz.ui.shared.controls import local_setting
 from mlviz.ui.shared.node_panel import node_panel
@@ -25,7 +25,7 @@ CHOICES = tuple(f"β = {beta:g}, α = {alpha:g}" for beta, alpha in CANDIDATES)
 
 def _trial(beta: float, alpha: float) -> Trial:
     settings = Settings({"beta": beta, "alpha": alpha, "max_iter": 20, "n_clusters": 1})
-    return trial_with_known(DATA, scrn.METHOD, DATA.known, settings)
+    return trial_with_known(DATA, METHODS["scrn"], DATA.known, settings)
 
 
 def _show(controls: DeltaGenerator, below: DeltaGenerator) -> None:

@@ -15,6 +15,7 @@ from mlviz.figures.an_charts import score_stack, two_lines, weight_paths
 from mlviz.figures.charts import histogram
 from mlviz.figures.palette import Palette
 from mlviz.methods import inputs
+from mlviz.methods.registry import METHODS
 from mlviz.methods.tabular import an
 from mlviz.methods.tabular.an_inspection import (
     Neighborhood,
@@ -35,10 +36,11 @@ from mlviz.ui.shared.widgets import show_chart, show_recipe
 QUERY_X = Parameter("x", "Query position", 0.0, "Slide the query along the lower line.", stops=steps(-4.5, 4.5, 0.25))
 EXAMPLE_LAM = replace(an.LAM, default=0.01, stops=(0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 0.6, 1.0, 1.5, 2.0))
 USUAL_SIZE = 6
+AN = METHODS["an"]
 
 
 def _trial() -> Trial:
-    return single_trial(session().data, an.METHOD, session().settings)
+    return single_trial(session().data, AN, session().settings)
 
 
 def one_row() -> None:
@@ -50,7 +52,7 @@ def one_row() -> None:
         controls.setting(an.LAM, setup)
         controls.setting(THRESHOLD)
         controls.setting(inputs.K)
-        controls.more_settings([an.METHOD], [LABELED, SEED], shown=[an.LAM])
+        controls.more_settings([AN], [LABELED, SEED], shown=[an.LAM])
     truth = chips(palette, np.flatnonzero(data.labels[node])) if data.known[node] else "not known"
     st.html(tag("div", tag("span", data.names[node], class_="mlviz-name"), " · True labels: ", truth))
 
@@ -87,7 +89,7 @@ def one_row() -> None:
 
 def _telling_row(trial: Trial) -> int:
     """A hidden row with a handful of neighbors at the default λ, so that moving λ does not change the row."""
-    setup = session().settings.without([an.LAM.name]).setup(trial.setup.data, an.METHOD)
+    setup = session().settings.without([an.LAM.name]).setup(trial.setup.data, AN)
     candidates = trial.split.test[:50]
     sizes = np.diff(an.fitted(setup).neighborhoods(inputs.row_features(setup)[candidates]).indptr)
     return int(candidates[np.abs(sizes - USUAL_SIZE).argmin()])
@@ -106,7 +108,7 @@ def all_rows() -> None:
     with st.sidebar:
         controls.setting(an.LAM, setup)
         controls.settings(LABELED, FOLDS, DECISION, THRESHOLD)
-        controls.more_settings([an.METHOD], [SEED, UNREACHED], shown=[an.LAM])
+        controls.more_settings([AN], [SEED, UNREACHED], shown=[an.LAM])
     left, right = st.columns([2, 3], gap="medium")
     with left:
         st.subheader("Neighborhood sizes", anchor=False)
@@ -117,7 +119,7 @@ def all_rows() -> None:
         )
     with right:
         st.subheader("Metrics against λ", anchor=False)
-        sweep = plan_sweep(an.METHOD.name, {an.LAM.name: None})
+        sweep = plan_sweep(AN, {an.LAM.name: None})
         job = live_sweep("lam_sweep", sweep, controls.choose_metric(), height=350)
     show_recipe(sweep_recipe(session().origin, sweep))
     job.advance()

@@ -1,6 +1,5 @@
 """The Predict page's lists of nodes, and its downloads."""
 
-from collections.abc import Hashable
 from functools import partial
 
 import numpy as np
@@ -13,7 +12,7 @@ from mlviz.evaluation.settings import Settings
 from mlviz.figures.result_charts import reliability
 from mlviz.methods.base import Method
 from mlviz.prediction.cross_check import CrossCheck
-from mlviz.prediction.predict import Prediction, next_to_label, predict
+from mlviz.prediction.predict import Prediction, next_to_label, predict_with
 from mlviz.prediction.prediction_file import prediction_file
 from mlviz.ui.shared import controls
 from mlviz.ui.shared.node_choice import matching_nodes, search_box
@@ -25,14 +24,9 @@ MOST_ROWS = 5000
 SUGGESTIONS = 25
 
 
-def _key(data: Dataset, method: Method, settings: Settings) -> Hashable:
-    # Identity too, since a prediction holds its dataset, whose names are not in the digest.
-    return data.digest, id(data.node_ids), method.name, *settings.values.items()
-
-
-@cached(_key)
+@cached
 def cached_prediction(data: Dataset, method: Method, settings: Settings) -> Prediction:
-    return predict(data, method.name, settings)
+    return predict_with(data, method, settings)
 
 
 def node_list(data: Dataset, settings: Settings, prediction: Prediction | None, check: CrossCheck | None) -> int | None:

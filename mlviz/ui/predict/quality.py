@@ -6,7 +6,7 @@ from mlviz.evaluation.settings import Settings
 from mlviz.methods.base import Method
 from mlviz.prediction.cross_check import CrossCheck, HeldOutFold, held_out_folds
 from mlviz.prediction.edits import edited
-from mlviz.prediction.predict import FOLDS
+from mlviz.prediction.predict import CHECK_FOLDS
 from mlviz.ui.predict.editing import current_edits
 from mlviz.ui.shared.jobs import Job, job_for, start_job
 from mlviz.ui.shared.state import session
@@ -22,7 +22,7 @@ def expected_quality(method: Method, settings: Settings) -> tuple[Job[HeldOutFol
     if data.known.sum() < 2 or not data.labels.any():
         st.info("Label at least two nodes to see what quality to expect. The list says where to start.")
         return None, None
-    request, total = (data.digest, method.name, settings), min(FOLDS, int(data.known.sum()))
+    request, total = (data.digest, method.name, settings), min(CHECK_FOLDS, int(data.known.sum()))
     job = job_for("cross_check", request) or start_job(
         "cross_check",
         Job(request, lambda done: held_out_folds(data, method, settings, skip=len(done)), total),

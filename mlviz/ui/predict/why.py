@@ -7,21 +7,21 @@ import numpy as np
 import streamlit as st
 
 from mlviz.core.arrays import Ints
-from mlviz.core.cache import cached
+from mlviz.core.cache import cached_on
 from mlviz.core.parameters import Setup
+from mlviz.evaluation.decisions import gives_classes
 from mlviz.figures.graph_scenes import label_scene
 from mlviz.figures.palette import Palette
 from mlviz.figures.scene import Panel
 from mlviz.graph.subgraph import Subgraph
-from mlviz.methods import blend, inputs
-from mlviz.methods.base import Contributions, Method
-from mlviz.methods.relational import wvrn
+from mlviz.methods import inputs, running
+from mlviz.methods.explanation import Contributions
 from mlviz.prediction.cross_check import CrossCheck
 from mlviz.prediction.origins import Origins, origins
 from mlviz.prediction.predict import Prediction
 from mlviz.ui.shared.graph_player import current_view, show_player
-from mlviz.ui.shared.text import label_cell, row, table
-from mlviz.ui.shared.worksheet import Worksheet, show_contributions
+from mlviz.ui.shared.text import label_cell, plain, row, table
+from mlviz.ui.shared.worksheet import show_explanation
 
 MOST_NEIGHBORS = 15
 MOST_ORIGINS = 8
@@ -37,44 +37,21 @@ def explain(prediction: Prediction, check: CrossCheck | None, node: int, palette
         setup = held_out
         st.caption("This node is known. Below is what the method said while its labels were hidden.")
 
-    if method is blend.METHOD:
-        _show_sources(_sources(setup, node), palette)
-        st.markdown("**The neighbors' vote**, by wvRN alone")
-    else:
-        st.markdown("**The neighbors' contributions** add up to the score")
-    contributions = _contributions(method if method.contributions else wvrn.METHOD, setup, node)
-    if contributions.parts.any():
-        show_contributions(contributions, setup.data.names, setup.data.known, palette)
+    explanation = running.explain(method, setup, node)
+    if not explanation:
+        st.caption(f"{plain(method.title)} does not show its arithmetic.")
+        return
+    if explanation.scores.any():
+        show_explanation(explanation.as_shares() if gives_classes(setup) else explanation, setup.data.names, palette)
     else:
         st.caption("No known label reaches this node through its neighbors.")
-    _show_origins(prediction, setup, node, contributions, palette)
+    if explanation.voters:
+        _show_origins(prediction, setup, node, explanation.voters, palette)
 
 
-@cached(lambda method, setup, node: (method.key(setup), node))
-def _contributions(method: Method, setup: Setup, node: int) -> Contributions:
-    assert method.contributions
-    return method.contributions(setup, node)
-
-
-@cached(lambda setup, node: (blend.METHOD.key(setup), node))
-def _sources(setup: Setup, node: int) -> blend.Sources:
-    return blend.sources(setup, node)
-
-
-@cached(lambda setup, node: (wvrn.METHOD.key(setup), node))
+@cached_on(*inputs.GRAPH_PARAMETERS)
 def _origins(setup: Setup, node: int) -> Origins:
     return origins(inputs.graph(setup), setup.data.known, node, MOST_ORIGINS)
-
-
-def _show_sources(sources: blend.Sources, palette: Palette) -> None:
-    st.markdown("**What drove the prediction**: the sources add up to the probability")
-    total = sources.parts.sum(axis=0)
-    sheet = Worksheet(palette, total)
-    for name, part in zip(sources.names, sources.parts, strict=True):
-        sheet.add(name, np.where(np.abs(part) < 0.0005, 0, part))
-    sheet.add("Probability", total, strong=True)
-    sheet.show("Source")
-    st.caption("Blend learns what each source means from the known nodes, so it may overrule the plain vote below.")
 
 
 def _show_origins(

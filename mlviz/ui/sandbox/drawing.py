@@ -8,7 +8,7 @@ import numpy as np
 import streamlit as st
 
 from mlviz.core.errors import DataError
-from mlviz.core.parameters import Parameter, Value
+from mlviz.core.parameters import Parameter, Setup, Value
 from mlviz.datasets.sketch import EXAMPLES, LABELS, Sketch
 from mlviz.evaluation.experiments import Trial
 from mlviz.evaluation.playback import Playback, play, trial_with_known
@@ -18,11 +18,12 @@ from mlviz.figures.palette import Palette
 from mlviz.figures.scene import Panel, Scene
 from mlviz.graph.edge_clustering import N_CLUSTERS
 from mlviz.graph.subgraph import Subgraph
-from mlviz.methods.registry import find_methods
 from mlviz.methods.relational.class_propagation import FEATURE_SIMILARITY
-from mlviz.methods.relational.relaxation import ALPHA, BETA, MAX_ITER
+from mlviz.methods.relational.inference import ALPHA, BETA, INFERENCE
+from mlviz.methods.relational.iteration import MAX_ITER
 from mlviz.methods.tabular.an import LAM
 from mlviz.ui.shared.controls import local_setting
+from mlviz.ui.shared.lineup import Lineup
 from mlviz.ui.shared.state import remember, session
 
 FIRST_EXAMPLE = EXAMPLES["Bridge"]
@@ -60,7 +61,7 @@ def example_buttons() -> None:
             )
 
 
-def sandbox_settings() -> Settings:
+def sandbox_settings(lineup: Lineup, sketch: Sketch) -> Settings:
     """Apart from the other pages' settings, which suit data a thousand times larger."""
     defaults: dict[Parameter[Any], Value | None] = {
         MAX_ITER: None,
@@ -69,8 +70,11 @@ def sandbox_settings() -> Settings:
         replace(LAM, stops=(0.01, 0.03, 0.1, 0.2, 0.3, 0.5, 0.8, 1.0, 1.5, 2.0)): 0.1,
         replace(N_CLUSTERS, stops=tuple(range(1, 9))): 2,
         FEATURE_SIMILARITY: "cosine",
+        INFERENCE: None,
     }
-    return Settings({each.name: local_setting("sandbox", each, default) for each, default in defaults.items()})
+    setup = Setup(sketch.dataset(), {INFERENCE.name: session().view.get("sandbox_inference", INFERENCE.default)})
+    offered = *lineup.own_parameters(setup), *lineup.in_use(tuple(defaults), setup)
+    return Settings({each.name: local_setting("sandbox", each, defaults.get(each)) for each in offered})
 
 
 @dataclass(frozen=True)
@@ -80,14 +84,14 @@ class SketchRun:
     playbacks: Sequence[Playback] = ()
 
 
-def run_sketch(sketch: Sketch, settings: Settings, shown: Sequence[str]) -> SketchRun:
+def run_sketch(sketch: Sketch, settings: Settings, lineup: Lineup) -> SketchRun:
     data = sketch.dataset()
     assert data.coordinates is not None
     subgraph = Subgraph(np.arange(data.n_nodes), data.adjacency, data.coordinates)
     if not sketch.shown.any():
-        panels = [Panel(title, np.zeros((1, *data.labels.shape))) for title in shown]
+        panels = [Panel(method.title, np.zeros((1, *data.labels.shape))) for method in lineup.drawn]
         return SketchRun(label_scene(data, subgraph, panels, sketch.shown, PALETTE))
-    trials = [trial_with_known(data, method, sketch.shown, settings) for method in find_methods("scrn,wvrn,an")]
+    trials = [trial_with_known(data, method, sketch.shown, settings) for method in lineup.scored]
     playbacks = [play(trial, subgraph.nodes) for trial in trials]
-    drawn = [playback for playback in playbacks if playback.method.title in shown]
+    drawn = [playbacks[lineup.scored.index(method)] for method in lineup.drawn]
     return SketchRun(playback_scene(data, subgraph, drawn, palette=PALETTE), trials, playbacks)

@@ -147,14 +147,6 @@ def choose_method(label: str, name: str, names: Sequence[str], help: str) -> Met
     return METHODS[choose(label, name, names, help, format_func=method_title)]
 
 
-def choose_views(name: str, default: str = "SCRN") -> list[str]:
-    """The titles of the one or two methods to draw."""
-    views = ["SCRN", "wvRN", "AN", "SCRN | wvRN", "SCRN | AN", "wvRN | AN"]
-    return tabs("Show", name, views, "The method to draw, or two to play side by side.", default).split(" | ")
-
-
-def choose_metric(**extra: Any) -> Metric:
+def choose_metric(names: Iterable[str] = METRICS, **extra: Any) -> Metric:
     help = "The metric that the charts show; ↑ means more is better."
-    return METRICS[
-        choose("Metric", "metric", list(METRICS), help, format_func=lambda key: METRICS[key].heading, **extra)
-    ]
+    return METRICS[choose("Metric", "metric", list(names), help, format_func=lambda key: METRICS[key].heading, **extra)]

@@ -8,9 +8,9 @@ import streamlit as st
 from mlviz.core.parameters import Value
 from mlviz.evaluation.decisions import rule_text
 from mlviz.evaluation.metrics import Metric
-from mlviz.evaluation.settings import PARAMETERS
+from mlviz.evaluation.settings import find_parameter
 from mlviz.figures.sweep_charts import sweep_figure
-from mlviz.methods.registry import find_method
+from mlviz.methods.base import Method
 from mlviz.tuning.sweeps import Cell, Sweep, run_sweep
 from mlviz.ui.shared.controls import value_text
 from mlviz.ui.shared.jobs import Job, job_for, start_job
@@ -20,7 +20,7 @@ from mlviz.ui.shared.widgets import show_chart
 _SYMBOLS = {"beta": "β", "alpha": "α", "lam": "λ", "threshold": "θ", "max_iter": "iterations", "n_clusters": "clusters"}
 
 
-def plan_sweep(method: str, axes: Mapping[str, Sequence[Value] | None]) -> Sweep:
+def plan_sweep(method: Method, axes: Mapping[str, Sequence[Value] | None]) -> Sweep:
     """Adopting a point must not restart the sweep, so the swept settings are left out of it."""
     return Sweep.plan(session().data, method, axes, session().settings.without(axes))
 
@@ -41,8 +41,8 @@ def live_sweep(key: str, sweep: Sweep, metric: Metric, height: int = 420) -> Job
         key, Job(request, partial(run_sweep, data, sweep), folds * len(sweep.points))
     )
     grid = sweep.summary(job.finished)
-    setup = session().settings.setup(data, find_method(sweep.method))
-    current = tuple(setup[PARAMETERS[name]] for name in sweep.axes)
+    setup = session().settings.setup(data, sweep.method)
+    current = tuple(setup[find_parameter(name, [sweep.method])] for name in sweep.axes)
     # A new key after each click clears the selection, so that the same point can be clicked again.
     chart_key = f"{key}_chart_{'_'.join(map(str, current))}"
 
@@ -58,7 +58,7 @@ def live_sweep(key: str, sweep: Sweep, metric: Metric, height: int = 420) -> Job
     )
     job.controls("cells")
     swept_rule = {"decision", "threshold"} & set(sweep.axes)
-    rule = "as swept" if swept_rule else rule_text(sweep.settings.setup(data, find_method(sweep.method)))
+    rule = "as swept" if swept_rule else rule_text(sweep.settings.setup(data, sweep.method))
     st.caption(
         f"Mean{' and deviation' * (len(sweep.axes) == 1)} over {folds} fold{'s' * (folds > 1)}. "
         f"Decision rule: **{rule}**. "

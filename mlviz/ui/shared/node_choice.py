@@ -7,7 +7,7 @@ import numpy as np
 import streamlit as st
 
 from mlviz.core.arrays import Ints
-from mlviz.core.cache import cached
+from mlviz.core.cache import cached_on
 from mlviz.core.dataset import Dataset
 from mlviz.core.parameters import Setup
 from mlviz.graph import sampling
@@ -113,7 +113,7 @@ def matching_nodes(data: Dataset, query: str) -> Ints:
     return np.array(sorted(found, key=lambda node: (query != ids[node].casefold(), len(names[node]))), np.int64)
 
 
-@cached(lambda setup, sample: (setup.data.digest, inputs.structure_key(*inputs.GRAPH_PARAMETERS)(setup), sample))
+@cached_on(*inputs.GRAPH_PARAMETERS)
 def sampled_subgraph(setup: Setup, sample: Sample) -> Subgraph:
     graph, data = inputs.graph(setup), setup.data
     match sample.strategy, sample.anchor:

@@ -1,25 +1,20 @@
 """What the methods made of one node, and why."""
 
-from collections.abc import Callable, Sequence
-from itertools import islice
+from collections.abc import Sequence
 
 import numpy as np
 import streamlit as st
 
-from mlviz.core.cache import cached
-from mlviz.core.parameters import Setup
 from mlviz.evaluation.experiments import Trial
 from mlviz.evaluation.playback import Playback
 from mlviz.figures.palette import Palette
 from mlviz.figures.scene import verdicts
 from mlviz.graph.subgraph import Subgraph
-from mlviz.methods.relational.arithmetic import Arithmetic, arithmetic
-from mlviz.methods.relational.collective import CollectiveMethod
-from mlviz.methods.relational.scrn import CONTEXT
+from mlviz.methods import running
 from mlviz.ui.shared.controls import choose
 from mlviz.ui.shared.graph_player import current_view
-from mlviz.ui.shared.text import chips, name_heading, tag
-from mlviz.ui.shared.worksheet import show_arithmetic, show_contributions
+from mlviz.ui.shared.text import chips, name_heading, plain, tag
+from mlviz.ui.shared.worksheet import show_explanation
 
 VERDICT_MARKS = ("", "✓ right", "≈ partly right", "✗ wrong")
 
@@ -78,33 +73,16 @@ def _step(playback: Playback, wanted: int | None) -> int:
 
 
 def _show_why(trial: Trial, node: int, step: int, palette: Palette) -> None:
-    method, setup, reached = trial.method, trial.setup, True
-    if isinstance(method, CollectiveMethod):
-        if step == 0:
-            st.info("Before the first step, an unknown node's scores are all zero. Step forward to see its first vote.")
-            return
-        update = _arithmetic(method, setup, node, step)
-        show_arithmetic(update, setup.data.names, _feature_namer(setup), palette)
-        reached = bool(update.after.any())
-    elif method.contributions:
-        contributions = method.contributions(setup, node)
-        st.markdown(f"**{method.title} takes no steps.** {method.summary}")
-        show_contributions(contributions, setup.data.names, setup.data.known, palette)
-        reached = bool(contributions.parts.any())
-    if not reached:
+    method, data = trial.method, trial.answers
+    if method.has_steps and step == 0:
+        st.info("This is the start, before any vote. Step forward to see the first.")
+        return
+    if not method.has_steps:
+        st.markdown(f"**{plain(method.title)} takes no steps.** {method.summary}")
+    explanation = running.explain(method, trial.setup, node, step if method.has_steps else None)
+    if not explanation:
+        st.caption(f"{plain(method.title)} does not show its arithmetic.")
+        return
+    show_explanation(explanation, data.names, palette)
+    if not explanation.scores.any():
         st.caption("No label has reached this node, so the rule for unreached nodes decides its labels.")
-
-
-@cached(lambda method, setup, node, step: (method.key(setup), node, step))
-def _arithmetic(method: CollectiveMethod, setup: Setup, node: int, step: int) -> Arithmetic:
-    return arithmetic(next(islice(method.steps(setup), step, None)), node)
-
-
-def _feature_namer(setup: Setup) -> Callable[[int], str]:
-    names, count = setup.data.feature_names, setup.data.n_features
-    if setup[CONTEXT] == "social":
-        return lambda feature: f"cluster {feature + 1}"
-    # Features past the last are the negative parts of signed ones.
-    return lambda feature: (
-        ("−" if feature >= count else "") + (names[feature % count] if names else f"feature {feature % count + 1}")
-    )

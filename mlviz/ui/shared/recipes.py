@@ -7,6 +7,7 @@ from typing import Any
 
 from mlviz.core.parameters import Value
 from mlviz.evaluation.settings import OWN_FLAGS, Settings
+from mlviz.methods.registry import PLUGIN_FILES
 from mlviz.tuning.sweeps import Sweep
 
 
@@ -40,34 +41,48 @@ class Recipe:
     command: str
 
 
-def evaluation_recipe(origin: Origin, methods: Sequence[str], runs: Sequence[Settings]) -> Recipe:
-    """Evaluate the methods under each of `runs`."""
-    calls = [f"results += mlviz.evaluate(data, {list(methods)!r}, {dict(run.values)!r})" for run in runs]
-    python = [origin.python, "results = []", *calls, "print(mlviz.results_table(results).to_string())"]
-    commands = (_command("evaluate", origin, ",".join(methods), run) for run in runs)
+def evaluation_recipe(
+    origin: Origin, methods: Sequence[str], runs: Sequence[Settings], scores: Sequence[str] = (), split: str = ""
+) -> Recipe:
+    """Evaluate the methods and the files of `scores` under each of `runs`, on random folds or on a named `split`."""
+    own = f", split={split!r}" if split else ""
+    calls = [f"results += mlviz.evaluate(data, {[*methods, *scores]!r}, {dict(run.values)!r}{own})" for run in runs]
+    python = [_opening(origin, methods), "results = []", *calls, "print(mlviz.results_table(results).to_string())"]
+    words = [*(f"--scores={file}" for file in scores), *([f"--split={split}"] if split else [])]
+    commands = (_command("evaluate", origin, methods, run, words) for run in runs)
     return Recipe("\n".join(python), "\n".join(commands))
 
 
 def sweep_recipe(origin: Origin, sweep: Sweep, tuned_for: str | None = None) -> Recipe:
     """The sweep, or with a metric in `tuned_for`, the search among the known nodes."""
     axes = {name: list(values) for name, values in sweep.axes.items()}
-    arguments = f"data, {sweep.method!r}, {axes!r}, {dict(sweep.settings.values)!r}"
+    arguments = f"data, {sweep.method.name!r}, {axes!r}, {dict(sweep.settings.values)!r}"
     words = [word for name, values in axes.items() for word in ("--vary", f"{name}={_listed(values)}")]
     if tuned_for:
         call = f"tuned = mlviz.tune({arguments}, metric={tuned_for!r})\nprint(tuned.choice, tuned.gain)"
         words += ["--tune", "--metric", tuned_for]
     else:
         call = f"grid = mlviz.sweep({arguments})\nprint(grid.to_string())"
-    return Recipe(f"{origin.python}\n{call}", _command("sweep", origin, sweep.method, sweep.settings, words))
+    names = [sweep.method.name]
+    return Recipe(f"{_opening(origin, names)}\n{call}", _command("sweep", origin, names, sweep.settings, words))
 
 
 def prediction_recipe(origin: Origin, method: str, settings: Settings) -> Recipe:
     call = f"prediction = mlviz.predict(data, {method!r}, {dict(settings.values)!r})\nprint(prediction.table())"
-    return Recipe(f"{origin.python}\n{call}", _command("predict", origin, method, settings))
+    return Recipe(f"{_opening(origin, [method])}\n{call}", _command("predict", origin, [method], settings))
 
 
-def _command(verb: str, origin: Origin, method: str, settings: Settings, extra: Iterable[str] = ()) -> str:
-    words = ["mlviz", verb, *origin.words, "--method", method, *extra]
+def _plugins(methods: Sequence[str]) -> list[str]:
+    return list(dict.fromkeys(PLUGIN_FILES[name].name for name in methods if name in PLUGIN_FILES))
+
+
+def _opening(origin: Origin, methods: Sequence[str]) -> str:
+    return "\n".join([origin.python, *(f"mlviz.register({file!r})" for file in _plugins(methods))])
+
+
+def _command(verb: str, origin: Origin, methods: Sequence[str], settings: Settings, extra: Iterable[str] = ()) -> str:
+    words = ["mlviz", verb, *origin.words, *(f"--plugin={file}" for file in _plugins(methods))]
+    words += ["--method", ",".join(methods), *extra]
     for name, value in settings.values.items():
         words += [f"--{name}", str(value)] if name in OWN_FLAGS else ["--set", f"{name}={value}"]
     return shlex.join(words)

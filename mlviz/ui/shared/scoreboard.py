@@ -5,14 +5,14 @@ from collections.abc import Iterable, Sequence
 import streamlit as st
 
 from mlviz.core.dataset import ONE_LABEL
-from mlviz.evaluation.metrics import METRICS
+from mlviz.evaluation.metrics import LIVE_METRICS, METRICS
 from mlviz.evaluation.playback import Playback
 from mlviz.ui.shared.text import row, table, tag
 
 HEADLINE = ("micro_f1", "macro_f1")
 
 
-def scoreboard(playbacks: Sequence[Playback], metrics: Iterable[str] = METRICS) -> None:
+def scoreboard(playbacks: Sequence[Playback], metrics: Iterable[str] = LIVE_METRICS) -> None:
     """The best of each row is in bold."""
     rows = []
     for metric in map(METRICS.__getitem__, metrics):

@@ -79,8 +79,8 @@ def _settings_file() -> None:
 def restore(saved: SavedSettings) -> None:
     """Go back to saved settings, on their own data where that is at hand."""
     current = session()
-    if saved.dataset_digest != current.data.digest:
-        if current.upload and current.upload[0].digest == saved.dataset_digest:
+    if not saved.fits(current.data):
+        if current.upload and saved.fits(current.upload[0]):
             request_dataset(UPLOAD)
         elif is_name(saved.dataset_name):
             request_dataset(saved.dataset_name)

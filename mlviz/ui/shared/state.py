@@ -20,7 +20,7 @@ UPLOAD = "upload"
 # View choices that name a node, a label or a cluster, and so mean nothing in other data.
 _TIED_TO_DATA = ("node", "step", "focus", "center", "search", "among", "row")
 
-shared_dataset = cached(lambda name: name)(load_named)
+shared_dataset = cached(load_named)
 
 
 @dataclass

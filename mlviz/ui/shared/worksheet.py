@@ -1,15 +1,14 @@
 """A node's scores, worked out on the page with its own numbers."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 import streamlit as st
 
-from mlviz.core.arrays import Bools, Floats
+from mlviz.core.arrays import Floats, Ints
 from mlviz.figures.palette import Palette
-from mlviz.methods.base import Contributions
-from mlviz.methods.relational.arithmetic import Arithmetic
-from mlviz.ui.shared.text import Html, chip, number, numbers, row, table
+from mlviz.methods.explanation import Explanation, Line, Terms
+from mlviz.ui.shared.text import Html, chip, numbers, row, table
 
 MOST_COLUMNS = 5
 MOST_ROWS = 8
@@ -27,19 +26,23 @@ class Worksheet:
         self.labels = [label for label in palette.order if label in order]
         self.rest = [label for label in palette.order if label not in order]
         self.rows: list[Html] = []
+        self.n_folds = 0
 
     def add(self, heading: str, values: Floats, note: str = "", strong: bool = False) -> None:
         cells = [*values[self.labels], *([values[self.rest].sum()] if self.rest else [])]
         self.rows.append(row(heading, [note, *numbers(cells)], "strong" if strong else ""))
 
-    def add_largest(self, values: Floats, heading: Callable[[int], str], note: Callable[[int], str], noun: str) -> None:
-        """A row for each of the largest rows of `values`, and one for the sum of the others."""
-        order, most = np.argsort(-np.abs(values).sum(axis=1), kind="stable"), MOST_ROWS
+    def add_largest(self, terms: Terms, names: Sequence[str]) -> None:
+        """A row for each of the largest terms, and one for the sum of the others."""
+        values, noun, most = terms.values, terms.noun, MOST_ROWS
+        order, self.n_folds = np.argsort(-np.abs(values).sum(axis=1), kind="stable"), self.n_folds + 1
         help = f"Give each of the {noun} a row of its own, up to {MOST_ROWS_UNFOLDED:,}."
-        if len(order) > most and st.toggle(f"List all {noun}", key=f"all_{noun}", help=help):
+        if len(order) > most and st.toggle(f"List all {noun}", key=f"all_{noun}_{self.n_folds}", help=help):
             most = MOST_ROWS_UNFOLDED
         for index in order[:most]:
-            self.add(heading(index), values[index], note(index))
+            heading = terms.headings[index] if terms.nodes is None else names[terms.nodes[index]]
+            note = terms.notes[index] if len(terms.notes) else ""
+            self.add(heading, values[index], note if isinstance(note, str) else f"{note:.3g}")
         if len(order) > most:
             self.add(f"{len(order) - most:,} more {noun}, summed", values[order[most:]].sum(axis=0))
 
@@ -53,75 +56,20 @@ class Worksheet:
         self.rows = []
 
 
-def show_arithmetic(
-    update: Arithmetic, names: Sequence[str], feature_name: Callable[[int], str], palette: Palette
+def show_explanation(
+    explanation: Explanation, names: Sequence[str], palette: Palette, in_focus: Ints | Sequence[int] = ()
 ) -> None:
-    sheet = Worksheet(palette, update.after + update.vote)
-    heard, resemblance = update.weights[:, None] * update.neighbor_scores, update.resemblance
-    at_sender = resemblance is not None and not resemblance.at_receiver
-
-    st.markdown(
-        r"**1. The neighbors vote.** $\;V = \sum_j w_j \, CP_j \, P_j$, with each voter's own $CP$ worked out as in 2."
-        if at_sender
-        else r"**1. The neighbors vote.** $\;V = \sum_j w_j \, P_j$: their scores from the step before, by weight."
-    )
-    votes = update.votes if at_sender else heard
-    sheet.add_largest(votes, lambda i: names[update.neighbors[i]], lambda i: number(update.weights[i]), "neighbors")
-    sheet.add("Sum V", votes.sum(axis=0), strong=True)
-    sheet.show("Vote of", "weight w")
-
-    if resemblance:
-        st.markdown(
-            "**2. The node is compared with each label's reference vector.** "
-            rf"$\;CP_c = \mathrm{{norm}}\big({_SIMILARITY[resemblance.kind]}\big)$, over its features $x_f$"
-            + (f", with $g = {resemblance.exponent:g}$." if resemblance.kind == "ghi" else ".")
-        )
-        ids, values = resemblance.feature_ids, resemblance.feature_values
-        sheet.add_largest(
-            resemblance.references,
-            lambda i: f"RV at {feature_name(ids[i])}",
-            lambda i: f"{values[i]:.3g}",
-            "features",
-        )
-        sheet.add("Similarity", resemblance.similarity)
-        sheet.add("Class propagation probability CP", resemblance.probability, strong=True)
-        sheet.show("Reference vectors", "its feature x")
-
-    beta = f"{update.beta:.3g}"
-    if resemblance:
-        vote = "V" if at_sender else r"CP \cdot V"
-        st.markdown(
-            rf"**3. The vote is blended in.** $\;M = \mathrm{{norm}}({vote})$ and "
-            rf"$P' = \mathrm{{norm}}\big(\beta M + (1 - \beta) P\big)$, with $\beta = {beta}$ at this step."
-        )
-        if not at_sender:
-            sheet.add("CP · V", update.votes.sum(axis=0))
-        sheet.add("M, scaled to sum to 1", update.vote, f"× {beta}")
-    else:
-        st.markdown(
-            rf"**2. The vote is blended in.** $\;P' = \beta V + (1 - \beta) P$, with $\beta = {beta}$ at this step."
-        )
-        sheet.add("Vote V", update.vote, f"× {beta}")
-    sheet.add("Scores before, P", update.before, f"× {1 - update.beta:.3g}")
-    if resemblance:
-        sheet.add("Blend", update.blend)
-    sheet.add(f"Scores after step {update.step}", update.after, strong=True)
-    sheet.show("Blend", "share")
-
-
-_SIMILARITY = {
-    "ghi": r"\sum_f \min(x_f^g, RV_{fc}^g)",
-    "cosine": r"\sum_f x_f RV_{fc} \,/\, \lVert x \rVert \lVert RV_c \rVert",
-    "inner": r"\sum_f x_f RV_{fc}",
-}
-
-
-def show_contributions(contributions: Contributions, names: Sequence[str], known: Bools, palette: Palette) -> None:
-    neighbors, total = contributions.neighbors, contributions.parts.sum(axis=0)
-    sheet = Worksheet(palette, total)
-    status = np.where(known[neighbors], "known", "inferred")
-    sheet.add_largest(
-        contributions.parts, lambda index: names[neighbors[index]], lambda index: status[index], "neighbors"
-    )
-    sheet.add("Score", total, strong=True)
-    sheet.show("Contribution of")
+    """The labels `in_focus` get a column each, however low they score."""
+    importance = np.array(explanation.scores, float)
+    importance[list(in_focus)] += 1
+    worksheet = Worksheet(palette, importance)
+    for sheet in explanation.sheets:
+        st.markdown(sheet.text)
+        for entry in sheet.rows:
+            if isinstance(entry, Line):
+                worksheet.add(entry.heading, entry.values, entry.note, entry.strong)
+            else:
+                worksheet.add_largest(entry, names)
+        worksheet.show(sheet.heading, sheet.note_heading)
+        if sheet.remark:
+            st.caption(sheet.remark)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import pandas as pd
 import streamlit as st
 
-from mlviz.evaluation.experiments import Result, evaluate
+from mlviz.evaluation.experiments import Result, cross_validate
 from mlviz.evaluation.settings_file import SavedSettings
 from mlviz.evaluation.tables import readable_table
 from mlviz.methods.base import Method
@@ -28,7 +28,7 @@ def pinned_runs(method: Method) -> None:
     actions = st.container(horizontal=True, vertical_alignment="bottom")
     help = f"Cross-validate {method.title} with the current settings, and keep the result below."
     if actions.button("Pin the current settings", icon=":material/push_pin:", help=help):
-        (result,) = evaluate(current.data, method.name, current.settings)
+        result = cross_validate(current.data, method, current.settings)
         pins.append(Pin(SavedSettings.of(current.data, current.settings), result))
     if not pins:
         return

@@ -4,7 +4,7 @@ import streamlit as st
 
 from mlviz.evaluation.metrics import Metric
 from mlviz.evaluation.splits import SPLIT_PARAMETERS
-from mlviz.tuning.search import Tuned, tune
+from mlviz.tuning.search import Tuned, tune_with
 from mlviz.tuning.sweeps import Sweep
 from mlviz.ui.shared.live_sweep import adopt, values_text
 from mlviz.ui.shared.recipes import sweep_recipe
@@ -33,7 +33,7 @@ def tune_for_me(sweep: Sweep, metric: Metric) -> None:
         if st.session_state.get("tuned", (None,))[0] != request:
             st.session_state["tuned"] = (
                 request,
-                tune(current.data, sweep.method, sweep.axes, sweep.settings, metric=metric.name),
+                tune_with(current.data, sweep.method, sweep.axes, sweep.settings, metric),
             )
         _report(sweep, st.session_state["tuned"][1])
         show_recipe(sweep_recipe(current.origin, sweep, metric.name), "tuned_recipe")

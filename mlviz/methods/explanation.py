@@ -1,0 +1,82 @@
+"""Why a node got its scores, as tables that any page can show."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from mlviz.core.arrays import Bools, Floats, Ints, normalize_rows
+
+
+@dataclass(frozen=True)
+class Line:
+    """One row of a `Sheet`, with a number for each label."""
+
+    heading: str
+    values: Floats
+    note: str = ""
+    strong: bool = False
+    """Whether it is a result, and not a part of one."""
+
+
+@dataclass(frozen=True)
+class Terms:
+    """Rows of one kind, of which a page may show the largest and the sum of the rest."""
+
+    noun: str
+    """What they are, in the plural."""
+    values: Floats
+    """Terms × labels."""
+    nodes: Ints | None = None
+    """The node of each term, whose name heads it. Other terms have `headings`."""
+    headings: Sequence[str] = ()
+    notes: Sequence[str] | Floats = ()
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """One table of an `Explanation`, with a column for each label."""
+
+    text: str
+    """Markdown above the table. Names from the data belong in the rows, where they stay text."""
+    heading: str
+    rows: Sequence[Line | Terms]
+    note_heading: str = ""
+    remark: str = ""
+
+
+@dataclass(frozen=True)
+class Contributions:
+    """A node's scores split among other nodes: `parts` is neighbors × labels, and its columns add up to them."""
+
+    neighbors: Ints
+    parts: Floats
+
+    def sheet(self, text: str, known: Bools) -> Sheet:
+        status = np.where(known[self.neighbors], "known", "inferred").tolist()
+        total = Line("Score", self.parts.sum(axis=0), strong=True)
+        return Sheet(text, "Contribution of", [Terms("neighbors", self.parts, self.neighbors, notes=status), total])
+
+
+@dataclass(frozen=True)
+class Explanation:
+    """The arithmetic behind one node's scores.
+
+    >>> votes = Line("Neighbors' mean", np.array([0.75, 0.25]), strong=True)
+    >>> Explanation(votes.values, [Sheet("The neighbors vote.", "Term", [votes])]).scores
+    array([0.75, 0.25])
+    """
+
+    scores: Floats
+    sheets: Sequence[Sheet]
+    voters: Contributions | None = None
+    """The nodes that spoke, for a page to draw."""
+
+    def as_shares(self) -> "Explanation":
+        """Carried on to probabilities that sum to 1, as single-label data gets."""
+        if np.isclose(self.scores.sum(), 1, atol=5e-4):
+            return self
+        shares = normalize_rows(self.scores)
+        rows = [Line("Score", self.scores), Line("Probability", shares, strong=True)]
+        sheet = Sheet("**Each node has one label,** so the scores are scaled to sum to 1.", "", rows)
+        return Explanation(shares, [*self.sheets, sheet], self.voters)

@@ -1,0 +1,55 @@
+"""cdRN: the class-distribution relational neighbor classifier (Macskassy and Provost, 2007)."""
+
+import numpy as np
+from sklearn.preprocessing import normalize
+
+from mlviz.core.arrays import Floats, Ints, Sparse, normalize_rows
+from mlviz.core.dataset import Dataset
+from mlviz.core.parameters import Setup
+from mlviz.methods import inputs
+from mlviz.methods.explanation import Line, Sheet, Terms
+from mlviz.methods.relational.collective import CollectiveMethod
+from mlviz.methods.relational.inference import inference_parameters
+from mlviz.methods.relational.voter import Voter
+
+
+class CdRN(CollectiveMethod):
+    """Score a label by the cosine between a node's mix of neighbors' labels and the mix typical of that label.
+
+    Unlike wvRN, it can learn that a label's nodes link to another label.
+    """
+
+    title = "cdRN"
+    summary = "Compares a node's mix of neighbors' labels with the mix that each label's known nodes have."
+    parameters = (*inference_parameters(), *inputs.GRAPH_PARAMETERS)
+
+    def voter(self, setup: Setup) -> Voter:
+        return _DistributionVoter(inputs.counting_graph(setup), setup.data)
+
+
+class _DistributionVoter(Voter):
+    def __init__(self, weights: Sparse, data: Dataset) -> None:
+        super().__init__(weights)
+        self.label_names, known = data.label_names, np.flatnonzero(data.known)
+        typical = data.labels[known].T @ normalize_rows(weights[known] @ data.labels)
+        # A label whose nodes have no known neighbor is taken to link to itself, as wvRN assumes.
+        typical += np.diag(~typical.any(axis=1))
+        self.typical = normalize(typical)
+
+    def vote(self, beliefs: Floats, rows: Ints) -> Floats:
+        # The length of a node's own vector cancels when its cosines are scaled to sum to 1.
+        return normalize_rows(self.weights[rows] @ beliefs @ self.typical.T)
+
+    def sheets(self, beliefs: Floats, node: int) -> list[Sheet]:
+        mix = normalize(self.weights[[node]] @ beliefs)[0]
+        heard = np.flatnonzero(mix)
+        terms = mix[heard, None] * self.typical.T[heard]
+        names = [f"Neighbors with {self.label_names[label]}" for label in heard]
+        rows: list[Line | Terms] = [
+            Terms("labels", terms, headings=names, notes=mix[heard]),
+            Line("Cosine", terms.sum(axis=0)),
+            Line("Vote M, scaled to sum to 1", normalize_rows(terms.sum(axis=0)), strong=True),
+        ]
+        counted = r"**The neighbors' labels are counted.** $\;V = \sum_j w_j \, P_j$"
+        compared = r"**The mix is compared with each label's typical mix.** $\;M_c = \mathrm{norm}(\cos(V, RV_c))$"
+        return [self.neighbor_sheet(counted, beliefs, node), Sheet(compared, "V × RV at", rows, "V, unit length")]

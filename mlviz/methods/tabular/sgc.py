@@ -1,0 +1,64 @@
+"""SGC: simple graph convolution (Wu, Zhang, de Souza, Fifty, Yu and Weinberger, 2019)."""
+
+import numpy as np
+from scipy import sparse
+
+from mlviz.core.arrays import Floats, Ints, Sparse, as_csr
+from mlviz.core.cache import cached_on
+from mlviz.core.parameters import Parameter, Setup
+from mlviz.graph.links import balanced
+from mlviz.methods import inputs
+from mlviz.methods.base import Method
+from mlviz.methods.explanation import Explanation
+from mlviz.methods.linear import PENALTY, LinearModel, logistic_regression
+
+HOPS = Parameter(
+    "hops", "Hops", 2, "How many times SGC averages the attributes over the links.", high=20, stops=tuple(range(7))
+)
+
+
+class SGC(Method):
+    """Logistic regression on Sᵏ X, where S is D^−½ (W + I) D^−½. Without attributes, X is the identity."""
+
+    summary = "A logistic regression on attributes that are first smoothed over the links."
+    parameters = (HOPS, PENALTY, *inputs.GRAPH_PARAMETERS)
+    gives_probabilities = True
+
+    def scores(self, setup: Setup, rows: Ints) -> Floats:
+        model, smoothing = _trained(setup), _smoothing(setup)
+        # Weighed first and smoothed after, which is the same and never fills in nodes × features.
+        sums = _attributes(setup) @ model.weights
+        for _ in range(setup[HOPS]):
+            sums = smoothing @ sums
+        return model.probabilities(sums[rows])
+
+    def explain(self, setup: Setup, node: int) -> Explanation:
+        data, own = setup.data, _smoothed(setup, np.array([node]))
+        names = [data.feature_name(each) if data.n_features else f"Near {data.names[each]}" for each in own.indices]
+        return _trained(setup).explanation("**A regression weighs the attributes around the node.**", own, names)
+
+    def caveat(self, setup: Setup) -> str | None:
+        return None if setup.data.n_features else "This data has no attributes, so SGC gives each node one of its own."
+
+
+def _attributes(setup: Setup) -> Sparse:
+    data = setup.data
+    return inputs.comparable_attributes(setup) if data.n_features else sparse.eye_array(data.n_nodes, format="csr")
+
+
+@cached_on(*inputs.GRAPH_PARAMETERS, labels=False)
+def _smoothing(setup: Setup) -> Sparse:
+    return balanced(as_csr(inputs.counting_graph(setup) + sparse.eye_array(setup.data.n_nodes)))
+
+
+def _smoothed(setup: Setup, rows: Ints) -> Sparse:
+    reach = sparse.eye_array(setup.data.n_nodes, format="csr")[rows]
+    for _ in range(setup[HOPS]):
+        reach = reach @ _smoothing(setup)
+    return as_csr(reach @ _attributes(setup))
+
+
+@cached_on(*SGC.parameters)
+def _trained(setup: Setup) -> LinearModel:
+    data, known = setup.data, np.flatnonzero(setup.data.known)
+    return logistic_regression(_smoothed(setup, known), data.labels[known], data.is_single_label, setup[PENALTY])
