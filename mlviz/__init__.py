@@ -8,7 +8,7 @@ True
 
 from mlviz import _moved
 from mlviz.core.dataset import Dataset
-from mlviz.core.errors import DataError, Notice
+from mlviz.core.errors import DataError, Notice, Question, QuestionWarning
 from mlviz.core.parameters import Parameter, Setup
 from mlviz.datasets.generator import generate
 from mlviz.datasets.loading import load
@@ -49,6 +49,8 @@ __all__ = [
     "Notice",
     "Parameter",
     "Prediction",
+    "Question",
+    "QuestionWarning",
     "Reproduction",
     "Result",
     "SavedSettings",

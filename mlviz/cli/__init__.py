@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from mlviz.cli import commands
-from mlviz.cli.flags import with_inputs
+from mlviz.cli.flags import choices_as_flags, with_inputs
 from mlviz.cli.serve import Address, Browser, Plugins, Port, load_plugins, serve
 from mlviz.cli.terminal import notices_as_notes, say
 from mlviz.core.errors import DataError
@@ -43,4 +43,7 @@ def main(arguments: list[str] | None = None) -> None:
             app(arguments, prog_name="mlviz")
     except (DataError, OSError, MemoryError) as error:
         say(f"Error: {str(error) or 'there is not enough memory for this.'}")
+        for question in getattr(error, "questions", ()):
+            heading = "" if question.text in str(error) else f"Question: {question.text}\n"
+            say(heading + choices_as_flags(question))
         sys.exit(1)

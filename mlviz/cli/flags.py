@@ -1,6 +1,8 @@
 """The flags that commands share: which data, how to read it, and which settings."""
 
 import inspect
+import shlex
+import warnings
 from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Any
@@ -10,8 +12,9 @@ import typer
 from mlviz import io
 from mlviz.cli.serve import Plugins, load_plugins
 from mlviz.cli.terminal import progress_bar, say
-from mlviz.core.dataset import Dataset
-from mlviz.core.errors import DataError
+from mlviz.core.dataset import ONE_LABEL, Dataset
+from mlviz.core.errors import DataError, Question, QuestionWarning
+from mlviz.core.wording import as_flags, counted
 from mlviz.datasets.loading import is_name, load
 from mlviz.evaluation.settings import OWN_FLAGS, PARAMETERS, Settings
 from mlviz.evaluation.settings_file import SavedSettings
@@ -37,7 +40,7 @@ _READING_FLAGS = [
         name,
         list[str] if option.type is tuple else option.type,
         _with_choices(option.help, option.choices),
-        panel="Reading (guessed unless given)",
+        panel="Reading",
     )
     for name, option in io.OPTIONS.items()
 ]
@@ -92,15 +95,23 @@ def _refuse_overwriting_inputs(flags: dict[str, Any]) -> None:
             raise DataError(f"{output} is one of the inputs, and would be lost. Write to another file.")
 
 
+def choices_as_flags(question: Question) -> str:
+    return "\n".join(f"  {answer}: {shlex.join(as_flags(keywords))}" for answer, keywords in question.choices.items())
+
+
 def _load(flags: dict[str, Any], saved: SavedSettings | None, with_notes: bool) -> Dataset:
     source = flags["source"] or (saved.dataset_name if saved and is_name(saved.dataset_name) else None)
     if source is None:
         raise DataError("Name the data: a built-in or catalog dataset such as films, or a file.")
     options = {name: flags[name] for name in io.OPTIONS if flags[name] is not None}
-    with progress_bar():
+    with progress_bar(), warnings.catch_warnings(action="ignore", category=QuestionWarning):
         data = load(source, flags["labels"], flags["attributes"], **options)
-    for note in data.notes if with_notes else ():
-        say(f"Note: {note}")
+    for question in data.questions:
+        say(f"Question: {question.text}\n{choices_as_flags(question)}")
+    if with_notes and data.n_labels == 1:
+        say(f"Note: {ONE_LABEL}")
+    if with_notes and data.notes and (flags["labels"] or not is_name(source)):
+        say(f"Note: mlviz info lists {counted(len(data.notes), 'note')} on what reading merged or left out.")
     if saved and (warning := saved.mismatch(data)):
         say(f"Warning: {warning}")
     return data

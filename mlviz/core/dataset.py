@@ -1,13 +1,16 @@
 """The one type that readers produce and everything else consumes."""
 
 import copy
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from mlviz.core.arrays import Bools, Floats, Sparse, as_csr, digest
-from mlviz.core.errors import DataError
+from mlviz.core.errors import DataError, Question
 from mlviz.core.wording import counted
 
 ONE_LABEL = (
@@ -52,7 +55,14 @@ class Dataset:
     link_labels: Bools | None = None
     """Links × labels, in the order of `mlviz.graph.links.link_ends`: each link's true causes."""
     notes: list[str] = field(default_factory=list)
-    """What reading merged, dropped or assumed."""
+    """What reading merged or dropped."""
+    questions: list[Question] = field(default_factory=list)
+    """What reading assumed that changes the result if it is wrong. Empty for a clean file."""
+    rows: pd.DataFrame | None = None
+    """The node table's cells as text, a row for each node, without the ids and the labels. A column of long texts
+    that repeat may be categorical."""
+    text_columns: list[str] = field(default_factory=list)
+    """The columns of `rows` that hold free text."""
     credit: str = ""
 
     def __post_init__(self) -> None:
@@ -71,6 +81,8 @@ class Dataset:
                 if matrix.shape[0] != n_nodes:
                     raise DataError(f"The {name} matrix has {matrix.shape[0]} rows for {n_nodes} nodes.")
                 object.__setattr__(self, name, as_csr(matrix))
+        if self.rows is not None and len(self.rows) != n_nodes:
+            raise DataError(f"The node table has {len(self.rows)} rows for {n_nodes} nodes.")
         if self.adjacency is not None:
             _check_weights(self.adjacency, self.node_ids)
 
@@ -139,9 +151,9 @@ class Dataset:
 
     @cached_property
     def unlabeled_digest(self) -> str:
-        """Identifies all but the labels: links, features, positions and what everything is called."""
+        """Identifies all but the labels: links, features, cells, positions and what everything is called."""
         names = repr((self.name, self.node_ids, self.node_names, self.feature_names))
-        return digest(self.structure_digest, names, self.coordinates)
+        return digest(self.structure_digest, names, self.coordinates, repr(self.text_columns), *_parts_of(self.rows))
 
     @cached_property
     def digest(self) -> str:
@@ -169,6 +181,12 @@ class Dataset:
     def revealing(self, known: Bools) -> "Dataset":
         """Return what a method may see of this dataset: the labels of `known` and no others."""
         return self.with_labels(self.labels, known & self.known)
+
+
+def _parts_of(rows: pd.DataFrame | None) -> Iterator[Any]:
+    for name, cells in () if rows is None else rows.items():
+        codes, distinct = cells.factorize()
+        yield from (codes, repr((name, distinct.tolist())))
 
 
 def _check_weights(adjacency: Sparse, node_ids: list[str]) -> None:

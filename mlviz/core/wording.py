@@ -1,7 +1,7 @@
 """Wording that messages and pages share."""
 
-from collections.abc import Sequence
-from typing import SupportsInt
+from collections.abc import Mapping, Sequence
+from typing import Any, SupportsInt
 
 
 def counted(count: SupportsInt, noun: str) -> str:
@@ -18,3 +18,18 @@ def listed(names: Sequence[object], most: int = 3) -> str:
     "'a', 'b', 'c', …"
     """
     return ", ".join([*map(repr, names[:most]), *["…"] * (len(names) > most)])
+
+
+def as_flags(keywords: Mapping[str, Any]) -> list[str]:
+    """
+    >>> as_flags({"header": False, "label_columns": ("a", "b")})
+    ['--no-header', '--label-columns=a', '--label-columns=b']
+    """
+    words = []
+    for name, value in keywords.items():
+        flag = name.replace("_", "-")
+        if isinstance(value, bool):
+            words.append(f"--{flag}" if value else f"--no-{flag}")
+        else:
+            words += [f"--{flag}={each}" for each in (value if isinstance(value, tuple) else [value])]
+    return words

@@ -10,7 +10,7 @@ from mlviz.core.errors import DataError
 from mlviz.datasets.dblp import read_dblp
 from mlviz.datasets.download import RemoteFile, fetch, is_present
 from mlviz.datasets.graph_benchmarks import read_cora, read_minesweeper
-from mlviz.io import read
+from mlviz.io import ReadOptions, read
 
 _NO_LICENSE = "No data license is stated."
 _OTHER_EXTRACT = "Another extract of the same site than the SCRN paper's: compare trends, not figures."
@@ -26,6 +26,11 @@ def _listed_files() -> list[RemoteFile]:
 _FILES = _listed_files()
 
 
+def _read_as_published(source: Path, labels: Path | None = None) -> Dataset:
+    """A benchmark keeps all its features, though in `genbase` some all but name a label."""
+    return read(source, labels, options=ReadOptions(keep_columns=("*",)))
+
+
 @dataclass(frozen=True)
 class Entry:
     name: str
@@ -36,7 +41,7 @@ class Entry:
     terms: str = _NO_LICENSE
     remark: str = ""
     """How the data differs from that of the paper which used it."""
-    reader: Callable[..., Dataset] = read
+    reader: Callable[..., Dataset] = _read_as_published
     """Takes the paths of `files`."""
 
     @property

@@ -8,6 +8,7 @@ from mlviz.core.dataset import Dataset
 from mlviz.core.errors import DataError
 from mlviz.datasets import builtin, catalog
 from mlviz.datasets.generator import SYNTHETIC, generate_named
+from mlviz.io.reader import Job, warn_of_questions
 
 NAMES = (*builtin.BUILT_IN, SYNTHETIC, *catalog.CATALOG)
 
@@ -28,18 +29,29 @@ def load_named(name: str) -> Dataset:
 def load(source: Any, labels: Any = None, attributes: Any = None, **options: Any) -> Dataset:
     """Load a dataset by name, or read one from a file, a DataFrame, a networkx graph or a matrix.
 
-    `options` are the fields of `mlviz.io.ReadOptions`; what is not given is guessed and noted.
+    Args:
+        source: A built-in or catalog name, or anything that `mlviz.io.read` takes.
+        labels: The labels, if `source` has none or is to get others.
+        attributes: Node attributes for a network.
+        options: The fields of `mlviz.io.ReadOptions`. A question's choices are such keywords.
+
+    Raises:
+        DataError: Names the file, the line and the cause. Its `questions` may offer a way on.
+
+    Warns:
+        QuestionWarning: For each of the result's `questions`.
 
     >>> load("toy")
     <Dataset toy: 9 nodes, 14 links, 2 labels>
     """
     if unknown := set(options) - set(io.OPTIONS):
         raise DataError(f"There is no reading option called {min(unknown)!r}.")
-    has_extras = labels is not None or attributes is not None or options
-    if is_name(source) and not has_extras:
+    if is_name(source) and labels is None and attributes is None and not options:
         return load_named(source)
-    if isinstance(source, str) and source.isidentifier() and not Path(source).is_file():
-        if is_name(source):
-            raise DataError(f"{source} comes with its labels, and takes no label file or reading option.")
+    if is_name(source) and not Path(source).is_file():
+        if labels is None and attributes is None and set(options) != {"ignore_columns"}:
+            raise DataError(f"{source} is read already, and takes no reading option without a label or attribute file.")
+        source = load_named(source)
+    elif isinstance(source, str) and source.isidentifier() and not Path(source).is_file():
         raise DataError(f"There is no file or dataset called {source!r}. Datasets: {', '.join(NAMES)}.")
-    return io.read(source, labels, attributes, io.ReadOptions(**options))
+    return warn_of_questions(Job(io.ReadOptions(**options)).run(source, labels, attributes))

@@ -4,7 +4,8 @@ from mlviz.io.export import graph_file, labels_csv, links_csv, table_csv, write_
 from mlviz.io.files import Upload
 from mlviz.io.node_table import read_node_table
 from mlviz.io.options import OPTIONS, Option, ReadOptions
-from mlviz.io.reader import FilePreview, Preview, preview, project_memberships, read
+from mlviz.io.previewing import FilePreview, Preview, preview
+from mlviz.io.reader import project_memberships, read
 from mlviz.io.reading import Setting
 
 __all__ = [

@@ -27,11 +27,23 @@ def text_of(value: Any) -> str:
     """A typed value as it would stand in a CSV file. Spreadsheets store the id 7 as 7.0."""
     if isinstance(value, str):
         return value
+    if isinstance(value, bytes):
+        text = value.decode(errors="replace")
+        return text if text.isprintable() and "\ufffd" not in text else value.hex()
+    if isinstance(value, dict):
+        return json.dumps(value, ensure_ascii=False, default=lambda item: np.asarray(item, str).tolist())
     if isinstance(value, list | set | frozenset | np.ndarray):
-        return json.dumps([text_of(item) for item in value], ensure_ascii=False)
+        return text_of_list(value)
     if value is None or value is pd.NA or value != value:
         return ""
     return str(int(value)) if isinstance(value, float | np.floating) and value.is_integer() else str(value)
+
+
+def text_of_list(values: Iterable[Any]) -> str:
+    items = (
+        text_of(item) if isinstance(item, dict) else json.dumps(text_of(item), ensure_ascii=False) for item in values
+    )
+    return f"[{', '.join(items)}]"
 
 
 def as_text(values: Iterable[Any]) -> pd.Series:
@@ -93,6 +105,10 @@ def positions(ids: pd.Series, among: pd.Series) -> Ints:
     return np.asarray(found.fill_null(-1))
 
 
+def share_among(ids: pd.Series, among: pd.Series) -> float:
+    return float((positions(ids, among) >= 0).mean()) if len(ids) else 0
+
+
 def natural_order(names: pd.Series) -> Ints:
     """The order that puts `n2` before `n10`, and `ada` before `Bo`."""
     stems = names.str.rstrip("0123456789")
@@ -103,4 +119,4 @@ def natural_order(names: pd.Series) -> Ints:
 def factorize(column: pd.Series) -> tuple[Ints, pd.Series]:
     """Each cell's number, and the distinct cells that the numbers stand for."""
     codes, distinct = column.factorize()
-    return codes.astype(np.int32), pd.Series(distinct, dtype=TEXT)
+    return codes.astype(np.int32), pd.Series(distinct).astype(TEXT)

@@ -11,81 +11,143 @@ from scipy import sparse
 
 from mlviz.core import limits
 from mlviz.core.arrays import Floats, Ints
-from mlviz.io.cells import factorize, natural_order
-from mlviz.io.labels import named_label_columns, read_labels
-from mlviz.io.parts import Features, Parts
+from mlviz.io import headers
+from mlviz.io.cells import factorize, mask, natural_order
+from mlviz.io.labels import ask_label_columns, named_label_columns, read_labels
+from mlviz.io.node_columns import NODE_ROLES, open_columns, own_rows
+from mlviz.io.parts import Features, Labels, Parts
 from mlviz.io.reading import Reading, listing
 from mlviz.io.row_ids import distinct_ids, ids_by_row, item_column, node_column
-from mlviz.io.table import Table, choose_label_columns
+from mlviz.io.table import Table
 
 MOST_CATEGORIES = 100
-Column: TypeAlias = tuple[str, Ints, Floats]
-"""A feature's name, the rows in which it is not zero, and its values there."""
+_KEYS = frozenset({"feature", "attribute", "variable", "word", "term", "token", "property"})
+Column: TypeAlias = tuple[str, str, Ints, Floats]
+"""A feature's column and name, the rows in which it is not zero, and its values there."""
 
 
 def read_feature_table(table: Table, with_labels: bool) -> Parts:
-    table.refuse_overflow()
+    table.reading.possible_roles = tuple(role for role in NODE_ROLES if with_labels or role != "label")
+    table.check_widths()
     id_column = item_column(table)
     if with_labels and table.index is not None and not table.index.is_unique:
         table.index = None  # nothing is joined by it
     ids = distinct_ids(table, id_column) if id_column else table.row_ids()
-    columns, labels = [column for column in table.columns if column != id_column], None
-    if with_labels:
-        chosen = choose_label_columns(table.reading, guess_label_columns(table, columns), columns)
-        if not chosen and not table.reading.given("label_columns"):
-            raise table.reading.refusal("which columns hold the labels? Set label_columns, or kind if these are links.")
-        labels = read_labels(table, ids, chosen)
-        columns = [column for column in columns if column not in chosen]
-    features = stack(table.reading, ids, _encode(table, columns))
-    return Parts(features=features, labels=labels, numbered=not id_column)
+    columns = open_columns(table, id_column)
+    labels = _own_labels(table, ids, columns) if with_labels else None
+    features = read_features(table, ids, [column for column in columns if column not in table.reading.roles])
+    if features is None:
+        raise table.reading.refusal("no column is left to use as a feature.")
+    return Parts(features=features, labels=labels, rows=own_rows(table, ids, has_text=True), numbered=not id_column)
 
 
-def read_attributes(table: Table, source: Parts) -> Features:
-    table.refuse_overflow()
-    id_column = node_column(table, source)
-    ids = distinct_ids(table, id_column) if id_column else ids_by_row(table, source)
-    # As features, the labels would give the answers away.
-    answers = [column for column in table.columns if source.labels and column in source.labels.columns]
-    table.reading.count(len(answers), "label column", f"not used as a feature: {listing(answers)}")
-    columns = [column for column in table.columns if column not in (id_column, *answers)]
-    return stack(table.reading, ids, _encode(table, columns))
-
-
-def guess_label_columns(table: Table, columns: list[str]) -> list[str]:
+def _own_labels(table: Table, ids: pd.Series, columns: list[str]) -> Labels:
     """Columns named like labels, or else the run of 0/1 columns at one end of the table."""
+    reading, kept = table.reading, table.pick("keep_columns")
+    columns = [column for column in columns if column not in kept]
     flagged = {column: None for column in columns if table.share_of_flags(column) == 1}
-    prefixed = [column for column in flagged if re.match(r"(?i)(label|class|tag|y)[\W\d_]", column)]
-    if by_name := prefixed or named_label_columns(table, columns):
-        return by_name
+    by_name = [column for column in flagged if re.match(r"(?i)(label|class|tag|y)[\W\d_]", column)]
+    by_name = by_name or named_label_columns(table, columns)
     last = list(takewhile(flagged.__contains__, reversed(columns)))[::-1]
     first = list(takewhile(flagged.__contains__, columns))
-    return [] if len(flagged) == len(columns) else max(last, first, list(flagged) * (not last + first), key=len)
+    run = [] if len(flagged) == len(columns) else max(last, first, list(flagged) * (not last + first), key=len)
+    chosen = table.choose_labels(by_name or run)
+    if not reading.given("label_columns"):
+        _ask_about_spoiled_flags(table, chosen, columns)
+        if not chosen:
+            choices = {name: {"label_columns": (name,)} for name in filter(table.is_category, columns[-12:])}
+            cause = "which columns hold the labels? Set label_columns, or kind if these are links."
+            raise reading.refusal(cause, choices=choices | {"There are none": {"label_columns": ("none",)}})
+        if not (by_name or reading.questions) and len(flagged) > len(run):
+            ask_label_columns(table, chosen, columns)
+    return read_labels(table, ids, chosen)
+
+
+def _ask_about_spoiled_flags(table: Table, chosen: list[str], columns: list[str]) -> None:
+    """One slip in a 0/1 column would turn it, and the labels beyond it, into features."""
+    places = [columns.index(column) for column in chosen] or [len(columns)]
+    if chosen and not table.is_flags(chosen[0]):
+        return
+    for place in {min(places) - 1, max(places) + 1} & set(range(len(columns))):
+        values = table.flags(column := columns[place])
+        wrong = values < 0
+        if 0 < wrong.sum() <= max(1, len(values) / 100) and (values >= 0).sum() > 2:
+            cell, row = table.cells[column].iloc[wrong.argmax()], table.cells.index[wrong.argmax()]
+            table.reading.ask(
+                f"{listing([cell])} in {column!r} is neither 0 nor 1, so that column is read as a feature. "
+                "If it is a label, correct the cell.",
+                {f"{column!r} is a feature": {"label_columns": tuple(chosen) or ("none",)}},
+                f"{table.unit} {row}",
+            )
+
+
+def read_attributes(table: Table, source: Parts) -> None:
+    """Give `source` the table's features and rows."""
+    reading = table.reading
+    reading.possible_roles = tuple(role for role in NODE_ROLES if role != "label")
+    table.check_widths()
+    id_column = node_column(table, source)
+    columns = open_columns(table, id_column)
+    may_be_long = id_column and len(columns) in (1, 2) and not table[id_column].is_unique
+    is_long = may_be_long and bool(headers.named(columns[:1], _KEYS))
+    if id_column and may_be_long and reading.choose("layout", "long" if is_long else "wide") == "long":
+        source.features = _from_long_form(table, id_column, *columns)
+        return
+    way_out = {"Each row is a node, a feature and its value": {"layout": "long"}} if may_be_long else None
+    ids = distinct_ids(table, id_column, way_out) if id_column else ids_by_row(table, source)
+    answers = reading.layout.get("label_columns", ()) if not table.has_header else ()
+    answers = [c for c in columns if c in answers or (source.labels and c in source.labels.columns)]
+    answers = [column for column in answers if column not in table.pick("keep_columns")]
+    reading.assign("label", *answers)
+    source.features = read_features(table, ids, [column for column in columns if column not in answers])
+    source.rows[:0] = own_rows(table, ids, has_text=True)
+    if source.features is None and not {"name", "text"} & set(reading.roles.values()):
+        raise reading.refusal("no column is left to use as a feature.")
+
+
+def _from_long_form(table: Table, id_column: str, key: str, value: str | None = None) -> Features:
+    table.reading.assign("feature", key, value)
+    filled = mask(table[key] != "")
+    (rows, ids), (places, names) = factorize(table.ids(id_column)), factorize(table[key].mask(~filled))
+    if value:
+        repeats = mask(table.cells.duplicated([id_column, key])) & filled
+        table.refuse_rows(repeats, key, "a second value of {cell} for the same node.")
+    values = table.numbers(value) if value else np.ones(len(rows))
+    matrix = sparse.csc_array((values[filled], (rows[filled], places[filled])), (len(ids), len(names)))
+    order = natural_order(names)
+    return checked(table.reading, ids, names.take(order).tolist(), matrix[:, order])
+
+
+def read_features(table: Table, ids: pd.Series, columns: list[str]) -> Features | None:
+    found = list(_encode(table, columns))
+    table.reading.assign("feature", *(column for column, *_ in found))
+    return stack(table.reading, ids, found) if found else None
 
 
 def _encode(table: Table, columns: list[str]) -> Iterator[Column]:
-    unused = []
+    kept = set(table.pick("keep_columns"))
     for name in columns:
         missing = table.is_missing(name)
         if missing.all():
-            unused.append(name)
-        elif table.share_of_numbers(name) > 0.5:
+            continue
+        if table.share_of_numbers(name) > 0.5:
             yield numeric(name, table.numbers(name))
         elif table.share_of_flags(name) == 1:
             yield numeric(name, table.flags(name))
         else:
-            codes, categories = factorize(table[name].mask(missing))
-            if len(categories) > min(MOST_CATEGORIES, len(codes) - 1):
-                unused.append(name)
-                continue
-            table.reading.note(f"the column {name!r} became one 0/1 feature for each of its values.")
-            for code in natural_order(categories):
-                yield numeric(f"{name}={categories[code]}", codes == code)
-    table.reading.count(len(unused), "column", f"of free text or without values not used: {listing(unused)}")
+            codes, categories = factorize(table.cells[name].mask(missing))
+            # Values that never recur are names or texts, also where some nodes lack one.
+            may_recur = np.count_nonzero(~missing) if headers.word(name) in headers.TEXTS | {"name"} else len(codes)
+            if name in kept or len(categories) <= min(MOST_CATEGORIES, may_recur - 1):
+                table.reading.note(f"the column {name!r} became one 0/1 feature for each of its values.")
+                rows = pd.Series(codes).groupby(codes).indices
+                for code in natural_order(categories):
+                    yield name, f"{name}={categories[code]}", rows[code], np.ones(len(rows[code]))
 
 
 def numeric(name: str, values: np.ndarray) -> Column:
     rows = np.flatnonzero(values)
-    return name, rows, values[rows]
+    return name, name, rows, values[rows]
 
 
 def stack(reading: Reading, ids: pd.Series, columns: Iterable[Column]) -> Features:
@@ -93,16 +155,22 @@ def stack(reading: Reading, ids: pd.Series, columns: Iterable[Column]) -> Featur
     found = list(columns)
     if not found:
         raise reading.refusal("no column is left to use as a feature.")
-    names, rows, values = zip(*found, strict=True)
+    sources, names, rows, values = zip(*found, strict=True)
     starts = np.cumsum([0, *map(len, rows)])
     matrix = (np.concatenate(values, dtype=np.float64), np.concatenate(rows), starts)
-    return checked(reading, ids, list(names), sparse.csc_array(matrix, (len(ids), len(names))))
+    return checked(reading, ids, list(names), sparse.csc_array(matrix, (len(ids), len(names))), list(sources))
 
 
-def checked(reading: Reading, ids: pd.Series, names: list[str], values: sparse.sparray) -> Features:
+def checked(
+    reading: Reading, ids: pd.Series, names: list[str], values: sparse.sparray, columns: list[str] | None = None
+) -> Features:
     """Refuse infinite values, and give each missing one its feature's median."""
     limits.check("features", len(names), reading.name)
     matrix = sparse.csc_array(values, dtype=np.float64, copy=True)
+    if columns is None and (ignored := set(reading.pick("ignore_columns", names))):
+        matrix, names = matrix[:, [name not in ignored for name in names]], [n for n in names if n not in ignored]
+    if not names:
+        raise reading.refusal("no column is left to use as a feature.")
     if (infinite := np.isinf(matrix.data)).any():
         raise reading.refusal("a feature is infinite.", f"row {matrix.indices[infinite].min() + 1}")
     gaps = np.flatnonzero(np.isnan(matrix.data))
@@ -111,4 +179,4 @@ def checked(reading: Reading, ids: pd.Series, names: list[str], values: sparse.s
         stored = matrix.data[matrix.indptr[feature] : matrix.indptr[feature + 1]]
         present = np.append(stored[~np.isnan(stored)], np.zeros(len(ids) - len(stored)))
         stored[np.isnan(stored)] = np.median(present) if len(present) else 0
-    return Features(reading, ids, names, matrix.tocsr())
+    return Features(reading, ids, names, matrix.tocsr(), columns or names)

@@ -9,46 +9,49 @@ import re
 import zipfile
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import islice
 from pathlib import Path, PurePosixPath
 from typing import IO, Any
 
-import charset_normalizer
+import chardet
 
 from mlviz.core import limits
+from mlviz.io.options import ENCODINGS
 from mlviz.io.reading import Reading
 
 _UNPACKED = "bytes after decompression"
-_USUAL_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+_DETECTED = ["utf-8", "utf-8-sig", "utf-16", "cp1252", "cp1251"]
 _COMPRESSIONS: dict[str, tuple[bytes, Any]] = {
     "gzip": (rb"\x1f\x8b", gzip),
     "bzip2": (rb"BZh[1-9](1AY&SY|\x17rE8P)", bz2),
 }
 _SIGNATURES = {
-    "excel": rb"PK\x03\x04",
-    "old excel": rb"\xd0\xcf\x11\xe0",
+    "npz": rb"PK\x03\x04.{26}[^\0]*?\.npy",
+    "excel": rb"PK\x03\x04|\xd0\xcf\x11\xe0",
+    "npy": rb"\x93NUMPY",
     "parquet": rb"PAR1\x15",
     "matlab": rb"MATLAB \d\.\d MAT-file",
     "matrix market": rb"%%MatrixMarket",
+    "web page": rb"(<[?!][^>]*>\s*)*<(!doctype html|(html|head|body)[\s>]\s*[^,;\t])",
     "graphml": rb"<.*<graphml\b|<graphml\b",
     "gexf": rb"<.*<gexf\b|<gexf\b",
     "xml": rb"<\?xml|<labels\b",
     "arff": rb"(%[^\n]*\n\s*)*@relation\s",
     "gml": rb"((Creator|Version|#)[^\n]*\n\s*)*graph\s*\[",
+    "pajek": rb"((%|\*network)[^\n]*\n\s*)*\*vertices\s",
+    "gaf": rb"(![^\n]*\n)*!\s*gaf-version",
     "json": rb'\{\s*"[^"]*"\s*:|\[\s*\{\s*"',
 }
 _SUFFIXES = {
-    "excel": ".xlsx .xlsm",
-    "parquet": ".parquet",
+    **{name: f".{name}" for name in ("parquet", "graphml", "gexf", "xml", "arff", "gml", "gaf", "sif", "gmt", "npz")},
+    "excel": ".xlsx .xlsm .xlsb .ods",
     "matlab": ".mat",
     "matrix market": ".mtx",
-    "graphml": ".graphml",
-    "gexf": ".gexf",
-    "xml": ".xml",
-    "arff": ".arff",
-    "gml": ".gml",
-    "json": ".json",
+    "json": ".json .jsonl .ndjson",
+    "adjacency list": ".adjlist",
+    "circles": ".circles",
     "svmlight": ".svm .svmlight .libsvm",
-    "pickle": ".pkl .pickle .gpickle .joblib",
+    "pickle": ".pkl .pickle .gpickle .joblib .pt .pth",
 }
 _SVMLIGHT_ROW = rb"(?m)^[\d,]*( +\d+:[-+.\deE]+){2,} *\r?$"
 _LABEL_FILE = re.compile(r"label|group|\.xml$", re.IGNORECASE)
@@ -82,8 +85,22 @@ class File:
         return next(by_name, "svmlight" if re.search(_SVMLIGHT_ROW, start) else "text")
 
 
-def open_file(reading: Reading, source: Upload | str | os.PathLike[str]) -> File:
-    file = File(source.name, source.content) if isinstance(source, Upload) else _load(reading, Path(source))
+def is_file(item: Any) -> bool:
+    return isinstance(item, Upload | str | os.PathLike) or hasattr(item, "read")
+
+
+def file_name(item: Any) -> str:
+    if isinstance(item, Upload):
+        return item.name
+    path = item if isinstance(item, str | os.PathLike) else getattr(item, "name", None)
+    return Path(path).name or str(path) if isinstance(path, str | os.PathLike) else "file"
+
+
+def open_file(reading: Reading, source: Any) -> File:
+    if isinstance(source, Upload):
+        file = File(source.name, source.content)
+    else:
+        file = _drain(reading, source) if hasattr(source, "read") else _load(reading, Path(source))
     limits.check("bytes", len(file.content), reading.name)
     if file.content.startswith(b"PK"):
         file = _unzip(reading, file)
@@ -95,6 +112,19 @@ def open_file(reading: Reading, source: Upload | str | os.PathLike[str]) -> File
     if not file.content or file.content.isspace():
         raise reading.refusal("the file is empty.")
     return file
+
+
+def _drain(reading: Reading, stream: Any) -> File:
+    """Read an open file, and leave it where it was, so that it can be given again with an answer."""
+    with reading.parsing("an open file"):
+        start = stream.tell() if hasattr(stream, "seekable") and stream.seekable() else None
+        content = bytearray()
+        while chunk := stream.read(1 << 22):
+            content += chunk.encode() if isinstance(chunk, str) else chunk
+            limits.check("bytes", len(content), reading.name)
+        if start is not None:
+            stream.seek(start)
+    return File(reading.name, bytes(content))
 
 
 def _load(reading: Reading, path: Path) -> File:
@@ -126,10 +156,10 @@ def _unzip(reading: Reading, file: File) -> File:
         return file
     with reading.parsing("a zip archive or a workbook"), zipfile.ZipFile(io.BytesIO(file.content)) as archive:
         limits.check(_UNPACKED, sum(entry.file_size for entry in archive.infolist()), reading.name)
-        if "[Content_Types].xml" in archive.namelist():
+        if file.format == "npz" or {"[Content_Types].xml", "mimetype"} & set(archive.namelist()):
             return file
-        if "mimetype" in archive.namelist():
-            raise reading.refusal("OpenDocument files are not read. Save the sheet as .xlsx or CSV.")
+        if any(name.endswith("/data.pkl") for name in archive.namelist()):  # as torch.save writes
+            return File("data.pkl", b"pickle")
         by_size = sorted(archive.infolist(), key=lambda entry: -entry.file_size)
         names = [e.filename for e in by_size if not re.search(r"(?i)/$|(^|/)(\.|__MACOSX|readme)", e.filename)]
         if not names:
@@ -144,7 +174,7 @@ def _unzip(reading: Reading, file: File) -> File:
         has_labels = label_file != name and not reading.prefix
         companion = Upload(file.name, file.content) if has_labels else None
         inner = File(name, _inflate(reading, archive.open(name)), companion)
-    if inner.format == "excel":
+    if inner.content.startswith(b"PK\x03\x04"):
         with reading.parsing("a workbook"), zipfile.ZipFile(io.BytesIO(inner.content)) as workbook:
             limits.check(_UNPACKED, sum(entry.file_size for entry in workbook.infolist()), reading.name)
     return inner
@@ -152,17 +182,30 @@ def _unzip(reading: Reading, file: File) -> File:
 
 def decode(reading: Reading, file: File) -> str:
     """The file's text, with Unix line ends."""
-    # Ids are not prose: how tidy a reading looks must neither exclude it nor outrank valid UTF-8.
-    matches = charset_normalizer.from_bytes(
-        file.content, cp_isolation=_USUAL_ENCODINGS, threshold=100, preemptive_behaviour=False
+    content = file.content
+    encoding = reading.choose(
+        "encoding",
+        reading.given("encoding")
+        or chardet.detect(content, include_encodings=_DETECTED, max_bytes=len(content), compat_names=False)["encoding"],
     )
-    guess = min((match.encoding for match in matches), key=_USUAL_ENCODINGS.index, default="")
-    encoding = reading.choose("encoding", guess.replace("_", "-") or None)
     if not encoding:
         raise reading.refusal(f"this is no text or format that mlviz knows. Set {reading.option_name('encoding')}.")
+    if encoding.startswith("cp"):
+        _ask_code_page(reading, content, encoding)
     with reading.parsing(f"{encoding} text"):
-        text = file.content.decode(encoding).removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+        text = content.decode(encoding).removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
     if (position := text.find("\0")) >= 0:
         cause = "a NUL character. The file is not text, or is in another encoding."
         raise reading.refusal(cause, f"line {text.count(chr(10), 0, position) + 1}")
     return text
+
+
+def _ask_code_page(reading: Reading, content: bytes, assumed: str) -> None:
+    """A file does not say which code page it is in, but its owner knows the names."""
+    marks = islice(re.finditer(rb"[\x80-\xff][\w\x80-\xff]{0,20}", content), 200)
+    words = [re.findall(rb"[A-Za-z]*$", content[max(at.start() - 12, 0) : at.start()])[0] + at[0] for at in marks]
+    telling = [word for word in words if word.decode(assumed, "replace") != word.decode("cp1250", "replace")]
+    for word in telling[:1]:
+        spellings = {name: word.decode(name, "replace") for name in (assumed, *ENCODINGS[2:])}
+        choices = {f"{text} ({name})": {"encoding": name} for name, text in spellings.items() if "\ufffd" not in text}
+        reading.ask(f"the file is not Unicode, and is read as {assumed}. Is {spellings[assumed]!r} right?", choices)

@@ -1,69 +1,108 @@
-"""GraphML, GEXF and GML files, and networkx graphs."""
+"""Links, labels and names from a graph, whichever format it came in."""
 
-import io
-import warnings
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from defusedxml import ElementTree
 from scipy import sparse
 
 from mlviz.core import limits
 from mlviz.core.arrays import Bools, Floats
 from mlviz.io import headers
-from mlviz.io.cells import as_text, text_of
-from mlviz.io.files import File, decode
-from mlviz.io.labels import is_caption, named_label_columns, read_labels
+from mlviz.io.cells import as_text
+from mlviz.io.features import read_features
+from mlviz.io.labels import ask_label_columns, is_caption, named_label_columns, read_labels
 from mlviz.io.links import read_weights
+from mlviz.io.node_columns import NODE_ROLES, open_columns, own_rows
 from mlviz.io.options import NONE
 from mlviz.io.parts import Labels, Links, Parts
 from mlviz.io.reading import Reading, listing
-from mlviz.io.table import Table, choose_label_columns
+from mlviz.io.table import Table
 
-GRAPH_FORMATS = {"graphml": "GraphML", "gexf": "GEXF", "gml": "GML"}
-
-
-def load_graph(reading: Reading, file: File) -> Any:
-    import networkx as nx
-
-    with reading.parsing(GRAPH_FORMATS[file.format]), warnings.catch_warnings():
-        warnings.simplefilter("ignore")  # about ports and untyped keys, which do not matter here
-        if file.format == "gml":
-            # Many files repeat links without declaring a multigraph, which the parser would refuse.
-            graph = nx.parse_gml(decode(reading, file).replace("[", "[ multigraph 1 ", 1), label=None)
-            captions = {node: text_of(caption) for node, caption in graph.nodes(data="label")}
-            distinct = all(captions.values()) and len(set(captions.values())) == len(graph)
-            return nx.relabel_nodes(graph, captions) if distinct else graph
-        # Entities are declared before the first element, and defusedxml refuses them there.
-        next(ElementTree.iterparse(io.BytesIO(file.content), events=["start"]))
-        return (nx.read_graphml if file.format == "graphml" else nx.read_gexf)(io.BytesIO(file.content))
+_VIEW_STATES = ("selected", "hidden", "visible", "fixed", "locked", "expanded", "known", "bipartite")
+"""Yes-or-no attributes that programs keep for themselves."""
 
 
-def read_graph(reading: Reading, graph: Any, with_labels: bool) -> Parts:
-    limits.check_size(len(graph), graph.number_of_edges(), subject=reading.name)
-    ids = as_text(graph)
+@dataclass
+class Graph:
+    nodes: dict[Any, dict[str, Any]] = field(default_factory=dict)
+    links: list[tuple[Any, Any, dict[str, Any]]] = field(default_factory=list)
+    lines: list[int] = field(default_factory=list)
+    """Where each link stands, if the format tells."""
+    is_directed: bool = False
+    is_named_by_label: bool = False
+    """In GML and Pajek the ids only count the nodes, so distinct captions take their place."""
+
+    @classmethod
+    def of(cls, graph: Any) -> "Graph":
+        """From networkx."""
+        for_nodes, for_links = (graph.graph.get(f"{owner}_default", {}) for owner in ("node", "edge"))
+        nodes = {node: for_nodes | data for node, data in graph.nodes(data=True)}
+        links = [(first, second, for_links | data) for first, second, data in graph.edges(data=True)]
+        return cls(nodes, links, is_directed=graph.is_directed())
+
+    def link(self, first: str, second: str, attributes: dict[str, Any], is_directed: bool, place: int = 0) -> None:
+        """Undirected links between the same nodes add up, whichever end is named first."""
+        self.is_directed |= is_directed
+        self.links.append((first, second, attributes) if is_directed or first < second else (second, first, attributes))
+        self.lines += [place] if place else []
+
+
+def read_graph(reading: Reading, graph: Graph, with_labels: bool) -> Parts:
+    nodes: dict[Any, dict[str, Any]] = graph.nodes | {
+        end: {} for link in graph.links for end in link[:2] if end not in graph.nodes
+    }
+    limits.check_size(len(nodes), len(graph.links), subject=reading.name)
+    ids, aliases = as_text(nodes), None
     if ids.empty:
         raise reading.refusal("the graph has no nodes.")
+    captions = as_text(data.get("label") for data in nodes.values())
+    if graph.is_named_by_label and captions.is_unique and (captions != "").all():
+        ids, aliases = captions, ids
     if len(clashes := ids[ids.duplicated() | (ids == "")]):
         raise reading.refusal(f"each node needs an id of its own, and {listing(clashes, 1)} is none.")
-    parts = Parts(links=_links(reading, graph, ids))
-    defaults = graph.graph.get("node_default", {})
-    records = [defaults | {name: _listed(value) for name, value in data.items()} for data in graph.nodes.values()]
-    attributes = pd.DataFrame(records, dtype=object).drop(columns="viz", errors="ignore").rename(columns=str)
-    table = Table.from_frame(reading, attributes.set_axis(pd.Index(ids, name="id")))
-    table.unit = "node"
-    columns = table.columns[1:]
+    if graph.is_directed:
+        reading.note("the links' direction is dropped.")
+    sample = reading.sample
+    parts = Parts(links=_links(reading, graph, list(nodes), ids), aliases=aliases)
+    names = {name for data in nodes.values() for name in data} - {"viz"}
+    limits.check("cells", len(nodes) * len(names), reading.name)
+    if names:
+        records = [{name: _listed(value) for name, value in data.items() if name in names} for data in nodes.values()]
+        frame = pd.DataFrame(records, dtype=object).rename(columns=str).set_axis(pd.Index(ids, name="id"))
+        _read_attributes(Table.from_frame(reading, frame), parts, with_labels)
+    else:
+        reading.sample = sample if len(sample) else ids.head(20).to_frame("id")
+    return parts
+
+
+def _read_attributes(table: Table, parts: Parts, with_labels: bool) -> None:
+    reading, ids, id_column = table.reading, parts.ids, table.cells.columns[0]
+    table.unit, reading.possible_roles, reading.layout = "node", NODE_ROLES[1:], {}
+    reading.assign("id", id_column)
+    columns = open_columns(table, id_column)
     caption = next((c for c in columns if c.lower() in ("label", "name") and is_caption(table[c])), None)
-    if with_labels and columns:
-        chosen = choose_label_columns(reading, _guess_labels(table, [c for c in columns if c != caption]), columns)
+    if with_labels:
+        others = [column for column in columns if column != caption and column.lower() not in _VIEW_STATES]
+        by_name = named_label_columns(table, others)
+        flagged = [column for column in others if table.is_flags(column)]
+        usual = headers.named(others, {"club", "value", "gt"})[:1]
+        chosen = table.choose_labels(by_name or flagged or usual)
+        if not by_name and (flagged or not usual) and (len(flagged) == 1 or any(map(table.is_category, others))):
+            ask_label_columns(table, chosen, others)
         parts.labels = read_labels(table, ids, chosen) if chosen else None
         if parts.labels and "known" in columns and "known" not in chosen and table.is_flags("known"):
             _forget_predictions(parts.labels, table.flags("known") == 0)
-        caption = None if caption in chosen else caption
-    if caption and table[caption].tolist() != ids.tolist():
-        parts.node_names = dict(zip(ids, table[caption], strict=True))
-    return parts
+    if kept := [column for column in table.pick("keep_columns") if column not in reading.roles]:
+        parts.features = read_features(table, ids, kept)
+    if caption and caption not in reading.roles:
+        if table[caption].tolist() == ids.tolist():
+            reading.assign("id", caption)
+        else:
+            reading.layout["name_column"] = caption
+            parts.aliases = table[caption].reset_index(drop=True) if parts.aliases is None else parts.aliases
+    parts.rows += own_rows(table, ids, advice="To use one as a feature, set keep_columns")
 
 
 def _forget_predictions(labels: Labels, predicted: Bools) -> None:
@@ -76,23 +115,23 @@ def _listed(value: Any) -> Any:
     return list(value) if isinstance(value, tuple) else value
 
 
-def _guess_labels(table: Table, columns: list[str]) -> list[str]:
-    flagged = [column for column in columns if table.is_flags(column)]
-    usual = headers.named(columns, {"club", "value", "gt"})
-    return named_label_columns(table, columns) or flagged or usual[:1]
-
-
-def _links(reading: Reading, graph: Any, ids: pd.Series) -> Links:
-    edges = list(graph.edges(data=True))
-    position = {node: position for position, node in enumerate(graph)}
-    ends = np.array([(position[first], position[second]) for first, second, _ in edges], int).reshape(-1, 2)
-    names = sorted({name for *_, data in edges for name in data if isinstance(name, str)})
+def _links(reading: Reading, graph: Graph, nodes: list[Any], ids: pd.Series) -> Links:
+    position = {node: position for position, node in enumerate(nodes)}
+    ends = np.array([(position[first], position[second]) for first, second, _ in graph.links], int).reshape(-1, 2)
+    names = sorted({name for *_, data in graph.links for name in data if isinstance(name, str)})
     usual = [name for word in ("weight", "value") for name in names if name.lower() == word]
-    name = reading.choose_among("weight_column", (*usual, NONE)[0], names, optional=True)
-    weights: Floats = np.ones(len(edges))
+    ignored = reading.pick("ignore_columns", names)
+    guess = next((name for name in usual if name not in ignored), NONE)
+    name = (
+        reading.choose_among("weight_column", guess, names, optional=True)
+        if names or reading.given("weight_column")
+        else NONE
+    )
+    unused = [other for other in names if other != name]
+    reading.count(len(unused), "link attribute", f"not used: {listing(unused)}")
+    weights: Floats = np.ones(len(ends))
     if name in names:
-        default = graph.graph.get("edge_default", {}).get(name)
-        cells = as_text(data.get(name, default) for *_, data in edges).to_frame(name)
-        cells.index = [f"{first} – {second}" for first, second, _ in edges]
-        weights = read_weights(Table(reading, cells, unit="link"), name)
+        cells = as_text(data.get(name) for *_, data in graph.links).to_frame(name)
+        cells.index = graph.lines or [f"{first} – {second}" for first, second, _ in graph.links]
+        weights = read_weights(Table(reading, cells, unit="line" if graph.lines else "link"), name)
     return Links(reading, ids, sparse.coo_array((weights, tuple(ends.T)), shape=(len(ids), len(ids))))

@@ -7,16 +7,16 @@ from itertools import pairwise
 
 import pandas as pd
 
-from mlviz.io.cells import MISSING, NO, YES, is_number
+from mlviz.io.cells import MISSING, NO, YES, is_number, share_among
 
 
 def _words(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
-SOURCES = _words("source src from start head origin sender quelle von")
-TARGETS = _words("target tgt dst dest destination to end tail receiver recipient ziel nach")
-WEIGHTS = _words("weight w value count strength score frequency freq gewicht poids peso")
+SOURCES = _words("source src from start head origin sender citing quelle von")
+TARGETS = _words("target tgt dst dest destination to end tail receiver recipient cited ziel nach")
+WEIGHTS = _words("weight w value count strength score frequency freq anzahl gewicht poids peso")
 IDS = _words("id node vertex name key identifier knoten")
 LABELS = _words(
     "label class category categorie topic tag genre group community communitie interest variable modularityclass"
@@ -26,6 +26,8 @@ THINGS = _words(
     "user person author actor member employee manager customer patient friend follower paper film movie title "
     "director item product gene protein page document account parent child u v i j"
 )
+TEXTS = _words("text title description abstract summary body content bio biography")
+SPLITS = re.compile(r"(?i)split|(train|val|valid|validation|test)_masks?")
 ID_SUFFIX = r"[\W_](?i:id)$|[a-z]I[dD]$"
 ROW_NUMBERS = ("column 1", "Unnamed: 0")
 """What the column is called in which pandas and R write an index without a name."""
@@ -93,6 +95,14 @@ def _is_plainly_header(row: list[str]) -> bool:
     plain = [cell for cell in row if not cell[-1:].isdigit()]  # node1 is an id
     has_ends = named(plain, SOURCES) and named(plain, TARGETS)
     return bool(has_ends or (named(plain, IDS) and named(row, LABELS)))
+
+
+def lists_members(grid: pd.DataFrame, node_ids: pd.Series | None) -> bool:
+    """Rows such as `art ada dee`, in which all cells but the first name nodes."""
+    if node_ids is None or grid.shape[1] < 3 or share_among(grid.iloc[:200, 0], node_ids):
+        return False
+    cells = pd.concat(grid.iloc[:200, place] for place in (1, 2))
+    return cells.nunique() > 2 and share_among(cells[cells != ""], node_ids) > 0.9
 
 
 def lacks_corner(grid: pd.DataFrame, node_ids: pd.Series | None, has_commas: bool) -> bool:

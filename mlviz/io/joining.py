@@ -1,5 +1,8 @@
 """Joining links, labels and features by id, and the rules by which links merge."""
 
+from dataclasses import replace
+from typing import Any
+
 import numpy as np
 import pandas as pd
 from scipy import sparse
@@ -7,19 +10,22 @@ from scipy import sparse
 from mlviz.core import limits
 from mlviz.core.arrays import Ints, Sparse
 from mlviz.core.dataset import ONE_LABEL, Dataset
-from mlviz.io.cells import as_text, mask, natural_order, positions
-from mlviz.io.parts import Features, Labels, Links, Parts
+from mlviz.io.cells import TEXT, mask, natural_order, positions, share_among
+from mlviz.io.leaks import without_leaks
+from mlviz.io.parts import Features, Labels, Links, Parts, Rows
 from mlviz.io.reading import Reading, listing
 
 
-def join(name: str, parts: Parts, readings: list[Reading]) -> Dataset:
-    """`readings` starts with the source's."""
+def join(name: str, parts: Parts, readings: list[Reading], base: Dataset | None = None) -> Dataset:
+    """`readings` starts with the source's. Over a `base`, the parts replace its labels or features."""
     source = readings[0]
-    ids = _node_ids(source, parts)
+    for part in filter(None, (parts.labels, parts.features, *parts.rows)):
+        _resolve_aliases(parts, part)
+    ids = _node_ids(source, parts, keeps_nodes=base is not None)
     n_labels = len(parts.labels.names) if parts.labels else 0
     limits.check_size(len(ids), labels=n_labels, subject=source.name)
-    adjacency = None
-    if parts.links:
+    adjacency = base.adjacency if base else None
+    if parts.links and not base:
         adjacency = _merge(parts.links, positions(parts.links.ids, ids), len(ids))
         linked = np.diff(adjacency.indptr) > 0
         if not linked.all() and source.choose("drop_unlinked", False):
@@ -33,40 +39,75 @@ def join(name: str, parts: Parts, readings: list[Reading]) -> Dataset:
         rows = positions(ids, parts.labels.ids)
         found = rows >= 0
         labels[found], known[found] = parts.labels.values[rows[found]], parts.labels.known[rows[found]]
-        _note_lookalikes(parts.labels.reading, as_text(parts.labels.names), "label")
     (parts.labels.reading if parts.labels else source).count((~known).sum(), "node", "without labels taken as unknown")
-    _note_lookalikes(source, ids, "id")
+    _note_lookalikes(source, ids)
     if parts.labels and n_labels == 1:
         parts.labels.reading.note(ONE_LABEL[0].lower() + ONE_LABEL[1:])
+    label_names = parts.labels.names if parts.labels else []
     features = _feature_rows(parts.features, ids) if parts.features else None
-    node_ids = ids.tolist()
-    return Dataset(
-        name=name,
-        node_ids=node_ids,
-        label_names=parts.labels.names if parts.labels else [],
-        labels=labels,
-        known=known,
-        adjacency=adjacency,
-        features=features,
-        feature_names=parts.features.names if parts.features else [],
-        node_names=[parts.node_names.get(node, node) for node in node_ids] if parts.node_names else None,
-        notes=[note for reading in readings for note in reading.notes],
-    )
+    features = without_leaks(features, parts, Labels(source, ids, label_names, labels, known))
+    if features is None and adjacency is None:
+        raise source.refusal("no column is left to use as a feature.")
+    rows, roles = _rows(parts.rows, ids)
+    captions = next((rows[column] for column in roles if roles[column] == "name"), None)
+    node_names = None if captions is None else captions.astype(TEXT).mask(mask(captions == ""), ids).tolist()
+    fields: dict[str, Any] = {
+        "label_names": label_names,
+        "labels": labels,
+        "known": known,
+        "features": features.values if features else None,
+        "feature_names": features.names if features else [],
+        "notes": [note for reading in readings for note in reading.notes],
+        "questions": [question for reading in readings for question in reading.questions],
+    }
+    if roles:
+        fields |= {"rows": rows, "text_columns": [column for column in roles if roles[column] == "text"]}
+    if node_names and node_names != ids.tolist():
+        fields["node_names"] = node_names
+    if base:
+        return replace(
+            base, **fields, link_labels=base.link_labels if parts.labels and parts.labels.reading is source else None
+        )
+    return Dataset(name=name, node_ids=ids.tolist(), adjacency=adjacency, **fields)
 
 
-def _node_ids(source: Reading, parts: Parts) -> pd.Series:
+def _resolve_aliases(parts: Parts, part: Labels | Features | Rows) -> None:
+    """A file that calls more nodes by their names than by their ids is joined by name."""
+    if parts.aliases is not None and share_among(part.ids, parts.aliases) > share_among(part.ids, parts.ids):
+        alone = ~mask(parts.aliases.duplicated(keep=False))
+        places = positions(part.ids, parts.aliases[alone])
+        part.reading.note("the nodes are found by their names.")
+        ids = parts.ids[alone].take(places).reset_index(drop=True)
+        part.ids = ids.where(places >= 0, part.ids.reset_index(drop=True))
+
+
+def _rows(tables: list[Rows], ids: pd.Series) -> tuple[pd.DataFrame, dict[str, str | None]]:
+    """The tables' cells side by side in the nodes' order, and each column's role."""
+    columns, roles = {}, dict[str, str | None]()
+    for table in tables:
+        places = positions(ids, table.ids)
+        for name, cells in table.cells.items():
+            if name not in columns:
+                columns[name] = cells.array.take(places, allow_fill=True, fill_value="")
+                roles[name] = table.reading.roles.get(name)
+    return pd.DataFrame(columns, copy=False), roles
+
+
+def _node_ids(source: Reading, parts: Parts, keeps_nodes: bool) -> pd.Series:
     """The source's ids and, in a network, the ids that only the labels have."""
     ids = parts.ids
     if parts.features:
         _strangers(source, parts, parts.features, "left out")
-    if parts.labels and parts.links:
+    elif parts.rows:
+        _strangers(source, parts, parts.rows[0], "")
+    if parts.labels and parts.links and not keeps_nodes:
         ids = pd.concat([ids, _strangers(source, parts, parts.labels, "kept without links")])
     elif parts.labels:
         _strangers(source, parts, parts.labels, "left out")
-    return ids.take(natural_order(ids)).reset_index(drop=True)
+    return ids if keeps_nodes else ids.take(natural_order(ids)).reset_index(drop=True)
 
 
-def _strangers(source: Reading, parts: Parts, part: Labels | Features, fate: str) -> pd.Series:
+def _strangers(source: Reading, parts: Parts, part: Labels | Features | Rows, fate: str) -> pd.Series:
     """The part's ids that the source lacks."""
     if part.reading is source:
         return part.ids[:0]
@@ -81,7 +122,7 @@ def _strangers(source: Reading, parts: Parts, part: Labels | Features, fate: str
             f"the rows of {source.name} are numbered {parts.ids.iloc[0]} to {parts.ids.iloc[-1]}, "
             f"so there is no {listing(strangers)}."
         )
-    part.reading.count(len(strangers), "id", f"not in {source.name} {fate}: {listing(strangers)}")
+    part.reading.count(len(strangers) if fate else 0, "id", f"not in {source.name} {fate}: {listing(strangers)}")
     return strangers
 
 
@@ -112,15 +153,15 @@ def _merge(links: Links, place: Ints, n_nodes: int) -> Sparse:
     return adjacency
 
 
-def _feature_rows(features: Features, ids: pd.Series) -> Sparse:
+def _feature_rows(features: Features, ids: pd.Series) -> Features:
     rows = positions(ids, features.ids)
     features.reading.count((rows < 0).sum(), "node", "without attributes given zeros")
     zero_row = sparse.csr_array((1, len(features.names)))
-    return sparse.vstack([features.values, zero_row], format="csr")[rows]
+    return replace(features, ids=ids, values=sparse.vstack([features.values, zero_row], format="csr")[rows])
 
 
-def _note_lookalikes(reading: Reading, names: pd.Series, noun: str) -> None:
+def _note_lookalikes(reading: Reading, names: pd.Series) -> None:
     folded = names.str.lower()
     if (folded != names).any():
         alike = names[mask(folded.duplicated(keep=False))]
-        reading.count(len(alike), noun, f"that differ only in letter case kept apart: {listing(alike, 4)}")
+        reading.count(len(alike), "id", f"that differ only in letter case kept apart: {listing(alike, 4)}")

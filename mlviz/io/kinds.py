@@ -7,14 +7,29 @@ from mlviz.io.labels import named_label_columns
 from mlviz.io.table import Table
 
 
-def guess_kind(table: Table, with_labels: bool) -> str:
+def choose_kind(table: Table, with_labels: bool) -> str:
+    reading = table.reading
+    kind = reading.choose("kind", reading.given("kind") or _guess_kind(table, with_labels))
+    if (
+        kind in ("links", "table")
+        and not table.has_header
+        and table.unit == "line"
+        and (table.overflow or table.short[1:].size)
+    ):
+        assumed = "A link" if kind == "links" else "An item with features"
+        choices = {assumed: {"kind": kind}, "A node and its neighbors": {"kind": "neighbors"}}
+        reading.ask(f"the rows differ in length. Each is read as {assumed.lower()}.", choices)
+    return kind
+
+
+def _guess_kind(table: Table, with_labels: bool) -> str:
     """`with_labels` says that no other file has labels. Memberships look like links and must be asked for."""
-    options, columns = table.reading.options, table.columns[: table.width]
-    if options.member_column or options.group_column or options.min_shared:
+    given, columns = table.reading.given, [column for column in table.columns if column not in table.overflow]
+    if any(map(given, ("member_column", "group_column", "min_shared", "member_separator", "largest_group"))):
         return "memberships"
-    if options.source_column or options.target_column:
+    if given("source_column") or given("target_column"):
         return "links"
-    if options.id_column or (with_labels and options.label_columns):
+    if given("id_column") or (with_labels and given("label_columns")):
         return "table"
     if is_adjacency(table):
         return "matrix"

@@ -1,22 +1,32 @@
 """Several labels in one cell: between separators, or as a program prints a list."""
 
+import ast
+import json
 import re
+from collections.abc import Iterable
+from contextlib import suppress
+from typing import Any
 
 import pandas as pd
 
-from mlviz.io.cells import as_text, mask
+from mlviz.io.cells import as_text, mask, share_among, text_of
 from mlviz.io.options import LIST_SEPARATORS, NONE
-from mlviz.io.reading import Reading
+from mlviz.io.reading import Reading, listing
 
 # Lists of JSON, Python, NumPy and R, which no label's name looks like.
 _PLAINLY_A_LIST = r"""(?s)\[\s*(["'\d].*)?\]|\{["'].*\}|c\(["'\d].*\)|\((["']|\d+,).*\)"""
 _EMPTY_LISTS = ("()", "{}", "set()", "c()", "character(0)")
+_OBJECTS = r"""(?s)(\[\s*)?\{\s*("[^"]*"|'[^']*')\s*:.*[]}]"""
+_NAME_KEYS = ("name", "display_name", "label", "labels", "choices", "tag", "tags", "title", "value", "term")
+_MARKS = ("comma", "semicolon", "space", "#", ":", "/", "+")
 _ITEM = re.compile(r""""((?:[^"\\]|\\.)*)"|'((?:[^'\\]|\\.)*)'|([^,\s][^,]*)""")
 
 
 def split_cells(reading: Reading, cells: pd.Series, one_cell_each: bool) -> pd.Series:
     """The labels in the cells, indexed by the cell that each came from."""
     cells = cells.mask(cells.isin(_EMPTY_LISTS), "[]")
+    if (objects := mask(cells.str.fullmatch(_OBJECTS))).any():
+        cells = cells.mask(objects, as_text(cells[objects].map(lambda cell: _names_in_cell(reading, cell))))
     lists = mask(cells.str.fullmatch(_PLAINLY_A_LIST))
     bracketed = mask(cells.str.fullmatch(r"\[[^]]*\]|\{[^}]*\}"))
     if (lists | bracketed).all() and not reading.given("list_separator"):
@@ -24,12 +34,65 @@ def split_cells(reading: Reading, cells: pd.Series, one_cell_each: bool) -> pd.S
     items = cells[~lists]
     if len(items):
         name = reading.choose("list_separator", _guess_separator(items, one_cell_each))
+        ask_about_separator(reading, "list_separator", items, name, "label")
         if name != NONE:
             items = items.str.split(LIST_SEPARATORS.get(name, name), regex=False).explode()
     return as_text(pd.concat([items.astype(object), cells[lists].astype(object).map(_list_items).explode()]))
 
 
+def ask_about_separator(
+    reading: Reading, option: str, cells: pd.Series, assumed: str, noun: str, marks: Iterable[str] = _MARKS
+) -> None:
+    """Pieces that recur across distinct cells are a list. Pieces that never do may be one name."""
+    cells = cells.head(5000).reset_index(drop=True)
+    if assumed == "comma" and _pieces(cells, ",").is_unique:
+        example = listing(cells[mask(cells.str.contains(","))], 1)
+        choices = {"Split at commas": {option: "comma"}, "Keep them whole": {option: NONE}}
+        reading.ask(f"{example} is read as several {noun}s.", choices)
+    for name in marks if assumed == NONE else ():
+        pieces = _pieces(cells, LIST_SEPARATORS.get(name, name))
+        lists = pieces[pieces.index.duplicated(keep=False)]
+        alone = pieces[~pieces.index.duplicated(keep=False)]
+        are_known = lists.isin(alone).groupby(level=0).all()
+        if len(lists) and (are_known.any() or pieces.nunique() < len(cells) or _all_recur(lists, pieces)):
+            example = listing([cells[are_known.idxmax()]])
+            plural = f"{name}s" if name.isalpha() else repr(name)
+            choices = {"Keep them whole": {option: NONE}, f"Split at {plural}": {option: name}}
+            reading.ask(f"{example} is read as one {noun}, but looks like a list.", choices)
+            return
+
+
+def _all_recur(lists: pd.Series, pieces: pd.Series) -> bool:
+    return share_among(lists, pieces[mask(pieces.duplicated())]) > 0.7
+
+
+def _pieces(cells: pd.Series, mark: str) -> pd.Series:
+    pieces = as_text(cells.str.split(mark, regex=False).explode())
+    return pieces[mask(pieces != "")]
+
+
+def _names_in_cell(reading: Reading, cell: str) -> list[str]:
+    with reading.parsing(f"labels, at {listing([cell])}"):
+        return _names_in(json.loads(cell) if re.match(r'[[{\s]*"', cell) else ast.literal_eval(cell))
+
+
+def _names_in(value: Any) -> list[str]:
+    """The labels in `[{"id": 7, "name": "art"}]`, `{"choices": ["art"]}` or `{"art": true, "law": false}`."""
+    if isinstance(value, list):
+        return [name for item in value for name in _names_in(item)]
+    if not isinstance(value, dict):
+        return [text_of(value)]
+    if all(flag in (0, 1, "0", "1") for flag in value.values()):
+        return [name for name, flag in value.items() if flag in (1, "1")]
+    if not (keys := [key for key in _NAME_KEYS if key in value] or (list(value) if len(value) == 1 else [])):
+        raise ValueError("no key is called name or label")
+    return _names_in(value[keys[0]])
+
+
 def _list_items(cell: str) -> list[str]:
+    if cell.startswith('["') and "\\" in cell:
+        with suppress(ValueError, RecursionError):
+            return list(map(text_of, json.loads(cell)))
     inside = cell.removeprefix("c")[1:-1]
     if re.fullmatch(r"[\d\s]+", inside):  # NumPy puts no commas
         return inside.split()

@@ -5,36 +5,59 @@ import pandas as pd
 from scipy import sparse
 
 from mlviz.core import limits
+from mlviz.core.arrays import Floats
 from mlviz.io import headers
-from mlviz.io.cells import factorize, mask, natural_order, positions, unsplit_lists
+from mlviz.io.cells import as_text, factorize, mask, natural_order, positions, unsplit_lists
 from mlviz.io.label_lists import split_cells
+from mlviz.io.node_columns import NODE_ROLES, open_columns, own_rows
+from mlviz.io.options import NONE
 from mlviz.io.parts import Labels, Parts
-from mlviz.io.reading import listing
+from mlviz.io.reading import Reading, listing
 from mlviz.io.row_ids import ids_by_row, node_column
-from mlviz.io.table import Table, choose_label_columns
+from mlviz.io.table import Table
 
 MOSTLY_DISTINCT = 0.6
 _BOOKKEEPING = ("timeset", "Interval", *headers.ROW_NUMBERS)
 """Columns that Gephi, pandas and R add by themselves."""
+_CAPTIONS = ("label", "modularityclass")
+"""Gephi's, which are no rivals to a column of the user's."""
 _PLACEHOLDERS = ("?", "N/A", "n/a", "#N/A", "NaN", "nan")
 
 
 def read_label_table(table: Table, source: Parts) -> Labels:
+    reading = table.reading
+    reading.possible_roles = tuple(role for role in NODE_ROLES if role != "feature")
     id_column = node_column(table, source)
-    others = [column for column in table.columns if column != id_column]
-    columns = choose_label_columns(table.reading, _guess_columns(table, others), others)
-    if others and not columns and not table.reading.given("label_columns"):
-        raise table.reading.refusal(f"which of {listing(others, 12)} hold the labels? Set label_columns.")
+    others = open_columns(table, id_column)
+    columns = table.choose_labels(_guess_columns(table, others))
+    if others and not columns and not reading.given("label_columns"):
+        choices = {name: {"label_columns": (name,)} for name in others[:12]}
+        raise reading.refusal(f"which of {listing(others, 12)} hold the labels? Set label_columns.", choices=choices)
     ids = table.ids(id_column) if id_column else ids_by_row(table, source)
     unused = [column for column in others if column not in columns]
+    # A list of labels may be short, but a cell that is missing before it would shift another into its place.
+    if unused and table.has_header and not table.overflow:
+        table.check_widths()
     switch = next((column for column in headers.named(unused, headers.WEIGHTS) if table.is_flags(column)), None)
     if switch and len(columns) == 1 and not table.is_flags(columns[0]):
-        unused.remove(switch)
+        reading.assign("label", switch)
         labels = _from_switched_rows(table, ids, columns[0], switch)
     else:
+        rivals = [column for column in headers.named(unused, headers.LABELS) if headers.word(column) not in _CAPTIONS]
+        if any(map(table.is_category, rivals if headers.named(columns, headers.LABELS) else unused)):
+            ask_label_columns(table, columns, others)
         labels = read_labels(table, ids, columns)
-    table.reading.count(len(unused), "column", f"not used: {listing(unused)}")
+    source.rows += own_rows(table, ids)
     return labels
+
+
+def ask_label_columns(table: Table, chosen: list[str], columns: list[str]) -> None:
+    flagged = [column for column in columns if table.is_flags(column)]
+    others = [[column] for column in columns if table.is_category(column)][:8]
+    options = [chosen, *others, flagged, [column for column in flagged if column not in chosen], []]
+    choices = {listing(each) or "No labels": {"label_columns": tuple(each) or (NONE,)} for each in options}
+    assumed = f"{listing(chosen)} {'is' if len(chosen) == 1 else 'are'}" if chosen else "None is"
+    table.reading.ask(f"which columns hold the labels? {assumed} assumed.", choices)
 
 
 def _from_switched_rows(table: Table, ids: pd.Series, column: str, switch: str) -> Labels:
@@ -80,12 +103,25 @@ def _guess_columns(table: Table, others: list[str]) -> list[str]:
         return others
     others = [column for column in others if column not in _BOOKKEEPING or table.is_flags(column)]
     headed = [column for column in others if column not in table.overflow]
-    flagged = [column for column in headed if table.share_of_flags(column) > 0.5]
+    flagged = [column for column in headed if _share_of_flags(table, column) > 0.5]
     if flagged == headed or len(headed) == 1:
         return others
     if by_name := named_label_columns(table, headed) or ([] if flagged else headers.named(headed, headers.LABELS)):
         return by_name + (table.overflow if by_name[-1] == headed[-1] else [])
     return flagged
+
+
+def _label_flags(table: Table, column: str) -> Floats:
+    """Like `Table.flags`, with -2 for a cell that is −1 or the user's word for a missing label."""
+    values = table.flags(column)
+    if (values < 0).any() and not table.is_bulky(column):
+        return np.where(table[column].isin(["-1", "-1.0", "−1", table.reading.given("missing_label")]), -2, values)
+    return values
+
+
+def _share_of_flags(table: Table, column: str) -> float:
+    values = _label_flags(table, column)
+    return float(np.mean(values[~np.isnan(values)] != -1)) if not np.isnan(values).all() else 1
 
 
 def read_labels(table: Table, ids: pd.Series, columns: list[str]) -> Labels:
@@ -103,25 +139,39 @@ def _guess_layout(table: Table, columns: list[str]) -> str:
         values = table[columns[0]].str.lower()
         return "columns" if values.isin(["true", "false", ""]).all() and (values != "").any() else "names"
     if not table.has_header:
-        return "columns" if all((table.flags(c) >= 0).all() for c in columns) else "names"
-    shares = [table.share_of_flags(column) for column in columns]
+        return "columns" if all(np.isin(_label_flags(table, c), (0, 1, -2)).all() for c in columns) else "names"
+    shares = [_share_of_flags(table, column) for column in columns]
     numbered = len(headers.named(columns, headers.LABELS)) == len(columns)  # label 1, label 2, ...
+    if numbered and shares and 0.8 <= min(shares) < 1 and table.reading.given("label_layout") is None:
+        column = columns[int(np.argmin(shares))]
+        row = table.cells.index[(_label_flags(table, column) == -1).argmax()]
+        choices = {"Label names": {"label_layout": "names"}, "0/1 columns": {"label_layout": "columns"}}
+        cause = f"a cell of {column!r} is neither 0 nor 1, so all cells are read as label names."
+        table.reading.ask(cause, choices, f"{table.unit} {row}")
     return "columns" if all(share == 1 if numbered else share >= 0.5 for share in shares) else "names"
 
 
 def _from_flags(table: Table, ids: pd.Series, columns: list[str]) -> Labels:
     reading = table.reading
-    if table.has_header:
-        table.refuse_overflow()
+    if table.has_header and reading.prefix and not reading.settings.get(reading.option_name("short_rows")):
+        table.check_widths()
     rows, nodes = factorize(ids)
     limits.check_size(len(nodes), labels=len(columns), subject=reading.name)
     values, filled = np.zeros((len(nodes), len(columns)), bool), np.zeros(len(rows), int)
+    # Beside 0 and 1, −1 stands for not given. Beside 1 alone, it stands for no.
+    is_signed = reading.given("missing_label") in (None, "?") and not any(
+        (table.flags(column) == 0).any() for column in columns
+    )
     for label, column in enumerate(columns):
-        cells = table.flags(column)
+        cells = _label_flags(table, column)
+        cells = np.where(cells == -2, 0 if is_signed else np.nan, cells)
         table.refuse_rows(cells < 0, column, "{cell} in the label column {column} is neither 0 nor 1.")
         values[rows[cells == 1], label] = True
         filled += cells >= 0
     known = np.bincount(rows, filled, len(nodes)) > 0
+    if is_signed and (known & ~values.any(axis=1)).any() and any((table.flags(c) < 0).any() for c in columns):
+        choices = {"No": {"missing_label": "?"}, "Not known": {"missing_label": "-1"}}
+        reading.ask("−1 is read as no, so a row of −1 is known to have no label.", choices)
     reading.count(len(rows) - len(nodes), "row", "merged with an earlier one for the same node")
     reading.count((len(columns) - filled[filled > 0]).sum(), "empty cell", "in filled rows taken as 0")
     reading.count((known & ~values.any(axis=1)).sum(), "all-zero row", "taken as known to have no label")
@@ -138,8 +188,8 @@ def _from_names(table: Table, ids: pd.Series, columns: list[str]) -> Labels:
     # Each distinct cell is split once, however many rows have it.
     codes, distinct = factorize(pd.concat([ids[:0], *cells]))
     items = split_cells(reading, distinct, one_cell_each=len(rows) == len(nodes) and len(columns) == 1)
-    missing = reading.choose("missing_label", _guess_placeholder(items))
-    items = items[mask(~items.isin(["", missing or ""]))]
+    missing = reading.choose("missing_label", _guess_placeholder(items) or guess_unlabeled(reading, set(items)))
+    items = _merge_cases(reading, items[mask(~items.isin(["", missing or ""]))])
     item_labels, names = factorize(items)
     limits.check_size(len(nodes), labels=len(names), subject=reading.name)
 
@@ -148,12 +198,41 @@ def _from_names(table: Table, ids: pd.Series, columns: list[str]) -> Labels:
     mentions = node_cells.tocsr() @ cell_labels.tocsr()
     reading.count(mentions.sum() - mentions.nnz, "repeated label", "of a node counted once")
     if len(suspects := names[mask(names.isin(["NA", "null", "NULL", "None", "none", "-"]))]):
-        reading.note(f"{listing(suspects)} is read as a label. If it stands for no label, set missing_label.")
+        word = suspects.iloc[0]
+        choices = {"It is a label": {"missing_label": missing or "?"}, "It means not known": {"missing_label": word}}
+        reading.ask(f"{word!r} is read as a label.", choices)
     lists = unsplit_lists(names)
     reading.count(len(lists), "label", f"kept whole, though like a list of others: {listing(lists)}")
     order = natural_order(names)
     values = mentions[:, order].astype(bool).toarray()
     return Labels(reading, nodes, names.take(order).tolist(), values, values.any(axis=1))
+
+
+def guess_unlabeled(reading: Reading, classes: set[str]) -> str | None:
+    """Among classes that count from 0, −1 marks the unlabeled. Among −1, 0 and 1 it may be a class itself."""
+    others = classes - {"-1", ""}
+    if "-1" not in classes or len(others) < 2 or not all(map(str.isdecimal, others)):
+        return None
+    choices = {"It means not known": {"missing_label": "-1"}, "It is a label": {"missing_label": "?"}}
+    if others == {"0", "1"}:
+        reading.ask("−1 is read as a label.", dict(reversed(choices.items())))
+        return None
+    reading.ask("−1 is read as not known.", choices)
+    return "-1"
+
+
+def _merge_cases(reading: Reading, items: pd.Series) -> pd.Series:
+    folded = items.str.lower()
+    if folded.nunique() == items.nunique():
+        return items
+    spellings = items.drop_duplicates().sort_values()
+    alike = spellings[mask(spellings.str.lower().duplicated(keep=False))]
+    pair = alike[mask(alike.str.lower() == alike.iloc[0].lower())]
+    choices = {"Keep them apart": {"label_case": "keep"}, "Merge them": {"label_case": "merge"}}
+    reading.ask(f"{listing(pair)} differ only in letter case, and are read as different labels.", choices)
+    if reading.choose("label_case", "keep") == "keep":
+        return items
+    return as_text(folded.map(dict(zip(spellings.str.lower(), spellings, strict=True))))
 
 
 def _guess_placeholder(items: pd.Series) -> str | None:

@@ -1,39 +1,104 @@
-"""Links from a table: a list of links, or a list of memberships."""
+"""Links from a table that has a row for each."""
+
+from itertools import combinations
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
 
 from mlviz.core import limits
-from mlviz.core.arrays import Floats
+from mlviz.core.arrays import Floats, Ints
 from mlviz.io import headers
-from mlviz.io.cells import as_text, factorize, mask, unsplit_lists
+from mlviz.io.cells import factorize, is_number, mask, share_among, unsplit_lists
+from mlviz.io.options import NONE
 from mlviz.io.parts import Links
 from mlviz.io.reading import listing
 from mlviz.io.table import Table
 
-_LIST_MARK = "[;|\n]"
+_LIKE_A_TIME = r"(19|20)\d\d|\d{9,13}"
 _DATE = r"(\d{4}-\d\d-\d\d|\d\d?[./]\d\d?[./]\d{4})($|[ T])"
 
 
 def read_links(table: Table) -> Links:
     reading = table.reading
-    source, target = _choose_pair(table, "source_column", "target_column")
+    reading.possible_roles = ("link end", "weight", "ignored")
+    source, target = choose_pair(table, "source_column", "target_column")
+    reading.assign("link end", source, target)
+    is_unsure = _ask_about_ends(table, source, target)
     weight = table.choose_column("weight_column", _guess_weight(table, source, target), optional=True)
-    table.refuse_overflow(but=weight)
-    if unused := [column for column in table.columns if column not in (source, target, weight)]:
-        reading.count(len(unused), "column", f"not used: {listing(unused)}")
+    reading.assign("weight", weight)
+    if not is_unsure:
+        _ask_about_weight(table, weight)
+    table.check_widths(but=weight)
+    unused = [column for column in table.cells if column not in reading.roles]
+    reading.count(len(unused), "column", f"not used: {listing(unused)}")
     n_rows = len(table.cells)
     limits.check("links", n_rows, reading.name)
     ends, ids = factorize(pd.concat([table.ids(source), table.ids(target)], ignore_index=True))
+    _ask_about_header(table, ends, ids)
     # Ids are numbered as they first appear, so here no target was seen as a source.
-    if n_rows > 10 and ends[n_rows:].min() > ends[:n_rows].max():
-        reading.note("no id is on both sides. If these are members and their groups, set kind to memberships.")
+    if n_rows > 10 and ends[n_rows:].min() > ends[:n_rows].max() > 0 and not is_unsure:
+        choices = {"Links": {"kind": "links"}, "Members and their groups": {"kind": "memberships"}}
+        choices |= {"Items with features": {"kind": "table"}} if unused else {}
+        if not (table.has_header and headers.link_ends(table.columns)):
+            reading.ask(f"no id is in both {source!r} and {target!r}. The rows are read as links.", choices)
     lists = unsplit_lists(ids)
     reading.count(len(lists), "id", f"kept whole, though like a list: {listing(lists)}. Give each link its own row")
     weights = read_weights(table, weight) if weight else np.ones(n_rows)
     entries = sparse.coo_array((weights, (ends[:n_rows], ends[n_rows:])), shape=(len(ids), len(ids)))
     return Links(reading, ids, entries)
+
+
+def _ask_about_ends(table: Table, source: str, target: str) -> bool:
+    """The ends of links share ids, and neither just counts the rows."""
+    if len(table.columns) < 3 or (source, target) == headers.link_ends(table.columns):
+        return False
+    heads = {column: table.head(column) for column in table.columns[:10] if not table.has_fractions(column)}
+    counts_rows = len(table.cells) > 4 and bool((pd.to_numeric(table.head(source), "coerce").diff()[1:] == 1).all())
+    if not counts_rows and share_among(table.head(source), table[target]):
+        return False
+    pairs = [
+        pair
+        for pair in combinations(heads, 2)
+        if source not in pair
+        and min(heads[end].nunique() for end in pair) > 2
+        and share_among(*map(heads.__getitem__, pair))
+    ]
+    choices = {
+        f"{first!r} and {second!r}": {"source_column": first, "target_column": second}
+        for first, second in [(source, target), *pairs[:6]]
+    }
+    cause = f"which columns are the ends of a link? {source!r} and {target!r} are assumed."
+    return bool(pairs) and table.reading.ask(cause, choices)
+
+
+def _ask_about_weight(table: Table, weight: str | None) -> None:
+    others = [column for column in table.columns[:12] if column not in table.reading.roles]
+    others = [c for c in others if not headers.named([c], headers.NOT_WEIGHTS) and c not in headers.ROW_NUMBERS]
+    others = [c for c in others if table.head(c).str.fullmatch(r"[\d.,eE+-]+").all() and not headers.is_node_name(c)]
+    others = [c for c in others if not table.head(c).str.fullmatch(_LIKE_A_TIME).all() and table.share_of_numbers(c)]
+    if weight and table.has_header:
+        is_sure = "weight" in weight.lower() or bool(headers.named([weight], headers.WEIGHTS))
+    else:  # three columns without names are the usual weighted edge list
+        is_sure = not others and not (weight and table.head(weight).str.fullmatch(_LIKE_A_TIME).all())
+    if not is_sure:
+        choices = {repr(c) if c else "No weights": {"weight_column": c or NONE} for c in (weight, *others, None)}
+        assumed = f"{weight!r} is read as the links' weight" if weight else "no column is read as the links' weight"
+        table.reading.ask(f"{assumed}.", choices)
+
+
+def _ask_about_header(table: Table, ends: Ints, ids: pd.Series) -> None:
+    """A first link that touches no other, in a network that is otherwise joined up, may be two column names."""
+    first = ends[[0, len(ends) // 2]]
+    if table.has_header or np.isin(ends, first).sum() > 2 or len(ids) == len(ends):
+        return
+    names = ids.take(first).tolist()
+    if not any(map(is_number, names)) and not set(map(headers.word, names)) <= set(
+        map(headers.word, ids[2:100].drop(first, errors="ignore"))
+    ):
+        choices = {"It is a link": {"header": False}, "It names the columns": {"header": True}}
+        place = f"{table.unit} {table.cells.index[0]}"
+        table.reading.ask(f"{listing(names)} is read as a link, but neither occurs again.", choices, place)
 
 
 def read_weights(table: Table, column: str) -> Floats:
@@ -44,47 +109,7 @@ def read_weights(table: Table, column: str) -> Floats:
     return np.where(empty, 1, weights)
 
 
-def read_memberships(table: Table) -> Links:
-    """Link the members that share groups. The weight is the number of groups they share."""
-    reading = table.reading
-    member, group = _choose_pair(table, "member_column", "group_column")
-    min_shared = reading.choose("min_shared", 1)
-    table.refuse_overflow()
-    pairs = pd.DataFrame({column: table.ids(column) for column in (member, group)})
-    for column in (member, group):
-        pairs = _one_per_row(table, pairs, column)
-    (members, ids), (groups, group_ids) = factorize(pairs[member]), factorize(pairs[group])
-    belongs = sparse.coo_array((np.ones(len(members)), (members, groups))).tocsr()
-    reading.count(len(members) - belongs.nnz, "repeated membership", "counted once")
-    belongs.data[:] = 1
-    sizes = belongs.sum(axis=0)
-    largest = f"{reading.name}, whose largest group is {listing([group_ids[sizes.argmax()]])},"
-    limits.check("links made by a projection", (sizes * (sizes - 1) / 2).sum(), largest)
-    shared = sparse.triu(belongs @ belongs.T, k=1, format="coo")
-    weak = shared.data < min_shared
-    reading.count(len(group_ids), "group", f"projected into links among {len(ids):,} members")
-    reading.count(weak.sum(), "pair", f"with fewer than {min_shared} shared groups left unlinked")
-    shared.data[weak] = 0
-    shared.eliminate_zeros()
-    return Links(reading, ids, shared)
-
-
-def _one_per_row(table: Table, pairs: pd.DataFrame, column: str) -> pd.DataFrame:
-    """Split lists such as `ada; bo`. A title with a semicolon is no list: its parts do not recur."""
-    is_list = mask(pairs[column].str.contains(_LIST_MARK))
-    if not is_list.any() or _split_cells(pairs[[column]].drop_duplicates(), column)[column].is_unique:
-        return pairs
-    table.reading.count(is_list.sum(), "list", f"in the column {listing([column])} split")
-    return _split_cells(pairs, column)
-
-
-def _split_cells(rows: pd.DataFrame, column: str) -> pd.DataFrame:
-    rows = rows.assign(**{column: rows[column].str.split(_LIST_MARK, regex=True)}).explode(column, ignore_index=True)
-    rows[column] = as_text(rows[column])
-    return rows[mask(rows[column] != "")]
-
-
-def _choose_pair(table: Table, first_option: str, second_option: str) -> tuple[str, str]:
+def choose_pair(table: Table, first_option: str, second_option: str) -> tuple[str, str]:
     reading, columns = table.reading, table.columns
     if len(columns) < 2:
         raise reading.refusal(
@@ -93,9 +118,9 @@ def _choose_pair(table: Table, first_option: str, second_option: str) -> tuple[s
         )
     if table.has_header and len(columns) > 2 and columns[0] in headers.ROW_NUMBERS:
         columns = columns[1:]
-    dates = [column for column in columns[:4] if table[column].head(100).str.match(_DATE).all()]
+    dates = [column for column in columns[:4] if table.head(column, 100).str.match(_DATE).all()]
     likely = [*(headers.link_ends(columns) or ()), *sorted(columns, key=lambda c: len(columns) > 2 and c in dates)]
-    taken = reading.given(second_option) and reading.find(second_option, reading.given(second_option), table.columns)
+    taken = reading.given(second_option) and table.choose_column(second_option, None)
     first = table.choose_column(first_option, next(column for column in likely if column != taken))
     second = table.choose_column(second_option, next(column for column in likely if column != first))
     if first == second:

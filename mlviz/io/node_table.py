@@ -1,13 +1,12 @@
 """A table with one row for each of some nodes of a dataset, such as scores or a split."""
 
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
 from mlviz.io.cells import as_text, mask, positions
-from mlviz.io.files import Upload, open_file
+from mlviz.io.files import file_name, is_file, open_file
 from mlviz.io.options import ReadOptions
 from mlviz.io.reading import Reading
 from mlviz.io.tabular import read_table
@@ -21,11 +20,12 @@ def read_node_table(source: Any, node_ids: Sequence[str], what: str = "table") -
     The result is indexed by each row's place in `node_ids`. Columns of numbers become floats, with NaN
     for a missing one, and the others stay text. `what` names a DataFrame in messages.
     """
-    is_file = isinstance(source, Upload | str | Path)
-    reading = Reading(Path(getattr(source, "name", source)).name if is_file else what, ReadOptions())
+    reading = Reading(file_name(source) if is_file(source) else what, ReadOptions())
     ids = as_text(node_ids)
-    table = read_table(reading, open_file(reading, source) if is_file else source, ids)
-    table.refuse_overflow()
+    table = read_table(reading, open_file(reading, source) if is_file(source) else source, ids)
+    table.check_widths()
+    if len(table.short):
+        raise reading.refusal("the row lacks a cell.", f"line {table.short[0]}")
     id_column = next((name for name in table.columns if name.lower() in _ID_COLUMNS), table.columns[0])
     nodes = positions(table.ids(id_column), ids)
     table.refuse_rows(nodes < 0, id_column, "{cell} in the column {column} is not the id of a node.")

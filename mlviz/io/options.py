@@ -11,6 +11,7 @@ NONE = "none"
 SEPARATORS = {"tab": "\t", "semicolon": ";", "comma": ",", "pipe": "|", "space": " "}
 LIST_SEPARATORS = SEPARATORS | {"newline": "\n"}
 ENCODINGS = ("utf-8", "utf-16", "cp1252", "cp1250", "cp1251", "mac-roman", "shift-jis", "gb18030")
+_SHORT_ROWS = ("fill", "skip")
 _SPELLINGS = {mark: name for name, mark in SEPARATORS.items()} | {
     "\\t": "tab",
     "whitespace": "space",
@@ -24,17 +25,18 @@ def _option(help: str, *choices: str, is_open: bool = False) -> Any:
 
 @dataclass(frozen=True, kw_only=True)
 class ReadOptions:
-    """How to read the files. Whatever is left as None is guessed, and the guess is noted.
+    """How to read the files. Whatever is left as None comes from the format or the column names, or is assumed.
 
     A column is given by its name or by its number, counted from 1.
     """
 
-    kind: str | None = _option("What the rows hold.", "links", "table", "memberships", "matrix")
+    kind: str | None = _option("What the rows hold.", "links", "table", "memberships", "matrix", "neighbors")
     separator: str | None = _option("What separates the cells.", *SEPARATORS, is_open=True)
     encoding: str | None = _option("The text encoding.", *ENCODINGS, is_open=True)
     decimal: str | None = _option("The decimal mark.", "point", "comma")
     skip_lines: int | None = _option("How many lines to pass over at the top.")
     header: bool | None = _option("Whether the first row names the columns.")
+    short_rows: str | None = _option("Whether rows that lack cells get empty ones, or are left out.", *_SHORT_ROWS)
     sheet: str | None = _option("The sheet of a workbook.")
     archive_file: str | None = _option("The file inside a zip archive.")
 
@@ -43,17 +45,30 @@ class ReadOptions:
     weight_column: str | None = _option("The column or link attribute with the weights, or none.")
     member_column: str | None = _option("The side of a membership table that becomes the nodes.")
     group_column: str | None = _option("The side of a membership table that links them.")
+    member_separator: str | None = _option(
+        "What separates the members in a cell.", NONE, *LIST_SEPARATORS, is_open=True
+    )
+    largest_group: int | None = _option("Groups with more members than this are left out.")
     min_shared: int | None = _option("How many groups two members must share to be linked.")
     drop_unlinked: bool | None = _option("Whether to leave out nodes without links.")
     id_column: str | None = _option("The column that names a feature table's rows, or none.")
-    network_variable: str | None = _option("The MATLAB variable with the links, or none.")
-    label_variable: str | None = _option("The MATLAB variable with the labels, or none.")
-    feature_variable: str | None = _option("The MATLAB variable with the features, or none.")
+    network_variable: str | None = _option("The MATLAB or NumPy variable with the links, or none.")
+    label_variable: str | None = _option("The MATLAB or NumPy variable with the labels, or none.")
+    feature_variable: str | None = _option("The MATLAB or NumPy variable with the features, or none.")
+
+    ignore_columns: tuple[str, ...] | None = _option("Columns to leave out, in any of the files; * matches any text.")
+    keep_columns: tuple[str, ...] | None = _option("Columns to use as features, even if they look like labels or text.")
+    text_columns: tuple[str, ...] | None = _option("The columns of free text, or none.")
+    name_column: str | None = _option("The column with the names to show, or none.")
+    first_node: int | None = _option("The node that the first row is about, in a file without ids.")
 
     label_columns: tuple[str, ...] | None = _option(
         "The columns or node attributes with the labels, or none; * matches any text."
     )
-    label_layout: str | None = _option("Label names in the cells, or 0/1 columns.", "names", "columns")
+    label_layout: str | None = _option(
+        "Label names in the cells, 0/1 columns, or a label and its members in each row.", "names", "columns", "members"
+    )
+    label_case: str | None = _option("Whether labels that differ only in letter case are one.", "keep", "merge")
     list_separator: str | None = _option("What separates the labels in one cell.", NONE, *LIST_SEPARATORS, is_open=True)
     missing_label: str | None = _option("A word that stands for no label given, such as NA.")
     zero_rows: str | None = _option(
@@ -64,6 +79,7 @@ class ReadOptions:
     label_encoding: str | None = _option("The label file's text encoding.", *ENCODINGS, is_open=True)
     label_skip_lines: int | None = _option("How many lines to pass over in the label file.")
     label_header: bool | None = _option("Whether the label file's first row names the columns.")
+    label_short_rows: str | None = _option("What becomes of the label file's rows that lack cells.", *_SHORT_ROWS)
     label_sheet: str | None = _option("The sheet with the labels.")
     label_archive_file: str | None = _option("The label file inside a zip archive.")
     label_id_column: str | None = _option("The label file's column of node ids.")
@@ -73,6 +89,8 @@ class ReadOptions:
     attribute_decimal: str | None = _option("The attribute file's decimal mark.", "point", "comma")
     attribute_skip_lines: int | None = _option("How many lines to pass over in the attribute file.")
     attribute_header: bool | None = _option("Whether the attribute file's first row names the columns.")
+    attribute_short_rows: str | None = _option("What becomes of attribute rows that lack cells.", *_SHORT_ROWS)
+    attribute_layout: str | None = _option("A column for each attribute, or a row for each value.", "wide", "long")
     attribute_sheet: str | None = _option("The sheet with the node attributes.")
     attribute_archive_file: str | None = _option("The attribute file inside a zip archive.")
     attribute_id_column: str | None = _option("The attribute file's column of node ids.")

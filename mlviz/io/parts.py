@@ -1,6 +1,6 @@
 """What the readers find in a file. Each part has its own ids, by which the parts are then joined."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -39,6 +39,17 @@ class Features:
     ids: pd.Series
     names: list[str]
     values: Sparse
+    columns: list[str]
+    """The column that each feature was made from."""
+
+
+@dataclass
+class Rows:
+    """A node table's own cells, other than ids and labels."""
+
+    reading: Reading
+    ids: pd.Series
+    cells: pd.DataFrame
 
 
 @dataclass
@@ -46,7 +57,9 @@ class Parts:
     links: Links | None = None
     labels: Labels | None = None
     features: Features | None = None
-    node_names: dict[str, str] | None = None
+    rows: list[Rows] = field(default_factory=list)
+    aliases: pd.Series | None = None
+    """Another name for each of `ids`, which a label or attribute file may use instead."""
     numbered: bool = False
     """The ids are row numbers, so an id that is not among them is a sign of counting differently."""
 
@@ -54,6 +67,11 @@ class Parts:
     def ids(self) -> pd.Series:
         part: Any = self.links or self.features
         return part.ids
+
+    @property
+    def keys(self) -> pd.Series:
+        """Whatever another file may call the nodes."""
+        return self.ids if self.aliases is None else pd.concat([self.ids, self.aliases], ignore_index=True)
 
 
 def row_numbers(count: int, first: int = 1) -> pd.Series:

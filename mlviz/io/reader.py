@@ -1,11 +1,10 @@
 """Reading a dataset: which reader each input goes to."""
 
-import os
 import re
+import warnings
 from collections.abc import Iterable, Mapping
-from contextlib import suppress
-from dataclasses import dataclass, replace
-from pathlib import Path, PurePosixPath
+from dataclasses import replace
+from pathlib import PurePosixPath
 from typing import Any
 
 import numpy as np
@@ -13,76 +12,64 @@ import pandas as pd
 from scipy import sparse
 
 from mlviz.core.dataset import Dataset
-from mlviz.core.errors import DataError
-from mlviz.io import arff, features, graphs, links, matlab, matrices, svmlight
+from mlviz.core.errors import DataError, Question, QuestionWarning
+from mlviz.io import features, matrices, variables
 from mlviz.io.adjacency import read_adjacency
-from mlviz.io.files import File, Upload, open_file
+from mlviz.io.cells import as_text
+from mlviz.io.files import File, file_name, is_file, open_file
+from mlviz.io.formats import arff, excel, gexf, gml, graphml, line_lists, matlab, matrix_market, npz, pajek, svmlight
+from mlviz.io.formats.json import label_lists
+from mlviz.io.graphs import Graph, read_graph
 from mlviz.io.joining import join
-from mlviz.io.kinds import guess_kind
+from mlviz.io.kinds import choose_kind
 from mlviz.io.labels import read_label_table
-from mlviz.io.options import ReadOptions
-from mlviz.io.parts import Features, Labels, Parts
-from mlviz.io.reading import Reading, Setting
-from mlviz.io.tabular import has_label_sheet, label_lists, read_table
+from mlviz.io.links import read_links
+from mlviz.io.memberships import read_memberships
+from mlviz.io.options import NONE, ReadOptions
+from mlviz.io.parts import Labels, Links, Parts
+from mlviz.io.reading import Reading, listing
+from mlviz.io.tabular import read_table
 
-_GUESS_ALL = ReadOptions()
+NO_OPTIONS = ReadOptions()
 _PREFIXES = {"source": "", "labels": "label_", "attributes": "attribute_"}
+_GRAPHS = {
+    "graphml": graphml.read_graphml,
+    "gexf": gexf.read_gexf,
+    "gml": gml.read_gml,
+    "pajek": pajek.read_pajek,
+    "sif": line_lists.read_sif,
+    "adjacency list": line_lists.read_adjacency_list,
+}
 
 
-@dataclass(frozen=True)
-class FilePreview:
-    role: str
-    """source, labels or attributes."""
-    name: str
-    rows: pd.DataFrame
-    """The first rows, as text."""
-    settings: dict[str, Setting]
-    """The options that apply to this file, by their names in `ReadOptions`."""
+def read(source: Any, labels: Any = None, attributes: Any = None, options: ReadOptions = NO_OPTIONS) -> Dataset:
+    """Read a network or a feature table.
 
-    @property
-    def columns(self) -> list[str]:
-        return self.rows.columns.tolist()
+    Args:
+        source: A path, an open file, an `Upload`, a DataFrame, a matrix, a networkx graph, arrays by name as in
+            PyTorch Geometric, or a `Dataset` to lay other labels or attributes over.
+        labels: A file, a DataFrame, a matrix, a dict of lists, or an ARFF file's XML.
+        attributes: A file, a DataFrame or a matrix of node attributes.
+        options: How to read them.
 
+    Raises:
+        DataError: Names the file, the line and the cause.
 
-@dataclass(frozen=True)
-class Preview:
-    """How far reading got: to a dataset, or to an error."""
-
-    files: list[FilePreview]
-    dataset: Dataset | None
-    error: str | None
-
-    @property
-    def settings(self) -> dict[str, Setting]:
-        return {name: setting for file in self.files for name, setting in file.settings.items()}
-
-
-def read(source: Any, labels: Any = None, attributes: Any = None, options: ReadOptions = _GUESS_ALL) -> Dataset:
-    """Read a network or a feature table, or raise a `DataError` that names the file, line and cause.
-
-    Each input is a path, an `Upload`, a DataFrame or a matrix. `source` may also be a networkx graph,
-    and `labels` a dict of lists or an ARFF file's XML.
+    Warns:
+        QuestionWarning: For each of the result's `questions`.
 
     >>> links = pd.DataFrame({"source": ["ada", "bo"], "target": ["bo", "cy"]})
     >>> read(links, labels={"ada": ["ml", "db"], "cy": ["db"]})
     <Dataset table: 3 nodes, 2 links, 2 labels>
     """
-    return _Job(options).run(source, labels, attributes)
+    return warn_of_questions(Job(options).run(source, labels, attributes))
 
 
-def preview(source: Any, labels: Any = None, attributes: Any = None, options: ReadOptions = _GUESS_ALL) -> Preview:
-    """Read like `read`, and tell what was seen and guessed on the way, even if it ends in an error."""
-    job, dataset, error = _Job(options), None, None
-    try:
-        dataset = job.run(source, labels, attributes)
-    except DataError as refusal:
-        error = str(refusal)
-        for role, item in (("labels", labels), ("attributes", attributes)):
-            if item is not None and (role not in job.readings or job.readings[role].sample.empty):
-                with suppress(DataError):
-                    read_table(*job.open(role, item))
-    files = [FilePreview(role, r.name, r.sample, r.settings) for role, r in job.readings.items()]
-    return Preview(files, dataset, error)
+def warn_of_questions(data: Dataset) -> Dataset:
+    """The warning points at the line that called this function's caller."""
+    for question in data.questions:
+        warnings.warn(str(question), QuestionWarning, stacklevel=3)
+    return data
 
 
 def project_memberships(
@@ -104,90 +91,159 @@ def project_memberships(
     return replace(read(frame, labels, options=options), name="memberships")
 
 
-class _Job:
+class Job:
     """One attempt to read a dataset. Its readings outlive a failure, for the preview."""
 
-    def __init__(self, options: ReadOptions) -> None:
-        self.options = options
+    def __init__(self, options: ReadOptions, asks_first: bool = False) -> None:
+        self.options, self.asks_first = options, asks_first
         self.readings: dict[str, Reading] = {}
+        self._counted = "source"
+
+    @property
+    def questions(self) -> list[Question]:
+        return [question for reading in self.readings.values() for question in reading.questions]
 
     def open(self, role: str, item: Any) -> tuple[Reading, Any]:
         """Start a reading, and open the item if it is a file."""
-        is_file = isinstance(item, Upload | str | os.PathLike)
-        if is_file:
-            name = item.name if isinstance(item, Upload) else Path(item).name or str(item)
+        if is_file(item):
+            name = file_name(item)
+        elif isinstance(item, Dataset):
+            name = item.name
         elif role == "source":
-            name = "graph" if _is_graph(item) else "matrix" if _is_matrix(item) else "table"
+            name = "table" if isinstance(item, pd.DataFrame) else "matrix" if _is_matrix(item) else "graph"
         else:
             name = role
-        reading = self.readings[role] = Reading(name, self.options, _PREFIXES[role])
-        return reading, open_file(reading, item) if is_file else item
+        reading = Reading(name, self.options, _PREFIXES[role], role == self._counted, self.asks_first)
+        self.readings[role] = reading
+        return reading, open_file(reading, item) if is_file(item) else item
 
     def run(self, source: Any, labels: Any, attributes: Any) -> Dataset:
+        self._counted = "source" if attributes is None else "attributes"
+        try:
+            return self._run(*map(_without_tensors, (source, labels, attributes)))
+        except DataError as refusal:
+            refusal.questions = self.questions
+            raise
+
+    def _run(self, source: Any, labels: Any, attributes: Any) -> Dataset:
         reading, item = self.open("source", source)
         if labels is None and isinstance(item, File):
             labels = item.companion
-        label_input = None if labels is None else self.open("labels", labels)
+        label_input = None if labels is None else _with_matrix(*self.open("labels", labels))
+        attribute_input = None if attributes is None else _with_matrix(*self.open("attributes", attributes))
         xml_names = None
         if label_input and _format(item) == "arff" and _format(label_input[1]) == "xml":
             xml_names, label_input = arff.read_label_xml(*label_input), None
-        parts = _read_source(reading, item, xml_names, with_labels=label_input is None)
-        if not (label_input or parts.labels) and has_label_sheet(reading):
+        others = [each[1] for each in (label_input, attribute_input) if each]
+        n_rows = next((other.shape[0] for other in others if _is_matrix(other) and other.ndim), 0)
+        parts = _read_source(*_with_matrix(reading, item), _format(item), xml_names, label_input is None, n_rows)
+        if not (label_input or parts.labels) and excel.has_label_sheet(reading):
             label_input = self.open("labels", source)
         if label_input:
             parts.labels = _read_labels(*label_input, parts)
-        if attributes is not None:
+        if attribute_input:
             if not parts.links:
                 raise reading.refusal("this is a feature table already. Node attributes go with a network.")
-            parts.features = _read_attributes(*self.open("attributes", attributes), parts)
+            _read_attributes(*attribute_input, parts)
         name = PurePosixPath(re.sub(r"(?i)\.(gz|bz2|zip)$", "", reading.name)).stem or reading.name
-        return join(name, parts, list(self.readings.values()))
+        readings = [self.readings[role] for role in _PREFIXES if role in self.readings]
+        data = join(name, parts, readings, item if isinstance(item, Dataset) else None)
+        self._check_column_names()
+        return data
+
+    def _check_column_names(self) -> None:
+        matched = {match for reading in self.readings.values() for match in reading.matched}
+        for option in ("ignore_columns", "keep_columns", "text_columns", "name_column"):
+            wanted = getattr(self.options, option) or ()
+            for name in [wanted] if isinstance(wanted, str) else wanted:
+                if (option, name) not in matched and name not in (NONE, "*"):
+                    columns = (column for reading in self.readings.values() for column in reading.roles)
+                    raise DataError(
+                        f"{option} has {name!r}, and no column is called so. Those in use: {listing(columns, 12)}."
+                    )
 
 
-def _read_source(reading: Reading, item: Any, xml_names: list[str] | None, with_labels: bool) -> Parts:
-    match _format(item):
+def _read_source(
+    reading: Reading, item: Any, format: str | None, xml_names: list[str] | None, with_labels: bool, n_rows: int
+) -> Parts:
+    if isinstance(item, Dataset):
+        return _parts_of(reading, item)
+    if _is_matrix(item):
+        return matrices.read_matrix(reading, item, int(format == "matrix market"), n_rows)
+    if hasattr(type(item), "is_multigraph"):  # asking the object spares the import of networkx
+        return read_graph(reading, Graph.of(item), with_labels)
+    if isinstance(item, Mapping) or hasattr(item, "edge_index"):
+        arrays = item if isinstance(item, Mapping) else item.to_dict()
+        return variables.read_arrays(reading, {str(k): _without_tensors(v) for k, v in arrays.items()}, with_labels)
+    if reading.given("kind") == "neighbors" and format == "text":
+        format = "adjacency list"
+        reading.choose("kind", None)
+    match format:
         case "arff":
             return arff.read_arff(reading, item, xml_names, with_labels)
         case "matlab":
             return matlab.read_matlab(reading, item, with_labels)
+        case "npz":
+            return npz.read_npz(reading, item, with_labels)
         case "svmlight":
             return svmlight.read_svmlight(reading, item)
-        case "matrix market":
-            return matrices.read_matrix(reading, matrices.load_matrix_market(reading, item), first_id=1)
-        case name if name in graphs.GRAPH_FORMATS:
-            return graphs.read_graph(reading, graphs.load_graph(reading, item), with_labels)
-    if _is_graph(item):
-        return graphs.read_graph(reading, item, with_labels)
-    if _is_matrix(item):
-        return matrices.read_matrix(reading, item, first_id=0)
+        case str() if format in _GRAPHS:
+            return read_graph(reading, _GRAPHS[format](reading, item), with_labels)
     table = read_table(reading, item)
-    kind = reading.choose("kind", reading.given("kind") or guess_kind(table, with_labels))
-    if kind == "table":
-        return features.read_feature_table(table, with_labels)
-    if kind == "matrix":
-        return read_adjacency(table)
-    return Parts(links=(links.read_links if kind == "links" else links.read_memberships)(table))
+    match choose_kind(table, with_labels):
+        case "table":
+            return features.read_feature_table(table, with_labels)
+        case "matrix":
+            return read_adjacency(table)
+        case "memberships":
+            return Parts(links=read_memberships(table))
+        case "neighbors":
+            raise reading.refusal("lists of neighbors are read from text files only.")
+    return Parts(links=read_links(table))
+
+
+def _parts_of(reading: Reading, data: Dataset) -> Parts:
+    ids = as_text(data.node_ids)
+    parts = Parts(labels=Labels(reading, ids, data.label_names, data.labels, data.known))
+    parts.aliases = as_text(data.node_names) if data.node_names else None
+    if data.adjacency is not None:
+        parts.links = Links(reading, ids, data.adjacency.tocoo())
+    if data.features is not None:
+        names = data.feature_names or [str(number + 1) for number in range(data.n_features)]
+        parts.features = features.checked(reading, ids, names, data.features)
+    return parts
 
 
 def _read_labels(reading: Reading, item: Any, parts: Parts) -> Labels:
     if (matrix := _as_matrix(reading, item, parts)) is not None:
-        return matrices.matrix_labels(reading, matrix, parts.ids, first_name=int(parts.ids.iloc[0] == "1"))
+        is_edge_list = bool(parts.links and not parts.links.is_matrix)
+        first_name = int(parts.ids.iloc[0] == "1")
+        return matrices.matrix_labels(reading, matrix, parts.ids, first_name, has_classes=is_edge_list)
     if isinstance(item, Mapping | pd.Series):
         item = label_lists(reading, item.items())
-    return read_label_table(read_table(reading, item, parts.ids), parts)
+    return read_label_table(read_table(reading, item, parts.keys), parts)
 
 
-def _read_attributes(reading: Reading, item: Any, parts: Parts) -> Features:
+def _read_attributes(reading: Reading, item: Any, parts: Parts) -> None:
     if (matrix := _as_matrix(reading, item, parts)) is not None:
-        return matrices.matrix_features(reading, matrix, parts.ids)
-    return features.read_attributes(read_table(reading, item, parts.ids), parts)
+        parts.features = matrices.matrix_features(reading, matrix, parts.ids)
+    else:
+        features.read_attributes(read_table(reading, item, parts.keys), parts)
+
+
+def _with_matrix(reading: Reading, item: Any) -> tuple[Reading, Any]:
+    """Replace a file that holds one matrix with that matrix."""
+    match _format(item):
+        case "matrix market":
+            return reading, matrix_market.load_matrix_market(reading, item)
+        case "npy" | "npz" if (matrix := npz.load_lone_matrix(reading, item)) is not None:
+            return reading, matrix
+    return reading, item
 
 
 def _as_matrix(reading: Reading, item: Any, parts: Parts) -> Any:
     """The item's matrix, or None if it is something else."""
-    if _format(item) == "matrix market":
-        item = matrices.load_matrix_market(reading, item)
-    elif isinstance(item, list) and parts.numbered:
+    if isinstance(item, list) and parts.numbered:
         with reading.parsing("a matrix"):
             item = np.array(item)
     if not _is_matrix(item):
@@ -197,14 +253,13 @@ def _as_matrix(reading: Reading, item: Any, parts: Parts) -> Any:
     return item
 
 
+def _without_tensors(item: Any) -> Any:
+    return item.detach().cpu().numpy() if hasattr(type(item), "detach") and hasattr(item, "numpy") else item
+
+
 def _format(item: Any) -> str | None:
     return item.format if isinstance(item, File) else None
 
 
 def _is_matrix(item: Any) -> bool:
     return isinstance(item, np.ndarray) or sparse.issparse(item)
-
-
-def _is_graph(item: Any) -> bool:
-    """Asking the object spares the import of networkx."""
-    return hasattr(type(item), "is_multigraph")

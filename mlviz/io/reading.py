@@ -1,6 +1,8 @@
-"""The record of reading one input: the options that applied, the guesses and the notes."""
+"""The record of reading one input: the options that applied, the roles of its columns, questions and notes."""
 
-from collections.abc import Iterable, Iterator
+import fnmatch
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from itertools import islice
@@ -8,11 +10,13 @@ from typing import Any
 
 import pandas as pd
 
-from mlviz.core.errors import DataError
+from mlviz.core.errors import DataError, Question
 from mlviz.core.wording import counted
 from mlviz.io.options import NONE, OPTIONS, ReadOptions
 
 SAMPLE_ROWS = 20
+_ADDING_UP = ("ignore_columns", "keep_columns")
+"""One answer adds to these, and settles no other question."""
 
 
 @dataclass(frozen=True)
@@ -30,28 +34,42 @@ class Reading:
     options: ReadOptions
     prefix: str = ""
     """Starts the names of the options that this input has for itself, as in `label_separator`."""
+    counts_columns: bool = False
+    """Whether a column number means this input's, in an option that all inputs share."""
+    asks_first: bool = False
+    """Whether to stop at a question rather than do long work on an assumption."""
+    layout: dict[str, Any] = field(default_factory=dict)
+    """The options that a known format or layout implies."""
     settings: dict[str, Setting] = field(default_factory=dict)
-    remarks: list[str] = field(default_factory=list)
+    roles: dict[str, str] = field(default_factory=dict)
+    possible_roles: tuple[str, ...] = ()
+    matched: set[tuple[str, str]] = field(default_factory=set)
+    """The shared options' column names that this input has."""
+    questions: list[Question] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
     sample: pd.DataFrame = field(default_factory=pd.DataFrame)
 
     def option_name(self, option: str) -> str:
         return self.prefix + option if self.prefix + option in OPTIONS else option
 
     def given(self, option: str) -> Any:
-        return getattr(self.options, self.option_name(option))
+        """The user's value, or else the known layout's."""
+        value = getattr(self.options, self.option_name(option))
+        return self.layout.get(option) if value is None else value
 
     def choose(self, option: str, guess: Any, choices: Iterable[str] = ()) -> Any:
-        """Return the user's value for `option`, or else `guess`, and record which it was."""
+        """Return the given value for `option`, or else `guess`, and record which it was."""
         name, given = self.option_name(option), self.given(option)
         value = guess if given is None else given
-        self.settings[name] = Setting(value, given is None, tuple(choices) or OPTIONS[name].choices)
+        self.settings[name] = Setting(value, getattr(self.options, name) is None, (*choices,) or OPTIONS[name].choices)
         return value
 
-    def choose_among(self, option: str, guess: str, names: list[str], optional: bool = False) -> str:
+    def choose_among(
+        self, option: str, guess: str, names: list[str], optional: bool = False, places: Sequence[int] = ()
+    ) -> str:
         """Like `choose`, for one of the input's own columns, sheets, files or variables."""
         choices = [*names, NONE] if optional else names
-        self.choose(option, guess, choices)
-        found = self.find(option, self.given(option) or guess, choices)
+        found = self.find(option, self.choose(option, guess, choices), choices, places)
         self.settle(option, found)
         return found
 
@@ -60,34 +78,54 @@ class Reading:
         name = self.option_name(option)
         self.settings[name] = Setting(value, self.settings[name].guessed, self.settings[name].choices)
 
-    def find(self, option: str, wanted: str, names: list[str]) -> str:
-        """The one of `names` that the user means by a name in any letter case, or by a number."""
-        if wanted in names:
-            return wanted
-        spellings = {str(number): name for number, name in enumerate(names, 1)}
-        spellings |= {name.casefold(): name for name in names}
-        if (found := spellings.get(wanted.strip().casefold())) is None:
-            raise self.refusal(f"{self.option_name(option)} is {wanted!r}, not one of {listing(names, 12)}.")
-        return found
+    def find(self, option: str, wanted: str, names: list[str], places: Sequence[int] = ()) -> str:
+        """The one of `names` that the user means by a name in any letter case, or by its number in `places`."""
+        if found := matching(wanted, names, places, is_pattern=False):
+            return found[0]
+        raise self.refusal(f"{self.option_name(option)} is {wanted!r}, not one of {listing(names, 12)}.")
+
+    def pick(self, option: str, names: list[str], places: Sequence[int] = ()) -> list[str]:
+        """Those of `names` that an option means which all inputs share."""
+        wanted, chosen = self.given(option) or (), []
+        for pattern in [wanted] if isinstance(wanted, str) else wanted:
+            is_place = re.fullmatch(r"(column )?\d+" if option == "ignore_columns" else r"\d+", pattern)
+            if (self.counts_columns or not is_place) and (found := matching(pattern, names, places)):
+                chosen += found
+                self.matched.add((option, pattern))
+        return chosen
+
+    def assign(self, role: str, *columns: str | None) -> None:
+        self.roles |= {column: role for column in columns if column}
+
+    def show_lines(self, text: str) -> None:
+        self.sample = pd.DataFrame({"line": [line[:200] for line in text[:20_000].split("\n")[:SAMPLE_ROWS]]})
+
+    def ask(self, text: str, choices: Mapping[str, Mapping[str, Any]], place: str = "") -> bool:
+        """Raise a question, unless an option has answered it. Return whether it was raised."""
+        if any(self.given(name) is not None for each in choices.values() for name in each if name not in _ADDING_UP):
+            return False
+        answers = {
+            answer: {
+                self.option_name(name): (*(self.given(name) or ()), *value) if name in _ADDING_UP else value
+                for name, value in keywords.items()
+            }
+            for answer, keywords in choices.items()
+        }
+        self.questions.append(Question(str(self.refusal(text, place)), answers))
+        return True
 
     def note(self, text: str) -> None:
-        self.remarks.append(f"{self.name}: {text}")
+        self.notes.append(f"{self.name}: {text}")
 
     def count(self, count: Any, noun: str, fate: str) -> None:
         """Note what became of `count` things, if there were any."""
         if count:
             self.note(f"{counted(count, noun)} {fate}.")
 
-    @property
-    def notes(self) -> list[str]:
-        guesses = [
-            f"{name.replace('_', ' ')} {_shown(setting.value)}"
-            for name, setting in self.settings.items()
-            if setting.guessed and setting.value != NONE and (setting.value or name.endswith("header"))
-        ]
-        return [f"{self.name}: assumed {'; '.join(guesses)}."] * bool(guesses) + self.remarks
-
-    def refusal(self, cause: str, place: str = "") -> DataError:
+    def refusal(self, cause: str, place: str = "", choices: Mapping[str, Mapping[str, Any]] | None = None) -> DataError:
+        """`choices` are the ways past it."""
+        if choices:
+            self.ask(cause, choices, place)
         return DataError(f"{self.name}{', ' if place else ''}{place}: {cause}")
 
     @contextmanager
@@ -108,9 +146,13 @@ def listing(names: Iterable[Any], most: int = 3) -> str:
     return ", ".join(first[:most] + ["…"] * (len(first) > most))
 
 
-def _shown(value: Any) -> str:
-    if isinstance(value, bool):
-        return "yes" if value else "no"
-    if isinstance(value, int):
-        return str(value)
-    return listing(value if isinstance(value, tuple) else [value], 6)
+def matching(wanted: str, names: list[str], places: Sequence[int] = (), is_pattern: bool = True) -> list[str]:
+    """The names that are meant: exactly, or else in another letter case, by a pattern or by number."""
+    if wanted in names:
+        return [wanted]
+    folded = wanted.strip().casefold()
+    if found := [name for name in names if name.casefold() == folded]:
+        return found[-1:]
+    by_pattern = [name for name in names if is_pattern and fnmatch.fnmatchcase(name.casefold(), folded)]
+    numbered = zip(places or range(1, len(names) + 1), names, strict=False)
+    return by_pattern or [name for place, name in numbered if str(place) == folded]

@@ -1,13 +1,14 @@
 """Which node or item each row of a table is about."""
 
 import re
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from mlviz.io import headers
-from mlviz.io.cells import mask, positions
-from mlviz.io.parts import Parts
+from mlviz.io.cells import mask, positions, share_among
+from mlviz.io.parts import Parts, row_numbers
 from mlviz.io.table import Table
 
 FEWEST_SERIAL_NUMBERS = 10
@@ -15,7 +16,9 @@ FEWEST_SERIAL_NUMBERS = 10
 
 def item_column(table: Table) -> str | None:
     """The column that names a feature table's rows, if it has one."""
-    return table.choose_column("id_column", _guess_item_column(table), optional=True)
+    column = table.choose_column("id_column", _guess_item_column(table), optional=True)
+    table.reading.assign("id", column)
+    return column
 
 
 def _guess_item_column(table: Table) -> str | None:
@@ -41,9 +44,21 @@ def _holds_serial_numbers(table: Table, column: str) -> bool:
 
 def node_column(table: Table, source: Parts) -> str | None:
     """The column of a label or attribute table that names the source's nodes, if it has one."""
-    may_lack_ids = source.numbered or table.index is not None
-    guess = None if may_lack_ids and _lacks_ids(table) else _guess_node_column(table, source.ids)
-    return table.choose_column("id_column", guess, optional=may_lack_ids)
+    may_lack_ids = source.numbered or table.index is not None or _has_row_for_each_number(table, source)
+    guess = None if may_lack_ids and _lacks_ids(table) else _guess_node_column(table, source.keys)
+    if table.reading.given("first_node") is not None and _lacks_ids(table):
+        guess = None
+    column = table.choose_column("id_column", guess, optional=True)
+    table.reading.assign("id", column)
+    return column
+
+
+def _has_row_for_each_number(table: Table, source: Parts) -> bool:
+    """As OGB writes: the nodes are numbers, and each has a row, though the first column does not list them."""
+    if len(table.cells) < len(source.ids) or not source.ids.str.fullmatch(r"\d{1,9}").all():
+        return False
+    listed = share_among(source.ids, table[table.columns[0]])
+    return listed < 1 and source.ids.astype(int).max() <= len(table.cells)
 
 
 def _lacks_ids(table: Table) -> bool:
@@ -69,7 +84,7 @@ def _guess_node_column(table: Table, node_ids: pd.Series) -> str:
         first,
         *rest,
     ]
-    naming_nodes = (column for column in candidates if (positions(node_ids, table[column].head(1000)) >= 0).any())
+    naming_nodes = (column for column in candidates if (positions(node_ids, table.head(column)) >= 0).any())
     return next(naming_nodes, candidates[0])
 
 
@@ -81,6 +96,8 @@ def _holds_nodes(table: Table, column: str, node_ids: pd.Series) -> bool:
 def ids_by_row(table: Table, source: Parts) -> pd.Series:
     """The nodes of a table without a column of ids. Wherever it could be counted differently, it is refused."""
     reading = table.reading
+    if table.index is None and not source.numbered:
+        return _numbered_rows(table, source)
     if table.index is None:
         if len(table.cells) != len(source.ids):
             raise reading.refusal(f"{len(table.cells):,} rows without ids for {len(source.ids):,} nodes. Add the ids.")
@@ -93,6 +110,19 @@ def ids_by_row(table: Table, source: Parts) -> pd.Series:
     return ids
 
 
-def distinct_ids(table: Table, column: str) -> pd.Series:
-    table.refuse_rows(mask(table.ids(column).duplicated()), column, "a second row for the id {cell}.")
+def _numbered_rows(table: Table, source: Parts) -> pd.Series:
+    n_rows, reading = len(table.cells), table.reading
+    fitting = [first for first in (0, 1) if share_among(source.ids, row_numbers(n_rows, first)) == 1]
+    if not fitting and reading.given("first_node") is None:
+        raise reading.refusal(f"{n_rows:,} rows without ids for {len(source.ids):,} nodes. Add the ids.")
+    if len(fitting) > 1:
+        choices = {f"Node {first}": {"first_node": first} for first in fitting}
+        reading.ask("there is no column of ids, so the first row is taken to be about node 0.", choices)
+    first = reading.choose("first_node", fitting[0] if fitting else None)
+    reading.note(f"there is no column of ids, so the rows are taken as the nodes {first} to {first + n_rows - 1}.")
+    return row_numbers(n_rows, first)
+
+
+def distinct_ids(table: Table, column: str, choices: dict[str, Any] | None = None) -> pd.Series:
+    table.refuse_rows(mask(table.ids(column).duplicated()), column, "a second row for the id {cell}.", choices)
     return table[column].reset_index(drop=True)

@@ -1,7 +1,7 @@
 """A table of text with named columns, whose rows remember where in the file they stand."""
 
-import fnmatch
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -9,15 +9,17 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from mlviz.core import limits
 from mlviz.core.arrays import Bools, Floats
-from mlviz.io import headers
-from mlviz.io.cells import MISSING, NUMBER, as_text, flags, mask
+from mlviz.io import headers, layouts
+from mlviz.io.cells import MISSING, NUMBER, TEXT, as_text, flags, mask
 from mlviz.io.options import NONE
 from mlviz.io.parts import row_numbers
-from mlviz.io.reading import SAMPLE_ROWS, Reading, listing
+from mlviz.io.reading import SAMPLE_ROWS, Reading, listing, matching
 
 _LIKE_A_NUMBER = r"[-+−]?[.,]?\d[\d.,' ]*([eE][-+]?\d+)?"
 _DOTTED = r"\d+(\.\d+){2,}"  # a date or an address, unless its dots group thousands
+_LONG_TEXT = 100
 _UNIT = "[%$€£¥]"
 # How thousands are grouped, for each decimal mark.
 _GROUPING = {"point": "[,' ]", "comma": "[.' ]"}
@@ -38,10 +40,21 @@ class Table:
     """What the index counts, for messages."""
     index: pd.Series | None = None
     """A DataFrame's unnamed whole-number index: the ids, if no column has them."""
+    places: list[int] = field(default_factory=list)
+    """Each column's number in the file, in which empty columns count too."""
+    short: pd.Index = field(default_factory=lambda: pd.Index([]))
+    """The lines that lack cells."""
+    columns: list[str] = field(init=False)
+    """Those that the user has not left out."""
     _flags: dict[str, Floats] = field(default_factory=dict, init=False)
 
     def __post_init__(self) -> None:
-        self.reading.sample = self.cells.head(SAMPLE_ROWS)
+        self.reading.sample = self.cells.head(SAMPLE_ROWS).astype(TEXT)
+        ignored = set(self.pick("ignore_columns"))
+        self.columns = [column for column in self.cells if column not in ignored]
+        if not self.columns:
+            raise self.reading.refusal("every column is left out.")
+        self.reading.layout = layouts.implied_options(self) | self.reading.layout
 
     @classmethod
     def from_frame(cls, reading: Reading, frame: pd.DataFrame) -> "Table":
@@ -56,14 +69,20 @@ class Table:
             raise reading.refusal("the table has no rows.")
         has_header = not isinstance(frame.columns, pd.RangeIndex)
         names = _distinct(as_text(frame.columns).tolist() if has_header else [""] * frame.shape[1])
-        cells = {name: as_text(column) for name, (_, column) in zip(names, frame.items(), strict=True)}
+        cells = {name: _text(column) for name, (_, column) in zip(names, frame.items(), strict=True)}
         return cls(reading, _without_blank_rows(reading, pd.DataFrame(cells)), has_header, index=index)
 
     @classmethod
-    def from_grid(cls, reading: Reading, grid: pd.DataFrame, unit: str, node_ids: pd.Series | None) -> "Table":
-        """Find the table in the cells of a text file or a sheet."""
+    def from_grid(
+        cls, reading: Reading, grid: pd.DataFrame, node_ids: pd.Series | None, widths: pd.Series | None = None
+    ) -> "Table":
+        """Find the table in the cells of a sheet, or of a text file whose lines have `widths` cells."""
         grid = _without_blank_rows(reading, grid)
         grid = grid[[column for column in grid if (grid[column] != "").any()]]
+        if reading.prefix == "label_" and widths is not None and headers.lists_members(grid, node_ids):
+            meanings = {"A node and its labels": "names", "A label and its members": "members"}
+            choices = {answer: {"label_layout": layout} for answer, layout in meanings.items()}
+            reading.ask("each row is read as a node and its labels, but most of its cells name nodes.", choices)
         start = headers.find_start(grid, node_ids)
         skipped = reading.choose("skip_lines", int(grid.index[start]) - 1 if start else 0)
         grid = grid.loc[skipped + 1 :]
@@ -76,42 +95,73 @@ class Table:
         has_header = not grid.empty and reading.choose("header", headers.is_header(grid, node_ids))
         if len(grid) <= has_header:
             raise reading.refusal("the file has no rows of data.")
-        if not has_header:
-            width = headers.usual_width(grid.head(200).to_numpy().tolist())
-            return cls(reading, grid.set_axis(_distinct([""] * grid.shape[1]), axis=1), False, width, unit)
-        names, body = grid.iloc[0].tolist(), grid.iloc[1:]
-        # Files that were joined end to end repeat their header.
-        alike = body[mask(body.iloc[:, 0] == names[0])]
-        if len(repeats := alike.index[(alike == names).all(axis=1)]) and len(repeats) < len(body):
-            reading.count(len(repeats), "repeated header", "skipped")
-            body = body.drop(repeats)
-        return cls(reading, body.set_axis(_distinct(names), axis=1), True, headers.usual_width([names]), unit)
+        names, body = (grid.iloc[0].tolist(), grid.iloc[1:]) if has_header else ([""] * grid.shape[1], grid)
+        width = headers.usual_width([names] if has_header else grid.head(200).to_numpy().tolist())
+        if has_header:
+            # Files that were joined end to end repeat their header.
+            alike = body[mask(body.iloc[:, 0] == names[0])]
+            if len(repeats := alike.index[(alike == names).all(axis=1)]) and len(repeats) < len(body):
+                reading.count(len(repeats), "repeated header", "skipped")
+                body = body.drop(repeats)
+        short = body.index[:0]
+        if widths is not None:
+            short = widths.index[widths <= grid.columns[width - 1]]
+            short = short[short.isin(body.index)] if len(short) else short
+        if 0 < len(short) < len(body) and reading.given("short_rows") == "skip":
+            reading.count(len(short), "short row", "left out")
+            body = body.drop(short)
+        places = (grid.columns - grid.columns[0] + 1).tolist()
+        unit = "row" if widths is None else "line"
+        return cls(reading, body.set_axis(_distinct(names), axis=1), has_header, width, unit, None, places, short)
 
     def __getitem__(self, column: str) -> pd.Series:
+        if self.is_bulky(column):
+            codes, texts = self.cells[column].cat.codes, self.cells[column].cat.categories
+            size = texts.str.len().to_numpy()[codes].sum()
+            limits.check("bytes after decompression", size, f"{self.reading.name}, in the column {column!r},")
+            return self.cells[column].astype(TEXT)
         return self.cells[column]
 
-    @property
-    def columns(self) -> list[str]:
-        return self.cells.columns.tolist()
+    def is_bulky(self, column: str) -> bool:
+        """Long texts that repeat are held once each, until they are used."""
+        return isinstance(self.cells[column].dtype, pd.CategoricalDtype)
+
+    def head(self, column: str, rows: int = 1000) -> pd.Series:
+        return self.cells[column].head(rows).astype(TEXT)
 
     @property
     def overflow(self) -> list[str]:
-        return self.columns[self.width :] if self.width else []
+        return self.cells.columns[self.width :].tolist() if self.width else []
+
+    def pick(self, option: str) -> list[str]:
+        return self.reading.pick(option, self.cells.columns.tolist(), self.places)
 
     def choose_column(self, option: str, guess: str | None, optional: bool = False) -> Any:
         """The column that the user chose for `option`, or else `guess`. None stands for no column."""
-        column = self.reading.choose_among(option, guess or NONE, self.columns, optional)
-        return column if column in self.columns else None
+        column = self.reading.choose_among(option, guess or NONE, self.cells.columns.tolist(), optional, self.places)
+        return column if column in self.cells else None
 
-    def refuse_rows(self, wrong: Bools, column: str, cause: str) -> None:
+    def choose_labels(self, guess: list[str]) -> list[str]:
+        return choose_label_columns(self.reading, guess, self.cells.columns.tolist(), self.places)
+
+    def refuse_rows(self, wrong: Bools, column: str, cause: str, choices: dict[str, Any] | None = None) -> None:
         """Refuse the first wrong row, if there is one. `{cell}` and `{column}` in `cause` are filled in."""
         if wrong.any():
             row, more = int(wrong.argmax()), int(wrong.sum()) - 1
             cause = cause.format(cell=listing([self[column].iloc[row]]), column=listing([column]))
             others = f" The same holds for {more:,} more." if more else ""
-            raise self.reading.refusal(cause + others, f"{self.unit} {self.cells.index[row]}")
+            raise self.reading.refusal(cause + others, f"{self.unit} {self.cells.index[row]}", choices)
 
-    def refuse_overflow(self, but: str | None = None) -> None:
+    def check_widths(self, but: str | None = None) -> None:
+        """Ask about rows with too few cells, and refuse those with too many."""
+        if len(self.short):
+            more = f" So do {len(self.short) - 1:,} more." * (len(self.short) > 1)
+            self.reading.ask(
+                f"the row lacks a cell, so it may be cut off or shifted.{more} The last cells are taken as empty.",
+                {"They are empty": {"short_rows": "fill"}, "Leave out such rows": {"short_rows": "skip"}},
+                f"line {self.short[0]}",
+            )
+            self.reading.choose("short_rows", "fill")
         for column in self.overflow:
             if column != but:
                 cause = "one cell too many, {cell}. Put quotes around a cell that contains the separator."
@@ -131,10 +181,12 @@ class Table:
         return ids
 
     def is_missing(self, column: str) -> Bools:
-        return mask(self[column].str.lower().isin(MISSING))
+        return mask(self.cells[column] == "" if self.is_bulky(column) else self[column].str.lower().isin(MISSING))
 
     def share_of_numbers(self, column: str) -> float:
         """How many of the column's values look like numbers, however they are punctuated."""
+        if self.is_bulky(column):
+            return 0
         values = self._without_unit(column)[0][~self.is_missing(column)]
         alike = values[mask(values.str.fullmatch(_LIKE_A_NUMBER))]
         dotted = alike[mask(alike.str.fullmatch(_DOTTED))]
@@ -150,7 +202,7 @@ class Table:
 
     def flags(self, column: str) -> Floats:
         if column not in self._flags:
-            self._flags[column] = flags(self[column])
+            self._flags[column] = flags(self.cells[column])
         return self._flags[column]
 
     def share_of_flags(self, column: str) -> float:
@@ -160,11 +212,16 @@ class Table:
         return np.count_nonzero(values >= 0) / given if given else 1
 
     def is_flags(self, column: str) -> bool:
-        return self.share_of_flags(column) == 1 and bool((self[column] != "").any())
+        return self.share_of_flags(column) == 1 and bool((self.cells[column] != "").any())
+
+    def is_category(self, column: str) -> bool:
+        """Whether the column holds words that recur."""
+        filled = self.head(column)[mask(self.head(column) != "")]
+        return not filled.is_unique and self.share_of_flags(column) < 1 and self.share_of_numbers(column) <= 0.5
 
     def has_fractions(self, column: str) -> bool:
         """Ids are seldom numbers like 0.5."""
-        is_fraction = self[column].head(200).str.fullmatch(r"-?\d*[.,]\d*[1-9]\d*([eE][-+]?\d+)?")
+        is_fraction = self.head(column, 200).str.fullmatch(r"-?\d*[.,]\d*[1-9]\d*([eE][-+]?\d+)?")
         return bool(is_fraction.any()) and self.share_of_numbers(column) > 0.5
 
     def numbers(self, column: str) -> Floats:
@@ -188,7 +245,8 @@ class Table:
         """A comma is the decimal mark if some number has one where no thousands separator can stand."""
         doubtful = None
         for column in self.columns:
-            if not self[column].str.contains(",", regex=False).any() or self.share_of_numbers(column) <= 0.5:
+            has_commas = not self.is_bulky(column) and self[column].str.contains(",", regex=False).any()
+            if not has_commas or self.share_of_numbers(column) <= 0.5:
                 continue
             cells, _ = self._without_unit(column)
             as_decimal = mask(cells.str.fullmatch(r"[-+−]?[\d.' ]*,\d+([eE][-+]?\d+)?"))
@@ -199,22 +257,30 @@ class Table:
         decimal = self.reading.choose("decimal", None if doubtful and doubtful[0].any() else "point")
         if doubtful and not decimal:
             option = self.reading.option_name("decimal")
-            self.refuse_rows(*doubtful, f"{{cell}} may have a decimal or a thousands comma. Set {option}.")
+            choices = {"A decimal comma": {"decimal": "comma"}, "Thousands": {"decimal": "point"}}
+            self.refuse_rows(*doubtful, f"{{cell}} may have a decimal or a thousands comma. Set {option}.", choices)
         return decimal
 
 
-def choose_label_columns(reading: Reading, guess: list[str], names: list[str]) -> list[str]:
+def choose_label_columns(reading: Reading, guess: list[str], names: list[str], places: Sequence[int] = ()) -> list[str]:
     """The columns that the user chose by name, number or pattern, or else `guess`."""
-    wanted = reading.choose("label_columns", tuple(guess), names)
     known, chosen = set(names), []
-    for pattern in wanted:
+    for pattern in reading.choose("label_columns", tuple(guess), names):
         if pattern in known:
             chosen.append(pattern)
         elif pattern.lower() != NONE:
-            matches = [name for name in names if fnmatch.fnmatchcase(name.lower(), pattern.lower())]
-            chosen += matches or [reading.find("label_columns", pattern, names)]
+            chosen += matching(pattern, names, places) or [reading.find("label_columns", pattern, names)]
     reading.settle("label_columns", tuple(dict.fromkeys(chosen)))
+    reading.assign("label", *chosen)
     return list(dict.fromkeys(chosen))
+
+
+def _text(column: pd.Series) -> pd.Series:
+    if not isinstance(column.dtype, pd.CategoricalDtype):
+        return as_text(column)
+    codes, texts = as_text([*column.cat.categories, ""]).factorize()
+    cells = pd.Series(pd.Categorical.from_codes(codes[column.cat.codes], texts), column.index)
+    return cells if texts.str.len().max() > _LONG_TEXT else cells.astype(TEXT)
 
 
 def _distinct(names: list[str]) -> list[str]:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from mlviz.core.parameters import Value
+from mlviz.core.wording import as_flags
 from mlviz.evaluation.settings import OWN_FLAGS, Settings
 from mlviz.methods.registry import PLUGIN_FILES
 from mlviz.tuning.sweeps import Sweep
@@ -25,14 +26,7 @@ class Origin:
 
     @property
     def words(self) -> list[str]:
-        words = [self.source]
-        for name, value in self.keywords.items():
-            flag = name.replace("_", "-")
-            if isinstance(value, bool):
-                words.append(f"--{flag}" if value else f"--no-{flag}")
-            else:
-                words += [f"--{flag}={each}" for each in (value if isinstance(value, tuple) else [value])]
-        return words
+        return [self.source, *as_flags(self.keywords)]
 
 
 @dataclass(frozen=True)

@@ -4,13 +4,12 @@ import io
 import re
 
 import numpy as np
-import pandas as pd
 
 from mlviz.core import limits
 from mlviz.io.files import File, decode
 from mlviz.io.matrices import matrix_features, with_zero_rows
 from mlviz.io.parts import Labels, Parts, row_numbers
-from mlviz.io.reading import SAMPLE_ROWS, Reading
+from mlviz.io.reading import Reading
 
 _SVMLIGHT_LINE = re.compile(r"\s*([-+\d.,]+(\s+|$))?((qid|\d+):[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?(\s+|$))*(#.*)?")
 
@@ -20,16 +19,15 @@ def read_svmlight(reading: Reading, file: File) -> Parts:
 
     # The Extreme Classification Repository puts the three sizes on the first line.
     text = re.sub(r"\A\d+ \d+ \d+ *(?=\n)", "", decode(reading, file))
-    reading.sample = pd.DataFrame({"line": text[:20_000].split("\n")[:SAMPLE_ROWS]})
+    reading.show_lines(text)
     with reading.parsing("SVMlight"):
         try:
             features, label_sets = load_svmlight_file(io.BytesIO(text.encode()), multilabel=True)
         except ValueError as error:
             for number, line in enumerate(text.split("\n"), 1):
                 if not _SVMLIGHT_LINE.fullmatch(line):
-                    raise reading.refusal(
-                        "expected labels and features, as in 1,4 2:0.5 7:1.", f"line {number}"
-                    ) from error
+                    cause = "expected labels and features, as in 1,4 2:0.5 7:1."
+                    raise reading.refusal(cause, f"line {number}") from error
             raise
     ids = row_numbers(len(label_sets))
     classes, columns = np.unique([label for labels in label_sets for label in labels], return_inverse=True)

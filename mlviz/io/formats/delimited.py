@@ -1,4 +1,4 @@
-"""CSV, TSV and whitespace-separated text, as a grid of cells whose index is the line number."""
+"""CSV, TSV and whitespace-separated text, split into cells by Arrow."""
 
 import csv
 import io
@@ -14,23 +14,68 @@ import pyarrow.csv
 
 from mlviz.core import limits
 from mlviz.io.cells import TEXT, clean
+from mlviz.io.files import File, decode
 from mlviz.io.options import SEPARATORS
-from mlviz.io.reading import SAMPLE_ROWS, Reading
+from mlviz.io.reading import Reading
+from mlviz.io.table import Table
 
 # A mark with no space after it may start a hashtag, and a lone quote may close a cell.
 _COMMENT = r'(?m)^[ \t]*(#+|%+|//)( [^"\n]*("[^"\n]*"[^"\n]*)*)?$'
 _ODD_QUOTES = r'(?m)^[^"\n]*"([^"\n]*"[^"\n]*")*[^"\n]*$'
 
 
-def read_delimited(reading: Reading, text: str) -> pd.DataFrame:
-    reading.sample = pd.DataFrame({"line": text[:20_000].split("\n")[:SAMPLE_ROWS]})
+def read_delimited(reading: Reading, file: File, node_ids: pd.Series | None) -> Table:
+    _check_size(reading, file.content)
+    grid, widths = _read_grid(reading, decode(reading, file))
+    return Table.from_grid(reading, grid, node_ids, widths)
+
+
+def _check_size(reading: Reading, content: bytes) -> None:
+    """Count the rows in the bytes, before they become text and cells."""
+    lines = _first_lines_of(content[:2_000_000].decode("latin-1").replace("\r", "\n"))
+    if not lines:
+        return
+    name = reading.given("separator") if reading.given("separator") in SEPARATORS else _guess(lines)
+    width, n_rows = _usual_width(lines, SEPARATORS[name]), content.count(b"\n") + 1
+    if n_rows > limits.LIMITS["links"] or n_rows * width > limits.LIMITS["cells"]:
+        n_rows = _count_rows(content) - any(map(str.isalpha, lines[0]))
+        limits.check("cells", n_rows * width, reading.name)
+        if not reading.prefix:
+            limits.check("links", n_rows, reading.name)
+
+
+def _count_rows(content: bytes) -> int:
+    """The lines that are not blank, a comment, or inside quotes."""
+    n_rows, is_quoted, step = int(content[:1] not in b"\r\n#%"), False, 1 << 22
+    for start in range(0, len(content), step):
+        block = np.frombuffer(content[start : start + step + 1], np.uint8)
+        starts = block[:-1] == ord("\n")
+        for mark in b"\r\n#%":
+            starts &= block[1:] != mark
+        if (quotes := block[:-1] == ord('"')).any() or is_quoted:
+            inside = np.logical_xor.accumulate(quotes) ^ is_quoted
+            starts, is_quoted = starts & ~inside, bool(inside[-1:].any())
+        n_rows += int(np.count_nonzero(starts))
+    return n_rows
+
+
+def _first_lines_of(text: str) -> list[str]:
+    return [line[:100_000] for line in islice(filter(str.strip, io.StringIO(text[:2_000_000])), 200)]
+
+
+def _usual_width(lines: list[str], separator: str) -> int:
+    return Counter(_widths(lines, separator)).most_common(1)[0][0]
+
+
+def _read_grid(reading: Reading, text: str) -> tuple[pd.DataFrame, pd.Series]:
+    """The cells, and how many each row has, by line number."""
+    reading.show_lines(text)
     if declared := re.match(r'"?sep=(.)"?[,;\t]*$', text[:40].partition("\n")[0]):
         text = text[declared.end() :]
     if "#" in text or "%" in text or "//" in text:
         reading.count(pc.count_substring_regex(text, _COMMENT).as_py(), "comment line", "skipped")
         text = _replace(text, _COMMENT, "")
-    lines = [line[:100_000] for line in islice(filter(str.strip, io.StringIO(text[:2_000_000])), 200)]
-    if not lines:
+    if not (lines := _first_lines_of(text)):
         raise reading.refusal("the file has no rows.")
     marks = {mark: name for name, mark in SEPARATORS.items()}
     name = reading.choose("separator", marks.get(declared[1], declared[1]) if declared else _guess(lines))
@@ -38,8 +83,10 @@ def read_delimited(reading: Reading, text: str) -> pd.DataFrame:
     if len(separator.encode()) != 1 or separator in '"\n\r':
         raise reading.refusal(f"the separator must be one character or one of {', '.join(SEPARATORS)}.")
     with reading.parsing("a table"):
-        width = Counter(_widths(lines, separator)).most_common(1)[0][0]
-        return _parse(reading, _tidy(text, separator), separator, width)
+        grid, widths = _parse(reading, _tidy(text, separator), separator, _usual_width(lines, separator))
+    if separator != " " and text.endswith(separator) and f"{separator}\n" not in text:  # cut off after a separator
+        widths.iloc[-1] -= 1
+    return grid, widths
 
 
 def _replace(text: str, pattern: str, replacement: str) -> str:
@@ -69,8 +116,9 @@ def _tidy(text: str, separator: str) -> str:
     """Remove the padding that the parser would take for cells, or that hides an opening quote."""
     if separator == " ":
         if "}\n" in text or text.endswith("}"):  # networkx ends each line with a dict of attributes
+            no_weight = " 1" if "'weight': " in text else ""
             text = _replace(text, r"(?m) \{.*'weight': ([^,}]+).*\}$", r" \1")
-            text = _replace(text, r"(?m) \{('.*)?\}$", "")
+            text = _replace(text, r"(?m) \{('.*)?\}$", no_weight)
         if "  " in text or "\t" in text:
             text = _replace(text, r"[ \t]+", " ")
         text = text.replace("\n ", "\n").replace(" \n", "\n").strip(" ")
@@ -79,10 +127,10 @@ def _tidy(text: str, separator: str) -> str:
     return text if text.endswith("\n") else text + "\n"
 
 
-def _parse(reading: Reading, text: str, separator: str, width: int) -> pd.DataFrame:
+def _parse(reading: Reading, text: str, separator: str, width: int) -> tuple[pd.DataFrame, pd.Series]:
     """Arrow parses the rows of the usual width, and sets the others aside for the `csv` module."""
     limits.check("columns", width, reading.name)
-    limits.check("cells", text.count("\n") * width, reading.name)
+    limits.check("cells", (text.count("\n") - 1) * width, reading.name)
     spans_lines = '"' in text and pc.match_substring_regex(text, _ODD_QUOTES).as_py()
     first_lines = _first_lines(reading, text, separator) if spans_lines else None
     uneven: dict[int, str] = {}
@@ -106,16 +154,18 @@ def _parse(reading: Reading, text: str, separator: str, width: int) -> pd.DataFr
     grid = even.to_pandas(types_mapper=lambda _: TEXT).set_axis(range(width), axis=1)
     grid.index = pd.RangeIndex(1, len(grid) + 1)
     del even
+    widths = np.full(len(grid), width, np.int32)
     if uneven:
         n_rows = len(grid) + len(uneven)
         grid.index = np.delete(np.arange(n_rows + 1), [0, *uneven])
-        grid = pd.concat([grid, _parse_uneven(reading, uneven, separator, n_rows)]).sort_index().fillna("")
+        grid = pd.concat([grid, _parse_uneven(reading, uneven, separator, n_rows)]).sort_index()
+        widths, grid = grid.notna().to_numpy().sum(axis=1), grid.fillna("")
     if first_lines:
         grid.index = first_lines
     if spans_lines or not text.isascii() or any(mark in text for mark in {" ", "\t", "'"} - {separator}):
         for column in grid:
             grid[column] = clean(grid[column])
-    return grid
+    return grid, pd.Series(widths, grid.index)
 
 
 def _parse_uneven(reading: Reading, lines: dict[int, str], separator: str, n_rows: int) -> pd.DataFrame:
@@ -126,7 +176,7 @@ def _parse_uneven(reading: Reading, lines: dict[int, str], separator: str, n_row
     width = max(map(len, rows), default=0)
     limits.check("columns", width, reading.name)
     limits.check("cells", width * n_rows, reading.name)
-    grid = pd.DataFrame(dict(enumerate(zip_longest(*rows, fillvalue=""))), list(kept), dtype=TEXT)
+    grid = pd.DataFrame(dict(enumerate(zip_longest(*rows))), list(kept), dtype=TEXT)
     return grid.reindex(list(lines))
 
 

@@ -1,0 +1,1 @@
+"""One file for each format. Each turns bytes into a table, a graph or matrices."""

@@ -1,0 +1,269 @@
+"""ARFF, dense or sparse, with the labels named by Mulan's XML or counted by MEKA's `-C`.
+
+https://waikato.github.io/weka-wiki/formats_and_processing/arff_stable/
+"""
+
+import re
+from array import array
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import count
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from mlviz.core import limits
+from mlviz.core.arrays import Floats
+from mlviz.io.cells import NO, TEXT, YES, as_text
+from mlviz.io.features import Column, numeric, stack
+from mlviz.io.files import File, decode
+from mlviz.io.formats.xml_files import parse
+from mlviz.io.options import NONE
+from mlviz.io.parts import Labels, Parts, Rows, row_numbers
+from mlviz.io.reading import SAMPLE_ROWS, Reading, listing
+from mlviz.io.table import choose_label_columns
+
+_QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
+_TOKEN = re.compile(rf"{_QUOTED}|%.*|[{{}}]|[^\s,{{}}%]+")
+_TOKEN_WITH_PERCENT = re.compile(rf"{_QUOTED}|%.*|[{{}}]|[^\s,{{}}]+")
+_ESCAPES = {"n": "\n", "t": "\t", "r": "\r"}
+
+
+@dataclass
+class _Attribute:
+    name: str
+    categories: list[str] | None
+    """What the values of a nominal or string attribute stand for."""
+    is_text: bool
+    rows: np.ndarray
+    stored: Floats
+    n_rows: int
+
+    @property
+    def values(self) -> Floats:
+        values = np.zeros(self.n_rows)
+        values[self.rows] = self.stored
+        return values
+
+    @property
+    def meanings(self) -> list[float] | None:
+        """1 or 0 for each category, if all say yes or no. The yes may be declared first."""
+        words = [category.lower().removesuffix(".0") for category in self.categories or ["?"]]
+        return [float(word in YES) for word in words] if set(words) <= {*YES, *NO, "-1"} else None
+
+    @property
+    def numbers(self) -> Floats:
+        """The values, with the categories of a yes-or-no attribute as 1 and 0."""
+        if not (meanings := self.meanings):
+            return self.values
+        return np.array([*meanings, np.nan])[np.nan_to_num(self.values, nan=-1).astype(int)]
+
+    @property
+    def is_identifier(self) -> bool:
+        enough = len(self.categories or ()) >= self.n_rows > 1 and not self.meanings
+        return enough and not np.isnan(self.stored).any() and len(np.unique(self.values)) == self.n_rows
+
+
+def read_label_xml(reading: Reading, file: File) -> list[str]:
+    names = [label.get("name", "") for label in parse(reading, file, "XML").iter("label")]
+    if not names:
+        raise reading.refusal('the file names no label, as in <label name="sports"/>.')
+    reading.sample = pd.DataFrame({"label": names[:SAMPLE_ROWS]})
+    return names
+
+
+def read_arff(reading: Reading, file: File, xml_names: list[str] | None, with_labels: bool) -> Parts:
+    relation, attributes = _parse(reading, decode(reading, file))
+    names, n_rows = list(attributes), next(iter(attributes.values())).n_rows
+    # Mulan's birds has the backslash of an escaped quote in its XML too.
+    xml_names = [name if name in attributes else name.replace("\\'", "'") for name in xml_names or ()]
+    if absent := [name for name in xml_names if name not in attributes]:
+        raise reading.refusal(f"the XML names labels that are no attributes here: {listing(absent)}.")
+    guess = [name for name in names if name in xml_names] if xml_names else _counted(reading, relation, attributes)
+    label_names = choose_label_columns(reading, guess, names) if with_labels else guess
+    if with_labels and not label_names and not reading.given("label_columns"):
+        raise reading.refusal("which attributes are labels? Give Mulan's XML file as labels, or set label_columns.")
+    labels = [attributes.pop(name) for name in label_names]
+    for name in reading.pick("ignore_columns", names):
+        attributes.pop(name, None)
+
+    first = next(iter(attributes.values()), None)
+    guessed_id = first.name if first and first.is_identifier else NONE
+    named_rows = [name for name, attribute in attributes.items() if attribute.is_identifier]
+    identifier = attributes.pop(reading.choose_among("id_column", guessed_id, named_rows, optional=True), None)
+    ids = (
+        as_text(np.take(identifier.categories or [], identifier.values.astype(int)))
+        if identifier
+        else row_numbers(n_rows)
+    )
+    if not ids.is_unique:
+        raise reading.refusal(f"several rows have the id {listing(ids[ids.duplicated()], 1)}.")
+    texts = {
+        name: pd.Categorical.from_codes(a.values.astype(int), a.categories)
+        for name, a in attributes.items()
+        if a.is_text
+    }
+    if not reading.given("text_columns"):
+        reading.assign("text", *texts)
+    reading.assign("text", *reading.pick("text_columns", list(texts)))
+    reading.assign("name", *reading.pick("name_column", list(texts)))
+    columns = (column for a in attributes.values() if not a.is_text for column in _encode(reading, a))
+    parts = Parts(labels=_labels(reading, ids, labels), features=stack(reading, ids, columns), numbered=not identifier)
+    parts.rows = [Rows(reading, ids, pd.DataFrame(texts).astype(TEXT))] if texts else []
+    return parts
+
+
+def _parse(reading: Reading, text: str) -> tuple[str, dict[str, _Attribute]]:
+    reading.show_lines(text)
+    lines = enumerate(text.split("\n"), 1)
+    relation, kinds = _parse_header(reading, lines)
+    tokens, numbers = _parse_rows(reading, lines, kinds)
+    distinct = np.array([_unquoted(token) for token in tokens.distinct], object)
+    is_missing = np.isin(tokens.distinct, ("?", ""))
+    floats = np.array([_number(word) for word in distinct])
+    attributes = {}
+    for place, (name, kind) in enumerate(kinds.items()):
+        span = slice(*tokens.codes.indptr[place : place + 2])
+        rows, codes = tokens.codes.indices[span], tokens.codes.data[span] - 1
+        categories: list[str] | None = None
+        if kind == "text":
+            rows, words = np.arange(len(numbers)), np.full(len(numbers), "", object)
+            words[tokens.codes.indices[span]] = np.where(is_missing[codes], "", distinct[codes])
+            stored, found = as_text(words).factorize()
+            attributes[name] = _Attribute(name, found.tolist(), True, rows, stored.astype(float), len(numbers))
+            continue
+        if isinstance(kind, list):
+            used, places = np.unique(codes, return_inverse=True)
+            position = {category: code for code, category in enumerate(kind)}
+            stored, categories = np.array([position.get(word, np.nan) for word in distinct[used]], float)[places], kind
+        else:
+            stored = floats[codes]
+        for wrong in np.flatnonzero(np.isnan(stored) & ~is_missing[codes] & (distinct[codes] != "NaN"))[:1]:
+            cause = "a value that its attribute does not declare" if categories else "a value that is not a number"
+            raise reading.refusal(
+                f"{cause}: {listing([distinct[codes[wrong]]])} in {name!r}.", f"line {numbers[rows[wrong]]}"
+            )
+        stored[is_missing[codes]] = np.nan
+        attributes[name] = _Attribute(
+            name, categories and as_text(categories).tolist(), False, rows, stored, len(numbers)
+        )
+    return relation, attributes
+
+
+def _parse_header(reading: Reading, lines: Iterator[tuple[int, str]]) -> tuple[str, dict[str, Any]]:
+    """The relation's name, and for each attribute its categories, or else number or text."""
+    relation, kinds = "", dict[str, Any]()
+    for number, line in lines:
+        keyword, *words = [word for word in _TOKEN_WITH_PERCENT.findall(line) if word[0] != "%"] or [""]
+        keyword, place = keyword.lower(), f"line {number}"
+        if keyword == "@data" and kinds:
+            return relation, kinds
+        if keyword == "@relation":
+            relation = " ".join(words)
+        elif keyword == "@attribute" and len(words) > 1:
+            name, kind = _unquoted(words[0]), words[1].lower()
+            if name in kinds:
+                raise reading.refusal(f"a second attribute is called {name!r}.", place)
+            if kind == "{" and words[-1] == "}" and words[2:-1]:
+                kinds[name] = list(map(_unquoted, words[2:-1]))
+            elif kind in ("numeric", "real", "integer", "string", "date"):
+                kinds[name] = "text" if kind in ("string", "date") else "number"
+            else:
+                raise reading.refusal("an attribute must be numeric, string, date or {a,list,of,values}.", place)
+        elif keyword:
+            raise reading.refusal("expected @attribute with a name and a type, or @data.", place)
+    raise reading.refusal("the file has no rows of data.")
+
+
+@dataclass
+class _Tokens:
+    codes: sparse.csc_array
+    """Rows × attributes: each value's place in `distinct`, plus 1."""
+    distinct: np.ndarray
+
+
+def _parse_rows(reading: Reading, lines: Iterator[tuple[int, str]], kinds: dict[str, Any]) -> tuple[_Tokens, list[int]]:
+    """The values as they are written, and each row's line."""
+    has_percent = any("%" in word for kind in kinds.values() if isinstance(kind, list) for word in kind)
+    pattern, width = _TOKEN_WITH_PERCENT if has_percent else _TOKEN, len(kinds)
+    seen: defaultdict[str, int] = defaultdict(count(1).__next__)
+    codes, places, starts, numbers, n_weighted = array("i"), array("i"), [0], [], 0
+    for number, line in lines:
+        is_plain = line and not re.search(r"""[\s'"{}%]""", line)
+        words = line.split(",") if is_plain else [word for word in pattern.findall(line) if word[0] != "%"]
+        if not words:
+            continue
+        if len(words) > 3 and words[-3] == "{" and words[-1] == "}":
+            words, n_weighted = words[:-3], n_weighted + 1
+        row: Sequence[int] = range(len(words))
+        if is_sparse := words[0] == "{" and words[-1] == "}":
+            indices, words = words[1:-1:2], words[2:-1:2]
+            row = [int(index) if index.isdecimal() and len(index) < 10 else width for index in indices]
+        if (
+            len(set(row)) != len(words)
+            or (max(row, default=0) >= width if is_sparse else len(row) != width)
+            or "{" in words
+        ):
+            raise reading.refusal(f"this is not a row of {width:,} values.", f"line {number}")
+        codes.extend(map(seen.__getitem__, words))
+        places.extend(row)
+        starts.append(len(codes))
+        numbers.append(number)
+        limits.check("cells", len(codes), reading.name)
+    if not numbers:
+        raise reading.refusal("the file has no rows of data.")
+    reading.count(n_weighted, "instance weight", "not used")
+    matrix = sparse.csr_array((np.array(codes), np.array(places), starts), (len(numbers), width))
+    return _Tokens(matrix.tocsc(), np.array(list(seen), object)), numbers
+
+
+def _unquoted(word: str) -> str:
+    if len(word) < 2 or word[0] not in "'\"" or word[-1] != word[0]:
+        return word
+    return re.sub(r"\\(.)", lambda escaped: _ESCAPES.get(escaped[1], escaped[1]), word[1:-1])
+
+
+def _number(word: str) -> float:
+    try:
+        return float(word)
+    except ValueError:
+        return np.nan
+
+
+def _counted(reading: Reading, relation: str, attributes: dict[str, _Attribute]) -> list[str]:
+    """MEKA's `-C 6` means the first six attributes, and `-C -6` the last six."""
+    if not (option := re.search(r"-C +(-?\d{1,9})", relation)):
+        return []
+    names, size = list(attributes), int(option[1])
+    if "weka.filters.unsupervised.attribute" in relation:
+        reading.note("the attributes were filtered after -C was set. Check the labels, or give the XML file.")
+    return names[:size] if size >= 0 else names[size:]
+
+
+def _encode(reading: Reading, attribute: _Attribute) -> Iterator[Column]:
+    if not attribute.categories or attribute.meanings == [0, 1]:
+        yield attribute.name, attribute.name, attribute.rows, attribute.stored
+    elif attribute.meanings:
+        yield numeric(attribute.name, attribute.numbers)
+    else:
+        reading.note(f"the attribute {attribute.name!r} became one 0/1 feature for each of its values.")
+        values = attribute.values
+        for code, category in enumerate(attribute.categories):
+            yield attribute.name, *numeric(f"{attribute.name}={category}", values == code)[1:]
+
+
+def _labels(reading: Reading, ids: pd.Series, attributes: list[_Attribute]) -> Labels:
+    limits.check_size(len(ids), labels=len(attributes), subject=reading.name)
+    values, filled = np.zeros((len(ids), len(attributes)), bool), np.zeros(len(ids), int)
+    for label, attribute in enumerate(attributes):
+        numbers = attribute.numbers
+        given = ~np.isnan(numbers)
+        if (attribute.categories and not attribute.meanings) or not np.isin(numbers[given], (0, 1)).all():
+            raise reading.refusal(f"the label {attribute.name!r} has values other than 0 and 1.")
+        values[:, label] = numbers == 1
+        filled += given
+    reading.count((len(attributes) - filled[filled > 0]).sum(), "missing label value", "taken as 0")
+    return Labels(reading, ids, [attribute.name for attribute in attributes], values, filled > 0)

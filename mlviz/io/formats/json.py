@@ -1,0 +1,56 @@
+"""JSON, and JSON Lines: https://jsonlines.org"""
+
+import json
+import re
+from typing import Any
+
+import pandas as pd
+
+from mlviz.core import limits
+from mlviz.io.files import File, decode
+from mlviz.io.reading import Reading
+
+_AS_WRITTEN: dict[str, Any] = {"parse_int": str, "parse_float": str}
+
+
+def read_json(reading: Reading, file: File) -> pd.DataFrame:
+    """Objects in an array, or one on each line, are rows. A single object lists each node's labels or features."""
+    text = decode(reading, file)
+    reading.show_lines(text)
+    with reading.parsing("JSON"):
+        if re.search(r"(?i)\.(jsonl|ndjson)$", file.name) or re.match(r"\s*\{.*\}[ \t]*\n\s*\{", text):
+            lines = enumerate(text.split("\n"), 1)
+            return _frame(reading, [_record(reading, line, number) for number, line in lines if line.strip()])
+        if re.match(r"\s*\[", text):
+            return _frame(reading, json.loads(text, **_AS_WRITTEN))
+        pairs = json.loads(text, object_pairs_hook=tuple, **_AS_WRITTEN)
+        if not reading.prefix:
+            raise reading.refusal("a JSON object is read as labels or attributes only. Give links as CSV or GraphML.")
+        frame = label_lists(reading, pairs)
+    if reading.prefix == "label_":
+        return frame
+    return frame.explode("labels", ignore_index=True).set_axis(["node", "feature"], axis=1)
+
+
+def _record(reading: Reading, line: str, number: int) -> Any:
+    try:
+        return json.loads(line, **_AS_WRITTEN)
+    except json.JSONDecodeError as error:
+        raise reading.refusal(f"this is not a whole JSON value ({error.msg}).", f"line {number}") from error
+
+
+def _frame(reading: Reading, records: list[Any]) -> pd.DataFrame:
+    names = {name for record in records if isinstance(record, dict) for name in record}
+    limits.check("cells", len(records) * len(names), reading.name)
+    return pd.DataFrame(records)
+
+
+def label_lists(reading: Reading, pairs: Any) -> pd.DataFrame:
+    """A table of (node, labels) pairs, in which each node has one label or a list of them."""
+    rows = []
+    for node, labels in pairs:
+        items = list(labels) if pd.api.types.is_list_like(labels) else [labels]
+        if isinstance(labels, dict) or not all(map(pd.api.types.is_scalar, items)):
+            raise reading.refusal(f"the node {node!r} needs a list of label names.")
+        rows.append((node, items))
+    return pd.DataFrame(rows, columns=["node", "labels"], dtype=object)

@@ -1,0 +1,54 @@
+"""The columns of a node table that are neither labels nor features: names, free text and splits."""
+
+import pandas as pd
+
+from mlviz.io import headers
+from mlviz.io.options import NONE
+from mlviz.io.parts import Rows
+from mlviz.io.reading import listing
+from mlviz.io.table import Table
+
+NODE_ROLES = ("id", "name", "label", "feature", "text", "ignored")
+MOST_KEPT_CELLS = 20_000_000
+"""Past this, the text of the features' cells is not kept beside their numbers."""
+
+
+def open_columns(table: Table, id_column: str | None) -> list[str]:
+    """The columns that may hold labels or features."""
+    taken = {id_column, *table.pick("name_column"), *table.pick("text_columns")}
+    kept = table.pick("keep_columns")
+    splits = [column for column in table.columns if headers.SPLITS.fullmatch(column) and column not in kept]
+    return [column for column in table.columns if column not in taken and column not in splits]
+
+
+def own_rows(table: Table, ids: pd.Series, has_text: bool = False, advice: str = "") -> list[Rows]:
+    """Give the columns that are left their roles, and keep the cells if each node has one row.
+
+    With `has_text`, any column of prose is text. Otherwise, as in a label file, it has to be named like text.
+    """
+    reading = table.reading
+    left = [column for column in table.columns if column not in reading.roles and not headers.SPLITS.fullmatch(column)]
+    names = [c for c in left if c.lower() in ("name", "label") and table.share_of_numbers(c) <= 0.5]
+    has_row_for_each = ids.is_unique
+    if has_row_for_each:
+        names = table.pick("name_column") if reading.given("name_column") else names
+        reading.assign("name", *(name for name in names[:1] if reading.roles.get(name) != "id"))
+        texts = [c for c in left if c not in reading.roles and _is_text(table, c, has_text)]
+        texts = table.pick("text_columns") if reading.given("text_columns") else texts
+        reading.assign("text", *(column for column in texts if column not in reading.roles))
+    elif chosen := [column for column in (*table.pick("name_column"), *table.pick("text_columns")) if column != NONE]:
+        raise reading.refusal(f"{listing(chosen, 1)} cannot be a name or a text, since a node has several rows here.")
+    unused = [column for column in table.cells if column not in reading.roles]
+    reading.count(len(unused), "column", f"not used: {listing(unused, 6)}{advice and '. '}{advice}")
+    dropped = {"id", "label", *["feature"] * (table.cells.size > MOST_KEPT_CELLS)}
+    columns = [column for column in table.cells if reading.roles.get(column) not in dropped]
+    return [Rows(reading, ids, table.cells[columns])] if columns and has_row_for_each else []
+
+
+def _is_text(table: Table, column: str, by_content: bool) -> bool:
+    cells = table.head(column, 200)
+    cells = cells[cells != ""]
+    if cells.empty or table.share_of_numbers(column) > 0.5:
+        return False
+    is_prose = cells.str.contains(r"\pL \pL|[\p{Han}\p{Hiragana}\p{Thai}]{4}").mean() > 0.5
+    return headers.word(column) in headers.TEXTS or bool(by_content and is_prose)

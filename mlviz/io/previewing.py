@@ -1,0 +1,120 @@
+"""What reading saw and assumed, for a form in which people correct it."""
+
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import Any
+
+import pandas as pd
+
+from mlviz.core.dataset import Dataset
+from mlviz.core.errors import DataError, Question
+from mlviz.io.options import NONE, ReadOptions
+from mlviz.io.reader import NO_OPTIONS, Job
+from mlviz.io.reading import Setting
+from mlviz.io.tabular import read_table
+
+_ID_OPTIONS = {"source": "id_column", "labels": "label_id_column", "attributes": "attribute_id_column"}
+
+
+@dataclass(frozen=True)
+class FilePreview:
+    role: str
+    """source, labels or attributes."""
+    name: str
+    rows: pd.DataFrame
+    """The first rows, as text."""
+    settings: dict[str, Setting]
+    """The options that apply to this file, by their names in `ReadOptions`."""
+    roles: dict[str, str] = field(default_factory=dict)
+    """What each column is read as. Empty for a file without columns."""
+    possible_roles: tuple[str, ...] = ()
+
+    @property
+    def columns(self) -> list[str]:
+        return self.rows.columns.tolist()
+
+    def having(self, role: str) -> list[str]:
+        return [column for column, its_role in self.roles.items() if its_role == role]
+
+
+@dataclass(frozen=True)
+class Preview:
+    """How far reading got: to a dataset, or to an error."""
+
+    files: list[FilePreview]
+    dataset: Dataset | None
+    error: str | None
+    questions: list[Question] = field(default_factory=list)
+    options: ReadOptions = NO_OPTIONS
+
+    @property
+    def settings(self) -> dict[str, Setting]:
+        return {name: setting for file in self.files for name, setting in file.settings.items()}
+
+    def assigning(self, file: FilePreview, column: str, role: str) -> dict[str, Any]:
+        """The options to change so that `column` has `role`."""
+        if "link end" in file.possible_roles or "group" in file.possible_roles:
+            return _assigning_in_links(file, column, role)
+        before, changes = file.roles[column], dict[str, Any]()
+
+        def update(option: str, columns: Any, meant: str, if_empty: Any = None) -> None:
+            changes[option] = (*(c for c in columns or () if c != column), *[column] * (role == meant)) or if_empty
+
+        update("keep_columns", self.options.keep_columns, "feature")
+        # A label file uses only the columns that have a role, and another file may need one of the same name.
+        update("ignore_columns", self.options.ignore_columns, "ignored" if file.role != "labels" else "")
+        if "label" in file.possible_roles and (file.having("label") or role == "label"):
+            update("label_columns", file.having("label"), "label", (NONE,))
+        if "text" in (before, role):
+            update("text_columns", [c for each in self.files for c in each.having("text")], "text", (NONE,))
+        for meant, option in (("name", "name_column"), ("id", _ID_OPTIONS[file.role])):
+            if meant in (before, role):
+                changes[option] = column if role == meant else NONE
+        return changes
+
+
+def _assigning_in_links(file: FilePreview, column: str, role: str) -> dict[str, Any]:
+    """There are always two ends: a third takes the place of the earlier, and the next column that of a lost one."""
+    is_links = "link end" in file.possible_roles
+    options = ("source_column", "target_column") if is_links else ("member_column", "group_column")
+    ends = [file.settings[option].value for option in options]
+    if role == "link end":
+        ends = [ends[1], column]
+    elif role in ("id", "group"):
+        place = int(role == "group")
+        ends = ends[::-1] if column in ends else [column if at == place else end for at, end in enumerate(ends)]
+    elif column in ends:
+        spare = [other for other in (*file.having("ignored"), *file.having("weight"), column) if other not in ends]
+        ends[ends.index(column)] = (*spare, column)[0]
+    weight = column if role == "weight" else next((c for c in file.having("weight") if c != column), NONE)
+    return dict(zip(options, ends, strict=True)) | (
+        {"weight_column": NONE if weight in ends else weight} if is_links else {}
+    )
+
+
+def preview(source: Any, labels: Any = None, attributes: Any = None, options: ReadOptions = NO_OPTIONS) -> Preview:
+    """Read like `read`, and tell what was seen and assumed on the way, even if it ends in an error.
+
+    It gives no warnings, and stops at a question if going on would take long.
+
+    >>> seen = preview(pd.DataFrame({"from": ["ada"], "to": ["bo"], "minutes": [3]}))
+    >>> seen.files[0].roles
+    {'from': 'link end', 'to': 'link end', 'minutes': 'weight'}
+    >>> seen.questions[0].choices["No weights"]
+    {'weight_column': 'none'}
+    """
+    job, dataset, error = Job(options, asks_first=True), None, None
+    try:
+        dataset = job.run(source, labels, attributes)
+        questions = dataset.questions
+    except DataError as refusal:
+        error, questions = str(refusal), refusal.questions
+        for role, item in (("labels", labels), ("attributes", attributes)):
+            if item is not None and (role not in job.readings or job.readings[role].sample.empty):
+                with suppress(DataError):
+                    read_table(*job.open(role, item))
+    files = []
+    for role, r in job.readings.items():
+        roles = {column: r.roles.get(column, "ignored") for column in r.sample if r.possible_roles and r.roles}
+        files.append(FilePreview(role, r.name, r.sample, r.settings, roles, r.possible_roles))
+    return Preview(files, dataset, error, questions, options)
