@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -19,6 +20,7 @@ from mlviz.evaluation.splits import make_splits
 from mlviz.graph.profile import components
 from mlviz.methods import running
 from mlviz.methods.base import Method
+from mlviz.prediction.confidence import confidence
 from mlviz.prediction.next_labels import suggest
 
 DEFAULT_METHOD = "blend"
@@ -45,6 +47,11 @@ class Prediction:
     @property
     def unknown(self) -> Ints:
         return np.flatnonzero(~self.data.known)
+
+    @cached_property
+    def confidence(self) -> Floats:
+        """The score of each node's weakest label; 0 if the node is unreached."""
+        return confidence(self.labels, self.scores, self.reached)
 
     def table(self, nodes: Ints | None = None) -> pd.DataFrame:
         """A row for each unknown node, or for each position in `nodes`: its labels, best first, and every score."""
