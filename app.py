@@ -20,7 +20,7 @@ WITH_OWN_DATA = ("Learn", "Sandbox")
 
 def main() -> None:
     page = st.navigation([st.Page(f"pages/{name}.py", title=title) for name, title in PAGES.items()], position="top")
-    with shell.frame(page.title):
+    with shell.frame(page.title, page.title in WITH_OWN_DATA):
         if page.title not in WITH_OWN_DATA:
             sidebar.dataset_picker()
         page.run()

@@ -74,3 +74,14 @@ def test_karate_is_zacharys_club():
     assert [karate.label_names[label] for label in karate.labels.argmax(axis=1)] == [
         peer.nodes[n]["club"] for n in peer
     ]
+
+
+def test_world_has_named_airports_and_each_routes_carriers():
+    world = mlviz.load("world")
+    served = np.zeros_like(world.labels)
+    for ends in link_ends(world.adjacency):
+        np.logical_or.at(served, ends, world.link_labels)
+    assert_array_equal(served, world.labels)
+    dubai = world.names.index("Dubai DXB")
+    assert world.labels[dubai, world.label_names.index("Emirates")] and world.n_labels == 8
+    assert world.coordinates[dubai].round().tolist() == [55, 25] and "Open Database License" in world.credit

@@ -4,12 +4,14 @@ import numpy as np
 import pandas as pd
 from sklearn.preprocessing import MultiLabelBinarizer
 
-from mlviz.core.arrays import Sparse, as_csr
+from mlviz.core.arrays import Floats, Sparse, as_csr
 from mlviz.core.dataset import Dataset
 from mlviz.core.locations import DATA_FOLDER
 from mlviz.graph.links import from_links
 
 BUILT_IN = {
+    "world": "Airports linked by eight airlines' routes in June 2014, labeled with the airlines that serve them. "
+    "OpenFlights, Open Database License 1.0.",
     "films": "Films linked by a shared director or writer, labeled with genres. Wikidata contributors, CC0.",
     "airlines": "US airports linked by routes, labeled with the carriers that serve them. "
     "US Bureau of Transportation Statistics and OurAirports, public domain.",
@@ -43,6 +45,14 @@ def load(name: str) -> Dataset:
         link_labels=link_labels,
         credit=BUILT_IN[name],
     )
+
+
+def coastlines(data: Dataset) -> list[Floats]:
+    """The outlines of land in degrees, if the data's coordinates are known to be places on Earth."""
+    if data.coordinates is None or data.credit != BUILT_IN["world"]:
+        return []
+    outlines = pd.read_csv(DATA_FOLDER / "world-land.csv.gz").groupby("outline")
+    return [points[["x", "y"]].to_numpy() for _, points in outlines]
 
 
 def _indicators(cells: pd.Series) -> tuple[Sparse, list[str]]:

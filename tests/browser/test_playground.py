@@ -26,11 +26,11 @@ def test_the_first_screen_plays_by_itself_and_fits_the_window(visit):
     expect(graph.root).to_have_attribute("data-step", "10")
     for part in (graph.root, page.locator(".scoreboard")):
         expect(part).to_be_in_viewport(ratio=1)
-    assert micro_f1(page) == from_the_library()
+    assert micro_f1(page) == from_the_library("world")
 
 
 def test_play_scrub_step_zoom_and_hover(visit):
-    page = visit()
+    page = visit("?data=films")
     graph = Graph(page)
     last = graph.pixels()
     graph.scrub(1)
@@ -48,7 +48,7 @@ def test_play_scrub_step_zoom_and_hover(visit):
 
 
 def test_every_coloring_and_two_methods_give_their_own_picture(visit):
-    page = visit()
+    page = visit("?data=films")
     graph = Graph(page)
     pictures = [graph.pixels()]
     for button in ("Drama", "Right and wrong"):
@@ -60,7 +60,7 @@ def test_every_coloring_and_two_methods_give_their_own_picture(visit):
 
 
 def test_a_clicked_node_shows_its_labels_and_votes(visit):
-    page = visit()
+    page = visit("?data=films")
     graph = Graph(page)
     graph.click(node := graph.hidden_node())
     panel = control(page, "node_panel")
@@ -75,7 +75,7 @@ def test_a_clicked_node_shows_its_labels_and_votes(visit):
 
 
 def test_the_player_works_from_the_keyboard(visit):
-    page = visit()
+    page = visit("?data=films")
     graph = Graph(page)
     graph.canvas.focus()
     for key in ("Home", "ArrowRight", "ArrowRight", "ArrowDown", "ArrowDown", "Enter"):
@@ -87,7 +87,7 @@ def test_the_player_works_from_the_keyboard(visit):
 
 
 def test_beta_and_lambda_change_their_own_methods_and_keep_the_view(visit):
-    page = visit()
+    page = visit("?data=films")
     graph = Graph(page)
     graph.press("Zoom in")
     graph.scrub(4)
@@ -109,7 +109,7 @@ def test_beta_and_lambda_change_their_own_methods_and_keep_the_view(visit):
 
 
 def test_two_tabs_at_once_each_get_their_own_result(visit):
-    pages = visit(), visit("?data=airlines")
+    pages = visit("?data=films"), visit("?data=airlines")
     for share in (0.2, 0.8):
         for page in pages:
             hold_slider(page, "beta", share)
@@ -129,7 +129,7 @@ def test_each_page_opens_cold_by_its_address(visit, name):
 
 
 def test_choices_carry_across_pages_and_the_link_restores_them(visit):
-    page = select(visit(), "dataset", "airlines")
+    page = select(visit("?data=films"), "dataset", "airlines")
     move_slider(page, "alpha", 0.3)
     move_slider(page, "seed", 0.3)
     select(page, "feature_similarity", "cosine")
@@ -145,7 +145,7 @@ def test_choices_carry_across_pages_and_the_link_restores_them(visit):
 def test_a_settings_file_restores_data_and_settings(visit, tmp_path, run_cli):
     first = unfold(visit("?data=airlines&beta=0.9&seed=3"), "Link and settings file")
     (file := tmp_path / "saved.json").write_bytes(download(first, "Save settings"))
-    second = upload(unfold(visit(), "Link and settings file"), "settings_file", file)
+    second = upload(unfold(visit("?data=films"), "Link and settings file"), "settings_file", file)
     assert cells(second, "scoreboard") == cells(first, "scoreboard")
     _, printed, _ = run_cli("evaluate", "--settings", file, "--folds", 1, "--json")
     assert f"{json.loads(printed)['results'][0]['metrics']['micro_f1']['mean']:.3f}" == micro_f1(first)["SCRN"]
@@ -159,7 +159,7 @@ def test_a_link_cannot_name_a_file_or_a_bad_value(visit):
 
 
 def test_a_picture_and_a_run_download_and_the_run_plays_offline(visit, tmp_path):
-    page = visit()
+    page = visit("?data=films")
     assert download(page, "Download picture").startswith(b"\x89PNG")
     (file := tmp_path / "run.html").write_bytes(download(page, "Download this run as HTML"))
     page.context.set_offline(True)

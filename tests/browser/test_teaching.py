@@ -72,7 +72,7 @@ def test_a_graph_is_drawn_undone_and_handed_out(visit):
 
 def test_the_sandbox_resets_its_own_settings_only(visit):
     page = press(unfold(visit("sandbox?beta=0.9&sandbox_beta=1.0"), "Link"), "Reset settings")
-    assert page.url.endswith("?beta=0.9")
+    assert page.url.endswith("?data=world&beta=0.9")
 
 
 def test_a_damaged_link_says_so(visit):

@@ -23,9 +23,12 @@ Widget = Callable[..., Any]
 
 def synced(widget: Widget, label: str, key: str, current: Any, on_pick: Callable[[Any], None], **options: Any) -> None:
     """Draw a widget at `current`, wherever that came from."""
-    # Only on a difference: setting the value would pull back a slider that is being dragged.
-    if key not in st.session_state or st.session_state[key] != current:
+    # Setting it every time would undo what is being typed. A widget that is new to the page has to be told, though.
+    drawn = session().drawn_widgets
+    if key not in drawn or key not in st.session_state or st.session_state[key] != current:
         st.session_state[key] = current
+    if key not in drawn:
+        drawn.append(key)
     widget(label, key=key, on_change=lambda: on_pick(st.session_state[key]), persist_state="session", **options)
 
 

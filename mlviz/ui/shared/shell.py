@@ -18,7 +18,7 @@ from mlviz.graph.sampling import snowball
 from mlviz.graph.subgraph import Subgraph
 from mlviz.methods.inputs import graph
 from mlviz.methods.registry import find_methods
-from mlviz.ui.shared import sidebar, state
+from mlviz.ui.shared import address, sidebar, state
 from mlviz.ui.shared.text import plain
 
 QUIET_SECONDS = 0.5  # quicker work shows no bar
@@ -64,7 +64,7 @@ class _ProgressBar:
 
 
 @contextmanager
-def frame(title: str) -> Iterator[None]:
+def frame(title: str, has_own_data: bool = False) -> Iterator[None]:
     st.set_page_config(f"{title} · mlviz", _ICON, layout="wide", initial_sidebar_state=SIDEBAR_WIDTH)
     st.html(_STYLE)
     st.logo(_LOGO, icon_image=_ICON)
@@ -77,9 +77,10 @@ def frame(title: str) -> Iterator[None]:
         ):
             _warming.join()
     with progress.listening(_ProgressBar(bar)):
+        with st.container(key="unseen"):
+            address.arrive(title, has_own_data)
         current = state.session()
         current.local_settings.clear()
-        state.update_link()
         with refusals():
             yield
         sidebar.keeping()
@@ -87,7 +88,7 @@ def frame(title: str) -> Iterator[None]:
     if current.notices:
         notices.warning("\n\n".join(map(plain, current.notices)))
         current.notices.clear()
-    state.update_link()
+    address.update()
 
 
 @contextmanager

@@ -15,10 +15,11 @@ from mlviz.evaluation.settings import PARAMETERS, Settings
 from mlviz.prediction.edits import Edit
 from mlviz.ui.shared.recipes import Origin
 
-DEFAULT_DATA = "films"
+DEFAULT_DATA = "world"
+UNNAMED_DATA = "films"  # what a link without `data` has always meant
 UPLOAD = "upload"
 # View choices that name a node, a label or a cluster, and so mean nothing in other data.
-_TIED_TO_DATA = ("node", "step", "focus", "center", "search", "among", "row")
+_TIED_TO_DATA = ("node", "step", "focus", "center", "search", "among", "row", "region", "expanded", "picked")
 
 shared_dataset = cached(load_named)
 
@@ -36,6 +37,15 @@ class Session:
     notices: list[str] = field(default_factory=list)
     local_settings: list[str] = field(default_factory=list)
     """The view choices that stand in for `settings` on the current page, as in the sandbox."""
+    page: str = ""
+    has_own_data: bool = False
+    """Whether the current page ignores the chosen dataset."""
+    mirrored: dict[str, str] = field(default_factory=dict)
+    """The link parameters that the address stands for."""
+    n_arrivals: int = 0
+    drawn_widgets: list[str] = field(default_factory=list)
+    """The keys of those that the browser has been given on this page."""
+    is_dragging: bool = False
     _named: Dataset | None = None
 
     @property
@@ -67,42 +77,38 @@ class Session:
         self.settings = self.settings.without([*suited, *(() if self.data.n_features else ("context", "description"))])
 
     def link_parameters(self) -> dict[str, str]:
-        chosen = {} if self.choice == DEFAULT_DATA else {"data": self.choice}
+        chosen = {} if self.has_own_data and self.choice == UPLOAD else {"data": self.choice}
         return chosen | {name: str(value) for name, value in self.settings.values.items()} | self.view
+
+    def restore(self, parameters: dict[str, str], is_first_screen: bool = False) -> None:
+        """Take the state of a link. The upload and the edits stay."""
+        name = parameters.get("data", self.choice if self.has_own_data or is_first_screen else UNNAMED_DATA)
+        try:
+            if name == UPLOAD and not self.upload:
+                raise DataError("This link was made with uploaded data, which links do not carry. Upload it again.")
+            if name != self.choice:
+                self.switch_to(name)
+        except DataError as error:
+            if not self.has_own_data:
+                self.switch_to(UNNAMED_DATA)
+                self.notices.append(f"{error} Showing {UNNAMED_DATA} instead.")
+        values: dict[str, Value] = {}
+        self.view, self.is_dragging = {}, False
+        for key, text in parameters.items():
+            if key.rpartition(".")[2] in PARAMETERS:
+                try:
+                    values |= Settings({key: text}).values
+                except DataError as error:
+                    self.notices.append(f"A setting in the link is ignored: {error}")
+            elif key != "data":
+                self.view[key] = text
+        self.settings = Settings(values)
 
 
 def session() -> Session:
     if "session" not in st.session_state:
-        st.session_state["session"] = _from_link(st.query_params.to_dict())
+        st.session_state["session"] = Session()
     return st.session_state["session"]
-
-
-def _from_link(parameters: dict[str, str]) -> Session:
-    restored = Session()
-    name = parameters.pop("data", DEFAULT_DATA)
-    try:
-        if name == UPLOAD:
-            raise DataError("This link was made with uploaded data, which links do not carry. Upload it again.")
-        restored.switch_to(name)
-    except DataError as error:
-        restored.notices.append(f"{error} Showing {DEFAULT_DATA} instead.")
-    values: dict[str, Value] = {}
-    for key, text in parameters.items():
-        if key.rpartition(".")[2] not in PARAMETERS:
-            restored.view[key] = text
-            continue
-        try:
-            values |= Settings({key: text}).values
-        except DataError as error:
-            restored.notices.append(f"A setting in the link is ignored: {error}")
-    restored.settings = Settings(values)
-    return restored
-
-
-def update_link() -> None:
-    wanted = session().link_parameters()
-    if st.query_params.to_dict() != wanted:
-        st.query_params.from_dict(wanted)
 
 
 def remember(name: str, value: Any, default: Any = None) -> None:

@@ -1,0 +1,38 @@
+"""The page's address is the session's state: it follows each gesture, and Back and Forward restore it."""
+
+from urllib.parse import urlencode
+
+import streamlit as st
+from streamlit.runtime.scriptrunner import get_script_run_ctx
+
+from mlviz.ui.shared.components import mount
+from mlviz.ui.shared.state import session
+
+
+def arrive(page: str, has_own_data: bool) -> None:
+    """Take up the address if the visitor came by it, and otherwise bring it up to date. Call this first."""
+    context = get_script_run_ctx()
+    if "session" not in st.session_state or (context and context.is_history_navigation):
+        st.session_state["came_by_address"] = True  # outlives a run that is interrupted while the data loads
+    current, given = session(), st.query_params.to_dict()
+    if page != current.page:
+        current.drawn_widgets.clear()
+    current.page, current.has_own_data = page, has_own_data
+    if st.session_state.get("came_by_address"):
+        current.restore(given, is_first_screen=not given and page == "Playground")
+        # However it is spelled, this address stays until something changes.
+        current.mirrored = current.link_parameters()
+        st.session_state["came_by_address"] = False
+    elif given:
+        update()
+    if not given:
+        current.mirrored, current.n_arrivals = current.link_parameters(), current.n_arrivals + 1
+    mount("address.js", key="address", data={"query": urlencode(current.mirrored), "arrival": current.n_arrivals})
+
+
+def update() -> None:
+    """Add a history entry if the state has changed, unless a gesture is still going on."""
+    current = session()
+    if (wanted := current.link_parameters()) != current.mirrored and not current.is_dragging:
+        st.query_params.from_dict(wanted)
+        current.mirrored = wanted

@@ -1,0 +1,22 @@
+"""Small pieces of browser code, as Streamlit components."""
+
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import streamlit as st
+
+from mlviz.figures.scripts import bundled
+
+
+@cache
+def _beside(script: Path, suffix: str) -> str | None:
+    file = script.with_suffix(suffix)
+    return file.read_text("utf-8") if file.exists() else None
+
+
+def mount(script: str | Path, isolated: bool = True, **arguments: Any) -> Any:
+    """Run a script, named by its path or from this folder, with the HTML and CSS files of the same name."""
+    file = Path(__file__).parent / script
+    parts = {"html": _beside(file, ".html"), "css": _beside(file, ".css"), "js": bundled(file)}
+    return st.components.v2.component(f"mlviz_{file.stem}", isolate_styles=isolated, **parts)(**arguments)
