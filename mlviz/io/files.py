@@ -20,7 +20,7 @@ from mlviz.io.options import ENCODINGS
 from mlviz.io.reading import Reading
 
 _UNPACKED = "bytes after decompression"
-_DETECTED = ["utf-8", "utf-8-sig", "utf-16", "cp1252", "cp1251"]
+_DETECTED = ["ascii", "utf-8", "utf-8-sig", "utf-16", "cp1252", "cp1251"]
 _COMPRESSIONS: dict[str, tuple[bytes, Any]] = {
     "gzip": (rb"\x1f\x8b", gzip),
     "bzip2": (rb"BZh[1-9](1AY&SY|\x17rE8P)", bz2),

@@ -43,9 +43,7 @@ def without_leaks(features: Features | None, parts: Parts, labels: Labels) -> Fe
     same = [c for c in columns if parts.labels and c in parts.labels.columns and c not in kept]
     named = [c for c in _named_like_labels(features, values, labels.names, answers) if c not in {*kept, *same}]
     gone = {*same, *named}
-    agreeing = {
-        c: found for c, found in _agreeing(features, values, answers).items() if c not in kept and c not in gone
-    }
+    agreeing = _agreeing(features, values, answers, kept | gone)
     reading.count(len(same), "label column", f"not used as a feature: {listing(same)}")
     if named:
         choices = {"Leave out": {"ignore_columns": named}, "Use as features": {"keep_columns": named}}
@@ -53,8 +51,8 @@ def without_leaks(features: Features | None, parts: Parts, labels: Labels) -> Fe
     if agreeing:
         given_away = dict.fromkeys(labels.names[label] for found in agreeing.values() for label in found)
         choices = {"Use as features": {"keep_columns": list(agreeing)}, "Leave out": {"ignore_columns": list(agreeing)}}
-        cause = f"the labels {listing(given_away)} can be read off the features {listing(agreeing)}, which are kept."
-        reading.ask(f"{cause} If those were made from the labels, scores will be too high.", choices)
+        cause = f"{listing(given_away)} can be read straight off the features in {listing(agreeing)}."
+        reading.ask(f"{cause} They are kept. If they were made from the labels, scores will be too high.", choices)
     if not gone:
         return features
     reading.assign("ignored", *gone)
@@ -84,7 +82,7 @@ def _words(cell: str) -> list[str]:
     return list(filter(None, _LIST_MARKS.split(cell.casefold())))
 
 
-def _agreeing(features: Features, values: Sparse, answers: Bools) -> dict[str, list[int]]:
+def _agreeing(features: Features, values: Sparse, answers: Bools, settled: set[str]) -> dict[str, list[int]]:
     """For each column, the labels that nodes have when, and only when, it has one value, past what chance gives."""
     n_nodes, sizes = len(answers), answers.sum(axis=0)
     indicators, owners = _indicators(values)
@@ -95,7 +93,8 @@ def _agreeing(features: Features, values: Sparse, answers: Bools) -> dict[str, l
     surprise = _log_choose(n_nodes, size[close]) - _log_choose(n_nodes, errors[close])
     found: defaultdict[str, dict[int, float]] = defaultdict(dict)
     for pair, evidence in zip(close, surprise, strict=True):
-        found[features.columns[owners[both.row[pair]]]][both.col[pair]] = evidence
+        if (column := features.columns[owners[both.row[pair]]]) not in settled:
+            found[column][both.col[pair]] = evidence
     needed = np.log(max(indicators.shape[1], 1) * len(sizes) / CHANCE)
     # Several columns that each copy one label are evidence together.
     best = {label: evidence for each in found.values() for label, evidence in each.items()}

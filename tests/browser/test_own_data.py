@@ -39,6 +39,26 @@ def test_an_upload_is_previewed_corrected_and_seen_by_nobody_else(visit):
     assert name_shown(stranger) == "films"
 
 
+def test_an_upload_asks_first_and_outlives_a_change_of_page(visit):
+    folder = INPUTS / "field" / "tags-split-by-spaces"
+    page = offer(visit("data?data=toy"), folder / "links.csv", folder / "labels.csv")
+    result = control(page, "reading_result")
+    expect(result).to_contain_text("8 nodes, 11 links, 5 labels")
+    expect(result.get_by_role("button", name="Use this data").first).to_be_disabled()
+    go_to(go_to(press(page, "Split at spaces"), "Learn"), "Data")
+    expect(result).to_contain_text("3 labels")
+    page.locator("[class*=st-key-role_labels_1_]").get_by_role("combobox").click()
+    page.get_by_role("option", name="ignored").click()
+    expect(result).to_contain_text("0 labels")
+    assert name_shown(press(page, "Use this data")) == "links"
+
+
+def test_labels_are_laid_over_built_in_data(visit, tmp_path):
+    (tmp_path / "mine.csv").write_text(f"id,label\n{mlviz.load('toy').node_ids[0]},p|q|r\n")
+    page = upload(switch(visit("data?data=toy"), "source", "Upload"), "upload_labels", tmp_path / "mine.csv")
+    expect(press(page, "Lay it over toy").get_by_text("9 nodes, 14 links, 3 labels, with 1 known")).to_be_visible()
+
+
 def test_a_failed_upload_names_file_line_and_cause_and_loses_nothing(visit):
     page = offer(visit("data?data=airlines"), INPUTS / "negative-weight/edges.csv")
     for text in ("edges.csv", "line 3", "negative"):

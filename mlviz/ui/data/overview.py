@@ -7,6 +7,7 @@ import streamlit as st
 from mlviz.core.cache import cached_on
 from mlviz.core.dataset import Dataset
 from mlviz.core.parameters import Setup
+from mlviz.core.wording import counted
 from mlviz.figures import data_charts as charts
 from mlviz.figures.charts import histogram
 from mlviz.graph.profile import Profile
@@ -27,7 +28,8 @@ def _profile(setup: Setup) -> Profile:
 
 def show_notes(data: Dataset) -> None:
     if data.notes:
-        st.html(tag("ul", *(tag("li", note) for note in data.notes), class_="mlviz-notes"))
+        with st.expander(f"{counted(len(data.notes), 'note')} on this data", type="compact"):
+            st.html(tag("ul", *(tag("li", note) for note in data.notes), class_="mlviz-notes"))
 
 
 def show(data: Dataset) -> None:

@@ -1,0 +1,111 @@
+"""One uploaded file: its first rows with a role above each column, and the options that applied to it."""
+
+from typing import Any
+
+import streamlit as st
+
+from mlviz import io
+from mlviz.ui.data.draft import draft
+from mlviz.ui.shared.text import plain, tag
+
+SHOWN_COLUMNS = 7
+SHOWN_ROWS = 4
+ROLE_HELP = {
+    "id": "id names the node",
+    "name": "name is shown instead of the id",
+    "link end": "two link ends make a link",
+    "group": "members that share a group are linked",
+    "weight": "weight is a link's strength",
+    "label": "label is what to predict",
+    "feature": "feature is evidence",
+    "text": "text is free text",
+    "ignored": "ignored is left out",
+}
+
+
+def show_file(file: io.FilePreview, offered: set[str]) -> None:
+    """`offered` collects the options that have a control, since some apply to several files."""
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.markdown(f"**{plain(file.name)}**" + f" as {file.role}" * (file.role != "source"), width="content")
+        start = _first_column(file)
+    if file.roles:
+        for place, column in zip(st.columns(SHOWN_COLUMNS), file.columns[start:], strict=False):
+            with place:
+                _column(file, column)
+    elif len(file.rows):
+        st.dataframe(file.rows.head(SHOWN_ROWS + 1), hide_index=True)
+    names = [name for name in file.settings if name not in offered and not _is_set_by_roles(file, name)]
+    offered.update(names)
+    with st.container(horizontal=True):
+        for name in names:
+            _option_control(io.OPTIONS[name], file.settings[name])
+
+
+def _first_column(file: io.FilePreview) -> int:
+    n_columns = len(file.roles)
+    if n_columns <= SHOWN_COLUMNS:
+        return 0
+    starts = [*range(0, n_columns - SHOWN_COLUMNS, SHOWN_COLUMNS), n_columns - SHOWN_COLUMNS]
+    start = st.selectbox(
+        "Columns to show",
+        starts,
+        format_func=lambda start: f"Columns {start + 1:,} to {start + SHOWN_COLUMNS:,}",
+        key=f"columns_{file.role}_{n_columns}",
+        help="Which of the columns to show.",
+        label_visibility="collapsed",
+        width=220,
+    )
+    counts = ((role, len(file.having(role))) for role in ROLE_HELP)
+    st.caption(f"{n_columns:,} columns: " + ", ".join(f"{count:,} × {role}" for role, count in counts if count))
+    return start
+
+
+def _column(file: io.FilePreview, column: str) -> None:
+    current, role = draft(), file.roles[column]
+    preview, roles = current.preview, list(dict.fromkeys([*file.possible_roles, role]))
+    key = f"role_{file.role}_{file.columns.index(column)}_{current.revision}"
+    st.selectbox(
+        plain(column),
+        roles,
+        roles.index(role),
+        key=key,
+        on_change=lambda: current.choose(preview.assigning(file, column, st.session_state[key])),
+        help=f"What this column is: {'; '.join(ROLE_HELP[each] for each in roles)}.",
+    )
+    cells = (tag("div", cell[:200] or "\xa0", title=cell[:500]) for cell in file.rows[column].head(SHOWN_ROWS))
+    st.html(tag("div", *cells, class_="mlviz-cells" + " ignored" * (role == "ignored")))
+
+
+def _is_set_by_roles(file: io.FilePreview, option: str) -> bool:
+    if option == "weight_column":  # a graph file's link attributes are not among its columns
+        return "weight" in file.possible_roles
+    if option == "label_columns":  # a pattern is quicker for many
+        return 0 < len(file.roles) <= SHOWN_COLUMNS
+    return bool(file.roles) and option.endswith("_column")
+
+
+def _option_control(option: io.Option, setting: io.Setting) -> None:
+    current, value = draft(), setting.value
+    key = f"{option.name}_{current.revision}"
+    label = option.name.removeprefix("attribute_").removeprefix("label_" * (option.name[6:] in io.OPTIONS))
+    label = label.replace("_", " ").capitalize()
+    common: dict[str, Any] = {
+        "key": key,
+        "on_change": lambda: current.choose({option.name: option.check(st.session_state[key])}),
+        "help": option.help,
+        "width": 360 if option.type is tuple else 135,
+    }
+    if option.type is bool:
+        st.selectbox(label, [True, False], int(not value), format_func=lambda yes: "yes" if yes else "no", **common)
+    elif option.type is int:
+        st.number_input(label, 0, value=value, **common)
+    elif option.type is tuple:
+        chosen = list(value or ())
+        choices = list(dict.fromkeys([*setting.choices, *chosen]))
+        st.multiselect(label, choices, chosen, accept_new_options=True, **common)
+    elif setting.choices:
+        choices = list(dict.fromkeys([*setting.choices, *([] if value is None else [value])]))
+        index = None if value is None else choices.index(value)
+        st.selectbox(label, choices, index, accept_new_options=option.is_open, **common)
+    else:
+        st.text_input(label, value or "", **common)
