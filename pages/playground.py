@@ -18,7 +18,7 @@ from mlviz.methods.relational.class_propagation import FEATURE_SIMILARITY
 from mlviz.methods.relational.inference import ALPHA, BETA, INFERENCE
 from mlviz.methods.relational.iteration import MAX_ITER
 from mlviz.methods.tabular.an import LAM
-from mlviz.ui.shared import controls
+from mlviz.ui.shared import chosen_methods, controls
 from mlviz.ui.shared.graph_player import offline_download, show_player
 from mlviz.ui.shared.lineup import choose_lineup
 from mlviz.ui.shared.node_choice import sample_controls, sampled_subgraph
@@ -41,6 +41,7 @@ with picture.container(horizontal=True, horizontal_alignment="distribute", verti
     lineup = choose_lineup("show")
     with st.popover("Sample", help="Choose which nodes are drawn."):
         sample = sample_controls("drawn", default_size=120)
+chosen_methods.note(lineup.drawn)
 methods = list(dict.fromkeys([*lineup.scored, METHODS["prior"]]))
 
 with st.sidebar:

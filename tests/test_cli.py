@@ -77,6 +77,25 @@ def test_saved_settings_give_the_same_result(run_cli):
     assert "other data" in run_cli("evaluate", "toy", "--settings", "s.json")[2]
 
 
+def test_tuned_settings_keep_their_method_and_the_folds_that_were_given(run_cli):
+    words = "sweep", "karate", "--method=an", "--vary=lam=0.05,0.2", "--labeled=0.5", "--tune", "--json"
+    choice = json.loads(run_cli(*words, "--save-settings", "s.json")[1])["choice"]
+    saved = mlviz.SavedSettings.read("s.json")
+    assert (saved.methods, saved.settings.values) == (("an",), {"labeled": 0.5, **choice})
+
+    def methods_run(*flags):
+        results = json.loads(run_cli("evaluate", "--settings", "s.json", "--json", *flags)[1])["results"]
+        return [result["method"] for result in results]
+
+    assert methods_run() == ["an"] and methods_run("--method=scrn,wvrn,an") == ["scrn", "wvrn", "an"]
+    assert json.loads(run_cli("predict", "--settings", "s.json", "--json")[1])["method"] == "an"
+
+
+def test_a_sweep_of_rules_and_thresholds_names_each_rule(run_cli):
+    cells = json.loads(run_cli("sweep", "karate", "--vary=decision", "--vary=threshold=0.5", "--json")[1])["cells"]
+    assert [cell["decision"] for cell in cells] == ["cardinality", "threshold", "true-count"]
+
+
 class TestRecipes:
     """The Python and the command that the dashboard shows give what the dashboard computed."""
 
@@ -110,7 +129,7 @@ class TestRecipes:
 
     def test_tuning(self, data, follow):
         plan = Sweep.plan(data, "an", {"lam": None}, self.SETTINGS)
-        variables, printed = follow(recipes.sweep_recipe(self.ORIGIN, plan, tuned_for="coverage"))
+        variables, printed = follow(recipes.tuning_recipe(self.ORIGIN, plan, self.SETTINGS, "coverage"))
         expected = mlviz.tune(data, "an", plan.axes, self.SETTINGS, metric="coverage")
         assert variables["tuned"].chosen.as_json() == printed["chosen"] == expected.chosen.as_json()
 

@@ -81,7 +81,8 @@ def evaluate(
             data, methods, settings, train=train, test=test, split=split, split_column=split_column
         )
     if save_settings:
-        io.write_whole(save_settings, SavedSettings.of(data, settings).to_json())
+        names = [result.method.name for result in results if not isinstance(result.method, GivenScores)]
+        io.write_whole(save_settings, SavedSettings.of(data, settings, names).to_json())
     if as_json:
         shared = {each.name: results[0].settings[each.name] for each in SPLIT_PARAMETERS}
         used = {**settings.values, **shared}
@@ -167,7 +168,8 @@ def sweep(
             io.write_whole(out, io.table_csv(grid))
         _print_grid(grid, rule_text(plan.settings.setup(data, chosen)), plan, as_json)
     if save_settings:
-        io.write_whole(save_settings, SavedSettings.of(data, tuned.settings if tune else plan.settings).to_json())
+        saved = SavedSettings.of(data, tuned.settings if tune else plan.settings, [chosen.name])
+        io.write_whole(save_settings, saved.to_json())
 
 
 def _resumable_sweep(data: Dataset, plan: Sweep, scheduler: str | None, journal: Path | None) -> pd.DataFrame:
@@ -184,9 +186,8 @@ def _resumable_sweep(data: Dataset, plan: Sweep, scheduler: str | None, journal:
 
 
 def _print_grid(grid: pd.DataFrame, rule: str, plan: Sweep, as_json: bool) -> None:
-    grid = grid if "decision" in plan.axes else grid.assign(decision=rule)
-    if "threshold" in plan.axes:
-        grid["decision"] = "threshold"
+    if "decision" not in plan.axes:
+        grid = grid.assign(decision="threshold" if "threshold" in plan.axes else rule)
     if as_json:
         cells = grid.replace({float("nan"): None}).to_dict("records")
         print_json({"method": plan.method.name, "settings": dict(plan.settings.values), "cells": cells})
@@ -196,11 +197,13 @@ def _print_grid(grid: pd.DataFrame, rule: str, plan: Sweep, as_json: bool) -> No
 
 def _print_tuned(tuned: search.Tuned, as_json: bool) -> None:
     if as_json:
-        print_json({"choice": tuned.choice, "chosen": tuned.chosen.as_json(), "default": tuned.default.as_json()})
+        runs = {"chosen": tuned.chosen.as_json(), "default": tuned.default.as_json()}
+        print_json({"choice": tuned.choice, **runs, "gain": tuned.gain, "is_real": tuned.is_real})
         return
     table = readable_table([tuned.chosen, tuned.default])
-    table.insert(0, "Settings", [_assignments(tuned.choice), "defaults"])
+    table.insert(0, "Settings", [_assignments(tuned.choice), "what you had"])
     print_table(table)
+    say(tuned.verdict)
 
 
 def _assignments(values: dict[str, Value]) -> str:

@@ -35,6 +35,7 @@ _DATA_FLAGS = [
     _flag("labels", str, "The label file, or an ARFF file's XML.", panel="Data", metavar="FILE"),
     _flag("attributes", str, "A table of node attributes.", panel="Data", metavar="FILE"),
 ]
+_CONTEXT = inspect.Parameter("context", inspect.Parameter.KEYWORD_ONLY, annotation=typer.Context)
 _READING_FLAGS = [
     _flag(
         name,
@@ -61,11 +62,13 @@ def with_inputs(command: Callable[..., None]) -> Callable[..., None]:
     del own["data"]
     takes_settings = own.pop("settings", None) is not None
 
-    def run(**flags: Any) -> None:
+    def run(context: typer.Context, **flags: Any) -> None:
         arguments = {name: flags[name] for name in own}
         _refuse_overwriting_inputs(flags)
         load_plugins(flags.get("plugin"))
         saved = SavedSettings.read(flags["settings_file"]) if flags.get("settings_file") else None
+        if saved and not _is_given(context, "method"):
+            arguments["method"] = _saved_method(saved, own["method"].default)
         if takes_settings:
             arguments["settings"] = (
                 (saved.settings if saved else Settings())
@@ -78,11 +81,24 @@ def with_inputs(command: Callable[..., None]) -> Callable[..., None]:
         command(data=_load(flags, saved, with_notes=takes_settings), **arguments)
 
     keyword_only = [parameter.replace(kind=parameter.KEYWORD_ONLY) for parameter in own.values()]
-    parameters = [*keyword_only, *_DATA_FLAGS, *(_SETTING_FLAGS if takes_settings else ()), *_READING_FLAGS]
+    parameters = [_CONTEXT, *keyword_only, *_DATA_FLAGS, *(_SETTING_FLAGS if takes_settings else ()), *_READING_FLAGS]
     run.__name__, run.__doc__ = command.__name__, command.__doc__
     run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
     run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
     return run
+
+
+def _is_given(context: typer.Context, flag: str) -> bool:
+    source = context.get_parameter_source(flag)
+    return source is not None and source.name != "DEFAULT"
+
+
+def _saved_method(saved: SavedSettings, default: str) -> str:
+    """The saved methods, if the command takes as many. One that takes several has several by default."""
+    if len(saved.methods) == 1 or (saved.methods and "," in default):
+        return ",".join(saved.methods)
+    say(f"Note: the settings file names {'several methods' if saved.methods else 'no method'}, so this runs {default}.")
+    return default
 
 
 def _refuse_overwriting_inputs(flags: dict[str, Any]) -> None:

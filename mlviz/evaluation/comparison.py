@@ -5,15 +5,14 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from scipy import stats
 
 from mlviz.core.arrays import Floats, Ints, Sparse
 from mlviz.evaluation.experiments import Result
 from mlviz.evaluation.metrics import Metric, Tally
+from mlviz.evaluation.noise import SIGNIFICANCE, one_split_p_value, paired_p_value
 from mlviz.evaluation.splits import Split
 from mlviz.graph.links import degrees, hops_from
 
-SIGNIFICANCE = 0.05
 DEGREE_GROUPS = {"0": 0, "1": 1, "2": 2, "3–5": 3, "6–10": 6, "11–30": 11, "31+": 31}
 DISTANCE_GROUPS = ("1", "2", "3", "4+ or none")
 
@@ -30,18 +29,6 @@ class Lead:
         return self.p_value < SIGNIFICANCE
 
 
-def paired_p_value(differences: Floats) -> float:
-    """A two-sided paired t-test over folds, with Nadeau and Bengio's (2003) wider variance.
-
-    Folds share training nodes, so the plain test would call too many leads real.
-    """
-    n_folds = len(differences)
-    if n_folds < 2 or not differences.any():
-        return 1.0
-    deviation = np.sqrt(differences.var(ddof=1) * (1 / n_folds + 1 / (n_folds - 1)))
-    return float(2 * stats.t.sf(abs(differences.mean()) / deviation, n_folds - 1)) if deviation else 0.0
-
-
 def leads(results: Sequence[Result], metric: Metric) -> list[Lead]:
     """Test the best method against each other one, on the folds that all have finished."""
     n_folds = min(len(result.folds) for result in results)
@@ -49,12 +36,17 @@ def leads(results: Sequence[Result], metric: Metric) -> list[Lead]:
     def values(result: Result) -> Floats:
         return result.values(metric.name)[:n_folds]
 
+    def lead(leader: Result, other: Result) -> Lead:
+        differences = values(leader) - values(other)
+        margin = abs(float(differences.mean()))
+        if n_folds > 1:
+            return Lead(leader, other, margin, paired_p_value(differences))
+        return Lead(
+            leader, other, margin, one_split_p_value(margin, leader.folds[0].parts, other.folds[0].parts, metric)
+        )
+
     leader, *others = sorted(results, key=lambda result: -metric.merit(values(result).mean()))
-    differences = (values(leader) - values(other) for other in others)
-    return [
-        Lead(leader, other, abs(float(difference.mean())), paired_p_value(difference))
-        for other, difference in zip(others, differences, strict=True)
-    ]
+    return [lead(leader, other) for other in others]
 
 
 def f1_by_label(result: Result) -> Floats:

@@ -20,8 +20,9 @@ from mlviz.evaluation.given_scores import GivenScores
 from mlviz.evaluation.given_split import given_split
 from mlviz.evaluation.method_choice import as_methods
 from mlviz.evaluation.metrics import METRICS, Tally, find_metric, measure, tallies
+from mlviz.evaluation.noise import N_PARTS, Parts
 from mlviz.evaluation.settings import Settings, as_settings, parameters_of
-from mlviz.evaluation.splits import Split, make_splits
+from mlviz.evaluation.splits import FOLDS, Split, make_splits
 from mlviz.methods import running
 from mlviz.methods.base import Method
 
@@ -70,6 +71,12 @@ class Trial:
             self.answers.labels.take(test, axis=0), decision[: len(test)], self.answers.is_single_label, live
         )
 
+    def measure_parts(self, decision: Decision, live: bool = False) -> Parts:
+        """The metrics on interleaved parts of the test nodes, which tell how noisy one split is."""
+        test, answers = self.split.test, self.answers
+        parts = (np.arange(first, len(test), N_PARTS) for first in range(min(N_PARTS, len(test))))
+        return [measure(answers.labels[test[part]], decision[part], answers.is_single_label, live) for part in parts]
+
 
 @dataclass(frozen=True)
 class Kept:
@@ -91,6 +98,8 @@ class FoldResult:
     unreached: float
     seconds: float
     kept: Kept
+    parts: Parts = ()
+    """Only where this split is the only one."""
 
 
 @dataclass(frozen=True)
@@ -154,7 +163,8 @@ def run_fold(trial: Trial, most_kept: int = MOST_KEPT_SCORES) -> FoldResult:
     sample = np.arange(0, len(test), max(-(-scores.size // most_kept), 1))
     kept = Kept(test[sample], decision.scores[sample], decision.labels[sample])
     unreached = 1 - decision.reached.mean()
-    return FoldResult(trial.split, trial.measure(decision), by_label, by_node, unreached, seconds, kept)
+    parts = trial.measure_parts(decision) if trial.setup[FOLDS] == 1 else ()
+    return FoldResult(trial.split, trial.measure(decision), by_label, by_node, unreached, seconds, kept, parts)
 
 
 def run_folds(

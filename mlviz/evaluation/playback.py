@@ -9,8 +9,9 @@ from mlviz.core.arrays import Bools, Floats, Ints
 from mlviz.core.cache import cached
 from mlviz.core.dataset import Dataset
 from mlviz.core.parallel import imap
-from mlviz.evaluation.decisions import rule_text
+from mlviz.evaluation.decisions import Decision, rule_text
 from mlviz.evaluation.experiments import Trial
+from mlviz.evaluation.noise import Parts
 from mlviz.evaluation.settings import Settings
 from mlviz.evaluation.splits import Split, make_splits
 from mlviz.methods import running
@@ -30,6 +31,8 @@ class Playback:
     scores: Floats
     """Steps × watched nodes × labels."""
     labels: Bools
+    parts: Parts
+    """Of the last step."""
 
     @property
     def peeks(self) -> bool:
@@ -56,17 +59,21 @@ def play(trial: Trial, watched: Ints) -> Playback:
     by_node = np.argsort(rows)
     places = by_node[np.searchsorted(rows, watched[~known], sorter=by_node)]
 
-    def look_at(scores: Floats) -> tuple[dict[str, float], float, Floats, Bools]:
+    def look_at(scores: Floats) -> tuple[dict[str, float], Floats, Bools, Decision]:
         history, labels = visible.labels[watched].astype(np.float32), visible.labels[watched]
         history[~known] = scores[places]
         decision = trial.decide(scores, rows, overwrite=True)
         labels[~known] = decision.labels[places]
-        unreached = np.count_nonzero(~decision.reached[: len(test)]) / max(len(test), 1)
-        return trial.measure(decision, live=True), unreached, history, labels
+        return trial.measure(decision, live=True), history, labels, decision
 
-    metrics, unreached, history, labels = zip(*imap(look_at, _scores_by_step(trial, rows)), strict=True)
-    rule = rule_text(trial.setup)
-    return Playback(trial.method, rule, list(metrics), unreached[-1], known, np.stack(history), np.stack(labels))
+    steps = []
+    for *step, decision in imap(look_at, _scores_by_step(trial, rows)):
+        steps.append(step)
+        last = decision
+    metrics, history, labels = zip(*steps, strict=True)
+    unreached = np.count_nonzero(~last.reached[: len(test)]) / max(len(test), 1)
+    rule, parts = rule_text(trial.setup), trial.measure_parts(last, live=True)
+    return Playback(trial.method, rule, list(metrics), unreached, known, np.stack(history), np.stack(labels), parts)
 
 
 def _scores_by_step(trial: Trial, rows: Ints) -> Iterator[Floats]:

@@ -1,35 +1,49 @@
 """Settings as a small JSON file that the dashboard and the command line both save and load."""
 
 import json
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from mlviz.core.dataset import Dataset
 from mlviz.core.errors import DataError
 from mlviz.evaluation.settings import Settings
 
 FORMAT = "mlviz-settings"
-VERSION = 1
+VERSION = 2
 
 
 @dataclass(frozen=True)
 class SavedSettings:
+    """What a settings file holds.
+
+    >>> saved = SavedSettings(Settings({"lam": 0.5}), "airlines", "0" * 64, ("an",))
+    >>> SavedSettings.from_json(saved.to_json(), "saved.json") == saved
+    True
+    """
+
     settings: Settings
     dataset_name: str
     dataset_digest: str
+    methods: tuple[str, ...] = ()
+    """The names of the methods that were chosen. A file of version 1 has none."""
 
     @classmethod
-    def of(cls, data: Dataset, settings: Settings) -> "SavedSettings":
-        return cls(settings, data.name, data.scores_digest)
+    def of(cls, data: Dataset, settings: Settings, methods: Iterable[str] = ()) -> "SavedSettings":
+        return cls(settings, data.name, data.scores_digest, tuple(methods))
 
-    def to_json(self) -> bytes:
-        content = {
+    def as_json(self) -> dict[str, Any]:
+        return {
             "format": FORMAT,
             "version": VERSION,
             "dataset": {"name": self.dataset_name, "digest": self.dataset_digest},
+            "methods": list(self.methods),
             "settings": dict(sorted(self.settings.values.items())),
         }
-        return json.dumps(content, indent=2).encode() + b"\n"
+
+    def to_json(self) -> bytes:
+        return json.dumps(self.as_json(), indent=2).encode() + b"\n"
 
     @classmethod
     def from_json(cls, content: bytes, file_name: str) -> "SavedSettings":
@@ -37,20 +51,28 @@ class SavedSettings:
             saved = json.loads(content)
         except (ValueError, RecursionError) as error:
             raise DataError(f"{file_name} is not valid JSON: {error}.") from None
+        return cls.of_json(saved, file_name)
+
+    @classmethod
+    def of_json(cls, saved: Any, source: str) -> "SavedSettings":
+        """The reverse of `as_json`. Errors name `source`."""
         match saved:
             case {"format": "mlviz-settings", "version": int(version)} if version > VERSION:
-                raise DataError(f"{file_name} has format version {version}. Upgrade mlviz to open it.")
+                raise DataError(f"{source} has format version {version}. Upgrade mlviz to open it.")
             case {
                 "format": "mlviz-settings",
-                "version": 1,
+                "version": 1 | 2,
                 "dataset": {"name": str(name), "digest": str(digest)},
                 "settings": dict(values),
             }:
+                methods = saved.get("methods", [])
+                if not (isinstance(methods, list) and all(isinstance(each, str) for each in methods)):
+                    raise DataError(f'{source}: methods must be a list of names, such as ["scrn"].')
                 try:
-                    return cls(Settings(values), name, digest)
+                    return cls(Settings(values), name, digest, tuple(each.strip().lower() for each in methods))
                 except DataError as error:
-                    raise DataError(f"{file_name}: {error}") from None
-        raise DataError(f"{file_name} is not an mlviz settings file: it needs format, version, dataset and settings.")
+                    raise DataError(f"{source}: {error}") from None
+        raise DataError(f"{source} is not an mlviz settings file: it needs format, version, dataset and settings.")
 
     @classmethod
     def read(cls, path: str | Path) -> "SavedSettings":

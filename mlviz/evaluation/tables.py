@@ -37,7 +37,7 @@ def readable_table(results: Iterable[Result]) -> pd.DataFrame:
             "Method": result.method.title,
             "Labeled": fraction_text(float(result.settings["labeled"])),
             "Decision": result.rule,
-            **{metric.heading: _mean_text(result, metric) for metric in METRICS.values()},
+            **{metric.heading: _result_text(result, metric) for metric in METRICS.values()},
             "Unreached": f"{result.unreached:.1%}",
             "Folds": str(len(result.folds)),
             "Seconds per fold": f"{result.seconds:.3f}",
@@ -46,9 +46,12 @@ def readable_table(results: Iterable[Result]) -> pd.DataFrame:
     )
 
 
-def _mean_text(result: Result, metric: Metric) -> str:
-    deviation = f" ± {metric.text(result.std(metric.name))}" if len(result.folds) > 1 else ""
-    return metric.text(result.mean(metric.name)) + deviation
+def _result_text(result: Result, metric: Metric) -> str:
+    return mean_text(metric, result.mean(metric.name), result.std(metric.name), len(result.folds))
+
+
+def mean_text(metric: Metric, mean: float, deviation: float, n_folds: int) -> str:
+    return metric.text(mean) + (f" ± {metric.text(deviation)}" if n_folds > 1 else "")
 
 
 def latex_table(results: Iterable[Result]) -> str:

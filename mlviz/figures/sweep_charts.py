@@ -22,14 +22,18 @@ def value_axis(values: Sequence[Value]) -> dict[str, object]:
     return {"type": "log", "dtick": "D2"} if low > 0 and high / low > 150 else {"type": "linear"}
 
 
-def sweep_figure(sweep: Sweep, grid: pd.DataFrame, metric: Metric, current: Point, height: int = 420) -> go.Figure:
+def sweep_figure(
+    sweep: Sweep, grid: pd.DataFrame, metric: Metric, current: Point | None, height: int = 420
+) -> go.Figure:
     place = {point: index for index, point in enumerate(sweep.points)}
     places = [place[point] for point in grid[list(sweep.axes)].itertuples(index=False, name=None)]
     draw = _curve if len(sweep.axes) == 1 else _heat_map
-    return draw(sweep, grid.assign(place=places), metric, current).update_layout(height=height, showlegend=False)
+    figure = draw(sweep, grid.assign(place=places), metric, current)
+    # However far the pointer is from the nearest point, a click goes to it.
+    return figure.update_layout(height=height, showlegend=False, hoverdistance=-1)
 
 
-def _curve(sweep: Sweep, grid: pd.DataFrame, metric: Metric, current: Point) -> go.Figure:
+def _curve(sweep: Sweep, grid: pd.DataFrame, metric: Metric, current: Point | None) -> go.Figure:
     ((name, values),) = sweep.axes.items()
     series = Series(
         metric.title, grid[name], grid[metric.name], method_style(sweep.method.name), grid[f"{metric.name}_std"]
@@ -39,34 +43,37 @@ def _curve(sweep: Sweep, grid: pd.DataFrame, metric: Metric, current: Point) -> 
     figure.update_traces(
         customdata=grid["place"].tolist(), hovertemplate="%{y:.4f}<extra></extra>", selector=1, **steady
     )
+    if current is None:
+        return figure
     within = isinstance(current[0], str) or float(values[0]) <= current[0] <= float(values[-1])
     return mark_x(figure, current[0], "now") if within else figure
 
 
-def _heat_map(sweep: Sweep, grid: pd.DataFrame, metric: Metric, current: Point) -> go.Figure:
+def _heat_map(sweep: Sweep, grid: pd.DataFrame, metric: Metric, current: Point | None) -> go.Figure:
     (x_name, x_values), (y_name, y_values) = sweep.axes.items()
-    columns, rows = np.divmod(grid["place"].to_numpy(int), len(y_values))
+    places = np.arange(len(sweep.points))
+    columns, rows = np.divmod(places, len(y_values))
     cells = np.full((len(y_values), len(x_values)), np.nan)
-    cells[rows, columns] = grid[metric.name]
+    cells[rows, columns] = grid.set_index("place")[metric.name].reindex(places)
     x_texts, y_texts = (
         [value if isinstance(value, str) else f"{value:g}" for value in values] for values in sweep.axes.values()
     )
     figure = heat_map(cells, x_texts, y_texts, metric.heading, ".3f", reversescale=not metric.higher_is_better)
     figure.update_traces(hovertemplate=None, hoverinfo="skip")
-    # A heat map's cells cannot be selected, so unseen markers lie on them.
+    # A heat map's cells cannot be selected, so an unseen marker lies on each.
     figure.add_scatter(
         x=columns,
         y=rows,
         mode="markers",
-        marker={"symbol": "square", "size": 22, "color": "rgba(0,0,0,0)"},
-        customdata=grid["place"].tolist(),
+        marker={"symbol": "square", "size": 1, "color": "rgba(0,0,0,0)"},
+        customdata=places.tolist(),
         text=[
-            f"{x_name} {x_texts[x]}, {y_name} {y_texts[y]}: {cells[y, x]:.4f}"
+            f"{x_name} {x_texts[x]}, {y_name} {y_texts[y]}: {cells[y, x]:.4f}".replace(": nan", "")
             for x, y in zip(columns, rows, strict=True)
         ],
         hoverinfo="text",
     )
-    if current in sweep.points:
+    if current and current in sweep.points:
         x, y = divmod(sweep.points.index(current), len(y_values))
         figure.add_shape(
             type="rect", x0=x - 0.5, x1=x + 0.5, y0=y - 0.5, y1=y + 0.5, line={"color": "#D55E00", "width": 3}

@@ -12,6 +12,7 @@ from mlviz.core import progress
 from mlviz.core.dataset import Dataset
 from mlviz.core.errors import DataError
 from mlviz.core.parameters import Setup, Value
+from mlviz.evaluation.comparison import leads
 from mlviz.evaluation.decisions import DECISION
 from mlviz.evaluation.experiments import Result, cross_validate
 from mlviz.evaluation.method_choice import as_method
@@ -74,15 +75,31 @@ class Tuned:
 
     choice: dict[str, Value]
     settings: Settings
+    """The given ones, with the choice."""
     metric: Metric
     chosen: Result
     """The choice on the held-out nodes, which played no part in making it."""
     default: Result
-    """The searched parameters at their defaults, on the same nodes."""
+    """The settings as they were given, on the same nodes."""
 
     @property
     def gain(self) -> float:
         return self.metric.merit(self.chosen.mean(self.metric.name) - self.default.mean(self.metric.name))
+
+    @property
+    def is_real(self) -> bool:
+        """Whether the gain, or the loss, is more than the noise of these held-out nodes."""
+        return leads([self.chosen, self.default], self.metric)[0].is_real
+
+    @property
+    def verdict(self) -> str:
+        margin = self.metric.text(abs(self.gain))
+        if not float(margin):
+            return "The choice scores the same as what you had."
+        side = "better" if self.gain > 0 else "worse"
+        if self.is_real:
+            return f"The choice is {side} than what you had, by {margin} on one split."
+        return f"The choice and what you had are within noise of each other: it scores {margin} {side} on one split."
 
 
 def tune(
@@ -100,7 +117,7 @@ def tune(
         data: A dataset with at least three labeled nodes.
         method: A name or a `Method`.
         axes: One or two parameters with their values, as for `mlviz.sweep`.
-        settings: The other parameters' values.
+        settings: The values to start from, which the choice is measured against.
         metric: What to choose by.
         **values: More settings, as keywords.
 
@@ -128,18 +145,19 @@ def tune_with(data: Dataset, method: Method, axes: Axes, settings: Settings, goa
     inner = replace(plan, settings=plan.settings.updated({"labeled": 1, "folds": INNER_FOLDS}))
     with progress.part("Searching among the known nodes", 0, 1):
         grid = inner.summary(run_sweep(data.revealing(split.train), inner))
-    merits, defaults = grid[goal.name].map(goal.merit), given.without(plan.axes)
+    merits = grid[goal.name].map(goal.merit)
     tied = [point for point, merit in zip(plan.points, merits, strict=True) if merit == merits.max()]
-    best = min(tied, key=partial(_steps_from, defaults.setup(data, plan.method), plan))
-    chosen, default = (cross_validate(data, plan.method, each) for each in (plan.settings_at(best), defaults))
-    return Tuned(plan.values_at(best), plan.settings_at(best), goal, chosen, default)
+    best = min(tied, key=partial(_steps_from, given.setup(data, method), plan))
+    choice = plan.values_at(best)
+    chosen, had = cross_validate(data, plan.method, plan.settings_at(best)), cross_validate(data, method, given)
+    return Tuned(choice, settings.updated(plan.changes_for(choice)), goal, chosen, had)
 
 
-def _steps_from(defaults: Setup, plan: Sweep, point: Point) -> int:
-    """How far along the grid a point is from the defaults. With few known nodes, many points tie."""
+def _steps_from(had: Setup, plan: Sweep, point: Point) -> int:
+    """How far along the grid a point is from the given settings. With few known nodes, many points tie."""
     steps = 0
     for name, value in plan.values_at(point).items():
-        default = defaults[find_parameter(name, [plan.method])]
-        ladder = sorted({*plan.axes[name], default})
-        steps += abs(ladder.index(value) - ladder.index(default))
+        start = had[find_parameter(name, [plan.method])]
+        ladder = sorted({*plan.axes[name], start})
+        steps += abs(ladder.index(value) - ladder.index(start))
     return steps

@@ -12,7 +12,7 @@ from mlviz.core.dataset import Dataset, require_dataset
 from mlviz.core.errors import DataError
 from mlviz.core.parallel import imap
 from mlviz.core.parameters import Parameter, Setup, Value
-from mlviz.evaluation.decisions import DECISION_PARAMETERS, THRESHOLD
+from mlviz.evaluation.decisions import DECISION, DECISION_PARAMETERS, THRESHOLD
 from mlviz.evaluation.experiments import Trial
 from mlviz.evaluation.method_choice import as_method
 from mlviz.evaluation.metrics import METRICS
@@ -77,6 +77,10 @@ class Sweep:
 
     def values_at(self, point: Point) -> dict[str, Value]:
         return dict(zip(self.axes, point, strict=True))
+
+    def changes_for(self, values: Mapping[str, Value]) -> dict[str, Value]:
+        """What to set, to get the results of a point with these values. θ is swept under its own rule."""
+        return {DECISION.name: "threshold", **values} if THRESHOLD.name in values else dict(values)
 
     def settings_at(self, point: Point) -> Settings:
         return self.settings.updated(self.values_at(point))

@@ -1,4 +1,6 @@
+import json
 from dataclasses import replace
+from itertools import combinations
 
 import numpy as np
 import pytest
@@ -8,8 +10,10 @@ import mlviz
 from mlviz.core import cache
 from mlviz.evaluation.metrics import METRICS
 from mlviz.graph.edge_clustering import EdgeClustering
+from mlviz.methods.registry import METHODS
 from mlviz.methods.relational.inference import Inference
 from mlviz.tuning import sweeps
+from mlviz.tuning.pinned import PinnedRun
 
 
 def calls_to(owner, name, monkeypatch):
@@ -85,7 +89,41 @@ def test_the_tuner_never_sees_a_held_out_label(network):
 def test_the_tuner_reports_a_choice_that_is_worse_than_the_defaults(network):
     tuned = mlviz.tune(network, "scrn", {"beta": [0]}, labeled=0.3)
     assert tuned.default.as_json() == mlviz.evaluate(network, "scrn", labeled=0.3, folds=1)[0].as_json()
-    assert tuned.gain < 0
+    assert tuned.gain < 0 and tuned.is_real and "is worse" in tuned.verdict
+
+
+@pytest.mark.parametrize(("axes", "given"), [(["threshold"], {}), (["beta"], {"beta": 0.05, "folds": 3})])
+def test_the_baseline_is_what_was_given_and_the_choice_is_what_is_kept(network, axes, given):
+    tuned = mlviz.tune(network, "scrn", axes, given)
+    for result, settings in ((tuned.default, given), (tuned.chosen, tuned.settings)):
+        assert result.as_json() == mlviz.evaluate(network, "scrn", settings, folds=1)[0].as_json()
+    assert tuned.settings.values.get("folds") == given.get("folds")
+
+
+def test_a_small_difference_is_called_noise(network):
+    tuned = mlviz.tune(network, "scrn", {"max_iter": [5]})
+    assert tuned.gain and not tuned.is_real and "within noise" in tuned.verdict
+
+
+@pytest.mark.parametrize("name", ["scrn", "an"])
+def test_for_every_pair_of_parameters_an_adopted_point_gives_the_result_shown(name):
+    data, method = mlviz.generate(n_nodes=40, n_labels=3, degree=4), METHODS[name]
+    had = mlviz.Settings({"folds": 1, "labeled": 0.4, f"{name}.decision": "cardinality"})
+    setup = had.setup(data, method)
+    for pair in combinations(sweeps.sweepable(method, setup), 2):
+        plan = sweeps.Sweep.plan(data, method, {each.name: each.options(setup)[:2] for each in pair}, had)
+        for cell in sweeps.run_sweep(data, plan):
+            values = plan.values_at(cell.point)
+            adopted = had.updated(plan.changes_for(values))
+            assert adopted.setup(data, method).values == plan.settings_at(cell.point).setup(data, method).values
+            assert adopted.values.items() >= values.items()
+
+
+def test_a_pinned_run_lists_what_changed_its_method_and_survives_as_json(network):
+    settings = mlviz.Settings({"beta": 0.3, "lam": 0.5, "labeled": 0.2, "folds": 2, "seed": 0, "threshold": 0.2})
+    pin = PinnedRun.measure(network, METHODS["an"], settings)
+    assert (pin.changed, pin.labeled, pin.folds, pin.saved.methods) == ({"lam": 0.5}, 0.2, 2, ("an",))
+    assert PinnedRun.of_json(json.loads(json.dumps(pin.as_json()))) == pin
 
 
 def test_a_tie_keeps_the_default(network):

@@ -9,10 +9,11 @@ from mlviz import io
 from mlviz.core.cache import key_of
 from mlviz.core.dataset import Dataset
 from mlviz.core.parameters import SEED, Setup
-from mlviz.evaluation.comparison import SIGNIFICANCE, f1_by_degree, f1_by_distance, leads
+from mlviz.evaluation.comparison import f1_by_degree, f1_by_distance, leads
 from mlviz.evaluation.decisions import DECISION_PARAMETERS
 from mlviz.evaluation.experiments import Result, caveats, latest, run_folds
 from mlviz.evaluation.metrics import Metric
+from mlviz.evaluation.noise import N_PARTS, SIGNIFICANCE
 from mlviz.evaluation.settings import Settings
 from mlviz.evaluation.splits import FOLDS, LABELED, Split, cap_warning, make_splits
 from mlviz.evaluation.tables import fraction_text, latex_table, readable_table, results_table
@@ -23,7 +24,7 @@ from mlviz.methods.base import Method
 from mlviz.methods.registry import METHODS, find_methods
 from mlviz.ui.compare import mistakes
 from mlviz.ui.compare.own_files import own_files
-from mlviz.ui.shared import controls
+from mlviz.ui.shared import chosen_methods, controls
 from mlviz.ui.shared.jobs import Job, job_for, start_job
 from mlviz.ui.shared.recipes import evaluation_recipe
 from mlviz.ui.shared.state import session
@@ -45,7 +46,9 @@ def show() -> None:
     if not own.split:
         with right:
             runs = [current.settings.updated({"labeled": fraction}) for fraction in _choose_fractions(setup)]
-    methods = [*(find_methods(names) if names else []), *own.scores.values()]
+    chosen = find_methods(names) if names else []
+    chosen_methods.note(chosen)
+    methods = [*chosen, *own.scores.values()]
     with st.sidebar:
         controls.settings(*([] if own.split else [FOLDS]), SEED, *DECISION_PARAMETERS)
         controls.more_settings(methods, [], shown=[SEED])
@@ -139,8 +142,9 @@ def _show_results(data: Dataset, results: list[Result], is_settled: bool) -> Non
 
 
 def _show_leads(results: list[Result], metric: Metric) -> None:
-    if len(results) < 2 or min(len(result.folds) for result in results) < 2:
-        st.caption("The paired test needs two methods and two folds.")
+    is_one_split = bool(results[0].folds[0].parts)
+    if len(results) < 2 or not (is_one_split or min(len(result.folds) for result in results) > 1):
+        st.caption("The paired test needs two methods." if len(results) < 2 else "The paired test needs a second fold.")
         return
     found = leads(results, metric)
     rows = [
@@ -155,6 +159,7 @@ def _show_leads(results: list[Result], metric: Metric) -> None:
         for lead in found
     ]
     table([f"{found[0].leader.method.title} leads", "by", "p", "The lead is"], rows, "leads")
-    st.caption(
-        f"A paired t-test on the same folds, widened for their shared training nodes. Real means p < {SIGNIFICANCE}."
-    )
+    test = "on the same folds, widened for their shared training nodes"
+    if is_one_split:
+        test = f"on up to {N_PARTS} parts of the test nodes; other training nodes could give another lead"
+    st.caption(f"A paired t-test {test}. Real means p < {SIGNIFICANCE}.")

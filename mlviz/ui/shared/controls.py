@@ -13,6 +13,7 @@ from mlviz.evaluation.settings import Settings
 from mlviz.evaluation.tables import fraction_text
 from mlviz.methods.base import Method
 from mlviz.methods.registry import METHODS
+from mlviz.ui.shared import chosen_methods
 from mlviz.ui.shared.state import remember, session
 from mlviz.ui.shared.text import plain
 from mlviz.ui.shared.widgets import folded
@@ -147,7 +148,9 @@ def method_title(name: str) -> str:
 
 
 def choose_method(label: str, name: str, names: Sequence[str], help: str) -> Method:
-    return METHODS[choose(label, name, names, help, format_func=method_title)]
+    method = METHODS[choose(label, name, names, help, format_func=method_title)]
+    chosen_methods.note([method])
+    return method
 
 
 def choose_metric(names: Iterable[str] = METRICS, **extra: Any) -> Metric:

@@ -6,7 +6,8 @@ from functools import partial
 import streamlit as st
 
 from mlviz.core.parameters import Value
-from mlviz.evaluation.decisions import rule_text
+from mlviz.core.wording import counted
+from mlviz.evaluation.decisions import DECISION, THRESHOLD, rule_text
 from mlviz.evaluation.metrics import Metric
 from mlviz.evaluation.settings import find_parameter
 from mlviz.figures.sweep_charts import sweep_figure
@@ -25,10 +26,6 @@ def plan_sweep(method: Method, axes: Mapping[str, Sequence[Value] | None]) -> Sw
     return Sweep.plan(session().data, method, axes, session().settings.without(axes))
 
 
-def adopt(sweep: Sweep, values: Mapping[str, Value]) -> None:
-    session().set({**values, **({"decision": "threshold"} if "threshold" in sweep.axes else {})})
-
-
 def values_text(values: Mapping[str, Value]) -> str:
     return ", ".join(f"{_SYMBOLS.get(name, name)} = {value_text(name, value)}" for name, value in values.items())
 
@@ -42,26 +39,23 @@ def live_sweep(key: str, sweep: Sweep, metric: Metric, height: int = 420) -> Job
     )
     grid = sweep.summary(job.finished)
     setup = session().settings.setup(data, sweep.method)
-    current = tuple(setup[find_parameter(name, [sweep.method])] for name in sweep.axes)
+    values = {name: setup[find_parameter(name, [sweep.method])] for name in sweep.axes}
+    is_on_chart = sweep.changes_for(values).get(DECISION.name, setup[DECISION]) == setup[DECISION]
     # A new key after each click clears the selection, so that the same point can be clicked again.
-    chart_key = f"{key}_chart_{'_'.join(map(str, current))}"
+    chart_key = f"{key}_chart_{setup[DECISION]}_{'_'.join(map(str, values.values()))}"
 
     def on_click() -> None:
         for clicked in st.session_state[chart_key]["selection"]["points"][-1:]:
-            adopt(sweep, sweep.values_at(sweep.points[int(clicked["customdata"])]))
+            session().set(sweep.changes_for(sweep.values_at(sweep.points[int(clicked["customdata"])])))
 
-    show_chart(
-        sweep_figure(sweep, grid, metric, current, height),
-        chart_key,
-        on_select=on_click,
-        selection_mode="points",
-    )
+    figure = sweep_figure(sweep, grid, metric, tuple(values.values()) if is_on_chart else None, height)
+    show_chart(figure, chart_key, on_select=on_click, selection_mode="points")
     job.controls("cells")
-    swept_rule = {"decision", "threshold"} & set(sweep.axes)
-    rule = "as swept" if swept_rule else rule_text(sweep.settings.setup(data, sweep.method))
+    rule = "threshold" if THRESHOLD.name in sweep.axes else rule_text(setup)
+    now = values_text(values) if is_on_chart else f"the {setup[DECISION]} rule, which is not on this chart"
     st.caption(
-        f"Mean{' and deviation' * (len(sweep.axes) == 1)} over {folds} fold{'s' * (folds > 1)}. "
-        f"Decision rule: **{rule}**. "
-        f"Click a point to use its settings on every page. Now: **{values_text(sweep.values_at(current))}**."
+        f"Mean{' and deviation' * (len(sweep.axes) == 1 and folds > 1)} over {counted(folds, 'fold')}. "
+        f"Decision rule: **{'as swept' if DECISION.name in sweep.axes else rule}**. "
+        f"Click a point to use its settings on every page. Now: **{now}**."
     )
     return job

@@ -47,18 +47,22 @@ def evaluation_recipe(
     return Recipe("\n".join(python), "\n".join(commands))
 
 
-def sweep_recipe(origin: Origin, sweep: Sweep, tuned_for: str | None = None) -> Recipe:
-    """The sweep, or with a metric in `tuned_for`, the search among the known nodes."""
-    axes = {name: list(values) for name, values in sweep.axes.items()}
-    arguments = f"data, {sweep.method.name!r}, {axes!r}, {dict(sweep.settings.values)!r}"
+def sweep_recipe(origin: Origin, sweep: Sweep) -> Recipe:
+    return _grid_recipe(origin, sweep, sweep.settings, "grid = mlviz.sweep({})\nprint(grid.to_string())")
+
+
+def tuning_recipe(origin: Origin, sweep: Sweep, had: Settings, metric: str) -> Recipe:
+    """The search of a sweep's grid among the known nodes, measured against `had`."""
+    call = f"tuned = mlviz.tune({{}}, metric={metric!r})\nprint(tuned.choice, tuned.verdict)"
+    return _grid_recipe(origin, sweep, had, call, ["--tune", "--metric", metric])
+
+
+def _grid_recipe(origin: Origin, sweep: Sweep, settings: Settings, call: str, extra: Iterable[str] = ()) -> Recipe:
+    axes, names = {name: list(values) for name, values in sweep.axes.items()}, [sweep.method.name]
+    arguments = f"data, {sweep.method.name!r}, {axes!r}, {dict(settings.values)!r}"
     words = [word for name, values in axes.items() for word in ("--vary", f"{name}={_listed(values)}")]
-    if tuned_for:
-        call = f"tuned = mlviz.tune({arguments}, metric={tuned_for!r})\nprint(tuned.choice, tuned.gain)"
-        words += ["--tune", "--metric", tuned_for]
-    else:
-        call = f"grid = mlviz.sweep({arguments})\nprint(grid.to_string())"
-    names = [sweep.method.name]
-    return Recipe(f"{_opening(origin, names)}\n{call}", _command("sweep", origin, names, sweep.settings, words))
+    python = f"{_opening(origin, names)}\n{call.format(arguments)}"
+    return Recipe(python, _command("sweep", origin, names, settings, [*words, *extra]))
 
 
 def prediction_recipe(origin: Origin, method: str, settings: Settings) -> Recipe:

@@ -8,6 +8,7 @@ from mlviz.core.errors import DataError
 from mlviz.datasets.loading import NAMES, is_name
 from mlviz.evaluation.settings import Settings
 from mlviz.evaluation.settings_file import SavedSettings
+from mlviz.ui.shared import chosen_methods
 from mlviz.ui.shared.controls import synced
 from mlviz.ui.shared.state import UPLOAD, remember, session
 from mlviz.ui.shared.widgets import folded
@@ -28,6 +29,7 @@ def dataset_picker() -> None:
         current.notices.append(str(error))
     if saved := st.session_state.pop("loaded_settings", None):
         current.settings = saved.settings
+        chosen_methods.restore(saved.methods)
         current.notices += filter(None, [saved.mismatch(current.data)])
 
     def title(choice: str) -> str:
@@ -67,10 +69,10 @@ def keeping() -> None:
 
 
 def _settings_file() -> None:
-    saved = SavedSettings.of(session().data, session().settings).to_json
-    help = "A small JSON file that this page and `mlviz --settings` both load."
+    saved = SavedSettings.of(session().data, session().settings, chosen_methods.names()).to_json
+    help = "The method and its settings as JSON, which this page and `mlviz evaluate --settings FILE` both load."
     st.download_button("Save settings", saved, "mlviz-settings.json", "application/json", help=help)
-    help = "Restore saved settings, and their dataset if it is built in or in the catalog."
+    help = "Restore a saved method and its settings, and their dataset if it is built in or in the catalog."
     st.file_uploader(
         "Load settings", "json", key="settings_file", on_change=_load_settings, help=help, max_upload_size=1
     )
@@ -90,9 +92,13 @@ def restore(saved: SavedSettings) -> None:
 def _load_settings() -> None:
     if file := st.session_state["settings_file"]:
         try:
-            restore(SavedSettings.from_json(file.getvalue(), file.name))
+            saved = SavedSettings.from_json(file.getvalue(), file.name)
         except DataError as error:
             session().notices.append(str(error))
+            return
+        restore(saved)
+        if not saved.methods:
+            session().notices.append(f"{file.name} names no method, so choose the one that it was saved for.")
 
 
 def _reset() -> None:

@@ -1,17 +1,31 @@
 """Tune for me."""
 
+from dataclasses import dataclass
+
 import streamlit as st
 
 from mlviz.evaluation.metrics import Metric
+from mlviz.evaluation.settings import Settings
 from mlviz.evaluation.splits import SPLIT_PARAMETERS
 from mlviz.tuning.search import Tuned, tune_with
 from mlviz.tuning.sweeps import Sweep
-from mlviz.ui.shared.live_sweep import adopt, values_text
-from mlviz.ui.shared.recipes import sweep_recipe
+from mlviz.ui.shared.live_sweep import values_text
+from mlviz.ui.shared.recipes import tuning_recipe
 from mlviz.ui.shared.shell import refusals
 from mlviz.ui.shared.state import session
 from mlviz.ui.shared.text import row, table
 from mlviz.ui.shared.widgets import show_recipe
+
+
+@dataclass
+class _Search:
+    request: object
+    had: Settings
+    """The user's settings when the search was asked for, which the choice is measured against."""
+    tuned: Tuned | None = None
+
+    def is_adopted(self) -> bool:
+        return self.tuned is not None and self.tuned.settings == session().settings
 
 
 def tune_for_me(sweep: Sweep, metric: Metric) -> None:
@@ -26,29 +40,26 @@ def tune_for_me(sweep: Sweep, metric: Metric) -> None:
         st.info("The seed and the labeled fraction set the split, so they cannot be tuned. Sweep another parameter.")
         return
     if st.button("Tune for me", type="primary", help="Search this grid among the known nodes of one split."):
-        st.session_state["tune_request"] = request
-    if st.session_state.get("tune_request") != request:
+        st.session_state["search"] = _Search(request, current.settings)
+    search: _Search | None = st.session_state.get("search")
+    if not (search and search.request == request and (search.had == current.settings or search.is_adopted())):
         return
     with refusals():
-        if st.session_state.get("tuned", (None,))[0] != request:
-            st.session_state["tuned"] = (
-                request,
-                tune_with(current.data, sweep.method, sweep.axes, sweep.settings, metric),
-            )
-        _report(sweep, st.session_state["tuned"][1])
-        show_recipe(sweep_recipe(current.origin, sweep, metric.name), "tuned_recipe")
+        search.tuned = tuned = search.tuned or tune_with(current.data, sweep.method, sweep.axes, search.had, metric)
+        _report(tuned)
+        if search.is_adopted():
+            st.caption("The choice is now in use on every page.")
+        else:
+            changes, help = sweep.changes_for(tuned.choice), "Use these values on every page."
+            label = "Use it anyway" if tuned.gain < 0 else "Use this choice"
+            st.button(label, on_click=current.set, args=(changes,), help=help)
+        show_recipe(tuning_recipe(current.origin, sweep, search.had, metric.name), "tuned_recipe")
 
 
-def _report(sweep: Sweep, tuned: Tuned) -> None:
+def _report(tuned: Tuned) -> None:
     metric = tuned.metric
-    runs = {values_text(tuned.choice): tuned.chosen, "Defaults": tuned.default}
-    rows = [row(name, [metric.text(run.mean(metric.name)), run.rule]) for name, run in runs.items()]
+    had = {name: value for name, value in tuned.default.settings.items() if name in tuned.choice}
+    runs = {f"Choice: {values_text(tuned.choice)}": tuned.chosen, f"You had: {values_text(had)}": tuned.default}
+    rows = [row(name.removesuffix(": "), [metric.text(run.mean(metric.name)), run.rule]) for name, run in runs.items()]
     table(["Held out", metric.heading, "Decision"], rows, "tuned")
-    gain = metric.text(abs(tuned.gain))
-    if float(gain) == 0:
-        st.markdown("The choice is **no better** than the defaults.")
-    else:
-        st.markdown(
-            f"The choice is **{'better' if tuned.gain > 0 else 'worse'}** than the defaults by {gain}, on one split."
-        )
-    st.button("Use this choice", on_click=adopt, args=(sweep, tuned.choice), help="Use these values on every page.")
+    st.markdown(tuned.verdict)
