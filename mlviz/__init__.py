@@ -30,6 +30,7 @@ from mlviz.methods.tabular.an import AdaptiveNeighborhood
 from mlviz.methods.tabular.iblr import IBLR
 from mlviz.methods.tabular.mlknn import MLKNN
 from mlviz.prediction.predict import Prediction, predict
+from mlviz.projects.project import Project
 from mlviz.tuning.search import Tuned, sweep, tune
 
 __all__ = [
@@ -49,6 +50,7 @@ __all__ = [
     "Notice",
     "Parameter",
     "Prediction",
+    "Project",
     "Question",
     "QuestionWarning",
     "Reproduction",

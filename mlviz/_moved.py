@@ -27,6 +27,7 @@ _BELOW_MLVIZ = {
     "methods.lasso": "graph.lasso",
     "methods.neighborhood": "methods.tabular.an_inspection",
     "methods.relaxation": "methods.relational.inference",
+    "prediction.edits": "core.edits",
     "prediction.export": "prediction.prediction_file",
     "recipes": "ui.shared.recipes",
     "settings": "evaluation.settings",

@@ -2,12 +2,12 @@
 
 import streamlit as st
 
+from mlviz.core.edits import edited
 from mlviz.core.wording import counted
 from mlviz.evaluation.decisions import DECISION, THRESHOLD, UNREACHED
 from mlviz.evaluation.splits import FOLDS, LABELED
 from mlviz.figures.palette import Palette
 from mlviz.methods.registry import METHODS
-from mlviz.prediction.edits import edited
 from mlviz.prediction.predict import DEFAULT_METHOD
 from mlviz.ui.predict import editing, lists, quality, why
 from mlviz.ui.shared import controls

@@ -15,6 +15,14 @@ settings.register_profile("seeded", derandomize=True, deadline=None, max_example
 settings.load_profile("seeded")
 
 
+@pytest.fixture(scope="session", autouse=True)
+def projects_folder(tmp_path_factory):
+    """No test, and no server that one starts, writes to the user's own projects."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("MLVIZ_PROJECTS", str(folder := tmp_path_factory.mktemp("projects")))
+        yield folder
+
+
 @pytest.fixture(scope="session")
 def unavailable():
     """Skip with a reason on a user's machine, and fail in CI, where nothing may be missing."""

@@ -8,10 +8,10 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 import mlviz
+from mlviz.core.edits import Edit, edited
 from mlviz.evaluation.settings import Settings
 from mlviz.methods.registry import METHODS
 from mlviz.prediction.cross_check import cross_check
-from mlviz.prediction.edits import Edit, edited
 from mlviz.prediction.origins import origins
 from mlviz.prediction.prediction_file import prediction_file
 

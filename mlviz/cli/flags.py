@@ -29,7 +29,7 @@ def _with_choices(help: str, choices: tuple[str, ...]) -> str:
     return f"{help} ({', '.join(choices)})" if choices else help
 
 
-_SOURCE = Annotated[str | None, typer.Argument(metavar="DATA", help="A built-in or catalog name, or a file.")]
+_SOURCE = Annotated[str | None, typer.Argument(metavar="DATA", help="A built-in or catalog name, a file or a project.")]
 _DATA_FLAGS = [
     inspect.Parameter("source", inspect.Parameter.KEYWORD_ONLY, default=None, annotation=_SOURCE),
     _flag("labels", str, "The label file, or an ARFF file's XML.", panel="Data", metavar="FILE"),
@@ -106,7 +106,7 @@ def _refuse_overwriting_inputs(flags: dict[str, Any]) -> None:
     inputs = {
         Path(file).resolve() for file in (*named, *(flags.get("scores") or ()), *(flags.get("plugin") or ())) if file
     }
-    for output in filter(None, map(flags.get, ("out", "save_settings"))):
+    for output in filter(None, map(flags.get, ("out", "save_settings", "hand_over"))):
         if output.resolve() in inputs:
             raise DataError(f"{output} is one of the inputs, and would be lost. Write to another file.")
 

@@ -9,6 +9,7 @@ from mlviz.core.errors import DataError
 from mlviz.datasets import builtin, catalog
 from mlviz.datasets.generator import SYNTHETIC, generate_named
 from mlviz.io.reader import Job, warn_of_questions
+from mlviz.projects.project import Project, is_project
 
 NAMES = (*builtin.BUILT_IN, SYNTHETIC, *catalog.CATALOG)
 
@@ -30,7 +31,7 @@ def load(source: Any, labels: Any = None, attributes: Any = None, **options: Any
     """Load a dataset by name, or read one from a file, a DataFrame, a networkx graph or a matrix.
 
     Args:
-        source: A built-in or catalog name, or anything that `mlviz.io.read` takes.
+        source: A built-in or catalog name, a project's `.mlviz` file, or anything that `mlviz.io.read` takes.
         labels: The labels, if `source` has none or is to get others.
         attributes: Node attributes for a network.
         options: The fields of `mlviz.io.ReadOptions`. A question's choices are such keywords.
@@ -48,10 +49,12 @@ def load(source: Any, labels: Any = None, attributes: Any = None, **options: Any
         raise DataError(f"There is no reading option called {min(unknown)!r}.")
     if is_name(source) and labels is None and attributes is None and not options:
         return load_named(source)
-    if is_name(source) and not Path(source).is_file():
+    if is_project(source) and labels is None and attributes is None and not options:
+        return Project.open(source).data
+    if is_project(source) or (is_name(source) and not Path(source).is_file()):
         if labels is None and attributes is None and set(options) != {"ignore_columns"}:
             raise DataError(f"{source} is read already, and takes no reading option without a label or attribute file.")
-        source = load_named(source)
+        source = load(source)
     elif isinstance(source, str) and source.isidentifier() and not Path(source).is_file():
         raise DataError(f"There is no file or dataset called {source!r}. Datasets: {', '.join(NAMES)}.")
     return warn_of_questions(Job(io.ReadOptions(**options)).run(source, labels, attributes))

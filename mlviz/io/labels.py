@@ -128,6 +128,8 @@ def read_labels(table: Table, ids: pd.Series, columns: list[str]) -> Labels:
     """The labels in `columns`. `ids` names the node of each row, and a node may have several rows."""
     layout = table.reading.choose("label_layout", _guess_layout(table, columns))
     labels = (_from_flags if layout == "columns" else _from_names)(table, ids, columns)
+    if table.known_rows is not None:
+        labels.known |= positions(labels.ids, ids[table.known_rows]) >= 0
     labels.columns = tuple(columns) if table.has_header else ()
     return labels
 

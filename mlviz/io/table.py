@@ -44,6 +44,8 @@ class Table:
     """Each column's number in the file, in which empty columns count too."""
     short: pd.Index = field(default_factory=lambda: pd.Index([]))
     """The lines that lack cells."""
+    known_rows: Bools | None = None
+    """The rows whose labels count even if there are none, where the file says which."""
     columns: list[str] = field(init=False)
     """Those that the user has not left out."""
     _flags: dict[str, Floats] = field(default_factory=dict, init=False)

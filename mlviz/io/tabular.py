@@ -6,6 +6,7 @@ import pandas as pd
 
 from mlviz.io.files import File
 from mlviz.io.formats import delimited, excel, gaf, json, line_lists, parquet
+from mlviz.io.hand_over import without_predictions
 from mlviz.io.reading import Reading
 from mlviz.io.table import Table
 
@@ -18,6 +19,10 @@ _FRAMES = {"parquet": parquet.read_parquet, "json": json.read_json, "gaf": gaf.r
 
 def read_table(reading: Reading, source: Any, node_ids: pd.Series | None = None) -> Table:
     """`node_ids`, the ids that the rows are about, help to tell a header from data."""
+    return without_predictions(_read_table(reading, source, node_ids))
+
+
+def _read_table(reading: Reading, source: Any, node_ids: pd.Series | None) -> Table:
     if isinstance(source, pd.DataFrame):
         return Table.from_frame(reading, source)
     if not isinstance(source, File):

@@ -5,9 +5,9 @@ import streamlit as st
 
 from mlviz import io
 from mlviz.core.dataset import Dataset
+from mlviz.core.edits import Edit
 from mlviz.core.wording import counted
 from mlviz.figures.palette import Palette
-from mlviz.prediction.edits import Edit
 from mlviz.prediction.predict import Prediction
 from mlviz.ui.shared.state import remember, session
 from mlviz.ui.shared.text import chips, name_heading, tag

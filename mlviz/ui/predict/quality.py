@@ -2,10 +2,10 @@
 
 import streamlit as st
 
+from mlviz.core.edits import edited
 from mlviz.evaluation.settings import Settings
 from mlviz.methods.base import Method
 from mlviz.prediction.cross_check import CrossCheck, HeldOutFold, held_out_folds
-from mlviz.prediction.edits import edited
 from mlviz.prediction.predict import CHECK_FOLDS
 from mlviz.ui.predict.editing import current_edits
 from mlviz.ui.shared.jobs import Job, job_for, start_job

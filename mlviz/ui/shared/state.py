@@ -8,11 +8,11 @@ import streamlit as st
 
 from mlviz.core.cache import cached
 from mlviz.core.dataset import Dataset
+from mlviz.core.edits import Edit
 from mlviz.core.errors import DataError
 from mlviz.core.parameters import Setup, Value
 from mlviz.datasets.loading import load_named
 from mlviz.evaluation.settings import PARAMETERS, Settings
-from mlviz.prediction.edits import Edit
 from mlviz.ui.shared.recipes import Origin
 
 DEFAULT_DATA = "world"

@@ -1,0 +1,79 @@
+"""The orders in which nodes come up for review, and the place in one."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from mlviz.core.arrays import Bools, Ints
+from mlviz.core.parameters import SEED, Setup
+from mlviz.prediction.cross_check import CrossCheck
+from mlviz.prediction.next_labels import suggest
+from mlviz.prediction.review import Review
+from mlviz.projects.history import BULK
+
+SUGGESTIONS = 50
+
+
+@dataclass(frozen=True)
+class Filter:
+    label: str | None = None
+    statuses: tuple[str, ...] = ()
+    """Empty for any."""
+    confidence: tuple[float, float] = (0.0, 1.0)
+
+    def passing(self, review: Review) -> Bools:
+        low, high = self.confidence
+        passes = (low <= review.confidence) & (review.confidence <= high)
+        if self.label is not None:
+            passes &= review.having(self.label)
+        return passes & np.isin(review.statuses, self.statuses) if self.statuses else passes
+
+
+def most_useful(review: Review, setup: Setup, among: Bools) -> Ints:
+    """`setup` holds the data that the predictions learned from."""
+    scores = review.prediction.scores if review.prediction else setup.data.labels.astype(float)
+    return suggest(setup, scores, SUGGESTIONS, among & ~review.known & ~review.in_bulk).nodes
+
+
+def least_sure(review: Review, among: Bools) -> Ints:
+    nodes = np.flatnonzero(among & ~review.known & ~review.in_bulk)
+    return nodes[np.argsort(review.confidence[nodes], kind="stable")]
+
+
+def doubted(review: Review, check: CrossCheck, among: Bools) -> Ints:
+    """Given labels only: what a person has confirmed or corrected is not doubted again."""
+    nodes = check.doubts(len(check.nodes)).index.to_numpy(int)
+    return nodes[(among & review.known & ~review.decided)[nodes]]
+
+
+def at_random(review: Review, setup: Setup) -> Ints:
+    """All unknown nodes, those accepted in bulk too, so that any first few are a fair sample of them."""
+    # A stream of its own: the seed's first permutation also cuts the folds.
+    nodes = np.random.default_rng([setup[SEED], 1]).permutation(setup.data.n_nodes)
+    return nodes[~review.known[nodes] & ~setup.data.known[nodes]]
+
+
+@dataclass(frozen=True, eq=False)
+class Queue:
+    """Its order never changes. A node leaves when it gets a verdict, and an undo puts it back in its place."""
+
+    nodes: Ints
+    since: int
+    """The last step taken before it was made."""
+    keeps_bulk: bool = False
+
+    def waiting(self, review: Review) -> Bools:
+        """For each of `nodes`, whether it has had no verdict since."""
+        history = review.history
+        done = np.zeros(history.given.n_nodes, bool)
+        for step in history.standing:
+            if step.number > self.since and not (self.keeps_bulk and step.kind == BULK):
+                done[[history.positions[each.node] for each in step.verdicts if each.node in history.positions]] = True
+        return ~done[self.nodes]
+
+    def ahead(self, review: Review, node: int | None) -> Ints:
+        """The waiting nodes after `node`, and then those before it that were skipped."""
+        places = np.flatnonzero(self.nodes == node)
+        start = places[0] + 1 if len(places) else 0
+        nodes = np.roll(self.nodes, -start)[np.roll(self.waiting(review), -start)]
+        return nodes[nodes != node]

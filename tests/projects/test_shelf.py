@@ -1,0 +1,66 @@
+import pytest
+
+import mlviz
+from mlviz import DataError, Project
+from mlviz.projects.shelf import Shelf
+
+TOY = mlviz.load("toy")
+
+
+@pytest.fixture
+def shelf(tmp_path):
+    return Shelf(tmp_path / "projects", 10**6)
+
+
+def test_a_browser_lists_only_its_own(shelf):
+    mine, theirs = shelf.add(TOY), shelf.add(TOY)
+    shelf.enlist("my browser", mine)
+    shelf.enlist("their browser", theirs)
+    shelf.open(mine).rename("Mine")
+    assert shelf.listed_for("my browser") == {mine: "Mine"} and shelf.listed_for("a third") == {}
+    shelf.delete(mine)
+    assert shelf.listed_for("my browser") == {} and shelf.keys() == [theirs]
+
+
+def test_only_a_whole_key_opens_a_project(shelf, tmp_path):
+    key = shelf.add(TOY)
+    Project.create(tmp_path / "outside.mlviz", TOY)
+    for wrong in (key[:-1], "0" * 32, "../outside", "*", ""):
+        with pytest.raises(DataError, match="No project has this address"):
+            shelf.open(wrong)
+
+
+def test_a_download_uploads_as_a_project_of_its_own(shelf):
+    first = shelf.open(shelf.add(TOY))
+    first.label(TOY.node_ids[0], "new")
+    second = shelf.open(shelf.add_copy(first.to_bytes(), "toy.mlviz"))
+    assert second.data.digest == first.data.digest and second.path != first.path
+    with pytest.raises(DataError, match=r"notes\.mlviz is not an mlviz project"):
+        shelf.add_copy(b"some notes" * 100, "notes.mlviz")
+    assert len(list(shelf.folder.iterdir())) == 2
+
+
+def test_a_full_shelf_refuses_new_projects_first_and_loses_nothing(shelf):
+    with pytest.raises(DataError, match="space for projects is full"):
+        for _ in range(100):
+            key = shelf.add(TOY)
+    project = shelf.open(key)
+    project.label(TOY.node_ids[0], "still fits")
+    before = project.path.read_bytes()
+    for too_much in (
+        lambda: shelf.add_copy(before, "copy.mlviz"),
+        lambda: project.replace_data(mlviz.generate(n_nodes=5000)),
+    ):
+        with pytest.raises(DataError, match="space for projects is full"):
+            too_much()
+    assert project.path.read_bytes() == before and shelf.used <= shelf.capacity
+    assert "still fits" in project.data.label_names
+
+
+def test_a_served_file_is_edited_in_place_and_keeps_its_address(shelf, tmp_path):
+    path = Project.create(tmp_path / "work.mlviz", TOY).path
+    key = shelf.link(path)
+    shelf.open(key).label(TOY.node_ids[0], "new")
+    assert shelf.link(path) == key and shelf.add_once(TOY, {}) == shelf.add_once(TOY, {}) != key
+    shelf.delete(key)
+    assert "new" in mlviz.load(path).label_names and not shelf.has(key)
