@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from mlviz.ui.shared import shell, sidebar
+from mlviz.ui.shared import launch, shell, sidebar
 
 PAGES = {
     "playground": "Playground",
@@ -27,4 +27,4 @@ def main() -> None:
 
 
 # As an App, a cold link to any page still goes through main.
-app = st.App(main, lifespan=shell.lifespan)
+app = st.App(main, lifespan=launch.lifespan)

@@ -45,10 +45,14 @@ class Server:
 
 
 @contextmanager
-def server(command: Sequence[str] = (*STREAMLIT, "app.py"), folder: Path = ROOT) -> Iterator[Server]:
+def server(
+    command: Sequence[str] = (*STREAMLIT, "app.py"), folder: Path = ROOT, headless: bool = True
+) -> Iterator[Server]:
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
-    environment = os.environ | {"STREAMLIT_SERVER_PORT": str(port), "STREAMLIT_SERVER_HEADLESS": "true"}
+    environment = (
+        os.environ | {"STREAMLIT_SERVER_PORT": str(port)} | ({"STREAMLIT_SERVER_HEADLESS": "true"} if headless else {})
+    )
     with (
         TemporaryFile() as log,
         subprocess.Popen(command, cwd=folder, env=environment, stdout=log, stderr=log) as process,

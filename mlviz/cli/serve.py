@@ -28,6 +28,8 @@ def serve(port: Port = None, address: Address = None, browser: Browser = True, p
     load_plugins(plugin)  # here too, so that a faulty file is reported where it was named
     if PLUGIN_FILES:
         os.environ[PLUGINS_VARIABLE] = os.pathsep.join(dict.fromkeys(map(str, PLUGIN_FILES.values())))
+    # Streamlit's own default is headless wherever Linux has no display, though BROWSER may name a way to open one.
+    os.environ.setdefault("STREAMLIT_SERVER_HEADLESS", "false")
     options = {"port": port, "address": address, "headless": None if browser else "true"}
     flags = [f"--server.{name}={value}" for name, value in options.items() if value]
     command = [sys.executable, "-m", "streamlit", "run", str(APP_FOLDER / "app.py"), *flags]

@@ -1,24 +1,16 @@
 """What surrounds every page: its style, a progress bar, plain error messages and the link."""
 
-import threading
 import time
-from collections.abc import AsyncIterator, Iterator
-from contextlib import asynccontextmanager, contextmanager
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
-import numpy as np
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from mlviz.core import progress
 from mlviz.core.errors import DataError
-from mlviz.evaluation.playback import play, single_trial
-from mlviz.evaluation.settings import Settings
-from mlviz.graph.sampling import snowball
-from mlviz.graph.subgraph import Subgraph
-from mlviz.methods.inputs import graph
-from mlviz.methods.registry import find_methods
-from mlviz.ui.shared import address, sidebar, state
+from mlviz.ui.shared import address, launch, sidebar, state
 from mlviz.ui.shared.text import plain
 
 QUIET_SECONDS = 0.5  # quicker work shows no bar
@@ -28,26 +20,6 @@ SIDEBAR_WIDTH = 240
 _STYLE = f"<style>{Path(__file__).with_name('style.css').read_text('utf-8')}</style>"
 _LOGO = str(Path(__file__).with_name("logo.svg"))
 _ICON = str(Path(__file__).with_name("icon.svg"))
-
-
-def _warm_up() -> None:
-    # glibc keeps freed blocks up to the largest it has seen freed, 32 MB at most. Without this one,
-    # each step's arrays go back to the system and fault in again, which is a fifth of the computing.
-    np.empty(30 * 2**20, np.uint8)
-    data, settings = state.shared_dataset(state.DEFAULT_DATA), Settings()
-    drawn = Subgraph.of(graph(settings.setup(data)), snowball(graph(settings.setup(data)), 20))
-    for method in find_methods("scrn,wvrn,an"):
-        play(single_trial(data, method, settings), drawn.nodes)
-
-
-_warming = threading.Thread(target=_warm_up, daemon=True)
-
-
-@asynccontextmanager
-async def lifespan(_app: object) -> AsyncIterator[None]:
-    """Compile the kernels while the browser opens."""
-    _warming.start()
-    yield
 
 
 class _ProgressBar:
@@ -70,12 +42,12 @@ def frame(title: str, has_own_data: bool = False) -> Iterator[None]:
     st.logo(_LOGO, icon_image=_ICON)
     bar = st.container(key="progress").empty()
     notices = st.empty()
-    if _warming.is_alive():
+    if launch.warming.is_alive():
         with (
             notices,
             st.spinner("Starting. The first launch compiles the methods, which takes up to a minute."),
         ):
-            _warming.join()
+            launch.warming.join()
     with progress.listening(_ProgressBar(bar)):
         with st.container(key="unseen"):
             address.arrive(title, has_own_data)
