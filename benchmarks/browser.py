@@ -19,6 +19,7 @@ from playwright.sync_api import Browser, Locator, Page, sync_playwright
 ROOT = Path(__file__).parent.parent
 STREAMLIT = sys.executable, "-m", "streamlit", "run"
 PATIENCE = 180_000  # milliseconds; a first launch compiles the kernels
+THUMB = 16  # pixels
 _QUIET = ("--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking", "--disable-sync")
 
 
@@ -120,19 +121,22 @@ def control(page: Page, key: str) -> Locator:
 
 
 def slider_value(page: Page, key: str) -> float:
-    return float(control(page, key).get_by_test_id("stSliderThumbValue").inner_text())
+    return float(control(page, key).get_by_role("slider").get_attribute("aria-valuetext") or "nan")
+
+
+def slider_point(page: Page, key: str, share: float) -> tuple[float, float]:
+    """Where in the window a slider's thumb is at a share of its way."""
+    slider = control(page, key).get_by_role("slider")
+    slider.scroll_into_view_if_needed()
+    track = slider.bounding_box()
+    assert track
+    return track["x"] + THUMB / 2 + share * (track["width"] - THUMB), track["y"] + track["height"] / 2
 
 
 def hold_slider(page: Page, key: str, share: float) -> None:
-    """Drag a slider to a share of its length, and keep the mouse down."""
-    slider = control(page, key)
-    slider.scroll_into_view_if_needed()
-    track, thumb = slider.bounding_box(), slider.get_by_test_id("stSliderThumbValue").locator("..").bounding_box()
-    assert track and thumb
-    y, inset = thumb["y"] + thumb["height"] / 2, thumb["width"] / 2
-    page.mouse.move(thumb["x"] + inset, y)
+    """Press a slider at a share of its way, and keep the mouse down."""
+    page.mouse.move(*slider_point(page, key, share))
     page.mouse.down()
-    page.mouse.move(track["x"] + inset + share * (track["width"] - 2 * inset), y, steps=2)
 
 
 def move_slider(page: Page, key: str, share: float) -> None:

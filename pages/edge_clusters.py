@@ -27,9 +27,7 @@ with st.sidebar:
     count = None
     if afresh:
         help = "How many clusters to sort the drawn links into."
-        count = controls.choose(
-            "Clusters in the sample", "sample_clusters", SAMPLE_CLUSTER_COUNTS, help, 10, st.select_slider
-        )
+        count = controls.choose_number("Clusters in the sample", "sample_clusters", SAMPLE_CLUSTER_COUNTS, help, 10)
     controls.settings(*([] if afresh else [N_CLUSTERS]), SEED, *GRAPH_PARAMETERS)
 
 clustered = clustered_sample(current.setup, sampled_subgraph(current.setup, sample), count)

@@ -85,7 +85,7 @@ def test_a_click_on_the_curve_is_adopted_everywhere(visit):
     page = visit(f"tune?{SMALL}")
     click_middle(page, page.locator(".scatterlayer .point").last)
     assert float(link(page)["beta"]) == 1
-    expect(control(go_to(page, "Playground"), "beta").get_by_test_id("stSliderThumbValue")).to_have_text("1")
+    expect(control(go_to(page, "Playground"), "beta").get_by_role("slider")).to_have_value("1")
 
 
 def test_a_click_on_the_heat_map_adopts_both_values(visit):

@@ -1,3 +1,4 @@
+import json
 import re
 from dataclasses import replace
 
@@ -37,7 +38,12 @@ VIEWS = {
     "reliability": ("predict", {"list": "Reliability", "predict_method": "an"}),
     "data": ("data", {}),
 }
-WIDGETS = "button", "download_button", "selectbox", "multiselect", "select_slider", "radio", "text_input", "toggle"
+WIDGETS = "button", "download_button", "selectbox", "multiselect", "radio", "text_input", "toggle"
+
+
+def sliders(page):
+    components = [each.proto for each in page.get("bidi_component")]
+    return [json.loads(each.json) for each in components if each.component_name == "mlviz_slider"]
 
 
 def words(page):
@@ -102,6 +108,7 @@ def test_every_control_has_help(open_page, name, choices):
     page = open_page(name, NETWORK, choices, folds=2)
     controls = [widget for kind in (*WIDGETS, "button_group") for widget in page.get(kind)]
     assert controls and not [widget.proto.label for widget in controls if not widget.proto.help]
+    assert all(slider["help"] for slider in sliders(page))
 
 
 @pytest.mark.parametrize(
@@ -144,7 +151,7 @@ def test_any_stepping_method_plays_with_its_own_arithmetic(open_page, plugin_met
         "Spreading": "mass",
     }
     assert not page.error and own_words[title] in words(page) and f'"col">{title}<' in words(page)
-    assert ("Rounds" in [slider.label for slider in page.select_slider]) == (title == "Whisper")
+    assert ("Rounds" in [slider["label"] for slider in sliders(page)]) == (title == "Whisper")
 
 
 def test_a_link_cannot_name_a_plugin(open_page, plugin_file):

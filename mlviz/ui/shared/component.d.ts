@@ -5,3 +5,9 @@ interface Mount<Data> {
   setStateValue(name: string, value: unknown): void;
   setTriggerValue(name: string, value: unknown): void;
 }
+
+/** How components on one page tell each other what happened. Times are milliseconds since 1970. */
+interface WindowEventMap {
+  "mlviz:move": CustomEvent<{ name: string; value: number; at: number }>;
+  "mlviz:drawn": CustomEvent<number>;
+}

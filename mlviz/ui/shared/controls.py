@@ -14,6 +14,7 @@ from mlviz.evaluation.tables import fraction_text
 from mlviz.methods.base import Method
 from mlviz.methods.registry import METHODS
 from mlviz.ui.shared import chosen_methods
+from mlviz.ui.shared.slider import finely, slider
 from mlviz.ui.shared.state import remember, session
 from mlviz.ui.shared.text import plain
 from mlviz.ui.shared.widgets import folded
@@ -41,27 +42,31 @@ def value_text(name: str, value: Any) -> str:
     return value if isinstance(value, str) else f"{value:,.10g}"
 
 
-def _widget_for(parameter: Parameter[Any], options: Sequence[Any]) -> Widget:
-    format_func = partial(value_text, parameter.name)
+def _control(
+    parameter: Parameter[Any], key: str, current: Any, on_pick: Callable[[Any], None], options: list[Any]
+) -> None:
+    shown: dict[str, Any] = {
+        "options": options,
+        "help": parameter.help,
+        "format_func": partial(value_text, parameter.name),
+    }
     if parameter.choices or len(options) == 1:
-        return partial(st.selectbox, format_func=format_func)
-    return partial(st.select_slider, format_func=format_func)
+        synced(st.selectbox, parameter.title, key, current, on_pick, **shown)
+    else:
+        slider(parameter.title, key, current, on_pick, **shown)
 
 
 def setting(parameter: Parameter[Any], setup: Setup | None = None, without: Iterable[str] = ()) -> None:
     """The control of a parameter that all pages share."""
     setup = setup or session().setup
-    hidden = {*without, *(() if setup.data.n_features else ["attributes"])} - {setup[parameter]}
-    options = [option for option in parameter.options(setup) if option not in hidden]
-    synced(
-        _widget_for(parameter, options),
-        parameter.title,
-        parameter.name,
-        setup[parameter],
-        lambda value: session().set({parameter.name: value}),
-        options=options,
-        help=parameter.help,
-    )
+    current = setup[parameter]
+    if parameter.choices:
+        hidden = {*without, *(() if setup.data.n_features else ["attributes"])} - {current}
+        options = [choice for choice in parameter.choices if choice not in hidden]
+    else:
+        usual = parameter.options(setup.replacing(**{parameter.name: parameter.default_for(setup)}))
+        options = sorted({*finely(usual), current})
+    _control(parameter, parameter.name, current, lambda value: session().set({parameter.name: value}), options)
 
 
 def settings(*parameters: Parameter[Any]) -> None:
@@ -108,8 +113,22 @@ def local_setting(prefix: str, parameter: Parameter[Any], default: Any = None) -
     """The control of a parameter that belongs to one view, such as a lesson."""
     name, default = f"{prefix}_{parameter.name}", parameter.default if default is None else default
     session().local_settings.append(name)
-    options = list(parameter.choices or sorted({*parameter.stops, default}))
-    return choose(parameter.title, name, options, parameter.help, default, _widget_for(parameter, options))
+    options = list(parameter.choices) or finely(sorted({*parameter.stops, default}))
+    current = _remembered(name, options, default)
+    _control(parameter, name, current, partial(remember, name, default=default), options)
+    return current
+
+
+def choose_number(label: str, name: str, options: Sequence[int], help: str, default: int) -> int:
+    """Like `choose`, with a slider."""
+    current = _remembered(name, options, default)
+    slider(label, name, current, partial(remember, name, default=default), options, help, "{:,}".format)
+    return current
+
+
+def _remembered(name: str, options: Sequence[T], default: T) -> T:
+    text = session().view.get(name)
+    return next((option for option in options if str(option) == text), default)
 
 
 def choose(
@@ -123,8 +142,7 @@ def choose(
 ) -> T:
     """One of `options`, kept in the link under `name`. The default is the first."""
     fallback = options[0] if default is None or default not in options else default
-    text = session().view.get(name)
-    current = next((option for option in options if str(option) == text), fallback)
+    current = _remembered(name, options, fallback)
     on_pick = partial(remember, name, default=fallback)
     synced(widget, label, name, current, on_pick, options=options, help=help, **extra)
     return current

@@ -14,7 +14,7 @@ from mlviz.graph import sampling
 from mlviz.graph.links import degrees
 from mlviz.graph.subgraph import Subgraph
 from mlviz.methods import inputs
-from mlviz.ui.shared.controls import choose, synced
+from mlviz.ui.shared.controls import choose, choose_number, synced
 from mlviz.ui.shared.state import remember, remembered_number, session
 
 STRATEGIES = ("snowball", "ego network", "random walk", "label")
@@ -49,7 +49,7 @@ def sample_controls(size_name: str, default_size: int) -> Sample:
             "Draw nodes that have this label.",
             format_func=data.label_names.__getitem__,
         )
-    size = choose("Nodes drawn", size_name, SIZES, "The most nodes to draw.", default_size, st.select_slider)
+    size = choose_number("Nodes drawn", size_name, SIZES, "The most nodes to draw.", default_size)
     seed = remembered_number("sample_number", below=1e9) or 0
     if strategy != "ego network":
         help = "Draw another part of the graph, leaving the split as it is."

@@ -11,6 +11,7 @@ from streamlit.delta_generator import DeltaGenerator
 from mlviz.core import progress
 from mlviz.core.errors import DataError
 from mlviz.ui.shared import address, launch, sidebar, state
+from mlviz.ui.shared.slider import report_drawn
 from mlviz.ui.shared.text import plain
 
 QUIET_SECONDS = 0.5  # quicker work shows no bar
@@ -61,6 +62,7 @@ def frame(title: str, has_own_data: bool = False) -> Iterator[None]:
         notices.warning("\n\n".join(map(plain, current.notices)))
         current.notices.clear()
     address.update()
+    report_drawn()
 
 
 @contextmanager

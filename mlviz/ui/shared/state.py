@@ -46,6 +46,8 @@ class Session:
     drawn_widgets: list[str] = field(default_factory=list)
     """The keys of those that the browser has been given on this page."""
     is_dragging: bool = False
+    moved_at: float = 0
+    """When a slider last moved, by the browser's clock."""
     _named: Dataset | None = None
 
     @property
