@@ -1,6 +1,7 @@
 import hashlib
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
+from types import SimpleNamespace
 
 import pytest
 
@@ -46,7 +47,9 @@ def test_traps_in_the_files(benchmark_data):
 
 class Handler(BaseHTTPRequestHandler):
     def do_GET(self):
-        self.send_response(404 if self.path == "/gone" else 200)
+        self.server.n_requests += 1
+        is_busy = self.path == "/busy" and self.server.n_requests < 3
+        self.send_response(503 if is_busy else 404 if self.path == "/gone" else 200)
         self.send_header("Content-Length", str(len(CONTENT)))
         self.end_headers()
         self.wfile.write({"/cut": CONTENT[:999], "/other": CONTENT.upper(), "/gone": b""}.get(self.path, CONTENT))
@@ -61,7 +64,9 @@ def served(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("MLVIZ_DATA", "data")
     monkeypatch.setenv("no_proxy", "127.0.0.1")
+    monkeypatch.setattr("pooch.core.time", SimpleNamespace(sleep=lambda _: None))
     with HTTPServer(("127.0.0.1", 0), Handler) as server:
+        server.n_requests = 0
         threading.Thread(target=server.serve_forever, args=[0.01]).start()
         sha256, address = hashlib.sha256(CONTENT).hexdigest(), f"http://127.0.0.1:{server.server_port}"
         yield lambda route: [RemoteFile("toy/links.csv", len(CONTENT), sha256, address + route)]
@@ -77,6 +82,12 @@ def test_a_file_is_downloaded_once_with_progress(served, tmp_path):
     assert fetch(served("/gone")) == [path]
     path.write_bytes(b"damaged")
     assert fetch(served("/whole"))[0].read_bytes() == CONTENT
+
+
+def test_a_download_is_tried_again_and_is_as_readable_as_any_new_file(served, tmp_path):
+    (path,) = fetch(served("/busy"))
+    (tmp_path / "other").touch()
+    assert (path.read_bytes(), path.stat().st_mode) == (CONTENT, (tmp_path / "other").stat().st_mode)
 
 
 @pytest.mark.parametrize(

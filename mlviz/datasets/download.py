@@ -2,10 +2,13 @@
 
 import os
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from mlviz.core import progress
 from mlviz.core.errors import DataError
+
+RETRIES = 2
 
 
 @dataclass(frozen=True)
@@ -27,24 +30,15 @@ def is_present(file: RemoteFile) -> bool:
     return (data_folder() / file.path).is_file()
 
 
-@dataclass
-class _Meter:
-    """What pooch expects of a progress bar."""
+def _download(file: RemoteFile, url: str, draft: str, _store: object) -> None:
+    import requests
 
-    file: RemoteFile
-    total: int = 0
-    received: int = 0
-
-    def update(self, n_bytes: int) -> None:
-        self.received += n_bytes
-        progress.report(f"Downloading {self.file.path}", min(self.received / self.file.size, 1))
-
-    def reset(self) -> None:
-        """Called when the download is complete."""
-        self.received = self.file.size
-
-    def close(self) -> None:
-        """There is nothing to release."""
+    Path(draft).unlink()  # pooch made it for its owner alone; a new file has the user's usual permissions
+    with requests.get(url, stream=True, timeout=20) as response, Path(draft).open("xb") as output:
+        response.raise_for_status()
+        for chunk in response.iter_content(1 << 16):
+            output.write(chunk)
+            progress.report(f"Downloading {file.path}", min(output.tell() / file.size, 1))
 
 
 def fetch(files: list[RemoteFile]) -> list[Path]:
@@ -52,11 +46,13 @@ def fetch(files: list[RemoteFile]) -> list[Path]:
     import pooch
 
     folder = data_folder()
+    pooch.get_logger().setLevel("WARNING")
+    hashes, urls = {file.path: f"sha256:{file.sha256}" for file in files}, {file.path: file.url for file in files}
+    store = pooch.Pooch(folder, "", hashes, urls, retry_if_failed=RETRIES)
     for position, file in enumerate(files):
         target = folder / file.path
-        downloader = pooch.HTTPDownloader(progressbar=_Meter(file), chunk_size=1 << 16, timeout=20)
         try:
-            pooch.retrieve(file.url, f"sha256:{file.sha256}", target.name, target.parent, downloader=downloader)
+            store.fetch(file.path, downloader=partial(_download, file))
         except (OSError, ValueError) as error:
             wanted = [file, *(later for later in files[position + 1 :] if not is_present(later))]
             steps = "".join(f"\n  {each.url} as {folder / each.path}" for each in wanted)
