@@ -73,7 +73,7 @@ def _pieces(cells: pd.Series, mark: str) -> pd.Series:
 
 def _names_in_cell(reading: Reading, cell: str) -> list[str]:
     with reading.parsing(f"labels, at {listing([cell])}"):
-        return _names_in(json.loads(cell) if re.match(r'[[{\s]*"', cell) else ast.literal_eval(cell))
+        return _names_in(json.loads(cell) if re.match(r'[{\[\s]*"', cell) else ast.literal_eval(cell))
 
 
 def _names_in(value: Any) -> list[str]:

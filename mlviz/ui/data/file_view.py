@@ -29,7 +29,8 @@ def show_file(file: io.FilePreview, offered: set[str]) -> None:
         st.markdown(f"**{plain(file.name)}**" + f" as {file.role}" * (file.role != "source"), width="content")
         start = _first_column(file)
     if file.roles:
-        for place, column in zip(st.columns(SHOWN_COLUMNS), file.columns[start:], strict=False):
+        places = st.columns(SHOWN_COLUMNS, vertical_alignment="bottom")
+        for place, column in zip(places, file.columns[start:], strict=False):
             with place:
                 _column(file, column)
     elif len(file.rows):
@@ -65,7 +66,7 @@ def _column(file: io.FilePreview, column: str) -> None:
     preview, roles = current.preview, list(dict.fromkeys([*file.possible_roles, role]))
     key = f"role_{file.role}_{file.columns.index(column)}_{current.revision}"
     st.selectbox(
-        plain(column),
+        plain(column[:80]),
         roles,
         roles.index(role),
         key=key,

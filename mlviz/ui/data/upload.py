@@ -85,20 +85,24 @@ def _offer_base() -> None:
 def _result(preview: io.Preview) -> None:
     current, data, n_open = draft(), preview.dataset, len(preview.questions)
     with st.container(horizontal=True, vertical_alignment="center", key="reading_result"):
-        st.button(
-            "Use this data",
-            type="primary",
-            on_click=_use,
-            args=(data, current.origin),
-            disabled=not data or n_open > 0,
-            help="Make this the current dataset.",
-        )
+        if data is session().data:
+            st.page_link("pages/predict.py", label="In use. Predict its labels", icon=":material/check:")
+        else:
+            st.button(
+                "Use this data",
+                type="primary",
+                on_click=_use,
+                args=(data, current.origin),
+                disabled=not data or n_open > 0,
+                help="Make this the current dataset.",
+            )
         if current.options:
             st.button("Guess again", on_click=current.forget_choices, help="Drop your answers and changes.")
         said = "Not read yet."
         if data:
             features = f", {counted(data.n_features, 'feature')}" if data.is_network and data.n_features else ""
-            said = f"Read as {data.size_text}{features}, with {data.known.sum():,} known."
+            known = f", with {data.known.sum():,} known" if data.n_labels else ""
+            said = f"Read as {data.size_text}{features}{known}."
         st.markdown(said + (f" **Answer {counted(n_open, 'question')} to go on.**" if n_open else ""))
 
 
