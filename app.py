@@ -1,8 +1,10 @@
 """The mlviz dashboard: `streamlit run app.py`."""
 
 import streamlit as st
+from starlette.middleware import Middleware
 
 from mlviz.ui.shared import launch, shell, sidebar
+from mlviz.ui.shared.browser_id import with_cookie
 
 PAGES = {
     "playground": "Playground",
@@ -27,4 +29,4 @@ def main() -> None:
 
 
 # As an App, a cold link to any page still goes through main.
-app = st.App(main, lifespan=launch.lifespan)
+app = st.App(main, lifespan=launch.lifespan, middleware=[Middleware(with_cookie)])

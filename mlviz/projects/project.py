@@ -1,6 +1,7 @@
 """A project as programs use it."""
 
 import os
+import re
 import secrets
 import threading
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -27,11 +28,18 @@ FULL = (
     "The space for projects is full, so nothing was saved. Download and delete a project on the Data page, "
     "or ask whoever runs this server to free the disk or raise MLVIZ_PROJECTS_MB."
 )
-_FIRST_PARTS: dict[str, Any] = {"settings": {"method": None, "values": {}}, "pins": [], "trained": None}
 
 
 def is_project(source: Any) -> bool:
     return isinstance(source, str | os.PathLike) and Path(source).suffix.lower() == SUFFIX
+
+
+def file_name_for(name: str) -> str:
+    """
+    >>> file_name_for("Q3: tags / topics")
+    'Q3-tags-topics.mlviz'
+    """
+    return ("-".join(re.findall(r"\w+", name))[:60] or "project") + SUFFIX
 
 
 class Project:
@@ -82,7 +90,13 @@ class Project:
         """Open the project in the file `path`, and check all of it."""
         return cls(path).checked()
 
-    def fill(self, data: Dataset, reading: Mapping[str, Any] | None) -> None:
+    def fill(
+        self,
+        data: Dataset,
+        reading: Mapping[str, Any] | None,
+        method: str | None = None,
+        values: Mapping[str, Value] | None = None,
+    ) -> None:
         """Write the file for the first time. It appears whole or not at all."""
         require_dataset(data)
         if self.path.exists():
@@ -93,8 +107,11 @@ class Project:
         try:
             with self._transaction(draft, creating=True) as database:
                 write_data(database, data)
-                for name, value in (_FIRST_PARTS | {"name": data.name, "reading": _plain(reading)}).items():
-                    database.write_json(name, value)
+                database.write_json("name", data.name)
+                database.write_json("reading", _plain(reading))
+                database.write_json("settings", {"method": method, "values": dict(values or {})})
+                database.write_json("pins", [])
+                database.write_json("trained", None)
                 revision = database.read_json("data/revision")
             try:
                 self.path.hardlink_to(draft)  # unlike renaming, this cannot replace a file made meanwhile

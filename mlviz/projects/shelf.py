@@ -15,12 +15,14 @@ import platformdirs
 from mlviz.core.arrays import digest
 from mlviz.core.dataset import Dataset
 from mlviz.core.errors import DataError
+from mlviz.core.parameters import Value
 from mlviz.io import write_whole
 from mlviz.projects.database import NoRoom
 from mlviz.projects.project import FULL, SUFFIX, Project
 
 DEFAULT_MEGABYTES = 5000
 FOR_NEW_PROJECTS = 0.9  # of the space; the rest lets edits go on when no new project fits
+SERVED_VARIABLE = "MLVIZ_SERVED"  # the key that `mlviz serve FILE` opens at the bare address
 CALLED = "The project"  # a message must not give away the server's folders
 
 # Tabs on one project share its data in memory.
@@ -41,10 +43,16 @@ class Shelf:
             raise DataError(f"MLVIZ_PROJECTS_MB must be a number of megabytes, not {megabytes!r}.")
         return cls(Path(folder).expanduser().resolve(), int(float(megabytes) * 1e6))
 
-    def add(self, data: Dataset, reading: Mapping[str, Any] | None = None) -> str:
+    def add(
+        self,
+        data: Dataset,
+        reading: Mapping[str, Any] | None = None,
+        method: str | None = None,
+        values: Mapping[str, Value] | None = None,
+    ) -> str:
         """Start a project, and return its key."""
         key = self._new_key()
-        Project(self._file(key), CALLED, self._room_for_new).fill(data, reading)
+        Project(self._file(key), CALLED, self._room_for_new).fill(data, reading, method, values)
         return key
 
     def add_copy(self, content: bytes, file_name: str) -> str:
@@ -67,7 +75,7 @@ class Shelf:
     def link(self, path: Path) -> str:
         """The key to a project that stays where it is. It is the same every time."""
         path = Project.open(path).path
-        if path.parent == self.folder and _is_key(path.stem):
+        if path.parent == self.folder and is_key(path.stem):
             return path.stem
         if not (key := self._recall(str(path))):
             key = self._new_key()
@@ -81,9 +89,12 @@ class Shelf:
             self._note(data.digest, key := self.add(data, reading))
         return key
 
-    def open(self, key: str) -> Project:
+    def require(self, key: str) -> None:
         if not self.has(key):
             raise DataError("No project has this address. It was deleted, or the address is incomplete.")
+
+    def open(self, key: str) -> Project:
+        self.require(key)
         path = self.path(key)
         if (project := _open.get(path)) is None:
             room = self._room if self.owns(key) else lambda: None
@@ -91,7 +102,7 @@ class Shelf:
         return project
 
     def has(self, key: str) -> bool:
-        return _is_key(key) and self.path(key).is_file()
+        return is_key(key) and self.path(key).is_file()
 
     def owns(self, key: str) -> bool:
         """Whether the file is in this folder, and not linked from elsewhere."""
@@ -111,16 +122,18 @@ class Shelf:
 
     def keys(self) -> list[str]:
         """Every project's, the last changed first. This is for the owner of the folder, not for a page."""
-        return self._by_recency({path.stem for path in self.folder.glob("*.*")})
+        keys = filter(self.has, {path.stem for path in self.folder.glob("*.*")})
+        return sorted(keys, key=lambda key: -self.path(key).stat().st_mtime)
 
     def enlist(self, browser: str, key: str) -> None:
-        with suppress(OSError):  # the project opens all the same
+        with suppress(OSError):  # listed already, or it opens all the same
             self._list(browser).mkdir(parents=True, exist_ok=True)
-            (self._list(browser) / key).touch()
+            (self._list(browser) / key).touch(exist_ok=False)
 
     def listed_for(self, browser: str) -> dict[str, str]:
-        """The names of the projects that a browser has made or opened, by key."""
-        return {key: self.name(key) for key in self._by_recency({path.name for path in self._list(browser).glob("*")})}
+        """The names of the projects that a browser has made or opened, by key, in the order that it met them."""
+        entries = sorted(self._list(browser).glob("*"), key=lambda path: path.stat().st_mtime_ns)
+        return {path.name: self.name(path.name) for path in entries if self.has(path.name)}
 
     def name(self, key: str) -> str:
         try:
@@ -141,9 +154,6 @@ class Shelf:
 
     def _room_for_new(self) -> int:
         return int(FOR_NEW_PROJECTS * self.capacity) - self.used
-
-    def _by_recency(self, keys: set[str]) -> list[str]:
-        return sorted(filter(self.has, keys), key=lambda key: -self.path(key).stat().st_mtime)
 
     def _new_key(self) -> str:
         with _disk_errors():
@@ -166,7 +176,7 @@ class Shelf:
         write_whole(self.folder / "served" / digest(source), key.encode())
 
 
-def _is_key(text: str) -> bool:
+def is_key(text: str) -> bool:
     return bool(re.fullmatch("[0-9a-f]{32}", text))
 
 

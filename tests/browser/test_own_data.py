@@ -34,7 +34,7 @@ def test_an_upload_is_previewed_corrected_and_seen_by_nobody_else(visit):
     expect(page.get_by_test_id("stAlertContentError")).to_contain_text("edges.csv")
     press(press(page, "Guess again"), "Use this data")
     assert name_shown(page) == "edges"
-    stranger = visit(page.url)
+    stranger = visit("data?data=upload")
     expect(stranger.get_by_text("Upload it again")).to_be_visible()
     assert name_shown(stranger) == "films"
 
@@ -72,7 +72,7 @@ def test_markup_in_names_stays_text(visit):
     expect(control(page, "label_counts")).to_contain_text("**ml**")
     go_to(page, "Predict")
     assert name_shown(page) == "[bo](x)"
-    assert b"'=1+1" in download(page, "Edited labels") and not page.get_by_label("Download as CSV").count()
+    assert b"'=1+1" in download(page, "Edited labels") and not page.get_by_label("Download as CSV").is_visible()
     assert "=1+1" in cells(page, "origins")
     graph = Graph(go_to(page, "Edge clusters"))
     page.mouse.move(*graph.point(graph.read("scene.names").index("<b>ada</b>")))

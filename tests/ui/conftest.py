@@ -6,7 +6,7 @@ from streamlit.testing.v1 import AppTest
 from mlviz.core.locations import APP_FOLDER
 from mlviz.evaluation.settings import Settings
 from mlviz.ui.shared.recipes import Origin
-from mlviz.ui.shared.state import UPLOAD, Session
+from mlviz.ui.shared.state import Session
 
 
 def driver(path):
@@ -27,8 +27,9 @@ def open_page(monkeypatch):
 
     def run(name, data=None, view=(), **settings):
         page = AppTest.from_function(driver, args=(str(APP_FOLDER / "pages" / f"{name}.py"),), default_timeout=180)
-        source = {"choice": UPLOAD, "upload": (data, Origin("links.csv"))} if data else {"choice": "toy"}
-        page.session_state["session"] = Session(settings=Settings(settings), view=dict(view), **source)
+        current = page.session_state["session"] = Session(browser="test")
+        current.switch_to(current.new_project(data, Origin("links.csv")) if data else "toy")
+        current.settings, current.view = Settings(settings), dict(view)
         page.run()
         assert not page.exception, page.exception[0].stack_trace
         return page

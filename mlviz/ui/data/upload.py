@@ -10,12 +10,13 @@ from mlviz.core.errors import Question
 from mlviz.core.locations import DATA_FOLDER
 from mlviz.core.wording import counted
 from mlviz.datasets.loading import is_name
+from mlviz.projects.project import is_project
+from mlviz.ui.data import projects
 from mlviz.ui.data.draft import draft
 from mlviz.ui.data.file_view import show_file
 from mlviz.ui.data.overview import show_notes
-from mlviz.ui.shared.recipes import Origin
 from mlviz.ui.shared.sidebar import request_dataset
-from mlviz.ui.shared.state import UPLOAD, session
+from mlviz.ui.shared.state import session
 from mlviz.ui.shared.text import plain
 from mlviz.ui.shared.widgets import download
 
@@ -59,7 +60,10 @@ def _uploader(role: str) -> None:
 
     def take() -> None:
         file = st.session_state[key]
-        current.set_file(role, file and io.Upload(file.name, file.getvalue()))
+        if file and is_project(file.name):
+            projects.take_in(file.getvalue(), file.name)
+        else:
+            current.set_file(role, file and io.Upload(file.name, file.getvalue()))
 
     label, help = FILES[role]
     # An uploader forgets its file on a change of page.
@@ -85,17 +89,10 @@ def _offer_base() -> None:
 def _result(preview: io.Preview) -> None:
     current, data, n_open = draft(), preview.dataset, len(preview.questions)
     with st.container(horizontal=True, vertical_alignment="center", key="reading_result"):
-        if data is session().data:
+        if current.is_in_use:
             st.page_link("pages/predict.py", label="In use. Predict its labels", icon=":material/check:")
         else:
-            st.button(
-                "Use this data",
-                type="primary",
-                on_click=_use,
-                args=(data, current.origin),
-                disabled=not data or n_open > 0,
-                help="Make this the current dataset.",
-            )
+            _ways_to_use(None if n_open else data)
         if current.options:
             st.button("Guess again", on_click=current.forget_choices, help="Drop your answers and changes.")
         said = "Not read yet."
@@ -104,6 +101,15 @@ def _result(preview: io.Preview) -> None:
             known = f", with {data.known.sum():,} known" if data.n_labels else ""
             said = f"Read as {data.size_text}{features}{known}."
         st.markdown(said + (f" **Answer {counted(n_open, 'question')} to go on.**" if n_open else ""))
+
+
+def _ways_to_use(data: Dataset | None) -> None:
+    help = "Save it as a new project, and use it on every page."
+    st.button("Use this data", type="primary", on_click=_use, args=(data,), disabled=not data, help=help)
+    if project := session().project:
+        help = "Put this in place of the open project's data, and keep the edits. First shows what would change."
+        if st.button("Update the project", disabled=not data, help=help) and data:
+            projects.confirm_update(project, data, draft())
 
 
 def _ask(question: Question, key: str, is_said: bool) -> None:
@@ -116,13 +122,13 @@ def _ask(question: Question, key: str, is_said: bool) -> None:
                 st.button(plain(answer), key=f"{key}_{number}", on_click=draft().choose, args=(keywords,), help=help)
 
 
-def _use(data: Dataset, origin: Origin) -> None:
-    session().upload = data, origin
-    request_dataset(UPLOAD)
+def _use(data: Dataset) -> None:
+    with session().noting_refusals():
+        request_dataset(draft().project_key(data))
 
 
 def _examples() -> None:
-    st.caption("Files stay in this tab's memory, and no other visitor can see them. Examples to try or to copy:")
+    st.caption("An upload is saved as a project, which only its address opens. Examples to try or to copy:")
     with st.container(horizontal=True):
         for path in sorted((DATA_FOLDER / "examples").iterdir()):
             if path.suffix != ".md":

@@ -15,7 +15,7 @@ from mlviz.ui.shared.widgets import download
 
 
 def current_edits() -> list[Edit]:
-    return session().edits.setdefault(session().data.digest, [])
+    return st.session_state.setdefault(f"edits_{session().data.digest}", [])
 
 
 def label_editor(data: Dataset, node: int, prediction: Prediction | None, palette: Palette) -> None:

@@ -18,6 +18,7 @@ def arrive(page: str, has_own_data: bool) -> None:
     if page != current.page:
         current.drawn_widgets.clear()
     current.page, current.has_own_data = page, has_own_data
+    current.refresh()
     if st.session_state.get("came_by_address"):
         current.restore(given, is_first_screen=not given and page == "Playground")
         # However it is spelled, this address stays until something changes.
@@ -31,8 +32,11 @@ def arrive(page: str, has_own_data: bool) -> None:
 
 
 def update() -> None:
-    """Add a history entry if the state has changed, unless a gesture is still going on."""
+    """If the state has changed, store it and add a history entry, unless a gesture is still going on."""
     current = session()
-    if (wanted := current.link_parameters()) != current.mirrored and not current.is_dragging:
+    if current.is_dragging:
+        return
+    current.store_choices()
+    if (wanted := current.link_parameters()) != current.mirrored:
         st.query_params.from_dict(wanted)
         current.mirrored = wanted

@@ -20,6 +20,11 @@ class Origin:
     keywords: Mapping[str, Any] = field(default_factory=dict)
 
     @property
+    def reading(self) -> dict[str, Any]:
+        """As a project records it."""
+        return {"source": self.source, **self.keywords}
+
+    @property
     def python(self) -> str:
         arguments = [repr(self.source), *(f"{name}={value!r}" for name, value in self.keywords.items())]
         return f"import mlviz\n\ndata = mlviz.load({', '.join(arguments)})"

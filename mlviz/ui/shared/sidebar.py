@@ -1,17 +1,32 @@
 """The parts of the sidebar that all pages share."""
 
+from collections import Counter
+from typing import Any
 from urllib.parse import urlencode
 
 import streamlit as st
 
+from mlviz.core.arrays import digest
 from mlviz.core.errors import DataError
 from mlviz.datasets.loading import NAMES, is_name
 from mlviz.evaluation.settings import Settings
 from mlviz.evaluation.settings_file import SavedSettings
+from mlviz.projects.shelf import Shelf
 from mlviz.ui.shared import chosen_methods
 from mlviz.ui.shared.controls import synced
-from mlviz.ui.shared.state import UPLOAD, remember, session
+from mlviz.ui.shared.state import remember, session
 from mlviz.ui.shared.widgets import folded
+
+ADDRESS_IS_KEY = "**The address is the key:** anyone who has it and can reach this server can read, edit and delete it."
+
+
+def project_titles() -> dict[str, str]:
+    """This browser's projects by key, the newest first. No two have the same title."""
+    titles, uses = {}, Counter[str]()
+    for key, name in Shelf.usual().listed_for(session().browser).items():
+        uses[name] += 1
+        titles[key] = f"{name} (project{f' {uses[name]}' * (uses[name] > 1)})"
+    return dict(reversed(titles.items()))
 
 
 def request_dataset(choice: str) -> None:
@@ -21,33 +36,22 @@ def request_dataset(choice: str) -> None:
 
 def dataset_picker() -> None:
     current = session()
-    try:
-        if choice := st.session_state.pop("requested", None):
-            with st.sidebar, st.spinner("Loading"):
-                current.switch_to(choice)
-    except DataError as error:
-        current.notices.append(str(error))
+    if choice := st.session_state.pop("requested", None):
+        with current.noting_refusals(), st.sidebar, st.spinner("Loading"):
+            current.switch_to(choice)
     if saved := st.session_state.pop("loaded_settings", None):
         current.settings = saved.settings
         chosen_methods.restore(saved.methods)
         current.notices += filter(None, [saved.mismatch(current.data)])
 
-    def title(choice: str) -> str:
-        return f"{current.upload[0].name} (uploaded)" if choice == UPLOAD and current.upload else choice
-
-    options = list(dict.fromkeys([*[UPLOAD] * bool(current.upload), *NAMES, current.choice]))
-    help = "Built-in data, or public benchmarks that download on first use. Bring your own on the Data page."
-    with st.sidebar:
-        synced(
-            st.selectbox,
-            "Dataset",
-            "dataset",
-            current.choice,
-            request_dataset,
-            options=options,
-            format_func=title,
-            help=help,
-        )
+    titles = project_titles() | {name: name for name in NAMES}
+    titles.setdefault(current.choice, current.data.name if current.project else current.choice)
+    help = "Your projects, built-in data, or public benchmarks that download on first use. Upload on the Data page."
+    # The browser answers with the title that it shows, so other titles need another widget.
+    key = f"dataset_{digest(repr(titles))[:8]}"
+    with st.sidebar.container(key="dataset"):
+        choices: dict[str, Any] = {"options": list(titles), "format_func": titles.get, "help": help}
+        synced(st.selectbox, "Dataset", key, current.choice, request_dataset, **choices)
 
 
 def keeping() -> None:
@@ -59,9 +63,8 @@ def keeping() -> None:
         return
     with fold:
         query = urlencode(current.link_parameters())
-        st.caption(
-            "The page's address holds every setting" + (", but not your data." if current.choice == UPLOAD else ".")
-        )
+        is_key = current.project and not current.has_own_data
+        st.caption(f"This opens the project. {ADDRESS_IS_KEY}" if is_key else "The page's address holds every setting.")
         st.code(f"{st.context.url}?{query}".rstrip("?"), language=None, wrap_lines=True)
         if not current.local_settings:
             _settings_file()
@@ -81,11 +84,9 @@ def _settings_file() -> None:
 def restore(saved: SavedSettings) -> None:
     """Go back to saved settings, on their own data where that is at hand."""
     current = session()
-    if not saved.fits(current.data):
-        if current.upload and saved.fits(current.upload[0]):
-            request_dataset(UPLOAD)
-        elif is_name(saved.dataset_name):
-            request_dataset(saved.dataset_name)
+    own_names = (current.data.name, current.project.reading.get("source")) if current.project else ()
+    if is_name(saved.dataset_name) and saved.dataset_name not in own_names and not saved.fits(current.data):
+        request_dataset(saved.dataset_name)
     st.session_state["loaded_settings"] = saved
 
 

@@ -1,6 +1,8 @@
 """One visitor's choices. They are mirrored in the page's address, so that a link restores them."""
 
-from collections.abc import Mapping
+import os
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -8,16 +10,20 @@ import streamlit as st
 
 from mlviz.core.cache import cached
 from mlviz.core.dataset import Dataset
-from mlviz.core.edits import Edit
 from mlviz.core.errors import DataError
 from mlviz.core.parameters import Setup, Value
 from mlviz.datasets.loading import load_named
 from mlviz.evaluation.settings import PARAMETERS, Settings
+from mlviz.projects.history import History
+from mlviz.projects.project import Project, file_name_for
+from mlviz.projects.shelf import SERVED_VARIABLE, Shelf, is_key
+from mlviz.ui.shared.browser_id import browser_id
 from mlviz.ui.shared.recipes import Origin
 
 DEFAULT_DATA = "world"
 UNNAMED_DATA = "films"  # what a link without `data` has always meant
-UPLOAD = "upload"
+RELEASED_UPLOAD = "upload"  # in links from before there were projects
+PREDICT_METHOD = "predict_method"  # the view choice that a project keeps with its settings
 # View choices that name a node, a label or a cluster, and so mean nothing in other data.
 _TIED_TO_DATA = ("node", "step", "focus", "center", "search", "among", "row", "region", "expanded", "picked")
 
@@ -27,13 +33,12 @@ shared_dataset = cached(load_named)
 @dataclass
 class Session:
     choice: str = DEFAULT_DATA
-    """The name of the current dataset, or UPLOAD."""
+    """The name of the current dataset, or the key of `project`."""
+    project: Project | None = None
+    browser: str = field(default_factory=browser_id)
     settings: Settings = field(default_factory=Settings)
     view: dict[str, str] = field(default_factory=dict)
     """Choices that change what is shown, and no result."""
-    upload: tuple[Dataset, Origin] | None = None
-    edits: dict[str, list[Edit]] = field(default_factory=dict)
-    """By dataset, so that looking at other data loses none."""
     notices: list[str] = field(default_factory=list)
     local_settings: list[str] = field(default_factory=list)
     """The view choices that stand in for `settings` on the current page, as in the sandbox."""
@@ -49,17 +54,43 @@ class Session:
     moved_at: float = 0
     """When a slider last moved, by the browser's clock."""
     _named: Dataset | None = None
+    _history: History | None = None
+    _loose_pins: list[dict[str, Any]] = field(default_factory=list)
+    _stored_choices: object = None
 
     @property
     def data(self) -> Dataset:
-        if self.choice == UPLOAD and self.upload:
-            return self.upload[0]
+        if self.project:
+            return self.history.data
         self._named = self._named or shared_dataset(self.choice)
         return self._named
 
     @property
+    def history(self) -> History:
+        """As of the last `refresh`, so that another tab's edit cannot change the data in the middle of a page."""
+        self._history = self._history or (self.project.history if self.project else History.of(self.data))
+        return self._history
+
+    @property
     def origin(self) -> Origin:
-        return self.upload[1] if self.choice == UPLOAD and self.upload else Origin(self.choice)
+        """The files that were read, for as long as they give this data, and then the project's own."""
+        if not self.project:
+            return Origin(self.choice)
+        reading = self.project.reading
+        if "source" in reading and not self.history.decided:
+            return Origin(reading.pop("source"), reading)
+        return Origin(file_name_for(self.data.name))
+
+    @property
+    def pins(self) -> list[dict[str, Any]]:
+        return self.project.pins if self.project else self._loose_pins
+
+    def pin(self, run: dict[str, Any]) -> None:
+        (self.project.pin if self.project else self._loose_pins.append)(run)
+
+    def unpin(self, run: dict[str, Any]) -> None:
+        if run in self.pins:
+            (self.project.unpin if self.project else self._loose_pins.remove)(run)
 
     @property
     def setup(self) -> Setup:
@@ -70,41 +101,126 @@ class Session:
         if replaced := [name for name in before.values if name not in self.settings.values]:
             self.notices.append(f"The new value holds for every method, and replaces {', '.join(replaced)}.")
 
+    @contextmanager
+    def noting_refusals(self) -> Iterator[None]:
+        """For callbacks, which cannot draw: a refusal goes to the top of the page."""
+        try:
+            yield
+        except DataError as error:
+            self.notices.append(str(error))
+
     def switch_to(self, choice: str) -> None:
-        """Make other data current. If it cannot be loaded, nothing changes."""
-        self._named = None if choice == UPLOAD else shared_dataset(choice)
-        self.choice = choice
+        """Make other data, or the project with this key, current. If it cannot be loaded, nothing changes."""
+        if is_key(choice):
+            self._open(choice)
+        else:
+            self._named, self.project, self._history, self.choice = shared_dataset(choice), None, None, choice
         self.view = {name: text for name, text in self.view.items() if not name.endswith(_TIED_TO_DATA)}
-        suited = [name for name, parameter in PARAMETERS.items() if parameter.suited_default]
-        self.settings = self.settings.without([*suited, *(() if self.data.n_features else ("context", "description"))])
+        if self.project:
+            self._take_choices(self.project)
+        else:
+            self.settings = self._settings_for(self.data)
+
+    def new_project(self, data: Dataset, origin: Origin) -> str:
+        """Make a project that starts from the present settings, and return its key."""
+        shelf, settings = Shelf.usual(), self.settings if data is self.data else self._settings_for(data)
+        key = shelf.add(data, origin.reading, self.view.get(PREDICT_METHOD), settings.values)
+        shelf.enlist(self.browser, key)
+        return key
+
+    def editable(self) -> Project:
+        """The open project. Named data becomes one now, and the page stays as it is."""
+        if self.project:
+            return self.project
+        project = self._open(self.new_project(self.data, self.origin))
+        for run in self._loose_pins:
+            project.pin(run)
+        return project
+
+    def refresh(self) -> None:
+        """Take in what has been written to the project since, by anyone."""
+        try:
+            self._history = self.project.history if self.project else self._history
+        except DataError as error:
+            cause = error if Shelf.usual().has(self.choice) else "The project was deleted."
+            self.notices.append(f"{cause} Showing {DEFAULT_DATA} instead.")
+            self.switch_to(DEFAULT_DATA)
+
+    def store_choices(self) -> None:
+        """Write the settings to the project, if they were changed in this tab."""
+        if self.project and self._choices != self._stored_choices:
+            self._stored_choices = self._choices
+            with self.noting_refusals():
+                self.project.save_settings(*self._choices)
 
     def link_parameters(self) -> dict[str, str]:
-        chosen = {} if self.has_own_data and self.choice == UPLOAD else {"data": self.choice}
+        # A link to a lesson or a sketch must not give a project away.
+        chosen = {"data": self.choice} if not self.project else {} if self.has_own_data else {"project": self.choice}
         return chosen | {name: str(value) for name, value in self.settings.values.items()} | self.view
 
     def restore(self, parameters: dict[str, str], is_first_screen: bool = False) -> None:
-        """Take the state of a link. The upload and the edits stay."""
-        name = parameters.get("data", self.choice if self.has_own_data or is_first_screen else UNNAMED_DATA)
+        """Take the state of a link. One that leads to a project and names no setting gets the project's own."""
+        before = self.choice
         try:
-            if name == UPLOAD and not self.upload:
-                raise DataError("This link was made with uploaded data, which links do not carry. Upload it again.")
-            if name != self.choice:
-                self.switch_to(name)
+            self._follow(parameters, is_first_screen)
         except DataError as error:
             if not self.has_own_data:
                 self.switch_to(UNNAMED_DATA)
                 self.notices.append(f"{error} Showing {UNNAMED_DATA} instead.")
-        values: dict[str, Value] = {}
-        self.view, self.is_dragging = {}, False
-        for key, text in parameters.items():
-            if key.rpartition(".")[2] in PARAMETERS:
-                try:
-                    values |= Settings({key: text}).values
-                except DataError as error:
-                    self.notices.append(f"A setting in the link is ignored: {error}")
-            elif key != "data":
-                self.view[key] = text
-        self.settings = Settings(values)
+        values = {name: text for name, text in parameters.items() if name.rpartition(".")[2] in PARAMETERS}
+        view = {name: text for name, text in parameters.items() if name not in (*values, "data", "project")}
+        is_opening = self.project and self.choice != before
+        if is_opening and PREDICT_METHOD in self.view:
+            view.setdefault(PREDICT_METHOD, self.view[PREDICT_METHOD])
+        self.view, self.is_dragging = view, False
+        if values or not is_opening:
+            self.settings = self._usable(values, "link")
+        if is_opening:
+            self._stored_choices = self._choices
+
+    def _follow(self, parameters: dict[str, str], is_first_screen: bool) -> None:
+        usual = self.choice if self.has_own_data or is_first_screen else UNNAMED_DATA
+        if not self.has_own_data:
+            usual = os.environ.get(SERVED_VARIABLE) or usual
+        choice = parameters.get("project") or parameters.get("data", usual)
+        if choice == RELEASED_UPLOAD:
+            raise DataError("This link was made with uploaded data, which links do not carry. Upload it again.")
+        if "project" in parameters:
+            Shelf.usual().require(choice)
+        if choice != self.choice:
+            self.switch_to(choice)
+
+    def _open(self, key: str) -> Project:
+        shelf = Shelf.usual()
+        project = shelf.open(key)
+        self._history, self._named, self.project, self.choice = project.history, None, project, key
+        shelf.enlist(self.browser, key)
+        return project
+
+    @property
+    def _choices(self) -> tuple[str | None, Mapping[str, Value]]:
+        return self.view.get(PREDICT_METHOD), self.settings.values
+
+    def _take_choices(self, project: Project) -> None:
+        method, values = project.settings
+        self.settings = self._usable(values, "project")
+        self.view.pop(PREDICT_METHOD, None)
+        self.view |= {PREDICT_METHOD: method} if method else {}
+        self._stored_choices = self._choices
+
+    def _settings_for(self, data: Dataset) -> Settings:
+        """Without the values that suit only the data that they were chosen for."""
+        suited = [name for name, parameter in PARAMETERS.items() if parameter.suited_default]
+        return self.settings.without([*suited, *(() if data.n_features else ("context", "description"))])
+
+    def _usable(self, values: Mapping[str, Value], source: str) -> Settings:
+        usable: dict[str, Value] = {}
+        for name, value in values.items():
+            try:
+                usable |= Settings({name: value}).values
+            except DataError as error:
+                self.notices.append(f"A setting in the {source} is ignored: {error}")
+        return Settings(usable)
 
 
 def session() -> Session:

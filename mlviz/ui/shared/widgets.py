@@ -6,8 +6,10 @@ import plotly.graph_objects as go
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
+from mlviz.datasets.loading import is_name
+from mlviz.projects.project import Project, file_name_for, is_project
 from mlviz.ui.shared.recipes import Recipe
-from mlviz.ui.shared.state import UPLOAD, session
+from mlviz.ui.shared.state import session
 
 
 def show_chart(figure: go.Figure, key: str, **options: Any) -> None:
@@ -25,7 +27,9 @@ def show_recipe(recipe: Recipe, key: str = "recipe", remark: str = "") -> None:
     if not (fold := folded("Python and command for this result", key)):
         return
     with fold:
-        if session().choice == UPLOAD:
+        if is_project(source := session().origin.source):
+            st.caption("Download the project on the Data page, and run these in its folder.")
+        elif not is_name(source):
             st.caption("Run these in the folder that holds your files.")
         if remark:
             st.caption(remark)
@@ -36,3 +40,8 @@ def show_recipe(recipe: Recipe, key: str = "recipe", remark: str = "") -> None:
 def download(label: str, content: Any, file_name: str, help: str) -> None:
     """`content` may be a function, which is called only on a click."""
     st.download_button(label, content, file_name, help=help, icon=":material/download:", on_click="ignore")
+
+
+def download_project(project: Project, name: str) -> None:
+    help = "One file with the data, every edit, the settings and the pinned runs. Any mlviz opens it."
+    download("Download project", project.to_bytes, file_name_for(name), help)

@@ -1,10 +1,13 @@
 """Runs that the user keeps, to compare and to go back to."""
 
+from typing import Any
+
 import streamlit as st
 
 from mlviz.evaluation.metrics import METRICS
 from mlviz.evaluation.tables import fraction_text, mean_text
 from mlviz.methods.base import Method
+from mlviz.projects.database import decoding
 from mlviz.tuning.pinned import PinnedRun
 from mlviz.ui.shared.live_sweep import values_text
 from mlviz.ui.shared.sidebar import restore
@@ -14,12 +17,14 @@ from mlviz.ui.shared.text import Html, row, table, tag
 
 def pinned_runs(method: Method) -> None:
     current = session()
-    pins: list[PinnedRun] = st.session_state.setdefault("pins", [])
     st.subheader("Pinned runs", anchor=False)
     actions = st.container(horizontal=True, vertical_alignment="bottom")
     help = f"Cross-validate {method.title} with the current settings, and keep the result below."
     if actions.button("Pin the current settings", icon=":material/push_pin:", help=help):
-        pins.append(PinnedRun.measure(current.data, method, current.settings))
+        current.pin(PinnedRun.measure(current.data, method, current.settings).as_json())
+    stored = current.pins
+    with decoding("The list of pinned runs"):
+        pins = list(map(PinnedRun.of_json, stored))
     if not pins:
         return
     index = actions.selectbox(
@@ -31,9 +36,14 @@ def pinned_runs(method: Method) -> None:
     )
     help = "Go back to this run's data, method and settings."
     actions.button("Restore", on_click=restore, args=(pins[index].saved,), help=help)
-    actions.button("Unpin", on_click=pins.__delitem__, args=(index,), help="Forget this run.")
+    actions.button("Unpin", on_click=_unpin, args=(stored[index],), help="Forget this run.")
     headings = ["Run", "Changed settings", "Labeled", "Folds", *(metric.heading for metric in METRICS.values())]
     table(headings, (_row(number, pin) for number, pin in enumerate(pins, 1)), "pins")
+
+
+def _unpin(run: dict[str, Any]) -> None:
+    with session().noting_refusals():
+        session().unpin(run)
 
 
 def _row(number: int, pin: PinnedRun) -> Html:

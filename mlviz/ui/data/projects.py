@@ -1,0 +1,118 @@
+"""This browser's projects, and what can be done with the open one."""
+
+from dataclasses import asdict
+
+import pandas as pd
+import streamlit as st
+
+from mlviz.core.dataset import Dataset
+from mlviz.core.wording import counted
+from mlviz.projects.project import SUFFIX, Project
+from mlviz.projects.shelf import Shelf
+from mlviz.ui.data.draft import Draft
+from mlviz.ui.shared.controls import synced
+from mlviz.ui.shared.shell import refusals
+from mlviz.ui.shared.sidebar import ADDRESS_IS_KEY, project_titles, request_dataset
+from mlviz.ui.shared.state import DEFAULT_DATA, session
+from mlviz.ui.shared.text import plain, tag
+from mlviz.ui.shared.widgets import download_project
+
+MOST_CONFLICTS = 1000
+
+
+def listing() -> None:
+    own, opening = st.columns([3, 2], gap="medium")
+    with own:
+        titles = project_titles()
+        st.caption(
+            "The projects that this browser has made or opened."
+            if titles
+            else "No project yet. An upload makes one, and so does the first edit of built-in data on Predict."
+        )
+        with st.container(horizontal=True):
+            for key, title in titles.items():
+                is_open = key == session().choice
+                st.button(
+                    plain(title),
+                    key=f"open_{key}",
+                    on_click=request_dataset,
+                    args=(key,),
+                    disabled=is_open,
+                    icon=":material/check:" if is_open else ":material/folder_open:",
+                    help="Go on with this project.",
+                )
+    help = f"A {SUFFIX} file that was downloaded here or made in Python. It becomes a project of its own."
+    opening.file_uploader("Upload a project", key="upload_project", on_change=_take_upload, help=help)
+
+
+def _take_upload() -> None:
+    if file := st.session_state["upload_project"]:
+        take_in(file.getvalue(), file.name)
+
+
+def take_in(content: bytes, file_name: str) -> None:
+    with session().noting_refusals():
+        request_dataset(Shelf.usual().add_copy(content, file_name))
+
+
+def actions(project: Project) -> None:
+    current = session()
+    with st.container(border=True, key="project", gap="xsmall"):
+        with st.container(horizontal=True, vertical_alignment="bottom"):
+            help = "What this project is called. Press Enter to rename it."
+            synced(st.text_input, "Project", "project_name", current.data.name, _rename, help=help, width=260)
+            download_project(project, current.data.name)
+            help = "Remove the project and its edits. It asks first."
+            if st.button("Delete", icon=":material/delete:", help=help):
+                _confirm_deletion(current.choice)
+        st.caption(
+            f"Saved, with {counted(len(current.history.standing), 'edit')}. Review its predictions on Predict. "
+            f"To go on with a newer version of the data, upload it and choose **Update the project**. {ADDRESS_IS_KEY}"
+        )
+
+
+def _rename(name: str) -> None:
+    current = session()
+    with current.noting_refusals():
+        if current.project:
+            current.project.rename(name)
+
+
+@st.dialog("Delete this project?")
+def _confirm_deletion(key: str) -> None:
+    current, shelf = session(), Shelf.usual()
+    name, edits = plain(current.data.name), counted(len(current.history.standing), "edit")
+    st.markdown(
+        f"**{name}** and its {edits} will be gone for everyone who has its address. This cannot be undone."
+        if shelf.owns(key)
+        else f"**{name}** will lose its address. Its file, which `mlviz serve` was given, stays where it is."
+    )
+    if st.button("Delete the project", type="primary", help="Delete it now."):
+        with refusals():
+            shelf.delete(key)
+            current.switch_to(DEFAULT_DATA)
+            st.rerun()
+
+
+@st.dialog("Update the project with this data?", width="medium")
+def confirm_update(project: Project, data: Dataset, draft: Draft) -> None:
+    with refusals():
+        found, edits_win = project.compare(data), True
+        st.html(tag("ul", *(tag("li", line) for line in str(found).splitlines()), class_="changes"))
+        if len(found.removed) == session().data.n_nodes:
+            st.warning("No node of the project is in this data. Is it really a newer version?")
+        if found.conflicts:
+            rows = pd.DataFrame(map(asdict, found.conflicts[:MOST_CONFLICTS])).set_index("node").map(_labels_text)
+            st.dataframe(rows.set_axis(["Your edit", "The new data"], axis=1), height=min(215, 35 * len(rows) + 38))
+            help = "Which labels a node gets where the new data disagrees with your edit."
+            edits_win = st.radio("In a conflict", ["Keep my edit", "Take the new data's"], help=help) == "Keep my edit"
+        help = "The old data is dropped. Download the project first to keep it."
+        if st.button("Replace the data", type="primary", help=help):
+            project.replace_data(data, draft.origin.reading, edits_win=edits_win)
+            draft.saved_in = session().choice
+            session().switch_to(session().choice)
+            st.rerun()
+
+
+def _labels_text(labels: tuple[str, ...] | None) -> str:
+    return "(unknown)" if labels is None else ", ".join(labels) or "(no label)"
