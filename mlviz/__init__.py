@@ -22,7 +22,7 @@ from mlviz.io import project_memberships
 from mlviz.methods.base import Method, Step
 from mlviz.methods.blend import Blend
 from mlviz.methods.contract import check_method
-from mlviz.methods.explanation import Contributions, Explanation, Line, Sheet, Terms
+from mlviz.methods.explanation import Contributions, Evidence, Explanation, Line, Sheet, Terms
 from mlviz.methods.registry import register
 from mlviz.methods.relational.scrn import SCRN
 from mlviz.methods.relational.wvrn import WvRN
@@ -43,6 +43,7 @@ __all__ = [
     "DataError",
     "Dataset",
     "EdgeClustering",
+    "Evidence",
     "Explanation",
     "FoldResult",
     "Line",

@@ -24,6 +24,7 @@ _BELOW_MLVIZ = {
     "graph.neighborhoods": "graph.row_graphs",
     "loading": "datasets.loading",
     "methods.arithmetic": "methods.relational.vote_step",
+    "methods.blend.evidence": "methods.blend.model",
     "methods.lasso": "graph.lasso",
     "methods.neighborhood": "methods.tabular.an_inspection",
     "methods.relaxation": "methods.relational.inference",

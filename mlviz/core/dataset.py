@@ -63,6 +63,8 @@ class Dataset:
     that repeat may be categorical."""
     text_columns: list[str] = field(default_factory=list)
     """The columns of `rows` that hold free text."""
+    n_text_features: int = 0
+    """How many of the last features are the words and letter sequences of text."""
     credit: str = ""
 
     def __post_init__(self) -> None:

@@ -10,10 +10,12 @@ import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager
 from typing import Any, TypeVar, cast
 
 import numba
 from joblib import cpu_count
+from threadpoolctl import threadpool_limits
 
 from mlviz.core import progress
 
@@ -68,3 +70,28 @@ def map_ranges(function: Callable[[int, int], R], total: int, size: int, activit
     starts = range(0, total, size)
     results = imap(lambda start: function(start, min(start + size, total)), starts)
     return list(progress.tracked(results, len(starts), activity) if activity else results)
+
+
+_lock, _limit, _running_fits = threading.Lock(), ExitStack(), 0
+# threadpoolctl lets only the thread that set a limit lift it, so one thread does both.
+_keeper = ThreadPoolExecutor(1, "mlviz-blas")
+
+
+@contextmanager
+def one_blas_thread() -> Iterator[None]:
+    """BLAS rounds differently on more threads, and they fight with the pool's.
+
+    Its limit is process-wide, so the last fit out lifts it.
+    """
+    global _running_fits
+    with _lock:
+        if not _running_fits:
+            _keeper.submit(lambda: _limit.enter_context(threadpool_limits(1, "blas"))).result()
+        _running_fits += 1
+    try:
+        yield
+    finally:
+        with _lock:
+            _running_fits -= 1
+            if not _running_fits:
+                _keeper.submit(_limit.close).result()

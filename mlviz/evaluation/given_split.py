@@ -111,7 +111,7 @@ def _from_column(data: Dataset, split: Any, column: str | None) -> tuple[Bools, 
 
 
 def _own_columns(data: Dataset) -> pd.DataFrame:
-    return pd.DataFrame(index=range(data.n_nodes))
+    return pd.DataFrame(index=range(data.n_nodes)) if data.rows is None else data.rows
 
 
 def _words(cells: pd.Series) -> pd.Series:

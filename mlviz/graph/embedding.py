@@ -29,6 +29,18 @@ def embed(graph: Sparse, size: int, padding: float, seed: int) -> Floats:
     return normalize(vectors, copy=False)
 
 
+def row_space(rows: Sparse, size: int, seed: int) -> Floats:
+    """Rows × at most `size` weights M, such that `rows.T @ M` is close to the leading right singular vectors."""
+    basis = np.random.default_rng(seed).standard_normal((rows.shape[0], min(size, rows.shape[0])), np.float32)
+    if not rows.nnz:
+        return basis[:, :1]
+    for _ in progress.tracked(range(2), 2, "Summing up the attributes"):
+        basis = _orthonormal(rows @ (rows.T @ basis))
+    directions = rows.T @ basis
+    squares, rotation = linalg.eigh(directions.T @ directions)
+    return basis @ (rotation / np.sqrt(np.maximum(squares, 1e-6 * squares[-1])))
+
+
 def _leading_eigenpairs(matrix: Sparse, count: int, seed: int) -> tuple[Floats, Floats]:
     """Subspace iteration. ARPACK's time is unbounded when many components share the top eigenvalue."""
     n_nodes = matrix.shape[0]

@@ -36,8 +36,7 @@ def read_feature_table(table: Table, with_labels: bool) -> Parts:
     columns = open_columns(table, id_column)
     labels = _own_labels(table, ids, columns) if with_labels else None
     features = read_features(table, ids, [column for column in columns if column not in table.reading.roles])
-    if features is None:
-        raise table.reading.refusal("no column is left to use as a feature.")
+    features = features or Features.none(table.reading, ids)
     return Parts(features=features, labels=labels, rows=own_rows(table, ids, has_text=True), numbered=not id_column)
 
 

@@ -26,7 +26,7 @@ THINGS = _words(
     "user person author actor member employee manager customer patient friend follower paper film movie title "
     "director item product gene protein page document account parent child u v i j"
 )
-TEXTS = _words("text title description abstract summary body content bio biography")
+TEXTS = _words("text title description abstract summary body content bio biography sentence tweet")
 SPLITS = re.compile(r"(?i)split|(train|val|valid|validation|test)_masks?")
 ID_SUFFIX = r"[\W_](?i:id)$|[a-z]I[dD]$"
 ROW_NUMBERS = ("column 1", "Unnamed: 0")
@@ -142,7 +142,7 @@ def is_header(grid: pd.DataFrame, node_ids: pd.Series | None) -> bool:
     names = [cell for cell in first if cell.isalpha() or word(cell) not in stems]
     pair = link_ends(names)
     is_pair = pair is not None and not any(pair[0][:-1] in row[0] for row in body)
-    return is_pair or len(named(names, SOURCES | TARGETS | IDS | LABELS | THINGS)) > 1
+    return is_pair or len(named(names, SOURCES | TARGETS | IDS | LABELS | THINGS | TEXTS)) > 1
 
 
 def _is_matrix(grid: pd.DataFrame) -> bool:

@@ -14,6 +14,7 @@ from mlviz.io.cells import TEXT, mask, natural_order, positions, share_among
 from mlviz.io.leaks import without_leaks
 from mlviz.io.parts import Features, Labels, Links, Parts, Rows
 from mlviz.io.reading import Reading, listing
+from mlviz.io.text_features import with_text_features
 
 
 def join(name: str, parts: Parts, readings: list[Reading], base: Dataset | None = None) -> Dataset:
@@ -46,8 +47,7 @@ def join(name: str, parts: Parts, readings: list[Reading], base: Dataset | None 
     label_names = parts.labels.names if parts.labels else []
     features = _feature_rows(parts.features, ids) if parts.features else None
     features = without_leaks(features, parts, Labels(source, ids, label_names, labels, known))
-    if features is None and adjacency is None:
-        raise source.refusal("no column is left to use as a feature.")
+    features = features or (None if parts.links else Features.none(source, ids))
     rows, roles = _rows(parts.rows, ids)
     captions = next((rows[column] for column in roles if roles[column] == "name"), None)
     node_names = None if captions is None else captions.astype(TEXT).mask(mask(captions == ""), ids).tolist()
@@ -56,6 +56,7 @@ def join(name: str, parts: Parts, readings: list[Reading], base: Dataset | None 
         "labels": labels,
         "known": known,
         "features": features.values if features else None,
+        "n_text_features": 0,
         "feature_names": features.names if features else [],
         "notes": [note for reading in readings for note in reading.notes],
         "questions": [question for reading in readings for question in reading.questions],
@@ -65,10 +66,17 @@ def join(name: str, parts: Parts, readings: list[Reading], base: Dataset | None 
     if node_names and node_names != ids.tolist():
         fields["node_names"] = node_names
     if base:
-        return replace(
-            base, **fields, link_labels=base.link_labels if parts.labels and parts.labels.reading is source else None
-        )
-    return Dataset(name=name, node_ids=ids.tolist(), adjacency=adjacency, **fields)
+        keeps_labels = parts.labels and parts.labels.reading is source
+        data = replace(base, **fields, link_labels=base.link_labels if keeps_labels else None)
+    else:
+        data = Dataset(name=name, node_ids=ids.tolist(), adjacency=adjacency, **fields)
+    # Other labels alone do not change what a dataset's features are.
+    may_have_text = not base or base.n_text_features or "text" in roles.values()
+    if may_have_text and source.options.text_features is not False:
+        data = with_text_features(data)
+    if not (data.is_network or data.n_features):
+        raise source.refusal("no column is left to use as a feature.")
+    return data
 
 
 def _resolve_aliases(parts: Parts, part: Labels | Features | Rows) -> None:
@@ -89,7 +97,8 @@ def _rows(tables: list[Rows], ids: pd.Series) -> tuple[pd.DataFrame, dict[str, s
         for name, cells in table.cells.items():
             if name not in columns:
                 columns[name] = cells.array.take(places, allow_fill=True, fill_value="")
-                roles[name] = table.reading.roles.get(name)
+                role = table.reading.roles.get(name)
+                roles[name] = "text" if role == "id" else role
     return pd.DataFrame(columns, copy=False), roles
 
 

@@ -4,6 +4,7 @@ from mlviz.io import headers
 from mlviz.io.adjacency import is_adjacency
 from mlviz.io.cells import positions
 from mlviz.io.labels import named_label_columns
+from mlviz.io.node_columns import holds_sentences
 from mlviz.io.table import Table
 
 
@@ -39,6 +40,8 @@ def _guess_kind(table: Table, with_labels: bool) -> str:
         return "links"
     first, second, *others = columns
     share_ids = (positions(table[first], table[second].head(1000)) >= 0).any()
+    if table.has_header and not share_ids and _holds_texts(table, columns):
+        return "table"
     has_fractions = table.has_fractions(first) or table.has_fractions(second)
     if not others:
         return "table" if has_fractions and not share_ids else "links"
@@ -57,3 +60,10 @@ def _guess_kind(table: Table, with_labels: bool) -> str:
         if first not in headers.ROW_NUMBERS and (has_answers or (len(others) > 1 and not share_ids)):
             return "table"
     return "table" if named_label_columns(table, others) and table.share_of_numbers(second) > 0.5 else "links"
+
+
+def _holds_texts(table: Table, columns: list[str]) -> bool:
+    """A text in each row. In a list of links with a text on each, the first column's nodes would recur."""
+    first = table.head(columns[0], 200)
+    recurs = columns[0] not in named_label_columns(table, columns) and first.nunique() < 0.8 * len(first)
+    return not recurs and bool(headers.named(columns, {"title"}) or any(holds_sentences(table, c) for c in columns[:8]))

@@ -41,7 +41,9 @@ def own_rows(table: Table, ids: pd.Series, has_text: bool = False, advice: str =
     unused = [column for column in table.cells if column not in reading.roles]
     reading.count(len(unused), "column", f"not used: {listing(unused, 6)}{advice and '. '}{advice}")
     dropped = {"id", "label", *["feature"] * (table.cells.size > MOST_KEPT_CELLS)}
-    columns = [column for column in table.cells if reading.roles.get(column) not in dropped]
+    # A table of texts may have nothing else to call its rows by.
+    both = [c for c in table.cells if has_text and reading.roles.get(c) == "id" and holds_sentences(table, c)]
+    columns = [column for column in table.cells if reading.roles.get(column) not in dropped or column in both]
     return [Rows(reading, ids, table.cells[columns])] if columns and has_row_for_each else []
 
 
@@ -52,3 +54,9 @@ def _is_text(table: Table, column: str, by_content: bool) -> bool:
         return False
     is_prose = cells.str.contains(r"\pL \pL|[\p{Han}\p{Hiragana}\p{Thai}]{4}").mean() > 0.5
     return headers.word(column) in headers.TEXTS or bool(by_content and is_prose)
+
+
+def holds_sentences(table: Table, column: str) -> bool:
+    """Text that is more than a name or a title."""
+    is_long = table.head(column, 200).str.contains(r"(?:\pL+ ){4}|[\p{Han}\p{Hiragana}\p{Thai}]{8}").mean() > 0.5
+    return headers.word(column) in headers.TEXTS - {"title"} or bool(is_long)

@@ -59,6 +59,7 @@ class ReadOptions:
     ignore_columns: tuple[str, ...] | None = _option("Columns to leave out, in any of the files; * matches any text.")
     keep_columns: tuple[str, ...] | None = _option("Columns to use as features, even if they look like labels or text.")
     text_columns: tuple[str, ...] | None = _option("The columns of free text, or none.")
+    text_features: bool | None = _option("Whether free text, and names that are words, become features.")
     name_column: str | None = _option("The column with the names to show, or none.")
     first_node: int | None = _option("The node that the first row is about, in a file without ids.")
 

@@ -42,6 +42,11 @@ class Features:
     columns: list[str]
     """The column that each feature was made from."""
 
+    @classmethod
+    def none(cls, reading: Reading, ids: pd.Series) -> "Features":
+        """For a table that has only its text to go by."""
+        return cls(reading, ids, [], sparse.csr_array((len(ids), 0)), [])
+
 
 @dataclass
 class Rows:

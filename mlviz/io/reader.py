@@ -26,7 +26,7 @@ from mlviz.io.labels import read_label_table
 from mlviz.io.links import read_links
 from mlviz.io.memberships import read_memberships
 from mlviz.io.options import NONE, ReadOptions
-from mlviz.io.parts import Labels, Links, Parts
+from mlviz.io.parts import Features, Labels, Links, Parts
 from mlviz.io.reading import Reading, listing
 from mlviz.io.tabular import read_table
 
@@ -208,9 +208,11 @@ def _parts_of(reading: Reading, data: Dataset) -> Parts:
     parts.aliases = as_text(data.node_names) if data.node_names else None
     if data.adjacency is not None:
         parts.links = Links(reading, ids, data.adjacency.tocoo())
-    if data.features is not None:
-        names = data.feature_names or [str(number + 1) for number in range(data.n_features)]
-        parts.features = features.checked(reading, ids, names, data.features)
+    if data.features is not None and (n_columns := data.n_features - data.n_text_features):
+        names = data.feature_names[:n_columns] or [str(number + 1) for number in range(n_columns)]
+        parts.features = features.checked(reading, ids, names, data.features[:, :n_columns])
+    elif not data.is_network:
+        parts.features = Features.none(reading, ids)
     return parts
 
 

@@ -51,9 +51,13 @@ class Method:
     """Whether the `cardinality` rule may take the scores as they are, and not as shares of their row."""
     is_direct: bool = False
     """Whether only known nodes contribute, so that no label comes by a longer way."""
-    ignores_links: bool = False
+    uses_attributes: bool = False
+    """Whether it has something to go by where no link leads to a known node."""
     path_parameter: Parameter[Any] | None = None
     """A parameter along which `scores_along` gives many values for little more than the price of one."""
+
+    revision: int = 1
+    """Raise it when the scores change, so that a resumed sweep does not mix old cells with new ones."""
 
     _values: Mapping[str, Value] | None = None
     _former_name = ""

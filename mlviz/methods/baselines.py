@@ -9,7 +9,6 @@ from mlviz.methods.base import Method
 
 class Prior(Method):
     summary = "Gives every node the known nodes' label frequencies."
-    ignores_links = True
 
     def scores(self, setup: Setup, rows: Ints) -> Floats:
         return np.tile(setup.data.label_frequencies, (len(rows), 1))
@@ -18,7 +17,6 @@ class Prior(Method):
 class Random(Method):
     summary = "Draws every score at random."
     parameters = (SEED,)
-    ignores_links = True
 
     def scores(self, setup: Setup, rows: Ints) -> Floats:
         # Drawn for every node, so that a node's scores do not depend on which others are asked for.

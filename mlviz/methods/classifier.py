@@ -11,6 +11,7 @@ from mlviz.core import progress
 from mlviz.core.arrays import Bools, Floats, Ints, Matrix
 from mlviz.core.errors import DataError
 from mlviz.core.parameters import Setup
+from mlviz.methods import inputs
 from mlviz.methods.base import Method
 
 # Many estimators and scalers refuse sparse rows, so they get dense ones wherever those are affordable.
@@ -21,7 +22,7 @@ class Classifier(Method):
     """A fresh clone is trained on classes, on the label matrix if it takes one, or else on each label in turn."""
 
     summary = "A scikit-learn classifier on the attributes."
-    ignores_links = True
+    uses_attributes = True
 
     def __init__(self, estimator: Any) -> None:
         self.estimator, self.title = estimator, type(estimator).__name__
@@ -29,9 +30,10 @@ class Classifier(Method):
 
     def scores(self, setup: Setup, rows: Ints) -> Floats:
         data = setup.data
-        if data.features is None or not data.n_features:
+        if not data.n_features:
             raise DataError(f"{self.title} learns from attributes, and {data.name} has none.")
-        training, queries, labels = data.features[data.known], data.features[rows], data.labels[data.known]
+        features = inputs.attributes(setup)
+        training, queries, labels = features[data.known], features[rows], data.labels[data.known]
         if data.n_nodes * data.n_features <= MOST_DENSE_CELLS:
             training, queries = training.toarray(), queries.toarray()
         # A label that all training nodes have, or none, leaves nothing to learn.

@@ -1,7 +1,7 @@
 """Why a node got its scores, as tables that any page can show."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -59,6 +59,33 @@ class Contributions:
 
 
 @dataclass(frozen=True)
+class Span:
+    """Where a word stands in one of a node's texts."""
+
+    column: str
+    text: str
+    start: int
+    stop: int
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """A word, a column or another node, and what it added to each label's score."""
+
+    kind: str
+    name: str
+    parts: Floats
+    node: int | None = None
+    spans: Sequence[Span] = ()
+
+    @staticmethod
+    def as_terms(evidence: Sequence["Evidence"], n_labels: int) -> Terms:
+        values = np.reshape([each.parts for each in evidence], (len(evidence), n_labels))
+        names, kinds = [each.name for each in evidence], [each.kind for each in evidence]
+        return Terms("pieces of evidence", values, headings=names, notes=kinds)
+
+
+@dataclass(frozen=True)
 class Explanation:
     """The arithmetic behind one node's scores.
 
@@ -71,6 +98,8 @@ class Explanation:
     sheets: Sequence[Sheet]
     voters: Contributions | None = None
     """The nodes that spoke, for a page to draw."""
+    evidence: Sequence[Evidence] = ()
+    """The words, columns and nodes behind the scores, where the method can name them."""
 
     def as_shares(self) -> "Explanation":
         """Carried on to probabilities that sum to 1, as single-label data gets."""
@@ -79,4 +108,4 @@ class Explanation:
         shares = normalize_rows(self.scores)
         rows = [Line("Score", self.scores), Line("Probability", shares, strong=True)]
         sheet = Sheet("**Each node has one label,** so the scores are scaled to sum to 1.", "", rows)
-        return Explanation(shares, [*self.sheets, sheet], self.voters)
+        return replace(self, scores=shares, sheets=[*self.sheets, sheet])

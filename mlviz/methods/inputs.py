@@ -9,7 +9,7 @@ from mlviz.core.errors import DataError
 from mlviz.core.parameters import SEED, Parameter, Parameters, Setup, only_if
 from mlviz.graph.edge_clustering import AGGREGATION, N_CLUSTERS, EdgeClustering, aggregate
 from mlviz.graph.row_graphs import adaptive_graph, nearest_graph
-from mlviz.methods.scaling import comparable
+from mlviz.methods.scaling import beside_text, comparable
 
 
 def _is_table(setup: Setup) -> bool:
@@ -81,9 +81,18 @@ def is_unit_length(setup: Setup) -> bool:
 
 
 def attributes(setup: Setup) -> Sparse:
-    if setup.data.features is None:
+    """The features as they were read, or if some come from text, on its scale."""
+    data = setup.data
+    if data.features is None:
         raise DataError("This dataset has no node attributes. Use its links or social features instead.")
-    return setup.data.features
+    return _columns_beside_text(setup) if 0 < data.n_text_features < data.n_features else data.features
+
+
+@cached_on(labels=False)
+def _columns_beside_text(setup: Setup) -> Sparse:
+    features, n_columns = setup.data.features, setup.data.n_features - setup.data.n_text_features
+    assert features is not None
+    return beside_text(features[:, :n_columns], features[:, n_columns:])
 
 
 def graph(setup: Setup) -> Sparse:
@@ -127,4 +136,6 @@ def row_features(setup: Setup) -> Sparse:
 @cached_on(labels=False)
 def comparable_attributes(setup: Setup) -> Sparse:
     """The attributes on one scale, with rows of about unit length. Data without any gives no columns."""
-    return comparable(attributes(setup)) if setup.data.n_features else as_csr((setup.data.n_nodes, 0))
+    if not setup.data.n_features:
+        return as_csr((setup.data.n_nodes, 0))
+    return attributes(setup) if setup.data.n_text_features else comparable(attributes(setup))

@@ -25,3 +25,11 @@ def comparable(features: Sparse) -> Sparse:
         words *= np.sqrt(n_words / (n_words + n_measurements))
     columns = np.concatenate([np.flatnonzero(~is_filled), np.flatnonzero(is_filled)])
     return as_csr(sparse.hstack([words, sparse.csr_array(measurements)], "csr")[:, np.argsort(columns)])
+
+
+def beside_text(columns: Sparse, text: Sparse) -> Sparse:
+    """`text` has rows of unit length, and so has the result, about."""
+    # The columns get half of it at most. One or two get less, or they would rule every distance.
+    per_row = columns.nnz / columns.shape[0]
+    share = min(per_row / (per_row + 4), 0.5)
+    return as_csr(sparse.hstack([comparable(columns) * share**0.5, text * (1 - share) ** 0.5], "csr"))

@@ -128,7 +128,7 @@ def predict_with(data: Dataset, chosen: Method, settings: Settings) -> Predictio
     if len(unknown := np.flatnonzero(~data.known)):
         decision = _decision(chosen, setup, unknown)
         labels[unknown], scores[unknown], reached[unknown] = decision.labels, decision.scores, decision.reached
-    if chosen.gives_probabilities and not chosen.ignores_links and data.adjacency is not None:
+    if chosen.gives_probabilities and data.adjacency is not None and not (chosen.uses_attributes and data.n_features):
         # Probabilities are never all zero, so ask the links.
         component = components(data.adjacency)
         reached &= np.isin(component, component[data.known])

@@ -19,7 +19,7 @@ from mlviz.io.cells import TEXT
 from mlviz.projects.database import Damaged, Database
 
 _TEXT_LISTS = "node_ids", "label_names", "feature_names", "notes", "text_columns"
-_SCALARS: dict[str, type] = {"credit": str}
+_SCALARS: dict[str, type] = {"credit": str, "n_text_features": int}
 _CSR = {"data": "<f8", "indices": "<i4", "indptr": "<i4"}
 
 

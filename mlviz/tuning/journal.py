@@ -13,7 +13,10 @@ from mlviz.tuning.sweeps import Cell, Sweep
 def sweep_digest(data: Dataset, sweep: Sweep) -> str:
     """The same for all sweeps whose cells are interchangeable: a grid may grow between runs."""
     values = [*sorted(sweep.settings.values.items()), *sorted(sweep.method.values.items())]
-    return digest(data.scores_digest, sweep.method.name, repr(list(sweep.axes)), repr(values))
+    name, revision = sweep.method.name, sweep.method.revision
+    return digest(
+        data.scores_digest, name if revision == 1 else f"{name} {revision}", repr(list(sweep.axes)), repr(values)
+    )
 
 
 class Journal:
@@ -24,7 +27,10 @@ class Journal:
         if not lines:
             path.write_text(header, encoding="utf-8")
         elif lines[0] != header.encode():
-            raise DataError(f"{path} is not the journal of this sweep. Name another file, or delete it.")
+            raise DataError(
+                f"{path} is not the journal of this sweep, or is from a release in which {sweep.method.title} scored "
+                "differently. Name another file, or delete it."
+            )
         points, saved = set(sweep.points), {}
         for line in lines[1:]:
             with suppress(ValueError, TypeError):  # a line that was cut short is simply measured again

@@ -178,3 +178,12 @@ def test_the_command_takes_scores_and_a_split(run_cli, flags):
         [each["metrics"][name]["mean"] for name in ("accuracy", "roc_auc")] for each in json.loads(output)["results"]
     )
     assert tuple(gnn) == by_scikit_learn(SCORES[TEST]) and tuple(wvrn) == measured("wvrn")
+
+
+def test_a_split_comes_from_a_column_of_the_data_which_is_no_feature():
+    rng = np.random.default_rng(0)
+    parts = ["train"] * 20 + ["valid"] * 5 + ["test"] * 15
+    data = mlviz.load(pd.DataFrame({"size": rng.random(40), "split": parts, "class": ["a", "b"] * 20}))
+    split = mlviz.evaluate(data, "prior", split="split")[0].folds[0].split
+    assert data.feature_names == ["size"]
+    assert (np.flatnonzero(split.train).tolist(), split.test.tolist()) == (list(range(20)), list(range(25, 40)))

@@ -160,14 +160,15 @@ def test_labels_are_laid_over_built_in_data():
 def test_columns_get_roles_and_keep_their_cells(read_text):
     nodes = "id,name,about,age,zip,split,topic\nbo,Bo K,likes long walks,07,1,test,db\n"
     nodes += "ada,,writes much code,30,2,train,ml\n"
-    data = read_text(EDGES, nodes, nodes, ignore_columns="zip")
+    options = {"ignore_columns": "zip", "text_features": False}
+    data = read_text(EDGES, nodes, nodes, **options)
     assert (data.feature_names, data.label_names, data.text_columns) == (["age"], ["db", "ml"], ["about"])
     assert data.names == ["ada", "Bo K", "cy", "di"]
     assert data.rows.columns.tolist() == ["name", "about", "age", "zip", "split"]
     assert data.rows["age"].tolist() == ["30", "07", "", ""]
     assert read_text(EDGES, nodes, nodes, name_column="about").names[0] == "writes much code"
     assert read_text(EDGES, nodes, nodes, text_columns="none").text_columns == []
-    assert data.digest != read_text(EDGES, nodes, nodes.replace("walks", "talks"), ignore_columns="zip").digest
+    assert data.digest != read_text(EDGES, nodes, nodes.replace("walks", "talks"), **options).digest
     with pytest.raises(DataError, match="ignore_columns has 'zap'"):
         read_text(EDGES, nodes, nodes, ignore_columns="zap")
 

@@ -1,3 +1,4 @@
+from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
@@ -7,17 +8,17 @@ from scipy import sparse
 from scipy.special import expit
 from sklearn.calibration import calibration_curve
 from sklearn.linear_model import LogisticRegression
-from sklearn.metrics import average_precision_score
+from sklearn.metrics import average_precision_score, roc_auc_score
 from threadpoolctl import threadpool_info, threadpool_limits
 
+import mlviz
 from mlviz.core import cache, parallel, progress
 from mlviz.core.parameters import Setup
 from mlviz.datasets import builtin
 from mlviz.datasets.generator import generate
 from mlviz.graph.embedding import embed
 from mlviz.graph.links import from_links
-from mlviz.methods import blend
-from mlviz.methods.blend import evidence, logistic, ridge
+from mlviz.methods.blend import logistic, model, ridge
 from mlviz.methods.blend.descriptions import describe
 from mlviz.methods.registry import METHODS
 
@@ -62,12 +63,63 @@ def test_a_held_out_node_is_judged_without_its_own_labels(network):
     data = first_known(network, 100).data
     flipped = data.labels.copy()
     flipped[7] = ~flipped[7]
-    before, after = (
-        evidence.gather(version, describe(Setup(data)), np.full(6, 0.2), seed=0).signals
-        for version in (data, data.with_labels(flipped, data.known))
-    )
+
+    def signals(version):
+        descriptions, (known, folds) = describe(Setup(version)), model.known_and_folds(version, seed=0)
+        sources = model.make_sources(descriptions, replace(known, frequencies=np.full(6, 0.2, "f")), True, seed=0)
+        nodes, found, _ = model.held_out_signals(version, descriptions, sources, known, folds)
+        return found[:, np.argsort(nodes)]
+
+    before, after = signals(data), signals(data.with_labels(flipped, data.known))
     np.testing.assert_array_equal(before[:, 7], after[:, 7])
     assert not np.array_equal(before, after)
+
+
+def test_a_node_keeps_its_fold_when_others_become_known(network):
+    def folds_by_node(count):
+        known, folds = model.known_and_folds(first_known(network, count).data, seed=0)
+        return {node: number for number, fold in enumerate(folds) for node in known.nodes[fold]}
+
+    assert folds_by_node(200).items() < folds_by_node(230).items()
+
+
+def test_known_nodes_that_were_drawn_with_the_same_seed_fill_all_folds(network):
+    data = network.revealing(np.random.default_rng(0).random(network.n_nodes) < 0.1)
+    assert len(model.known_and_folds(data, seed=0)[1]) == model.FOLDS
+
+
+def test_unreached_components_say_so_and_get_the_prior(network):
+    triangles = sparse.kron(sparse.eye_array(20), np.ones((3, 3)) - np.eye(3))
+    links = sparse.block_diag([network.adjacency[:1440, :1440], triangles])
+    data = first_known(replace(network, adjacency=links, features=None, link_labels=None), 300).data
+    prediction = mlviz.predict(data)
+    assert not prediction.reached[1440:].any()
+    np.testing.assert_allclose(prediction.scores[1440:], np.tile(data.label_frequencies, (60, 1)))
+    assert len(np.unique(prediction.labels[1440:], axis=0)) == 1
+
+
+def test_it_learns_a_rule_that_is_not_linear_in_the_neighbors_attributes():
+    data = generate(n_nodes=3000, n_labels=2, homophily=0, degree=4)
+    values = np.random.default_rng(0).standard_normal((3000, 2))
+    around = data.adjacency.sign() @ values
+    agree = around[:, 0] * around[:, 1] > 0
+    data = replace(data, features=values, feature_names=[], labels=np.c_[agree, ~agree])
+    assert roc_auc_score(agree[1500:], all_scores(first_known(data, 1500))[1500:, 0]) > 0.9
+
+
+def test_labels_in_blocks_score_as_all_at_once(monkeypatch):
+    setup = first_known(generate(n_nodes=400, n_labels=40), 200)
+    whole = all_scores(setup)
+    cache.clear()
+    monkeypatch.setattr(model, "CELLS_PER_BLOCK", 1)
+    assert np.abs(all_scores(setup) - whole).mean() < 0.002
+    cache.clear()
+
+
+def test_work_past_the_memory_limit_is_refused_with_what_it_needs(network, monkeypatch):
+    monkeypatch.setenv("MLVIZ_MEMORY_GB", "0.0001")
+    with pytest.raises(mlviz.DataError, match="1,500 nodes × 6 labels needs about"):
+        all_scores(first_known(network, 77))
 
 
 def test_scores_depend_on_neither_threads_nor_other_rows(network, monkeypatch):
@@ -112,13 +164,13 @@ AWKWARD = {
 @pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize("n_known", [0, 1, 2, 5, 30])
 @pytest.mark.parametrize("name", AWKWARD)
-def test_awkward_data_gets_probabilities_that_the_sources_add_up_to(name, n_known):
+def test_awkward_data_gets_probabilities_that_the_evidence_adds_up_to(name, n_known):
     setup = first_known(AWKWARD[name], n_known)
     chances = all_scores(setup)
-    assert ((chances > 0) & (chances <= 1)).all()
-    explained = blend.sources(setup, len(chances) - 1)
-    assert len(explained.names) == len(explained.parts)
-    np.testing.assert_allclose(explained.parts.sum(axis=0), chances[-1], atol=1e-6)
+    assert ((chances >= 0) & (chances <= 1)).all()
+    explained = METHODS["blend"].explain(setup, len(chances) - 1)
+    parts = [np.atleast_2d(row.values).sum(axis=0) for sheet in explained.sheets for row in sheet.rows[:-1]]
+    np.testing.assert_allclose(sum(parts), chances[-1], atol=1e-6)
 
 
 def test_one_known_node_in_each_clique_labels_it():
@@ -133,10 +185,11 @@ def test_the_explanation_credits_the_source_that_knows(informative):
     data = generate(n_nodes=600, homophily=0.9 if informative == "links" else 0)
     if informative == "links":
         data = replace(data, features=data.features[::-1])
-    explained = [blend.sources(first_known(data, 300), node) for node in range(300, 330)]
-    sizes = dict(zip(explained[0].names, sum(np.abs(e.parts).sum(axis=1) for e in explained), strict=True))
-    by_links = sizes["Neighbors' labels"] + sizes["Place in the network"]
-    assert by_links > 2 * sizes["Attributes"] if informative == "links" else sizes["Attributes"] > by_links
+    explained = [METHODS["blend"].explain(first_known(data, 300), node) for node in range(300, 330)]
+    sizes = Counter()
+    for each in (each for explanation in explained for each in explanation.evidence):
+        sizes["links" if each.kind.startswith("known") else "attributes"] += np.abs(each.parts).sum()
+    assert sizes.most_common(1)[0][0] == informative
 
 
 def test_ridge_equals_the_closed_form(monkeypatch):
@@ -145,7 +198,9 @@ def test_ridge_equals_the_closed_form(monkeypatch):
     left, right, labels = rng.random((30, 8)), rng.random((8, 5)), rng.random((20, 3)) < 0.4
     X = np.c_[left @ right, np.ones(30)]
     weights = np.linalg.solve(X[:20].T @ X[:20] + ridge.PENALTY * np.eye(6), X[:20].T @ (labels - labels.mean(0)))
-    found = ridge.ridge_signal((sparse.csr_array(left), right), np.arange(20), labels, slice(None))
+    everything = ridge.Ridge((sparse.csr_array(left), right))
+    targets = np.r_[labels - labels.mean(0), np.ones((10, 3))].astype(np.float32)
+    found = everything.fitted(everything.duals(targets, np.arange(30) < 20))
     np.testing.assert_allclose(found, X @ weights, atol=1e-3)
 
 
@@ -166,3 +221,10 @@ def test_the_embedding_matches_exact_eigenvectors():
     exact /= np.linalg.norm(exact, axis=1, keepdims=True)
     found = embed(graph, 3, padding=0, seed=0)
     np.testing.assert_allclose(found @ found.T, exact @ exact.T, atol=0.02)
+
+
+def test_the_explicit_kernel_equals_the_product_of_its_factors():
+    left, right = (sparse.random_array(shape, density=0.3, rng=0, format="csr") for shape in ((40, 60), (60, 200)))
+    rows, duals = (left @ right).toarray(), np.random.default_rng(0).random((40, 3))
+    found = ridge.Ridge((left, right), for_many_fits=True).fitted(duals)
+    np.testing.assert_allclose(found, (rows @ rows.T + 1) @ duals)

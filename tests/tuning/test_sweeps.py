@@ -69,6 +69,14 @@ def test_an_interrupted_sweep_resumes_where_it_stopped(network, tmp_path, monkey
     assert len(tasks) == 2
 
 
+def test_a_journal_of_an_earlier_blend_is_not_resumed(network, tmp_path):
+    earlier, journal = mlviz.Blend(), tmp_path / "cells.jsonl"
+    earlier.revision = 1
+    mlviz.sweep(network, earlier, {"unreached": ["prior"]}, folds=1, journal=journal)
+    with pytest.raises(mlviz.DataError, match="Blend scored differently"):
+        mlviz.sweep(network, "blend", {"unreached": ["prior"]}, folds=1, journal=journal)
+
+
 def test_another_file_is_not_taken_for_the_journal(network, tmp_path):
     (journal := tmp_path / "thesis.txt").write_text("Chapter one")
     with pytest.raises(mlviz.DataError, match="not the journal"):

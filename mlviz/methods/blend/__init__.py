@@ -5,13 +5,10 @@ import numpy as np
 from mlviz.core.arrays import Floats, Ints
 from mlviz.core.parameters import Setup
 from mlviz.methods.base import Method
+from mlviz.methods.blend import explanation
 from mlviz.methods.blend.descriptions import PARAMETERS
-from mlviz.methods.blend.explanation import Sources, sources
 from mlviz.methods.blend.model import fitted
-from mlviz.methods.explanation import Explanation, Line, Sheet
-from mlviz.methods.relational.wvrn import WvRN
-
-__all__ = ["Blend", "Sources", "sources"]
+from mlviz.methods.explanation import Explanation
 
 
 class Blend(Method):
@@ -28,7 +25,8 @@ class Blend(Method):
 
     summary = "Learns how far to trust neighbors, place in the network and attributes, and gives probabilities."
     parameters = PARAMETERS
-    gives_probabilities = True
+    gives_probabilities = uses_attributes = True
+    revision = 2
 
     def scores(self, setup: Setup, rows: Ints) -> Floats:
         if not setup.data.n_labels:
@@ -36,15 +34,4 @@ class Blend(Method):
         return fitted(setup).probabilities[rows].astype(float)
 
     def explain(self, setup: Setup, node: int) -> Explanation:
-        found = sources(setup, node)
-        total, parts = found.parts.sum(axis=0), np.where(np.abs(found.parts) < 0.0005, 0, found.parts)
-        by_source = Sheet(
-            "**What drove the prediction**: the sources add up to the probability.",
-            "Source",
-            [*map(Line, found.names, parts), Line("Probability", total, strong=True)],
-            remark="Blend learns what each source means from the known nodes, so it may overrule a plain vote.",
-        )
-        voters = WvRN().contributions(Setup(setup.data, setup.values), node)
-        assert voters
-        by_neighbor = voters.sheet("**The neighbors' vote**, by wvRN alone.", setup.data.known)
-        return Explanation(total, [by_source, by_neighbor] if voters.parts.any() else [by_source], voters)
+        return explanation.explain(setup, node)

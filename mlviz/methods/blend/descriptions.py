@@ -7,53 +7,103 @@ from scipy import sparse
 from sklearn.preprocessing import normalize
 
 from mlviz.core import progress
-from mlviz.core.arrays import Sparse, as_csr
+from mlviz.core.arrays import Floats, Ints, Sparse, as_csr
 from mlviz.core.cache import cached_on
 from mlviz.core.parameters import SEED, Setup
-from mlviz.graph.embedding import embed
+from mlviz.graph.embedding import embed, row_space
+from mlviz.graph.links import balanced
+from mlviz.graph.profile import components
 from mlviz.methods import inputs
-from mlviz.methods.blend.ridge import Factors
 from mlviz.methods.scaling import tf_idf
 
 PARAMETERS = (SEED, *inputs.GRAPH_PARAMETERS)
-
 # Unpadded degrees suit dense networks and padded ones sparse networks. The stack picks between them.
 PADDINGS = (0.0, 0.5)
 EMBEDDING_CELLS = 2**24
-SKETCH_SIZE = 32
+MOST_TOPICS = 128
+PAGERANK_STEPS, RESTART = 10, 0.1
+
+
+@dataclass(frozen=True)
+class Topics:
+    """The attributes in few dimensions: their leading singular directions, or themselves if they are few."""
+
+    rows: Sparse
+    values: Floats
+    """Nodes × topics, centered."""
+    mixture: Floats | None
+    """Nodes × topics: each direction as a weighted sum of `rows`. Stored as features × topics, it could be huge."""
+
+    @classmethod
+    def of(cls, rows: Sparse, size: int, seed: int) -> "Topics":
+        mixture = None if rows.shape[1] <= size else row_space(rows, size, seed)
+        values = rows.toarray() if mixture is None else rows @ (rows.T @ mixture)
+        return cls(rows, values - values.mean(axis=0), mixture)
+
+    def directions(self, features: Ints) -> Floats:
+        """Those features × topics."""
+        return np.eye(self.rows.shape[1])[features] if self.mixture is None else self.rows[:, features].T @ self.mixture
+
+
+@dataclass(frozen=True)
+class Attributes:
+    rows: Sparse
+    with_neighbors: Sparse
+    """Nodes × nodes: mixes each row with its neighbors' mean. Multiplied out, this could fill the memory."""
+    topics: Topics
+    by_hop: list[Floats]
+    """The topics, their mean over each node's neighbors, and the mean of that."""
+    smoothing: Sparse
+    smoothed: Floats
+    """The topics under `pagerank`, at unit length."""
+    smoothed_scale: Floats
 
 
 @dataclass(frozen=True)
 class Descriptions:
     walk: Sparse
     """Link weights, with rows that sum to 1."""
-    place: list[Factors]
-    attributes: list[Factors]
+    components: Ints
+    place: list[Sparse | Floats]
+    attributes: Attributes | None
 
 
 @cached_on(*PARAMETERS, labels=False)
 def describe(setup: Setup) -> Descriptions:
     data, graph = setup.data, inputs.counting_graph(setup)
-    walk = normalize(graph, "l1").astype(np.float32)
-
-    place: list[Factors] = [(tf_idf(graph + sparse.eye_array(data.n_nodes)).astype(np.float32),)]
+    walk, looped = normalize(graph, "l1").astype(np.float32), as_csr(graph + sparse.eye_array(data.n_nodes))
+    place: list[Sparse | Floats] = [tf_idf(looped).astype(np.float32)]
     size = int(np.clip(EMBEDDING_CELLS // data.n_nodes, 64, 256))
     for index, padding in enumerate(PADDINGS):
-        with progress.part("Embedding the network", index, len(PADDINGS)):
-            place.append((embed(graph, size, padding, setup[SEED]),))
-
-    attributes: list[Factors] = []
-    if data.n_features:
-        rows = inputs.comparable_attributes(setup).astype(np.float32)
-        attributes.append((rows,))
-        if data.is_network:
-            attributes.append(_with_neighbors(rows, walk, setup[SEED]))
-    return Descriptions(walk, place, attributes)
+        with progress.part("Embedding the network", index, len(PADDINGS) + 1):
+            place.append(embed(graph, size, padding, setup[SEED]))
+    with progress.part("Summing up the attributes", len(PADDINGS), len(PADDINGS) + 1):
+        attributes = _attributes(setup, walk, balanced(looped).astype(np.float32)) if data.n_features else None
+    return Descriptions(walk, components(graph), place, attributes)
 
 
-def _with_neighbors(rows: Sparse, walk: Sparse, seed: int) -> Factors:
-    """Each row plus its neighbors' mean row at unit length. Multiplied out, this could fill the memory."""
-    directions = np.random.default_rng(seed).standard_normal((rows.shape[1], SKETCH_SIZE), np.float32)
+def _attributes(setup: Setup, walk: Sparse, smoothing: Sparse) -> Attributes:
+    rows, n_nodes = inputs.comparable_attributes(setup).astype(np.float32), setup.data.n_nodes
+    topics = Topics.of(rows, int(np.clip(EMBEDDING_CELLS // 2 // n_nodes, 16, MOST_TOPICS)), setup[SEED])
+    near, smoothed = walk @ topics.values, pagerank(smoothing, topics.values)
+    scale = 1 / np.maximum(np.linalg.norm(smoothed, axis=1), 1e-6)
+    mixing = _with_neighbors(rows, walk, setup[SEED])
+    return Attributes(
+        rows, mixing, topics, [topics.values, near, walk @ near], smoothing, smoothed * scale[:, None], scale
+    )
+
+
+def pagerank(smoothing: Sparse, values: Floats) -> Floats:
+    """Personalized PageRank of each column (Gasteiger, Bojchevski and Günnemann, 2019)."""
+    smoothed = values
+    for _ in range(PAGERANK_STEPS):
+        smoothed = (1 - RESTART) * (smoothing @ smoothed) + RESTART * values
+    return smoothed
+
+
+def _with_neighbors(rows: Sparse, walk: Sparse, seed: int) -> Sparse:
+    """The neighbors' mean is brought to unit length, which a random sketch estimates."""
+    directions = np.random.default_rng(seed).standard_normal((rows.shape[1], 32), np.float32)
     lengths = np.sqrt(np.square(walk @ (rows @ directions)).mean(axis=1))
     neighbors = sparse.diags_array(1 / np.maximum(lengths, 0.1)) @ walk
-    return as_csr((sparse.eye_array(len(lengths)) + neighbors) / 2**0.5).astype(np.float32), rows
+    return as_csr((sparse.eye_array(len(lengths)) + neighbors) / 2**0.5).astype(np.float32)

@@ -1,58 +1,89 @@
-"""Which source drove a node's probabilities."""
+"""Which words, columns and nodes raised or lowered a node's probabilities.
 
-from dataclasses import dataclass
-from functools import cache
-from itertools import permutations
+Each signal is a sum of terms, and the logit a sum over signals. Wherever a sum passes through a curve, its terms share
+the change in proportion (the rescale rule of Shrikumar, Greenside and Kundaje, 2017), so the parts add up exactly.
+"""
+
+from collections import defaultdict
 
 import numpy as np
+from scipy.special import expit
 
-from mlviz.core.arrays import Floats
+from mlviz.core.arrays import Floats, Ints
 from mlviz.core.parameters import Setup
-from mlviz.methods.blend.evidence import ATTRIBUTES, NEIGHBORS, PLACE
-from mlviz.methods.blend.model import fitted
-
-CO_OCCURRENCE = -1
-# What each source is called on a network, and on a table.
-NAMES = {
-    NEIGHBORS: ("Neighbors' labels", "Similar rows' labels"),
-    PLACE: ("Place in the network", "Place among the rows"),
-    ATTRIBUTES: ("Attributes", "Features"),
-    CO_OCCURRENCE: ("Labels that go together", "Labels that go together"),
-}
+from mlviz.graph.links import neighbors
+from mlviz.methods import inputs
+from mlviz.methods.blend.model import Model, fitted
+from mlviz.methods.blend.source import Trace
+from mlviz.methods.explanation import Contributions, Evidence, Explanation, Line, Sheet, Terms
+from mlviz.methods.own_evidence import own_evidence
 
 
-@dataclass(frozen=True)
-class Sources:
-    """Why one node got its probabilities: `parts` is sources × labels, and its columns add up to them."""
+def explain(setup: Setup, node: int) -> Explanation:
+    model, data = fitted(setup), setup.data
+    probabilities = model.probabilities[node].astype(float)
+    if not probabilities.any():
+        return Explanation(probabilities, [])
+    traces = [
+        trace if model.is_joined[node] or not source.needs_known_component else Trace(0 * trace.signal)
+        for source in model.sources
+        for trace in source.traces(node)
+    ]
+    start, gains, together = _gains(model, node, np.array([trace.signal for trace in traces], np.float32))
 
-    names: tuple[str, ...]
-    parts: Floats
-
-
-def sources(setup: Setup, node: int) -> Sources:
-    """Split an unknown node's probabilities among the sources.
-
-    The first part is what Blend gives a node of this degree when every source is silent.
-    The others may be negative. Each is an exact Shapley value: the change in probability when that source
-    is heard, averaged over all orders of hearing them.
-    """
-    model = fitted(setup)
-    signals, origins = model.evidence.signals[:, [node]], model.evidence.sources
-    players = [*np.unique(origins).tolist(), CO_OCCURRENCE]
-
-    @cache
-    def probabilities(heard: frozenset[int]) -> Floats:
-        audible = signals * np.isin(origins, list(heard))[:, None, None]
-        return model.stack.probabilities(audible, model.log_degrees[[node]], CO_OCCURRENCE in heard)[0]
-
-    def gain(player: int, order: tuple[int, ...]) -> Floats:
-        before = frozenset(order[: order.index(player)])
-        return probabilities(before | {player}) - probabilities(before)
-
-    values = np.array(
-        [np.mean([gain(player, order) for order in permutations(players)], axis=0) for player in players], float
+    own = inputs.comparable_attributes(setup)[[node]]
+    by_attribute = sum(
+        (gain * trace.own for gain, trace in zip(gains, traces, strict=True)), np.zeros((own.nnz, data.n_labels))
     )
-    # The remainder is the silent model's answer, and takes up single precision's rounding.
-    silent = model.probabilities[node] - values.sum(axis=0)
-    names = (NAMES[player][not setup.data.is_network] for player in players)
-    return Sources(("Before any evidence", *names), np.vstack([silent, values]))
+    evidence = own_evidence(data, node, own.indices, by_attribute)
+    voters = _by_node(gains, [trace.labels_of for trace in traces])
+    around = set(neighbors(inputs.graph(setup), node).tolist())
+    near, far = ("neighbor", "node farther away") if data.is_network else ("similar row", "less similar row")
+    for found, kind in (
+        (voters, "known {}"),
+        (_by_node(gains, [trace.attributes_of for trace in traces]), "attributes of a {}"),
+    ):
+        evidence += [
+            Evidence(kind.format(near if other in around else far), data.names[other], parts, node=other)
+            for other, parts in found.items()
+        ]
+    rest = probabilities - start - together - sum(each.parts for each in evidence)
+    rows: list[Line | Terms] = [
+        Line("Before any evidence", start),
+        Evidence.as_terms(evidence, data.n_labels),
+        Line("Its other labels", together),
+        Line("All else: far nodes, absent attributes", rest),
+        Line("Probability", probabilities, strong=True),
+    ]
+    sheet = Sheet("**What raised or lowered each label.** The parts add up to the probability.", "Evidence", rows)
+    known = Contributions(np.array(list(voters), int), np.reshape(list(voters.values()), (-1, data.n_labels)))
+    return Explanation(probabilities, [sheet], known, evidence)
+
+
+def _gains(model: Model, node: int, signals: Floats) -> tuple[Floats, Floats, Floats]:
+    """The probabilities without evidence, their gain for each unit of each signal, and the part of the other labels."""
+    stack, n_signals = model.stack, len(signals)
+    # As nodes: silence, each signal alone, and all of them.
+    audible = np.column_stack([np.zeros(n_signals), np.eye(n_signals), np.ones(n_signals)])
+    first, extra = stack.own_logits(audible[:, :, None] * signals[:, None], model.log_degrees[[node] * (n_signals + 2)])
+    silent, heard = stack.final_logits(first[[0, -1]], extra[[0, -1]])
+    alone = stack.final_logits(first[[-1]], extra[[-1]], others=first[[0]])[0]
+    slope = _ratio(alone - silent - (extra[-1] - extra[0]), first[-1] - first[0], 1)
+    by_signal = slope * (first[1:-1] - first[0]) + extra[1:-1] - extra[0]
+    start = expit(silent)
+    steepness = _ratio(expit(heard) - start, heard - silent, start * (1 - start))
+    return start, steepness * _ratio(by_signal, signals, 0), steepness * (heard - alone)
+
+
+def _ratio(rise: Floats, run: Floats, if_level: Floats | float) -> Floats:
+    is_level = np.abs(run) < 1e-9
+    return np.where(is_level, if_level, rise / np.where(is_level, 1, run))
+
+
+def _by_node(gains: Floats, terms_by_signal: list[list[tuple[Ints, Floats]]]) -> dict[int, Floats]:
+    parts: dict[int, Floats] = defaultdict(lambda: np.zeros(gains.shape[1]))
+    for gain, terms in zip(gains, terms_by_signal, strict=True):
+        for nodes, values in terms:
+            for node, value in zip(nodes.tolist(), values, strict=True):
+                parts[node] += gain * value
+    return parts

@@ -32,5 +32,5 @@ def fit_weights(inputs: Floats, logits: Floats, labels: Bools, commonness: Float
     return (shared + trend * commonness).astype(np.float32)
 
 
-def corrected(logits: Floats, inputs: Floats, weights: Floats) -> Floats:
+def corrected(logits: Floats | float, inputs: Floats, weights: Floats) -> Floats:
     return logits + np.einsum("inl,il->nl", inputs, weights)

@@ -1,76 +1,166 @@
 """Fits Blend to a setup, once."""
 
-import threading
-from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
+from itertools import product
+from math import ceil
 
 import numpy as np
-from threadpoolctl import threadpool_limits
+from scipy.special import expit
 
-from mlviz.core import progress
-from mlviz.core.arrays import Floats
+from mlviz.core import limits, progress
+from mlviz.core.arrays import Bools, Floats, Ints
 from mlviz.core.cache import cached_on
-from mlviz.core.parallel import map_ranges
+from mlviz.core.dataset import Dataset
+from mlviz.core.parallel import imap, map_ranges, one_blas_thread
 from mlviz.core.parameters import SEED, Setup
 from mlviz.graph.links import degrees
-from mlviz.methods.blend.descriptions import PARAMETERS, describe
-from mlviz.methods.blend.evidence import Evidence, gather
+from mlviz.methods.blend.descriptions import PARAMETERS, Descriptions, describe
+from mlviz.methods.blend.patterns import Patterns
+from mlviz.methods.blend.regressions import FarAttributes, NearAttributes, Place
+from mlviz.methods.blend.source import Known, Source
 from mlviz.methods.blend.stacking import Stack, smoothed_frequencies
+from mlviz.methods.blend.votes import Votes
 
+FOLDS = 10
+MOST_HELD_OUT = 2_500
+MOST_HELD_OUT_PAIRS = 250_000
+CELLS_PER_BLOCK = 2**22  # of labels that are read together
 PAIRS_PER_CHUNK = 2**14
+BYTES_PER_PAIR = 32  # the model's two arrays, and the scores and labels that a prediction makes of them
 
 
 @dataclass(frozen=True)
 class Model:
-    evidence: Evidence
-    log_degrees: Floats
+    sources: list[Source]
     stack: Stack
+    log_degrees: Floats
+    is_joined: Bools
+    """Whether a path leads from the node to a known one."""
     probabilities: Floats
-    """Nodes × labels."""
+    """Nodes × labels, with zeros for a node that no evidence reaches."""
 
 
 @cached_on(*PARAMETERS)
 def fitted(setup: Setup) -> Model:
-    data, frequencies = setup.data, smoothed_frequencies(setup.data)
-    with _one_blas_thread():
+    data = setup.data
+    limits.check_memory(
+        BYTES_PER_PAIR * data.labels.size, f"Blend on {data.n_nodes:,} nodes × {data.n_labels:,} labels"
+    )
+    with one_blas_thread():
         with progress.part("Describing the nodes", 0, 4):
             descriptions = describe(setup)
         with progress.part("Gathering evidence", 1, 4):
-            evidence = gather(data, descriptions, frequencies, setup[SEED])
-        signals, held_out = evidence.signals, evidence.held_out
+            known, folds = known_and_folds(data, setup[SEED])
+            sources = make_sources(descriptions, known, data.is_network, setup[SEED])
+            nodes, signals, is_reached = held_out_signals(data, descriptions, sources, known, folds)
         log_degrees = np.log1p(degrees(descriptions.walk), dtype=np.float32)
         log_degrees -= log_degrees.mean()
-        stack = Stack(frequencies, evidence.sources)
         with progress.part("Weighing the evidence", 2, 4):
-            stack.fit(signals[:, held_out], log_degrees[held_out], data.labels[held_out])
-
-        def predict(start: int, stop: int) -> Floats:
-            return stack.probabilities(signals[:, start:stop], log_degrees[start:stop])
-
+            stack = Stack(known.frequencies, np.array([trust for source in sources for trust in source.trust]))
+            stack.fit(signals[:, is_reached], log_degrees[nodes[is_reached]], data.labels[nodes[is_reached]])
+        is_joined = _is_joined(descriptions, known.nodes)
         with progress.part("Predicting", 3, 4):
-            chunks = map_ranges(predict, data.n_nodes, PAIRS_PER_CHUNK // data.n_labels + 1, "Predicting")
-    return Model(evidence, log_degrees, stack, np.concatenate(chunks))
+            probabilities = _predict(data, sources, stack, log_degrees, is_joined)
+    probabilities[~(is_joined | _has_attributes(descriptions))] = 0
+    for source in sources:
+        source.trim()
+    return Model(sources, stack, log_degrees, is_joined, probabilities)
 
 
-_lock, _limit, _running_fits = threading.Lock(), ExitStack(), 0
-# threadpoolctl lets only the thread that set a limit lift it, so one thread does both.
-_keeper = ThreadPoolExecutor(1, "mlviz-blas")
+def known_and_folds(data: Dataset, seed: int) -> tuple[Known, list[Bools]]:
+    """Each node draws its fold once and for all, so that one more known node changes little."""
+    # A stream of its own: known nodes that were chosen by `default_rng(seed).random` would all fall in one fold.
+    draws = np.random.default_rng([seed, 2]).random(data.n_nodes)
+    nodes = np.flatnonzero(data.known)
+    nodes = nodes[np.argsort(draws[nodes])]
+    # Small folds leave a held-out node nearly as many known nodes around it as an unknown one has.
+    numbers = (draws[nodes] * FOLDS).astype(int) if len(nodes) > 2 * FOLDS else np.arange(len(nodes))
+    numbers[min(MOST_HELD_OUT, ceil(MOST_HELD_OUT_PAIRS / data.n_labels)) :] = -1
+    folds = [numbers == number for number in np.unique(numbers[numbers >= 0])]
+    return Known(nodes, data.labels[nodes], smoothed_frequencies(data)), [fold for fold in folds if not fold.all()]
 
 
-@contextmanager
-def _one_blas_thread() -> Iterator[None]:
-    """BLAS rounds differently on more threads. Its limit is process-wide, so the last fit out lifts it."""
-    global _running_fits
-    with _lock:
-        if not _running_fits:
-            _keeper.submit(lambda: _limit.enter_context(threadpool_limits(1, "blas"))).result()
-        _running_fits += 1
-    try:
-        yield
-    finally:
-        with _lock:
-            _running_fits -= 1
-            if not _running_fits:
-                _keeper.submit(_limit.close).result()
+def make_sources(descriptions: Descriptions, known: Known, is_network: bool, seed: int) -> list[Source]:
+    """Each with its trust. Those of the regressions add up to about 2, since their signals come shrunk."""
+    attributes, walk, place = descriptions.attributes, descriptions.walk, descriptions.place
+    makers: list[Callable[[], Source]] = [partial(Votes, walk, known, 0.7)]
+    makers += [partial(Place, (rows,), known, (0.6 if attributes else 2) / len(place)) for rows in place]
+    if is_network:
+        # Here a voter's voice is split among its links: one with few links says more about each neighbor.
+        makers.append(partial(Votes, walk.T.tocsr(), known, 0))
+    if attributes:
+        makers.append(partial(NearAttributes, attributes.rows, None, known, 0.3 if is_network else 0.8))
+        makers.append(partial(Patterns, attributes, walk, known, 0.2 if is_network else 0.4, seed))
+    if attributes and is_network:
+        makers.append(partial(NearAttributes, attributes.rows, attributes.with_neighbors, known, 0.3))
+        makers.append(partial(FarAttributes, attributes, known, 0.6))
+    return list(imap(lambda make: make(), makers if len(known.nodes) else makers[:1]))
+
+
+def held_out_signals(
+    data: Dataset, descriptions: Descriptions, sources: list[Source], known: Known, folds: list[Bools]
+) -> tuple[Ints, Floats, Bools]:
+    """Known nodes, their signals as found without their own labels, and whether any evidence reached each."""
+    nodes = np.concatenate([known.nodes[:0], *(known.nodes[fold] for fold in folds)])
+    is_joined = np.concatenate(
+        [np.zeros(0, bool), *(_is_joined(descriptions, known.nodes[~fold])[known.nodes[fold]] for fold in folds)]
+    )
+    signals = np.zeros((sum(len(source.trust) for source in sources), len(nodes), data.n_labels), np.float32)
+    outputs = dict(zip(sources, np.split(signals, np.cumsum([len(source.trust) for source in sources])), strict=False))
+    starts = np.cumsum([0, *(fold.sum() for fold in folds)])
+    tasks = list(product(range(len(folds)), _label_blocks(data), sources))
+    results = imap(lambda task: task[2].held_out(folds[task[0]], task[1]), tasks)
+    for (fold, labels, source), found in zip(
+        tasks, progress.tracked(results, len(tasks), "Gathering evidence"), strict=True
+    ):
+        rows = slice(starts[fold], starts[fold + 1])
+        outputs[source][:, rows, labels] = _heard(source, found, is_joined[rows])
+    return nodes, signals, is_joined | _has_attributes(descriptions)[nodes]
+
+
+def _predict(data: Dataset, sources: list[Source], stack: Stack, log_degrees: Floats, is_joined: Bools) -> Floats:
+    """Labels go in blocks and then nodes in chunks, so that the signals of all pairs are never held at once."""
+    first, extra = np.empty(data.labels.shape, np.float32), np.empty(data.labels.shape, np.float32)
+    blocks = _label_blocks(data)
+
+    def read(labels: slice) -> None:
+        found = list(imap(lambda source: _heard(source, source.signals(labels), is_joined), sources))
+
+        def weigh(start: int, stop: int) -> None:
+            signals, pairs = np.concatenate([each[:, start:stop] for each in found]), (slice(start, stop), labels)
+            first[pairs], extra[pairs] = stack.own_logits(signals, log_degrees[start:stop], labels)
+
+        map_ranges(weigh, data.n_nodes, PAIRS_PER_CHUNK // found[0].shape[2] + 1, "Predicting")
+
+    def finish(start: int, stop: int) -> None:
+        first[start:stop] = expit(stack.final_logits(first[start:stop], extra[start:stop]))
+
+    for index, labels in enumerate(blocks):
+        with progress.part("Predicting", index, len(blocks) + 1):
+            read(labels)
+    with progress.part("Predicting", len(blocks), len(blocks) + 1):
+        map_ranges(finish, data.n_nodes, 16 * PAIRS_PER_CHUNK // data.n_labels + 1, "Predicting")
+    return first
+
+
+def _label_blocks(data: Dataset) -> list[slice]:
+    size = max(CELLS_PER_BLOCK // max(data.n_nodes, data.n_features), 16)
+    size = ceil(data.n_labels / ceil(data.n_labels / size))
+    return [slice(start, start + size) for start in range(0, data.n_labels, size)]
+
+
+def _heard(source: Source, signals: Floats, is_joined: Bools) -> Floats:
+    return signals * is_joined[:, None] if source.needs_known_component else signals
+
+
+def _is_joined(descriptions: Descriptions, known: Ints) -> Bools:
+    return np.isin(descriptions.components, descriptions.components[known])
+
+
+def _has_attributes(descriptions: Descriptions) -> Bools:
+    """Whether the node has any, or one that a path leads to."""
+    if not descriptions.attributes:
+        return np.zeros(len(descriptions.components), bool)
+    return _is_joined(descriptions, np.flatnonzero(np.diff(descriptions.attributes.rows.indptr)))

@@ -1,44 +1,75 @@
-"""Ridge regression for all labels at once, on dense or sparse features."""
+"""Ridge regression for many labels at once, on any subset of one set of training rows."""
 
 from functools import reduce
 from operator import matmul
 from typing import TypeAlias
 
 import numpy as np
-from scipy.sparse.linalg import LinearOperator, aslinearoperator, cg
+from scipy import sparse
+from scipy.sparse.linalg import LinearOperator, cg
 
-from mlviz.core.arrays import Bools, Floats, Ints, Matrix
+from mlviz.core.arrays import Bools, Floats, Matrix, Sparse
 
 Factors: TypeAlias = tuple[Matrix, ...]
-"""Matrices whose product is nodes × features."""
+"""Matrices whose product is rows × features."""
 
 PENALTY = 1.5
 TOLERANCE = 0.02
 MOST_STEPS = 60
-MOST_TRAINING_ROWS = 20_000
+MOST_KERNEL_ROWS = 4000
+MOST_KERNEL_ENTRIES = 30_000_000
+SPARSE_COST = 8  # a product with a sparse entry takes about as long as this many with dense ones
 
 
-def ridge_signal(features: Factors, train: Ints, labels: Bools, rows: Ints | slice) -> Floats:
-    """Learn from the `labels` of `train` how far each of `rows` lies above or below their mean.
+class Ridge:
+    """Conjugate gradients solve the dual problem. scikit-learn's take one label at a time, and no product."""
 
-    Conjugate gradients solve the dual problem. scikit-learn's take one label at a time, and no product.
-    """
-    train, labels = train[:MOST_TRAINING_ROWS], labels[:MOST_TRAINING_ROWS]
-    targets = labels - labels.mean(axis=0, dtype=np.float32)
-    known = _rows(features, train)
-    transposed = known.T
+    def __init__(self, rows: Factors, for_many_fits: bool = False) -> None:
+        self.rows, self.n_rows = rows, rows[0].shape[0]
+        self._kernel = _explicit_kernel(rows) if for_many_fits else None
 
-    def predict(queries: LinearOperator, duals: Floats) -> Floats:
-        return queries.matmat(transposed.matmat(duals)) + duals.sum(axis=0)  # the sum is an intercept
+    def weights(self, duals: Floats) -> Floats:
+        """Features × labels. The intercept is the sum of the duals."""
+        return reduce(lambda product, factor: factor.T @ product, self.rows, duals)
 
-    def apply_kernel(flat: Floats) -> Floats:
-        duals = flat.reshape(targets.shape)
-        return (predict(known, duals) + PENALTY * duals).ravel()
+    def fitted(self, duals: Floats) -> Floats:
+        """The prediction for each of its rows, whether trained on or not."""
+        products = times(self.rows, self.weights(duals)) if self._kernel is None else self._kernel @ duals
+        return products + duals.sum(axis=0)
 
-    system = LinearOperator((targets.size, targets.size), apply_kernel, dtype=np.float32)
-    duals, _ = cg(system, targets.ravel(), rtol=TOLERANCE, maxiter=MOST_STEPS)
-    return predict(_rows(features, rows), duals.reshape(targets.shape))
+    def duals(self, targets: Floats, is_training: Bools | None = None) -> Floats:
+        """Zero for the rows that are not training."""
+        mask = np.float32(1) if is_training is None else is_training[:, None]
+
+        def apply(flat: Floats) -> Floats:
+            duals = flat.reshape(targets.shape)
+            return (mask * self.fitted(duals) + PENALTY * duals).ravel()
+
+        system = LinearOperator((targets.size, targets.size), apply, dtype=np.float32)
+        return cg(system, (mask * targets).ravel(), rtol=TOLERANCE, maxiter=MOST_STEPS)[0].reshape(targets.shape)
+
+    def without_kernel(self) -> "Ridge":
+        return Ridge(self.rows)
 
 
-def _rows(features: Factors, rows: Ints | slice) -> LinearOperator:
-    return reduce(matmul, map(aslinearoperator, (features[0][rows], *features[1:])))
+def times(factors: Factors, weights: Floats) -> Floats:
+    return reduce(lambda product, factor: factor @ product, reversed(factors), weights)
+
+
+def _explicit_kernel(factors: Factors) -> Floats | None:
+    """Rows × rows inner products, where they fit and are quicker to apply than the factors. Text makes them so."""
+    n_rows = factors[0].shape[0]
+    if n_rows > MOST_KERNEL_ROWS or not all(map(sparse.issparse, factors)):
+        return None
+    filled = times(tuple(factor.sign().power(2) for factor in factors[:-1]), np.diff(factors[-1].indptr).astype(float))
+    if filled.sum() > MOST_KERNEL_ENTRIES or 2 * SPARSE_COST * sum(factor.nnz for factor in factors) < n_rows**2:
+        return None
+    columns: Sparse = reduce(matmul, factors).T.tocsr()
+    # A sparse product costs the square of a column's length, so well-filled columns go through BLAS.
+    is_filled = np.diff(columns.indptr) > n_rows / 30
+    thin, filled_columns = columns[np.flatnonzero(~is_filled)], np.flatnonzero(is_filled)
+    kernel = (thin.T @ thin).toarray()
+    for start in range(0, len(filled_columns), 2048):
+        dense = columns[filled_columns[start : start + 2048]].toarray()
+        kernel += dense.T @ dense
+    return kernel

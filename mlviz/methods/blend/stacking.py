@@ -7,16 +7,15 @@ Constant factors on inputs bring them to one scale, since they share one penalty
 from typing import Self
 
 import numpy as np
+from scipy import sparse
 from scipy.special import expit, logit
 
 from mlviz.core import progress
-from mlviz.core.arrays import Bools, Floats, Ints
+from mlviz.core.arrays import Bools, Floats
 from mlviz.core.dataset import Dataset
-from mlviz.methods.blend.evidence import NEIGHBORS
 from mlviz.methods.blend.logistic import corrected, fit_weights
 
-# The first guess, which is all that a handful of known nodes leave. Ridge signals come shrunk already.
-TRUST_IN_FREQUENCY, TRUST_IN_VOTES, TRUST_IN_RIDGES = 0.6, 0.7, 2.0
+TRUST_IN_FREQUENCY = 0.6
 # One threshold over all labels seldom passes a rare one. This share of a label's rarity, in logits,
 # is handed back to it, which raises Macro-F1 and costs next to nothing in log loss.
 RARE_LABEL_BONUS = 0.1
@@ -32,12 +31,11 @@ def smoothed_frequencies(data: Dataset) -> Floats:
 class Stack:
     """Takes signals × nodes × labels and each node's centered log degree."""
 
-    def __init__(self, frequencies: Floats, sources: Ints) -> None:
+    def __init__(self, frequencies: Floats, trust: Floats) -> None:
         self.frequencies, self.variances = frequencies, frequencies * (1 - frequencies)
         self.typical_logit = logit(frequencies.mean())
         self.commonness = logit(frequencies) - self.typical_logit
-        is_vote = sources == NEIGHBORS
-        trust = np.where(is_vote, TRUST_IN_VOTES / is_vote.sum(), TRUST_IN_RIDGES / (~is_vote).sum())
+        self.rarity = np.average(self.commonness, weights=self.variances) - self.commonness
         self.trust = trust.astype(np.float32)
 
     def fit(self, signals: Floats, degrees: Floats, labels: Bools) -> Self:
@@ -45,40 +43,48 @@ class Stack:
         logits, inputs = self._first_guess(signals, degrees)
         self.first_weights_ = fit_weights(inputs, logits, labels, self.commonness / 2)
         logits = corrected(logits, inputs, self.first_weights_)
-
         progress.report("Weighing the evidence", 0.5)
-        given = labels.astype(np.float32)
-        pairs, counts = given.T @ given, given.sum(axis=0) + 2
-        np.fill_diagonal(pairs, 0)
-        self.implications_ = pairs / counts[:, None]
+
+        given, marks = labels.astype(np.float32), sparse.csr_array(labels, dtype=np.float32)
+        counts = given.sum(axis=0) + 2
+        pairs = marks.T @ marks - sparse.diags_array(counts - 2)
+        self.implications_ = sparse.diags_array(1 / counts) @ pairs
         # A training node must not count toward the pairs that it is judged by.
         votes = expit(logits) / (counts - given)
         implied = votes @ pairs - given * ((votes * given).sum(axis=1, keepdims=True) - votes)
-        inputs = self._with_other_labels(inputs, logits, implied - self.frequencies @ self.implications_)
-        self.second_weights_ = fit_weights(inputs, logits, labels, self.commonness / 2)
+        standing = self._standing(logits, logits, implied - self.frequencies @ self.implications_)
+        weights = fit_weights(np.concatenate([inputs, standing]), logits, labels, self.commonness / 2)
+        self.second_weights_, self.standing_weights_ = np.split(weights, [len(inputs)])
         return self
 
-    def probabilities(self, signals: Floats, degrees: Floats, co_occurrence: bool = True) -> Floats:
-        logits, inputs = self._first_guess(signals, degrees)
-        logits = corrected(logits, inputs, self.first_weights_)
-        implied = co_occurrence * (expit(logits) - self.frequencies) @ self.implications_
-        logits = corrected(logits, self._with_other_labels(inputs, logits, implied), self.second_weights_)
-        rarity = np.average(self.commonness, weights=self.variances) - self.commonness
-        return expit(logits + RARE_LABEL_BONUS * rarity)
+    def own_logits(self, signals: Floats, degrees: Floats, labels: slice = slice(None)) -> tuple[Floats, Floats]:
+        """For some labels: the logits after the first correction, and the part of the second that needs no other."""
+        logits, inputs = self._first_guess(signals, degrees, labels)
+        first = corrected(logits, inputs, self.first_weights_[:, labels])
+        return first, corrected(0.0, inputs, self.second_weights_[:, labels])
 
-    def _first_guess(self, signals: Floats, degrees: Floats) -> tuple[Floats, Floats]:
+    def final_logits(self, first: Floats, extra: Floats, others: Floats | None = None) -> Floats:
+        """From `own_logits` of all labels. Each label sees the `others` as they are in `first`, unless given."""
+        others = first if others is None else others
+        standing = self._standing(first, others, (expit(others) - self.frequencies) @ self.implications_)
+        return corrected(first + extra, standing, self.standing_weights_) + RARE_LABEL_BONUS * self.rarity
+
+    def _first_guess(self, signals: Floats, degrees: Floats, labels: slice = slice(None)) -> tuple[Floats, Floats]:
         """Logits, and the inputs that may correct them."""
+        variances, commonness = self.variances[labels], self.commonness[labels]
         # About the change in logit that a signal stands for, but defined beyond probabilities 0 and 1.
-        lifts = np.arcsinh(signals / (self.variances + 0.01))
-        logits = self.typical_logit + TRUST_IN_FREQUENCY * self.commonness + np.tensordot(self.trust, lifts, 1)
+        lifts = np.arcsinh(signals / (variances + 0.01))
+        logits = self.typical_logit + TRUST_IN_FREQUENCY * commonness + np.tensordot(self.trust, lifts, 1)
         ones = np.ones_like(logits)
-        standardized = signals * (2 / np.sqrt(self.variances + 0.001))
-        return logits, np.concatenate([lifts, 4 * signals, standardized, [ones, ones * degrees[:, None]]])
+        standardized = signals * (2 / np.sqrt(variances + 0.001))
+        return logits, np.concatenate(
+            [lifts, lifts * degrees[:, None] / 2, 4 * signals, standardized, [ones, ones * degrees[:, None]]]
+        )
 
-    def _with_other_labels(self, inputs: Floats, logits: Floats, implied: Floats) -> Floats:
-        """Add how each label stands among the node's others, and how much they imply it."""
-        chances = expit(logits) + 1e-6
-        total = chances.sum(axis=1, keepdims=True)
+    def _standing(self, logits: Floats, others: Floats, implied: Floats) -> Floats:
+        """How each label stands among the node's others, and how much they imply it."""
+        chances, total = expit(logits) + 1e-6, (expit(others) + 1e-6).sum(axis=1, keepdims=True)
+        share = chances / (total + (expit(logits) - expit(others)))
         surplus = np.broadcast_to(np.log(total / self.frequencies.sum()), logits.shape)
-        standing = [logits / 2, 4 * chances, 4 * chances / total, 2 * surplus]
-        return np.concatenate([inputs, standing, [4 * implied, implied / (self.frequencies + 0.02)]])
+        by_others = 2 * surplus, 4 * implied, implied / (self.frequencies + 0.02)
+        return np.stack([logits / 2, 4 * chances, 4 * share, *by_others])

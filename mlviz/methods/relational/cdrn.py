@@ -32,8 +32,8 @@ class _DistributionVoter(Voter):
         super().__init__(weights)
         self.label_names, known = data.label_names, np.flatnonzero(data.known)
         typical = data.labels[known].T @ normalize_rows(weights[known] @ data.labels)
-        # A label whose nodes have no known neighbor is taken to link to itself, as wvRN assumes.
-        typical += np.diag(~typical.any(axis=1))
+        # One more node for each label, which links to its own kind as wvRN assumes, steadies a mix of few links.
+        typical += np.eye(data.n_labels)
         self.typical = normalize(typical)
 
     def vote(self, beliefs: Floats, rows: Ints) -> Floats:

@@ -7,8 +7,9 @@ from mlviz.core.arrays import Bools, Floats, Ints, Sparse, as_csr, normalize_row
 from mlviz.core.cache import cached_on
 from mlviz.core.parameters import Setup
 from mlviz.methods import inputs
-from mlviz.methods.explanation import Sheet
+from mlviz.methods.explanation import Evidence, Sheet
 from mlviz.methods.linear import PENALTY, logistic_regression
+from mlviz.methods.own_evidence import own_evidence
 from mlviz.methods.relational.collective import CollectiveMethod
 from mlviz.methods.relational.inference import inference_parameters
 from mlviz.methods.relational.voter import Voter
@@ -24,7 +25,7 @@ class ICA(CollectiveMethod):
     summary = "A logistic regression on a node's attributes and its neighbors' label counts, applied again and again."
     usual_inference = "iterative"
     parameters = (*inference_parameters(usual_inference), PENALTY, *inputs.GRAPH_PARAMETERS)
-    gives_probabilities = True
+    gives_probabilities = uses_attributes = True
 
     def voter(self, setup: Setup) -> Voter:
         return _trained(setup)
@@ -54,9 +55,8 @@ class _LinkBasedVoter(Voter):
     def sheets(self, beliefs: Floats, node: int) -> list[Sheet]:
         sheet = self.neighbor_sheet(r"**The neighbors' labels are counted.** $\;V = \sum_j w_j \, P_j$", beliefs, node)
         own, labels = self._features(beliefs, np.array([node])), self.data.label_names
-        names = [
-            f"Neighbors with {labels[each]}" if each < len(labels) else self.data.feature_name(each - len(labels))
-            for each in own.indices
-        ]
+        terms, n_counts = self.model.terms(own), np.count_nonzero(own.indices < len(labels))
+        evidence = [Evidence("neighbors' label", labels[own.indices[each]], terms[each]) for each in range(n_counts)]
+        evidence += own_evidence(self.data, node, own.indices[n_counts:] - len(labels), terms[n_counts:])
         text = "**A regression weighs the counts,** scaled to sum to 1, **and the node's attributes.**"
-        return [sheet, self.model.sheet(text, own.indices, own.data, names)] if own.nnz else [sheet]
+        return [sheet, self.model.sheet(text, Evidence.as_terms(evidence, len(labels)))] if own.nnz else [sheet]

@@ -6,7 +6,7 @@ from mlviz.core.arrays import Bools, Floats, Ints, Sparse, normalize_rows
 from mlviz.core.dataset import Dataset
 from mlviz.core.parameters import Setup
 from mlviz.methods import inputs
-from mlviz.methods.explanation import Sheet
+from mlviz.methods.explanation import Sheet, Terms
 from mlviz.methods.linear import CERTAIN, SMOOTHING, LinearModel
 from mlviz.methods.relational.collective import CollectiveMethod
 from mlviz.methods.relational.inference import inference_parameters
@@ -55,4 +55,5 @@ class _BayesVoter(Voter):
         names = [f"Neighbors with {self.label_names[label]}" for label in heard]
         kind = "likelihood" if self.model.is_exclusive else "likelihood ratio"
         text = f"**Bayes' rule, in logarithms.** Each count weighs its log {kind}, and the intercept is the prior."
-        return [sheet, self.model.sheet(text, heard, counts[heard], names)] if len(heard) else [sheet]
+        terms = Terms("counts", counts[heard, None] * self.model.weights[heard], headings=names, notes=counts[heard])
+        return [sheet, self.model.sheet(text, terms, note_heading="count")] if len(heard) else [sheet]

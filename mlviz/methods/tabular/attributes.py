@@ -7,21 +7,22 @@ from mlviz.methods import inputs
 from mlviz.methods.base import Method
 from mlviz.methods.explanation import Explanation
 from mlviz.methods.linear import PENALTY, LinearModel, logistic_regression
+from mlviz.methods.own_evidence import own_evidence
 
 
 class Attributes(Method):
     summary = "A logistic regression on each node's own attributes, which ignores the links."
     parameters = (PENALTY,)
-    gives_probabilities = ignores_links = True
+    gives_probabilities = uses_attributes = True
 
     def scores(self, setup: Setup, rows: Ints) -> Floats:
         model = _trained(setup)
         return model.probabilities(inputs.comparable_attributes(setup)[rows] @ model.weights)
 
     def explain(self, setup: Setup, node: int) -> Explanation:
-        own = inputs.comparable_attributes(setup)[[node]]
-        names = list(map(setup.data.feature_name, own.indices))
-        return _trained(setup).explanation("**A regression weighs the node's scaled attributes.**", own, names)
+        model, own = _trained(setup), inputs.comparable_attributes(setup)[[node]]
+        evidence = own_evidence(setup.data, node, own.indices, model.terms(own))
+        return model.explanation("**A regression weighs the node's scaled attributes.**", evidence)
 
     def caveat(self, setup: Setup) -> str | None:
         return None if setup.data.n_features else f"This data has no attributes, so {self.title} can only act as Prior."

@@ -9,8 +9,9 @@ from mlviz.core.parameters import Parameter, Setup
 from mlviz.graph.links import balanced
 from mlviz.methods import inputs
 from mlviz.methods.base import Method
-from mlviz.methods.explanation import Explanation
+from mlviz.methods.explanation import Evidence, Explanation
 from mlviz.methods.linear import PENALTY, LinearModel, logistic_regression
+from mlviz.methods.own_evidence import own_evidence
 
 HOPS = Parameter(
     "hops", "Hops", 2, "How many times SGC averages the attributes over the links.", high=20, stops=tuple(range(7))
@@ -22,7 +23,7 @@ class SGC(Method):
 
     summary = "A logistic regression on attributes that are first smoothed over the links."
     parameters = (HOPS, PENALTY, *inputs.GRAPH_PARAMETERS)
-    gives_probabilities = True
+    gives_probabilities = uses_attributes = True
 
     def scores(self, setup: Setup, rows: Ints) -> Floats:
         model, smoothing = _trained(setup), _smoothing(setup)
@@ -33,9 +34,17 @@ class SGC(Method):
         return model.probabilities(sums[rows])
 
     def explain(self, setup: Setup, node: int) -> Explanation:
-        data, own = setup.data, _smoothed(setup, np.array([node]))
-        names = [data.feature_name(each) if data.n_features else f"Near {data.names[each]}" for each in own.indices]
-        return _trained(setup).explanation("**A regression weighs the attributes around the node.**", own, names)
+        data, model, rows = setup.data, _trained(setup), _attributes(setup)
+        reach, own = _reach(setup, np.array([node])), rows[[node]]
+        kind, evidence = "attributes of a node nearby" if data.n_features else "node nearby", []
+        for other, parts in zip(
+            reach.indices, reach.data[:, None] * (rows[reach.indices] @ model.weights), strict=True
+        ):
+            if other == node and data.n_features:
+                evidence += own_evidence(data, node, own.indices, reach[0, node] * model.terms(own))
+            else:
+                evidence.append(Evidence(kind, data.names[other], parts, node=other))
+        return model.explanation("**A regression weighs the attributes around the node.**", evidence)
 
     def caveat(self, setup: Setup) -> str | None:
         return None if setup.data.n_features else "This data has no attributes, so SGC gives each node one of its own."
@@ -51,14 +60,16 @@ def _smoothing(setup: Setup) -> Sparse:
     return balanced(as_csr(inputs.counting_graph(setup) + sparse.eye_array(setup.data.n_nodes)))
 
 
-def _smoothed(setup: Setup, rows: Ints) -> Sparse:
+def _reach(setup: Setup, rows: Ints) -> Sparse:
+    """Those rows of Sᵏ."""
     reach = sparse.eye_array(setup.data.n_nodes, format="csr")[rows]
     for _ in range(setup[HOPS]):
         reach = reach @ _smoothing(setup)
-    return as_csr(reach @ _attributes(setup))
+    return reach
 
 
 @cached_on(*SGC.parameters)
 def _trained(setup: Setup) -> LinearModel:
     data, known = setup.data, np.flatnonzero(setup.data.known)
-    return logistic_regression(_smoothed(setup, known), data.labels[known], data.is_single_label, setup[PENALTY])
+    smoothed = as_csr(_reach(setup, known) @ _attributes(setup))
+    return logistic_regression(smoothed, data.labels[known], data.is_single_label, setup[PENALTY])

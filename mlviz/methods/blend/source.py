@@ -1,0 +1,67 @@
+"""What Blend asks of a source of evidence. It speaks in *signals*: estimates of probability less label frequency."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from mlviz.core.arrays import Bools, Floats, Ints
+
+MOST_NAMED_NODES = 40  # in each part of a trace
+
+
+@dataclass(frozen=True)
+class Known:
+    """The known nodes, in an order that stays the same when others join them."""
+
+    nodes: Ints
+    labels: Bools
+    frequencies: Floats
+
+
+@dataclass(frozen=True)
+class Trace:
+    """One signal of one node, and its largest terms, each with a value for every label."""
+
+    signal: Floats
+    own: Floats | float = 0.0
+    """The node's nonzero attributes × labels."""
+    attributes_of: list[tuple[Ints, Floats]] = field(default_factory=list)
+    """Other nodes, and what their attributes add."""
+    labels_of: list[tuple[Ints, Floats]] = field(default_factory=list)
+    """Known nodes, and what their labels add."""
+
+
+class Source(ABC):
+    trust: tuple[float, ...]
+    """For each of its signals, the weight in the first guess, which is all that a handful of known nodes leave."""
+    needs_known_component = True
+    """Whether it has nothing to say of a node that no path joins to a known one."""
+
+    @abstractmethod
+    def held_out(self, fold: Bools, labels: slice) -> Floats:
+        """Signals × the known nodes in `fold` × those labels, found without the fold's labels."""
+
+    @abstractmethod
+    def signals(self, labels: slice) -> Floats:
+        """Signals × nodes × those labels."""
+
+    @abstractmethod
+    def traces(self, node: int) -> list[Trace]:
+        """After `signals` has been through all labels."""
+
+    def trim(self) -> None:  # noqa: B027
+        """Let go of what only `held_out` needed."""
+
+
+def largest(weights: Floats, but: int | None = None) -> Ints:
+    """The places of the largest nonzero weights, by size."""
+    places = np.flatnonzero(weights)
+    places = places[places != but]
+    return places[np.argsort(-np.abs(weights[places]), kind="stable")[:MOST_NAMED_NODES]]
+
+
+def unit_vector(size: int, place: int) -> Floats:
+    vector = np.zeros(size, np.float32)
+    vector[place] = 1
+    return vector
