@@ -93,6 +93,18 @@ def _flag(cell: str) -> float:
     return float(cell[0]) if re.fullmatch(r"[01]([.,]0+)?([eE][-+]?0+)?", cell) else -1
 
 
+def spelling_key(names: pd.Series) -> pd.Series:
+    """The same for names that people take for one: `Law` and `law.`, or `007` and `7.0`."""
+    folded = pd.Series(pc.utf8_normalize(pa.array(names), "NFKC"), names.index, TEXT).str.lower().str.rstrip(".")
+    return folded.str.replace(r"^0*(\d+)(\.0+)?$", r"\1", regex=True)
+
+
+def split(cells: pd.Series, mark: str) -> pd.Series:
+    """The pieces between marks, indexed by the cell that each came from."""
+    pieces = as_text(cells.str.split(mark, regex=False).explode())
+    return pieces[mask(pieces != "")]
+
+
 def unsplit_lists(names: pd.Series) -> pd.Series:
     """Those of some distinct names that look like lists of the others."""
     pieces = names[mask(names.str.contains("[,;|\n]"))].head(1000).str.split("[,;|\n]", regex=True).explode()

@@ -4,6 +4,7 @@ import bz2
 import codecs
 import gzip
 import io
+import lzma
 import os
 import re
 import zipfile
@@ -23,11 +24,15 @@ _UNPACKED = "bytes after decompression"
 _DETECTED = ["ascii", "utf-8", "utf-8-sig", "utf-16", "cp1252", "cp1251"]
 _COMPRESSIONS: dict[str, tuple[bytes, Any]] = {
     "gzip": (rb"\x1f\x8b", gzip),
+    "xz": (rb"\xfd7zXZ\0", lzma),
     "bzip2": (rb"BZh[1-9](1AY&SY|\x17rE8P)", bz2),
 }
 _SIGNATURES = {
     "npz": rb"PK\x03\x04.{26}[^\0]*?\.npy",
     "excel": rb"PK\x03\x04|\xd0\xcf\x11\xe0",
+    "archive": rb"[^\n]{257}ustar|7z\xbc\xaf|Rar!\x1a",
+    "failed download": rb"version https://git-lfs|\d{3}: [a-z ]+$",
+    "other graph": rb"(strict )?(di)?graph[^\n,;]*\{|nodedef>|dl\s+n\s*=|(c [^\n]*\n)*p (edge|col|sp) \d",
     "npy": rb"\x93NUMPY",
     "parquet": rb"PAR1\x15",
     "matlab": rb"MATLAB \d\.\d MAT-file",
@@ -40,6 +45,7 @@ _SIGNATURES = {
     "gml": rb"((Creator|Version|#)[^\n]*\n\s*)*graph\s*\[",
     "pajek": rb"((%|\*network)[^\n]*\n\s*)*\*vertices\s",
     "gaf": rb"(![^\n]*\n)*!\s*gaf-version",
+    "node-link": rb'\{\s*"(directed|multigraph|(nodes|links|edges)(?="\s*:\s*\[\s*\{))"\s*:',
     "json": rb'\{\s*"[^"]*"\s*:|\[\s*\{\s*"',
 }
 _SUFFIXES = {
@@ -50,11 +56,13 @@ _SUFFIXES = {
     "json": ".json .jsonl .ndjson",
     "adjacency list": ".adjlist",
     "circles": ".circles",
+    "communities": ".cmty",
+    "other graph": ".tgf",
     "svmlight": ".svm .svmlight .libsvm",
     "pickle": ".pkl .pickle .gpickle .joblib .pt .pth",
 }
 _SVMLIGHT_ROW = rb"(?m)^[\d,]*( +\d+:[-+.\deE]+){2,} *\r?$"
-_LABEL_FILE = re.compile(r"label|group|\.xml$", re.IGNORECASE)
+_LABEL_FILE = re.compile(r"label|group|\.(xml|content)$", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -80,7 +88,7 @@ class File:
         for name, signature in _SIGNATURES.items():
             if re.match(signature, start, re.IGNORECASE | re.DOTALL):
                 return name
-        suffix = PurePosixPath(self.name).suffix.lower()
+        suffix = PurePosixPath(self.name.lower().removesuffix(".txt")).suffix
         by_name = (name for name, suffixes in _SUFFIXES.items() if suffix in suffixes.split())
         return next(by_name, "svmlight" if re.search(_SVMLIGHT_ROW, start) else "text")
 
@@ -108,7 +116,7 @@ def open_file(reading: Reading, source: Any) -> File:
         if re.match(signature, file.content):
             with reading.parsing(name):
                 content = _inflate(reading, module.open(io.BytesIO(file.content)))
-            file = File(re.sub(r"(?i)\.(gz|bz2)$", "", file.name), content, file.companion)
+            file = File(re.sub(r"(?i)\.(gz|bz2|xz)$", "", file.name), content, file.companion)
     if not file.content or file.content.isspace():
         raise reading.refusal("the file is empty.")
     return file
@@ -166,7 +174,7 @@ def _unzip(reading: Reading, file: File) -> File:
             raise reading.refusal("the archive holds no data file.")
         label_files = [name for name in names if _LABEL_FILE.search(PurePosixPath(name).name)]
         others = [name for name in names if name not in label_files]
-        link_files = [name for name in others if re.search("(?i)edge|link", PurePosixPath(name).name)]
+        link_files = [name for name in others if re.search("(?i)edge|link|cites", PurePosixPath(name).name)]
         likely = label_files if reading.prefix == "label_" else link_files + others
         name = reading.choose_among("archive_file", (likely or names)[0], names)
 

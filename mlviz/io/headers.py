@@ -7,7 +7,7 @@ from itertools import pairwise
 
 import pandas as pd
 
-from mlviz.io.cells import MISSING, NO, YES, is_number, share_among
+from mlviz.io.cells import MISSING, NO, YES, as_text, is_number, share_among
 
 
 def _words(text: str) -> frozenset[str]:
@@ -97,12 +97,18 @@ def _is_plainly_header(row: list[str]) -> bool:
     return bool(has_ends or (named(plain, IDS) and named(row, LABELS)))
 
 
-def lists_members(grid: pd.DataFrame, node_ids: pd.Series | None) -> bool:
-    """Rows such as `art ada dee`, in which all cells but the first name nodes."""
-    if node_ids is None or grid.shape[1] < 3 or share_among(grid.iloc[:200, 0], node_ids):
-        return False
-    cells = pd.concat(grid.iloc[:200, place] for place in (1, 2))
-    return cells.nunique() > 2 and share_among(cells[cells != ""], node_ids) > 0.9
+def member_layout(grid: pd.DataFrame, node_ids: pd.Series | None) -> str | None:
+    """`members` for rows such as `art ada dee`, `groups` for `bo ada dee`, and None if few cells name nodes."""
+    if node_ids is None or grid.shape[1] < 3:
+        return None
+    first, cells = grid.iloc[:200, 0], as_text(grid.iloc[:200, 1:100].to_numpy().ravel())
+    cells = cells[cells != ""]
+    if cells.nunique() <= 2 or share_among(cells, node_ids) <= 0.9:
+        return None
+    if not share_among(first, node_ids):
+        return "members"
+    # Labels may be numbers, like the nodes, but there are fewer of them than rows.
+    return "groups" if cells.nunique() > len(grid) and (grid.iloc[:, -1] == "").any() else None
 
 
 def lacks_corner(grid: pd.DataFrame, node_ids: pd.Series | None, has_commas: bool) -> bool:

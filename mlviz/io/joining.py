@@ -10,7 +10,7 @@ from scipy import sparse
 from mlviz.core import limits
 from mlviz.core.arrays import Ints, Sparse
 from mlviz.core.dataset import ONE_LABEL, Dataset
-from mlviz.io.cells import TEXT, mask, natural_order, positions, share_among
+from mlviz.io.cells import TEXT, as_text, mask, natural_order, positions, share_among, spelling_key
 from mlviz.io.leaks import without_leaks
 from mlviz.io.parts import Features, Labels, Links, Parts, Rows
 from mlviz.io.reading import Reading, listing
@@ -22,6 +22,8 @@ def join(name: str, parts: Parts, readings: list[Reading], base: Dataset | None 
     source = readings[0]
     for part in filter(None, (parts.labels, parts.features, *parts.rows)):
         _resolve_aliases(parts, part)
+        if part.reading is not source:
+            _resolve_strays(parts, part)
     ids = _node_ids(source, parts, keeps_nodes=base is not None)
     n_labels = len(parts.labels.names) if parts.labels else 0
     limits.check_size(len(ids), labels=n_labels, subject=source.name)
@@ -89,6 +91,31 @@ def _resolve_aliases(parts: Parts, part: Labels | Features | Rows) -> None:
         part.ids = ids.where(places >= 0, part.ids.reset_index(drop=True))
 
 
+def _resolve_strays(parts: Parts, part: Labels | Features | Rows) -> None:
+    """Ask about ids that would match if they were spelled or counted another way."""
+    reading, part.ids = part.reading, part.ids.reset_index(drop=True)
+    is_stray = positions(part.ids, parts.ids) < 0
+    if not is_stray.any():
+        return
+    strays, unmet = part.ids[is_stray], parts.ids[positions(parts.ids, part.ids) < 0]
+    places = positions(spelling_key(strays), spelling_key(unmet))
+    ways = {}
+    if (is_near := (places >= 0) & ~mask(spelling_key(strays).duplicated())).any():
+        ways["loose"] = part.ids.copy()
+        ways["loose"][strays.index[is_near]] = unmet.array.take(places[is_near])
+        cause = f"{listing(strays[is_near], 1)} is read as another node than {listing(unmet.take(places[is_near]), 1)}."
+        reading.ask(cause, {"They differ": {"match_ids": "exact"}, "They are the same": {"match_ids": "loose"}})
+    elif len(strays) == 1 and len(part.ids) > 2 and part.ids.str.fullmatch(r"\d{1,15}").all():
+        numbers = part.ids.astype(np.int64)
+        step = -1 if (unmet == "0").any() else int((strays == "0").all())
+        if step and share_among(shifted := as_text(numbers + step), parts.ids) == 1:
+            ways["shifted"] = shifted
+            choices = {"They count alike": {"match_ids": "exact"}, f"Add {step} to each": {"match_ids": "shifted"}}
+            reading.ask(f"there is no node {listing(strays)}, so this file may count from {int(step < 0)}.", choices)
+    if ways:
+        part.ids = ways.get(reading.choose("match_ids", "exact"), part.ids)
+
+
 def _rows(tables: list[Rows], ids: pd.Series) -> tuple[pd.DataFrame, dict[str, str | None]]:
     """The tables' cells side by side in the nodes' order, and each column's role."""
     columns, roles = {}, dict[str, str | None]()
@@ -110,7 +137,12 @@ def _node_ids(source: Reading, parts: Parts, keeps_nodes: bool) -> pd.Series:
     elif parts.rows:
         _strangers(source, parts, parts.rows[0], "")
     if parts.labels and parts.links and not keeps_nodes:
-        ids = pd.concat([ids, _strangers(source, parts, parts.labels, "kept without links")])
+        strangers = _strangers(source, parts, parts.labels, "kept without links")
+        if len(strangers) > max(len(parts.labels.ids) / 2, 4):
+            share = f"{len(strangers):,} of its {len(parts.labels.ids):,} ids, such as {listing(strangers)},"
+            choices = {"Keep them": {"drop_unlinked": False}, "Leave out nodes without links": {"drop_unlinked": True}}
+            parts.labels.reading.ask(f"{share} are not in {source.name}, and become nodes without links.", choices)
+        ids = pd.concat([ids, strangers])
     elif parts.labels:
         _strangers(source, parts, parts.labels, "left out")
     return ids if keeps_nodes else ids.take(natural_order(ids)).reset_index(drop=True)

@@ -9,7 +9,7 @@ from typing import Any
 
 import pandas as pd
 
-from mlviz.io.cells import as_text, mask, share_among, text_of
+from mlviz.io.cells import as_text, mask, share_among, split, text_of
 from mlviz.io.options import LIST_SEPARATORS, NONE
 from mlviz.io.reading import Reading, listing
 
@@ -27,6 +27,7 @@ def split_cells(reading: Reading, cells: pd.Series, one_cell_each: bool) -> pd.S
     cells = cells.mask(cells.isin(_EMPTY_LISTS), "[]")
     if (objects := mask(cells.str.fullmatch(_OBJECTS))).any():
         cells = cells.mask(objects, as_text(cells[objects].map(lambda cell: _names_in_cell(reading, cell))))
+    cells = _places_of_ones(reading, cells)
     lists = mask(cells.str.fullmatch(_PLAINLY_A_LIST))
     bracketed = mask(cells.str.fullmatch(r"\[[^]]*\]|\{[^}]*\}"))
     if (lists | bracketed).all() and not reading.given("list_separator"):
@@ -40,17 +41,27 @@ def split_cells(reading: Reading, cells: pd.Series, one_cell_each: bool) -> pd.S
     return as_text(pd.concat([items.astype(object), cells[lists].astype(object).map(_list_items).explode()]))
 
 
+def _places_of_ones(reading: Reading, cells: pd.Series) -> pd.Series:
+    """`[0, 1, 1]` in every cell has a place for each label. As a list of labels it would repeat one."""
+    digits = cells.str.replace(r"""\.0*|[\]\[,"'\s]""", "", regex=True)
+    is_vectors = cells.str.fullmatch(r"(?s)\[(\W*[01](\.0*)?\b)+\W*\]").all() and digits.str.len().nunique() == 1
+    if not is_vectors or not digits.str.contains("0.*0|1.*1").any() or cells.str.contains(r"\d\d").any():
+        return cells
+    reading.note("each list has a 0 or 1 for every label. The labels are numbered from 0.")
+    return as_text(digits.map(lambda row: [place for place, digit in enumerate(row) if digit == "1"]))
+
+
 def ask_about_separator(
     reading: Reading, option: str, cells: pd.Series, assumed: str, noun: str, marks: Iterable[str] = _MARKS
 ) -> None:
     """Pieces that recur across distinct cells are a list. Pieces that never do may be one name."""
     cells = cells.head(5000).reset_index(drop=True)
-    if assumed == "comma" and _pieces(cells, ",").is_unique:
+    if assumed == "comma" and split(cells, ",").is_unique:
         example = listing(cells[mask(cells.str.contains(","))], 1)
         choices = {"Split at commas": {option: "comma"}, "Keep them whole": {option: NONE}}
         reading.ask(f"{example} is read as several {noun}s.", choices)
     for name in marks if assumed == NONE else ():
-        pieces = _pieces(cells, LIST_SEPARATORS.get(name, name))
+        pieces = split(cells, LIST_SEPARATORS.get(name, name))
         lists = pieces[pieces.index.duplicated(keep=False)]
         alone = pieces[~pieces.index.duplicated(keep=False)]
         are_known = lists.isin(alone).groupby(level=0).all()
@@ -64,11 +75,6 @@ def ask_about_separator(
 
 def _all_recur(lists: pd.Series, pieces: pd.Series) -> bool:
     return share_among(lists, pieces[mask(pieces.duplicated())]) > 0.7
-
-
-def _pieces(cells: pd.Series, mark: str) -> pd.Series:
-    pieces = as_text(cells.str.split(mark, regex=False).explode())
-    return pieces[mask(pieces != "")]
 
 
 def _names_in_cell(reading: Reading, cell: str) -> list[str]:

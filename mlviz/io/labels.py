@@ -5,9 +5,9 @@ import pandas as pd
 from scipy import sparse
 
 from mlviz.core import limits
-from mlviz.core.arrays import Floats
+from mlviz.core.arrays import Floats, Sparse
 from mlviz.io import headers
-from mlviz.io.cells import as_text, factorize, mask, natural_order, positions, unsplit_lists
+from mlviz.io.cells import as_text, factorize, mask, natural_order, positions, share_among, spelling_key, unsplit_lists
 from mlviz.io.label_lists import split_cells
 from mlviz.io.node_columns import NODE_ROLES, open_columns, own_rows
 from mlviz.io.options import NONE
@@ -22,6 +22,7 @@ _BOOKKEEPING = ("timeset", "Interval", *headers.ROW_NUMBERS)
 _CAPTIONS = ("label", "modularityclass")
 """Gephi's, which are no rivals to a column of the user's."""
 _PLACEHOLDERS = ("?", "N/A", "n/a", "#N/A", "NaN", "nan")
+_LIKE_A_PLACEHOLDER = "NA|-|(?i:null|none|unknown|unlabell?ed)"
 
 
 def read_label_table(table: Table, source: Parts) -> Labels:
@@ -34,6 +35,14 @@ def read_label_table(table: Table, source: Parts) -> Labels:
         choices = {name: {"label_columns": (name,)} for name in others[:12]}
         raise reading.refusal(f"which of {listing(others, 12)} hold the labels? Set label_columns.", choices=choices)
     ids = table.ids(id_column) if id_column else ids_by_row(table, source)
+    if (
+        id_column
+        and len(columns) == 1
+        and not share_among(ids, source.keys)
+        and _lists_nodes(table, columns[0], source)
+    ):
+        reading.roles = {id_column: "label", columns[0]: "id"}
+        return _from_member_lists(reading, ids, table[columns[0]])
     unused = [column for column in others if column not in columns]
     # A list of labels may be short, but a cell that is missing before it would shift another into its place.
     if unused and table.has_header and not table.overflow:
@@ -49,6 +58,20 @@ def read_label_table(table: Table, source: Parts) -> Labels:
         labels = read_labels(table, ids, columns)
     source.rows += own_rows(table, ids)
     return labels
+
+
+def _lists_nodes(table: Table, column: str, source: Parts) -> bool:
+    """Rows such as `art,ada;bo`: a label and its members."""
+    words = as_text(table.head(column).str.findall(r"""[^][,;|"'\s][^][,;|"']*""").explode())
+    return table.share_of_numbers(column) <= 0.5 and share_among(words, source.keys) > 0.5
+
+
+def _from_member_lists(reading: Reading, names: pd.Series, lists: pd.Series) -> Labels:
+    members = split_cells(reading, lists, one_cell_each=True)
+    members = members[mask(members != "")]
+    (rows, nodes), (places, labels) = factorize(members), factorize(names[members.index])
+    limits.check_size(len(nodes), labels=len(labels), subject=reading.name)
+    return _assigned(reading, nodes, labels, sparse.coo_array((np.ones(len(rows)), (rows, places))).tocsr())
 
 
 def ask_label_columns(table: Table, chosen: list[str], columns: list[str]) -> None:
@@ -191,20 +214,23 @@ def _from_names(table: Table, ids: pd.Series, columns: list[str]) -> Labels:
     codes, distinct = factorize(pd.concat([ids[:0], *cells]))
     items = split_cells(reading, distinct, one_cell_each=len(rows) == len(nodes) and len(columns) == 1)
     missing = reading.choose("missing_label", _guess_placeholder(items) or guess_unlabeled(reading, set(items)))
-    items = _merge_cases(reading, items[mask(~items.isin(["", missing or ""]))])
+    items = _merge_spellings(reading, items[mask(~items.isin(["", missing or ""]))])
     item_labels, names = factorize(items)
     limits.check_size(len(nodes), labels=len(names), subject=reading.name)
-
     node_cells = sparse.coo_array((np.ones(len(codes)), (cell_rows, codes)), (len(nodes), len(distinct)))
     cell_labels = sparse.coo_array((np.ones(len(items)), (items.index, item_labels)), (len(distinct), len(names)))
     mentions = node_cells.tocsr() @ cell_labels.tocsr()
-    reading.count(mentions.sum() - mentions.nnz, "repeated label", "of a node counted once")
-    if len(suspects := names[mask(names.isin(["NA", "null", "NULL", "None", "none", "-"]))]):
+    if len(suspects := names[mask(names.str.fullmatch(_LIKE_A_PLACEHOLDER))]):
         word = suspects.iloc[0]
         choices = {"It is a label": {"missing_label": missing or "?"}, "It means not known": {"missing_label": word}}
         reading.ask(f"{word!r} is read as a label.", choices)
     lists = unsplit_lists(names)
     reading.count(len(lists), "label", f"kept whole, though like a list of others: {listing(lists)}")
+    return _assigned(reading, nodes, names, mentions)
+
+
+def _assigned(reading: Reading, nodes: pd.Series, names: pd.Series, mentions: Sparse) -> Labels:
+    reading.count(mentions.sum() - mentions.nnz, "repeated label", "of a node counted once")
     order = natural_order(names)
     values = mentions[:, order].astype(bool).toarray()
     return Labels(reading, nodes, names.take(order).tolist(), values, values.any(axis=1))
@@ -223,18 +249,17 @@ def guess_unlabeled(reading: Reading, classes: set[str]) -> str | None:
     return "-1"
 
 
-def _merge_cases(reading: Reading, items: pd.Series) -> pd.Series:
-    folded = items.str.lower()
-    if folded.nunique() == items.nunique():
-        return items
+def _merge_spellings(reading: Reading, items: pd.Series) -> pd.Series:
     spellings = items.drop_duplicates().sort_values()
-    alike = spellings[mask(spellings.str.lower().duplicated(keep=False))]
-    pair = alike[mask(alike.str.lower() == alike.iloc[0].lower())]
+    keys = spelling_key(spellings)
+    if keys.is_unique:
+        return items
+    alike = spellings[mask(keys == keys[mask(keys.duplicated())].iloc[0])]
     choices = {"Keep them apart": {"label_case": "keep"}, "Merge them": {"label_case": "merge"}}
-    reading.ask(f"{listing(pair)} differ only in letter case, and are read as different labels.", choices)
+    reading.ask(f"{listing(alike)} are spelled almost alike, and are read as different labels.", choices)
     if reading.choose("label_case", "keep") == "keep":
         return items
-    return as_text(folded.map(dict(zip(spellings.str.lower(), spellings, strict=True))))
+    return as_text(spelling_key(items).map(dict(zip(keys, spellings, strict=True))))
 
 
 def _guess_placeholder(items: pd.Series) -> str | None:

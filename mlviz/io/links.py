@@ -9,8 +9,8 @@ from scipy import sparse
 from mlviz.core import limits
 from mlviz.core.arrays import Floats, Ints
 from mlviz.io import headers
-from mlviz.io.cells import factorize, is_number, mask, share_among, unsplit_lists
-from mlviz.io.options import NONE
+from mlviz.io.cells import factorize, is_number, mask, share_among, split, unsplit_lists
+from mlviz.io.options import LIST_SEPARATORS, NONE
 from mlviz.io.parts import Links
 from mlviz.io.reading import listing
 from mlviz.io.table import Table
@@ -25,6 +25,7 @@ def read_links(table: Table) -> Links:
     source, target = choose_pair(table, "source_column", "target_column")
     reading.assign("link end", source, target)
     is_unsure = _ask_about_ends(table, source, target)
+    _split_targets(table, source, target)
     weight = table.choose_column("weight_column", _guess_weight(table, source, target), optional=True)
     reading.assign("weight", weight)
     if not is_unsure:
@@ -42,11 +43,23 @@ def read_links(table: Table) -> Links:
         choices |= {"Items with features": {"kind": "table"}} if unused else {}
         if not (table.has_header and headers.link_ends(table.columns)):
             reading.ask(f"no id is in both {source!r} and {target!r}. The rows are read as links.", choices)
-    lists = unsplit_lists(ids)
-    reading.count(len(lists), "id", f"kept whole, though like a list: {listing(lists)}. Give each link its own row")
     weights = read_weights(table, weight) if weight else np.ones(n_rows)
     entries = sparse.coo_array((weights, (ends[:n_rows], ends[n_rows:])), shape=(len(ids), len(ids)))
     return Links(reading, ids, entries)
+
+
+def _split_targets(table: Table, source: str, target: str) -> None:
+    """`ada,bo;cy` is two links, if the pieces are ids elsewhere."""
+    ids = pd.concat([table.head(source), table.head(target)], ignore_index=True).drop_duplicates()
+    lists = unsplit_lists(ids)
+    lists = lists[mask(lists.isin(table.head(target)))]
+    if len(lists):
+        name = next(name for name, mark in LIST_SEPARATORS.items() if mark != " " and mark in lists.iloc[0])
+        choices = {"It is one id": {"target_separator": NONE}, "A link to each": {"target_separator": name}}
+        table.reading.ask(f"{listing(lists, 1)} is read as one id, but looks like a list.", choices)
+    if (name := table.reading.given("target_separator") or NONE) != NONE:
+        targets = split(table[target], LIST_SEPARATORS.get(name, name))
+        table.cells = table.cells.loc[targets.index].assign(**{target: targets.array})
 
 
 def _ask_about_ends(table: Table, source: str, target: str) -> bool:
@@ -54,13 +67,14 @@ def _ask_about_ends(table: Table, source: str, target: str) -> bool:
     if len(table.columns) < 3 or (source, target) == headers.link_ends(table.columns):
         return False
     heads = {column: table.head(column) for column in table.columns[:10] if not table.has_fractions(column)}
-    counts_rows = len(table.cells) > 4 and bool((pd.to_numeric(table.head(source), "coerce").diff()[1:] == 1).all())
+    counts_rows = len(table.cells) > 4 and mask(pd.to_numeric(table.head(source), "coerce").diff()[1:] == 1).all()
     if not counts_rows and share_among(table.head(source), table[target]):
         return False
+    is_type = table.is_category(target) and not counts_rows  # as in `ada knows bo`
     pairs = [
         pair
         for pair in combinations(heads, 2)
-        if source not in pair
+        if (source not in pair or (is_type and target not in pair))
         and min(heads[end].nunique() for end in pair) > 2
         and share_among(*map(heads.__getitem__, pair))
     ]
@@ -90,9 +104,14 @@ def _ask_about_weight(table: Table, weight: str | None) -> None:
 def _ask_about_header(table: Table, ends: Ints, ids: pd.Series) -> None:
     """A first link that touches no other, in a network that is otherwise joined up, may be two column names."""
     first = ends[[0, len(ends) // 2]]
+    names = ids.take(first).tolist()
+    if not table.has_header and len(ends) > 8 and names[1] == str(len(ends) // 2 - 1) and names[0].isdecimal():
+        line = int(table.cells.index[0])
+        counts = {"It is a link": {"skip_lines": line - 1}, "It counts the nodes and links": {"skip_lines": line}}
+        if abs(len(ids) - float(names[0])) <= 2 + len(ids) / 10:
+            table.reading.ask(f"{listing(names)} is read as a link.", counts, f"{table.unit} {line}")
     if table.has_header or np.isin(ends, first).sum() > 2 or len(ids) == len(ends):
         return
-    names = ids.take(first).tolist()
     if not any(map(is_number, names)) and not set(map(headers.word, names)) <= set(
         map(headers.word, ids[2:100].drop(first, errors="ignore"))
     ):

@@ -11,6 +11,7 @@ NONE = "none"
 SEPARATORS = {"tab": "\t", "semicolon": ";", "comma": ",", "pipe": "|", "space": " "}
 LIST_SEPARATORS = SEPARATORS | {"newline": "\n"}
 ENCODINGS = ("utf-8", "utf-16", "cp1252", "cp1250", "cp1251", "mac-roman", "shift-jis", "gb18030")
+_IN_CELL = (NONE, *LIST_SEPARATORS)
 _SHORT_ROWS = ("fill", "skip")
 _SPELLINGS = {mark: name for name, mark in SEPARATORS.items()} | {
     "\\t": "tab",
@@ -37,17 +38,17 @@ class ReadOptions:
     skip_lines: int | None = _option("How many lines to pass over at the top.")
     header: bool | None = _option("Whether the first row names the columns.")
     short_rows: str | None = _option("Whether rows that lack cells get empty ones, or are left out.", *_SHORT_ROWS)
+    total_row: str | None = _option("Whether a last row that starts with Total is data.", "keep", "skip")
     sheet: str | None = _option("The sheet of a workbook.")
     archive_file: str | None = _option("The file inside a zip archive.")
 
     source_column: str | None = _option("The column with one end of each link.")
     target_column: str | None = _option("The column with the other end.")
     weight_column: str | None = _option("The column or link attribute with the weights, or none.")
+    target_separator: str | None = _option("What separates several ends in a cell.", *_IN_CELL, is_open=True)
     member_column: str | None = _option("The side of a membership table that becomes the nodes.")
     group_column: str | None = _option("The side of a membership table that links them.")
-    member_separator: str | None = _option(
-        "What separates the members in a cell.", NONE, *LIST_SEPARATORS, is_open=True
-    )
+    member_separator: str | None = _option("What separates the members in a cell.", *_IN_CELL, is_open=True)
     largest_group: int | None = _option("Groups with more members than this are left out.")
     min_shared: int | None = _option("How many groups two members must share to be linked.")
     drop_unlinked: bool | None = _option("Whether to leave out nodes without links.")
@@ -61,16 +62,23 @@ class ReadOptions:
     text_columns: tuple[str, ...] | None = _option("The columns of free text, or none.")
     text_features: bool | None = _option("Whether free text, and names that are words, become features.")
     name_column: str | None = _option("The column with the names to show, or none.")
+    match_ids: str | None = _option(
+        "Whether ids match across files as written, whatever their case and leading zeros, or one number apart.",
+        *("exact", "loose", "shifted"),
+    )
     first_node: int | None = _option("The node that the first row is about, in a file without ids.")
 
     label_columns: tuple[str, ...] | None = _option(
         "The columns or node attributes with the labels, or none; * matches any text."
     )
     label_layout: str | None = _option(
-        "Label names in the cells, 0/1 columns, or a label and its members in each row.", "names", "columns", "members"
+        "Label names in the cells, 0/1 columns, a label and its members in each row, or only its members.",
+        *("names", "columns", "members", "groups"),
     )
-    label_case: str | None = _option("Whether labels that differ only in letter case are one.", "keep", "merge")
-    list_separator: str | None = _option("What separates the labels in one cell.", NONE, *LIST_SEPARATORS, is_open=True)
+    label_case: str | None = _option(
+        "Whether labels that differ only in case or a final period are one.", "keep", "merge"
+    )
+    list_separator: str | None = _option("What separates the labels in one cell.", *_IN_CELL, is_open=True)
     missing_label: str | None = _option("A word that stands for no label given, such as NA.")
     zero_rows: str | None = _option(
         "Whether a node without labels in a matrix is known to have none.", "known", "unknown"

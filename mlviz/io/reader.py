@@ -18,7 +18,7 @@ from mlviz.io.adjacency import read_adjacency
 from mlviz.io.cells import as_text
 from mlviz.io.files import File, file_name, is_file, open_file
 from mlviz.io.formats import arff, excel, gexf, gml, graphml, line_lists, matlab, matrix_market, npz, pajek, svmlight
-from mlviz.io.formats.json import label_lists
+from mlviz.io.formats.json import label_lists, read_node_link
 from mlviz.io.graphs import Graph, read_graph
 from mlviz.io.joining import join
 from mlviz.io.kinds import choose_kind
@@ -36,6 +36,7 @@ _GRAPHS = {
     "graphml": graphml.read_graphml,
     "gexf": gexf.read_gexf,
     "gml": gml.read_gml,
+    "node-link": read_node_link,
     "pajek": pajek.read_pajek,
     "sif": line_lists.read_sif,
     "adjacency list": line_lists.read_adjacency_list,
@@ -145,7 +146,7 @@ class Job:
             if not parts.links:
                 raise reading.refusal("this is a feature table already. Node attributes go with a network.")
             _read_attributes(*attribute_input, parts)
-        name = PurePosixPath(re.sub(r"(?i)\.(gz|bz2|zip)$", "", reading.name)).stem or reading.name
+        name = PurePosixPath(re.sub(r"(?i)\.(gz|bz2|xz|zip)$", "", reading.name)).stem or reading.name
         readings = [self.readings[role] for role in _PREFIXES if role in self.readings]
         data = join(name, parts, readings, item if isinstance(item, Dataset) else None)
         self._check_column_names()
@@ -217,6 +218,8 @@ def _parts_of(reading: Reading, data: Dataset) -> Parts:
 
 
 def _read_labels(reading: Reading, item: Any, parts: Parts) -> Labels:
+    if parts.numbered and isinstance(item, list | np.ndarray) and len(item) == len(parts.ids) and _has_names(item):
+        item = dict(zip(parts.ids, item, strict=True))
     if (matrix := _as_matrix(reading, item, parts)) is not None:
         is_edge_list = bool(parts.links and not parts.links.is_matrix)
         first_name = int(parts.ids.iloc[0] == "1")
@@ -224,6 +227,10 @@ def _read_labels(reading: Reading, item: Any, parts: Parts) -> Labels:
     if isinstance(item, Mapping | pd.Series):
         item = label_lists(reading, item.items())
     return read_label_table(read_table(reading, item, parts.keys), parts)
+
+
+def _has_names(labels: Any) -> bool:
+    return any(isinstance(name, str) for each in labels[:100] for name in np.ravel(np.array(each, object)))
 
 
 def _read_attributes(reading: Reading, item: Any, parts: Parts) -> None:

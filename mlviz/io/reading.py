@@ -111,7 +111,8 @@ class Reading:
             }
             for answer, keywords in choices.items()
         }
-        self.questions.append(Question(str(self.refusal(text, place)), answers))
+        if (question := Question(str(self.refusal(text, place)), answers)) not in self.questions:
+            self.questions.append(question)
         return True
 
     def note(self, text: str) -> None:

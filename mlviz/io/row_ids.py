@@ -75,14 +75,14 @@ def _lacks_ids(table: Table) -> bool:
 
 def _guess_node_column(table: Table, node_ids: pd.Series) -> str:
     """The first column that names nodes, preferably one that is also called so."""
-    first, *rest = table.columns[:5]
+    first, *rest = table.columns[:10]
     rest = [column for column in rest if not headers.named([column], headers.LABELS)]
     after_index = rest[:1] if table.has_header and first in headers.ROW_NUMBERS and len(table.columns) > 2 else []
     candidates = [
         *headers.named(table.columns, headers.IDS),
         *(column for column in after_index if _holds_nodes(table, column, node_ids)),
         first,
-        *rest,
+        *sorted(rest, key=lambda column: -share_among(node_ids, table.head(column))),
     ]
     naming_nodes = (column for column in candidates if (positions(node_ids, table.head(column)) >= 0).any())
     return next(naming_nodes, candidates[0])

@@ -19,6 +19,7 @@ from mlviz.io.reading import SAMPLE_ROWS, Reading, listing, matching
 
 _LIKE_A_NUMBER = r"[-+−]?[.,]?\d[\d.,' ]*([eE][-+]?\d+)?"
 _DOTTED = r"\d+(\.\d+){2,}"  # a date or an address, unless its dots group thousands
+_TOTAL = r"(?i)((grand )?totals?|sum|summe|gesamt):?"
 _LONG_TEXT = 100
 _UNIT = "[%$€£¥]"
 # How thousands are grouped, for each decimal mark.
@@ -81,9 +82,13 @@ class Table:
         """Find the table in the cells of a sheet, or of a text file whose lines have `widths` cells."""
         grid = _without_blank_rows(reading, grid)
         grid = grid[[column for column in grid if (grid[column] != "").any()]]
-        if reading.prefix == "label_" and widths is not None and headers.lists_members(grid, node_ids):
-            meanings = {"A node and its labels": "names", "A label and its members": "members"}
-            choices = {answer: {"label_layout": layout} for answer, layout in meanings.items()}
+        if reading.prefix == "label_" and widths is not None and (other := headers.member_layout(grid, node_ids)):
+            meanings = {
+                "names": "A node and its labels",
+                "members": "A label and its members",
+                "groups": "Only members",
+            }
+            choices = {meanings[layout]: {"label_layout": layout} for layout in ("names", other)}
             reading.ask("each row is read as a node and its labels, but most of its cells name nodes.", choices)
         start = headers.find_start(grid, node_ids)
         skipped = reading.choose("skip_lines", int(grid.index[start]) - 1 if start else 0)
@@ -105,6 +110,10 @@ class Table:
             if len(repeats := alike.index[(alike == names).all(axis=1)]) and len(repeats) < len(body):
                 reading.count(len(repeats), "repeated header", "skipped")
                 body = body.drop(repeats)
+        if len(body) > 2 and re.fullmatch(_TOTAL, word := body.iloc[-1, 0]) and (body.iloc[:, 0] == word).sum() == 1:
+            choices = {"It is data": {"total_row": "keep"}, "Leave it out": {"total_row": "skip"}}
+            reading.ask(f"the last row, {word!r}, is read as data.", choices)
+            body = body if reading.choose("total_row", "keep") == "keep" else body[:-1]
         short = body.index[:0]
         if widths is not None:
             short = widths.index[widths <= grid.columns[width - 1]]

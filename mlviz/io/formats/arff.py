@@ -85,7 +85,8 @@ def read_arff(reading: Reading, file: File, xml_names: list[str] | None, with_la
     guess = [name for name in names if name in xml_names] if xml_names else _counted(reading, relation, attributes)
     label_names = choose_label_columns(reading, guess, names) if with_labels else guess
     if with_labels and not label_names and not reading.given("label_columns"):
-        raise reading.refusal("which attributes are labels? Give Mulan's XML file as labels, or set label_columns.")
+        cause = "which attributes are labels? Give Mulan's XML file as labels, or set label_columns."
+        raise reading.refusal(cause, choices={f"The last, {names[-1]!r}": {"label_columns": (names[-1],)}})
     labels = [attributes.pop(name) for name in label_names]
     for name in reading.pick("ignore_columns", names):
         attributes.pop(name, None)
@@ -256,6 +257,10 @@ def _encode(reading: Reading, attribute: _Attribute) -> Iterator[Column]:
 
 
 def _labels(reading: Reading, ids: pd.Series, attributes: list[_Attribute]) -> Labels:
+    if len(attributes) == 1 and (classes := attributes[0].categories) and not attributes[0].meanings:
+        limits.check_size(len(ids), labels=len(classes), subject=reading.name)
+        codes = attributes[0].values
+        return Labels(reading, ids, classes, codes[:, None] == np.arange(len(classes)), ~np.isnan(codes))
     limits.check_size(len(ids), labels=len(attributes), subject=reading.name)
     values, filled = np.zeros((len(ids), len(attributes)), bool), np.zeros(len(ids), int)
     for label, attribute in enumerate(attributes):

@@ -20,7 +20,7 @@ from mlviz.io.reading import Reading
 from mlviz.io.table import Table
 
 # A mark with no space after it may start a hashtag, and a lone quote may close a cell.
-_COMMENT = r'(?m)^[ \t]*(#+|%+|//)( [^"\n]*("[^"\n]*"[^"\n]*)*)?$'
+_COMMENT = r'(?m)^[ \t]*((#+|%+|//)( [^"\n]*("[^"\n]*"[^"\n]*)*)?|```\w*)$'
 _ODD_QUOTES = r'(?m)^[^"\n]*"([^"\n]*"[^"\n]*")*[^"\n]*$'
 
 
@@ -72,7 +72,7 @@ def _read_grid(reading: Reading, text: str) -> tuple[pd.DataFrame, pd.Series]:
     reading.show_lines(text)
     if declared := re.match(r'"?sep=(.)"?[,;\t]*$', text[:40].partition("\n")[0]):
         text = text[declared.end() :]
-    if "#" in text or "%" in text or "//" in text:
+    if any(mark in text for mark in ("#", "%", "//", "```")):
         reading.count(pc.count_substring_regex(text, _COMMENT).as_py(), "comment line", "skipped")
         text = _replace(text, _COMMENT, "")
     if not (lines := _first_lines_of(text)):

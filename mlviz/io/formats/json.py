@@ -7,7 +7,9 @@ from typing import Any
 import pandas as pd
 
 from mlviz.core import limits
+from mlviz.io.cells import text_of
 from mlviz.io.files import File, decode
+from mlviz.io.graphs import Graph
 from mlviz.io.reading import Reading
 
 _AS_WRITTEN: dict[str, Any] = {"parse_int": str, "parse_float": str}
@@ -25,11 +27,21 @@ def read_json(reading: Reading, file: File) -> pd.DataFrame:
             return _frame(reading, json.loads(text, **_AS_WRITTEN))
         pairs = json.loads(text, object_pairs_hook=tuple, **_AS_WRITTEN)
         if not reading.prefix:
-            raise reading.refusal("a JSON object is read as labels or attributes only. Give links as CSV or GraphML.")
+            raise reading.refusal("a JSON object of links needs nodes and links or edges, as networkx writes them.")
         frame = label_lists(reading, pairs)
     if reading.prefix == "label_":
         return frame
     return frame.explode("labels", ignore_index=True).set_axis(["node", "feature"], axis=1)
+
+
+def read_node_link(reading: Reading, file: File) -> Graph:
+    """As networkx's `node_link_data` and D3 have a graph. In D3's, nodes without an id go by their place."""
+    with reading.parsing("a JSON graph"):
+        content, graph = json.loads(decode(reading, file)), Graph()
+        graph.nodes = {text_of(node.pop("id", place)): node for place, node in enumerate(content["nodes"])}
+        for link in content.get("links") or content["edges"]:
+            graph.link(text_of(link.pop("source")), text_of(link.pop("target")), link, content.get("directed", False))
+    return graph
 
 
 def _record(reading: Reading, line: str, number: int) -> Any:

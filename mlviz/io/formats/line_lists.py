@@ -1,4 +1,4 @@
-"""Formats in which a line starts with one thing and lists others: adjacency lists, SIF, SNAP's circles and GMT.
+"""Formats in which a line starts with one thing and lists others: adjacency lists, SIF, SNAP's groups and GMT.
 
 SIF: https://manual.cytoscape.org/en/stable/Supported_Network_File_Formats.html
 """
@@ -21,7 +21,7 @@ def split_lines(
     """Each line's number and cells. In a file with tabs, a space is part of a name."""
     text = decode(reading, file)
     reading.show_lines(text)
-    name = separator or reading.choose("separator", "tab" if "\t" in text else "space")
+    name = separator or reading.choose("separator", "tab" if "\t" in text else "space" if " " in text else "comma")
     mark = SEPARATORS.get(name, name)
     if not separator:
         limits.check("links", text.count(mark) - 2 * text.count("\n") - text.count(mark * 2) * 2, reading.name)
@@ -36,8 +36,8 @@ def read_adjacency_list(reading: Reading, file: File) -> Graph:
     comment = "#" if file.format == "adjacency list" else "# "
     for _, cells in split_lines(reading, file, comment):
         node, *neighbors = filter(None, cells)
-        graph.nodes[node] = {}
-        graph.links += ((node, other, {}) for other in neighbors)
+        graph.nodes[node := node.removesuffix(":")] = {}  # as in `ada: bo, cy`
+        graph.links += ((node, other.removesuffix(","), {}) for other in neighbors)
     return graph
 
 
@@ -55,12 +55,14 @@ def read_sif(reading: Reading, file: File) -> Graph:
 
 
 def read_members(reading: Reading, file: File) -> pd.DataFrame:
-    """A label and its members. GMT has a description between them."""
+    """A label and its members. GMT has a description between them, and SNAP's communities have no names."""
     lines = split_lines(reading, file, separator="\t" if file.format == "gmt" else "")
+    is_named = file.format != "communities" and reading.given("label_layout") != "groups"
     rows = []
     for number, cells in lines:
         if file.format == "gmt" and len(cells) < 2:
             raise reading.refusal("expected a name, a description and genes, between tabs.", f"line {number}")
-        rows += [(member, cells[0]) for member in cells[1 + (file.format == "gmt") :] if member]
+        label = cells[0].removesuffix(":") if is_named else str(number)
+        rows += [(member, label) for member in cells[is_named + (file.format == "gmt") :] if member]
     reading.layout = {"label_layout": "members", "list_separator": NONE, "id_column": "node"}
     return pd.DataFrame(rows, columns=["node", "label"])
