@@ -3,13 +3,13 @@
 import csv
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 from mlviz.core.dataset import Dataset
 from mlviz.core.errors import DataError
 from mlviz.datasets.dblp import read_dblp
 from mlviz.datasets.download import RemoteFile, fetch, is_present
-from mlviz.datasets.graph_benchmarks import read_cora, read_minesweeper
 from mlviz.io import ReadOptions, read
 
 _NO_LICENSE = "No data license is stated."
@@ -29,6 +29,16 @@ _FILES = _listed_files()
 def _read_as_published(source: Path, labels: Path | None = None) -> Dataset:
     """A benchmark keeps all its features, though in `genbase` some all but name a label."""
     return read(source, labels, options=ReadOptions(keep_columns=("*",)))
+
+
+def _read_and_name(source: Path, feature_noun: str, label_names: tuple[str, ...] = ()) -> Dataset:
+    """For files that only number their features, and maybe their classes."""
+    data = _read_as_published(source)
+    return replace(
+        data,
+        feature_names=[f"{feature_noun} {name}" for name in data.feature_names],
+        label_names=[name.replace("_", " ") for name in label_names or data.label_names],
+    )
 
 
 @dataclass(frozen=True)
@@ -82,14 +92,14 @@ _ENTRIES = (
         "network",
         "Papers that cite each other, with their words and one topic each",
         "McCallum et al. 2000; Sen et al. 2008; this copy by Shchur et al. 2018",
-        reader=read_cora,
+        reader=partial(_read_and_name, feature_noun="word"),
     ),
     Entry(
         "minesweeper",
         "network",
         "A grid of cells, some of them mines, which only the neighbors' clues give away",
         "Platonov et al., ICLR 2023",
-        reader=read_minesweeper,
+        reader=partial(_read_and_name, feature_noun="clue", label_names=("no mine", "mine")),
     ),
     Entry(
         "genbase",
