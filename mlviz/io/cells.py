@@ -32,6 +32,8 @@ def text_of(value: Any) -> str:
         return text if text.isprintable() and "\ufffd" not in text else value.hex()
     if isinstance(value, dict):
         return json.dumps(value, ensure_ascii=False, default=lambda item: np.asarray(item, str).tolist())
+    if isinstance(value, np.ndarray) and value.dtype.kind == "f" and (value % 1).any():
+        return str(value.tolist())  # the quick way, for an embedding
     if isinstance(value, list | set | frozenset | np.ndarray):
         return text_of_list(value)
     if value is None or value is pd.NA or value != value:

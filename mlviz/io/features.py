@@ -10,9 +10,9 @@ import pandas as pd
 from scipy import sparse
 
 from mlviz.core import limits
-from mlviz.core.arrays import Floats, Ints
+from mlviz.core.arrays import Bools, Floats, Ints
 from mlviz.io import headers
-from mlviz.io.cells import factorize, mask, natural_order
+from mlviz.io.cells import NUMBER, factorize, mask, natural_order, split, unsplit_lists
 from mlviz.io.labels import ask_label_columns, named_label_columns, read_labels
 from mlviz.io.node_columns import NODE_ROLES, open_columns, own_rows
 from mlviz.io.parts import Features, Labels, Parts
@@ -22,6 +22,7 @@ from mlviz.io.table import Table
 
 MOST_CATEGORIES = 100
 _KEYS = frozenset({"feature", "attribute", "variable", "word", "term", "token", "property"})
+_VECTOR = r'\[[-+.eE\d,"\s]*\d[."\s]*\]|[-+.eE\d]+(,[-+.eE\d]+){5,}'
 Column: TypeAlias = tuple[str, str, Ints, Floats]
 """A feature's column and name, the rows in which it is not zero, and its values there."""
 
@@ -129,19 +130,48 @@ def _encode(table: Table, columns: list[str]) -> Iterator[Column]:
         missing = table.is_missing(name)
         if missing.all():
             continue
-        if table.share_of_numbers(name) > 0.5:
+        if _holds_vectors(table, name, missing):
+            yield from _from_vectors(table, name, missing)
+        elif table.share_of_numbers(name) > 0.5:
             yield numeric(name, table.numbers(name))
         elif table.share_of_flags(name) == 1:
             yield numeric(name, table.flags(name))
         else:
-            codes, categories = factorize(table.cells[name].mask(missing))
-            # Values that never recur are names or texts, also where some nodes lack one.
-            may_recur = np.count_nonzero(~missing) if headers.word(name) in headers.TEXTS | {"name"} else len(codes)
-            if name in kept or len(categories) <= min(MOST_CATEGORIES, may_recur - 1):
-                table.reading.note(f"the column {name!r} became one 0/1 feature for each of its values.")
-                rows = pd.Series(codes).groupby(codes).indices
-                for code in natural_order(categories):
-                    yield name, f"{name}={categories[code]}", rows[code], np.ones(len(rows[code]))
+            yield from _from_categories(table, name, missing, name in kept)
+
+
+def _holds_vectors(table: Table, name: str, missing: Bools) -> bool:
+    """Equally many numbers in each cell, such as an embedding."""
+    if not re.fullmatch(_VECTOR, table.cells[name].iloc[missing.argmin()]):
+        return False
+    cells = table[name][~missing]
+    return bool(cells.str.fullmatch(_VECTOR).all()) and cells.str.count(NUMBER).nunique() == 1
+
+
+def _from_vectors(table: Table, name: str, missing: Bools) -> Iterator[Column]:
+    with table.reading.parsing(f"numbers, in the column {name!r}"):
+        texts = table[name][~missing].str.replace(r'[\]\[",]', " ", regex=True)
+        vectors = np.array([np.array(text.split(), float) for text in texts])
+    values = np.full((len(missing), vectors.shape[1]), np.nan)
+    values[~missing] = vectors
+    for place, column in enumerate(values.T, 1):
+        yield name, *numeric(f"{name} {place}", column)[1:]
+
+
+def _from_categories(table: Table, name: str, missing: Bools, is_kept: bool) -> Iterator[Column]:
+    codes, cells = factorize(table.cells[name].mask(missing))
+    lists = "".join(unsplit_lists(cells))
+    items = next((split(cells, mark) for mark in "|;" if mark in lists), cells)
+    places, categories = factorize(items)
+    # Values that never recur are names or texts, also where some nodes lack one.
+    may_recur = np.count_nonzero(~missing) if headers.word(name) in headers.TEXTS | {"name"} else len(codes)
+    if is_kept or items is not cells or len(categories) <= min(MOST_CATEGORIES, may_recur - 1):
+        table.reading.note(f"the column {name!r} became one 0/1 feature for each of its values.")
+        in_cell = sparse.csr_array((np.ones(len(items)), (items.index, places)), (len(cells) + 1, len(categories)))
+        has = in_cell[codes].tocsc()  # a missing cell's code, -1, takes the empty last row
+        for place in natural_order(categories):
+            rows = has.indices[has.indptr[place] : has.indptr[place + 1]]
+            yield name, f"{name}={categories[place]}", rows, np.ones(len(rows))
 
 
 def numeric(name: str, values: np.ndarray) -> Column:

@@ -103,7 +103,7 @@ def _resolve_strays(parts: Parts, part: Labels | Features | Rows) -> None:
     if (is_near := (places >= 0) & ~mask(spelling_key(strays).duplicated())).any():
         ways["loose"] = part.ids.copy()
         ways["loose"][strays.index[is_near]] = unmet.array.take(places[is_near])
-        cause = f"{listing(strays[is_near], 1)} is read as another node than {listing(unmet.take(places[is_near]), 1)}."
+        cause = f"{strays[is_near].iloc[0]!r} and {unmet.iloc[places[is_near][0]]!r} are read as different nodes."
         reading.ask(cause, {"They differ": {"match_ids": "exact"}, "They are the same": {"match_ids": "loose"}})
     elif len(strays) == 1 and len(part.ids) > 2 and part.ids.str.fullmatch(r"\d{1,15}").all():
         numbers = part.ids.astype(np.int64)

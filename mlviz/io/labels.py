@@ -1,5 +1,7 @@
 """Labels from a table: names in its cells, or one 0/1 column for each label."""
 
+from itertools import permutations
+
 import numpy as np
 import pandas as pd
 from scipy import sparse
@@ -35,14 +37,10 @@ def read_label_table(table: Table, source: Parts) -> Labels:
         choices = {name: {"label_columns": (name,)} for name in others[:12]}
         raise reading.refusal(f"which of {listing(others, 12)} hold the labels? Set label_columns.", choices=choices)
     ids = table.ids(id_column) if id_column else ids_by_row(table, source)
-    if (
-        id_column
-        and len(columns) == 1
-        and not share_among(ids, source.keys)
-        and _lists_nodes(table, columns[0], source)
-    ):
-        reading.roles = {id_column: "label", columns[0]: "id"}
-        return _from_member_lists(reading, ids, table[columns[0]])
+    for members, names in permutations([id_column, *columns]) if id_column and len(columns) == 1 else ():
+        if not share_among(table.head(names), source.keys) and _lists_nodes(table.head(members), source.keys):
+            reading.roles = {names: "label", members: "id"}
+            return _from_member_lists(reading, table.ids(names), table[members])
     unused = [column for column in others if column not in columns]
     # A list of labels may be short, but a cell that is missing before it would shift another into its place.
     if unused and table.has_header and not table.overflow:
@@ -60,10 +58,12 @@ def read_label_table(table: Table, source: Parts) -> Labels:
     return labels
 
 
-def _lists_nodes(table: Table, column: str, source: Parts) -> bool:
-    """Rows such as `art,ada;bo`: a label and its members."""
-    words = as_text(table.head(column).str.findall(r"""[^][,;|"'\s][^][,;|"']*""").explode())
-    return table.share_of_numbers(column) <= 0.5 and share_among(words, source.keys) > 0.5
+def _lists_nodes(cells: pd.Series, node_ids: pd.Series) -> bool:
+    """Cells such as `ada;bo`, beside a label."""
+    if (whole := share_among(cells, node_ids)) == 1:
+        return False
+    words = as_text(cells.str.findall(r"""[^][,;|"'\s][^][,;|"']*""").explode())
+    return len(words) > len(cells) and share_among(words, node_ids) > max(whole, 0.8)
 
 
 def _from_member_lists(reading: Reading, names: pd.Series, lists: pd.Series) -> Labels:

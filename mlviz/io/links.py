@@ -56,7 +56,7 @@ def _split_targets(table: Table, source: str, target: str) -> None:
     if len(lists):
         name = next(name for name, mark in LIST_SEPARATORS.items() if mark != " " and mark in lists.iloc[0])
         choices = {"It is one id": {"target_separator": NONE}, "A link to each": {"target_separator": name}}
-        table.reading.ask(f"{listing(lists, 1)} is read as one id, but looks like a list.", choices)
+        table.reading.ask(f"{listing(lists[:1])} is read as one id, but looks like a list.", choices)
     if (name := table.reading.given("target_separator") or NONE) != NONE:
         targets = split(table[target], LIST_SEPARATORS.get(name, name))
         table.cells = table.cells.loc[targets.index].assign(**{target: targets.array})

@@ -75,9 +75,7 @@ class ReadOptions:
         "Label names in the cells, 0/1 columns, a label and its members in each row, or only its members.",
         *("names", "columns", "members", "groups"),
     )
-    label_case: str | None = _option(
-        "Whether labels that differ only in case or a final period are one.", "keep", "merge"
-    )
+    label_case: str | None = _option("Whether labels that are spelled almost alike are one.", "keep", "merge")
     list_separator: str | None = _option("What separates the labels in one cell.", *_IN_CELL, is_open=True)
     missing_label: str | None = _option("A word that stands for no label given, such as NA.")
     zero_rows: str | None = _option(

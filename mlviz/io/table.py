@@ -83,12 +83,8 @@ class Table:
         grid = _without_blank_rows(reading, grid)
         grid = grid[[column for column in grid if (grid[column] != "").any()]]
         if reading.prefix == "label_" and widths is not None and (other := headers.member_layout(grid, node_ids)):
-            meanings = {
-                "names": "A node and its labels",
-                "members": "A label and its members",
-                "groups": "Only members",
-            }
-            choices = {meanings[layout]: {"label_layout": layout} for layout in ("names", other)}
+            meaning = "A label and its members" if other == "members" else "The members of one label"
+            choices = {"A node and its labels": {"label_layout": "names"}, meaning: {"label_layout": other}}
             reading.ask("each row is read as a node and its labels, but most of its cells name nodes.", choices)
         start = headers.find_start(grid, node_ids)
         skipped = reading.choose("skip_lines", int(grid.index[start]) - 1 if start else 0)

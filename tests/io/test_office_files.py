@@ -48,9 +48,9 @@ def test_lists_of_authors_are_split_and_titles_are_not(read_text, links_of):
     assert links_of(read_text(papers, member_column="Authors")) == {("ada", "bo"): 2, ("bo", "cy"): 1}
 
 
-def test_lists_that_stay_whole_are_noted(read_text):
+def test_lists_that_stay_whole_are_pointed_out(read_text):
     data = read_text('Name,Friends\nada,"bo, cy"\nbo,cy\n', 'Name,Skills\nada,"ml, db"\nbo,ml;db\n')
-    assert sum("kept whole" in note for note in data.notes) == 2
+    assert sum("kept whole" in note for note in data.notes) == len(data.questions) == 1
 
 
 def test_one_bar_in_a_caption_does_not_make_captions_labels():

@@ -151,10 +151,9 @@ def test_sparse_matrices_in_npz(read_text, links_of):
 
 
 def test_the_benchmarks_in_npz(benchmark_data):
-    for name in "cora", "minesweeper":
-        data, named = mlviz.load(benchmark_data / name / f"{name}.npz"), mlviz.load(name)
-        assert (data.structure_digest, data.questions) == (named.structure_digest, [])
-        assert (data.labels == named.labels).all()
+    for name, classes in ("cora", "labels"), ("minesweeper", "node_labels"):
+        data = mlviz.load(path := benchmark_data / name / f"{name}.npz")
+        assert (data.labels.argmax(axis=1) == np.load(path)[classes]).all() and not data.questions
 
 
 def test_attributes_by_row_number_and_in_long_form(read_text):
@@ -169,6 +168,27 @@ def test_attributes_by_row_number_and_in_long_form(read_text):
 @pytest.mark.parametrize("cell", ["[{'id': 1, 'name': 'é'}]", '{"\\u00e9": true, "b": false}', '["\\u00e9"]'])
 def test_objects_in_a_cell(cell, read_text):
     assert read_text(EDGES, pd.DataFrame({"id": ["ada"], "tags": [cell]})).label_names == ["é"]
+
+
+def test_a_list_with_a_place_for_each_label(read_text, labels_of):
+    assert labels_of(read_text(EDGES, '{"ada": [0, 1, 1], "bo": [1, 0, 0]}')) == {"ada": {"1", "2"}, "bo": {"0"}}
+    assert labels_of(read_text(EDGES, '{"ada": [0, 1], "bo": [1]}')) == {"ada": {"0", "1"}, "bo": {"1"}}
+
+
+def test_vectors_and_lists_among_the_attributes(read_text):
+    nodes = pd.DataFrame({"id": ["ada", "bo"], "vector": list(np.eye(2) / 2), "skills": ["x;y", "y"]})
+    for data in read_text(EDGES, None, nodes), read_text(EDGES, None, nodes.to_csv(index=False)):
+        assert data.feature_names == ["vector 1", "vector 2", "skills=x", "skills=y"]
+        assert data.features[:2].toarray().tolist() == [[0.5, 0, 1, 1], [0, 0.5, 0, 1]]
+
+
+def test_a_nominal_class_in_arff(read_text, labels_of):
+    text = "@relation r\n@attribute a real\n@attribute kind {p,q}\n@data\n1,q\n2,?\n"
+    assert labels_of(read_text(text, label_columns="kind")) == {"1": {"q"}}
+
+
+def test_label_names_beside_a_matrix(labels_of):
+    assert labels_of(mlviz.load(MATRIX, [["p"], [], ["p", "q"]])) == {"0": {"p"}, "2": {"p", "q"}}
 
 
 def test_open_files_can_be_given_again(tmp_path):
@@ -193,6 +213,8 @@ def test_windows_1251(read_text):
         ("e.net", "*Vertices 99000000\n", "nodes; the limit"),
         ("e.sif", "a pp b\nb pp\n", "line 2: expected a node"),
         ("e.arff", ARFF[:-14], "line 9: this is not a row"),
+        ("e.csv", "version https://git-lfs.github.com/spec/v1\noid sha256:4d\nsize 9\n", "not downloaded"),
+        ("e.dot", "digraph G {\n a -> b\n}\n", "save it as GraphML"),
         ("e.gmt", "set\tabout\ta\tb\n", "Give it as labels"),
     ],
 )

@@ -34,6 +34,9 @@ def test_awkward_files_that_are_refused(case, message):
     "text",
     [
         "ada,bo,2\nbo,cy,1.5\ncy,di,1",
+        "```csv\nada,bo,2\nbo,cy,1.5\ncy,di,1\n```\n",
+        '{"nodes": [{"id": "ada"}], "links": [{"source": "ada", "target": "bo", "value": 2}, '
+        '{"source": "bo", "target": "cy", "value": 1.5}, {"source": "di", "target": "cy", "value": 1}]}',
         "ada;bo;2\rbo;cy;1,5\rcy;di;1\r",
         "sep=|\nSOURCE|TARGET|WEIGHT\nada|bo|2\nbo|cy|1.5\ncy|di|1\n",
         "  ada   bo 2\n% a remark\nbo\tcy  1.5 \n\ncy di 1\n",
@@ -59,6 +62,8 @@ def test_ways_to_write_links(text, read_text, links_of):
         "ada,ml\nada,db\nbo,ml\ndi,ir\n",
         "Mitarbeiter;Themen\nada;ml, db\nbo;ml\ndi;ir\n",
         "Label,Node\nml,ada\ndb,ada\nml,bo\nir,di\n",
+        "topic,members\nml,ada;bo\ndb,ada\nir,di\n",
+        '{"ml": ["ada", "bo"], "db": ["ada"], "ir": ["di"]}',
         "ada ml db\nbo ml\ncy\ndi ir\n",
         "node,labels\nada,ml,db\nbo,ml\ndi,ir\n",
         "node,label 1,label 2\nada,ml,db\nbo,ml,\ndi,ir,\ncy,N/A,\n",
