@@ -22,6 +22,7 @@ _BELOW_MLVIZ = {
     "figures.results": "figures.result_charts",
     "figures.sweeps": "figures.sweep_charts",
     "graph.neighborhoods": "graph.row_graphs",
+    "io.export": "io",
     "loading": "datasets.loading",
     "methods.arithmetic": "methods.relational.vote_step",
     "methods.blend.evidence": "methods.blend.model",

@@ -11,7 +11,7 @@ from sklearn.metrics import f1_score
 
 import mlviz
 from mlviz.evaluation.settings import Settings
-from mlviz.io.excel_export import table_xlsx
+from mlviz.io.exports.excel_files import table_xlsx
 from mlviz.methods.registry import METHODS
 from mlviz.prediction import queues
 from mlviz.prediction.cross_check import cross_check

@@ -1,6 +1,12 @@
-"""Reading the files that people have, and writing results. `docs/data.md` describes the formats."""
+"""Reading the files that people have, and writing results. `docs/data.md` describes the formats.
 
-from mlviz.io.export import graph_file, labels_csv, links_csv, table_csv, write_whole
+A file goes from bytes (`files`) through its format (`formats`) to a table (`tables`), whose columns get roles
+(`roles`). The parts that this gives are joined by id (`joining`). `reading` records what was assumed on the way.
+"""
+
+from mlviz.io.exports.csv_files import labels_csv, links_csv, table_csv
+from mlviz.io.exports.graph_files import graph_file
+from mlviz.io.exports.saving import check_writable, write_whole
 from mlviz.io.files import Upload
 from mlviz.io.node_table import read_node_table
 from mlviz.io.options import OPTIONS, Option, ReadOptions
@@ -16,6 +22,7 @@ __all__ = [
     "ReadOptions",
     "Setting",
     "Upload",
+    "check_writable",
     "graph_file",
     "labels_csv",
     "links_csv",

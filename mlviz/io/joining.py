@@ -10,10 +10,10 @@ from scipy import sparse
 from mlviz.core import limits
 from mlviz.core.arrays import Ints, Sparse
 from mlviz.core.dataset import ONE_LABEL, Dataset
-from mlviz.io.cells import TEXT, as_text, mask, natural_order, positions, share_among, spelling_key
 from mlviz.io.leaks import without_leaks
 from mlviz.io.parts import Features, Labels, Links, Parts, Rows
 from mlviz.io.reading import Reading, listing
+from mlviz.io.tables.cells import TEXT, as_text, mask, natural_order, positions, share_among, spelling_key
 from mlviz.io.text_features import with_text_features
 
 

@@ -10,9 +10,9 @@ from scipy import sparse
 from scipy.special import gammaln
 
 from mlviz.core.arrays import Bools, Floats, Ints, Sparse
-from mlviz.io.cells import positions
 from mlviz.io.parts import Features, Labels, Parts
 from mlviz.io.reading import listing
+from mlviz.io.tables.cells import positions
 
 MOST_NODES = 5000
 """Known nodes that are compared, spread evenly over all."""

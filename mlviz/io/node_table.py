@@ -5,11 +5,11 @@ from typing import Any
 
 import pandas as pd
 
-from mlviz.io.cells import as_text, mask, positions
 from mlviz.io.files import file_name, is_file, open_file
 from mlviz.io.options import ReadOptions
 from mlviz.io.reading import Reading
-from mlviz.io.tabular import read_table
+from mlviz.io.tables.cells import as_text, mask, positions
+from mlviz.io.tables.opening import read_table
 
 _ID_COLUMNS = "id", "node", "node_id", "node id"
 

@@ -8,8 +8,8 @@ import pandas as pd
 from scipy import sparse
 
 from mlviz.core.arrays import Bools, Sparse
-from mlviz.io.cells import as_text
 from mlviz.io.reading import Reading
+from mlviz.io.tables.cells import as_text
 
 
 @dataclass

@@ -11,7 +11,7 @@ from mlviz.core.errors import DataError, Question
 from mlviz.io.options import NONE, ReadOptions
 from mlviz.io.reader import NO_OPTIONS, Job
 from mlviz.io.reading import Setting
-from mlviz.io.tabular import read_table
+from mlviz.io.tables.opening import read_table
 
 _ID_OPTIONS = {"source": "id_column", "labels": "label_id_column", "attributes": "attribute_id_column"}
 

@@ -13,22 +13,22 @@ from scipy import sparse
 
 from mlviz.core.dataset import Dataset
 from mlviz.core.errors import DataError, Question, QuestionWarning
-from mlviz.io import features, matrices, variables
-from mlviz.io.adjacency import read_adjacency
-from mlviz.io.cells import as_text
 from mlviz.io.files import File, file_name, is_file, open_file
 from mlviz.io.formats import arff, excel, gexf, gml, graphml, line_lists, matlab, matrix_market, npz, pajek, svmlight
 from mlviz.io.formats.json import label_lists, read_node_link
-from mlviz.io.graphs import Graph, read_graph
 from mlviz.io.joining import join
-from mlviz.io.kinds import choose_kind
-from mlviz.io.labels import read_label_table
-from mlviz.io.links import read_links
-from mlviz.io.memberships import read_memberships
 from mlviz.io.options import NONE, ReadOptions
 from mlviz.io.parts import Features, Labels, Links, Parts
 from mlviz.io.reading import Reading, listing
-from mlviz.io.tabular import read_table
+from mlviz.io.roles import features, matrices, variables
+from mlviz.io.roles.adjacency import read_adjacency
+from mlviz.io.roles.graphs import Graph, read_graph
+from mlviz.io.roles.kinds import choose_kind
+from mlviz.io.roles.labels import read_label_table
+from mlviz.io.roles.links import read_links
+from mlviz.io.roles.memberships import read_memberships
+from mlviz.io.tables.cells import as_text
+from mlviz.io.tables.opening import read_table
 
 NO_OPTIONS = ReadOptions()
 _PREFIXES = {"source": "", "labels": "label_", "attributes": "attribute_"}

@@ -10,7 +10,7 @@ import pandas as pd
 from mlviz import io
 from mlviz.core.dataset import Dataset
 from mlviz.core.errors import DataError
-from mlviz.io.excel_export import table_xlsx
+from mlviz.io.exports.excel_files import table_xlsx
 from mlviz.prediction.predict import node_columns
 from mlviz.prediction.review import Review
 

@@ -9,7 +9,7 @@ import pandas as pd
 
 from mlviz.core.arrays import Bools, Floats, Ints
 from mlviz.evaluation.settings import Settings
-from mlviz.io.hand_over import ACCEPTED, CORRECTED, GIVEN, PREDICTED, UNREACHED
+from mlviz.io.roles.hand_over import ACCEPTED, CORRECTED, GIVEN, PREDICTED, UNREACHED
 from mlviz.prediction.predict import Prediction, predict_with
 from mlviz.projects.history import History, Verdict, labels_of, same_labels
 

@@ -15,7 +15,7 @@ from mlviz.core import limits
 from mlviz.core.arrays import Bools, Sparse
 from mlviz.core.dataset import Dataset
 from mlviz.core.errors import DataError, Question
-from mlviz.io.cells import TEXT
+from mlviz.io.tables.cells import TEXT
 from mlviz.projects.database import Damaged, Database
 
 _TEXT_LISTS = "node_ids", "label_names", "feature_names", "notes", "text_columns"

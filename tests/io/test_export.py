@@ -1,5 +1,6 @@
 import csv
 import io
+from dataclasses import replace
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -27,6 +28,30 @@ def test_graph_file(format, parse, read_text, links_of):
     assert graph.nodes["<b>"] == {"label": "<b>", "predicted": "x|y", "score": 0.5}
     assert (graph["<b>"]["c"]["cluster"], graph["a"]["c"]["cluster"]) == (7, 8)
     assert links_of(read_text(content)) == links_of(data)
+
+
+@pytest.mark.parametrize(("format", "parse"), [("graphml", nx.read_graphml), ("gexf", nx.read_gexf)])
+def test_graph_files_carry_attributes_and_positions(format, parse, read_text):
+    data = read_text("a,b\n", None, 'id,age,zip,"x & y"\na,30,007,"p\n""q"""\nb,,010,\n')
+    one, other = parse(io.BytesIO(graph_file(replace(data, coordinates=np.eye(2)), format))).nodes.values()
+    assert (one["age"], one["zip"], one["x & y"]) == (30, "007", 'p\n"q"') and "age" not in other
+    one, other = (node["viz"]["position"] if format == "gexf" else node for node in (one, other))
+    assert one["x"] > other["x"] and one["y"] < other["y"]
+
+
+def test_features_without_a_table_are_written_by_name(read_text):
+    features = np.array([[1, 1, 0.5], [0, 0, 0]])
+    data = replace(read_text("a,b\n"), features=features, feature_names=["cast: Ada", "cast: Bo", "size"])
+    nodes = nx.read_graphml(io.BytesIO(graph_file(data, "graphml"))).nodes
+    assert dict(nodes) == {"a": {"label": "a", "cast": "Ada|Bo", "size": 0.5}, "b": {"label": "b", "size": 0}}
+
+
+def test_a_read_only_file_is_not_replaced(tmp_path):
+    write_whole(target := tmp_path / "out.csv", b"old")
+    target.chmod(0o444)
+    with pytest.raises(DataError, match=r"out\.csv: it is read-only"):
+        write_whole(target, b"new")
+    assert target.read_bytes() == b"old"
 
 
 def test_gexf_has_only_what_its_schema_allows(read_text):

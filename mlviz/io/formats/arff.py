@@ -17,14 +17,14 @@ from scipy import sparse
 
 from mlviz.core import limits
 from mlviz.core.arrays import Floats
-from mlviz.io.cells import NO, TEXT, YES, as_text
-from mlviz.io.features import Column, numeric, stack
 from mlviz.io.files import File, decode
 from mlviz.io.formats.xml_files import parse
 from mlviz.io.options import NONE
 from mlviz.io.parts import Labels, Parts, Rows, row_numbers
 from mlviz.io.reading import SAMPLE_ROWS, Reading, listing
-from mlviz.io.table import choose_label_columns
+from mlviz.io.roles.features import Column, numeric, stack
+from mlviz.io.tables.cells import NO, TEXT, YES, as_text
+from mlviz.io.tables.table import choose_label_columns
 
 _QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
 _TOKEN = re.compile(rf"{_QUOTED}|%.*|[{{}}]|[^\s,{{}}%]+")

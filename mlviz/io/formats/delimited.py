@@ -13,11 +13,12 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from mlviz.core import limits
-from mlviz.io.cells import TEXT, clean
 from mlviz.io.files import File, decode
 from mlviz.io.options import SEPARATORS
 from mlviz.io.reading import Reading
-from mlviz.io.table import Table
+from mlviz.io.tables.cells import TEXT, clean
+from mlviz.io.tables.grids import table_in
+from mlviz.io.tables.table import Table
 
 # A mark with no space after it may start a hashtag, and a lone quote may close a cell.
 _COMMENT = r'(?m)^[ \t]*((#+|%+|//)( [^"\n]*("[^"\n]*"[^"\n]*)*)?|```\w*)$'
@@ -27,7 +28,7 @@ _ODD_QUOTES = r'(?m)^[^"\n]*"([^"\n]*"[^"\n]*")*[^"\n]*$'
 def read_delimited(reading: Reading, file: File, node_ids: pd.Series | None) -> Table:
     _check_size(reading, file.content)
     grid, widths = _read_grid(reading, decode(reading, file))
-    return Table.from_grid(reading, grid, node_ids, widths)
+    return table_in(reading, grid, node_ids, widths)
 
 
 def _check_size(reading: Reading, content: bytes) -> None:

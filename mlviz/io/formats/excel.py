@@ -10,9 +10,9 @@ import pandas as pd
 from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from mlviz.core import limits
-from mlviz.io.cells import as_text
 from mlviz.io.files import File
 from mlviz.io.reading import Reading
+from mlviz.io.tables.cells import as_text
 
 _SHEET_NAMES = {"": "edge|link|network|data", "label_": "label|node", "attribute_": "attribute|feature|node"}
 _FILLED_CELL = re.compile(rb'<(?:\w+:)?c (?:[^>]* )?r="([A-Z]+)(\d+)"[^>]*(?<!/)>')

@@ -4,8 +4,8 @@ from typing import Any
 
 from mlviz.io.files import File
 from mlviz.io.formats.xml_files import parse, typed
-from mlviz.io.graphs import Graph
 from mlviz.io.reading import Reading
+from mlviz.io.roles.graphs import Graph
 
 
 def read_gexf(reading: Reading, file: File) -> Graph:

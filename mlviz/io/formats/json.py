@@ -7,10 +7,10 @@ from typing import Any
 import pandas as pd
 
 from mlviz.core import limits
-from mlviz.io.cells import text_of
 from mlviz.io.files import File, decode
-from mlviz.io.graphs import Graph
 from mlviz.io.reading import Reading
+from mlviz.io.roles.graphs import Graph
+from mlviz.io.tables.cells import text_of
 
 _AS_WRITTEN: dict[str, Any] = {"parse_int": str, "parse_float": str}
 

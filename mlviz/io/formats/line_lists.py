@@ -10,9 +10,9 @@ import pandas as pd
 
 from mlviz.core import limits
 from mlviz.io.files import File, decode
-from mlviz.io.graphs import Graph
 from mlviz.io.options import NONE, SEPARATORS
 from mlviz.io.reading import Reading
+from mlviz.io.roles.graphs import Graph
 
 
 def split_lines(

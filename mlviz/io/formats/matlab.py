@@ -13,7 +13,7 @@ from mlviz.core import limits
 from mlviz.io.files import File
 from mlviz.io.parts import Parts
 from mlviz.io.reading import Reading
-from mlviz.io.variables import read_variables
+from mlviz.io.roles.variables import read_variables
 
 _COPIER = Path(__file__).with_name("matlab_copy.py")
 

@@ -13,7 +13,7 @@ from mlviz.core import limits
 from mlviz.io.files import File
 from mlviz.io.parts import Parts
 from mlviz.io.reading import Reading
-from mlviz.io.variables import read_arrays
+from mlviz.io.roles.variables import read_arrays
 
 
 def load_lone_matrix(reading: Reading, file: File) -> Any:

@@ -4,8 +4,8 @@ import re
 
 from mlviz.core import limits
 from mlviz.io.files import File, decode
-from mlviz.io.graphs import Graph
 from mlviz.io.reading import Reading
+from mlviz.io.roles.graphs import Graph
 
 _SECTIONS = ("*network", "*vertices", "*arcs", "*edges", "*arcslist", "*edgeslist", "*matrix")
 _WORD = re.compile(r'"([^"]*)"|(\S+)')

@@ -7,9 +7,9 @@ import numpy as np
 
 from mlviz.core import limits
 from mlviz.io.files import File, decode
-from mlviz.io.matrices import matrix_features, with_zero_rows
 from mlviz.io.parts import Labels, Parts, row_numbers
 from mlviz.io.reading import Reading
+from mlviz.io.roles.matrices import matrix_features, with_zero_rows
 
 _SVMLIGHT_LINE = re.compile(r"\s*([-+\d.,]+(\s+|$))?((qid|\d+):[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?(\s+|$))*(#.*)?")
 

@@ -3,9 +3,9 @@
 import numpy as np
 from scipy import sparse
 
-from mlviz.io.cells import as_text, is_number, positions
 from mlviz.io.parts import Links, Parts
-from mlviz.io.table import Table
+from mlviz.io.tables.cells import as_text, is_number, positions
+from mlviz.io.tables.table import Table
 
 
 def is_adjacency(table: Table) -> bool:

@@ -7,10 +7,10 @@ import pandas as pd
 from scipy import sparse
 
 from mlviz.core import limits
-from mlviz.io.features import checked
-from mlviz.io.labels import guess_unlabeled
 from mlviz.io.parts import Features, Labels, Links, Parts, row_numbers
 from mlviz.io.reading import Reading
+from mlviz.io.roles.features import checked
+from mlviz.io.roles.labels import guess_unlabeled
 
 
 def read_matrix(reading: Reading, matrix: Any, first_id: int, n_nodes: int = 0) -> Parts:

@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from mlviz.io import headers
-from mlviz.io.cells import mask, positions, share_among
 from mlviz.io.parts import Parts, row_numbers
-from mlviz.io.table import Table
+from mlviz.io.tables import headers
+from mlviz.io.tables.cells import mask, positions, share_among
+from mlviz.io.tables.table import Table
 
 FEWEST_SERIAL_NUMBERS = 10
 

@@ -8,12 +8,12 @@ from scipy import sparse
 
 from mlviz.core import limits
 from mlviz.core.arrays import Floats, Ints
-from mlviz.io import headers
-from mlviz.io.cells import factorize, is_number, mask, share_among, split, unsplit_lists
 from mlviz.io.options import LIST_SEPARATORS, NONE
 from mlviz.io.parts import Links
 from mlviz.io.reading import listing
-from mlviz.io.table import Table
+from mlviz.io.tables import headers
+from mlviz.io.tables.cells import factorize, is_number, mask, share_among, split, unsplit_lists
+from mlviz.io.tables.table import Table
 
 _LIKE_A_TIME = r"(19|20)\d\d|\d{9,13}"
 _DATE = r"(\d{4}-\d\d-\d\d|\d\d?[./]\d\d?[./]\d{4})($|[ T])"

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 from mlviz.io.options import NONE
 
 if TYPE_CHECKING:
-    from mlviz.io.table import Table
+    from mlviz.io.tables.table import Table
 
 
 def _links(source: str, target: str, weight: str = NONE) -> dict[str, Any]:

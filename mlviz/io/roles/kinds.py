@@ -1,11 +1,11 @@
 """Guessing whether a table's rows are links or things with features."""
 
-from mlviz.io import headers
-from mlviz.io.adjacency import is_adjacency
-from mlviz.io.cells import positions
-from mlviz.io.labels import named_label_columns
-from mlviz.io.node_columns import holds_sentences
-from mlviz.io.table import Table
+from mlviz.io.roles.adjacency import is_adjacency
+from mlviz.io.roles.labels import named_label_columns
+from mlviz.io.roles.node_columns import holds_sentences
+from mlviz.io.tables import headers
+from mlviz.io.tables.cells import positions
+from mlviz.io.tables.table import Table
 
 
 def choose_kind(table: Table, with_labels: bool) -> str:

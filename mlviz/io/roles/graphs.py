@@ -9,16 +9,16 @@ from scipy import sparse
 
 from mlviz.core import limits
 from mlviz.core.arrays import Bools, Floats
-from mlviz.io import headers
-from mlviz.io.cells import as_text
-from mlviz.io.features import read_features
-from mlviz.io.labels import ask_label_columns, is_caption, named_label_columns, read_labels
-from mlviz.io.links import read_weights
-from mlviz.io.node_columns import NODE_ROLES, open_columns, own_rows
 from mlviz.io.options import NONE
 from mlviz.io.parts import Labels, Links, Parts
 from mlviz.io.reading import Reading, listing
-from mlviz.io.table import Table
+from mlviz.io.roles.features import read_features
+from mlviz.io.roles.labels import ask_label_columns, is_caption, named_label_columns, read_labels
+from mlviz.io.roles.links import read_weights
+from mlviz.io.roles.node_columns import NODE_ROLES, open_columns, own_rows
+from mlviz.io.tables import headers
+from mlviz.io.tables.cells import as_text
+from mlviz.io.tables.table import Table
 
 _VIEW_STATES = ("selected", "hidden", "visible", "fixed", "locked", "expanded", "known", "bipartite")
 """Yes-or-no attributes that programs keep for themselves."""

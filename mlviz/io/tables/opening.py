@@ -6,9 +6,10 @@ import pandas as pd
 
 from mlviz.io.files import File
 from mlviz.io.formats import delimited, excel, gaf, json, line_lists, parquet
-from mlviz.io.hand_over import without_predictions
 from mlviz.io.reading import Reading
-from mlviz.io.table import Table
+from mlviz.io.roles.hand_over import without_predictions
+from mlviz.io.tables.grids import table_in
+from mlviz.io.tables.table import Table
 
 _ADVICE = {
     "pickle": "pickles are not read, since they can run code. Save the data as CSV, Parquet or .npz.",
@@ -37,7 +38,7 @@ def _read_table(reading: Reading, source: Any, node_ids: pd.Series | None) -> Ta
     if source.format == "text":
         return delimited.read_delimited(reading, source, node_ids)
     if source.format == "excel":
-        return Table.from_grid(reading, excel.read_sheet(reading, source), node_ids)
+        return table_in(reading, excel.read_sheet(reading, source), node_ids)
     if source.format in _FRAMES:
         return Table.from_frame(reading, _FRAMES[source.format](reading, source))
     if source.format in _MEMBER_LISTS:

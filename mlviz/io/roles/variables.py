@@ -7,12 +7,19 @@ import numpy as np
 import pandas as pd
 
 from mlviz.core import limits
-from mlviz.io import headers
-from mlviz.io.cells import as_text
-from mlviz.io.matrices import edge_links, is_edge_list, matrix_entries, matrix_features, matrix_labels, matrix_links
 from mlviz.io.options import NONE
 from mlviz.io.parts import Parts, Rows, row_numbers
 from mlviz.io.reading import Reading, listing
+from mlviz.io.roles.matrices import (
+    edge_links,
+    is_edge_list,
+    matrix_entries,
+    matrix_features,
+    matrix_labels,
+    matrix_links,
+)
+from mlviz.io.tables import headers
+from mlviz.io.tables.cells import as_text
 
 _EDGE_LISTS = ("edge_index", "edges")
 _USUAL = {

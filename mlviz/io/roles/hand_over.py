@@ -1,7 +1,7 @@
 """mlviz's own hand-over file, read so that a prediction does not turn into a known label."""
 
-from mlviz.io.cells import TEXT, mask
-from mlviz.io.table import Table
+from mlviz.io.tables.cells import TEXT, mask
+from mlviz.io.tables.table import Table
 
 STATUSES = GIVEN, PREDICTED, ACCEPTED, CORRECTED, UNREACHED = "given", "predicted", "accepted", "corrected", "unreached"
 _BOOKKEEPING = ["confidence", "status", "bulk"]

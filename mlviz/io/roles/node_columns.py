@@ -2,11 +2,11 @@
 
 import pandas as pd
 
-from mlviz.io import headers
 from mlviz.io.options import NONE
 from mlviz.io.parts import Rows
 from mlviz.io.reading import listing
-from mlviz.io.table import Table
+from mlviz.io.tables import headers
+from mlviz.io.tables.table import Table
 
 NODE_ROLES = ("id", "name", "label", "feature", "text", "ignored")
 MOST_KEPT_CELLS = 20_000_000

@@ -11,14 +11,14 @@ from scipy import sparse
 
 from mlviz.core import limits
 from mlviz.core.arrays import Bools, Floats, Ints
-from mlviz.io import headers
-from mlviz.io.cells import NUMBER, factorize, mask, natural_order, split, unsplit_lists
-from mlviz.io.labels import ask_label_columns, named_label_columns, read_labels
-from mlviz.io.node_columns import NODE_ROLES, open_columns, own_rows
 from mlviz.io.parts import Features, Labels, Parts
 from mlviz.io.reading import Reading, listing
-from mlviz.io.row_ids import distinct_ids, ids_by_row, item_column, node_column
-from mlviz.io.table import Table
+from mlviz.io.roles.labels import ask_label_columns, named_label_columns, read_labels
+from mlviz.io.roles.node_columns import NODE_ROLES, open_columns, own_rows
+from mlviz.io.roles.row_ids import distinct_ids, ids_by_row, item_column, node_column
+from mlviz.io.tables import headers
+from mlviz.io.tables.cells import NUMBER, factorize, mask, natural_order, split, unsplit_lists
+from mlviz.io.tables.table import Table
 
 MOST_CATEGORIES = 100
 _KEYS = frozenset({"feature", "attribute", "variable", "word", "term", "token", "property"})

@@ -11,15 +11,14 @@ import pandas as pd
 
 from mlviz.core import limits
 from mlviz.core.arrays import Bools, Floats
-from mlviz.io import headers, layouts
-from mlviz.io.cells import MISSING, NUMBER, TEXT, as_text, flags, mask
 from mlviz.io.options import NONE
 from mlviz.io.parts import row_numbers
 from mlviz.io.reading import SAMPLE_ROWS, Reading, listing, matching
+from mlviz.io.tables import layouts
+from mlviz.io.tables.cells import MISSING, NUMBER, TEXT, as_text, flags, mask
 
 _LIKE_A_NUMBER = r"[-+−]?[.,]?\d[\d.,' ]*([eE][-+]?\d+)?"
 _DOTTED = r"\d+(\.\d+){2,}"  # a date or an address, unless its dots group thousands
-_TOTAL = r"(?i)((grand )?totals?|sum|summe|gesamt):?"
 _LONG_TEXT = 100
 _UNIT = "[%$€£¥]"
 # How thousands are grouped, for each decimal mark.
@@ -71,55 +70,9 @@ class Table:
         if frame.empty:
             raise reading.refusal("the table has no rows.")
         has_header = not isinstance(frame.columns, pd.RangeIndex)
-        names = _distinct(as_text(frame.columns).tolist() if has_header else [""] * frame.shape[1])
+        names = distinct_names(as_text(frame.columns).tolist() if has_header else [""] * frame.shape[1])
         cells = {name: _text(column) for name, (_, column) in zip(names, frame.items(), strict=True)}
-        return cls(reading, _without_blank_rows(reading, pd.DataFrame(cells)), has_header, index=index)
-
-    @classmethod
-    def from_grid(
-        cls, reading: Reading, grid: pd.DataFrame, node_ids: pd.Series | None, widths: pd.Series | None = None
-    ) -> "Table":
-        """Find the table in the cells of a sheet, or of a text file whose lines have `widths` cells."""
-        grid = _without_blank_rows(reading, grid)
-        grid = grid[[column for column in grid if (grid[column] != "").any()]]
-        if reading.prefix == "label_" and widths is not None and (other := headers.member_layout(grid, node_ids)):
-            meaning = "A label and its members" if other == "members" else "The members of one label"
-            choices = {"A node and its labels": {"label_layout": "names"}, meaning: {"label_layout": other}}
-            reading.ask("each row is read as a node and its labels, but most of its cells name nodes.", choices)
-        start = headers.find_start(grid, node_ids)
-        skipped = reading.choose("skip_lines", int(grid.index[start]) - 1 if start else 0)
-        grid = grid.loc[skipped + 1 :]
-        separator = reading.settings.get(reading.option_name("separator"))
-        has_commas = separator is not None and separator.value == "comma"
-        if len(grid) and reading.given("header") is not False and headers.lacks_corner(grid, node_ids, has_commas):
-            reading.note("the header is one cell short, so the first column is taken as row names.")
-            grid = grid.copy()
-            grid.iloc[0] = ["", *grid.iloc[0, :-1]]
-        has_header = not grid.empty and reading.choose("header", headers.is_header(grid, node_ids))
-        if len(grid) <= has_header:
-            raise reading.refusal("the file has no rows of data.")
-        names, body = (grid.iloc[0].tolist(), grid.iloc[1:]) if has_header else ([""] * grid.shape[1], grid)
-        width = headers.usual_width([names] if has_header else grid.head(200).to_numpy().tolist())
-        if has_header:
-            # Files that were joined end to end repeat their header.
-            alike = body[mask(body.iloc[:, 0] == names[0])]
-            if len(repeats := alike.index[(alike == names).all(axis=1)]) and len(repeats) < len(body):
-                reading.count(len(repeats), "repeated header", "skipped")
-                body = body.drop(repeats)
-        if len(body) > 2 and re.fullmatch(_TOTAL, word := body.iloc[-1, 0]) and (body.iloc[:, 0] == word).sum() == 1:
-            choices = {"It is data": {"total_row": "keep"}, "Leave it out": {"total_row": "skip"}}
-            reading.ask(f"the last row, {word!r}, is read as data.", choices)
-            body = body if reading.choose("total_row", "keep") == "keep" else body[:-1]
-        short = body.index[:0]
-        if widths is not None:
-            short = widths.index[widths <= grid.columns[width - 1]]
-            short = short[short.isin(body.index)] if len(short) else short
-        if 0 < len(short) < len(body) and reading.given("short_rows") == "skip":
-            reading.count(len(short), "short row", "left out")
-            body = body.drop(short)
-        places = (grid.columns - grid.columns[0] + 1).tolist()
-        unit = "row" if widths is None else "line"
-        return cls(reading, body.set_axis(_distinct(names), axis=1), has_header, width, unit, None, places, short)
+        return cls(reading, without_blank_rows(reading, pd.DataFrame(cells)), has_header, index=index)
 
     def __getitem__(self, column: str) -> pd.Series:
         if self.is_bulky(column):
@@ -290,7 +243,7 @@ def _text(column: pd.Series) -> pd.Series:
     return cells if texts.str.len().max() > _LONG_TEXT else cells.astype(TEXT)
 
 
-def _distinct(names: list[str]) -> list[str]:
+def distinct_names(names: list[str]) -> list[str]:
     distinct: dict[str, None] = {}
     for position, name in enumerate(names, 1):
         name = name or f"column {position}"
@@ -300,7 +253,7 @@ def _distinct(names: list[str]) -> list[str]:
     return list(distinct)
 
 
-def _without_blank_rows(reading: Reading, grid: pd.DataFrame) -> pd.DataFrame:
+def without_blank_rows(reading: Reading, grid: pd.DataFrame) -> pd.DataFrame:
     starts_blank = grid[mask(grid.iloc[:, 0] == "")]
     blank = starts_blank.index[(starts_blank == "").all(axis=1)]
     if len(blank) == len(grid):

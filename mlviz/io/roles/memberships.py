@@ -9,13 +9,13 @@ from scipy import sparse
 from mlviz.core import limits
 from mlviz.core.arrays import Ints, Sparse
 from mlviz.core.wording import counted
-from mlviz.io.cells import as_text, factorize, mask
-from mlviz.io.label_lists import ask_about_separator
-from mlviz.io.links import choose_pair
 from mlviz.io.options import LIST_SEPARATORS, NONE
 from mlviz.io.parts import Links
 from mlviz.io.reading import Reading, listing
-from mlviz.io.table import Table
+from mlviz.io.roles.label_lists import ask_about_separator
+from mlviz.io.roles.links import choose_pair
+from mlviz.io.tables.cells import as_text, factorize, mask
+from mlviz.io.tables.table import Table
 
 _LIST_MARK = "[;|\n]"
 _PROJECTED = "links made by a projection"

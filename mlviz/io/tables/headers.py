@@ -7,7 +7,7 @@ from itertools import pairwise
 
 import pandas as pd
 
-from mlviz.io.cells import MISSING, NO, YES, as_text, is_number, share_among
+from mlviz.io.tables.cells import MISSING, NO, YES, as_text, is_number, share_among
 
 
 def _words(text: str) -> frozenset[str]:

@@ -9,9 +9,9 @@ from typing import Any
 
 import pandas as pd
 
-from mlviz.io.cells import as_text, mask, share_among, split, text_of
 from mlviz.io.options import LIST_SEPARATORS, NONE
 from mlviz.io.reading import Reading, listing
+from mlviz.io.tables.cells import as_text, mask, share_among, split, text_of
 
 # Lists of JSON, Python, NumPy and R, which no label's name looks like.
 _PLAINLY_A_LIST = r"""(?s)\[\s*(["'\d].*)?\]|\{["'].*\}|c\(["'\d].*\)|\((["']|\d+,).*\)"""

@@ -8,15 +8,24 @@ from scipy import sparse
 
 from mlviz.core import limits
 from mlviz.core.arrays import Floats, Sparse
-from mlviz.io import headers
-from mlviz.io.cells import as_text, factorize, mask, natural_order, positions, share_among, spelling_key, unsplit_lists
-from mlviz.io.label_lists import split_cells
-from mlviz.io.node_columns import NODE_ROLES, open_columns, own_rows
 from mlviz.io.options import NONE
 from mlviz.io.parts import Labels, Parts
 from mlviz.io.reading import Reading, listing
-from mlviz.io.row_ids import ids_by_row, node_column
-from mlviz.io.table import Table
+from mlviz.io.roles.label_lists import split_cells
+from mlviz.io.roles.node_columns import NODE_ROLES, open_columns, own_rows
+from mlviz.io.roles.row_ids import ids_by_row, node_column
+from mlviz.io.tables import headers
+from mlviz.io.tables.cells import (
+    as_text,
+    factorize,
+    mask,
+    natural_order,
+    positions,
+    share_among,
+    spelling_key,
+    unsplit_lists,
+)
+from mlviz.io.tables.table import Table
 
 MOSTLY_DISTINCT = 0.6
 _BOOKKEEPING = ("timeset", "Interval", *headers.ROW_NUMBERS)

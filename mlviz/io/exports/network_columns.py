@@ -1,0 +1,54 @@
+"""A network's links and attributes, as columns to write."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+
+from mlviz.core.arrays import Floats, Ints
+from mlviz.core.dataset import Dataset
+from mlviz.core.errors import DataError
+from mlviz.graph.links import link_ends, slot_rows
+from mlviz.io.tables.cells import TEXT, mask
+
+MOST_FEATURE_COLUMNS = 200
+_PLAIN_NUMBER = r"(-?(0|[1-9]\d{0,14})(\.\d+)?)?"
+
+
+def links_of(dataset: Dataset) -> tuple[Ints, Ints, Floats]:
+    """Each link's ends and weight."""
+    if (graph := dataset.adjacency) is None:
+        raise DataError(f"{dataset.name} is a feature table, and has no links to write.")
+    return *link_ends(graph), graph.data[slot_rows(graph) < graph.indices]
+
+
+def node_attributes(dataset: Dataset) -> Iterator[tuple[str, pd.Series]]:
+    """The node table's own cells, and then the features that they do not cover."""
+    rows = pd.DataFrame() if dataset.rows is None else dataset.rows
+    for name, cells in rows.items():
+        text = cells.astype(TEXT)
+        is_numeric = text.str.fullmatch(_PLAIN_NUMBER).all()  # but 007 stays as it is
+        text = text.mask(mask(text == ""))
+        yield name, pd.to_numeric(text) if is_numeric else text
+    yield from _features(dataset, set(rows))
+
+
+def _features(dataset: Dataset, written: set[str]) -> Iterator[tuple[str, pd.Series]]:
+    """Features such as `cast: Ada` and `cast: Bo` become one list. A bag of many others is left out."""
+    if dataset.features is None:
+        return
+    groups: defaultdict[str, dict[int, str]] = defaultdict(dict)
+    for feature in range(dataset.n_features - dataset.n_text_features):
+        column, *value = re.split(": |=", dataset.feature_name(feature), maxsplit=1)
+        groups[column][feature] = "".join(value)
+    if len(groups.keys() - written) > MOST_FEATURE_COLUMNS:
+        return
+    for column in (column for column in groups if column not in written):
+        block, values = dataset.features[:, list(groups[column])], np.array(list(groups[column].values()), object)
+        if values.all() and (block.data == 1).all():
+            lists = np.split(values[block.indices], block.indptr[1:-1])
+            yield column, pd.Series(["|".join(each) or None for each in lists], dtype=TEXT)
+        elif len(values) == 1:
+            yield dataset.feature_name(*groups[column]), pd.Series(block.toarray().ravel())

@@ -1,0 +1,1 @@
+"""Rows and columns of text, whichever format they came in."""

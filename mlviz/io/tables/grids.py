@@ -1,0 +1,81 @@
+"""Finding the table in the cells of a sheet or a text file: below its titles, and without its totals."""
+
+import re
+
+import pandas as pd
+
+from mlviz.io.reading import Reading
+from mlviz.io.tables import headers
+from mlviz.io.tables.cells import mask
+from mlviz.io.tables.table import Table, distinct_names, without_blank_rows
+
+_TOTAL = r"(?i)((grand )?totals?|sum|summe|gesamt):?"
+
+
+def table_in(
+    reading: Reading, grid: pd.DataFrame, node_ids: pd.Series | None, widths: pd.Series | None = None
+) -> Table:
+    """`node_ids` are the ids that rows may start with. `widths` is how many cells each line of a text file has."""
+    grid = without_blank_rows(reading, grid)
+    grid = grid[[column for column in grid if (grid[column] != "").any()]]
+    if reading.prefix == "label_" and widths is not None:
+        _ask_about_members(reading, grid, node_ids)
+    grid = _from_first_row(reading, grid, node_ids)
+    has_header = not grid.empty and reading.choose("header", headers.is_header(grid, node_ids))
+    if len(grid) <= has_header:
+        raise reading.refusal("the file has no rows of data.")
+    names = grid.iloc[0].tolist() if has_header else [""] * grid.shape[1]
+    width = headers.usual_width([names] if has_header else grid.head(200).to_numpy().tolist())
+    body = _without_total(reading, _without_repeated(reading, names, grid.iloc[1:]) if has_header else grid)
+    short = body.index[:0] if widths is None else widths.index[widths <= grid.columns[width - 1]]
+    short = short[short.isin(body.index)] if len(short) else short
+    if 0 < len(short) < len(body) and reading.given("short_rows") == "skip":
+        reading.count(len(short), "short row", "left out")
+        body = body.drop(short)
+    return Table(
+        reading,
+        body.set_axis(distinct_names(names), axis=1),
+        has_header,
+        width,
+        unit="row" if widths is None else "line",
+        places=(grid.columns - grid.columns[0] + 1).tolist(),
+        short=short,
+    )
+
+
+def _ask_about_members(reading: Reading, grid: pd.DataFrame, node_ids: pd.Series | None) -> None:
+    if layout := headers.member_layout(grid, node_ids):
+        meaning = "A label and its members" if layout == "members" else "The members of one label"
+        choices = {"A node and its labels": {"label_layout": "names"}, meaning: {"label_layout": layout}}
+        reading.ask("each row is read as a node and its labels, but most of its cells name nodes.", choices)
+
+
+def _from_first_row(reading: Reading, grid: pd.DataFrame, node_ids: pd.Series | None) -> pd.DataFrame:
+    start = headers.find_start(grid, node_ids)
+    grid = grid.loc[reading.choose("skip_lines", int(grid.index[start]) - 1 if start else 0) + 1 :]
+    separator = reading.settings.get(reading.option_name("separator"))
+    has_commas = separator is not None and separator.value == "comma"
+    if len(grid) and reading.given("header") is not False and headers.lacks_corner(grid, node_ids, has_commas):
+        reading.note("the header is one cell short, so the first column is taken as row names.")
+        grid = grid.copy()
+        grid.iloc[0] = ["", *grid.iloc[0, :-1]]
+    return grid
+
+
+def _without_repeated(reading: Reading, header: list[str], body: pd.DataFrame) -> pd.DataFrame:
+    """Files that were joined end to end repeat their header."""
+    alike = body[mask(body.iloc[:, 0] == header[0])]
+    repeats = alike.index[(alike == header).all(axis=1)]
+    if not 0 < len(repeats) < len(body):
+        return body
+    reading.count(len(repeats), "repeated header", "skipped")
+    return body.drop(repeats)
+
+
+def _without_total(reading: Reading, body: pd.DataFrame) -> pd.DataFrame:
+    word = body.iloc[-1, 0]
+    if len(body) < 3 or not re.fullmatch(_TOTAL, word) or (body.iloc[:, 0] == word).sum() > 1:
+        return body
+    choices = {"It is data": {"total_row": "keep"}, "Leave it out": {"total_row": "skip"}}
+    reading.ask(f"the last row, {word!r}, is read as data.", choices)
+    return body if reading.choose("total_row", "keep") == "keep" else body[:-1]
