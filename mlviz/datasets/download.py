@@ -20,6 +20,16 @@ class RemoteFile:
     url: str
 
 
+class DownloadError(DataError):
+    """A failed download, with the files that can be saved by hand instead."""
+
+    def __init__(self, cause: str, targets: dict[str, Path]) -> None:
+        super().__init__(f"{cause} Save by hand:" + "".join(f"\n  {url} as {path}" for url, path in targets.items()))
+        self.cause = cause
+        self.targets = targets
+        """Where each address's file belongs."""
+
+
 def data_folder() -> Path:
     import pooch
 
@@ -55,8 +65,8 @@ def fetch(files: list[RemoteFile]) -> list[Path]:
             store.fetch(file.path, downloader=partial(_download, file))
         except (OSError, ValueError) as error:
             wanted = [file, *(later for later in files[position + 1 :] if not is_present(later))]
-            steps = "".join(f"\n  {each.url} as {folder / each.path}" for each in wanted)
-            raise DataError(f"Cannot download {file.path}: {_cause(error, target)}. Save by hand:{steps}") from error
+            cause = f"Cannot download {file.path}: {_cause(error, target)}."
+            raise DownloadError(cause, {each.url: folder / each.path for each in wanted}) from error
     return [folder / file.path for file in files]
 
 

@@ -1,9 +1,10 @@
 """A cross-validated run that is kept, to compare with others and to go back to."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from typing import Any
 
 from mlviz.core.dataset import Dataset
+from mlviz.core.errors import DataError
 from mlviz.core.parameters import Value
 from mlviz.evaluation.experiments import cross_validate
 from mlviz.evaluation.metrics import METRICS
@@ -45,4 +46,6 @@ class PinnedRun:
 
     @classmethod
     def of_json(cls, stored: dict[str, Any]) -> "PinnedRun":
+        if stored.keys() != {each.name for each in fields(cls)}:
+            raise DataError("A pinned run is stored in a form that this version of mlviz does not know.")
         return cls(**{**stored, "saved": SavedSettings.of_json(stored["saved"], "A pinned run")})

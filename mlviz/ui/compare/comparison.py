@@ -61,7 +61,7 @@ def show() -> None:
     job = job_for("comparison", request) or start_job(
         "comparison", Job(request, partial(_run, data, methods, runs, own.split), total)
     )
-    job.controls("folds")
+    job.controls("fold")
     if warning := next(filter(None, (cap_warning(run.setup(data)) for run in runs if not own.split)), None):
         st.info(f"{warning} More folds leave more.")
     for caveat in caveats(data, methods, current.settings, own.split):

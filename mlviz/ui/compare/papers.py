@@ -6,11 +6,12 @@ import pandas as pd
 import streamlit as st
 
 from mlviz import io
+from mlviz.core.errors import DataError
 from mlviz.evaluation.published import TABLES
 from mlviz.evaluation.reproduce import Reproduction, reproduce
 from mlviz.ui.shared import controls
 from mlviz.ui.shared.jobs import Job, job_for, start_job
-from mlviz.ui.shared.text import frame_table
+from mlviz.ui.shared.text import frame_table, refusal
 from mlviz.ui.shared.widgets import download
 
 
@@ -26,23 +27,30 @@ def show() -> None:
     )
     help = "Run these tables, which takes from seconds to a minute or two each."
     if st.button("Reproduce", type="primary", disabled=not names, help=help):
-        start_job(
-            "reproduction",
-            Job[Reproduction](names, lambda done: map(reproduce, names[len(done) :]), len(names)),
-        )
-    st.code(" ".join(["mlviz reproduce", *names]), "bash")
+        start_job("reproduction", Job(names, lambda done: map(_attempt, names[len(done) :]), len(names)))
+    st.code(" ".join(["mlviz reproduce", *names]), "bash", wrap_lines=True)
     if not (job := job_for("reproduction", names)):
         return
-    job.controls("tables")
-    for name, rerun in zip(names, job.finished, strict=False):
-        st.subheader(rerun.table.title, anchor=False)
-        st.caption(rerun.caption)
-        frame_table(rerun.side_by_side())
-        figures = pd.DataFrame(map(asdict, rerun.figures)).assign(decision=rerun.rule)
-        download(
-            f"{name} as CSV",
-            io.table_csv(figures),
-            f"mlviz-{name}.csv",
-            "The figures above, with deviations.",
-        )
+    job.controls("table")
+    for name, outcome in zip(names, job.finished, strict=False):
+        st.subheader(TABLES[name].title, anchor=False)
+        if isinstance(outcome, DataError):
+            st.error(refusal(outcome))
+        else:
+            _show_table(name, outcome)
     job.advance()
+
+
+def _attempt(name: str) -> Reproduction | DataError:
+    """A table whose data cannot be had must not hold up the others."""
+    try:
+        return reproduce(name)
+    except DataError as error:
+        return error
+
+
+def _show_table(name: str, rerun: Reproduction) -> None:
+    st.caption(rerun.caption)
+    frame_table(rerun.side_by_side())
+    figures = pd.DataFrame(map(asdict, rerun.figures)).assign(decision=rerun.rule)
+    download(f"{name} as CSV", io.table_csv(figures), f"mlviz-{name}.csv", "The figures above, with deviations.")

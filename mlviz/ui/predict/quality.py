@@ -41,5 +41,5 @@ def expected_quality(method: Method, settings: Settings) -> tuple[Job[HeldOutFol
         if checked != edits:
             help = "These figures and the doubted labels are from before your latest edits."
             st.button("Check again", on_click=st.session_state.__setitem__, args=(key, list(edits)), help=help)
-        job.controls("folds")
+        job.controls("fold")
     return job, check

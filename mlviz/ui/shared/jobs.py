@@ -7,6 +7,10 @@ from typing import Any, Generic, TypeVar
 
 import streamlit as st
 
+from mlviz.core.errors import DataError
+from mlviz.core.wording import counted
+from mlviz.ui.shared.text import refusal
+
 T = TypeVar("T")
 
 SLICE_SECONDS = 0.7
@@ -21,15 +25,20 @@ class Job(Generic[T]):
     total: int
     finished: list[T] = field(default_factory=list)
     running: bool = True
+    failure: str = ""
+    """Why it stopped by itself, as Markdown."""
     _rest: Iterator[T] | None = None
 
     def controls(self, noun: str) -> None:
-        """The progress bar, with Stop or Go on."""
+        """The progress bar, with Stop or Go on. `noun` names one item."""
         if len(self.finished) == self.total:
             st.empty()
             return
-        with st.container(horizontal=True, vertical_alignment="center"):
-            text = f"{'Running' if self.running else 'Stopped'}: {len(self.finished):,} of {self.total:,} {noun}"
+        place = st.container()
+        if self.failure and not self.running:
+            place.error(self.failure)
+        with place.container(horizontal=True, vertical_alignment="center"):
+            text = f"{'Running' if self.running else 'Stopped'}: {len(self.finished):,} of {counted(self.total, noun)}"
             st.progress(len(self.finished) / self.total, text)
             label, help = (
                 ("Stop", "Stop here, and keep the results so far.") if self.running else ("Go on", "Run the rest.")
@@ -42,14 +51,17 @@ class Job(Generic[T]):
             return
         # Taken out while in use: a generator that is interrupted is dead, and must be made again.
         rest, self._rest = self._rest or self.resume(list(self.finished)), None
+        self.failure = ""
         deadline = time.monotonic() + SLICE_SECONDS
         try:
             while len(self.finished) < self.total and time.monotonic() < deadline:
                 self.finished.append(next(rest))
+            self._rest = rest
+        except (DataError, MemoryError) as error:
+            self.running, self.failure = False, refusal(error)
         except Exception:
             self.running = False
             raise
-        self._rest = rest
         st.rerun()
 
 

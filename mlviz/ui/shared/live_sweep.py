@@ -50,7 +50,7 @@ def live_sweep(key: str, sweep: Sweep, metric: Metric, height: int = 420) -> Job
 
     figure = sweep_figure(sweep, grid, metric, tuple(values.values()) if is_on_chart else None, height)
     show_chart(figure, chart_key, on_select=on_click, selection_mode="points")
-    job.controls("cells")
+    job.controls("cell")
     rule = "threshold" if THRESHOLD.name in sweep.axes else rule_text(setup)
     now = values_text(values) if is_on_chart else f"the {setup[DECISION]} rule, which is not on this chart"
     st.caption(

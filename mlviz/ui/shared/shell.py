@@ -12,7 +12,7 @@ from mlviz.core import progress
 from mlviz.core.errors import DataError
 from mlviz.ui.shared import address, launch, sidebar, state
 from mlviz.ui.shared.slider import report_drawn
-from mlviz.ui.shared.text import plain
+from mlviz.ui.shared.text import plain, refusal
 
 QUIET_SECONDS = 0.5  # quicker work shows no bar
 UPDATE_SECONDS = 0.15
@@ -70,7 +70,5 @@ def refusals() -> Iterator[None]:
     """Show a refusal where it arises, and go on with the rest of the page."""
     try:
         yield
-    except DataError as error:
-        st.error(plain(str(error)))
-    except MemoryError:
-        st.error("There is not enough memory for this. Try smaller data, or fewer clusters.")
+    except (DataError, MemoryError) as error:
+        st.error(refusal(error))

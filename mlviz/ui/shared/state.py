@@ -19,6 +19,7 @@ from mlviz.projects.project import Project, file_name_for
 from mlviz.projects.shelf import SERVED_VARIABLE, Shelf, is_key
 from mlviz.ui.shared.browser_id import browser_id
 from mlviz.ui.shared.recipes import Origin
+from mlviz.ui.shared.text import refusal
 
 DEFAULT_DATA = "world"
 UNNAMED_DATA = "films"  # what a link without `data` has always meant
@@ -107,7 +108,7 @@ class Session:
         try:
             yield
         except DataError as error:
-            self.notices.append(str(error))
+            self.notices.append(refusal(error))
 
     def switch_to(self, choice: str) -> None:
         """Make other data, or the project with this key, current. If it cannot be loaded, nothing changes."""
@@ -166,7 +167,7 @@ class Session:
         except DataError as error:
             if not self.has_own_data:
                 self.switch_to(UNNAMED_DATA)
-                self.notices.append(f"{error} Showing {UNNAMED_DATA} instead.")
+                self.notices += [refusal(error), f"Showing {UNNAMED_DATA} instead."]
         values = {name: text for name, text in parameters.items() if name.rpartition(".")[2] in PARAMETERS}
         view = {name: text for name, text in parameters.items() if name not in (*values, "data", "project")}
         is_opening = self.project and self.choice != before

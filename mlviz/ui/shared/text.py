@@ -9,6 +9,8 @@ import pandas as pd
 import streamlit as st
 
 from mlviz.core.arrays import Bools
+from mlviz.core.errors import DataError
+from mlviz.datasets.download import DownloadError
 from mlviz.figures.palette import Palette
 
 
@@ -16,11 +18,31 @@ class Html(str):
     """Markup made here, which needs no further escaping."""
 
 
+class Markdown(str):
+    """Markdown made here, which needs no further escaping."""
+
+
+# Emoji codes, arrows and bare addresses are found after unescaping, so an empty element parts them. An
+# invisible character would do too, but it would be copied with the text.
+_REPLACED = re.compile(r"(?<=:)(?=\S)|(?<=@)|(?<=-)(?=[->])|(?<=<)(?=[-=])|(?<=[>~])(?==)|(?<=www)(?=\.)", re.I)
+_NOTHING = ":small[]"
+
+
 def plain(text: str) -> str:
     """Markdown that shows `text` as it is."""
-    # Emoji codes, arrows and bare addresses are found after unescaping, so an invisible joiner breaks them.
-    text = re.sub(r"(:(?=\S)|@|-(?=[->])|<(?=[-=])|>(?==)|~(?==)|www(?=\.))", "\\1\u2060", text)
-    return re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", text)
+    if isinstance(text, Markdown):
+        return text
+    return _NOTHING.join(re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", piece) for piece in _REPLACED.split(text))
+
+
+def refusal(error: DataError | MemoryError) -> Markdown:
+    """Why something was not done. The files of a failed download are listed as links."""
+    if isinstance(error, MemoryError):
+        return Markdown("There is not enough memory for this. Try smaller data, or fewer clusters.")
+    if not isinstance(error, DownloadError):
+        return Markdown(plain(str(error)))
+    files = (f"- [{plain(url)}]({url}) as `` {path} ``" for url, path in error.targets.items())
+    return Markdown("\n".join([f"{plain(error.cause)} Save by hand, and then try again:", *files]))
 
 
 def tag(name: str, *content: str, **attributes: str) -> Html:

@@ -1,0 +1,100 @@
+"""The Compare page."""
+
+import io
+import sys
+import threading
+from functools import partial
+from http.server import HTTPServer, SimpleHTTPRequestHandler
+from urllib.parse import urlencode
+
+import numpy as np
+import pandas as pd
+import pytest
+from playwright.sync_api import expect
+
+import mlviz
+from benchmarks.browser import control, server, settle
+from mlviz.datasets.catalog import CATALOG
+from tests.browser.actions import cells, click_row, download, press, unfold
+
+DASHBOARD_WITH_MIRROR = """
+import sys
+from dataclasses import replace
+from streamlit.web.cli import main
+from mlviz.datasets import catalog
+catalog._FILES[:] = [replace(file, url=f"{sys.argv[1]}/{file.path}") for file in catalog._FILES]
+main(["run", "app.py"])
+"""
+
+
+def test_a_comparison_stops_goes_on_and_exports_what_the_library_gives(visit):
+    page = visit("compare?methods=scrn,prior&fractions=0.1&folds=3")
+    exported = pd.read_csv(io.BytesIO(download(page, "CSV")))
+    expected = mlviz.results_table(mlviz.evaluate(mlviz.load("films"), "scrn,prior", folds=3))
+    numbers = [name for name in expected if "f1" in name]
+    pd.testing.assert_frame_equal(exported[numbers], expected[numbers])
+    assert cells(page, "leads")["Prior"][-1] == "✓ real"
+    assert rb"\begin{tabular}" in download(page, "LaTeX")
+
+    page.goto(page.url.replace("scrn", "edgecluster").replace("folds=3", "folds=100"))
+    press(page, "Stop", page.get_by_test_id("stMain"))  # Streamlit's toolbar has a Stop of its own
+    expect(page.get_by_text("Stopped:")).to_be_visible()
+    expect(press(page, "Go on").get_by_text("Stopped:")).to_have_count(0)
+    assert len(cells(page, "results")) == 3
+
+
+def test_ones_own_split_and_scores_are_compared_and_a_mistake_opens_its_node(visit, tmp_path):
+    data, rng = mlviz.load("airlines"), np.random.default_rng(0)
+    files = {"split": tmp_path / "split.csv", "scores": tmp_path / "mine.csv"}
+    roles = np.where(rng.random(data.n_nodes) < 0.3, "train", "test")
+    pd.DataFrame({"id": data.node_ids, "set": roles}).to_csv(files["split"], index=False)
+    scores = pd.DataFrame((data.labels + 3 * rng.random(data.labels.shape)) / 4, data.node_ids, data.label_names)
+    scores.sample(frac=1, random_state=0).to_csv(files["scores"], index_label="id")
+
+    page = unfold(visit("compare?data=airlines&methods=wvrn&folds=2"), "Your own split and scores")
+    for role, file in files.items():
+        page.locator(f"[class*=st-key-own_{role}] input[type=file]").set_input_files(file)
+        expect(page.get_by_role("button", name=file.name).locator("visible=true")).to_be_visible()
+    expect(page.locator("table.leads")).to_contain_text("mine")
+    results = mlviz.evaluate(data, {"wvRN": "wvrn", "mine": files["scores"]}, split=files["split"])
+    shown = cells(settle(page), "results")
+    for result in results:
+        assert shown[result.method.title][shown["Method"].index("Micro-F1 ↑")] == f"{result.mean('micro_f1'):.3f}"
+
+    third = page.get_by_test_id("glide-cell-0-2").text_content()
+    expect(control(page, "mistake").locator(".mlviz-name")).not_to_have_text(third)
+    expect(control(click_row(page, 2), "mistake").locator(".mlviz-name")).to_have_text(third)
+    expect(control(page, "mistake")).to_contain_text("wvRN predicts")
+
+
+@pytest.fixture
+def mirror(benchmark_data, tmp_path):
+    """The address of a server on loopback that has genbase's files, and no others."""
+    (folder := tmp_path / "served").mkdir()
+    (folder / "genbase").symlink_to(benchmark_data.resolve() / "genbase")
+    with HTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=folder)) as files:
+        threading.Thread(target=files.serve_forever, args=[0.01]).start()
+        yield f"http://127.0.0.1:{files.server_port}"
+        files.shutdown()
+
+
+def test_a_failed_download_lists_its_files_and_the_next_table_runs(visit, mirror, tmp_path, monkeypatch):
+    monkeypatch.setenv("MLVIZ_DATA", str(tmp_path / "my_data"))
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    with server([sys.executable, "-c", DASHBOARD_WITH_MIRROR, mirror]) as dashboard:
+        page = press(visit(f"{dashboard.url}/compare?compare=The+papers'+tables&tables=scrn-5,an-2"), "Reproduce")
+        expect(page.locator("table.mlviz-table")).to_contain_text("0.992")
+        expect(page.get_by_text("Running:")).to_have_count(0)
+        missing, paths = page.get_by_test_id("stAlert").get_by_role("listitem"), [f.path for f in CATALOG["dblp"].files]
+        assert missing.all_inner_texts() == [f"{mirror}/{path} as {tmp_path / 'my_data' / path}" for path in paths]
+        addresses = missing.get_by_role("link").evaluate_all("links => links.map(link => link.href)")
+        assert addresses == [f"{mirror}/{path}" for path in paths]
+    assert CATALOG["genbase"].is_downloaded
+
+
+def test_a_refusal_shows_a_users_text_exactly(visit):
+    text = "a:smile: :red[b] www.c.org d@e.org http://f.org/_g_ -> <= -- *h* $i$ :material/home: ~=j~"
+    shown = (
+        visit(f"compare?{urlencode({'data': 'toy', 'methods': 'prior', 'beta': text})}").get_by_test_id("stAlert").first
+    )
+    assert text in shown.text_content() and not shown.get_by_role("link").count()
