@@ -3,11 +3,12 @@
 import streamlit as st
 
 from mlviz.ui.learn import LESSONS
+from mlviz.ui.learn.answers import kept_answers
 from mlviz.ui.shared import controls
 from mlviz.ui.shared.state import remember
 from mlviz.ui.shared.text import page_heading
 
-answered: dict[int, int] = st.session_state.setdefault("answered", {})
+answers = kept_answers()
 numbers = list(range(1, len(LESSONS) + 1))
 with st.sidebar:
     number = controls.choose(
@@ -18,7 +19,10 @@ with st.sidebar:
         widget=st.radio,
         format_func=lambda each: f"{each}\\. {LESSONS[each - 1].title}",
     )
-    st.progress(len(answered) / len(LESSONS), f"{len(answered)} of {len(LESSONS)} questions answered")
+    n_answered = sum(answers.to(each) is not None for each in LESSONS)
+    st.progress(n_answered / len(LESSONS), f"{n_answered} of {len(LESSONS)} questions answered")
+    help = "This browser keeps your answers. Clear them to be asked again."
+    st.button("Clear my answers", on_click=answers.clear, disabled=not n_answered, help=help)
 lesson = LESSONS[number - 1]
 
 page_heading(f"{number}\\. {lesson.title}", "Predict first, then try it.")
@@ -29,20 +33,17 @@ with words:
     knobs = st.container()
     with st.container(border=True, key="question"):
         st.markdown(f"**{lesson.question}**")
-        if number not in answered:
-            for index, choice in enumerate(lesson.choices):
+        if not (said := answers.to(lesson)):
+            for choice in lesson.choices:
                 help = "Make this your prediction, and see the answer."
-                st.button(choice, on_click=answered.__setitem__, args=(number, index), help=help, width="stretch")
+                st.button(choice, on_click=answers.give, args=(lesson, choice), help=help, width="stretch")
         else:
             answer = lesson.answer()
             right = lesson.choices[answer.choice]
-            if answered[number] == answer.choice:
+            if said == right:
                 st.success(f"Right: {right}.", icon=":material/check:")
             else:
-                st.warning(
-                    f"You said: {lesson.choices[answered[number]]}. The answer: **{right}**.",
-                    icon=":material/close:",
-                )
+                st.warning(f"You said: {said}. The answer: **{right}**.", icon=":material/close:")
             st.markdown(answer.explanation)
             if number < len(LESSONS):
                 st.button(

@@ -1,7 +1,10 @@
 """A small graph drawn by hand, and its spelling in a link."""
 
+import struct
+from base64 import b32decode, b32encode
 from dataclasses import dataclass
 from typing import Any
+from zlib import crc32
 
 import numpy as np
 
@@ -13,6 +16,14 @@ from mlviz.graph.links import from_links
 LABELS = ("A", "B", "C")
 MOST_NODES = 40
 GRID = 100  # positions are whole numbers from -GRID to GRID, which keeps links short
+DAMAGED = "The graph in this link is damaged, perhaps cut short."
+
+_MARK = "g"  # starts the present spelling, and no released one
+_NODE, _LINK = struct.Struct("bbBB"), struct.Struct("BB")
+
+
+def is_released_spelling(text: str) -> bool:
+    return "~" in text
 
 
 @dataclass(frozen=True)
@@ -38,16 +49,32 @@ class Sketch:
         except (TypeError, ValueError):
             is_valid = False
         if not is_valid:
-            raise DataError("The graph in this link is damaged, perhaps cut short.")
-        return sketch
+            raise DataError(DAMAGED)
+        return cls(tuple((x, y, bits, hidden if bits else 0) for x, y, bits, hidden in sketch.nodes), sketch.links)
 
     @classmethod
     def parse(cls, text: str) -> "Sketch":
-        nodes, _, links = text.partition("~")
-        return cls.of(*([row.split(".") for row in part.split("_") if row] for part in (nodes, links)))
+        """Read what `str` gives, or the released spelling: rows of numbers, as in `0.0.1.0_40.0.2.0~0.1`."""
+        if is_released_spelling(text):
+            if text.endswith("_"):
+                raise DataError(DAMAGED)
+            return cls.of(*([row.split(".") for row in part.split("_") if row] for part in text.split("~", 1)))
+        code = text.removeprefix(_MARK)
+        try:
+            content = b32decode(code + "=" * (-len(code) % 8), casefold=True)[:-4]
+            first_link = 1 + content[0] * _NODE.size
+            sketch = cls.of(_NODE.iter_unpack(content[1:first_link]), _LINK.iter_unpack(content[first_link:]))
+        except (ValueError, IndexError, struct.error):
+            raise DataError(DAMAGED) from None
+        if str(sketch) != text:
+            raise DataError(DAMAGED)
+        return sketch
 
     def __str__(self) -> str:
-        return "~".join("_".join(".".join(map(str, row)) for row in rows) for rows in (self.nodes, self.links))
+        """Only letters and digits, at which no chat program ends a link, and with a checksum in case one does."""
+        rows = (*(_NODE.pack(*node) for node in self.nodes), *(_LINK.pack(*link) for link in self.links))
+        content = bytes([len(self.nodes)]) + b"".join(rows)
+        return _MARK + b32encode(content + crc32(content).to_bytes(4)).decode().rstrip("=").lower()
 
     def dataset(self) -> Dataset:
         nodes, (first, second) = (

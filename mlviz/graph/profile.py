@@ -23,6 +23,8 @@ class Homophily:
     chance: Floats
     """The same, were links rewired at random with every degree kept."""
     n_links: int
+    noise: float = 0.0
+    """The standard deviation of `strength` among as many random links."""
 
     @property
     def strength(self) -> float:
@@ -34,13 +36,15 @@ class Homophily:
     def verdict(self) -> str:
         if self.n_links < FEWEST_LINKS_TO_JUDGE:
             return "Too few links join two labeled nodes to tell whether links will help here."
+        if abs(self.strength) < 2 * self.noise:
+            return "Linked nodes share labels within noise of chance, so neighbors' votes are unlikely to help here."
         if self.strength >= 0.15:
             return "Linked nodes share labels well above chance, so links are likely to help here."
         if self.strength >= 0.03:
             return "Linked nodes share labels a little above chance, so links may help here, but modestly."
         if self.strength <= -0.03:
             return "Linked nodes share labels less often than by chance, so neighbors' votes would mislead here."
-        return "Linked nodes share labels hardly above chance, so neighbors' votes are unlikely to help here."
+        return "Linked nodes share labels about as often as by chance, so neighbors' votes are unlikely to help here."
 
 
 def homophily(data: Dataset, graph: Sparse) -> Homophily:
@@ -48,7 +52,16 @@ def homophily(data: Dataset, graph: Sparse) -> Homophily:
     links, labels = graph[known][:, known].sign(), sparse.csr_array(data.labels[known], dtype=float)
     ends_with_label = labels.T @ links.sum(axis=1)
     agreeing = (links @ labels).multiply(labels).sum(axis=0)
-    return Homophily(agreeing / np.maximum(ends_with_label, 1), ends_with_label / max(links.nnz, 1), links.nnz // 2)
+    chance, n_links = ends_with_label / max(links.nnz, 1), links.nnz // 2
+    together = labels.T @ labels.multiply(links.sum(axis=1)[:, None] / max(links.nnz, 1))
+    return Homophily(agreeing / np.maximum(ends_with_label, 1), chance, n_links, _noise(together, chance, n_links))
+
+
+def _noise(together: Sparse, chance: Floats, n_links: int) -> float:
+    """With C the labels' covariance at a link's end, one random link's agreement deviates by ‖C‖ / trace(C)."""
+    squares = together.power(2).sum() - 2 * chance @ (together @ chance) + (chance @ chance) ** 2
+    trace = chance @ (1 - chance)
+    return float(np.sqrt(max(squares, 0) / n_links) / trace) if trace else 0.0
 
 
 def components(graph: Sparse) -> Ints:

@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-from benchmarks.browser import control, move_slider
+from benchmarks.browser import control, move_slider, settle
 from mlviz.ui.learn import LESSONS
 from tests.browser.actions import Graph, cells, press, select, switch, unfold
 
@@ -14,6 +14,7 @@ CONTROLS = [
     lambda page: select(page, "lesson_feature_similarity", "ghi"),
     lambda page: move_slider(page, "lines_lam", 1),
     lambda page: select(page, "lesson_decision", "true-count"),
+    lambda page: move_slider(page, "evidence_homophily", 0),
 ]
 
 
@@ -37,6 +38,10 @@ def test_a_student_completes_every_lesson(visit):
         if lesson is not LESSONS[-1]:
             press(page, "Next lesson")
     expect(page.get_by_text("8 of 8 questions answered")).to_be_visible()
+    page.reload()
+    expect(page.get_by_text("8 of 8 questions answered")).to_be_visible()
+    press(page, "Clear my answers").reload()
+    expect(settle(page).get_by_text("0 of 8 questions answered")).to_be_visible()
 
 
 def test_a_graph_is_drawn_undone_and_handed_out(visit):
@@ -58,7 +63,7 @@ def test_a_graph_is_drawn_undone_and_handed_out(visit):
     assert graph.read("scene.sketch") == drawn
 
     def wvrn_vote(page):
-        return [float(cell) for cell in cells(switch(page, "sandbox_worked", "wvRN"), "worksheet")["Vote V"][1:]]
+        return [float(cell) for cell in cells(switch(page, "sandbox_worked", "wvRN"), "worksheet")["Vote M"][1:]]
 
     graph.click(1)
     assert wvrn_vote(page) == [0.5, 0.5, 0]

@@ -66,3 +66,10 @@ def test_homophily_is_newmans_assortativity_for_single_labels(strength, verdict)
     found = homophily(data, data.adjacency)
     assert found.strength == pytest.approx(nx.attribute_assortativity_coefficient(graph, "group"))
     assert verdict in found.verdict
+
+
+def test_the_noise_of_homophily_is_its_deviation_over_random_networks():
+    networks = [mlviz.generate(n_nodes=150, n_labels=3, homophily=0, degree=5, seed=seed) for seed in range(100)]
+    found = [homophily(data, data.adjacency) for data in networks]
+    assert np.mean([each.noise for each in found]) == pytest.approx(np.std([each.strength for each in found]), rel=0.2)
+    assert sum("within noise" in each.verdict for each in found) >= 90

@@ -1,5 +1,7 @@
 """A lesson's answer is computed, so these hold its wording to what the methods really do."""
 
+import re
+
 import pytest
 
 from mlviz.ui.learn import LESSONS
@@ -19,3 +21,26 @@ ANSWERS = [
 @pytest.mark.parametrize(("lesson", "expected"), list(zip(LESSONS, ANSWERS, strict=True)), ids=range(1, 9))
 def test_the_computed_answer_is_the_one_that_the_lesson_explains(lesson, expected):
     assert lesson.choices[lesson.answer().choice] == expected
+
+
+def scoreboard(page):
+    """The first row's figures, with a star on those in bold."""
+    (table,) = (each.proto.body for each in page.get("html") if "scoreboard" in each.proto.body[:80])
+    cells = re.findall(r"<td([^>]*)>(.*?)</td>", table.split("</tr>")[1])
+    return [text + "*" * ("strong" in attributes) for attributes, text in cells]
+
+
+def test_random_links_are_called_chance_and_nobody_wins(open_page):
+    page = open_page("learn", view={"lesson_homophily": "0.0"})
+    assert any("within noise of chance" in caption.value for caption in page.caption)
+    assert "*" not in "".join(scoreboard(page))
+
+
+@pytest.mark.parametrize(("lesson", "winners"), [("1", [True, False]), ("8", [False, False, True])])
+def test_a_lead_that_a_lesson_rests_on_is_more_than_noise(open_page, lesson, winners):
+    assert ["*" in figure for figure in scoreboard(open_page("learn", view={"lesson": lesson}))] == winners
+
+
+@pytest.mark.parametrize(("name", "view"), [("learn", {"lesson": "5"}), ("sandbox", {})])
+def test_the_bridge_sets_scrn_apart(open_page, name, view):
+    assert [figure.rstrip("*") for figure in scoreboard(open_page(name, view=view))[:2]] == ["1.000", "0.667"]

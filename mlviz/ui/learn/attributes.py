@@ -18,7 +18,8 @@ MIDDLING, RANDOM_LINKS = 0.5, 0.0
 
 
 def _trials(homophily: float) -> list[Trial]:
-    data = generate(n_nodes=400, n_labels=3, overlap=0, homophily=homophily, degree=6)
+    # With fewer nodes, the lead of both together is often within noise.
+    data = generate(n_nodes=900, n_labels=3, overlap=0, homophily=homophily, degree=6)
     return [single_trial(data, method, Settings({"labeled": 0.3})) for method in find_methods(EVIDENCE.values())]
 
 
@@ -29,7 +30,7 @@ def _show(controls: DeltaGenerator, below: DeltaGenerator) -> None:
     show_runs("evidence", [trials[list(EVIDENCE).index(drawn)]], 470)
     playbacks = play_all(trials)
     headline(playbacks, ["accuracy"])
-    st.caption("Synthetic data: each node has one group, and four words, about half of them drawn from its group's.")
+    st.caption("Synthetic data: each node is in one group and uses four words. About half are typical of its group.")
     with below:
         node_panel("evidence", whole_graph(trials[0].answers), trials, playbacks)
 

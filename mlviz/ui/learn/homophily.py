@@ -5,6 +5,8 @@ from streamlit.delta_generator import DeltaGenerator
 
 from mlviz.datasets.generator import HOMOPHILY, generate
 from mlviz.evaluation.experiments import Trial
+from mlviz.evaluation.metrics import METRICS
+from mlviz.evaluation.noise import leaders
 from mlviz.evaluation.playback import single_trial
 from mlviz.evaluation.settings import Settings
 from mlviz.graph.profile import homophily
@@ -12,8 +14,6 @@ from mlviz.methods.registry import find_methods
 from mlviz.ui.learn.lesson import Answer, Lesson, play_all, show_runs
 from mlviz.ui.shared.controls import local_setting
 from mlviz.ui.shared.scoreboard import headline
-
-CLEAR_LEAD = 0.1
 
 
 def _trials(strength: float) -> list[Trial]:
@@ -31,11 +31,14 @@ def _show(controls: DeltaGenerator, _below: DeltaGenerator) -> None:
 
 
 def _answer() -> Answer:
-    (high, _), (low, prior) = ([run.metrics[-1]["micro_f1"] for run in play_all(_trials(h))] for h in (0.95, 0))
+    (alike, _), at_random = play_all(_trials(0.95)), play_all(_trials(0))
+    high, low, prior = (run.metrics[-1]["micro_f1"] for run in (alike, *at_random))
+    vote_leads, prior_leads = leaders([low, prior], [run.parts for run in at_random], METRICS["micro_f1"])
+    gap = "" if vote_leads or prior_leads else " That gap is within noise."
     return Answer(
-        0 if low > prior + CLEAR_LEAD else 1,
+        0 if vote_leads else 1,
         f"wvRN's Micro-F1 falls from {high:.2f} to {low:.2f}, while Prior gets {prior:.2f} without looking at "
-        "a single link. Labels still spread, but a random neighbor's vote is noise. On your own data, the "
+        f"a single link.{gap} Labels still spread, but a random neighbor's vote says nothing. On your own data, the "
         "Data page measures homophily before you run anything.",
     )
 

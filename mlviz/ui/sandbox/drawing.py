@@ -9,7 +9,8 @@ import streamlit as st
 
 from mlviz.core.errors import DataError
 from mlviz.core.parameters import Parameter, Setup, Value
-from mlviz.datasets.sketch import EXAMPLES, LABELS, Sketch
+from mlviz.datasets.sketch import EXAMPLES, LABELS, Sketch, is_released_spelling
+from mlviz.evaluation.decisions import DECISION, THRESHOLD
 from mlviz.evaluation.experiments import Trial
 from mlviz.evaluation.playback import Playback, play, trial_with_known
 from mlviz.evaluation.settings import Settings
@@ -31,12 +32,17 @@ PALETTE = Palette(LABELS, range(len(LABELS)), LABELS)
 
 
 def current_sketch() -> Sketch:
+    text = session().view.get("sketch", str(FIRST_EXAMPLE))
     try:
-        return Sketch.parse(session().view.get("sketch", str(FIRST_EXAMPLE)))
+        sketch = Sketch.parse(text)
     except DataError as error:
         session().notices.append(f"{error} Showing an example instead.")
         remember("sketch", None)
         return FIRST_EXAMPLE
+    if is_released_spelling(text):
+        remember("sketch", sketch)
+        session().view.setdefault("sandbox_decision", "cardinality")  # the only rule there was
+    return sketch
 
 
 def keep_sketch(drawn: dict[str, Any]) -> None:
@@ -74,7 +80,12 @@ def sandbox_settings(lineup: Lineup, sketch: Sketch) -> Settings:
     }
     setup = Setup(sketch.dataset(), {INFERENCE.name: session().view.get("sandbox_inference", INFERENCE.default)})
     offered = *lineup.own_parameters(setup), *lineup.in_use(tuple(defaults), setup)
-    return Settings({each.name: local_setting("sandbox", each, defaults.get(each)) for each in offered})
+    values = {each.name: local_setting("sandbox", each, defaults.get(each)) for each in offered}
+    # A handful of known nodes says little of how many labels a node has, which the usual rule goes by.
+    values[DECISION.name] = local_setting("sandbox", DECISION, "threshold")
+    if values[DECISION.name] == "threshold":
+        values[THRESHOLD.name] = local_setting("sandbox", THRESHOLD)
+    return Settings(values)
 
 
 @dataclass(frozen=True)
