@@ -3,6 +3,7 @@
 import streamlit as st
 
 from mlviz.core.parameters import SEED
+from mlviz.core.wording import counted
 from mlviz.figures.graph_scenes import cluster_scene
 from mlviz.graph.edge_clustering import N_CLUSTERS
 from mlviz.methods.inputs import GRAPH_PARAMETERS
@@ -31,7 +32,7 @@ with st.sidebar:
     controls.settings(*([] if afresh else [N_CLUSTERS]), SEED, *GRAPH_PARAMETERS)
 
 clustered = clustered_sample(current.setup, sampled_subgraph(current.setup, sample), count)
-title = f"{len(clustered.subgraph.nodes):,} nodes, {len(clustered.drawn_clusters):,} links"
+title = f"{counted(len(clustered.subgraph.nodes), 'node')}, {counted(len(clustered.drawn_clusters), 'link')}"
 scene = cluster_scene(current.data, clustered.subgraph, clustered.drawn_clusters[None], title)
 with picture:
     show_player("clusters", scene, height=640)

@@ -81,10 +81,12 @@ class Dataset:
         for name in ("adjacency", "features"):
             if (matrix := getattr(self, name)) is not None:
                 if matrix.shape[0] != n_nodes:
-                    raise DataError(f"The {name} matrix has {matrix.shape[0]} rows for {n_nodes} nodes.")
+                    raise DataError(
+                        f"The {name} matrix has {counted(matrix.shape[0], 'row')} for {counted(n_nodes, 'node')}."
+                    )
                 object.__setattr__(self, name, as_csr(matrix))
         if self.rows is not None and len(self.rows) != n_nodes:
-            raise DataError(f"The node table has {len(self.rows)} rows for {n_nodes} nodes.")
+            raise DataError(f"The node table has {counted(len(self.rows), 'row')} for {counted(n_nodes, 'node')}.")
         if self.adjacency is not None:
             _check_weights(self.adjacency, self.node_ids)
 

@@ -92,7 +92,8 @@ def with_ids(frame: pd.DataFrame, node_ids: Sequence[str], subject: str) -> pd.D
         if frame.iloc[:, 0].map(lambda cell: isinstance(cell, str)).all() and frame.iloc[:, 0].isin(node_ids).any():
             return frame
         if len(frame) != len(node_ids):
-            raise DataError(f"{subject}: {len(frame):,} rows for {len(node_ids):,} nodes, and no column called id.")
+            sizes = f"{counted(len(frame), 'row')} for {counted(len(node_ids), 'node')}"
+            raise DataError(f"{subject}: {sizes}, and no column called id.")
         if set(ids) == set(node_ids) and list(ids) != list(node_ids):
             raise DataError(
                 f"{subject}: the index 0, 1, 2, … could be node ids or positions, which differ in this dataset. "

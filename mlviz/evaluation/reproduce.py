@@ -7,6 +7,7 @@ import pandas as pd
 from mlviz.core import progress
 from mlviz.core.errors import DataError
 from mlviz.core.parameters import Value
+from mlviz.core.wording import counted
 from mlviz.datasets import catalog
 from mlviz.evaluation.experiments import cross_validate
 from mlviz.evaluation.metrics import METRICS
@@ -38,7 +39,8 @@ class Reproduction:
 
     @property
     def caption(self) -> str:
-        return f"Published / measured, {self.folds} folds, decision rule {self.rule}. {self.table.remark}".strip()
+        folds = counted(self.folds, "fold")
+        return f"Published / measured, {folds}, decision rule {self.rule}. {self.table.remark}".strip()
 
     def side_by_side(self) -> pd.DataFrame:
         """The paper's layout, with "published / measured" in each cell."""

@@ -6,6 +6,7 @@ from scipy import sparse
 from mlviz.core.arrays import Floats, Ints, Matrix, Sparse, as_csr
 from mlviz.core.errors import DataError
 from mlviz.core.parallel import kernel, map_ranges
+from mlviz.core.wording import counted
 from mlviz.graph.products import (
     ZERO,
     Columns,
@@ -34,7 +35,7 @@ def nearest_rows(X: Matrix, Z: Matrix | None, k: int) -> tuple[Ints, Floats]:
     X = as_csr(X)
     queries = X if Z is None else as_csr(Z)
     if queries.shape[1] != X.shape[1]:
-        raise DataError(f"The queries have {queries.shape[1]} features, and the table has {X.shape[1]}.")
+        raise DataError(f"The queries have {counted(queries.shape[1], 'feature')}, and the table has {X.shape[1]}.")
     n_queries = queries.shape[0]
     k = max(min(k, X.shape[0] - (Z is None)), 0)
     indices, keys = np.empty((n_queries, k), np.int64), np.empty((n_queries, k))

@@ -17,6 +17,7 @@ from scipy import sparse
 
 from mlviz.core import limits
 from mlviz.core.arrays import Floats
+from mlviz.core.wording import counted
 from mlviz.io.files import File, decode
 from mlviz.io.formats.xml_files import parse
 from mlviz.io.options import NONE
@@ -208,7 +209,7 @@ def _parse_rows(reading: Reading, lines: Iterator[tuple[int, str]], kinds: dict[
             or (max(row, default=0) >= width if is_sparse else len(row) != width)
             or "{" in words
         ):
-            raise reading.refusal(f"this is not a row of {width:,} values.", f"line {number}")
+            raise reading.refusal(f"this is not a row of {counted(width, 'value')}.", f"line {number}")
         codes.extend(map(seen.__getitem__, words))
         places.extend(row)
         starts.append(len(codes))

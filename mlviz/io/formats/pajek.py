@@ -3,6 +3,7 @@
 import re
 
 from mlviz.core import limits
+from mlviz.core.wording import counted
 from mlviz.io.files import File, decode
 from mlviz.io.reading import Reading
 from mlviz.io.roles.graphs import Graph
@@ -36,7 +37,9 @@ def read_pajek(reading: Reading, file: File) -> Graph:
         elif section == "*matrix":
             row += 1
             if len(words) != len(graph.nodes) - first_mode:
-                raise reading.refusal(f"a row of the matrix needs {len(graph.nodes) - first_mode} numbers.", place)
+                raise reading.refusal(
+                    f"a row of the matrix needs {counted(len(graph.nodes) - first_mode, 'number')}.", place
+                )
             cells = enumerate(words, first_mode + 1)
             nodes, links = [str(row)], [(str(other), {"weight": cell}) for other, cell in cells if cell.strip("0.")]
         elif section.endswith("list"):

@@ -7,6 +7,7 @@ import pandas as pd
 from scipy import sparse
 
 from mlviz.core import limits
+from mlviz.core.wording import counted
 from mlviz.io.parts import Features, Labels, Links, Parts, row_numbers
 from mlviz.io.reading import Reading
 from mlviz.io.roles.features import checked
@@ -126,7 +127,7 @@ def _fitting(names: list[str] | None, size: int) -> list[str] | None:
 def _row_per_node(reading: Reading, matrix: Any, ids: pd.Series, what: str) -> sparse.coo_array:
     entries = matrix_entries(reading, matrix)
     if len(ids) not in entries.shape:
-        raise reading.refusal(f"the {what} have {entries.shape[0]:,} rows for {len(ids):,} nodes.")
+        raise reading.refusal(f"the {what} have {counted(entries.shape[0], 'row')} for {counted(len(ids), 'node')}.")
     if entries.shape[0] == len(ids):
         return entries
     reading.note(f"the {what} have a column for each node, and were transposed.")

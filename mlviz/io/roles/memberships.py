@@ -44,7 +44,7 @@ def read_memberships(table: Table) -> Links:
     sizes = np.bincount(belongs.indices, minlength=len(group_ids))
     largest = reading.choose("largest_group", None)
     order = np.argsort(sizes, kind="stable")[: None if largest is None else np.count_nonzero(sizes <= largest)]
-    reading.count(len(sizes) - len(order), "group", f"of more than {largest} members left out")
+    reading.count(len(sizes) - len(order), "group", f"of more than {counted(largest, 'member')} left out")
     belongs = belongs[:, order].sorted_indices()
     telling = _without_last(belongs, min_shared - 1)
     _check_size(reading, np.bincount(telling.indices, minlength=len(order)), sizes[order], group_ids.take(order))
@@ -53,7 +53,7 @@ def read_memberships(table: Table) -> Links:
         shared.data = _shared_groups(belongs, shared.row, shared.col)
         shared.data[shared.data < min_shared] = 0
         shared.eliminate_zeros()
-    reading.count(len(order), "group", f"projected into links among {len(ids):,} members")
+    reading.count(len(order), "group", f"projected into links among {counted(len(ids), 'member')}")
     return Links(reading, ids, shared.astype(np.float64))
 
 
@@ -93,7 +93,7 @@ def _check_size(reading: Reading, linkable: Ints, sizes: Ints, names: pd.Series)
             answer = (
                 f"Leave out the {counted(left_out, 'group')} of more than {most:,}" if left_out else "Keep all groups"
             )
-            choices[f"{answer}: up to {int(links[sizes <= most].sum()):,} links"] = {"largest_group": most}
+            choices[f"{answer}: up to {counted(int(links[sizes <= most].sum()), 'link')}"] = {"largest_group": most}
         cause = f"the group {largest} alone links {int(links.max()):,} pairs of members, of {int(total):,} in all."
         if reading.ask(cause, choices) and reading.asks_first and QUICK_LINKS < total <= limits.LIMITS[_PROJECTED]:
             raise reading.refusal(cause)

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from mlviz.core.wording import counted
 from mlviz.io.parts import Parts, row_numbers
 from mlviz.io.tables import headers
 from mlviz.io.tables.cells import mask, positions, share_among
@@ -100,7 +101,9 @@ def ids_by_row(table: Table, source: Parts) -> pd.Series:
         return _numbered_rows(table, source)
     if table.index is None:
         if len(table.cells) != len(source.ids):
-            raise reading.refusal(f"{len(table.cells):,} rows without ids for {len(source.ids):,} nodes. Add the ids.")
+            raise reading.refusal(
+                f"{counted(len(table.cells), 'row')} without ids for {counted(len(source.ids), 'node')}. Add the ids."
+            )
         reading.note("there is no column of ids, so the rows are taken in order.")
         return source.ids
     ids = table.row_ids()
@@ -114,7 +117,9 @@ def _numbered_rows(table: Table, source: Parts) -> pd.Series:
     n_rows, reading = len(table.cells), table.reading
     fitting = [first for first in (0, 1) if share_among(source.ids, row_numbers(n_rows, first)) == 1]
     if not fitting and reading.given("first_node") is None:
-        raise reading.refusal(f"{n_rows:,} rows without ids for {len(source.ids):,} nodes. Add the ids.")
+        raise reading.refusal(
+            f"{counted(n_rows, 'row')} without ids for {counted(len(source.ids), 'node')}. Add the ids."
+        )
     if len(fitting) > 1:
         choices = {f"Node {first}": {"first_node": first} for first in fitting}
         reading.ask("there is no column of ids, so the first row is taken to be about node 0.", choices)

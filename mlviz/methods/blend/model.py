@@ -15,6 +15,7 @@ from mlviz.core.cache import cached_on
 from mlviz.core.dataset import Dataset
 from mlviz.core.parallel import imap, map_ranges, one_blas_thread
 from mlviz.core.parameters import SEED, Setup
+from mlviz.core.wording import counted
 from mlviz.graph.links import degrees
 from mlviz.methods.blend.descriptions import PARAMETERS, Descriptions, describe
 from mlviz.methods.blend.patterns import Patterns
@@ -46,7 +47,8 @@ class Model:
 def fitted(setup: Setup) -> Model:
     data = setup.data
     limits.check_memory(
-        BYTES_PER_PAIR * data.labels.size, f"Blend on {data.n_nodes:,} nodes × {data.n_labels:,} labels"
+        BYTES_PER_PAIR * data.labels.size,
+        f"Blend on {counted(data.n_nodes, 'node')} × {counted(data.n_labels, 'label')}",
     )
     with one_blas_thread():
         with progress.part("Describing the nodes", 0, 4):

@@ -8,6 +8,7 @@ import numpy as np
 from mlviz.core.arrays import Bools, Floats, Ints, Matrix, Sparse
 from mlviz.core.errors import DataError
 from mlviz.core.parameters import SEED
+from mlviz.core.wording import counted
 from mlviz.graph.links import as_graph
 from mlviz.methods.estimator_method import EstimatorMethod
 from mlviz.methods.relational.collective import CollectiveMethod
@@ -80,9 +81,9 @@ def _starting_scores(labels: Matrix, known: Matrix, n_nodes: int) -> tuple[Float
     """Check a caller's labels and mask, and return the known rows' labels with zeros elsewhere."""
     labels, known = np.asarray(labels.toarray() if hasattr(labels, "toarray") else labels), np.asarray(known)
     if known.dtype != bool or known.shape != (n_nodes,):
-        raise DataError(f"known must be a boolean mask over the {n_nodes} nodes.")
+        raise DataError(f"known must be a boolean mask over the {counted(n_nodes, 'node')}.")
     if labels.ndim != 2 or len(labels) != n_nodes:
-        raise DataError(f"labels must have one row for each of the {n_nodes} nodes, and a column per label.")
+        raise DataError(f"labels must have one row for each of the {counted(n_nodes, 'node')}, and a column per label.")
     given = labels[known]
     if given.dtype != bool and not np.isin(given, (0, 1)).all():
         raise DataError("The labels of known nodes must be 0 or 1.")

@@ -9,6 +9,7 @@ from mlviz.core.arrays import Bools, Floats, Ints, Matrix, Sparse, normalize_row
 from mlviz.core.dataset import Dataset
 from mlviz.core.errors import DataError
 from mlviz.core.parameters import SEED, Parameter, Setup, only_if
+from mlviz.core.wording import counted
 from mlviz.graph.edge_clustering import AGGREGATION, N_CLUSTERS, EdgeClustering
 from mlviz.graph.link_similarity import LINK_SIMILARITY, link_weights
 from mlviz.methods import inputs
@@ -119,7 +120,7 @@ class SCRN(NetworkEstimator):
             features, self.feature_similarity, self.ghi_exponent, self.propagation, self.reference
         )
         if propagation.features.shape[0] != graph.shape[0]:
-            raise DataError(f"features must have one row for each of the {graph.shape[0]} nodes.")
+            raise DataError(f"features must have one row for each of the {counted(graph.shape[0], 'node')}.")
         return _ContextVoter(link_weights(graph, self.link_similarity), propagation, feature_name or _cluster_name)
 
 

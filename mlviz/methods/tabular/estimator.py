@@ -14,6 +14,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from mlviz.core.arrays import Bools, Floats, Matrix, Sparse, as_csr
 from mlviz.core.errors import DataError
 from mlviz.core.parameters import Setup
+from mlviz.core.wording import counted
 from mlviz.methods import inputs
 from mlviz.methods.estimator_method import EstimatorMethod
 
@@ -56,7 +57,7 @@ class MultiLabelClassifier(ClassifierMixin, EstimatorMethod):
             raise DataError(f"{type(self).__name__} requires y to be passed, but the target y is None.")
         labels = Y.toarray() if sparse.issparse(Y) else np.asarray(Y)
         if labels.ndim not in (1, 2) or len(labels) != rows.shape[0] or not labels.size:
-            raise DataError(f"Y must be a matrix of {rows.shape[0]} rows × labels, not {labels.shape}.")
+            raise DataError(f"Y must be a matrix of {counted(rows.shape[0], 'row')} × labels, not {labels.shape}.")
         is_flags = labels.dtype == bool or bool(((labels == 0) | (labels == 1)).all())
         self._has_classes = labels.ndim == 1 or (labels.shape[1] == 1 and not is_flags)
         if self._has_classes:

@@ -9,6 +9,7 @@ from mlviz import io
 from mlviz.core.cache import key_of
 from mlviz.core.dataset import Dataset
 from mlviz.core.parameters import SEED, Setup
+from mlviz.core.wording import counted
 from mlviz.evaluation.comparison import f1_by_degree, f1_by_distance, leads
 from mlviz.evaluation.decisions import DECISION_PARAMETERS
 from mlviz.evaluation.experiments import Result, caveats, latest, run_folds
@@ -129,7 +130,7 @@ def _show_results(data: Dataset, results: list[Result], is_settled: bool) -> Non
     with left:
         show_chart(charts.per_label(data, alike), "per_label")
         if data.n_labels > MOST_LABELS:
-            st.caption(f"The commonest {MOST_LABELS} of {data.n_labels:,} labels.")
+            st.caption(f"The commonest {MOST_LABELS} of {counted(data.n_labels, 'label')}.")
     with right:
         graph = inputs.graph(session().setup)
         show_chart(charts.by_group(alike, partial(f1_by_degree, graph=graph), "Node degree"), "by_degree")

@@ -5,6 +5,7 @@ from typing import Any
 import streamlit as st
 
 from mlviz import io
+from mlviz.core.wording import counted
 from mlviz.ui.data.draft import draft
 from mlviz.ui.shared.text import plain, tag
 
@@ -57,7 +58,9 @@ def _first_column(file: io.FilePreview) -> int:
         width=220,
     )
     counts = ((role, len(file.having(role))) for role in ROLE_HELP)
-    st.caption(f"{n_columns:,} columns: " + ", ".join(f"{count:,} × {role}" for role, count in counts if count))
+    st.caption(
+        f"{counted(n_columns, 'column')}: " + ", ".join(f"{count:,} × {role}" for role, count in counts if count)
+    )
     return start
 
 

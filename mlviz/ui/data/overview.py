@@ -73,7 +73,7 @@ def show(data: Dataset) -> None:
             st.subheader("Homophily against chance", anchor=False)
             show_chart(charts.homophily(data, profile.homophily), "homophily")
         if data.n_labels > charts.MOST_LABELS:
-            st.caption(f"The commonest {charts.MOST_LABELS} of {data.n_labels:,} labels.")
+            st.caption(f"The commonest {charts.MOST_LABELS} of {counted(data.n_labels, 'label')}.")
     left, right = st.columns(2, gap="medium")
     with left:
         st.subheader("Degrees and components", anchor=False)

@@ -6,6 +6,7 @@ import streamlit as st
 
 from mlviz.core.cache import cached_on
 from mlviz.core.parameters import SEED, Setup
+from mlviz.core.wording import counted
 from mlviz.figures.charts import bars
 from mlviz.figures.palette import OTHER, Palette
 from mlviz.graph.clustered import ClusteredSubgraph
@@ -44,7 +45,7 @@ def node_features(key: str, clustered: ClusteredSubgraph, palette: Palette) -> N
     colors = [palette.color(palette.names.index(name)) if name in palette.names else OTHER for name in names]
     show_chart(bars(names, counts[:MOST_BARS], "Social features: its links in each cluster", colors), "features")
     if len(clusters) > MOST_BARS:
-        st.caption(f"The largest {MOST_BARS} of its {len(clusters):,} clusters.")
+        st.caption(f"The largest {MOST_BARS} of its {counted(len(clusters), 'cluster')}.")
 
 
 def cluster_details(key: str, clustered: ClusteredSubgraph, palette: Palette) -> None:
@@ -66,7 +67,9 @@ def cluster_details(key: str, clustered: ClusteredSubgraph, palette: Palette) ->
     )
     cluster = int(numbers[palette.order[0] if entry is None else entry])
     members, counts = clustered.members(cluster)
-    st.markdown(f"**Cluster {cluster + 1}** has {counts.sum() / 2:,.0f} links among {len(members):,} nodes.")
+    st.markdown(
+        f"**Cluster {cluster + 1}** has {counted(counts.sum() / 2, 'link')} among {counted(len(members), 'node')}."
+    )
     if data.labels[members].any():
         shares = data.labels[members[data.known[members]]].mean(axis=0)
         top = np.argsort(-shares, kind="stable")[: min(MOST_BARS, np.count_nonzero(shares))]

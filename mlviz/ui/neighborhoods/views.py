@@ -7,6 +7,7 @@ import streamlit as st
 
 from mlviz.core.dataset import Dataset
 from mlviz.core.parameters import SEED, Parameter, steps
+from mlviz.core.wording import counted
 from mlviz.evaluation.decisions import DECISION, THRESHOLD, UNREACHED
 from mlviz.evaluation.experiments import Trial
 from mlviz.evaluation.playback import single_trial
@@ -62,7 +63,7 @@ def one_row() -> None:
     neighbors, weights = weight_path(setup, node, lams)
     left, right = st.columns(2, gap="medium")
     with left:
-        st.subheader(f"Adaptive neighborhood: {len(names)} rows", anchor=False)
+        st.subheader(f"Adaptive neighborhood: {counted(len(names), 'row')}", anchor=False)
         if names:
             _neighbor_table(data, adaptive, "Weight", palette)
         elif len(neighbors):
@@ -70,7 +71,7 @@ def one_row() -> None:
         else:
             st.info("No known row resembles this one, so its neighborhood is empty at every λ. Try another row.")
     with right:
-        st.subheader(f"The {len(nearest.neighbors)} nearest rows", anchor=False)
+        st.subheader(f"The {counted(len(nearest.neighbors), 'nearest row')}", anchor=False)
         _neighbor_table(data, nearest, "Distance", palette)
     left, right = st.columns(2, gap="medium")
     if names:
@@ -115,7 +116,8 @@ def all_rows() -> None:
         sizes = neighborhood_sizes(setup)
         show_chart(histogram(sizes, "Neighbors", "Hidden rows", 420), "sizes")
         st.caption(
-            f"Of {len(sizes):,} hidden rows, {np.mean(sizes == 0):.0%} have none; the median is {np.median(sizes):g}."
+            f"Of {counted(len(sizes), 'hidden row')}, {np.mean(sizes == 0):.0%} have none; "
+            f"the median is {np.median(sizes):g}."
         )
     with right:
         st.subheader("Metrics against λ", anchor=False)

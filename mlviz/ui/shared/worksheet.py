@@ -6,6 +6,7 @@ import numpy as np
 import streamlit as st
 
 from mlviz.core.arrays import Floats, Ints
+from mlviz.core.wording import counted
 from mlviz.figures.palette import Palette
 from mlviz.methods.explanation import Explanation, Line, Terms
 from mlviz.ui.shared.text import Html, chip, numbers, row, table
@@ -49,7 +50,7 @@ class Worksheet:
     def show(self, first: str, note: str = "") -> None:
         labels = [chip(self.palette, label) for label in self.labels]
         table(
-            [first, note, *labels, *([f"{len(self.rest):,} others"] if self.rest else [])],
+            [first, note, *labels, *([counted(len(self.rest), "other")] if self.rest else [])],
             self.rows,
             "worksheet",
         )
