@@ -44,7 +44,8 @@ def read_memberships(table: Table) -> Links:
     sizes = np.bincount(belongs.indices, minlength=len(group_ids))
     largest = reading.choose("largest_group", None)
     order = np.argsort(sizes, kind="stable")[: None if largest is None else np.count_nonzero(sizes <= largest)]
-    reading.count(len(sizes) - len(order), "group", f"of more than {counted(largest, 'member')} left out")
+    if largest:
+        reading.count(len(sizes) - len(order), "group", f"of more than {counted(largest, 'member')} left out")
     belongs = belongs[:, order].sorted_indices()
     telling = _without_last(belongs, min_shared - 1)
     _check_size(reading, np.bincount(telling.indices, minlength=len(order)), sizes[order], group_ids.take(order))
