@@ -109,7 +109,7 @@ def _show_results(data: Dataset, results: list[Result], is_settled: bool) -> Non
         )
         st.caption(f"Mean and one deviation over folds. {rule}" if len(results[0].folds) > 1 else rule)
 
-    frame_table(readable_table(results), "results")
+    _show_table(results)
     with st.container(horizontal=True):
         download(
             "CSV",
@@ -140,6 +140,14 @@ def _show_results(data: Dataset, results: list[Result], is_settled: bool) -> Non
         )
     if is_settled:
         mistakes.show(data, alike)
+
+
+def _show_table(results: list[Result]) -> None:
+    """What all rows have in common is said once, below them."""
+    figures = readable_table(results)
+    shared = [name for name in ("Labeled", "Decision", "Folds") if figures[name].nunique() == 1]
+    frame_table(figures.drop(columns=shared), "results")
+    st.caption(" ".join(f"{name}: {figures[name][0]}." for name in shared))
 
 
 def _show_leads(results: list[Result], metric: Metric) -> None:

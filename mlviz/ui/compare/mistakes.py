@@ -91,7 +91,10 @@ def _worst(data: Dataset, diagnosis: Diagnosis) -> int | None:
         key=key,
         hide_index=True,
         height=min(360, 35 * len(nodes) + 38),
-        column_config={"Wrong by": st.column_config.NumberColumn(format="%.2f", help=help)},
+        column_config={
+            **dict.fromkeys(rows, st.column_config.TextColumn(width="small")),
+            "Wrong by": st.column_config.NumberColumn(format="%.2f", help=help, width="small"),
+        },
         on_select=on_select,
         selection_mode="single-cell",
     )
@@ -142,4 +145,4 @@ def _neighbor_table(data: Dataset, seen: Dataset, node: int, palette: Palette) -
         for each in around[:MOST_NEIGHBORS]
     )
     if len(around):
-        table(["Neighbor", "True labels", ""], rows, "origins")
+        table(["Neighbor", "True labels", "In its fold"], rows, "origins")

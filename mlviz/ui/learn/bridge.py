@@ -48,17 +48,17 @@ def _answer() -> Answer:
     node, label = toy.node_ids.index("3"), toy.label_names.index("machine learning")
     (scrn, wvrn), by_count = play_all(_trials()), play_all(_trials(rule="cardinality"))
     first_lean = scrn.scores[1, node, label] / scrn.scores[1, node].sum() - 0.5
-    tie = " and ".join(f"{run.metrics[-1]['micro_f1']:.3f}" for run in by_count)
+    counted_out = " and ".join(f"{run.metrics[-1]['micro_f1']:.3f} for {run.method.title}" for run in by_count)
 
     def outcome(run: Playback) -> str:
-        scores = " and ".join(f"{score:.2f}" for score in run.scores[-1, node, [label, 1 - label]])
+        scores = " and ".join(f"{score:.3f}" for score in run.scores[-1, node, [label, 1 - label]])
         return f"{run.method.title} ends at {scores}, and predicts {counted(run.labels[-1, node].sum(), 'label')}"
 
     return Answer(
         1 + int(np.sign(round(first_lean, 6))),
-        f"Node 3 works in machine learning only. For that and for data mining, {outcome(scrn)}; {outcome(wvrn)}. "
-        "Now choose the cardinality rule. It hands out as many labels as known nodes have on average, however low "
-        f"the scores, so Micro-F1 becomes {tie}. "
+        f"Node 3 works in machine learning only. For that and for data mining, {outcome(scrn)}; {outcome(wvrn)}."
+        "\n\nNow choose the cardinality rule. It hands out as many labels as known nodes have on average, however low "
+        f"the scores, so Micro-F1 is {counted_out}. "
         "Click node 3 and go to step 1 for the arithmetic.",
     )
 
