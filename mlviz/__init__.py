@@ -29,6 +29,7 @@ from mlviz.methods.relational.wvrn import WvRN
 from mlviz.methods.tabular.an import AdaptiveNeighborhood
 from mlviz.methods.tabular.iblr import IBLR
 from mlviz.methods.tabular.mlknn import MLKNN
+from mlviz.prediction.hand_over import hand_over
 from mlviz.prediction.predict import Prediction, predict
 from mlviz.projects.project import Project
 from mlviz.tuning.search import Tuned, sweep, tune
@@ -67,6 +68,7 @@ __all__ = [
     "check_method",
     "evaluate",
     "generate",
+    "hand_over",
     "load",
     "predict",
     "project_memberships",

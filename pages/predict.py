@@ -1,34 +1,31 @@
-"""Label the unknown nodes, see why, and correct the labels that the method learns from."""
+"""Label the unknown nodes, review the predictions one by one, and hand the result over."""
 
 import streamlit as st
 
-from mlviz.core.edits import edited
 from mlviz.core.wording import counted
 from mlviz.evaluation.decisions import DECISION, THRESHOLD, UNREACHED
 from mlviz.evaluation.splits import FOLDS, LABELED
 from mlviz.figures.palette import Palette
 from mlviz.methods.registry import METHODS
 from mlviz.prediction.predict import DEFAULT_METHOD
-from mlviz.ui.predict import editing, lists, quality, why
+from mlviz.ui.predict.bulk import accept_in_bulk
+from mlviz.ui.predict.desk import desk_for
+from mlviz.ui.predict.desk_view import show_desk
+from mlviz.ui.predict.downloads import hand_over_menu
+from mlviz.ui.predict.quality import show_reliability
+from mlviz.ui.predict.queue_choice import choose_queue
+from mlviz.ui.predict.trainer import trainer_for
 from mlviz.ui.shared import controls
 from mlviz.ui.shared.recipes import prediction_recipe
-from mlviz.ui.shared.state import session
-from mlviz.ui.shared.text import page_heading, plain
+from mlviz.ui.shared.state import PREDICT_METHOD, session
+from mlviz.ui.shared.text import plain
 from mlviz.ui.shared.widgets import show_recipe
 
 current = session()
-edits = editing.current_edits()
-data = edited(current.data, edits)
-palette = Palette.of_labels(data, current.data.label_frequencies)
-task = f"learning from {counted(data.known.sum(), 'known node')} to label the other {(~data.known).sum():,}"
-if data.known.all():
-    task = "every node is known, so see which labels the method doubts"
-page_heading("Predict", f"**{plain(data.name)}**: {task}.")
-
-settings = current.settings.without([LABELED.name, FOLDS.name])
+data, settings = current.data, current.settings.without([LABELED.name, FOLDS.name])
 with st.sidebar:
     names = list(dict.fromkeys([DEFAULT_METHOD, *METHODS]))
-    method = controls.choose_method("Method", "predict_method", names, "The method that labels the unknown nodes.")
+    method = controls.choose_method("Method", PREDICT_METHOD, names, "The method that labels the unknown nodes.")
     st.caption(" ".join(filter(None, [method.summary, method.caveat(settings.setup(data, method))])))
     if settings.setup(data, method)[DECISION] == "true-count":
         settings = settings.without([DECISION.name])
@@ -37,23 +34,24 @@ with st.sidebar:
     controls.settings(THRESHOLD)
     controls.more_settings([method], [UNREACHED], shown=[])
 
-prediction = lists.cached_prediction(data, method, settings) if data.labels.any() else None
+top = st.container(horizontal=True, vertical_alignment="center", key="predict_top")
+with top:
+    st.title("Predict", anchor=False, width="content")
+trainer = trainer_for(method, settings)
+trained = trainer.training.history.data
+with top:
+    task = f"learned from {counted(trained.known.sum(), 'known node')} to label the other {(~trained.known).sum():,}"
+    if trained.known.all() or not trained.labels.any():
+        task = "every node is known, so see which labels are doubted" if trained.labels.any() else "nothing learned yet"
+    st.caption(f"**{plain(data.name)}**: {task}.")
+    accept_in_bulk(trainer)
+    hand_over_menu(trainer)
+
+desk = desk_for(trainer)
 with st.container():
-    job, check = quality.expected_quality(method, settings)
-listing, details = st.columns([45, 55], gap="medium")
-with listing:
-    node = lists.node_list(data, settings, prediction, check)
-    editing.edit_history(data)
-    if prediction:
-        lists.exports(prediction)
-        remark = (
-            "These use the labels as loaded. To include your edits, download them and pass that file as the labels."
-        )
-        show_recipe(prediction_recipe(current.origin, method.name, settings), remark=remark if edits else "")
-with details:
-    if node is not None:
-        editing.label_editor(data, node, prediction, palette)
-        if prediction:
-            why.explain(prediction, check, node, palette)
-if job:
-    job.advance()
+    desk.line_up(choose_queue(trainer))
+show_desk(desk, Palette.of_labels(trained, current.history.given.label_frequencies))
+show_reliability(trainer)
+if trainer.training.prediction:
+    remark = "These learn from every edit, as retraining does." if current.project else ""
+    show_recipe(prediction_recipe(current.origin, method.name, settings), remark=remark)

@@ -15,7 +15,7 @@ from mlviz.io.exports.excel_files import table_xlsx
 from mlviz.methods.registry import METHODS
 from mlviz.prediction import queues
 from mlviz.prediction.cross_check import cross_check
-from mlviz.prediction.hand_over import hand_over, hand_over_file
+from mlviz.prediction.hand_over import hand_over_table, writer_for
 from mlviz.prediction.review import Review, relabeled
 from mlviz.prediction.shift import shift_warning
 from mlviz.prediction.spot_check import measured, spot_checked
@@ -48,7 +48,7 @@ def reviewed(start, first="x"):
 
 
 def test_the_hand_over_has_every_node_with_its_own_columns_and_status(start):
-    table = hand_over(reviewed(start)[1]).set_index("node")
+    table = hand_over_table(reviewed(start)[1]).set_index("node")
     assert table.columns.tolist() == ["status (original)", "=age", "labels", "confidence", "status", "bulk"]
     assert {node: (row.labels, row.status, row.bulk) for node, row in table.drop(["y", "z"]).iterrows()} == {
         "007": ("x", "given", False),
@@ -67,7 +67,7 @@ def test_the_hand_over_has_every_node_with_its_own_columns_and_status(start):
 @pytest.mark.parametrize("name", ["out.csv", "out.xlsx"])
 def test_the_hand_over_loads_back_with_only_checked_labels_known(start, name, first):
     project, review = reviewed(start, first)
-    file = mlviz.io.Upload(name, hand_over_file(review, name))
+    file = mlviz.io.Upload(name, writer_for(name)(hand_over_table(review)))
     back, data = mlviz.load(LINKS, labels=file, attributes=file), project.data
     assert back.node_ids == data.node_ids and not back.questions
     assert all(name.startswith(("status (original)", "=age")) for name in back.feature_names)
@@ -77,17 +77,17 @@ def test_the_hand_over_loads_back_with_only_checked_labels_known(start, name, fi
     ]
 
 
-def test_a_tables_hand_over_is_that_table_again(start, table):
+def test_a_tables_hand_over_is_that_table_again(table):
     data = table.revealing(np.arange(120) < 60)
-    back = mlviz.load(mlviz.io.Upload("out.csv", hand_over_file(start(data)[1](), "out.csv")))
+    back = mlviz.load(mlviz.io.Upload("out.csv", mlviz.io.table_csv(mlviz.hand_over(data, "wvrn"))))
     assert back.scores_digest == data.scores_digest and back.node_ids == data.node_ids
 
 
 def test_a_node_made_unknown_is_handed_over_with_a_real_prediction(start):
     project, now = start(mlviz.load(LINKS, labels={"007": ["x"], "b": ["y"], "c": ["x"], "g": ["y"]}))
-    before = hand_over(now()).set_index("node")
+    before = hand_over_table(now()).set_index("node")
     project.label("b", None)
-    after = hand_over(now()).set_index("node")
+    after = hand_over_table(now()).set_index("node")
     assert after.loc["b", ["labels", "status"]].tolist() == ["x", "predicted"]
     assert after.drop("b").equals(before.drop("b"))
 
@@ -105,26 +105,26 @@ def test_text_stays_text_in_every_cell_and_heading_of_a_workbook():
 
 def test_order_and_place_survive_an_edit_and_its_undoing(start, partly_known):
     project, now = start(partly_known)
-    queue = queues.Queue(queues.least_sure(now(), np.ones(300, bool)), since=0)
+    queue = queues.Queue(queues.least_sure(now()), since=0)
     skipped, edited, *rest = queue.nodes.tolist()
     assert np.all(np.diff(now().confidence[queue.nodes]) >= 0)
     project.record(LABEL, [now().verdict(edited, ("new",))])
-    assert queue.ahead(now(), edited).tolist() == [*rest, skipped]
+    assert queue.ahead(queue.waiting(now()), edited).tolist() == [*rest, skipped]
     project.undo()
-    assert queue.ahead(now(), skipped).tolist() == [edited, *rest]
+    assert queue.ahead(queue.waiting(now()), skipped).tolist() == [edited, *rest]
 
 
 def test_a_confirmed_doubt_leaves_its_queue_for_good(start, partly_known):
     project, now = start(partly_known)
-    check, everyone = cross_check(partly_known, METHODS["wvrn"], Settings()), np.ones(300, bool)
-    first, *rest = queues.doubted(now(), check, everyone).tolist()
+    check = cross_check(partly_known, METHODS["wvrn"], Settings())
+    first, *rest = queues.doubted(now(), check).tolist()
     project.record(LABEL, [now().verdict(first, now().labels(first))])
-    assert queues.doubted(now(), check, everyone).tolist() == rest and now().status(first) == "given"
+    assert queues.doubted(now(), check).tolist() == rest and now().status(first) == "given"
 
 
 def test_a_filter_agrees_with_the_hand_over(start):
     review = reviewed(start)[1]
-    table = hand_over(review)
+    table = hand_over_table(review)
     passing = queues.Filter("y", ("accepted", "predicted", "corrected"), (0.5, 0.999)).passing(review)
     assert table["node"][passing].tolist() == ["=f", "e"]
     assert table["node"][review.acceptable(0)].tolist() == ["e"]

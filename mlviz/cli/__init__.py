@@ -6,17 +6,17 @@ from typing import Annotated
 
 import typer
 
-from mlviz.cli import commands
+from mlviz.cli import commands, projects
 from mlviz.cli.flags import choices_as_flags, with_inputs
 from mlviz.cli.serve import Address, Browser, Plugins, Port, load_plugins, serve
 from mlviz.cli.terminal import notices_as_notes, say
 from mlviz.core.errors import DataError
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
-app.command()(serve)
-for command in (commands.info, commands.evaluate, commands.predict, commands.sweep):
+for command in (serve, commands.info, commands.evaluate, commands.predict, projects.hand_over, commands.sweep):
     app.command()(with_inputs(command))
 app.command()(commands.reproduce)
+app.command()(projects.projects)
 
 
 @app.callback(invoke_without_command=True)

@@ -30,6 +30,7 @@ from mlviz.methods.registry import METHODS, find_method
 from mlviz.prediction import predict as prediction
 from mlviz.prediction.cross_check import cross_check
 from mlviz.prediction.prediction_file import check_format, prediction_file
+from mlviz.prediction.shift import shift_warning
 from mlviz.tuning import search
 from mlviz.tuning.journal import sweep_digest
 from mlviz.tuning.sweeps import Sweep
@@ -124,6 +125,8 @@ def predict(
             table = checked.doubts(doubts) if doubts else table
             quality = ", ".join(f"{title} {figure}" for title, figure in checked.quality.items())
             say(f"Expect {quality} (cross-validated on the known nodes, {checked.rule} rule).{checked.caution}")
+            if warning := not doubts and shift_warning(data):
+                say(f"Warning: {warning} They may fare differently; a spot check on the Predict page measures them.")
     if data.known.all() and not doubts:
         say("Every node is labeled already, so there is nothing to predict.")
     if out:

@@ -18,6 +18,7 @@ from mlviz.core.wording import as_flags, counted
 from mlviz.datasets.loading import is_name, load
 from mlviz.evaluation.settings import OWN_FLAGS, PARAMETERS, Settings
 from mlviz.evaluation.settings_file import SavedSettings
+from mlviz.projects.project import Project, is_project
 
 
 def _flag(name: str, kind: Any, help: str, *spellings: str, panel: str, **extra: Any) -> inspect.Parameter:
@@ -51,22 +52,25 @@ _SETTING_FLAGS = [
         for each in map(PARAMETERS.__getitem__, OWN_FLAGS)
     ),
     _flag("assignments", list[str], "Such as beta=0.3, or an.lam=0.5 for one method.", "--set", panel="Settings"),
-    _flag("settings_file", Path, "Start from a saved settings file.", "--settings", panel="Settings"),
+    _flag("settings_file", Path, "Start from a saved settings file, or a project's.", "--settings", panel="Settings"),
     inspect.Parameter("plugin", inspect.Parameter.KEYWORD_ONLY, default=None, annotation=Plugins),
 ]
 
 
 def with_inputs(command: Callable[..., None]) -> Callable[..., None]:
-    """Replace a command's `data` and `settings` arguments with the flags that make them."""
+    """Replace a command's `data` and `settings` arguments with the flags that make them.
+
+    An argument called `reading` gets the arguments of `mlviz.load`. Where `data` has a default, it may be left out.
+    """
     own = dict(inspect.signature(command).parameters)
-    del own["data"]
+    needs_data, takes_reading = own.pop("data").default is not None, own.pop("reading", None) is not None
     takes_settings = own.pop("settings", None) is not None
 
     def run(context: typer.Context, **flags: Any) -> None:
         arguments = {name: flags[name] for name in own}
         _refuse_overwriting_inputs(flags)
         load_plugins(flags.get("plugin"))
-        saved = SavedSettings.read(flags["settings_file"]) if flags.get("settings_file") else None
+        saved = _saved_settings(flags) if takes_settings else None
         if saved and not _is_given(context, "method"):
             arguments["method"] = _saved_method(saved, own["method"].default)
         if takes_settings:
@@ -78,7 +82,11 @@ def with_inputs(command: Callable[..., None]) -> Callable[..., None]:
             names = {name.rpartition(".")[2] for name in arguments["settings"].values}
             if "threshold" in names and "decision" not in names:
                 say("Note: threshold takes effect only with --decision threshold.")
-        command(data=_load(flags, saved, with_notes=takes_settings), **arguments)
+        reading = {name: flags[name] for name in ("source", "labels", "attributes", *io.OPTIONS)}
+        reading = {name: value for name, value in reading.items() if value is not None}
+        if needs_data or reading:
+            arguments["data"] = _load(reading, saved, with_notes=takes_settings)
+        command(**arguments, **({"reading": reading} if takes_reading else {}))
 
     keyword_only = [parameter.replace(kind=parameter.KEYWORD_ONLY) for parameter in own.values()]
     parameters = [_CONTEXT, *keyword_only, *_DATA_FLAGS, *(_SETTING_FLAGS if takes_settings else ()), *_READING_FLAGS]
@@ -86,6 +94,17 @@ def with_inputs(command: Callable[..., None]) -> Callable[..., None]:
     run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
     run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
     return run
+
+
+def _saved_settings(flags: dict[str, Any]) -> SavedSettings | None:
+    """From a settings file or a project. A project that is only the data does not bring its settings."""
+    file, source = flags["settings_file"], flags["source"]
+    if is_project(file):
+        method, values = (project := Project.open(file)).settings
+        return SavedSettings.of(project.data, Settings(values), [method] if method else [])
+    if not file and is_project(source) and any(Project(source).settings):
+        say(f"Note: the project has settings of its own. Add --settings {shlex.quote(source)} to use them.")
+    return SavedSettings.read(file) if file else None
 
 
 def _is_given(context: typer.Context, flag: str) -> bool:
@@ -106,7 +125,7 @@ def _refuse_overwriting_inputs(flags: dict[str, Any]) -> None:
     inputs = {
         Path(file).resolve() for file in (*named, *(flags.get("scores") or ()), *(flags.get("plugin") or ())) if file
     }
-    for output in filter(None, map(flags.get, ("out", "save_settings", "hand_over"))):
+    for output in filter(None, map(flags.get, ("out", "save_settings"))):
         if output.resolve() in inputs:
             raise DataError(f"{output} is one of the inputs, and would be lost. Write to another file.")
 
@@ -115,18 +134,17 @@ def choices_as_flags(question: Question) -> str:
     return "\n".join(f"  {answer}: {shlex.join(as_flags(keywords))}" for answer, keywords in question.choices.items())
 
 
-def _load(flags: dict[str, Any], saved: SavedSettings | None, with_notes: bool) -> Dataset:
-    source = flags["source"] or (saved.dataset_name if saved and is_name(saved.dataset_name) else None)
+def _load(reading: dict[str, Any], saved: SavedSettings | None, with_notes: bool) -> Dataset:
+    source = reading.get("source") or (saved.dataset_name if saved and is_name(saved.dataset_name) else None)
     if source is None:
         raise DataError("Name the data: a built-in or catalog dataset such as films, or a file.")
-    options = {name: flags[name] for name in io.OPTIONS if flags[name] is not None}
     with progress_bar(), warnings.catch_warnings(action="ignore", category=QuestionWarning):
-        data = load(source, flags["labels"], flags["attributes"], **options)
+        data = load(**reading | {"source": source})
     for question in data.questions:
         say(f"Question: {question.text}\n{choices_as_flags(question)}")
     if with_notes and data.n_labels == 1:
         say(f"Note: {ONE_LABEL}")
-    if with_notes and data.notes and (flags["labels"] or not is_name(source)):
+    if with_notes and data.notes and ("labels" in reading or not is_name(source)):
         say(f"Note: mlviz info lists {counted(len(data.notes), 'note')} on what reading merged or left out.")
     if saved and (warning := saved.mismatch(data)):
         say(f"Warning: {warning}")

@@ -1,6 +1,7 @@
 """Hide known nodes in turn, to see what quality to expect and which given labels look wrong."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from functools import cached_property
 from typing import TypeAlias
 
 import numpy as np
@@ -9,12 +10,14 @@ import pandas as pd
 from mlviz.core import progress
 from mlviz.core.dataset import Dataset
 from mlviz.core.parameters import Setup
+from mlviz.core.wording import counted
 from mlviz.evaluation.decisions import Decision, rule_text
 from mlviz.evaluation.experiments import Trial
 from mlviz.evaluation.metrics import METRICS, tallies
 from mlviz.evaluation.settings import Settings
 from mlviz.evaluation.splits import make_splits
 from mlviz.methods.base import Method
+from mlviz.prediction.confidence import Precision, confidence, precision
 from mlviz.prediction.predict import CHECK_FOLDS, label_lists, node_columns
 
 RELIABILITY_BINS = 10
@@ -40,7 +43,7 @@ class CrossCheck:
         """What the method saw when this node was held out."""
         return next((trial.setup for trial in self.trials if node in trial.split.test), None)
 
-    @property
+    @cached_property
     def quality(self) -> dict[str, str]:
         """The F1 scores as text, by title."""
         micro, macro, by_fold = METRICS["micro_f1"], METRICS["macro_f1"], self.metrics["micro_f1"]
@@ -55,7 +58,12 @@ class CrossCheck:
     def caution(self) -> str:
         """A sentence to append to `quality`, or nothing."""
         n_known = self.data.known.sum()
-        return f" With only {n_known} known nodes, this is a rough guess." if n_known < FEW_KNOWN else ""
+        return f" With only {counted(n_known, 'known node')}, this is a rough guess." if n_known < FEW_KNOWN else ""
+
+    def precision_from(self, least: float) -> Precision | None:
+        """Of the labels that were predicted with at least this confidence."""
+        rows = self.reached & (confidence(self.labels, self.scores, self.reached) >= least)
+        return precision(self.data.labels[self.nodes[rows]], self.labels[rows])
 
     def doubts(self, count: int = 100) -> pd.DataFrame:
         """Nodes by how far the best label they were not given outscores the best one they were."""
@@ -88,14 +96,10 @@ class CrossCheck:
         )
 
 
-def held_out_folds(data: Dataset, method: Method, settings: Settings, skip: int = 0) -> Iterator[HeldOutFold]:
-    splits = make_splits(settings.setup(data).replacing(labeled=1, folds=CHECK_FOLDS))
-    for index, split in list(enumerate(splits))[skip:]:
+def cross_check(data: Dataset, method: Method, settings: Settings) -> CrossCheck:
+    splits, folds = make_splits(settings.setup(data).replacing(labeled=1, folds=CHECK_FOLDS)), []
+    for index, split in enumerate(splits):
         with progress.part(f"Checking on the known nodes, fold {index + 1} of {len(splits)}", index, len(splits)):
             trial = Trial.of(data, method, split, settings)
-            decision = trial.decide(trial.scores())
-        yield trial, decision
-
-
-def cross_check(data: Dataset, method: Method, settings: Settings) -> CrossCheck:
-    return CrossCheck(list(held_out_folds(data, method, settings)))
+            folds.append((trial, trial.decide(trial.scores())))
+    return CrossCheck(folds)

@@ -2,33 +2,65 @@
 
 import json
 import re
+from collections.abc import Callable, Mapping
 from pathlib import PurePath
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from mlviz import io
-from mlviz.core.dataset import Dataset
+from mlviz.core.dataset import Dataset, require_dataset
 from mlviz.core.errors import DataError
+from mlviz.core.parameters import Value
+from mlviz.evaluation.settings import Settings
 from mlviz.io.exports.excel_files import table_xlsx
-from mlviz.prediction.predict import node_columns
+from mlviz.io.roles.hand_over import ACCEPTED, STATUSES
+from mlviz.prediction.predict import DEFAULT_METHOD, node_columns, predict
 from mlviz.prediction.review import Review
+from mlviz.projects.history import History
+from mlviz.projects.project import Project
 
-WRITERS = {".csv": io.table_csv, ".xlsx": table_xlsx}
+WRITERS: dict[str, Callable[[pd.DataFrame], bytes]] = {".csv": io.table_csv, ".xlsx": table_xlsx}
 MOST_FEATURE_COLUMNS = 500
 
 
-def check_name(file_name: str | PurePath) -> str:
+def hand_over(
+    source: Project | Dataset,
+    method: Any = DEFAULT_METHOD,
+    settings: Settings | Mapping[str, Value] | None = None,
+    **values: Value,
+) -> pd.DataFrame:
+    """Every node with its own columns, final labels, confidence and status. The predictions learn from every edit.
+
+    Args:
+        source: A project, or data without edits.
+        method: As for `mlviz.predict`, like `settings` and `values`.
+
+    >>> import mlviz
+    >>> karate = mlviz.load("karate")
+    >>> status_counts(hand_over(karate.revealing(np.isin(karate.node_ids, ["1", "34"])), "wvrn"))
+    '2 given, 32 predicted'
+    """
+    if not isinstance(source, Project):
+        require_dataset(source)
+    history = source.history if isinstance(source, Project) else History.of(source)
+    return hand_over_table(Review(history, predict(history.data, method, settings, **values)))
+
+
+def writer_for(file_name: str | PurePath) -> Callable[[pd.DataFrame], bytes]:
     if (suffix := PurePath(file_name).suffix.lower()) not in WRITERS:
         raise DataError(f"The hand-over file is a .csv or an .xlsx file, not {file_name}.")
-    return suffix
+    return WRITERS[suffix]
 
 
-def hand_over_file(review: Review, file_name: str | PurePath) -> bytes:
-    return WRITERS[check_name(file_name)](hand_over(review))
+def status_counts(table: pd.DataFrame) -> str:
+    counts, n_in_bulk = table["status"].value_counts(), table["bulk"].sum()
+    remarks = {ACCEPTED: f" ({n_in_bulk:,} in bulk)"} if n_in_bulk else {}
+    return ", ".join(f"{counts[status]:,} {status}{remarks.get(status, '')}" for status in STATUSES if status in counts)
 
 
-def hand_over(review: Review) -> pd.DataFrame:
+def hand_over_table(review: Review) -> pd.DataFrame:
     review = Review(review.history, review.caught_up())
     data = review.history.given
     nodes = np.arange(data.n_nodes)

@@ -1,6 +1,6 @@
 """The orders in which nodes come up for review, and the place in one."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -29,21 +29,22 @@ class Filter:
         return passes & np.isin(review.statuses, self.statuses) if self.statuses else passes
 
 
-def most_useful(review: Review, setup: Setup, among: Bools) -> Ints:
+def most_useful(review: Review, setup: Setup) -> Ints:
     """`setup` holds the data that the predictions learned from."""
     scores = review.prediction.scores if review.prediction else setup.data.labels.astype(float)
-    return suggest(setup, scores, SUGGESTIONS, among & ~review.known & ~review.in_bulk).nodes
+    return suggest(setup, scores, SUGGESTIONS, ~review.known & ~review.in_bulk).nodes
 
 
-def least_sure(review: Review, among: Bools) -> Ints:
-    nodes = np.flatnonzero(among & ~review.known & ~review.in_bulk)
+def least_sure(review: Review, among: Bools | None = None) -> Ints:
+    """The nodes that nobody has looked at, or those of `among`, by rising confidence."""
+    nodes = np.flatnonzero(~review.known & ~review.in_bulk if among is None else among)
     return nodes[np.argsort(review.confidence[nodes], kind="stable")]
 
 
-def doubted(review: Review, check: CrossCheck, among: Bools) -> Ints:
+def doubted(review: Review, check: CrossCheck) -> Ints:
     """Given labels only: what a person has confirmed or corrected is not doubted again."""
     nodes = check.doubts(len(check.nodes)).index.to_numpy(int)
-    return nodes[(among & review.known & ~review.decided)[nodes]]
+    return nodes[(review.known & ~review.decided)[nodes]]
 
 
 def at_random(review: Review, setup: Setup) -> Ints:
@@ -62,6 +63,9 @@ class Queue:
     """The last step taken before it was made."""
     keeps_bulk: bool = False
 
+    def starting_with(self, node: int) -> "Queue":
+        return replace(self, nodes=np.append(node, self.nodes[self.nodes != node]))
+
     def waiting(self, review: Review) -> Bools:
         """For each of `nodes`, whether it has had no verdict since."""
         history = review.history
@@ -71,9 +75,9 @@ class Queue:
                 done[[history.positions[each.node] for each in step.verdicts if each.node in history.positions]] = True
         return ~done[self.nodes]
 
-    def ahead(self, review: Review, node: int | None) -> Ints:
-        """The waiting nodes after `node`, and then those before it that were skipped."""
+    def ahead(self, waiting: Bools, node: int | None) -> Ints:
+        """The `waiting` nodes after `node`, and then those before it that were skipped."""
         places = np.flatnonzero(self.nodes == node)
         start = places[0] + 1 if len(places) else 0
-        nodes = np.roll(self.nodes, -start)[np.roll(self.waiting(review), -start)]
+        nodes = np.roll(self.nodes, -start)[np.roll(waiting, -start)]
         return nodes[nodes != node]

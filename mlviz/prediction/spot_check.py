@@ -7,8 +7,9 @@ import numpy as np
 from scipy import stats
 
 from mlviz.core.wording import counted
+from mlviz.prediction.confidence import Precision, precision
 from mlviz.prediction.review import Review
-from mlviz.projects.history import SPOT_CHECK
+from mlviz.projects.history import SPOT_CHECK, History, Verdict
 
 LEVEL = 0.95
 
@@ -52,14 +53,28 @@ def measured(truths: Sequence[Sequence[str]], guesses: Sequence[Sequence[str]], 
 
 def spot_checked(review: Review) -> Measured | None:
     """Of the predictions under review, from the blind answers that they have not learned from, or else earlier ones."""
-    history = review.history
-    blind = {
+    blind = _blind_verdicts(review.history)
+    now = [(each.labels or (), guess) for node, each in blind.items() if (guess := review.predicted(node)) is not None]
+    pairs = now or [(each.labels or (), each.predicted) for each in blind.values() if each.predicted is not None]
+    return measured([truth for truth, _ in pairs], [guess for _, guess in pairs], bool(now)) if pairs else None
+
+
+def spot_precision(review: Review, least: float) -> Precision | None:
+    """Of the labels under review that have at least this confidence, by the blind answers."""
+    if not (held := review.prediction):
+        return None
+    blind, names = _blind_verdicts(review.history), held.data.label_names
+    is_sure = ~held.data.known & held.reached & (held.confidence >= least)
+    nodes = [node for node in blind if is_sure[node]]
+    truth = np.array([[name in (blind[node].labels or ()) for name in names] for node in nodes], bool)
+    return precision(truth, held.labels[nodes]) if nodes else None
+
+
+def _blind_verdicts(history: History) -> dict[int, Verdict]:
+    return {
         history.positions[verdict.node]: verdict
         for step in history.standing
         if step.kind == SPOT_CHECK
         for verdict in step.verdicts
         if verdict.node in history.positions
     }
-    now = [(each.labels or (), guess) for node, each in blind.items() if (guess := review.predicted(node)) is not None]
-    pairs = now or [(each.labels or (), each.predicted) for each in blind.values() if each.predicted is not None]
-    return measured([truth for truth, _ in pairs], [guess for _, guess in pairs], bool(now)) if pairs else None

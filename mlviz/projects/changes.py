@@ -76,7 +76,7 @@ def changes(history: History, new: Dataset) -> Changes:
     ]
     edited = np.array(list({**history.decided, **history.in_bulk}), int)
     n_same_links = int(pd.Index(_link_codes(new, was_at, old.n_nodes)).isin(_link_codes(old)).sum())
-    old_features, new_features = pd.Index(old.feature_names or []), pd.Index(new.feature_names or [])
+    old_features, new_features = _columns(old), _columns(new)
     return Changes(
         added=new_ids[was_at < 0].tolist(),
         removed=old_ids[is_at < 0].tolist(),
@@ -89,6 +89,11 @@ def changes(history: History, new: Dataset) -> Changes:
         set_aside=old_ids[edited[is_at[edited] < 0]].tolist(),
         conflicts=conflicts,
     )
+
+
+def _columns(data: Dataset) -> pd.Index:
+    """The features' names, with each text column in place of its n-grams."""
+    return pd.Index([*(data.feature_names or [])[: data.n_features - data.n_text_features], *data.text_columns])
 
 
 def _having(data: Dataset, name: str) -> np.ndarray:

@@ -34,6 +34,11 @@ def is_project(source: Any) -> bool:
     return isinstance(source, str | os.PathLike) and Path(source).suffix.lower() == SUFFIX
 
 
+def names_project(reading: Mapping[str, Any]) -> bool:
+    """Whether these arguments of `mlviz.load` are a project's file and nothing else."""
+    return len(reading) == 1 and is_project(reading.get("source"))
+
+
 def file_name_for(name: str) -> str:
     """
     >>> file_name_for("Q3: tags / topics")

@@ -120,7 +120,7 @@ class Shelf:
                 for path in self.folder.glob(f"{key}.*"):
                     path.unlink()
 
-    def keys(self) -> list[str]:
+    def all_keys(self) -> list[str]:
         """Every project's, the last changed first. This is for the owner of the folder, not for a page."""
         keys = filter(self.has, {path.stem for path in self.folder.glob("*.*")})
         return sorted(keys, key=lambda key: -self.path(key).stat().st_mtime)

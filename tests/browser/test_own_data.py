@@ -1,16 +1,13 @@
-"""The Data and Predict pages."""
+"""The Data page."""
 
-import io
 from pathlib import Path
 
-import networkx as nx
-import pandas as pd
 from playwright.sync_api import expect
 
 import mlviz
 from benchmarks.browser import control, settle
 from mlviz.core.locations import DATA_FOLDER
-from tests.browser.actions import Graph, cells, click_row, download, enter, go_to, press, switch, upload
+from tests.browser.actions import Graph, cells, download, enter, go_to, press, switch, unfold, upload
 
 INPUTS = Path(__file__).parents[1] / "fixtures" / "inputs"
 EXAMPLES = DATA_FOLDER / "examples"
@@ -70,10 +67,14 @@ def test_markup_in_names_stays_text(visit):
     folder = INPUTS / "markup-in-names"
     page = press(offer(visit("data"), folder / "edges.csv", folder / "labels.csv"), "Use this data")
     expect(control(page, "label_counts")).to_contain_text("**ml**")
+    page.get_by_test_id("stDataFrame").last.hover()
+    expect(page.get_by_label("Download as CSV").last).to_be_hidden()
     go_to(page, "Predict")
     assert name_shown(page) == "[bo](x)"
-    assert b"'=1+1" in download(page, "Edited labels") and not page.get_by_label("Download as CSV").is_visible()
-    assert "=1+1" in cells(page, "origins")
+    expect(page.locator(".desk-neighbors")).to_contain_text("<b>ada</b>")
+    assert b"'=1+1" in download(press(page, "Hand over"), "Edited labels")
+    page.keyboard.press("Escape")
+    assert "=1+1" in cells(unfold(page, "The arithmetic, and the known nodes behind it"), "origins")
     graph = Graph(go_to(page, "Edge clusters"))
     page.mouse.move(*graph.point(graph.read("scene.names").index("<b>ada</b>")))
     expect(graph.root.locator(".tip")).to_contain_text("<b>ada</b>")
@@ -86,42 +87,3 @@ def test_data_is_generated_or_taken_from_the_catalog(visit, benchmark_data):
     press(switch(page, "source", "Catalog"), "Use dblp")
     expect(page.get_by_test_id("stMetricValue").first).to_have_text("6,442")
     expect(enter(page, "data_search", "no such author").get_by_text("Showing 0 of 0")).to_be_visible()
-
-
-def test_predictions_are_explained_edited_undone_and_exported(visit):
-    page = go_to(press(offer(visit("data"), *COAUTHORS), "Use this data"), "Predict")
-    expect(page.get_by_text("Expect Micro-F1")).to_be_visible()
-
-    def predictions():
-        return pd.read_csv(io.BytesIO(download(page, "CSV")))
-
-    before, data = predictions(), mlviz.load(*COAUTHORS)
-    pd.testing.assert_frame_equal(before, mlviz.predict(data).table(), check_dtype=False, atol=1e-5)
-    assert name_shown(click_row(page, 2)) == (node := before["node"][2])
-    assert {"Neighbors' labels", "Probability", "Score"} <= cells(page, "worksheet").keys()
-
-    page.get_by_test_id("stMultiSelect").get_by_role("combobox").fill("new field")
-    page.keyboard.press("Enter")
-    page.keyboard.press("Escape")
-    press(settle(page), "Save labels")
-    after = predictions()
-    assert node not in after["node"].tolist() and "score:new field" in after
-    assert "new field" in download(page, "Edited labels").decode()
-    press(page, "Undo")
-    pd.testing.assert_frame_equal(predictions(), before)
-
-    for button, read in (("GraphML", nx.read_graphml), ("GEXF", nx.read_gexf)):
-        assert set(read(io.BytesIO(download(page, button)))) == set(data.node_ids)
-
-
-def test_labeling_the_suggested_node_updates_the_list(visit):
-    page = visit("predict?list=Label+next&predict_method=wvrn")
-    first = name_shown(page)
-    assert first == mlviz.predict(mlviz.load("films"), "wvrn").next_to_label()["name"].iloc[0]
-    assert name_shown(press(page, "Save labels")) != first
-
-
-def test_doubted_labels_and_reliability_are_shown(visit):
-    page = visit("predict?data=airlines&list=Doubts")
-    expect(page.get_by_text("what the method said while its labels were hidden")).to_be_visible()
-    expect(control(switch(page, "list", "Reliability"), "reliability")).to_contain_text("Perfectly calibrated")

@@ -19,7 +19,7 @@ def test_a_browser_lists_only_its_own(shelf):
     shelf.open(mine).rename("Mine")
     assert shelf.listed_for("my browser") == {mine: "Mine"} and shelf.listed_for("a third") == {}
     shelf.delete(mine)
-    assert shelf.listed_for("my browser") == {} and shelf.keys() == [theirs]
+    assert shelf.listed_for("my browser") == {} and shelf.all_keys() == [theirs]
 
 
 def test_only_a_whole_key_opens_a_project(shelf, tmp_path):

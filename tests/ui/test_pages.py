@@ -48,7 +48,8 @@ def sliders(page):
 
 def words(page):
     texts = [each.value for kind in ("subheader", "markdown", "caption", "info", "error") for each in page.get(kind)]
-    return " ".join([*texts, *(each.proto.body for each in page.get("html"))])
+    desk = [each.proto.json for each in page.get("bidi_component") if each.proto.component_name == "mlviz_desk"]
+    return " ".join([*texts, *desk, *(each.proto.body for each in page.get("html"))])
 
 
 # What each view is for, as a table's class or a chart's key, and words that come with it.
@@ -60,8 +61,8 @@ CONTENT = {
     "all rows": ("sizes", "lam_sweep_chart", "hidden rows"),
     "compare": ("results", "overall", "per_label", "confusion", *(method.title for method in METHODS.values())),
     "tune": ("sweep_chart", "Tune for me", "Pinned runs"),
-    "predict": ("Predicted: |Given: ", "Expect Micro-F1"),
-    "label next": ("would teach the most|No node is unknown",),
+    "predict": ("neighborhood|doubts no known label", "Expect Micro-F1"),
+    "label next": ("would teach the most",),
     "reliability": ("reliability", "follows the diagonal"),
     "data": ("degrees", "components", "Showing "),
 }
@@ -124,18 +125,11 @@ def test_figures_that_could_mislead_come_with_a_remark(open_page, name, data, ch
     assert message in words(open_page(name, data, choices, folds=2))
 
 
-def test_a_search_moves_the_editor_to_what_it_found(open_page):
+def test_a_search_brings_what_it_found_to_the_desk(open_page):
     page = open_page("predict", NETWORK.revealing(np.arange(40) < 30), {"predict_node": "35", "predict_method": "rn"})
-    assert f'"mlviz-name">{NETWORK.names[35]}<' in words(page)
+    assert '"card": {"node": 35,' in words(page)
     page.text_input("predict_search").set_value(NETWORK.names[12]).run()
-    assert f'"mlviz-name">{NETWORK.names[12]}<' in words(page)
-
-
-def test_labeling_from_scratch_stays_on_the_suggestions(open_page):
-    page = open_page("predict", NETWORK.revealing(~EVERYONE), {"predict_method": "wvrn"})
-    page.multiselect[0].set_value(NETWORK.label_names[:1])
-    next(button for button in page.button if button.label == "Save labels").click().run()
-    assert "1 known node" in words(page) and "would teach the most" in words(page)
+    assert '"card": {"node": 12,' in words(page)
 
 
 @pytest.mark.parametrize("title", ["Whisper", "ICA", "cdRN", "nBC", "Spreading"])

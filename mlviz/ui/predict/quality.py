@@ -1,45 +1,42 @@
-"""The quality to expect of the predictions."""
+"""The quality to expect of the predictions, and the quality that a spot check measured."""
 
 import streamlit as st
 
-from mlviz.core.edits import edited
-from mlviz.evaluation.settings import Settings
-from mlviz.methods.base import Method
-from mlviz.prediction.cross_check import CrossCheck, HeldOutFold, held_out_folds
-from mlviz.prediction.predict import CHECK_FOLDS
-from mlviz.ui.predict.editing import current_edits
-from mlviz.ui.shared.jobs import Job, job_for, start_job
+from mlviz.figures.result_charts import reliability
+from mlviz.prediction.review import Review
+from mlviz.prediction.spot_check import spot_checked
+from mlviz.ui.predict.trainer import Trainer
 from mlviz.ui.shared.state import session
+from mlviz.ui.shared.text import Html, tag
+from mlviz.ui.shared.widgets import show_chart
 
-MANY_KNOWN = 200  # from here on, one edit barely moves the figures and is not worth five fits
+
+def quality_html(trainer: Trainer, review: Review) -> Html:
+    held, check, measured = trainer.training, trainer.check, spot_checked(review)
+    said: list[str] = ["The quality to expect is not checked yet."]
+    if not held.can_be_checked:
+        said = ["Label at least two nodes and retrain, to see what quality to expect."]
+    elif check:
+        (micro, by_node), (macro, by_label) = check.quality.items()
+        when = "" if trainer.is_checked else " before retraining"
+        how = f", by the {check.rule} rule, cross-validated on the known nodes{when}.{check.caution}"
+        said = [f"Expect {micro} ", tag("b", by_node), f" and {macro} ", tag("b", by_label), how]
+    lines = [tag("p", *said)]
+    if measured:
+        lines.append(tag("p", tag("b", "Spot check: "), f"{measured}.", class_="spot-check"))
+    if held.shift and held.prediction:
+        advice = "Trust the spot check over the figure to expect." if measured else "Do a spot check to measure them."
+        lines.append(tag("p", tag("b", "⚠ "), f"{held.shift} {advice}", class_="shift"))
+    return tag("div", *lines, class_="quality")
 
 
-def expected_quality(method: Method, settings: Settings) -> tuple[Job[HeldOutFold] | None, CrossCheck | None]:
-    loaded, edits = session().data, current_edits()
-    key = f"checked_edits_{loaded.digest}"
-    checked = edits if loaded.known.sum() < MANY_KNOWN else st.session_state.get(key, [])
-    data = edited(loaded, checked)
-    if data.known.sum() < 2 or not data.labels.any():
-        st.info("Label at least two nodes to see what quality to expect. The list says where to start.")
-        return None, None
-    request, total = (data.digest, method.name, settings), min(CHECK_FOLDS, int(data.known.sum()))
-    job = job_for("cross_check", request) or start_job(
-        "cross_check",
-        Job(request, lambda done: held_out_folds(data, method, settings, skip=len(done)), total),
-    )
-    check = CrossCheck(job.finished) if job.finished else None
-    with st.container(horizontal=True, vertical_alignment="center"):
-        if check:
-            figures = (f"{title} **{figure}**" for title, figure in check.quality.items())
-            st.markdown(
-                f"Expect {' and '.join(figures)}, by the {check.rule} rule.{check.caution}",
-                help="Cross-validated on the known nodes. Unknown nodes that are unlike them will fare differently.",
-                width="content",
-            )
-        else:
-            st.markdown("Checking the quality to expect.", width="content")
-        if checked != edits:
-            help = "These figures and the doubted labels are from before your latest edits."
-            st.button("Check again", on_click=st.session_state.__setitem__, args=(key, list(edits)), help=help)
-        job.controls("fold")
-    return job, check
+def show_reliability(trainer: Trainer) -> None:
+    is_linked = session().view.get("list") == "Reliability"  # a list of its own in released links
+    fold = st.expander("How far the scores can be trusted", is_linked, key="reliability_fold", on_change="rerun")
+    if fold.open:
+        with fold:
+            if trainer.check:
+                st.caption("Where the curve follows the diagonal, a score of 0.8 is right 80% of the time.")
+                show_chart(reliability(trainer.check.reliability()), "reliability")
+            else:
+                st.caption("This comes with the quality check.")

@@ -16,9 +16,9 @@ from mlviz.figures.scene import Panel
 from mlviz.graph.subgraph import Subgraph
 from mlviz.methods import inputs, running
 from mlviz.methods.explanation import Contributions
-from mlviz.prediction.cross_check import CrossCheck
 from mlviz.prediction.origins import Origins, origins
 from mlviz.prediction.predict import Prediction
+from mlviz.prediction.training import Opinion
 from mlviz.ui.shared.graph_player import current_view, show_player
 from mlviz.ui.shared.text import label_cell, plain, row, table
 from mlviz.ui.shared.worksheet import show_explanation
@@ -27,16 +27,8 @@ MOST_NEIGHBORS = 15
 MOST_ORIGINS = 8
 
 
-def explain(prediction: Prediction, check: CrossCheck | None, node: int, palette: Palette) -> None:
-    method, setup = prediction.method, prediction.setup
-    if prediction.data.known[node]:
-        held_out = check.setup_hiding(node) if check else None
-        if held_out is None or held_out.data.label_names != setup.data.label_names:
-            st.caption("This node is known. What the method would say of it shows once it has been checked.")
-            return
-        setup = held_out
-        st.caption("This node is known. Below is what the method said while its labels were hidden.")
-
+def explain(prediction: Prediction, opinion: Opinion, node: int, palette: Palette) -> None:
+    method, setup = prediction.method, opinion.setup
     explanation = running.explain(method, setup, node)
     if not explanation:
         st.caption(f"{plain(method.title)} does not show its arithmetic.")

@@ -23,6 +23,12 @@ def folded(label: str, key: str) -> DeltaGenerator | None:
     return expander if expander.open else None
 
 
+def popped(label: str, key: str, **options: Any) -> DeltaGenerator | None:
+    """A popover, or None while it is closed."""
+    popover = st.popover(label, key=key, on_change="rerun", **options)
+    return popover if popover.open else None
+
+
 def show_recipe(recipe: Recipe, key: str = "recipe", remark: str = "") -> None:
     if not (fold := folded("Python and command for this result", key)):
         return

@@ -1,0 +1,154 @@
+"""Choosing which nodes come to the desk, and in what order."""
+
+from dataclasses import dataclass, field
+from functools import partial
+
+import numpy as np
+import streamlit as st
+
+from mlviz.core.arrays import Ints
+from mlviz.io.roles.hand_over import STATUSES
+from mlviz.prediction import queues
+from mlviz.prediction.cross_check import FEW_KNOWN
+from mlviz.prediction.queues import Filter, Queue
+from mlviz.ui.predict.trainer import Trainer, show_progress
+from mlviz.ui.shared import controls
+from mlviz.ui.shared.node_choice import matching_nodes
+from mlviz.ui.shared.state import remember, remembered_number, session
+
+USEFUL, DOUBTS, FILTER = "Label next", "Doubts", "Predictions"  # as released links spell them
+UNSURE, SPOT, CHANGED, FOUND = "Least sure", "Spot check", "Changed", "Found"
+TITLES = {USEFUL: "Most useful", UNSURE: UNSURE, DOUBTS: DOUBTS, FILTER: "Filter", SPOT: SPOT, CHANGED: CHANGED}
+ABOUT = {
+    USEFUL: "The nodes whose labels would teach the most.",
+    UNSURE: "Predictions by rising confidence.",
+    DOUBTS: "Known nodes that, when hidden, score higher for another label.",
+    FILTER: "The nodes that pass the filter, the least sure first.",
+    SPOT: "Random nodes, with predictions hidden. Label 30 or more; skipping biases the result.",
+    CHANGED: "The nodes to which retraining gave other labels.",
+    FOUND: "The nodes that your search found.",
+}
+CONFIDENCES = [step / 20 for step in range(21)]
+ANY_LABEL = -1
+
+
+@dataclass(frozen=True)
+class QueueChoice:
+    kind: str
+    filter: Filter = field(default_factory=Filter)
+    search: str = ""
+
+    def queue(self, trainer: Trainer) -> Queue:
+        held = trainer.training
+        if self.kind in (FILTER, FOUND):
+            review = trainer.review
+            found = matching_nodes(held.setup.data, self.search) if self.search else None
+            nodes = queues.least_sure(review, self.filter.passing(review)) if found is None else found
+            return Queue(nodes, len(review.history.steps))
+        return Queue(self._trained_order(trainer), held.step, keeps_bulk=self.kind == SPOT)
+
+    def _trained_order(self, trainer: Trainer) -> Ints:
+        held = trainer.training
+        if self.kind == USEFUL:
+            return held.most_useful
+        if self.kind == UNSURE:
+            return queues.least_sure(held.review)
+        if self.kind == DOUBTS and trainer.check:
+            return queues.doubted(held.review, trainer.check)
+        if self.kind == SPOT and held.prediction:
+            return queues.at_random(held.review, held.setup)
+        return held.changed if self.kind == CHANGED else np.zeros(0, int)
+
+    def why_empty(self, trainer: Trainer, was_full: bool) -> str:
+        held = trainer.training
+        if was_full:
+            return "This queue is done." + " Retrain for the next nodes to label." * (self.kind == USEFUL)
+        if self.kind in (FILTER, FOUND):
+            return "No node passes this filter." if self.kind == FILTER else "No name or id contains that."
+        if self.kind == DOUBTS:
+            if not held.can_be_checked:
+                return "Doubts need at least two labeled nodes."
+            return "The method doubts no known label." if trainer.check else "The doubts come with the quality check."
+        if self.kind == CHANGED:
+            return "Retraining changed no prediction."
+        if held.review.known.all():
+            return "No node is unknown. Look at the doubts, or find a node to correct it."
+        if self.kind == SPOT:
+            return "There are no predictions to check yet. Label a few nodes, and retrain."
+        return "Every prediction was accepted in bulk. A spot check measures them."
+
+
+def choose_queue(trainer: Trainer) -> QueueChoice:
+    given, view = trainer.training.history.given, session().view
+    usual = DOUBTS if given.known.all() else USEFUL if given.known.sum() < FEW_KNOWN else UNSURE
+    kinds = [kind for kind in TITLES if kind != CHANGED or trainer.training.before]
+    kind, search = view.get("list", ""), view.get("predict_search", "")
+    kind = kind if kind in kinds else usual
+
+    def on_pick(picked: str | None) -> None:
+        remember("list", picked or kind, usual)
+        _on_change("predict_search", None)
+
+    with st.container(horizontal=True, vertical_alignment="center"):
+        controls.synced(
+            partial(st.segmented_control, format_func=TITLES.__getitem__, label_visibility="collapsed"),
+            "Queue",
+            "list",
+            None if search else kind,
+            on_pick,
+            options=kinds,
+            help="Which nodes come to the desk.",
+        )
+        controls.synced(
+            partial(st.text_input, icon=":material/search:", label_visibility="collapsed", width=220),
+            "Find a node",
+            "predict_search",
+            search,
+            lambda text: _on_change("predict_search", text.strip() or None),
+            placeholder="Find a node",
+            help="Part of a name, or an id. Known nodes are found too, to correct them.",
+        )
+        show_progress(trainer)
+    if search:
+        return QueueChoice(FOUND, search=search)
+    return QueueChoice(kind, _choose_filter() if kind == FILTER else Filter())
+
+
+def _on_change(name: str, value: object, default: object = None) -> None:
+    """Another queue starts at a place of its own."""
+    remember(name, value, default)
+    remember("predict_node", None)
+
+
+def _choose_filter() -> Filter:
+    view, names = session().view, session().history.label_names
+    label = remembered_number("predict_among", below=len(names))
+    statuses = [status for status in STATUSES if status in view.get("status", "").split(",")]
+    ends = [each for each in CONFIDENCES if str(each) in view.get("confidence", "").split(",")] or [0.0, 1.0]
+    by_label, by_status, by_confidence = st.columns(3, gap="medium")
+    with by_label:
+        controls.synced(
+            partial(st.selectbox, format_func=lambda label: "Any" if label == ANY_LABEL else names[label]),
+            "Label",
+            "predict_among",
+            ANY_LABEL if label is None else label,
+            partial(_on_change, "predict_among", default=ANY_LABEL),
+            options=range(ANY_LABEL, len(names)),
+            help="Only nodes that have this label, given or predicted.",
+        )
+    with by_status:
+        help = "Only nodes with one of these statuses."
+        on_pick = partial(_on_change, "status", default=[])
+        controls.synced(
+            st.multiselect, "Status", "status", statuses, on_pick, options=STATUSES, placeholder="Any", help=help
+        )
+    with by_confidence:
+        controls.synced(
+            partial(st.select_slider, options=CONFIDENCES, value=(0.0, 1.0)),
+            "Confidence",
+            "confidence",
+            (ends[0], ends[-1]),
+            lambda picked: _on_change("confidence", list(picked), [0.0, 1.0]),
+            help="The score of a node's weakest predicted label. A known node has 1, and an unreached one 0.",
+        )
+    return Filter(None if label is None else names[label], tuple(statuses), (ends[0], ends[-1]))

@@ -1,0 +1,116 @@
+"""The predictions under review, and the background work that checks and renews them."""
+
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import streamlit as st
+
+from mlviz.evaluation.settings import Settings
+from mlviz.methods.base import Method
+from mlviz.prediction.cross_check import CrossCheck, cross_check
+from mlviz.prediction.review import Review
+from mlviz.prediction.training import Training
+from mlviz.projects.history import History
+from mlviz.ui.shared.background import Background
+from mlviz.ui.shared.state import session
+
+POLL_SECONDS = 0.5
+
+
+@dataclass
+class Trainer:
+    choice: str
+    """The dataset or project that it works on."""
+    training: Training
+    check: CrossCheck | None = None
+    """After retraining, the earlier one serves until the next is done."""
+    checking: Background[CrossCheck] | None = None
+    retraining: Background[Training] | None = None
+    is_check_due: bool = True
+
+    @property
+    def is_for_this_data(self) -> bool:
+        current = session()
+        return self.choice == current.choice and self.training.history.given.digest == current.history.given.digest
+
+    @property
+    def is_checked(self) -> bool:
+        """Whether `check` is of the present predictions."""
+        return self.check is not None and self.check.data.scores_digest == self.training.history.data.scores_digest
+
+    @property
+    def review(self) -> Review:
+        return Review(session().history, self.training.prediction)
+
+    def retrain(self) -> None:
+        self.stop()
+        held, history = self.training, session().history
+        self.retraining = Background(partial(Training.of, history, held.method, held.settings, held.prediction))
+
+    def stop(self) -> None:
+        for task in (self.checking, self.retraining):
+            if task:
+                task.stop()
+        self.checking = self.retraining = None
+
+    def collect(self) -> None:
+        """Take what has been finished, and start what is due."""
+        current = session()
+        with current.noting_refusals():
+            if self.retraining and (training := self.retraining.result()):
+                self.training, self.retraining, self.is_check_due = training, None, True
+                if current.project:
+                    current.project.save_trained(training.step)
+            if self.is_check_due and not current.is_dragging and not self.retraining:
+                self._start_check()
+            if self.checking and (check := self.checking.result()):
+                self.check, self.checking = check, None
+        if any(task and task.is_stopped for task in (self.checking, self.retraining)):  # it failed
+            self.stop()
+
+    def _start_check(self) -> None:
+        held, self.is_check_due = self.training, False
+        if held.can_be_checked:
+            self.checking = Background(partial(cross_check, held.history.data, held.method, held.settings))
+        else:
+            self.check = None
+
+
+def trainer_for(method: Method, settings: Settings) -> Trainer:
+    """Edits leave the predictions as they are. Other data, another method or other settings make new ones."""
+    current, trainer = session(), st.session_state.get("trainer")
+    if not (trainer and trainer.is_for_this_data):
+        step = current.project.trained if current.project else None
+        history = current.history if step is None else current.history.until(step)
+        trainer = _replacing(trainer, history, method, settings)
+    elif (trainer.training.method, trainer.training.settings) != (method, settings):
+        trainer = _replacing(trainer, trainer.training.history, method, settings)
+    trainer.collect()
+    return trainer
+
+
+def _replacing(old: Trainer | None, history: History, method: Method, settings: Settings) -> Trainer:
+    if old:
+        old.stop()
+    st.session_state["trainer"] = Trainer(session().choice, Training.of(history, method, settings))
+    return st.session_state["trainer"]
+
+
+def show_progress(trainer: Trainer) -> None:
+    if trainer.retraining:
+        _watch(trainer, trainer.retraining, "Retraining")
+    elif trainer.checking:
+        _watch(trainer, trainer.checking, "Checking the quality")
+    elif trainer.training.can_be_checked and not trainer.is_checked:
+        help = "Cross-validate on the known nodes, for the quality to expect and the doubts."
+        st.button("Check the quality", on_click=setattr, args=(trainer, "is_check_due", True), help=help)
+
+
+@st.fragment(run_every=POLL_SECONDS)
+def _watch(trainer: Trainer, task: Background[Any], activity: str) -> None:
+    with st.container(horizontal=True, vertical_alignment="center", horizontal_alignment="right", key="background"):
+        st.progress(task.fraction_done, activity, width=150)
+        st.button("Stop", on_click=trainer.stop, type="tertiary", help="Stop this, and go on with what there is.")
+    if not task.is_running:
+        st.rerun()
