@@ -39,15 +39,15 @@ sweep = plan_sweep(method, dict.fromkeys([first] if second == "none" else [first
 chart, tuner = st.columns([68, 32], gap="medium")
 with chart:
     job = live_sweep("sweep", sweep, metric)
+    download(
+        "Download the sweep as CSV",
+        lambda: io.table_csv(sweep.summary(job.finished)),
+        "mlviz-sweep.csv",
+        "Every metric at every point.",
+    )
+    show_recipe(sweep_recipe(current.origin, sweep))
 with tuner:
     tune_for_me(sweep, metric)
 with st.container():
     pinned_runs(method)
-download(
-    "Download the sweep as CSV",
-    lambda: io.table_csv(sweep.summary(job.finished)),
-    "mlviz-sweep.csv",
-    "Every metric at every point.",
-)
-show_recipe(sweep_recipe(current.origin, sweep))
 job.advance()

@@ -24,9 +24,9 @@ def test_the_computed_answer_is_the_one_that_the_lesson_explains(lesson, expecte
 
 
 def scoreboard(page):
-    """The first row's figures, with a star on those in bold."""
+    """Its figures, with a star on those in bold."""
     (table,) = (each.proto.body for each in page.get("html") if "scoreboard" in each.proto.body[:80])
-    cells = re.findall(r"<td([^>]*)>(.*?)</td>", table.split("</tr>")[1])
+    cells = re.findall(r"<td([^>]*)>(.*?)</td>", table.partition("<tbody>")[2].partition("Unreached")[0])
     return [text + "*" * ("strong" in attributes) for attributes, text in cells]
 
 

@@ -25,7 +25,7 @@ def _show(controls: DeltaGenerator, _below: DeltaGenerator) -> None:
     with controls:
         trials = _trials(local_setting("lesson", HOMOPHILY, 0.95))
     show_runs("homophily", trials[:1])
-    headline(play_all(trials))
+    headline(play_all(trials), ["micro_f1"])  # on Macro-F1, even a coin beats Prior
     data = trials[0].answers
     st.caption(f"Synthetic data. {homophily(data, data.adjacency).verdict}")
 

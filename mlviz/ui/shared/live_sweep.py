@@ -52,10 +52,12 @@ def live_sweep(key: str, sweep: Sweep, metric: Metric, height: int = 420) -> Job
     show_chart(figure, chart_key, on_select=on_click, selection_mode="points")
     job.controls("cell")
     rule = "threshold" if THRESHOLD.name in sweep.axes else rule_text(setup)
+    if DECISION.name in sweep.axes:
+        rule = "as swept; true-count peeks at the answer"
     now = values_text(values) if is_on_chart else f"the {setup[DECISION]} rule, which is not on this chart"
     st.caption(
         f"Mean{' and deviation' * (len(sweep.axes) == 1 and folds > 1)} over {counted(folds, 'fold')}. "
-        f"Decision rule: **{'as swept' if DECISION.name in sweep.axes else rule}**. "
+        f"Decision rule: **{rule}**. "
         f"Click a point to use its settings on every page. Now: **{now}**."
     )
     return job
