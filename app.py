@@ -3,7 +3,7 @@
 import streamlit as st
 from starlette.middleware import Middleware
 
-from mlviz.ui.shared import launch, shell, sidebar
+from mlviz.ui.shared import channel, launch, shell, sidebar
 from mlviz.ui.shared.browser_id import with_cookie
 
 PAGES = {
@@ -29,4 +29,4 @@ def main() -> None:
 
 
 # As an App, a cold link to any page still goes through main.
-app = st.App(main, lifespan=launch.lifespan, middleware=[Middleware(with_cookie)])
+app = st.App(main, lifespan=launch.lifespan, routes=[channel.ROUTE], middleware=[Middleware(with_cookie)])

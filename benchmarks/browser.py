@@ -106,7 +106,9 @@ def settle(page: Page, milliseconds: int = 500) -> Page:
     page.wait_for_function(
         """quiet => {
             const state = document.querySelector("[data-testid=stApp]")?.dataset.testScriptState;
-            const pending = document.querySelector("[data-testid=stSkeleton]");
+            const players = [...document.querySelectorAll(".mlviz_graph_player")];
+            const pending = document.querySelector("[data-testid=stSkeleton]")
+                || players.some((host) => !host.shadowRoot?.querySelector(".player[data-step]"));
             if (state !== "notRunning" || pending) window.busyAt = performance.now();
             return performance.now() - window.busyAt > quiet;
         }""",

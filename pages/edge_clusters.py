@@ -1,16 +1,20 @@
 """See links colored by cluster, and what a cluster or a node's social features hold."""
 
+import numpy as np
 import streamlit as st
 
 from mlviz.core.parameters import SEED
-from mlviz.core.wording import counted
-from mlviz.figures.graph_scenes import cluster_scene
+from mlviz.datasets.builtin import is_on_earth
+from mlviz.figures.cluster_names import cluster_names
+from mlviz.figures.graph_scenes import cluster_scene, with_true_causes
+from mlviz.figures.palette import Palette
+from mlviz.figures.scene import View
 from mlviz.graph.edge_clustering import N_CLUSTERS
-from mlviz.methods.inputs import GRAPH_PARAMETERS
-from mlviz.ui.edge_clusters.panels import cluster_details, clustered_sample, node_features
+from mlviz.methods import inputs
+from mlviz.ui.edge_clusters.panels import agreement, cluster_details, clustered_sample, node_features
 from mlviz.ui.shared import controls
+from mlviz.ui.shared.drawn_nodes import drawn_subgraph, sample_controls
 from mlviz.ui.shared.graph_player import show_player
-from mlviz.ui.shared.node_choice import sample_controls, sampled_subgraph
 from mlviz.ui.shared.state import session
 from mlviz.ui.shared.text import page_heading, plain
 
@@ -24,18 +28,25 @@ with picture:
     help = "Cluster just the drawn links, as the SCRN paper's Figure 2 does, or show the clusters that SCRN uses."
     afresh = controls.tabs("Clusters", "scope", SCOPES, help) == SCOPES[0]
 with st.sidebar:
-    sample = sample_controls("clusters_drawn", default_size=95)
+    sample = sample_controls("clusters_drawn", default_size=95, is_whole=is_on_earth(current.data))
     count = None
     if afresh:
         help = "How many clusters to sort the drawn links into."
         count = controls.choose_number("Clusters in the sample", "sample_clusters", SAMPLE_CLUSTER_COUNTS, help, 10)
-    controls.settings(*([] if afresh else [N_CLUSTERS]), SEED, *GRAPH_PARAMETERS)
+    controls.settings(*([] if afresh else [N_CLUSTERS]), SEED, *inputs.GRAPH_PARAMETERS)
 
-clustered = clustered_sample(current.setup, sampled_subgraph(current.setup, sample), count)
-title = f"{counted(len(clustered.subgraph.nodes), 'node')}, {counted(len(clustered.drawn_clusters), 'link')}"
-scene = cluster_scene(current.data, clustered.subgraph, clustered.drawn_clusters[None], title)
 with picture:
-    show_player("clusters", scene, height=640)
+    data, subgraph = current.data, drawn_subgraph(current.setup, sample, View())
+clustered = clustered_sample(current.setup, subgraph, count)
+clusters, names = clustered.drawn_clusters, cluster_names(data, clustered)
+palette = Palette.of_clusters(np.bincount(clusters, minlength=len(names)), [name.short for name in names])
+scene = cluster_scene(data, subgraph, clusters[None], f"Clusters of {len(clusters):,} links", palette)
 with details:
-    node_features("clusters", clustered, scene.palette)
-    cluster_details("clusters", clustered, scene.palette)
+    if data.link_labels is not None and len(clusters):
+        causes = data.link_labels[subgraph.link_numbers(inputs.graph(current.setup))]
+        scene = with_true_causes(scene, causes)
+        agreement(clusters, causes)
+    node_features("clusters", clustered, palette)
+    cluster_details("clusters", clustered, palette, names)
+with picture:
+    show_player("clusters", scene, height=820)

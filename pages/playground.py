@@ -1,16 +1,17 @@
 """Watch methods label the network, and move their parameters."""
 
+from contextlib import suppress
+
 import streamlit as st
 
+from mlviz.core.dataset import ONE_LABEL
 from mlviz.core.parameters import SEED
-from mlviz.core.wording import counted
 from mlviz.evaluation.decisions import DECISION, DECISION_PARAMETERS, THRESHOLD
 from mlviz.evaluation.experiments import caveats
 from mlviz.evaluation.metrics import LIVE_METRICS
-from mlviz.evaluation.playback import play, single_trial
+from mlviz.evaluation.playback import single_trial
 from mlviz.evaluation.splits import LABELED
-from mlviz.figures.graph_scenes import playback_scene
-from mlviz.figures.result_charts import by_iteration
+from mlviz.figures.region import nodes_in
 from mlviz.graph.edge_clustering import N_CLUSTERS
 from mlviz.graph.link_similarity import LINK_SIMILARITY
 from mlviz.methods.registry import METHODS
@@ -18,59 +19,79 @@ from mlviz.methods.relational.class_propagation import FEATURE_SIMILARITY
 from mlviz.methods.relational.inference import ALPHA, BETA, INFERENCE
 from mlviz.methods.relational.iteration import MAX_ITER
 from mlviz.methods.tabular.an import LAM
+from mlviz.ui.playground.figures import BOARD, CURVE, Figures
+from mlviz.ui.playground.region_panel import region_panel
+from mlviz.ui.playground.screening import PLAYER, Memory, Screening
 from mlviz.ui.shared import chosen_methods, controls
-from mlviz.ui.shared.graph_player import offline_download, show_player
+from mlviz.ui.shared.channel import Overtaken, channel
+from mlviz.ui.shared.drawn_nodes import drawn_subgraph, sample_controls
+from mlviz.ui.shared.graph_player import current_view, mount_player, mount_stepped, offline_download
 from mlviz.ui.shared.lineup import choose_lineup
-from mlviz.ui.shared.node_choice import sample_controls, sampled_subgraph
-from mlviz.ui.shared.node_panel import node_panel
+from mlviz.ui.shared.node_panel import describe_node
 from mlviz.ui.shared.recipes import evaluation_recipe
-from mlviz.ui.shared.scoreboard import scoreboard
+from mlviz.ui.shared.scoreboard import HEADLINE
 from mlviz.ui.shared.state import session
 from mlviz.ui.shared.text import page_heading, plain
-from mlviz.ui.shared.widgets import show_chart, show_recipe
+from mlviz.ui.shared.widgets import show_recipe
 
 MAIN = MAX_ITER, BETA, ALPHA, LAM, N_CLUSTERS
 MENUS = INFERENCE, LINK_SIMILARITY, FEATURE_SIMILARITY
 
-current = session()
-data = current.data
+current, view = session(), current_view(PLAYER)
+data, settings, moved_at = current.data, current.settings, current.moved_at
 
 page_heading("Playground", f"**{plain(data.name)}**: {data.size_text}. Squares are known; watch their labels spread.")
-picture, figures = st.columns([63, 37], gap="medium")
+picture, beside = st.columns([62, 38], gap="medium")
 with picture.container(horizontal=True, horizontal_alignment="distribute", vertical_alignment="bottom", gap=None):
     lineup = choose_lineup("show")
-    with st.popover("Sample", help="Choose which nodes are drawn."):
-        sample = sample_controls("drawn", default_size=120)
+    with st.popover("Sample", help="Draw the whole network, or a part of it."):
+        sample = sample_controls("drawn", default_size=120, is_whole=True)
 chosen_methods.note(lineup.drawn)
 methods = list(dict.fromkeys([*lineup.scored, METHODS["prior"]]))
 
 with st.sidebar:
-    sliders = LABELED, *lineup.own_parameters(current.setup), *lineup.in_use(MAIN, current.setup), SEED
-    menus = *lineup.in_use(MENUS, current.setup), DECISION, THRESHOLD
+    sliders = LABELED, *lineup.own_parameters(current.setup), *lineup.in_use(MAIN, current.setup), THRESHOLD, SEED
+    menus = DECISION, *lineup.in_use(MENUS, current.setup)
     controls.settings(*sliders, *menus)
     controls.more_settings(methods, DECISION_PARAMETERS, shown=sliders + menus)
 
-trials = [single_trial(data, method, current.settings) for method in methods]
-subgraph = sampled_subgraph(current.setup, sample)
-playbacks = [play(trial, subgraph.nodes) for trial in trials]
-scene = playback_scene(data, subgraph, [playbacks[methods.index(method)] for method in lineup.drawn])
-
+trials = [single_trial(data, method, settings) for method in lineup.scored]
 with picture:
-    show_player("graph", scene, height=590, autoplay=True)
-with figures:
-    split = trials[0].split
-    rules = " or ".join(dict.fromkeys(playback.rule for playback in playbacks))
-    scoreboard(playbacks)
-    known, hidden = counted(split.train.sum(), "node"), counted(len(split.test), "hidden one")
-    st.caption(f"{known} known, {hidden} scored. Decision rule: **{rules}**.")
-    if split.train.sum() < 2 < data.known.sum():
+    mount_player(PLAYER, "clamp(420px, 100vh - 205px, 900px)")
+    subgraph = drawn_subgraph(current.setup, sample, view)
+node = view.node if view.node is not None and view.node < data.n_nodes else None
+region, metric = nodes_in(view.region, subgraph), None
+with beside:
+    mount_stepped(BOARD, PLAYER)
+    if data.n_labels == 1:
+        st.info(ONE_LABEL)
+    if trials[0].split.train.sum() < 2 < data.known.sum():
         st.info("One known node gives every method the same answer. Raise the labeled fraction.")
-    for caveat in caveats(data, lineup.drawn, current.settings):
+    for caveat in caveats(data, lineup.drawn, settings):
         st.info(plain(caveat))
-    show_chart(by_iteration(playbacks, controls.choose_metric(LIVE_METRICS), height=250), "by_iteration")
+    if node is None and region is None:
+        metric = controls.choose_metric(LIVE_METRICS)
+        mount_stepped(CURVE, PLAYER)
+        st.caption("Click a node, or search for one, to see why it got its labels.")
+    else:
+        panel = st.container(border=True, key="side_panel")
 
-node_panel("graph", subgraph, trials[:3], playbacks[:3])
-offline_download(scene, f"{' and '.join(method.title for method in lineup.drawn)} on {data.name}")
-show_recipe(
-    evaluation_recipe(current.origin, [method.name for method in methods], [current.settings.updated({"folds": 1})])
+memory = Memory.of(channel(), data)
+figures = Figures(LIVE_METRICS if metric else HEADLINE, metric, region, memory.earlier)
+screening = Screening(data, subgraph, lineup.drawn, methods, view, figures, memory)
+offline_download(
+    lambda: screening.scene(settings), f"{' and '.join(each.title for each in lineup.drawn)} on {data.name}"
 )
+show_recipe(evaluation_recipe(current.origin, [method.name for method in methods], [settings.updated({"folds": 1})]))
+if data.credit:
+    st.caption(plain(data.credit))
+
+channel().preview = lambda turn: screening.show(settings.updated(turn.channel.moves_since(moved_at)), turn)
+with suppress(Overtaken):
+    screening.show(settings, channel().take_turn(moved_at))
+if not metric:
+    with panel:
+        if node is not None:
+            describe_node(PLAYER, node, screening.step, trials, first=lineup.drawn[0])
+        if region is not None:
+            region_panel(current.setup, region)

@@ -23,7 +23,7 @@ if not run.playbacks:
 else:
     details, figures = st.columns([63, 37], gap="medium")
     with details:
-        node_panel("sandbox", run.scene.subgraph, run.trials, run.playbacks, run.scene.palette)
+        node_panel("sandbox", run.trials, run.scene.palette)
     with figures:
         if len(run.trials[0].split.test):
             headline(run.playbacks, ["micro_f1"])  # Macro-F1 would count an unused label as a failure

@@ -47,9 +47,14 @@ def load(name: str) -> Dataset:
     )
 
 
+def is_on_earth(data: Dataset) -> bool:
+    """Whether the data's coordinates are known to be longitudes and latitudes."""
+    return data.coordinates is not None and data.credit == BUILT_IN["world"]
+
+
 def coastlines(data: Dataset) -> list[Floats]:
-    """The outlines of land in degrees, if the data's coordinates are known to be places on Earth."""
-    if data.coordinates is None or data.credit != BUILT_IN["world"]:
+    """The outlines of land in degrees, for data that `is_on_earth`."""
+    if not is_on_earth(data):
         return []
     outlines = pd.read_csv(DATA_FOLDER / "world-land.csv.gz").groupby("outline")
     return [points[["x", "y"]].to_numpy() for _, points in outlines]

@@ -12,6 +12,16 @@ LIKELY = 0.5
 
 
 @dataclass(frozen=True)
+class Cutoff:
+    """A row whose top score reaches `least_top` gets that label, and any other that reaches `value`."""
+
+    value: float
+    on_shares: bool
+    """Whether `value` is for shares of the row's sum, and not for the scores themselves."""
+    least_top: float
+
+
+@dataclass(frozen=True)
 class CardinalityRule:
     """Rows get their top label, and one threshold adds more until the mean count is `cardinality`."""
 
@@ -24,15 +34,21 @@ class CardinalityRule:
 
     def labels(self, scores: Floats, n_counted: int) -> Bools:
         """The threshold is set on the first `n_counted` rows."""
+        return self.apply(scores, n_counted)[0]
+
+    def apply(self, scores: Floats, n_counted: int) -> tuple[Bools, Cutoff]:
+        least_top = 0.0
         if self.labeled_share < 1:
             tops = scores.max(axis=1)
-            weakest = _threshold_passing(tops[:n_counted], round(self.labeled_share * n_counted))
-            scores = scores * (tops >= min(weakest, LIKELY))[:, None]
+            least_top = min(_threshold_passing(tops[:n_counted], round(self.labeled_share * n_counted)), LIKELY)
+            scores = scores * (tops >= least_top)[:, None]
         # A sample tells roughly where the threshold lies, so that most scores need not be ranked.
         sample = np.ascontiguousarray(scores[:n_counted:SAMPLE_STRIDE])
         rough = self._apply(sample, len(sample), floor=0.0)[1]
         labels, threshold = self._apply(scores, n_counted, floor=0.8 * rough)
-        return labels if threshold >= 0.81 * rough else self._apply(scores, n_counted, floor=0.0)[0]
+        if threshold < 0.81 * rough:
+            labels, threshold = self._apply(scores, n_counted, floor=0.0)
+        return labels, Cutoff(threshold, self.normalize, least_top)
 
     def _apply(self, scores: Floats, n_counted: int, floor: float) -> tuple[Bools, float]:
         ties = self.tie_order, np.argsort(self.tie_order)

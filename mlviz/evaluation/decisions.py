@@ -1,13 +1,13 @@
 """From scores to labels: one step, the same for every method."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from mlviz.core.arrays import Bools, Floats, Ints, normalize_rows
 from mlviz.core.errors import DataError
 from mlviz.core.parameters import Parameter, Parameters, Setup, steps
-from mlviz.evaluation.cardinality import CardinalityRule
+from mlviz.evaluation.cardinality import CardinalityRule, Cutoff
 
 DECISION = Parameter(
     "decision",
@@ -57,13 +57,15 @@ class Decision:
     reached: Bools
     tie_order: Ints
     """The labels from most to least frequent among known nodes, which is how ties fall."""
+    cutoff: Cutoff | None = None
+    """What decided, unless it was the true number of labels."""
 
     def ranking(self) -> Ints:
         """Each row's labels from best to worst."""
         return self.tie_order[np.argsort(-self.scores[:, self.tie_order], axis=1, kind="stable")]
 
     def __getitem__(self, rows: Ints | slice) -> "Decision":
-        return Decision(self.labels[rows], self.scores[rows], self.reached[rows], self.tie_order)
+        return Decision(self.labels[rows], self.scores[rows], self.reached[rows], self.tie_order, self.cutoff)
 
 
 def decide(
@@ -94,10 +96,12 @@ def decide(
     decision = Decision(np.zeros(scores.shape, bool), scores, reached, tie_order)
 
     if setup[DECISION] == "threshold":
-        decision.labels[:] = scores >= setup[THRESHOLD]
+        theta = setup[THRESHOLD]
+        decision = replace(decision, labels=scores >= theta, cutoff=Cutoff(theta, False, theta))
     elif setup[DECISION] == "cardinality":
         rule = CardinalityRule(frequencies.sum(), tie_order, not probabilities, setup.data.labeled_share)
-        decision.labels[:] = rule.labels(scores, len(scores) if n_counted is None else n_counted)
+        labels, cutoff = rule.apply(scores, len(scores) if n_counted is None else n_counted)
+        decision = replace(decision, labels=labels, cutoff=cutoff)
     elif true_counts is None:
         raise DataError("The true-count rule peeks at the answer, so it cannot label unknown nodes.")
     else:

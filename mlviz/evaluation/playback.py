@@ -1,48 +1,36 @@
-"""One method on one split, step by step: metrics over all test nodes, and history for a few."""
+"""One method on one split, step by step: metrics over all test nodes, and scores and labels for some."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 
 from mlviz.core.arrays import Bools, Floats, Ints
-from mlviz.core.cache import cached
+from mlviz.core.cache import cached, cached_on
 from mlviz.core.dataset import Dataset
-from mlviz.core.parallel import imap
+from mlviz.core.parameters import Setup
 from mlviz.evaluation.decisions import Decision, rule_text
 from mlviz.evaluation.experiments import Trial
 from mlviz.evaluation.noise import Parts
 from mlviz.evaluation.settings import Settings
-from mlviz.evaluation.splits import Split, make_splits
+from mlviz.evaluation.splits import SPLIT_PARAMETERS, Split, make_splits
 from mlviz.methods import running
 from mlviz.methods.base import Method
 
-
-@dataclass(frozen=True)
-class Playback:
-    """A method without steps has just one."""
-
-    method: Method
-    rule: str
-    metrics: list[dict[str, float]]
-    unreached: float
-    known: Bools
-    """Which of the watched nodes the method was told about."""
-    scores: Floats
-    """Steps × watched nodes × labels."""
-    labels: Bools
-    parts: Parts
-    """Of the last step."""
-
-    @property
-    def peeks(self) -> bool:
-        return self.rule.startswith("true-count")
+MOST_DECIDED = 8_000_000  # scores beyond the test nodes'; deciding on more would take as long as a step
 
 
 def single_trial(data: Dataset, method: Method, settings: Settings) -> Trial:
     """The method on the one split that `folds=1` makes."""
-    (split,) = make_splits(settings.setup(data).replacing(folds=1))
-    return Trial.of(data, method, split, settings)
+    split, visible = _single_split(settings.setup(data).replacing(folds=1))
+    return Trial(method, settings.setup(visible, method), split, data)
+
+
+@cached_on(*SPLIT_PARAMETERS)
+def _single_split(setup: Setup) -> tuple[Split, Dataset]:
+    (split,) = make_splits(setup)
+    return split, setup.data.revealing(split.train)
 
 
 def trial_with_known(data: Dataset, method: Method, known: Bools, settings: Settings) -> Trial:
@@ -50,39 +38,133 @@ def trial_with_known(data: Dataset, method: Method, known: Bools, settings: Sett
     return Trial.of(data, method, Split(known, np.flatnonzero(data.known & ~known)), settings)
 
 
-@cached
-def play(trial: Trial, watched: Ints) -> Playback:
-    visible, test = trial.setup.data, trial.split.test
-    known = visible.known[watched]
-    others = np.setdiff1d(watched[~known], test, assume_unique=True)
+@dataclass(frozen=True)
+class Moment:
+    """A trial after one step. Nothing is worked out until it is asked for, which must be before the next step."""
+
+    trial: Trial
+    number: int
+    scores: Floats
+    """Nodes × labels, of which the rows of the test nodes and the watched hidden ones hold."""
+    decided: Ints
+    """The nodes of the decision's rows: the test nodes, and then other hidden ones."""
+
+    @cached_property
+    def decision(self) -> Decision:
+        trial, rows = self.trial, self.decided
+        return trial.decide(
+            running.checked(trial.method, trial.setup, rows, self.scores.take(rows, axis=0)), rows, True
+        )
+
+    def decided_among(self, nodes: Ints) -> tuple[Ints, Ints]:
+        """The places in `nodes` of those that were decided on, and their rows in the decision."""
+        row_of = np.full(len(self.scores), -1, np.int32)
+        row_of[self.decided] = np.arange(len(self.decided))
+        places = np.flatnonzero(row_of[nodes] >= 0)
+        return places, row_of[nodes[places]]
+
+
+def moments(trial: Trial, watched: Ints) -> Iterator[Moment]:
+    """A method without steps has just one."""
+    method, test, visible = trial.method, trial.split.test, trial.setup.data
+    is_other = ~visible.known
+    is_other[test] = False
+    others = watched[is_other[watched]]
     rows = np.concatenate([test, others])
-    by_node = np.argsort(rows)
-    places = by_node[np.searchsorted(rows, watched[~known], sorter=by_node)]
-
-    def look_at(scores: Floats) -> tuple[dict[str, float], Floats, Bools, Decision]:
-        history, labels = visible.labels[watched].astype(np.float32), visible.labels[watched]
-        history[~known] = scores[places]
-        decision = trial.decide(scores, rows, overwrite=True)
-        labels[~known] = decision.labels[places]
-        return trial.measure(decision, live=True), history, labels, decision
-
-    steps = []
-    for *step, decision in imap(look_at, _scores_by_step(trial, rows)):
-        steps.append(step)
-        last = decision
-    metrics, history, labels = zip(*steps, strict=True)
-    unreached = np.count_nonzero(~last.reached[: len(test)]) / max(len(test), 1)
-    rule, parts = rule_text(trial.setup), trial.measure_parts(last, live=True)
-    return Playback(trial.method, rule, list(metrics), unreached, known, np.stack(history), np.stack(labels), parts)
-
-
-def _scores_by_step(trial: Trial, rows: Ints) -> Iterator[Floats]:
-    """Each array is the caller's own."""
-    method, setup = trial.method, trial.setup.limited_to(trial.method.parameters)
+    decided = rows if len(others) * visible.n_labels <= MOST_DECIDED else test
     if method.has_steps:
-        taken = running.steps(method, setup)
-        return (running.checked(method, setup, rows, step.scores.take(rows, axis=0)) for step in taken)
-    return iter([_scores(method, setup, rows).copy()])
+        return (Moment(trial, step.number, step.scores, decided) for step in running.steps(method, trial.setup))
+    setup, scores = trial.setup.limited_to(method.parameters), np.zeros(visible.labels.shape)
+    scores[rows] = _scores(method, setup, rows)
+    return iter([Moment(trial, 0, scores, decided)])
 
 
 _scores = cached(running.scores)
+
+
+@dataclass
+class Record:
+    """A method's metrics at those of its steps that have been looked at."""
+
+    method: Method
+    steps: dict[int, dict[str, float]] = field(default_factory=dict)
+    """With the share of `unreached` test nodes among the metrics."""
+    last: int | None = None
+    parts: Parts = ()
+    """Of the last step."""
+
+    def add(self, moment: Moment) -> None:
+        reached = moment.decision.reached[: len(moment.trial.split.test)]
+        unreached = np.count_nonzero(~reached) / max(len(reached), 1)
+        metrics = moment.trial.measure(moment.decision, live=True) | {"unreached": unreached}
+        self.steps = self.steps | {moment.number: metrics}
+
+    def end(self, moment: Moment) -> None:
+        self.parts, self.last = moment.trial.measure_parts(moment.decision, live=True), moment.number
+
+    def number_for(self, step: int | None) -> int | None:
+        """The step that stands for `step`, or with None for the end, if it has been looked at."""
+        number = self.last if step is None or (self.last is not None and step > self.last) else step
+        return number if number in self.steps else None
+
+    @property
+    def is_complete(self) -> bool:
+        return self.last is not None and len(self.steps) > self.last
+
+
+@dataclass(frozen=True)
+class Playback:
+    """Every step of a run, for a few watched nodes."""
+
+    record: Record
+    rule: str
+    known: Bools
+    """Which of the watched nodes the method was told about."""
+    scores: Floats
+    """Steps × watched nodes × labels."""
+    labels: Bools
+
+    @property
+    def method(self) -> Method:
+        return self.record.method
+
+    @property
+    def metrics(self) -> list[dict[str, float]]:
+        return list(self.record.steps.values())
+
+    @property
+    def unreached(self) -> float:
+        return self.metrics[-1]["unreached"]
+
+
+@cached
+def play(trial: Trial, watched: Ints) -> Playback:
+    visible, record, history, said = trial.setup.data, Record(trial.method), [], []
+    known, given = visible.known[watched], visible.labels[watched]
+    for moment in moments(trial, watched):
+        record.add(moment)
+        history.append(np.where(known[:, None], given, moment.scores[watched]).astype(np.float32))
+        said.append(given.copy())
+        places, rows = moment.decided_among(watched)
+        said[-1][places] = moment.decision.labels[rows]
+    record.end(moment)
+    return Playback(record, rule_text(trial.setup), known, np.stack(history), np.stack(said))
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """What a method had made of one hidden node after some step."""
+
+    number: int
+    decision: Decision
+    """With one row."""
+
+
+@cached
+def outcome(trial: Trial, node: int, step: int | None = None) -> Outcome:
+    """After `step`, or at the end."""
+    nodes = np.array([node])
+    for moment in moments(trial, nodes):
+        if moment.number == step:
+            break
+    return Outcome(moment.number, moment.decision[moment.decided_among(nodes)[1]])

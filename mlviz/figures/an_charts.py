@@ -6,6 +6,7 @@ import numpy as np
 import plotly.graph_objects as go
 
 from mlviz.core.arrays import Floats
+from mlviz.evaluation.decisions import Decision
 from mlviz.figures.charts import Series, chart, lines, mark_x, named_axis, safe, shorten
 from mlviz.figures.palette import COLORS, OTHER, Palette, line_style
 from mlviz.methods.tabular.two_lines import TwoLines
@@ -15,10 +16,11 @@ MOST_BARS = 8
 MOST_SEGMENTS = 15
 
 
-def score_stack(parts: Floats, neighbor_names: Sequence[str], palette: Palette, threshold: float) -> go.Figure:
+def score_stack(parts: Floats, neighbor_names: Sequence[str], palette: Palette, decision: Decision) -> go.Figure:
     """Each label's score as a bar with a segment per neighbor. `parts` is neighbors × labels, heaviest first."""
-    scores = parts.sum(axis=0)
-    labels = np.argsort(-scores, kind="stable")[: min(MOST_BARS, np.count_nonzero(scores))]
+    scores, (is_given,) = parts.sum(axis=0), decision.labels
+    count = min(max(MOST_BARS, is_given.sum()), np.count_nonzero(scores))
+    labels = np.lexsort((~is_given, -scores))[:count]
     segments = [(f"{rank}", name, part) for rank, (name, part) in enumerate(zip(neighbor_names, parts, strict=True), 1)]
     if len(segments) > MOST_SEGMENTS:
         segments[MOST_SEGMENTS:] = [("rest", "The lighter neighbors", parts[MOST_SEGMENTS:].sum(axis=0))]
@@ -39,18 +41,22 @@ def score_stack(parts: Floats, neighbor_names: Sequence[str], palette: Palette, 
         )
         for rank, name, part in segments
     ]
-    names = [f"{'✓ ' if scores[label] >= threshold else ''}{palette.names[label]}" for label in labels]
-    axes = {"xaxis": {"range": [0, 1.02]}, "yaxis": named_axis(names, range=[len(names) - 0.5, -1.1])}
-    figure = chart(
-        traces,
-        "Score: the weights of the neighbors that have the label",
-        "",
-        290,
-        barmode="stack",
-        showlegend=False,
-        **axes,
+    totals = go.Scatter(
+        x=scores[labels],
+        y=np.arange(len(labels)),
+        text=[f" {score:.3f}" for score in scores[labels]],
+        mode="text",
+        textposition="middle right",
+        hoverinfo="skip",
     )
-    return mark_x(figure, threshold, f"θ = {threshold:g}")
+    names = [f"{'✓ ' * bool(is_given[label])}{palette.names[label]}" for label in labels]
+    axes = {"xaxis": {"range": [0, 1.16]}, "yaxis": named_axis(names, range=[len(names) - 0.5, -1.1])}
+    title = "Score: the weights of the neighbors that have the label"
+    figure = chart([*traces, totals], title, "", 290, barmode="stack", showlegend=False, **axes)
+    if not (cutoff := decision.cutoff) or not np.isfinite(cutoff.value):
+        return figure
+    needed = cutoff.value * (scores.sum() if cutoff.on_shares else 1)
+    return mark_x(figure, needed, f"cut-off, as a score: {needed:.3f}" if cutoff.on_shares else f"θ = {needed:g}")
 
 
 def weight_paths(lams: Sequence[float], weights: Floats, names: Sequence[str], lam: float) -> go.Figure:

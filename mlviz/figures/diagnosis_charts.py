@@ -8,7 +8,7 @@ import plotly.graph_objects as go
 from mlviz.core.dataset import Dataset
 from mlviz.evaluation.diagnosis import Curve, Diagnosis
 from mlviz.figures.charts import chart, heat_map, safe
-from mlviz.figures.palette import OTHER, method_style
+from mlviz.figures.palette import OTHER, method_styles
 from mlviz.methods.base import Method
 
 MOST_CONFUSED_LABELS = 12
@@ -45,13 +45,14 @@ def roc_curves(curves: Mapping[Method, Curve]) -> go.Figure:
 def _curves(
     curves: Mapping[Method, Curve], x_title: str, y_title: str, area: str, chance: list[float], shape: str
 ) -> go.Figure:
+    styles = method_styles(method.name for method in curves)
     traces = [
         go.Scatter(
             x=curve.x,
             y=curve.y,
             name=f"{safe(method.title)}, {area} {curve.area:.3f}",
             mode="lines",
-            line={"color": method_style(method.name).color, "dash": method_style(method.name).dash, "shape": shape},
+            line={"color": styles[method.name].color, "dash": styles[method.name].dash, "shape": shape},
             hovertemplate=f"{x_title} %{{x:.2f}}, {y_title.lower()} %{{y:.2f}}",
         )
         for method, curve in curves.items()

@@ -1,16 +1,19 @@
 """Scenes for the graph player, from results."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
+from scipy import sparse
 
-from mlviz.core.arrays import Bools, Floats, Ints, normalize_rows
+from mlviz.core.arrays import Bools, Ints, as_csr
 from mlviz.core.dataset import Dataset
 from mlviz.evaluation.playback import Playback
+from mlviz.figures.frames import NO_ENTRY, Frame
 from mlviz.figures.palette import Palette
-from mlviz.figures.scene import Panel, Scene, verdicts
+from mlviz.figures.scene import Panel, Scene
 from mlviz.graph.subgraph import Subgraph
-from mlviz.prediction.predict import label_lists
+from mlviz.methods.base import Method
 
 
 def label_scene(
@@ -21,16 +24,11 @@ def label_scene(
     palette: Palette | None = None,
     strong_links: Bools | None = None,
 ) -> Scene:
-    nodes = subgraph.nodes
-    given = data.known[nodes] if known is None else known
-    details = [
-        f"{'Known' if is_given else 'Hidden'}: {labels or 'no labels'}" if has_truth else "True labels unknown"
-        for labels, has_truth, is_given in zip(
-            label_lists(data, data.labels[nodes]), data.known[nodes], given, strict=True
-        )
-    ]
-    names = [data.names[node] for node in nodes]
-    return Scene(subgraph, names, details, palette or Palette.of_labels(data), panels, known, strong_links)
+    return Scene(data, subgraph, palette or Palette.of_labels(data), panels, known, strong_links)
+
+
+def panel_title(method: Method, rule: str) -> str:
+    return method.title + ", true-count (peeks)" * rule.startswith("true-count")
 
 
 def playback_scene(
@@ -41,30 +39,47 @@ def playback_scene(
     palette: Palette | None = None,
 ) -> Scene:
     """Methods side by side, on the same split."""
-    known, truth = playbacks[0].known, data.labels[subgraph.nodes]
-    judged = data.known[subgraph.nodes] & ~known
-    titles = titles or [each.method.title + (", true-count (peeks)" if each.peeks else "") for each in playbacks]
+    hidden = np.flatnonzero(~playbacks[0].known)
+    truth = data.labels[subgraph.nodes[hidden]], data.known[subgraph.nodes[hidden]]
+    titles = titles or [panel_title(each.method, each.rule) for each in playbacks]
     panels = [
-        Panel(title, playback.scores, verdicts(playback.labels, truth, judged))
-        for title, playback in zip(titles, playbacks, strict=True)
+        Panel(
+            title,
+            [
+                Frame.of(scores).judged(hidden, labels[hidden], *truth)
+                for scores, labels in zip(run.scores, run.labels, strict=True)
+            ],
+        )
+        for title, run in zip(titles, playbacks, strict=True)
     ]
-    return label_scene(data, subgraph, panels, known, palette)
+    return label_scene(data, subgraph, panels, playbacks[0].known, palette)
 
 
 def link_panel(title: str, subgraph: Subgraph, entries: Ints, n_entries: int) -> Panel:
-    """Links colored by `entries`, which is steps × links, and each node as a pie of its links."""
-    counts: Floats = np.zeros((len(entries), len(subgraph.nodes), n_entries), np.float32)
-    for ends in subgraph.links:
-        np.add.at(counts, (np.arange(len(entries))[:, None], ends, entries), 1)
-    return Panel(title, normalize_rows(counts), link_entries=entries)
+    """Links colored by `entries`, which is steps × links with −1 for none, and each node as a pie of its links."""
+    ends, frames = np.concatenate(subgraph.links), []
+    for step in entries:
+        at_ends = np.tile(step, 2)
+        cells = ends[at_ends >= 0], at_ends[at_ends >= 0]
+        counts = as_csr(sparse.coo_array((np.ones(len(cells[0])), cells), shape=(len(subgraph.nodes), n_entries)))
+        frames.append(
+            replace(Frame.of_counts(counts), link_entries=np.where(step < 0, NO_ENTRY, step).astype(np.uint16))
+        )
+    return Panel(title, frames)
 
 
-def cluster_scene(data: Dataset, subgraph: Subgraph, clusters: Ints, title: str) -> Scene:
-    """`clusters` is steps × drawn links. The palette's entries are the clusters that occur, in order."""
-    numbers, entries = np.unique(clusters, return_inverse=True)
-    entries = entries.reshape(clusters.shape)
-    palette = Palette.of_clusters(numbers, np.bincount(entries[-1], minlength=len(numbers)))
-    details = label_lists(data, data.labels[subgraph.nodes])
-    names = [data.names[node] for node in subgraph.nodes]
-    panel = link_panel(title, subgraph, entries, len(numbers))
-    return Scene(subgraph, names, details, palette, [panel], entry_noun="cluster")
+def cluster_scene(
+    data: Dataset, subgraph: Subgraph, clusters: Ints, title: str, palette: Palette | None = None
+) -> Scene:
+    """`clusters` is steps × drawn links. A palette entry is a cluster's number."""
+    palette = palette or Palette.of_clusters(np.bincount(clusters[-1], minlength=clusters.max(initial=0) + 1))
+    panel = link_panel(title, subgraph, clusters, len(palette.names))
+    return Scene(data, subgraph, palette, [panel], entry_noun="cluster")
+
+
+def with_true_causes(scene: Scene, causes: Bools) -> Scene:
+    """Beside the clusters, the drawn links by the label that caused them, or gray if several did."""
+    labels, first = Palette.of_labels(scene.data), len(scene.palette.names)
+    entries = np.where(causes.sum(axis=1) == 1, first + causes.argmax(axis=1), -1)
+    panel = link_panel("True causes", scene.subgraph, entries[None], first + len(labels.names))
+    return replace(scene, palette=scene.palette.followed_by(labels), panels=[*scene.panels, panel])

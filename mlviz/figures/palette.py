@@ -1,8 +1,9 @@
 """Colors. Each comes with a second cue: a label's initials, a method's dash and marker."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from zlib import crc32
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import chain
 
 import numpy as np
 
@@ -15,6 +16,7 @@ COLORS = ("#0072B2", "#E69F00", "#CC79A7", "#009E73", "#D55E00", "#56B4E9", "#F0
 OTHER = "#9AA0A8"
 ACCENT = COLORS[0]
 SEQUENTIAL = "Cividis"
+MOST_IN_LEGEND = 10
 
 
 @dataclass(frozen=True)
@@ -25,7 +27,10 @@ class Palette:
     order: Sequence[int]
     """Entries from the most to the least common."""
     marks: Sequence[str]
-    n_colored: int = len(COLORS)
+    colors: Sequence[str | None] = COLORS
+    """Those of the first entries in `order`."""
+    unlisted: frozenset[int] = frozenset()
+    """The colored entries that a legend has no room for."""
 
     @classmethod
     def of_labels(cls, data: Dataset, frequencies: Floats | None = None) -> "Palette":
@@ -36,15 +41,29 @@ class Palette:
         return cls(data.label_names, order, _initials(data.label_names, order))
 
     @classmethod
-    def of_clusters(cls, clusters: Ints, sizes: Ints) -> "Palette":
-        """Colors come round three times, since links also have three dash patterns."""
-        numbers = [str(cluster + 1) for cluster in clusters]
-        order = np.argsort(-sizes, kind="stable").tolist()
-        return cls([f"Cluster {number}" for number in numbers], order, numbers, 3 * len(COLORS))
+    def of_clusters(cls, sizes: Ints, names: Sequence[str] = ()) -> "Palette":
+        """Of the clusters that are not empty."""
+        marks = [str(cluster + 1) for cluster in range(len(sizes))]
+        order = np.argsort(-sizes, kind="stable")[: np.count_nonzero(sizes)].tolist()
+        names = names or [f"Cluster {mark}" for mark in marks]
+        return cls(names, order, marks, list(_glasbey()), frozenset(order[MOST_IN_LEGEND:]))
+
+    @cached_property
+    def own_colors(self) -> dict[int, str]:
+        return {entry: color for entry, color in zip(self.order, self.colors, strict=False) if color}
+
+    @cached_property
+    def in_legend(self) -> set[int]:
+        return self.own_colors.keys() - self.unlisted
 
     def color(self, entry: int) -> str:
-        colored = list(self.order[: self.n_colored])
-        return COLORS[colored.index(entry) % len(COLORS)] if entry in colored else OTHER
+        return self.own_colors.get(entry, OTHER)
+
+    def followed_by(self, other: "Palette") -> "Palette":
+        """Both in one, with the other's entries numbered on from these."""
+        order = [*self.order, *(len(self.names) + entry for entry in other.order)]
+        colors = [*map(self.own_colors.get, self.order), *other.colors]
+        return Palette([*self.names, *other.names], order, [*self.marks, *other.marks], colors, self.unlisted)
 
 
 def _initials(names: Sequence[str], order: Sequence[int]) -> list[str]:
@@ -66,18 +85,32 @@ class LineStyle:
     marker: str
 
 
+LINE_COLORS = "#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#8B6FE0", "#A6761D"
+_BASELINES = {"prior": LineStyle(OTHER, "dot", "circle-open"), "random": LineStyle("#666B73", "longdash", "x-open")}
+
+
 def line_style(index: int) -> LineStyle:
-    colors = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#8B6FE0", "#A6761D")
     dashes = ("solid", "dash", "dashdot", "dot", "longdash")
     markers = ("circle", "square", "diamond", "triangle-up", "x", "star", "triangle-down")
-    return LineStyle(colors[index % len(colors)], dashes[index % len(dashes)], markers[index % len(markers)])
+    return LineStyle(LINE_COLORS[index % len(LINE_COLORS)], dashes[index % len(dashes)], markers[index % len(markers)])
 
 
-def method_style(name: str) -> LineStyle:
-    baselines = {
-        "prior": LineStyle(OTHER, "dot", "circle-open"),
-        "random": LineStyle(OTHER, "longdash", "x-open"),
-    }
-    # Someone's own scores keep clear of the colors of the three usual methods.
-    index = list(METHODS).index(name) if name in METHODS else 3 + crc32(name.encode()) % 5
-    return baselines.get(name) or line_style(index)
+def method_styles(names: Iterable[str]) -> dict[str, LineStyle]:
+    """For one chart, each in a color of its own. A method keeps its usual one unless an earlier method has that."""
+    places = {name: place for place, name in enumerate(METHODS)}
+    # Someone's own scores come last, and so keep clear of the built-in methods.
+    ranked = sorted(dict.fromkeys(names), key=lambda name: places.get(name, len(places)))
+    styles: dict[str, LineStyle] = {}
+    for rank, name in enumerate(ranked):
+        style = _BASELINES.get(name) or line_style(places.get(name, 3 + rank))
+        taken = {each.color for each in styles.values()}
+        spare = (color for color in chain([style.color], LINE_COLORS[3:], _glasbey()) if color not in taken)
+        styles[name] = replace(style, color=next(spare, style.color))
+    return styles
+
+
+def _glasbey() -> Iterator[str]:
+    """256 colors that differ as much as they can (Glasbey et al., 2007), loaded when first needed."""
+    import colorcet
+
+    yield from colorcet.glasbey

@@ -10,26 +10,19 @@ from mlviz.core.dataset import Dataset
 from mlviz.evaluation.comparison import f1_by_label
 from mlviz.evaluation.experiments import Result
 from mlviz.evaluation.metrics import Metric
-from mlviz.evaluation.playback import Playback
 from mlviz.evaluation.splits import Split
 from mlviz.figures.charts import Series, chart, dot_plot, lines, safe
 from mlviz.figures.data_charts import commonest_labels
-from mlviz.figures.palette import ACCENT, COLORS, OTHER, LineStyle, method_style
+from mlviz.figures.palette import ACCENT, COLORS, OTHER, LineStyle, method_styles
 
 
-def by_iteration(playbacks: Sequence[Playback], metric: Metric, height: int = 260) -> go.Figure:
-    """A method without steps is a level line."""
-    last = max(max(len(playback.metrics) for playback in playbacks) - 1, 1)
-    series = []
-    for playback in playbacks:
-        values = [metrics[metric.name] for metrics in playback.metrics]
-        x, y = (range(len(values)), values) if len(values) > 1 else ([0, last], values * 2)
-        series.append(Series(playback.method.title, x, y, method_style(playback.method.name)))
-    return lines(series, "Iteration", metric.heading, height)
+def _styles(results: Sequence[Result]) -> dict[str, LineStyle]:
+    return method_styles(result.method.name for result in results)
 
 
 def by_labeled_fraction(results: Sequence[Result], metric: Metric) -> go.Figure:
     series = []
+    styles = _styles(results)
     for name in dict.fromkeys(result.method.name for result in results):
         own = sorted(
             (each for each in results if each.method.name == name),
@@ -41,7 +34,7 @@ def by_labeled_fraction(results: Sequence[Result], metric: Metric) -> go.Figure:
                 own[0].method.title,
                 [each.settings["labeled"] for each in own],
                 means,
-                method_style(name),
+                styles[name],
                 spreads,
             )
         )
@@ -54,7 +47,7 @@ def means(results: Sequence[Result], metric: Metric) -> go.Figure:
         x=[safe(result.method.title) for result in results],
         y=[result.mean(metric.name) for result in results],
         error_y={"array": [result.std(metric.name) for result in results], "color": "gray"},
-        marker_color=[method_style(result.method.name).color for result in results],
+        marker_color=[_styles(results)[result.method.name].color for result in results],
         hovertemplate="%{x}: %{y:.4f}<extra></extra>",
     )
     return chart([trace], "", metric.heading, xaxis={"type": "category"})
@@ -62,13 +55,15 @@ def means(results: Sequence[Result], metric: Metric) -> go.Figure:
 
 def per_label(data: Dataset, results: Sequence[Result]) -> go.Figure:
     labels, names = commonest_labels(data)
-    dots = {result.method.title: (f1_by_label(result)[labels], method_style(result.method.name)) for result in results}
+    dots = {
+        result.method.title: (f1_by_label(result)[labels], _styles(results)[result.method.name]) for result in results
+    }
     return dot_plot(names, dots, "F1, commonest labels first")
 
 
 def by_group(results: Sequence[Result], breakdown: Callable[[Result], pd.DataFrame], x_title: str) -> go.Figure:
     series = [
-        Series(result.method.title, table["group"], table["micro_f1"], method_style(result.method.name))
+        Series(result.method.title, table["group"], table["micro_f1"], _styles(results)[result.method.name])
         for result, table in zip(results, map(breakdown, results), strict=True)
     ]
     return lines(series, x_title, "Micro-F1 ↑", 280, xaxis={"type": "category"})

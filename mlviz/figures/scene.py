@@ -1,19 +1,22 @@
-"""What the graph player draws, and the bytes in which it gets it."""
+"""What the graph player draws. scene.d.ts describes it as the browser gets it."""
 
-import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from mlviz.core.arrays import Bools, Floats, Ints, digest
-from mlviz.figures.palette import OTHER, Palette
+from mlviz.core.arrays import Bools, Floats
+from mlviz.core.cache import cached
+from mlviz.core.dataset import Dataset
+from mlviz.datasets.builtin import coastlines
+from mlviz.figures.frames import Frame, fingerprints
+from mlviz.figures.palette import Palette
+from mlviz.figures.wire import Bulk
+from mlviz.graph.layout import on_map
+from mlviz.graph.links import degrees
 from mlviz.graph.subgraph import Subgraph
-
-MOST_CHANNELS = 64  # rarer labels travel as one sum
-MOST_SCORES = 6_000_000  # per panel; past this, fewer labels get a channel of their own
-NO_VERDICT, RIGHT, PARTLY_RIGHT, WRONG = range(4)
+from mlviz.prediction.predict import label_lists
 
 
 @dataclass(frozen=True)
@@ -21,105 +24,98 @@ class Panel:
     """One picture. Several stand side by side and play in step."""
 
     title: str
-    scores: Floats
-    """Steps × nodes × palette entries."""
-    verdicts: Ints | None = None
-    """Steps × nodes."""
-    link_entries: Ints | None = None
-    """Steps × links: the palette entry that colors each link, or -1."""
+    frames: Sequence[Frame | None]
+    """By step. None stands for one that is yet to be computed."""
+    has_ended: bool = True
+
+    @classmethod
+    def of(cls, title: str, scores: Floats) -> "Panel":
+        """Of steps × nodes × palette entries."""
+        return cls(title, [Frame.of(step) for step in scores])
 
 
 @dataclass(frozen=True)
 class Scene:
+    data: Dataset
+    """Gives the nodes their names and true labels."""
     subgraph: Subgraph
-    names: Sequence[str]
-    details: Sequence[str]
-    """A line about each node, for its tooltip."""
     palette: Palette
     panels: Sequence[Panel]
     known: Bools | None = None
     strong_links: Bools | None = None
     entry_noun: str = "label"
 
+    def message(self, **options: Any) -> dict[str, Any]:
+        palette = self.palette
+        entries = [
+            {
+                "index": entry,
+                "name": palette.names[entry],
+                "color": palette.own_colors.get(entry),
+                "mark": palette.marks[entry],
+                "inLegend": entry in palette.in_legend,
+            }
+            for entry in palette.order
+        ]
+        panels = [
+            {
+                "title": panel.title,
+                "frames": [each and each.message() for each in panel.frames],
+                "hasEnded": panel.has_ended,
+            }
+            for panel in self.panels
+        ]
+        return {
+            "atlas": _atlas(self.data, self.subgraph),
+            "entries": entries,
+            "noun": self.entry_noun,
+            "panels": panels,
+            "known": self.known,
+            "strongLinks": self.strong_links,
+            **options,
+        }
+
+
+@cached
+def _atlas(data: Dataset, subgraph: Subgraph) -> dict[str, Any]:
+    """What no parameter changes. It is cached, and so it is sent only once."""
+    nodes, labels = subgraph.nodes, data.labels[subgraph.nodes]
+    _, examples, truth_of = np.unique(fingerprints(labels, np.uint64), return_index=True, return_inverse=True)
+    land = coastlines(data) if subgraph.is_on_map else []
+    return {
+        "layout": subgraph.cache_key,
+        "nodes": nodes.astype(np.int32),
+        "positions": subgraph.positions.astype(np.float32),
+        "links": np.column_stack(subgraph.links).astype(np.int32),
+        "ranking": np.argsort(-degrees(subgraph.adjacency), kind="stable").astype(np.int32),
+        "names": Bulk([data.names[node] for node in nodes.tolist()]),
+        "truths": Bulk(label_lists(data, labels[examples])),
+        "truthOf": truth_of.astype(np.int32),
+        "hasTruth": data.known[nodes],
+        "land": Bulk([on_map(outline).round(4).tolist() for outline in land]),
+        "spacing": subgraph.spacing,
+        "upright": subgraph.is_upright,
+        "total": data.n_nodes,
+    }
+
 
 @dataclass(frozen=True)
 class View:
-    """What the viewer has chosen inside the player."""
+    """What the viewer has chosen inside the player. Nodes are numbered as in the whole graph."""
 
     node: int | None = None
-    """As numbered in the whole graph."""
     step: int | None = None
     """None follows the last step."""
     focus: int | None = None
     """The one palette entry to show."""
     judge: bool = False
     """Whether to color by right and wrong."""
+    only: str | None = None
+    """One of FILTERS."""
+    region: str | None = None
+    """What was lassoed, as region.js writes it."""
+    expanded: tuple[int, ...] = ()
+    """The nodes whose neighbors were asked for."""
 
 
-def verdicts(predicted: Bools, truth: Bools, judged: Bools) -> Ints:
-    """Right is the exact label set; partly right has at least one true label."""
-    verdict = np.where((predicted == truth).all(-1), RIGHT, np.where((predicted & truth).any(-1), PARTLY_RIGHT, WRONG))
-    return np.where(judged, verdict, NO_VERDICT)
-
-
-def encode(scene: Scene, view: View, **options: Any) -> bytes:
-    """A length, a JSON header, then the arrays as 16-bit numbers that the header points into."""
-    subgraph, palette = scene.subgraph, scene.palette
-    cells = max(panel.scores.shape[0] * panel.scores.shape[1] for panel in scene.panels)
-    shown = list(palette.order[: max(min(MOST_CHANNELS, MOST_SCORES // max(cells, 1)), palette.n_colored)])
-    if view.focus is not None and view.focus in palette.order and view.focus not in shown:
-        shown.append(view.focus)
-    rest = [entry for entry in palette.order if entry not in shown]
-    channels = [
-        {
-            "entry": entry,
-            "name": palette.names[entry],
-            "color": palette.color(entry),
-            "mark": palette.marks[entry],
-        }
-        for entry in shown
-    ] + [{"entry": None, "name": f"{len(rest):,} rarer ones", "color": OTHER, "mark": ""}] * bool(rest)
-    channel_of = np.full(len(palette.names) + 1, len(shown))
-    channel_of[shown] = np.arange(len(shown))
-
-    arrays: list[Ints] = []
-
-    def pack(array: Any) -> list[int]:
-        arrays.append(np.asarray(array, "<u2").ravel())
-        end = sum(map(len, arrays))
-        return [end - len(arrays[-1]), end]
-
-    def pack_panel(panel: Panel) -> dict[str, Any]:
-        scores = panel.scores[..., shown]
-        if rest:
-            scores = np.concatenate([scores, panel.scores[..., rest].sum(-1, keepdims=True)], axis=-1)
-        return {
-            "title": panel.title,
-            "steps": len(scores),
-            # Square roots keep the faint scores at the edge of a spreading label.
-            "roots": pack(np.ceil(np.sqrt(np.clip(scores, 0, 1)) * 65535)),
-            "verdicts": None if panel.verdicts is None else pack(panel.verdicts),
-            "linkChannels": None if panel.link_entries is None else pack(channel_of[panel.link_entries]),
-        }
-
-    header = {
-        "layout": digest(subgraph.nodes, subgraph.positions),
-        "nodes": subgraph.nodes.tolist(),
-        "positions": subgraph.positions.round(4).tolist(),
-        "spacing": subgraph.spacing,
-        "upright": subgraph.is_upright,
-        "links": pack(np.column_stack(subgraph.links)),
-        "strongLinks": None if scene.strong_links is None else pack(scene.strong_links),
-        "known": None if scene.known is None else pack(scene.known),
-        "names": list(scene.names),
-        "details": list(scene.details),
-        "channels": channels,
-        "colored": min(palette.n_colored, len(shown)),
-        "noun": scene.entry_noun,
-        "panels": [pack_panel(panel) for panel in scene.panels],
-        "view": vars(view),
-        **options,
-    }
-    body = np.concatenate(arrays)
-    text = json.dumps({**header, "revision": digest(body)[:16]}).encode()
-    return len(text).to_bytes(4, "little") + text + body.tobytes()
+FILTERS = "mistakes", "disputes"

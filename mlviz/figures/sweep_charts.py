@@ -10,7 +10,7 @@ from mlviz.core.parameters import Value
 from mlviz.evaluation.metrics import Metric
 from mlviz.evaluation.settings import PARAMETERS
 from mlviz.figures.charts import Series, heat_map, lines, mark_x
-from mlviz.figures.palette import method_style
+from mlviz.figures.palette import method_styles
 from mlviz.tuning.sweeps import Point, Sweep
 
 
@@ -35,9 +35,8 @@ def sweep_figure(
 
 def _curve(sweep: Sweep, grid: pd.DataFrame, metric: Metric, current: Point | None) -> go.Figure:
     ((name, values),) = sweep.axes.items()
-    series = Series(
-        metric.title, grid[name], grid[metric.name], method_style(sweep.method.name), grid[f"{metric.name}_std"]
-    )
+    (style,) = method_styles([sweep.method.name]).values()
+    series = Series(metric.title, grid[name], grid[metric.name], style, grid[f"{metric.name}_std"])
     figure = lines([series], PARAMETERS[name].title, metric.heading, xaxis=value_axis(values), hovermode="x")
     steady = {"unselected_marker_opacity": 1, "line_dash": "solid", "marker_size": 10}
     figure.update_traces(

@@ -51,3 +51,8 @@ def commonest_causes(clusters: Ints, causes: Bools) -> Ints:
 def purity(clusters: Ints, causes: Bools) -> float:
     """The share of links that have their cluster's commonest cause."""
     return float(causes[np.arange(len(clusters)), commonest_causes(clusters, causes)[clusters]].mean())
+
+
+def shuffled_purity(clusters: Ints, causes: Bools) -> float:
+    """What clusters of these sizes get by chance."""
+    return purity(np.random.default_rng(0).permutation(clusters), causes)

@@ -1,4 +1,4 @@
-"""Positions for drawing a graph. They depend on the links alone, so no parameter moves them.
+"""Positions for drawing a small graph. They depend on the links alone, so no parameter moves them.
 
 This is stress majorization (Gansner, Koren and North, 2004). networkx's layouts take tens of seconds
 at 3,000 nodes and leave the members of a clique on top of each other.
@@ -15,6 +15,7 @@ from mlviz.core.parallel import vector_kernel
 from mlviz.graph.links import degrees, slot_rows, with_slot_values
 
 ASPECT = 1.55  # the picture's usual width over its height
+MOST_LAID_OUT = 4000  # nodes; time and memory grow with their square
 PAIR_BUDGET = 5e8  # pair updates; large graphs get fewer sweeps
 
 
@@ -23,8 +24,15 @@ def layout(graph: Sparse, coordinates: Floats | None = None) -> Floats:
     n_nodes = graph.shape[0]
     if n_nodes < 2:
         return np.zeros((n_nodes, 2))
-    positions = _centered(_by_stress(graph) if coordinates is None else _pull_in_outliers(coordinates))
-    return _centered(_spread(positions, spacing=min(0.16, 1.1 / np.sqrt(n_nodes))))
+    if coordinates is not None and n_nodes > MOST_LAID_OUT:
+        return centered(_pull_in_outliers(coordinates))
+    positions = centered(_by_stress(graph) if coordinates is None else _pull_in_outliers(coordinates))
+    return centered(spread(positions, spacing=min(0.16, 1.1 / np.sqrt(n_nodes))))
+
+
+def on_map(degrees: Floats) -> Floats:
+    """Longitudes and latitudes in Gall's isographic projection, within ±1."""
+    return degrees * [1, np.sqrt(2)] / 180
 
 
 def _by_stress(graph: Sparse) -> Floats:
@@ -77,7 +85,7 @@ def _pull_in_outliers(coordinates: Floats) -> Floats:
     return inside + margin * np.tanh((coordinates - inside) / margin)
 
 
-def _spread(positions: Floats, spacing: float) -> Floats:
+def spread(positions: Floats, spacing: float) -> Floats:
     """Push apart nodes that are closer than `spacing`."""
     positions = positions + np.random.default_rng(0).normal(scale=spacing / 1000, size=positions.shape)
     for _ in range(60):
@@ -92,6 +100,6 @@ def _spread(positions: Floats, spacing: float) -> Floats:
     return positions
 
 
-def _centered(positions: Floats) -> Floats:
+def centered(positions: Floats) -> Floats:
     positions = positions - (positions.min(axis=0) + positions.max(axis=0)) / 2
     return positions / (np.abs(positions).max() or 1)

@@ -6,10 +6,12 @@ import numpy as np
 
 from mlviz import io
 from mlviz.core.errors import DataError
+from mlviz.datasets.pictured import pictured_whole
 from mlviz.methods import inputs
 from mlviz.prediction.predict import Prediction
 
 FORMATS = ("csv", "graphml", "gexf")
+EXPORT_SCALE = 1000  # Gephi and Cytoscape draw a node some ten units wide
 
 
 def check_format(format: str) -> str:
@@ -19,11 +21,13 @@ def check_format(format: str) -> str:
 
 
 def prediction_file(prediction: Prediction, format: str) -> bytes:
-    """CSV lists the unknown nodes. The graph formats hold every node, and each link's edge cluster."""
+    """CSV lists the unknown nodes. The graph formats hold all, with positions, and each link's edge cluster."""
     if check_format(format) == "csv":
         return io.table_csv(prediction.table())
     data, setup = prediction.data, prediction.setup
     nodes = prediction.table(np.arange(data.n_nodes)).drop(columns="node").assign(known=data.known)
-    network = replace(data, adjacency=inputs.graph(setup))
+    graph = inputs.graph(setup)
+    positions = pictured_whole(data, graph).positions * EXPORT_SCALE if data.coordinates is None else data.coordinates
+    network = replace(data, adjacency=graph, coordinates=positions)
     # Numbered from 1, as on the Edge clusters page.
     return io.graph_file(network, format.lower(), nodes, inputs.edge_clusters(setup).labels_ + 1)

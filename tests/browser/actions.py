@@ -79,7 +79,7 @@ class Graph:
         self.canvas = self.root.locator("canvas")
 
     def read(self, expression):
-        return self.root.evaluate(f"({{ player: {{ scene, look }} }}) => {expression}")
+        return self.root.evaluate(f"({{ player, player: {{ scene, view, camera, timeline }} }}) => {expression}")
 
     def pixels(self):
         return self.canvas.evaluate("canvas => canvas.toDataURL()")
@@ -88,8 +88,7 @@ class Graph:
         """Where a position, or a drawn node, is in the window."""
         self.canvas.scroll_into_view_if_needed()
         x, y = self.root.evaluate(
-            """({ player }, at) => player.locate({ offsetX: 0, offsetY: 0 }).frame
-                .toPixels(Array.isArray(at) ? at : player.scene.positions[at])""",
+            "({ player }, at) => player.viewports()[0].toPixels(Array.isArray(at) ? at : player.network.position(at))",
             position,
         )
         box = self.canvas.bounding_box()
@@ -116,5 +115,4 @@ class Graph:
 
     def hidden_node(self):
         """The drawn node with the most links whose labels the methods were not told."""
-        links, known = self.read("[...scene.links]"), self.read("[...scene.known]")
-        return max((node for node, is_known in enumerate(known) if not is_known), key=links.count)
+        return self.read("scene.atlas.ranking.find((place) => !scene.known[place])")

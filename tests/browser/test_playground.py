@@ -8,10 +8,12 @@ from app import PAGES
 from benchmarks.browser import control, hold_slider, move_slider, settle, slider_value
 from tests.browser.actions import Graph, cells, download, go_to, press, select, switch, unfold, upload
 
+FILM_SAMPLE = "?data=films&sample=snowball"
+
 
 def micro_f1(page):
     board = cells(page, "scoreboard")
-    return dict(zip(board[""], board["Micro-F1 ↑"], strict=True))
+    return dict(zip(next(iter(board.values())), board["Micro-F1 ↑"], strict=True))
 
 
 def from_the_library(name="films", **values):
@@ -30,7 +32,7 @@ def test_the_first_screen_plays_by_itself_and_fits_the_window(visit):
 
 
 def test_play_scrub_step_zoom_and_hover(visit):
-    page = visit("?data=films")
+    page = visit(FILM_SAMPLE)
     graph = Graph(page)
     last = graph.pixels()
     graph.scrub(1)
@@ -38,17 +40,18 @@ def test_play_scrub_step_zoom_and_hover(visit):
     graph.press("Step forward")
     expect(graph.root).to_have_attribute("data-step", "2")
     graph.press("Play")
+    expect(graph.root).to_have_attribute("data-step", "10")
     expect(graph.root.locator(".play")).to_have_text("Play")
     assert graph.pixels() == last
     graph.press("Zoom in")
     assert graph.pixels() != last
     graph.press("Fit")
     page.mouse.move(*graph.point(node := graph.hidden_node()))
-    expect(graph.root.locator(".tip")).to_contain_text(graph.read("scene.names")[node])
+    expect(graph.root.locator(".tip")).to_contain_text(graph.read("scene.atlas.names")[node])
 
 
 def test_every_coloring_and_two_methods_give_their_own_picture(visit):
-    page = visit("?data=films")
+    page = visit(FILM_SAMPLE)
     graph = Graph(page)
     pictures = [graph.pixels()]
     for button in ("Drama", "Right and wrong"):
@@ -60,11 +63,17 @@ def test_every_coloring_and_two_methods_give_their_own_picture(visit):
 
 
 def test_a_clicked_node_shows_its_labels_and_votes(visit):
-    page = visit("?data=films")
+    page = visit(FILM_SAMPLE)
     graph = Graph(page)
     graph.click(node := graph.hidden_node())
     panel = control(page, "node_panel")
-    for text in (graph.read("scene.names")[node], "True labels", "SCRN predicts", "Vote of", "Scores after step 10"):
+    for text in (
+        graph.read("scene.atlas.names")[node],
+        "True labels",
+        "SCRN predicts",
+        "Vote of",
+        "Scores after step 10",
+    ):
         expect(panel).to_contain_text(text)
     expect(panel).to_contain_text("more neighbors, summed")
     expect(unfold(page, "List all neighbors").get_by_text("more neighbors, summed")).to_have_count(0)
@@ -75,34 +84,38 @@ def test_a_clicked_node_shows_its_labels_and_votes(visit):
 
 
 def test_the_player_works_from_the_keyboard(visit):
-    page = visit("?data=films")
+    page = visit(FILM_SAMPLE)
     graph = Graph(page)
     graph.canvas.focus()
     for key in ("Home", "ArrowRight", "ArrowRight", "ArrowDown", "ArrowDown", "Enter"):
         page.keyboard.press(key)
-    expect(control(page, "node_panel")).to_contain_text(graph.read("scene.names")[1])
+    expect(control(page, "node_panel")).to_contain_text(graph.read("scene.atlas.names[scene.atlas.ranking[1]]"))
     expect(graph.root).to_have_attribute("data-step", "2")
     page.keyboard.press("Space")
     expect(graph.root).to_have_attribute("data-step", "10")
 
 
 def test_beta_and_lambda_change_their_own_methods_and_keep_the_view(visit):
-    page = visit("?data=films")
+    page = visit(FILM_SAMPLE)
     graph = Graph(page)
     graph.press("Zoom in")
     graph.scrub(4)
     before, view, picture = (
         cells(page, "scoreboard"),
-        graph.read("[look.zoom, look.time, scene.layout]"),
+        graph.read("[camera.zoom, timeline.time, scene.atlas.layout]"),
         graph.pixels(),
     )
 
     def changed_methods(now):
-        return {name for index, name in enumerate(now[""]) if any(now[row][index] != before[row][index] for row in now)}
+        return {
+            name
+            for index, name in enumerate(now["Step 4"])
+            if any(now[row][index] != before[row][index] for row in now)
+        }
 
     move_slider(page, "beta", 0.95)
     assert changed_methods(cells(page, "scoreboard")) == {"SCRN", "wvRN"}
-    assert graph.pixels() != picture and graph.read("[look.zoom, look.time, scene.layout]") == view
+    assert graph.pixels() != picture and graph.read("[camera.zoom, timeline.time, scene.atlas.layout]") == view
     before = cells(page, "scoreboard")
     move_slider(page, "lam", 0.9)
     assert changed_methods(cells(page, "scoreboard")) == {"AN"}
@@ -129,7 +142,7 @@ def test_each_page_opens_cold_by_its_address(visit, name):
 
 
 def test_choices_carry_across_pages_and_the_link_restores_them(visit):
-    page = select(visit("?data=films"), "dataset", "airlines")
+    page = select(visit(), "dataset", "airlines")
     move_slider(page, "alpha", 0.3)
     move_slider(page, "seed", 0.3)
     select(page, "feature_similarity", "cosine")
@@ -159,7 +172,7 @@ def test_a_link_cannot_name_a_file_or_a_bad_value(visit):
 
 
 def test_a_picture_and_a_run_download_and_the_run_plays_offline(visit, tmp_path):
-    page = visit("?data=films")
+    page = visit()
     assert download(page, "Download picture").startswith(b"\x89PNG")
     (file := tmp_path / "run.html").write_bytes(download(page, "Download this run as HTML"))
     page.context.set_offline(True)

@@ -10,4 +10,5 @@ LINKS = json.loads((RELEASED / "links.json").read_text("utf-8"))
 
 @pytest.mark.parametrize("link", LINKS)
 def test_a_released_link_shows_its_figure(visit, link):
-    assert LINKS[link] in cells(visit(link.removeprefix("/")), "scoreboard")["Micro-F1 ↑"]
+    board = cells(visit(link.removeprefix("/")), "scoreboard")
+    assert LINKS[link] in board.get("Micro-F1 at the end", board["Micro-F1 ↑"])

@@ -49,16 +49,18 @@ def sliders(page):
 def words(page):
     texts = [each.value for kind in ("subheader", "markdown", "caption", "info", "error") for each in page.get(kind)]
     desk = [each.proto.json for each in page.get("bidi_component") if each.proto.component_name == "mlviz_desk"]
-    return " ".join([*texts, *desk, *(each.proto.body for each in page.get("html"))])
+    topics = page.session_state["channel"].latest.values() if "channel" in page.session_state else ()
+    stepped = [versions[-1] for versions in topics if isinstance(versions, list)]
+    return " ".join([*texts, *desk, *(each.proto.body for each in page.get("html")), *stepped])
 
 
 # What each view is for, as a table's class or a chart's key, and words that come with it.
 CONTENT = {
-    "playground": ("scoreboard", "by_iteration", "True labels"),
+    "playground": ("scoreboard", "True labels"),
     "clusters": ("Cluster ",),
     "whole clusters": ("Cluster ",),
-    "one row": ("neighbors", "Adaptive neighborhood", "nearest rows"),
-    "all rows": ("sizes", "lam_sweep_chart", "hidden rows"),
+    "one row": ("neighbors", "Adaptive neighborhood", "nearest row"),
+    "all rows": ("sizes", "lam_sweep_chart", "hidden row"),
     "compare": ("results", "overall", "per_label", "confusion", *(method.title for method in METHODS.values())),
     "tune": ("sweep_chart", "Tune for me", "Pinned runs"),
     "predict": ("neighborhood|doubts no known label", "Expect Micro-F1"),

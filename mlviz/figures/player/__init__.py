@@ -2,24 +2,20 @@
 
 import base64
 import html
-from importlib.resources import files
+from pathlib import Path
 
-from mlviz.figures.scene import Scene, View, encode
+from mlviz.figures.scene import Scene
+from mlviz.figures.scripts import bundled
+from mlviz.figures.wire import Packer
 
-
-def _text(*names: str) -> str:
-    return "\n".join((files(__name__) / name).read_text("utf-8") for name in names)
-
-
-HTML = _text("player.html")
-CSS = _text("player.css")
-# One script, since there is no build step and a component cannot import its neighbors.
-SCRIPT = _text("scene.js", "paint.js", "player.js", "editor.js")
+FOLDER = Path(__file__).parent
+HTML = (FOLDER / "player.html").read_text("utf-8")
+CSS = (FOLDER / "player.css").read_text("utf-8")
 
 
 def offline_page(scene: Scene, title: str) -> bytes:
     """One HTML file that plays the scene without a server or a network."""
-    payload = base64.b64encode(encode(scene, View(), autoplay=True)).decode()
+    packet = base64.b64encode(Packer().pack(scene.message(autoplay=True))).decode()
     return f"""<!doctype html>
 <html lang="en">
 <meta charset="utf-8">
@@ -34,10 +30,9 @@ h1 {{ font-size: 18px; line-height: 24px; }}
 </style>
 <h1>{html.escape(title)}</h1>
 {HTML}
+<script id="scene" type="text/plain">{packet}</script>
 <script type="module">
-{SCRIPT}
-const bytes = Uint8Array.from(atob("{payload}"), (letter) => letter.charCodeAt(0));
-new Player(document.querySelector(".player")).show(decodeScene(bytes));
+{bundled(FOLDER / "offline.js")}
 </script>
 </html>
 """.encode()

@@ -1,40 +1,62 @@
-// The sandbox's tools. A sketch is { nodes: [[x, y, labelBits, hidden]], links: [[a, b]] }, as in sketch.py.
+// The sandbox's tools. They change a sketch, as in sketch.py, and leave its scores to the server.
+
+import { clamp, element, part } from "./dom.js";
+/** @import { Press } from "./gestures.js" */
+/** @import { Player } from "./player.js" */
+/** @import { Viewport } from "./viewport.js" */
 
 const GRID = 100;
-const TOOLS = {
-  move: ["Move", "Drag a node, or click it to see its arithmetic."],
-  add: ["Add node", "Click an empty spot to add a node."],
-  link: ["Link", "Drag from one node to another, or click both, to link them or to remove their link."],
-  erase: ["Erase", "Click a node or a link to remove it."],
-  hide: ["Hide", "Click a labeled node to hide its labels from the methods, or to show them again."],
-};
+const TOOLS = [
+  ["move", "Move", "Drag a node, or click it to see its arithmetic."],
+  ["add", "Add node", "Click an empty spot to add a node."],
+  ["link", "Link", "Drag from one node to another, or click both, to link them or to remove their link."],
+  ["erase", "Erase", "Click a node or a link to remove it."],
+  ["hide", "Hide", "Click a labeled node to hide its labels from the methods, or to show them again."],
+];
 
-class Editor {
+export class Editor {
+  /** One of TOOLS, or a label's number. */
   tool = "move";
+  /** The present sketch, as JSON. */
+  text = "";
+  /** @type {string[]} */
   history = [];
-  // Sketches that the server may still answer with, oldest first.
+  /** Sketches that the server may still answer with, oldest first. @type {string[]} */
   sent = [];
   linkStart = -1;
+  /** A link being dragged out. @type {{viewport: Viewport, from: number, to: Point} | null} */
+  band = null;
+  /** @type {(sketch: Sketch) => void} */
   onSketch = () => {};
 
-  constructor(player, scene) {
+  /** @param {Player} player */
+  constructor(player) {
     this.player = player;
-    const labels = scene.channels.map(({ entry, name }) => [entry, [name, `Click a node to give or take label ${name}.`]]);
-    this.buttons = [...Object.entries(TOOLS), ...labels].map(([tool, [textContent, title]]) =>
-      element("button", { textContent, title, tool, onclick: () => this.choose(tool) }),
+    const labels = player.scene.entries.map(({ index, name }) => [
+      `${index}`,
+      name,
+      `Click a node to give or take label ${name}.`,
+    ]);
+    this.buttons = [...TOOLS, ...labels].map(([value, textContent, title]) =>
+      element("button", { textContent, title, value, onclick: () => this.choose(value) }),
     );
-    this.undoButton = element("button", { textContent: "Undo", title: "Undo the last edit (Ctrl+Z).", onclick: () => this.undo() });
-    player.find(".tools").replaceChildren(...this.buttons, this.undoButton);
-    player.find(".tools").hidden = false;
+    this.undoButton = element("button", {
+      textContent: "Undo",
+      title: "Undo the last edit (Ctrl+Z).",
+      onclick: () => this.undo(),
+    });
+    part(player.root, ".tools").replaceChildren(...this.buttons, this.undoButton);
+    part(player.root, ".tools").hidden = false;
     this.choose("move");
   }
 
+  /** @param {string} tool */
   choose(tool) {
     Object.assign(this, { tool, linkStart: -1 });
-    for (const button of this.buttons) button.ariaPressed = button.tool === tool;
+    for (const button of this.buttons) button.ariaPressed = `${button.value === tool}`;
   }
 
-  // Returns whether the scene is current. An answer to an earlier edit is not shown.
+  /** Returns whether the scene is current. An answer to an earlier edit is not shown. @param {Scene} scene */
   receive(scene) {
     const text = JSON.stringify(scene.sketch);
     if (text !== this.text && this.sent.includes(text)) return false;
@@ -44,84 +66,118 @@ class Editor {
     return true;
   }
 
-  edit(change) {
+  /** @param {(sketch: Sketch) => void} change @returns {Sketch} */
+  changed(change) {
     const sketch = JSON.parse(this.text);
     change(sketch);
-    if (sketch.nodes.length > this.player.scene.mostNodes || JSON.stringify(sketch) === this.text) return;
+    return sketch;
+  }
+
+  /** @param {(sketch: Sketch) => void} change */
+  edit(change) {
+    const sketch = this.changed(change);
+    if (sketch.nodes.length > (this.player.scene.mostNodes ?? 0) || JSON.stringify(sketch) === this.text) return;
     this.history.push(this.text);
     this.send(sketch);
   }
 
   undo() {
-    if (this.history.length) this.send(JSON.parse(this.history.pop()));
+    const earlier = this.history.pop();
+    if (earlier) this.send(JSON.parse(earlier));
   }
 
-  // Redraws at once, and leaves the scores to follow from the server.
+  /** @param {Sketch} sketch */
   send(sketch) {
-    const { scene, look } = this.player;
     this.sent.push(this.text);
     this.text = JSON.stringify(sketch);
     this.undoButton.disabled = !this.history.length;
-    if (sketch.nodes.length !== scene.positions.length) {
-      for (const panel of scene.panels) panel.roots = panel.verdicts = null;
-      look.picked = this.linkStart = -1;
-    }
-    scene.positions = sketch.nodes.map(([x, y]) => [x / GRID, y / GRID]);
-    scene.links = sketch.links.flat();
-    this.player.hover(-1);
+    this.redraw(sketch);
     this.onSketch(sketch);
   }
 
-  onDrag(press, position) {
-    if (press.node < 0) return false;
-    if (this.tool === "link") this.band = { frame: press.frame, from: press.node, to: position };
-    else this.player.scene.positions[press.node] = press.droppedAt = position;
+  /** Shows a sketch at once, with the old scores if its nodes are the same. @param {Sketch} sketch */
+  redraw({ nodes, links }) {
+    const { player } = this;
+    const { scene, network } = player;
+    const places = Int32Array.from(nodes.keys());
+    const positions = Float32Array.from(nodes.flatMap(([x, y]) => [x / GRID, y / GRID]));
+    const names = nodes.map((_, place) => `${place + 1}`);
+    const atlas = {
+      ...scene.atlas,
+      nodes: places,
+      ranking: places,
+      names,
+      positions,
+      links: Int32Array.from(links.flat()),
+    };
+    const blank = { panels: scene.panels.map((panel) => ({ ...panel, frames: [] })), known: null };
+    if (nodes.length !== network.count) this.linkStart = -1;
+    player.show({ ...scene, atlas, ...(nodes.length === network.count ? {} : blank) });
+    player.hover(-1);
+  }
+
+  /** @param {Press} press @param {Point} position */
+  onDrag({ place, viewport }, position) {
+    if (place < 0) return false;
+    if (this.tool === "link") this.band = { viewport, from: place, to: position };
+    else this.redraw(this.changed(({ nodes }) => nodes[place].splice(0, 2, ...onGrid(position))));
     return true;
   }
 
-  onRelease({ node, position, frame, dragged, droppedAt }, target) {
+  /** Returns false to let the player pick. @param {Press} press @param {number} target */
+  onRelease({ place, position, viewport, isDragged }, target) {
     this.band = null;
-    if (droppedAt) this.edit(({ nodes }) => nodes[node].splice(0, 2, ...onGrid(droppedAt)));
-    else if (dragged && node >= 0 && target >= 0) this.toggleLink(node, target);
-    else if (!dragged) return this.apply(node, position, frame);
     this.player.draw();
+    if (!isDragged) return this.apply(place, position, 8 / viewport.scale);
+    if (place < 0) return true;
+    if (this.tool === "link") this.toggleLink(place, target);
+    else this.edit(({ nodes }) => nodes[place].splice(0, 2, ...onGrid(this.player.network.position(place))));
     return true;
   }
 
+  /** @param {KeyboardEvent} event */
   onKey(event) {
-    const { hovered } = this.player.look;
+    const { hovered } = this.player;
     if (event.key === "z" && (event.ctrlKey || event.metaKey)) this.undo();
     else if (event.key !== "Enter") return false;
     else return this.tool === "add" ? this.apply(-1, this.freeSpot()) : hovered >= 0 && this.apply(hovered);
     return true;
   }
 
-  // Uses the tool on a node, or on a position if node is -1. Returns false to let the player pick instead.
-  apply(node, position, frame) {
+  /**
+   * Uses the tool on a node, or on a position if the place is -1. Returns false to let the player pick instead.
+   * @param {number} place @param {Point} position @param {number} tolerance
+   */
+  apply(place, position = [0, 0], tolerance = 0) {
     const { tool } = this;
     if (tool === "move") return false;
-    if (node < 0) {
+    if (place < 0) {
       this.linkStart = -1;
       if (tool === "add") this.edit(({ nodes }) => nodes.push([...onGrid(position), 0, 0]));
-      if (tool === "erase") this.eraseLinkAt(position, 8 / frame.scale);
+      if (tool === "erase") this.eraseLinkAt(position, tolerance);
     } else if (tool === "link") {
-      if (this.linkStart >= 0) this.toggleLink(this.linkStart, node);
-      this.linkStart = this.linkStart < 0 ? node : -1;
+      if (this.linkStart >= 0) this.toggleLink(this.linkStart, place);
+      this.linkStart = this.linkStart < 0 ? place : -1;
     } else if (tool === "erase") {
       this.edit((sketch) => {
-        sketch.nodes.splice(node, 1);
-        const kept = sketch.links.filter((ends) => !ends.includes(node));
-        sketch.links = kept.map((ends) => ends.map((end) => (end > node ? end - 1 : end)));
+        sketch.nodes.splice(place, 1);
+        const kept = sketch.links.filter((ends) => !ends.includes(place));
+        sketch.links = kept.map((ends) => ends.map((end) => (end > place ? end - 1 : end)));
       });
-    } else if (tool === "hide") this.edit(({ nodes }) => (nodes[node][3] ^= 1));
-    else if (tool !== "add") this.edit(({ nodes }) => (nodes[node][2] ^= 1 << tool));
+    } else if (tool !== "add") {
+      const [field, bit] = tool === "hide" ? [3, 1] : [2, 1 << Number(tool)];
+      this.edit(({ nodes }) => {
+        nodes[place][field] ^= bit;
+      });
+    }
     this.player.draw();
     return true;
   }
 
+  /** @param {number} a @param {number} b */
   toggleLink(a, b) {
     const ends = [Math.min(a, b), Math.max(a, b)];
-    if (a === b) return;
+    if (a === b || ends[0] < 0) return;
     this.edit(({ links }) => {
       const at = links.findIndex((link) => String(link) === String(ends));
       if (at < 0) links.push(ends);
@@ -129,46 +185,53 @@ class Editor {
     });
   }
 
+  /** @param {Point} position @param {number} tolerance */
   eraseLinkAt(position, tolerance) {
-    const { positions } = this.player.scene;
+    const { network } = this.player;
     this.edit(({ links }) => {
-      const gaps = links.map(([a, b]) => distanceToSegment(position, positions[a], positions[b]));
+      const gaps = links.map(([a, b]) => distanceToSegment(position, network.position(a), network.position(b)));
       if (Math.min(...gaps) <= tolerance) links.splice(gaps.indexOf(Math.min(...gaps)), 1);
     });
   }
 
-  // Where a node added from the keyboard goes: the spot on a coarse grid with the most room.
+  /** Where a node added from the keyboard goes: the spot on a coarse grid with the most room. */
   freeSpot() {
-    const room = ([x, y]) => Math.min(9, ...this.player.scene.positions.map(([a, b]) => Math.hypot(x - a, y - b)));
+    const { network } = this.player;
+    const taken = Array.from({ length: network.count }, (_, place) => network.position(place));
+    const room = (/** @type {Point} */ [x, y]) => Math.min(9, ...taken.map(([a, b]) => Math.hypot(x - a, y - b)));
+    /** @type {Point[]} */
     const spots = Array.from({ length: 63 }, (_, index) => [((index % 9) - 4) / 5, (Math.floor(index / 9) - 3) / 5]);
     return spots.reduce((best, spot) => (room(spot) > room(best) ? spot : best));
   }
 
+  /** @param {CanvasRenderingContext2D} context */
   paint(context) {
-    const { scene, look } = this.player;
-    context.save();
-    context.beginPath();
-    if (this.band) {
-      context.moveTo(...this.band.frame.toPixels(scene.positions[this.band.from]));
-      context.lineTo(...this.band.frame.toPixels(this.band.to));
+    const { band, linkStart } = this;
+    for (const viewport of this.player.viewports()) {
+      context.save();
+      context.translate(viewport.left, viewport.top);
+      context.beginPath();
+      if (band && band.viewport.index === viewport.index) {
+        context.moveTo(viewport.x(band.from), viewport.y(band.from));
+        context.lineTo(...viewport.toPixels(band.to));
+      }
+      if (linkStart >= 0) context.rect(viewport.x(linkStart) - 22, viewport.y(linkStart) - 22, 44, 44);
+      Object.assign(context, { strokeStyle: this.player.surface.ink, lineWidth: 1.5 });
+      context.setLineDash([4, 3]);
+      context.stroke();
+      context.restore();
     }
-    for (const frame of this.linkStart < 0 ? [] : frames(scene, look)) {
-      const [x, y] = frame.toPixels(scene.positions[this.linkStart]);
-      context.rect(x - 22, y - 22, 44, 44);
-    }
-    Object.assign(context, { strokeStyle: look.ink, lineWidth: 1.5 });
-    context.setLineDash([4, 3]);
-    context.stroke();
-    context.restore();
   }
 }
 
+/** @param {Point} position */
 function onGrid([x, y]) {
-  return [Math.max(-1, Math.min(x, 1)), Math.max(-0.7, Math.min(y, 0.7))].map((value) => Math.round(value * GRID));
+  return [clamp(x, -1, 1), clamp(y, -0.7, 0.7)].map((value) => Math.round(value * GRID));
 }
 
+/** @param {Point} point @param {Point} start @param {Point} end */
 function distanceToSegment([x, y], [ax, ay], [bx, by]) {
   const [dx, dy] = [bx - ax, by - ay];
-  const along = Math.max(0, Math.min(1, ((x - ax) * dx + (y - ay) * dy) / (dx * dx + dy * dy || 1)));
+  const along = clamp(((x - ax) * dx + (y - ay) * dy) / (dx * dx + dy * dy || 1), 0, 1);
   return Math.hypot(x - ax - along * dx, y - ay - along * dy);
 }

@@ -1,299 +1,341 @@
-// The player's controls. Names from the data only ever reach the page through textContent.
+// The graph player: its state, and what can be done to it. It needs no server: `new Player(root, scene)`.
 
-const STEP_MILLISECONDS = 550;
-const MOST_GLIDING_NODES = 700;
-const KEYS = {
-  " ": "togglePlay", ArrowLeft: "stepBack", ArrowRight: "stepForward", Home: "toStart", End: "toEnd",
-  "+": "zoomIn", "=": "zoomIn", "-": "zoomOut", 0: "fit",
-  ArrowDown: "nextNode", ArrowUp: "previousNode", Enter: "pickHovered", Escape: "pickNone",
-};
+import { MovingCamera } from "./camera.js";
+import { Controls } from "./controls.js";
+import { clamp, contextOf, element, prefersCalm } from "./dom.js";
+import { Gestures } from "./gestures.js";
+import { legendKeys, withLegend } from "./legend.js";
+import { Network } from "./network.js";
+import { Painter } from "./painter.js";
+import { regionCorners, regionText } from "./region.js";
+import { Search } from "./search.js";
+import { Timeline } from "./timeline.js";
+import { NEAR_RADIUS, TITLE_HEIGHT, viewportsOf } from "./viewport.js";
+/** @import { Editor } from "./editor.js" */
+/** @import { Viewport } from "./viewport.js" */
 
-function element(tag, properties = {}, ...children) {
-  const node = Object.assign(document.createElement(tag), properties);
-  node.append(...children);
-  return node;
-}
+/** @type {View} */
+const FIRST_VIEW = { node: null, step: null, focus: null, judge: false, only: null, region: null, expanded: [] };
+/** Nodes that take longer to paint play in whole steps. */
+const GLIDING_MILLISECONDS = 30;
+const PICTURE_DENSITY = 3;
 
-class Player {
-  look = { time: 0, zoom: 1, center: [0, 0], picked: -1, hovered: -1, focus: -1, judge: false };
-  playing = false;
-  // Views that were reported and have not come back yet. An echo must not undo a newer choice.
-  reported = [];
+export class Player {
+  view = FIRST_VIEW;
+  /** The view that the page knows of. */
+  reported = JSON.stringify(FIRST_VIEW);
+  hovered = -1;
+  isLassoing = false;
+  awaitsAutoplay = false;
+  /** Whether to go to the picked node as soon as it is drawn. */
+  awaitsNode = false;
+  isDrawRequested = false;
+  /** @type {Painter[]} */
+  painters = [];
+  /** @type {Editor | undefined} */
+  editor;
+  /** @type {(view: View) => void} */
   onView = () => {};
+  /** @type {(step: number) => void} Infinity stands for the end. */
+  onDrawn = () => {};
 
-  constructor(root) {
+  /** @param {HTMLElement} root @param {Scene} scene @param {View} view */
+  constructor(root, scene, view = FIRST_VIEW) {
     this.root = root;
-    this.canvas = this.find("canvas");
-    root.addEventListener("click", (event) => this[event.target.closest("[data-do]")?.dataset.do]?.());
-    root.addEventListener("transitionend", () => this.draw());
-    this.find(".scrub").oninput = (event) => this.goTo(Number(event.target.value), false);
-    this.find(".scrub").onchange = () => this.report();
-    this.find(".focus").onchange = (event) => this.colorBy(Number(event.target.value), false);
-    this.canvas.onkeydown = (event) => this.onKey(event);
-    this.canvas.onpointerdown = (event) => this.onPress(event);
-    this.canvas.onpointermove = (event) => this.onMove(event);
-    this.canvas.onpointerup = (event) => this.onRelease(event);
-    this.canvas.onpointerleave = () => this.hover(-1);
-    this.canvas.addEventListener("wheel", (event) => this.onWheel(event), { passive: false });
-    new ResizeObserver(() => this.draw()).observe(this.canvas);
-  }
-
-  find(selector) {
-    return this.root.querySelector(selector);
-  }
-
-  // New scores keep the zoom and the step. A new layout starts afresh.
-  show(scene) {
-    const [before, look] = [this.scene, this.look];
-    const wasAtEnd = !before || look.time >= before.lastStep;
-    const isNewLayout = before?.layout !== scene.layout && !(before?.sketch && scene.sketch);
+    this.canvas = /** @type {HTMLCanvasElement} */ (root.querySelector("canvas"));
     this.scene = scene;
-    look.time = wasAtEnd ? scene.lastStep : Math.min(look.time, scene.lastStep);
-    if (isNewLayout) Object.assign(look, { zoom: 1, center: [0, 0], hovered: -1 });
-    if (scene.height) this.root.style.height = `clamp(380px, 100vh - 200px, ${scene.height}px)`;
+    this.network = new Network(scene.atlas);
+    this.surface = this.measure();
+    this.camera = new MovingCamera(() => this.hover(-1));
+    this.timeline = new Timeline(
+      () => this.draw(),
+      () => this.stepBy(Infinity),
+    );
+    this.search = new Search(root, (index) => this.find(this.scene.directory ? index : this.scene.atlas.nodes[index]));
+    this.controls = new Controls(this);
+    this.gestures = new Gestures(this);
+    const remeasure = () => {
+      this.surface = this.measure();
+      this.seekNode();
+      this.draw();
+    };
+    root.addEventListener("transitionend", remeasure);
+    new ResizeObserver(remeasure).observe(this.canvas);
+    this.awaitsAutoplay = true;
+    this.adopt(view);
+    this.show(scene);
+  }
 
-    const given = JSON.stringify(scene.view);
-    const isEcho = this.reported.includes(given);
-    const isNew = given !== JSON.stringify(before?.view);
-    this.reported.splice(0, this.reported.indexOf(given) + 1);
-    if (isNew && !isEcho) this.reported = [];
-    if (!this.reported.length) this.adopt(scene.view, isNew && !isEcho);
-    look.judge &&= scene.panels.some((panel) => panel.verdicts);
+  /** @returns {Surface} */
+  measure() {
+    const { color: ink, backgroundColor: paper, fontFamily: font } = getComputedStyle(this.root);
+    const { clientWidth: width, clientHeight: height } = this.canvas;
+    return { width, height, density: devicePixelRatio, ink, paper, font };
+  }
 
-    const calm = matchMedia("(prefers-reduced-motion: reduce)").matches;
-    if (isNewLayout && scene.autoplay && scene.view.step === null && scene.lastStep && !calm) this.play(0);
-    this.buildLegend();
+  /** New scores keep the camera and the step. A new layout starts afresh. @param {Scene} scene */
+  show(scene) {
+    const { timeline, view } = this;
+    const before = this.network.atlas;
+    this.scene = scene;
+    if (scene.atlas.positions !== before.positions) this.network = new Network(scene.atlas);
+    if (scene.atlas.layout !== before.layout && !scene.sketch) {
+      this.camera.jumpTo({ zoom: 1, center: [0, 0] });
+      Object.assign(this, { awaitsAutoplay: true, awaitsNode: true });
+    }
+    if (this.hovered >= this.network.count) this.hovered = -1;
+    this.search.offer(scene.directory ?? scene.atlas.names);
+    timeline.receive(scene.panels);
+    if (!timeline.isPlaying) timeline.rest(view.step);
+    if (this.awaitsAutoplay && timeline.isComplete) {
+      this.awaitsAutoplay = false;
+      if (scene.autoplay && view.step === null && timeline.last && !prefersCalm()) this.play(0);
+    }
+    this.seekNode();
     this.draw();
   }
 
-  adopt({ node, step, focus, judge }, withStep) {
-    const { scene, look } = this;
-    look.picked = scene.nodes.indexOf(node);
-    look.focus = focus === null ? -1 : scene.channels.findIndex(({ entry }) => entry === focus);
-    look.judge = judge;
-    if (withStep && !this.playing) look.time = Math.min(step ?? scene.lastStep, scene.lastStep);
+  // The view
+
+  /** Take up the page's view, if that has changed by other means, such as the Back button. @param {View} view */
+  adopt(view) {
+    if (JSON.stringify(view) === this.reported) return;
+    this.awaitsNode ||= view.node !== this.view.node;
+    Object.assign(this, { view, reported: JSON.stringify(view) });
+    this.timeline.rest(view.step);
+    this.seekNode();
+    this.draw();
   }
 
-  report() {
-    const { scene, look } = this;
-    const step = Math.round(look.time);
-    const view = {
-      node: scene.nodes[look.picked] ?? null,
-      step: this.playing || step === scene.lastStep ? null : step,
-      focus: scene.channels[look.focus]?.entry ?? null,
-      judge: look.judge,
-    };
-    const text = JSON.stringify(view);
-    if (text === (this.reported.at(-1) ?? JSON.stringify(scene.view))) return;
-    this.reported.push(text);
-    this.onView(view);
-  }
-
-  draw() {
-    const { canvas, scene, look } = this;
-    if (!scene || !canvas.clientWidth) return;
-    const style = getComputedStyle(this.root);
-    Object.assign(look, { ink: style.color, paper: style.backgroundColor, font: style.fontFamily });
-    Object.assign(look, { width: canvas.clientWidth, height: canvas.clientHeight });
-    const [width, height] = [look.width, look.height].map((size) => Math.round(size * devicePixelRatio));
-    if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
-    const context = canvas.getContext("2d");
-    context.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, 0, 0);
-    paint(context, scene, look);
-    this.editor?.paint(context);
-
-    const step = Math.round(look.time);
-    this.find(".transport").hidden = scene.lastStep === 0;
-    this.find(".play").textContent = this.playing ? "Pause" : "Play";
-    Object.assign(this.find(".scrub"), { max: scene.lastStep, value: step });
-    this.find(".counter").textContent = `Step ${step} of ${scene.lastStep}`;
-    Object.assign(this.root.dataset, { revision: scene.revision, step });
-  }
-
-  buildLegend() {
-    const { scene, look } = this;
-    const items = legendEntries(scene, look).map(({ name, color, mark, shape, channel }) => {
-      const swatch = element("span", { className: `swatch ${shape ?? ""}`, textContent: mark ?? "" });
-      if (color) Object.assign(swatch.style, { background: color, color: inkOn(color) });
-      const text = element("span", { className: "name", textContent: name });
-      if (channel === undefined) return element("span", {}, swatch, text);
-      const onclick = () => {
-        this.colorBy(channel === look.focus ? -1 : channel, false);
-        this.find(`.legend [value="${channel}"]`)?.focus();
-      };
-      const button = { title: `Show only ${name}.`, ariaPressed: channel === look.focus, value: channel, onclick };
-      return element("button", button, swatch, text);
-    });
-    this.find(".legend").replaceChildren(...items);
-
-    const choices = scene.channels.flatMap(({ entry, name }, channel) => (entry === null ? [] : new Option(name, channel)));
-    this.find(".focus").replaceChildren(new Option(`All ${scene.noun}s`, -1), ...choices);
-    Object.assign(this.find(".focus"), { value: look.focus, hidden: Boolean(scene.sketch) });
-    this.find(".modes").hidden = !scene.panels.some((panel) => panel.verdicts);
-    this.find("[data-do=showScores]").ariaPressed = !look.judge;
-    this.find("[data-do=showVerdicts]").ariaPressed = look.judge;
-  }
-
-  colorBy(focus, judge) {
-    Object.assign(this.look, { focus, judge });
-    this.buildLegend();
+  /** @param {Partial<View>} changes */
+  choose(changes) {
+    this.view = { ...this.view, ...changes };
     this.draw();
     this.report();
   }
 
-  showScores() { this.colorBy(-1, false); }
-  showVerdicts() { this.colorBy(-1, true); }
+  report() {
+    if (JSON.stringify(this.view) === this.reported) return;
+    this.reported = JSON.stringify(this.view);
+    this.onView(this.view);
+  }
+
+  // Drawing
+
+  viewports(camera = /** @type {Camera} */ (this.camera)) {
+    return viewportsOf(this.scene, this.network, camera, this.surface);
+  }
+
+  draw() {
+    if (this.isDrawRequested) return;
+    this.isDrawRequested = true;
+    requestAnimationFrame(() => {
+      this.isDrawRequested = false;
+      if (this.surface.width) this.drawNow();
+    });
+  }
+
+  drawNow() {
+    const { canvas, surface, timeline } = this;
+    const [width, height] = [surface.width, surface.height].map((size) => Math.round(size * surface.density));
+    if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
+    const context = contextOf(canvas);
+    context.setTransform(surface.density, 0, 0, surface.density, 0, 0);
+    this.paint(context, surface, this.painters);
+    this.editor?.paint(context);
+    this.controls.update();
+    const step = Math.round(timeline.time);
+    this.root.dataset.step = `${step}`;
+    this.onDrawn(step >= timeline.last ? Infinity : step);
+  }
+
+  /** @param {CanvasRenderingContext2D} context @param {Surface} surface @param {Painter[]} painters */
+  paint(context, surface, painters) {
+    const { scene, view, hovered } = this;
+    const region = this.gestures.press?.lasso ?? regionCorners(view.region, scene.atlas);
+    const look = { scene, view, hovered, region, time: this.timeline.time, isMoving: this.camera.isMoving };
+    context.fillStyle = surface.paper;
+    context.fillRect(0, 0, surface.width, surface.height);
+    for (const viewport of this.viewports()) {
+      painters[viewport.index] ??= new Painter();
+      painters[viewport.index].paint(context, viewport, surface, look);
+    }
+  }
+
+  savePicture() {
+    const { scene, view } = this;
+    const surface = { ...this.surface, density: PICTURE_DENSITY };
+    const keys = legendKeys(scene, view).filter(
+      ({ index, shape }) => view.focus === null || shape || index === view.focus,
+    );
+    const href = withLegend(keys, surface, (context) => this.paint(context, surface, [])).toDataURL("image/png");
+    element("a", { href, download: "mlviz-graph.png" }).click();
+  }
 
   // Time
 
+  /** @param {number} from */
   play(from) {
-    const run = (this.playing = { clock: from, at: performance.now() });
-    this.look.time = from;
-    const tick = (now) => {
-      if (this.playing !== run || !this.root.isConnected) return;
-      const { scene, look } = this;
-      // A long run plays faster, and a slow frame skips no step.
-      const pace = Math.max(1, scene.lastStep / 20) / STEP_MILLISECONDS;
-      run.clock = Math.min(run.clock + Math.min(1, Math.max(0, now - run.at) * pace), scene.lastStep);
-      run.at = now;
-      if (run.clock === scene.lastStep) return this.goTo(scene.lastStep);
-      const time = scene.positions.length > MOST_GLIDING_NODES ? Math.floor(run.clock) : run.clock;
-      if (time !== look.time) {
-        look.time = time;
-        this.draw();
-      }
-      requestAnimationFrame(tick);
-    };
-    requestAnimationFrame(tick);
-  }
-
-  goTo(step, withReport = true) {
-    this.playing = false;
-    this.look.time = Math.max(0, Math.min(Math.round(step), this.scene.lastStep));
-    this.hover(this.look.hovered);
-    if (withReport) this.report();
-  }
-
-  togglePlay() {
-    if (this.playing) return this.goTo(this.look.time);
-    this.play(this.look.time < this.scene.lastStep ? this.look.time : 0);
+    this.timeline.play(from, () => this.painters.every(({ nodes }) => nodes.milliseconds < GLIDING_MILLISECONDS));
     this.draw();
   }
 
-  stepBack() { this.goTo(Math.round(this.look.time) - 1); }
-  stepForward() { this.goTo(Math.round(this.look.time) + 1); }
-  toStart() { this.goTo(0); }
-  toEnd() { this.goTo(Infinity); }
+  /** @param {number} step */
+  goTo(step) {
+    this.awaitsAutoplay = false;
+    this.view = { ...this.view, step: step < this.timeline.last ? Math.max(0, step) : null };
+    this.timeline.rest(this.view.step);
+    this.hover(this.hovered);
+  }
+
+  /** @param {number} count */
+  stepBy(count) {
+    this.goTo(Math.round(this.timeline.time) + count);
+    this.report();
+  }
+
+  togglePlay() {
+    const { isPlaying, time, last } = this.timeline;
+    if (isPlaying) this.stepBy(0);
+    else this.play(time < last ? time : 0);
+  }
+
+  /** Back to the step that the page's figures are for. */
+  stopPlaying() {
+    this.awaitsAutoplay = false;
+    if (this.timeline.isPlaying) this.goTo(this.view.step ?? Infinity);
+  }
 
   // Space
 
-  zoomBy(factor, around = this.look.center) {
-    const { look } = this;
-    const zoom = Math.max(0.5, Math.min(look.zoom * factor, 60));
-    look.center = look.center.map((value, axis) => around[axis] + ((value - around[axis]) * look.zoom) / zoom);
-    look.zoom = zoom;
-    this.hover(-1);
+  /** The panel, position and place, or -1, at some pixels of the canvas. @param {Point} pixels */
+  locate([x, y]) {
+    const all = this.viewports();
+    const viewport = all.findLast(({ left, top }) => x >= left && y >= top) ?? all[0];
+    /** @type {Point} */
+    const inside = [x - viewport.left, y - viewport.top];
+    const place = viewport.placeAt(inside, this.painters[viewport.index]?.among ?? null);
+    return { viewport, position: viewport.toPosition(inside), place };
   }
 
-  zoomIn() { this.zoomBy(1.4); }
-  zoomOut() { this.zoomBy(1 / 1.4); }
+  /** @param {Point} position @returns {Point} */
+  fromMiddle([x, y]) {
+    const [middleX, middleY] = this.scene.sketch ? [0, 0] : this.network.bounds.middle;
+    return [x - middleX, y - middleY];
+  }
+
+  /** @param {number} factor @param {Point} [around] */
+  zoomed(factor, around) {
+    this.camera.mostZoom = clamp(150 / (this.network.atlas.spacing * this.viewports()[0].fit), 8, 5000);
+    return this.camera.zoomed(factor, around);
+  }
+
+  /** @param {number} factor */
+  zoomBy(factor) {
+    this.camera.flyTo(this.zoomed(factor));
+  }
+
+  /** @param {number} factor @param {Point} pixels */
+  zoomAt(factor, pixels) {
+    this.camera.slideTo(this.zoomed(factor, this.fromMiddle(this.locate(pixels).position)));
+  }
+
+  /** @param {Point} pixels */
+  panBy([right, down]) {
+    const [{ scale, across }] = this.viewports();
+    const { zoom, center } = this.camera;
+    const shift = [-right / scale, down / scale];
+    this.camera.slideTo({ zoom, center: [center[0] + shift[across], center[1] + shift[1 - across]] });
+  }
 
   fit() {
-    Object.assign(this.look, { zoom: 1, center: [0, 0] });
-    this.hover(-1);
+    this.camera.flyTo({ zoom: 1, center: [0, 0] });
   }
 
-  // The panel, the position and the node, or -1, under the pointer.
-  locate({ offsetX: x, offsetY: y }) {
-    const all = frames(this.scene, this.look);
-    const frame = all.findLast(({ left, top }) => x >= left && y >= top) ?? all[0];
-    const gaps = this.scene.positions.map(frame.toPixels).map((point) => Math.hypot(point[0] - x, point[1] - y));
-    const nearest = Math.min(...gaps);
-    return { frame, position: frame.toPosition([x, y]), node: nearest <= frame.radius + 4 ? gaps.indexOf(nearest) : -1 };
-  }
-
-  onWheel(event) {
-    // Until the picture has been clicked, the wheel scrolls the page as usual.
-    if (!event.ctrlKey && !this.canvas.matches(":focus")) return;
-    event.preventDefault();
-    this.zoomBy(Math.exp(-event.deltaY / 400), this.locate(event).position);
-  }
-
-  onPress(event) {
-    if (event.button) return;
-    this.canvas.setPointerCapture(event.pointerId);
-    this.press = { ...this.locate(event), x: event.offsetX, y: event.offsetY, center: this.look.center };
-  }
-
-  onMove(event) {
-    const { press, look } = this;
-    if (!press) {
-      const { node, frame } = this.locate(event);
-      this.canvas.style.cursor = node < 0 ? "grab" : "pointer";
-      if (node !== look.hovered) this.hover(node, frame);
-      return;
-    }
-    press.dragged ||= Math.hypot(event.offsetX - press.x, event.offsetY - press.y) > 4;
-    if (!press.dragged) return;
-    const position = press.frame.toPosition([event.offsetX, event.offsetY]);
-    if (!this.editor?.onDrag(press, position)) {
-      look.center = press.center.map((value, axis) => value + press.position[axis] - position[axis]);
-    }
-    this.hover(-1);
-  }
-
-  onRelease(event) {
-    const { press } = this;
-    this.press = null;
-    if (!press || this.editor?.onRelease(press, this.locate(event).node)) return;
-    if (!press.dragged) this.pick(press.node);
-  }
-
-  onKey(event) {
-    if (this.editor?.onKey(event)) return event.preventDefault();
-    if (event.ctrlKey || event.metaKey || event.altKey || !KEYS[event.key]) return;
-    event.preventDefault();
-    this[KEYS[event.key]]();
+  /** Center the picked node, near enough to see its pie. */
+  seekNode() {
+    const place = this.network.placeOf(this.view.node);
+    if (this.view.node === null) this.awaitsNode = false;
+    if (!this.awaitsNode || place < 0 || !this.surface.width) return;
+    this.awaitsNode = false;
+    if (!this.scene.explores && this.viewports()[0].radius >= NEAR_RADIUS) return;
+    const goal = { zoom: this.camera.zoom, center: this.fromMiddle(this.network.position(place)) };
+    while (this.viewports(goal)[0].radius < NEAR_RADIUS + 2 && goal.zoom < 5000) goal.zoom *= 1.1;
+    if (!this.network.isSmall) this.camera.flyTo(goal);
   }
 
   // Nodes
 
-  pick(node) {
-    this.look.picked = node;
-    this.draw();
-    this.report();
+  /** @param {number} place */
+  pick(place) {
+    this.choose({ node: this.scene.atlas.nodes[place] ?? null });
   }
 
-  pickHovered() { this.pick(this.look.hovered); }
-  pickNone() { this.pick(-1); }
-  nextNode() { this.hover((this.look.hovered + 1) % this.scene.positions.length); }
-  previousNode() { this.hover((this.look.hovered > 0 ? this.look.hovered : this.scene.positions.length) - 1); }
-
-  hover(node, frame) {
-    const { scene, look } = this;
-    const tip = this.find(".tip");
-    look.hovered = scene.positions[node] ? node : -1;
-    this.draw();
-    tip.hidden = look.hovered < 0;
-    if (tip.hidden) return;
-    frame ??= frames(scene, look)[0];
-    const best = scoresAt(scene, frame.panel, Math.round(look.time), node)
-      .map((score, channel) => ({ score, name: scene.channels[channel].name }))
-      .filter(({ score }) => score > 0 && !scene.known?.[node])
-      .sort((a, b) => b.score - a.score)
-      .slice(0, 4)
-      .map(({ score, name }) => `${score.toFixed(2)}  ${name}`);
-    const verdict = VERDICTS[verdictAt(scene, frame.panel, look.time, node)];
-    const lines = [scene.names[node], scene.details[node], ...best, verdict && `${verdict.mark} ${verdict.name}`];
-    tip.replaceChildren(...lines.filter(Boolean).map((textContent) => element("div", { textContent })));
-    const [x, y] = frame.toPixels(scene.positions[node]);
-    const gap = frame.radius + 10;
-    tip.style.left = `${Math.max(0, x + gap + tip.offsetWidth > look.width ? x - gap - tip.offsetWidth : x + gap)}px`;
-    tip.style.top = `${Math.max(0, Math.min(y - 12, look.height - tip.offsetHeight))}px`;
+  /** @param {number} node As numbered in the whole network. */
+  find(node) {
+    this.stopPlaying();
+    const { network, view } = this;
+    // The whole network must not fade the node, and a sample that lacks it has to grow.
+    const kept = network.count === network.atlas.total ? [] : view.expanded;
+    this.choose({ node, expanded: network.placeOf(node) < 0 ? [...kept, node] : kept });
+    this.awaitsNode = true;
+    this.seekNode();
   }
 
-  savePicture() {
-    const href = picture(this.scene, this.look).toDataURL("image/png");
-    element("a", { href, download: "mlviz-graph.png" }).click();
+  /** @param {number} place @param {Viewport} viewport */
+  hover(place, viewport = this.viewports()[0]) {
+    this.hovered = place;
+    this.controls.showTip(place, viewport);
+    this.draw();
+  }
+
+  /** Go through the nodes in sight, the best linked first. @param {number} shift */
+  hoverNext(shift) {
+    const [[viewport], [{ among }]] = [this.viewports(), this.painters];
+    const places = this.network.atlas.ranking.filter((place) => viewport.shows(place) && (!among || among[place]));
+    const at = places.indexOf(this.hovered);
+    this.hover(places.at(at < 0 && shift < 0 ? -1 : (at + shift) % places.length) ?? -1);
+  }
+
+  toggleNeighbors() {
+    const { view, network, scene } = this;
+    if (view.node === null || !scene.explores) return;
+    const wasExpanded = view.expanded.includes(view.node);
+    this.choose({
+      expanded: wasExpanded ? view.expanded.filter((node) => node !== view.node) : [...view.expanded, view.node],
+    });
+    if (wasExpanded || network.count < network.atlas.total) return;
+    const [{ width, height, fit, across }] = this.viewports();
+    const { middle, reach } = network.boundsOf(network.around(this.view.expanded));
+    const scale = Math.min((width / 2 - 50) / reach[across], (height / 2 - 50) / reach[1 - across]);
+    this.camera.flyTo({
+      zoom: this.zoomed(Math.max(1, scale / fit) / this.camera.zoom).zoom,
+      center: this.fromMiddle(middle),
+    });
+  }
+
+  toggleLasso() {
+    this.isLassoing = !this.isLassoing;
+    this.draw();
+  }
+
+  /** @param {Point[]} path */
+  lasso(path) {
+    this.isLassoing = false;
+    this.choose({ region: regionText(path, this.scene.atlas), node: null });
+  }
+
+  /** The keyboard's way to a region. */
+  lassoAllInSight() {
+    const [viewport] = this.viewports();
+    const [right, bottom] = [viewport.width - 4, viewport.height - 4];
+    /** @type {Point[]} */
+    const corners = [
+      [4, TITLE_HEIGHT],
+      [right, TITLE_HEIGHT],
+      [right, bottom],
+      [4, bottom],
+    ];
+    if (this.scene.explores) this.lasso(corners.map((corner) => viewport.toPosition(corner)));
   }
 }

@@ -16,17 +16,26 @@ from mlviz.methods import inputs
 from mlviz.methods.explanation import Contributions
 from mlviz.methods.tabular.estimator import MultiLabelClassifier, also_named, known_rows
 
-ROUND_NUMBERS = (1, 1.5, 2, 3, 4, 5, 6, 8)
-N_STOPS = 25
+ROUND_NUMBERS = (1, 1.5, 2, 3, 4, 5, 6, 8), (1, 2, 3, 5), (1, 3), (1,)
+MOST_STOPS = 30
+
+
+def _suited_lam(setup: Setup) -> float:
+    return 0.1 if inputs.is_unit_length(setup) else 1.0
 
 
 @cached_on(*inputs.ROW_FEATURE_PARAMETERS, labels=False)
 def _lam_stops(setup: Setup) -> list[float]:
-    """Three decades of round values, up to the first that empties a typical neighborhood."""
+    """Round values from well below the default up to the first that empties a typical neighborhood."""
     top = emptying_lam(inputs.row_features(setup)) or 1.0
-    decade = int(np.floor(np.log10(top)))
-    values = [float(f"{number}e{power}") for power in range(decade - 3, decade + 2) for number in ROUND_NUMBERS]
-    return values[: np.searchsorted(values, top * (1 - 1e-9)) + 1][-N_STOPS:]
+    low = min(top / 1000, _suited_lam(setup) / 20)
+    powers = range(int(np.floor(np.log10(low))), int(np.log10(top)) + 2)
+    for numbers in ROUND_NUMBERS:
+        values = [float(f"{number}e{power}") for power in powers for number in numbers]
+        stops = values[np.searchsorted(values, low * (1 - 1e-9)) : np.searchsorted(values, top * (1 - 1e-9)) + 1]
+        if len(stops) <= MOST_STOPS:
+            break
+    return stops
 
 
 LAM = Parameter(
@@ -34,7 +43,7 @@ LAM = Parameter(
     "λ",
     1.0,
     "The price of each unit of weight in AN; larger gives smaller neighborhoods, and finally empty ones.",
-    suited_default=lambda setup: 0.1 if inputs.is_unit_length(setup) else 1.0,
+    suited_default=_suited_lam,
     suited_stops=_lam_stops,
 )
 CUTOFF = Parameter("threshold", "θ", 0.5, "The score from which `predict` gives a label.", high=1)

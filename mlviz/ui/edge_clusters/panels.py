@@ -1,26 +1,26 @@
 """The panels beside the picture of edge clusters."""
 
+from collections.abc import Sequence
+
 import numpy as np
-import pandas as pd
 import streamlit as st
 
+from mlviz.core.arrays import Bools, Ints, digest
 from mlviz.core.cache import cached_on
 from mlviz.core.parameters import SEED, Setup
 from mlviz.core.wording import counted
-from mlviz.figures.charts import bars
-from mlviz.figures.palette import OTHER, Palette
-from mlviz.graph.clustered import ClusteredSubgraph
+from mlviz.figures.cluster_names import ClusterName
+from mlviz.figures.palette import Palette
+from mlviz.graph.clustered import ClusteredSubgraph, purity, shuffled_purity
 from mlviz.graph.subgraph import Subgraph
 from mlviz.methods import inputs
-from mlviz.prediction.predict import label_lists
 from mlviz.ui.shared.controls import synced
 from mlviz.ui.shared.graph_player import current_view
+from mlviz.ui.shared.members import MOST_BARS, bar_table, label_mix, member_table
 from mlviz.ui.shared.state import remember, session
 from mlviz.ui.shared.text import name_heading
-from mlviz.ui.shared.widgets import show_chart
 
-MOST_BARS = 8
-MOST_MEMBERS = 500
+LARGEST = -1
 
 
 @cached_on(*inputs.CLUSTER_PARAMETERS, labels=False)
@@ -29,6 +29,14 @@ def clustered_sample(setup: Setup, subgraph: Subgraph, count: int | None) -> Clu
     if count:
         return ClusteredSubgraph.afresh(subgraph, count, setup[SEED])
     return ClusteredSubgraph.within(subgraph, inputs.graph(setup), inputs.edge_clusters(setup))
+
+
+def agreement(clusters: Ints, causes: Bools) -> None:
+    st.markdown(
+        f"**Agreement: {purity(clusters, causes):.0%}** of the drawn links have their cluster's commonest true cause, "
+        f"against {shuffled_purity(clusters, causes):.0%} if the clusters are shuffled."
+    )
+    st.caption("The clustering never sees a cause. Links with several are gray in the picture of true causes.")
 
 
 def node_features(key: str, clustered: ClusteredSubgraph, palette: Palette) -> None:
@@ -41,42 +49,41 @@ def node_features(key: str, clustered: ClusteredSubgraph, palette: Palette) -> N
     if not len(clusters):
         st.caption("This node has no links here, and so no social features.")
         return
-    names = [f"Cluster {cluster + 1}" for cluster in clusters[:MOST_BARS]]
-    colors = [palette.color(palette.names.index(name)) if name in palette.names else OTHER for name in names]
-    show_chart(bars(names, counts[:MOST_BARS], "Social features: its links in each cluster", colors), "features")
+    heading = f"Social features: its {counted(int(counts.sum()), 'link')} by cluster{_scope(clustered)}"
+    shown = counts[:MOST_BARS]
+    bar_table(heading, palette, clusters[:MOST_BARS], shown / counts[0], [f"{count:,.0f}" for count in shown])
     if len(clusters) > MOST_BARS:
-        st.caption(f"The largest {MOST_BARS} of its {counted(len(clusters), 'cluster')}.")
+        st.caption(f"The largest {MOST_BARS} of its {len(clusters):,} clusters.")
 
 
-def cluster_details(key: str, clustered: ClusteredSubgraph, palette: Palette) -> None:
-    data, numbers = session().data, np.unique(clustered.drawn_clusters)
-    if not len(numbers):
+def _scope(clustered: ClusteredSubgraph) -> str:
+    return " in the whole network" * (len(clustered.nodes) > len(clustered.subgraph.nodes))
+
+
+def cluster_details(key: str, clustered: ClusteredSubgraph, palette: Palette, names: Sequence[ClusterName]) -> None:
+    data, focus = session().data, current_view(key).focus
+    if not palette.order:
         st.info("The drawn nodes have no links between them, so there is nothing to cluster.")
         return
-    focus = current_view(key).focus
-    entry = focus if focus is not None and focus < len(numbers) else None
-    synced(
-        st.selectbox,
-        "Cluster",
-        "cluster",
-        -1 if entry is None else entry,
-        lambda picked: remember(f"{key}_focus", picked, default=-1),
-        options=[-1, *palette.order],
-        format_func=lambda option: "The largest" if option < 0 else palette.names[option],
-        help="The cluster to describe and to single out in the picture. Clicking the legend does the same.",
-    )
-    cluster = int(numbers[palette.order[0] if entry is None else entry])
+    titles = {LARGEST: "The largest"} | {each: f"Cluster {each + 1}: {names[each].long}" for each in palette.order}
+    picked = focus if focus in titles and focus is not None else LARGEST
+    with st.container(key="cluster"):
+        synced(
+            st.selectbox,
+            "Cluster",
+            f"cluster_{digest(*titles.values())[:8]}",  # the browser keeps a choice as its text, which goes stale
+            picked,
+            lambda cluster: remember(f"{key}_focus", cluster, default=LARGEST),
+            options=list(titles),
+            format_func=titles.get,
+            help="The cluster to describe and to single out in the picture. Clicking the legend does the same.",
+        )
+    cluster = palette.order[0] if picked == LARGEST else picked
     members, counts = clustered.members(cluster)
-    st.markdown(
-        f"**Cluster {cluster + 1}** has {counted(counts.sum() / 2, 'link')} among {counted(len(members), 'node')}."
-    )
-    if data.labels[members].any():
-        shares = data.labels[members[data.known[members]]].mean(axis=0)
-        top = np.argsort(-shares, kind="stable")[: min(MOST_BARS, np.count_nonzero(shares))]
-        labels = Palette.of_labels(data)
-        names, colors = [labels.names[label] for label in top], [labels.color(label) for label in top]
-        show_chart(bars(names, shares[top], "Share of its labeled members", colors), "label_mix")
-    members, counts = members[:MOST_MEMBERS], counts[:MOST_MEMBERS]
-    names = [data.names[node] for node in members]
-    listing = pd.DataFrame({"Member": names, "Links": counts, "Labels": label_lists(data, data.labels[members])})
-    st.dataframe(listing, hide_index=True, height=min(280, 36 * len(members) + 38))
+    name_heading(titles[cluster])
+    size = f"It has {counted(int(counts.sum()) // 2, 'link')} among {counted(len(members), 'node')}{_scope(clustered)}."
+    n_links, n_nodes = np.sum(clustered.drawn_clusters == cluster), np.isin(members, clustered.subgraph.nodes).sum()
+    drawn = f" Drawn are {counted(n_links, 'link')} and {counted(n_nodes, 'node')} of those."
+    st.markdown(size + drawn * bool(_scope(clustered)))
+    label_mix(data, members, Palette.of_labels(data))
+    member_table(data, members, counts)

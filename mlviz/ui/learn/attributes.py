@@ -8,7 +8,7 @@ from mlviz.evaluation.experiments import Trial
 from mlviz.evaluation.playback import single_trial
 from mlviz.evaluation.settings import Settings
 from mlviz.methods.registry import find_methods
-from mlviz.ui.learn.lesson import Answer, Lesson, play_all, show_runs, whole_graph
+from mlviz.ui.learn.lesson import Answer, Lesson, play_all, show_runs
 from mlviz.ui.shared.controls import local_setting, tabs
 from mlviz.ui.shared.node_panel import node_panel
 from mlviz.ui.shared.scoreboard import headline
@@ -32,7 +32,7 @@ def _show(controls: DeltaGenerator, below: DeltaGenerator) -> None:
     headline(playbacks, ["accuracy"])
     st.caption("Synthetic data: each node is in one group and uses four words. About half are typical of its group.")
     with below:
-        node_panel("evidence", whole_graph(trials[0].answers), trials, playbacks)
+        node_panel("evidence", trials)
 
 
 def _answer() -> Answer:

@@ -12,7 +12,7 @@ from mlviz.evaluation.playback import Playback, trial_with_known
 from mlviz.evaluation.settings import Settings
 from mlviz.methods.registry import find_methods
 from mlviz.methods.relational.class_propagation import FEATURE_SIMILARITY
-from mlviz.ui.learn.lesson import Answer, Lesson, play_all, show_runs, whole_graph
+from mlviz.ui.learn.lesson import Answer, Lesson, play_all, show_runs
 from mlviz.ui.shared.controls import local_setting
 from mlviz.ui.shared.node_panel import node_panel
 from mlviz.ui.shared.scoreboard import headline
@@ -40,7 +40,7 @@ def _show(controls: DeltaGenerator, below: DeltaGenerator) -> None:
     playbacks = show_runs("bridge", trials, 460)
     headline(playbacks, ["micro_f1"])
     with below:
-        node_panel("bridge", whole_graph(trials[0].answers), trials, playbacks)
+        node_panel("bridge", trials)
 
 
 def _answer() -> Answer:

@@ -11,7 +11,7 @@ from mlviz.core.arrays import Bools, Ints
 from mlviz.core.cache import cached
 from mlviz.core.parameters import SEED
 from mlviz.figures.graph_scenes import cluster_scene, label_scene, link_panel
-from mlviz.graph.clustered import commonest_causes, purity
+from mlviz.graph.clustered import commonest_causes, purity, shuffled_purity
 from mlviz.graph.edge_clustering import N_CLUSTERS, EdgeClustering
 from mlviz.graph.links import degrees
 from mlviz.graph.subgraph import Subgraph
@@ -89,7 +89,7 @@ def _show_airlines(n_clusters: int) -> None:
 def _purities(n_clusters: int) -> tuple[float, float]:
     """Of the airlines' clusters, and of the same clusters shuffled."""
     clusters, carriers = _clusters_and_carriers(n_clusters)
-    return purity(clusters, carriers), purity(np.random.default_rng(0).permutation(clusters), carriers)
+    return purity(clusters, carriers), shuffled_purity(clusters, carriers)
 
 
 def _clusters_and_carriers(n_clusters: int) -> tuple[Ints, Bools]:

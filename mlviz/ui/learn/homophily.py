@@ -33,7 +33,7 @@ def _show(controls: DeltaGenerator, _below: DeltaGenerator) -> None:
 def _answer() -> Answer:
     (alike, _), at_random = play_all(_trials(0.95)), play_all(_trials(0))
     high, low, prior = (run.metrics[-1]["micro_f1"] for run in (alike, *at_random))
-    vote_leads, prior_leads = leaders([low, prior], [run.parts for run in at_random], METRICS["micro_f1"])
+    vote_leads, prior_leads = leaders([low, prior], [run.record.parts for run in at_random], METRICS["micro_f1"])
     gap = "" if vote_leads or prior_leads else " That gap is within noise."
     return Answer(
         0 if vote_leads else 1,

@@ -41,7 +41,7 @@ def _show(controls: DeltaGenerator, below: DeltaGenerator) -> None:
     ]
     show_chart(lines(series, "Step", "Score for blue", 210, yaxis={"range": [-0.05, 1.05]}), "swing")
     with below:
-        node_panel("relaxation", graph, [trial], playbacks)
+        node_panel("relaxation", [trial])
 
 
 def _answer() -> Answer:

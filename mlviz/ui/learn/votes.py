@@ -11,7 +11,7 @@ from mlviz.evaluation.settings import Settings
 from mlviz.evaluation.splits import LABELED
 from mlviz.methods.registry import find_methods
 from mlviz.methods.relational.iteration import MAX_ITER
-from mlviz.ui.learn.lesson import Answer, Lesson, play_all, show_runs, whole_graph
+from mlviz.ui.learn.lesson import Answer, Lesson, play_all, show_runs
 from mlviz.ui.shared.controls import local_setting
 from mlviz.ui.shared.node_panel import node_panel
 from mlviz.ui.shared.scoreboard import headline
@@ -30,7 +30,7 @@ def _show(controls: DeltaGenerator, below: DeltaGenerator) -> None:
     playbacks = show_runs("votes", trials)
     headline(playbacks)
     with below:
-        node_panel("votes", whole_graph(trials[0].answers), trials, playbacks)
+        node_panel("votes", trials)
 
 
 def _answer() -> Answer:

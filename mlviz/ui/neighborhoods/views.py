@@ -8,10 +8,10 @@ import streamlit as st
 from mlviz.core.dataset import Dataset
 from mlviz.core.parameters import SEED, Parameter, steps
 from mlviz.core.wording import counted
-from mlviz.evaluation.decisions import DECISION, THRESHOLD, UNREACHED
+from mlviz.evaluation.decisions import DECISION, THRESHOLD, UNREACHED, rule_text
 from mlviz.evaluation.experiments import Trial
-from mlviz.evaluation.playback import single_trial
-from mlviz.evaluation.splits import FOLDS, LABELED
+from mlviz.evaluation.playback import outcome, single_trial
+from mlviz.evaluation.splits import FOLDS, LABELED, Split
 from mlviz.figures.an_charts import score_stack, two_lines, weight_paths
 from mlviz.figures.charts import histogram
 from mlviz.figures.palette import Palette
@@ -27,6 +27,7 @@ from mlviz.methods.tabular.an_inspection import (
 )
 from mlviz.methods.tabular.two_lines import TwoLines
 from mlviz.ui.shared import controls
+from mlviz.ui.shared.decision_table import rule_sentence
 from mlviz.ui.shared.live_sweep import live_sweep, plan_sweep
 from mlviz.ui.shared.node_choice import find_node
 from mlviz.ui.shared.recipes import sweep_recipe
@@ -45,17 +46,26 @@ def _trial() -> Trial:
 
 
 def one_row() -> None:
-    trial, data = _trial(), session().data
-    setup, palette = trial.setup, Palette.of_labels(data)
+    data, settings = session().data, session().settings
+    palette = Palette.of_labels(data)
     with st.sidebar:
-        help = "The hidden row to label."
-        node = find_node("Row", "an_row", data, help, _telling_row(trial), among=np.flatnonzero(~trial.split.train))
+        node = find_node("Row", "an_row", data, "The row to label. Its own labels are hidden from AN.", _telling_row())
+        trial = _trial()
+        if is_withheld := trial.split.train[node]:
+            train = trial.split.train & (np.arange(data.n_nodes) != node)
+            trial = Trial.of(data, AN, Split(train, trial.split.test), settings)
+        setup = trial.setup
         controls.setting(an.LAM, setup)
-        controls.setting(THRESHOLD)
+        controls.settings(DECISION, THRESHOLD)
         controls.setting(inputs.K)
         controls.more_settings([AN], [LABELED, SEED], shown=[an.LAM])
+    if not trial.split.train.any():
+        st.info("This is the only known row, so none is left to rebuild it from. Raise the labeled fraction.")
+        return
     truth = chips(palette, np.flatnonzero(data.labels[node])) if data.known[node] else "not known"
     st.html(tag("div", tag("span", data.names[node], class_="mlviz-name"), " · True labels: ", truth))
+    if is_withheld:
+        st.caption("In this split the row is among the known ones, so it is taken out of them here.")
 
     adaptive, nearest = adaptive_neighbors(setup, node), nearest_neighbors(setup, node)
     names = [data.names[neighbor] for neighbor in adaptive.neighbors]
@@ -78,7 +88,11 @@ def one_row() -> None:
         with left:
             st.subheader("How the weights add up", anchor=False)
             parts = adaptive.values[:, None] * data.labels[adaptive.neighbors]
-            show_chart(score_stack(parts, names, palette, setup[THRESHOLD]), "score_stack")
+            decision = outcome(trial, node).decision
+            show_chart(score_stack(parts, names, palette, decision), "score_stack")
+            st.caption(
+                f"✓ marks the predicted labels. Decision rule: **{rule_text(setup)}**. {rule_sentence(decision)}"
+            )
     if len(neighbors):
         with right:
             st.subheader("The weights as λ grows", anchor=False)
@@ -88,10 +102,10 @@ def one_row() -> None:
             )
 
 
-def _telling_row(trial: Trial) -> int:
-    """A hidden row with a handful of neighbors at the default λ, so that moving λ does not change the row."""
-    setup = session().settings.without([an.LAM.name]).setup(trial.setup.data, AN)
-    candidates = trial.split.test[:50]
+def _telling_row() -> int:
+    """A hidden row with a handful of neighbors. It is found at the defaults, so that no slider changes it."""
+    trial = single_trial(session().data, AN, session().settings.without([an.LAM.name, SEED.name, LABELED.name]))
+    setup, candidates = trial.setup, trial.split.test[:50]
     sizes = np.diff(an.fitted(setup).neighborhoods(inputs.row_features(setup)[candidates]).indptr)
     return int(candidates[np.abs(sizes - USUAL_SIZE).argmin()])
 

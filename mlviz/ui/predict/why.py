@@ -76,5 +76,7 @@ def _show_paths(
     data, nodes = prediction.data, subgraph.nodes
     on_paths = {tuple(sorted(link)) for path in paths for link in pairwise(path)}
     strong = np.array([(nodes[a], nodes[b]) in on_paths for a, b in zip(*subgraph.links, strict=True)], bool)
-    scene = label_scene(data, subgraph, [Panel("", prediction.scores[nodes][None])], data.known[nodes], palette, strong)
+    scene = label_scene(
+        data, subgraph, [Panel.of("", prediction.scores[nodes][None])], data.known[nodes], palette, strong
+    )
     show_player("predict", scene, height=400, view=replace(current_view("predict"), node=node))

@@ -100,7 +100,7 @@ def run_sketch(sketch: Sketch, settings: Settings, lineup: Lineup) -> SketchRun:
     assert data.coordinates is not None
     subgraph = Subgraph(np.arange(data.n_nodes), data.adjacency, data.coordinates)
     if not sketch.shown.any():
-        panels = [Panel(method.title, np.zeros((1, *data.labels.shape))) for method in lineup.drawn]
+        panels = [Panel.of(method.title, np.zeros((1, *data.labels.shape))) for method in lineup.drawn]
         return SketchRun(label_scene(data, subgraph, panels, sketch.shown, PALETTE))
     trials = [trial_with_known(data, method, sketch.shown, settings) for method in lineup.scored]
     playbacks = [play(trial, subgraph.nodes) for trial in trials]

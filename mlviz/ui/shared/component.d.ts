@@ -10,4 +10,9 @@ interface Mount<Data> {
 interface WindowEventMap {
   "mlviz:move": CustomEvent<{ name: string; value: number; at: number }>;
   "mlviz:drawn": CustomEvent<number>;
+  "mlviz:step": Event;
+}
+
+interface Window {
+  mlvizChannel?: import("./channel.js").Channel;
 }

@@ -15,8 +15,8 @@ def _beside(script: Path, suffix: str) -> str | None:
     return file.read_text("utf-8") if file.exists() else None
 
 
-def mount(script: str | Path, isolated: bool = True, **arguments: Any) -> Any:
-    """Run a script, named by its path or from this folder, with the HTML and CSS files of the same name."""
+def mount(script: str | Path, isolated: bool = True, markup: Path | None = None, **arguments: Any) -> Any:
+    """Run a script, named by its path or from this folder, with the HTML and CSS files named like it or `markup`."""
     file = Path(__file__).parent / script
-    parts = {"html": _beside(file, ".html"), "css": _beside(file, ".css"), "js": bundled(file)}
+    parts = {"html": _beside(markup or file, ".html"), "css": _beside(markup or file, ".css"), "js": bundled(file)}
     return st.components.v2.component(f"mlviz_{file.stem}", isolate_styles=isolated, **parts)(**arguments)

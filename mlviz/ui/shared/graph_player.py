@@ -1,35 +1,58 @@
 """The graph player as a Streamlit component."""
 
+import re
 from collections.abc import Callable
 from typing import Any
 
 import streamlit as st
 
 from mlviz.figures import player
-from mlviz.figures.scene import Scene, View, encode
+from mlviz.figures.scene import FILTERS, Scene, View
+from mlviz.ui.shared.channel import channel
+from mlviz.ui.shared.components import mount
 from mlviz.ui.shared.state import remember, remembered_number, session
+from mlviz.ui.shared.widgets import download
 
-# This runs again on new data, so the player lives on its element and keeps its zoom and step.
-_MOUNT = """
-export default function ({ parentElement, data, setTriggerValue }) {
-  const root = parentElement.querySelector(".player");
-  const scene = decodeScene(data);
-  const player = (root.player ??= new Player(root));
-  player.onView = (view) => setTriggerValue("view", view);
-  if (scene.sketch) {
-    player.editor ??= new Editor(player, scene);
-    player.editor.onSketch = (sketch) => setTriggerValue("sketch", sketch);
-    if (!player.editor.receive(scene)) return;
-  }
-  player.show(scene);
-}
-"""
+MOST_EXPANDED = 30
 
 
 def current_view(key: str) -> View:
     """What the viewer chose in the player called `key`."""
     node, step, focus = (remembered_number(f"{key}_{name}", below=1e9) for name in ("node", "step", "focus"))
-    return View(node, step, focus, judge=f"{key}_judge" in session().view)
+    judge, only, region, expanded = (
+        session().view.get(f"{key}_{name}") for name in ("judge", "only", "region", "expanded")
+    )
+    numbers = tuple(map(int, re.findall("[0-9]{1,9}", expanded or "")[-MOST_EXPANDED:]))
+    return View(node, step, focus, judge is not None, only if only in FILTERS else None, region, numbers)
+
+
+def mount_player(
+    key: str, height: str, view: View | None = None, on_sketch: Callable[[Any], None] | None = None
+) -> None:
+    """A player of whatever the channel has under `key`. `height` is CSS."""
+    name, heard = f"{key}_player", f"{key}_heard"
+
+    def on_choice() -> None:
+        if choice := st.session_state[name].get("choice"):
+            st.session_state[heard] = choice["at"]
+            for part in vars(View()):
+                value = choice["view"][part]
+                remember(f"{key}_{part}", None if value is False or value == [] else value)
+
+    def on_sketch_change() -> None:
+        if on_sketch and (sketch := st.session_state[name].get("sketch")):
+            on_sketch(sketch)
+
+    view = view or current_view(key)
+    data = {
+        "token": channel().token,
+        "key": key,
+        "view": vars(view),
+        "heard": st.session_state.get(heard, 0),
+        "height": height,
+    }
+    callbacks = {"on_choice_change": on_choice, "on_sketch_change": on_sketch_change}
+    mount("graph_player.js", True, player.FOLDER / "player.js", key=name, data=data, **callbacks)
 
 
 def show_player(
@@ -40,29 +63,19 @@ def show_player(
     on_sketch: Callable[[Any], None] | None = None,
     **options: Any,
 ) -> None:
-    name = f"{key}_player"
-
-    def on_view() -> None:
-        if chosen := st.session_state[name].get("view"):
-            for choice in ("node", "step", "focus"):
-                remember(f"{key}_{choice}", chosen.get(choice))
-            remember(f"{key}_judge", chosen.get("judge") or None)
-
-    def on_sketch_change() -> None:
-        if on_sketch and (sketch := st.session_state[name].get("sketch")):
-            on_sketch(sketch)
-
-    component = st.components.v2.component("mlviz_player", html=player.HTML, css=player.CSS, js=player.SCRIPT + _MOUNT)
-    payload = encode(scene, view or current_view(key), height=height, **options)
-    component(key=name, data=payload, on_view_change=on_view, on_sketch_change=on_sketch_change)
+    channel().publish({key: scene.message(**options)})
+    mount_player(key, f"clamp(380px, 100vh - 200px, {height}px)", view, on_sketch)
 
 
-def offline_download(scene: Scene, title: str) -> None:
-    st.download_button(
-        "Download this run as HTML",
-        lambda: player.offline_page(scene, title),
-        "mlviz-run.html",
-        "text/html",
-        help="One file that plays this run in any browser, offline.",
-        icon=":material/download:",
+def mount_stepped(key: str, player: str) -> None:
+    """HTML that follows the player's step. The channel has a version for each under `key`, or one for all."""
+    mount("stepped.js", False, key=key, data={"token": channel().token, "key": key, "player": player})
+
+
+def offline_download(scene: Scene | Callable[[], Scene], title: str) -> None:
+    def page() -> bytes:
+        return player.offline_page(scene() if callable(scene) else scene, title)
+
+    download(
+        "Download this run as HTML", page, "mlviz-run.html", "One file that plays this run in any browser, offline."
     )

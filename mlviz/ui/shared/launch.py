@@ -8,13 +8,13 @@ from contextlib import asynccontextmanager
 import numpy as np
 import streamlit as st
 
-from mlviz.evaluation.playback import play, single_trial
+from mlviz.evaluation.playback import single_trial
 from mlviz.evaluation.settings import Settings
-from mlviz.graph.sampling import snowball
+from mlviz.figures.reel import Drawing, Reel
 from mlviz.graph.subgraph import Subgraph
-from mlviz.methods.inputs import graph
 from mlviz.methods.registry import find_methods
 from mlviz.ui.shared import state
+from mlviz.ui.shared.lineup import USUAL
 
 
 def _warm_up() -> None:
@@ -22,9 +22,11 @@ def _warm_up() -> None:
     # each step's arrays go back to the system and fault in again, which is a fifth of the computing.
     np.empty(30 * 2**20, np.uint8)
     data, settings = state.shared_dataset(state.DEFAULT_DATA), Settings()
-    drawn = Subgraph.of(graph(settings.setup(data)), snowball(graph(settings.setup(data)), 20))
-    for method in find_methods("scrn,wvrn,an"):
-        play(single_trial(data, method, settings), drawn.nodes)
+    # In the order in which the first screen needs them.
+    for method in find_methods(USUAL):
+        for _ in Reel(single_trial(data, method, settings), Drawing(np.arange(data.n_nodes))).roll(None, every=False):
+            pass
+    Subgraph.of(data.adjacency, np.arange(20))
 
 
 warming = threading.Thread(target=_warm_up, daemon=True)

@@ -1,63 +1,25 @@
-"""Choosing which part of the graph to draw."""
+"""Finding a node by its name."""
 
-from dataclasses import dataclass
+import unicodedata
 from functools import partial
 
 import numpy as np
 import streamlit as st
 
 from mlviz.core.arrays import Ints
-from mlviz.core.cache import cached_on
+from mlviz.core.cache import cached
 from mlviz.core.dataset import Dataset
-from mlviz.core.parameters import Setup
-from mlviz.graph import sampling
-from mlviz.graph.links import degrees
-from mlviz.graph.subgraph import Subgraph
-from mlviz.methods import inputs
-from mlviz.ui.shared.controls import choose, choose_number, synced
+from mlviz.ui.shared.controls import synced
 from mlviz.ui.shared.state import remember, remembered_number, session
 
-STRATEGIES = ("snowball", "ego network", "random walk", "label")
-SIZES = (20, 30, 50, 75, 95, 120, 150, 200, 300, 400, 500, 750, 1000, 1500, 2000, 3000)
 MOST_MATCHES = 50
+# Accents, and the letters whose stroke or ligature Unicode does not count as one.
+_PLAIN_LETTERS = (
+    str.maketrans("øłđðı’", "olddi'") | {ord("æ"): "ae", ord("œ"): "oe"} | dict.fromkeys(range(0x300, 0x370))
+)
 
 
-@dataclass(frozen=True)
-class Sample:
-    strategy: str
-    size: int
-    seed: int = 0
-    anchor: int | None = None
-    """The ego network's center, or the label."""
-
-
-def sample_controls(size_name: str, default_size: int) -> Sample:
-    """All pages share the way of sampling, and each has its own size."""
-    data = session().data
-    help = "How the drawn nodes are picked. The methods always run on the whole graph."
-    strategy = choose("Sample by", "sample", STRATEGIES if data.n_labels else STRATEGIES[:-1], help)
-    anchor = None
-    if strategy == "ego network":
-        busiest = int(degrees(inputs.graph(session().setup)).argmax())
-        anchor = find_node("Center", "center", data, "The node whose surroundings are drawn.", busiest)
-    elif strategy == "label":
-        labels = np.argsort(-data.label_frequencies, kind="stable").tolist()
-        anchor = choose(
-            "Label",
-            "among",
-            labels,
-            "Draw nodes that have this label.",
-            format_func=data.label_names.__getitem__,
-        )
-    size = choose_number("Nodes drawn", size_name, SIZES, "The most nodes to draw.", default_size)
-    seed = remembered_number("sample_number", below=1e9) or 0
-    if strategy != "ego network":
-        help = "Draw another part of the graph, leaving the split as it is."
-        st.button("Another sample", on_click=remember, args=("sample_number", seed + 1), help=help)
-    return Sample(strategy, size, seed, anchor)
-
-
-def search_box(name: str, help: str = "Part of a name, in any letter case.") -> str:
+def search_box(name: str, help: str = "Part of a name, whatever its case or accents.") -> str:
     query = session().view.get(name, "")
     synced(
         st.text_input,
@@ -71,13 +33,12 @@ def search_box(name: str, help: str = "Part of a name, in any letter case.") -> 
     return query.strip()
 
 
-def find_node(label: str, name: str, data: Dataset, help: str, default: int, among: Ints | None = None) -> int:
+def find_node(label: str, name: str, data: Dataset, help: str, default: int) -> int:
     """A search box and its matches. A list of all nodes would be slow to send."""
     query = search_box(f"{name}_search")
     matches = matching_nodes(data, query) if query else np.arange(data.n_nodes)
-    matches = matches if among is None else matches[np.isin(matches, among)]
     if query and not len(matches):
-        st.caption("No name here contains that.")
+        st.caption("No name contains that.")
     # The earlier choice stays while it matches, and the default shows until there is a search.
     kept = remembered_number(name, below=data.n_nodes)
     first = [node for node in (kept, None if query else default) if node is not None and node in matches]
@@ -106,23 +67,26 @@ def node_titles(data: Dataset, nodes: list[int]) -> dict[int, str]:
     }
 
 
+def folded(text: str) -> str:
+    """Without case and accents, as in the player's search.js."""
+    return unicodedata.normalize("NFKD", text).casefold().translate(_PLAIN_LETTERS)
+
+
+@cached
+def _folded_names(data: Dataset) -> list[str]:
+    return [folded(name) for name in data.names]
+
+
 def matching_nodes(data: Dataset, query: str) -> Ints:
-    """Nodes whose name or id contains `query`, an exact id and then the shortest names first."""
-    query, names, ids = query.strip().casefold(), data.names, data.node_ids
-    found = [node for node, name in enumerate(names) if query in name.casefold() or query == ids[node].casefold()]
-    return np.array(sorted(found, key=lambda node: (query != ids[node].casefold(), len(names[node]))), np.int64)
-
-
-@cached_on(*inputs.GRAPH_PARAMETERS)
-def sampled_subgraph(setup: Setup, sample: Sample) -> Subgraph:
-    graph, data = inputs.graph(setup), setup.data
-    match sample.strategy, sample.anchor:
-        case "ego network", int(center):
-            nodes = sampling.ego_network(graph, sample.size, center)
-        case "label", int(label) if data.labels[:, label].any():
-            nodes = sampling.snowball(graph, sample.size, sample.seed, among=data.labels[:, label])
-        case "random walk", _:
-            nodes = sampling.random_walk(graph, sample.size, sample.seed)
-        case _:
-            nodes = sampling.snowball(graph, sample.size, sample.seed)
-    return Subgraph.of(graph, nodes, data.coordinates)
+    """Nodes whose name contains `query` or whose id it is: that id first, then whole words, then the shortest names."""
+    wanted_id, query, names, ids = (
+        query.strip().casefold(),
+        folded(query).strip(),
+        _folded_names(data.without_labels()),
+        data.node_ids,
+    )
+    found = [node for node, name in enumerate(names) if query in name or wanted_id == ids[node].casefold()]
+    found.sort(
+        key=lambda node: (wanted_id != ids[node].casefold(), f" {query} " not in f" {names[node]} ", len(names[node]))
+    )
+    return np.array(found, np.int64)

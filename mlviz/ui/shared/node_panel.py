@@ -6,83 +6,77 @@ import numpy as np
 import streamlit as st
 
 from mlviz.evaluation.experiments import Trial
-from mlviz.evaluation.playback import Playback
+from mlviz.evaluation.playback import Outcome, outcome
+from mlviz.figures.frames import verdicts
 from mlviz.figures.palette import Palette
-from mlviz.figures.scene import verdicts
-from mlviz.graph.subgraph import Subgraph
 from mlviz.methods import running
+from mlviz.methods.base import Method
 from mlviz.ui.shared.controls import choose
+from mlviz.ui.shared.decision_table import compared_decisions, deciding_values, show_decision
 from mlviz.ui.shared.graph_player import current_view
 from mlviz.ui.shared.text import chips, name_heading, plain, tag
-from mlviz.ui.shared.worksheet import show_explanation
+from mlviz.ui.shared.worksheet import Worksheet, label_columns, show_sheets
 
 VERDICT_MARKS = ("", "✓ right", "≈ partly right", "✗ wrong")
+USUAL_COLUMNS = 3
 
 
-def node_panel(
-    key: str,
-    subgraph: Subgraph,
-    trials: Sequence[Trial],
-    playbacks: Sequence[Playback],
-    palette: Palette | None = None,
-) -> None:
+def node_panel(key: str, trials: Sequence[Trial], palette: Palette | None = None) -> None:
     """For the node and step chosen in the player called `key`."""
-    view, data = current_view(key), trials[0].answers
-    place = subgraph.place(view.node)
-    if view.node is None or place is None:
+    view = current_view(key)
+    if view.node is None or view.node >= trials[0].answers.n_nodes:
         st.caption("Click a node to see its labels, its neighbors' votes and the arithmetic of any step.")
         return
-    node, palette = view.node, palette or Palette.of_labels(data)
-    with st.container(border=True, key="node_panel"):
+    with st.container(border=True):
+        describe_node(key, view.node, view.step, trials, palette)
+
+
+def describe_node(
+    key: str,
+    node: int,
+    step: int | None,
+    trials: Sequence[Trial],
+    palette: Palette | None = None,
+    first: Method | None = None,
+) -> None:
+    """The arithmetic of the `first` method shows until another is chosen."""
+    data = trials[0].answers
+    palette, truth = palette or Palette.of_labels(data), data.labels[node]
+    with st.container(key="node_panel"):
         name_heading(data.names[node])
-        truth = chips(palette, np.flatnonzero(data.labels[node])) if data.known[node] else "not known to anyone"
-        facts = [tag("div", tag("b", "True labels: "), truth)]
-        if playbacks[0].known[place]:
-            st.html(
-                tag(
-                    "div",
-                    *facts,
-                    "This node is known: the methods are told its labels, and never change them.",
-                )
-            )
+        true_labels = chips(palette, np.flatnonzero(truth)) if data.known[node] else "not known to anyone"
+        facts = [tag("div", tag("b", "True labels: "), true_labels)]
+        if trials[0].split.train[node]:
+            st.html(tag("div", *facts, "This node is known: the methods are told its labels, and never change them."))
             return
-        for playback in playbacks:
-            predicted = playback.labels[_step(playback, view.step), place]
-            mark = VERDICT_MARKS[int(verdicts(predicted, data.labels[node], data.known[node]))]
-            facts.append(
-                tag(
-                    "div",
-                    tag("b", f"{playback.method.title} predicts: "),
-                    chips(palette, np.flatnonzero(predicted)),
-                    " ",
-                    mark,
-                )
-            )
+        outcomes = {each.method.title: outcome(each, node, step if each.method.has_steps else None) for each in trials}
+        decisions = {title: each.decision for title, each in outcomes.items()}
+        for title, decision in decisions.items():
+            mark = VERDICT_MARKS[verdicts(decision.labels, truth[None])[0] * data.known[node]]
+            predicted = chips(palette, np.flatnonzero(decision.labels[0]))
+            facts.append(tag("div", tag("b", f"{title} predicts: "), predicted, " ", mark))
         st.html(tag("div", *facts))
 
-        titles = [trial.method.title for trial in trials]
-        help = "Whose numbers to show, for the step that the player is on."
-        title = choose("The arithmetic of", f"{key}_worked", titles, help, widget=st.segmented_control, required=True)
-        index = titles.index(title)
-        _show_why(trials[index], node, _step(playbacks[index], view.step), palette)
+        # Every method gets the same columns, and among them every label that any of them predicts.
+        needed = np.flatnonzero(np.any([truth, *(each.labels[0] for each in decisions.values())], axis=0))
+        importance = np.max([deciding_values(each) for each in decisions.values()], axis=0)
+        labels = label_columns(palette, importance, needed.tolist(), max(USUAL_COLUMNS, min(len(needed) + 1, 5)))
+        compared_decisions(decisions, labels, truth, palette)
+
+        titles, help = list(outcomes), "Whose numbers to show, for the step that the player is on."
+        default = first.title if first else None
+        title = choose("The arithmetic of", f"{key}_worked", titles, help, default, st.segmented_control, required=True)
+        _show_why(trials[titles.index(title)], node, outcomes[title], Worksheet(palette, labels))
 
 
-def _step(playback: Playback, wanted: int | None) -> int:
-    last = len(playback.scores) - 1
-    return last if wanted is None else min(wanted, last)
-
-
-def _show_why(trial: Trial, node: int, step: int, palette: Palette) -> None:
-    method, data = trial.method, trial.answers
-    if method.has_steps and step == 0:
-        st.info("This is the start, before any vote. Step forward to see the first.")
-        return
+def _show_why(trial: Trial, node: int, found: Outcome, worksheet: Worksheet) -> None:
+    method = trial.method
     if not method.has_steps:
         st.markdown(f"**{plain(method.title)} takes no steps.** {method.summary}")
-    explanation = running.explain(method, trial.setup, node, step if method.has_steps else None)
-    if not explanation:
+    if method.has_steps and found.number == 0:
+        st.info("This is the start, before any vote. Step forward to see the first.")
+    elif explanation := running.explain(method, trial.setup, node, found.number if method.has_steps else None):
+        show_sheets(explanation, trial.answers.names, worksheet)
+    else:
         st.caption(f"{plain(method.title)} does not show its arithmetic.")
-        return
-    show_explanation(explanation, data.names, palette)
-    if not explanation.scores.any():
-        st.caption("No label has reached this node, so the rule for unreached nodes decides its labels.")
+    show_decision(found.decision, worksheet.labels, worksheet.palette)

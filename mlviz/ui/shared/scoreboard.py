@@ -1,37 +1,58 @@
 """The metrics of several methods on one split."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 
 import streamlit as st
 
 from mlviz.core.dataset import ONE_LABEL
-from mlviz.evaluation.metrics import LIVE_METRICS, METRICS
+from mlviz.evaluation.metrics import METRICS, Metric
 from mlviz.evaluation.noise import leaders
-from mlviz.evaluation.playback import Playback
-from mlviz.ui.shared.text import row, table, tag
+from mlviz.evaluation.playback import Playback, Record
+from mlviz.methods.base import Method
+from mlviz.ui.shared.text import Html, row, table_html, tag
 
 HEADLINE = ("micro_f1", "macro_f1")
 BOLD = "Bold: the best, and any within noise of it. Where all are, none is bold."
+PENDING = "…"
 
 
-def scoreboard(playbacks: Sequence[Playback], metrics: Iterable[str] = LIVE_METRICS) -> None:
-    """In bold are the best of a row and those within noise of it, unless that would be all."""
-    rows = []
-    for metric in map(METRICS.__getitem__, metrics):
-        values = [playback.metrics[-1][metric.name] for playback in playbacks]
-        leads = leaders(values, [playback.parts for playback in playbacks], metric)
-        cells = [
-            tag("td", metric.text(value), class_="strong" * is_lead, title=BOLD * is_lead)
-            for value, is_lead in zip(values, leads, strict=True)
-        ]
-        rows.append(row(metric.heading, cells, "large" if metric.name in HEADLINE else "", metric.help))
+def scoreboard(
+    records: Sequence[Record], metrics: Iterable[str], step: int | None = None, outdated: Collection[Method] = ()
+) -> Html:
+    """At a step, or at the end. The figures of the `outdated` methods are for earlier settings, and are faded."""
+    numbers = [record.number_for(step) for record in records]
+    found = [None if number is None else record.steps[number] for record, number in zip(records, numbers, strict=True)]
+    # Noise is measured only at the end.
+    is_final = not outdated and all(
+        number == record.last is not None for record, number in zip(records, numbers, strict=True)
+    )
+
+    def cells(texts: Iterable[str | None], leads: Sequence[bool] = ()) -> Iterable[Html]:
+        for index, (record, text) in enumerate(zip(records, texts, strict=True)):
+            if text is None or record.method in outdated:
+                yield tag("td", text or PENDING, class_="outdated", title="Still being computed for these settings.")
+            else:
+                is_lead = bool(leads) and leads[index]
+                yield tag("td", text, class_="strong" * is_lead, title=BOLD * is_lead)
+
+    def metric_row(metric: Metric) -> Html:
+        values = [each[metric.name] for each in found if each]
+        leads = leaders(values, [record.parts for record in records], metric) if is_final else ()
+        texts = (metric.text(each[metric.name]) if each else None for each in found)
+        return row(metric.heading, cells(texts, leads), "large" if metric.name in HEADLINE else "", metric.help)
+
+    rows = [metric_row(METRICS[name]) for name in metrics]
     help = "The share of scored nodes that no label reached."
-    rows.append(row("Unreached", [f"{playback.unreached:.1%}" for playback in playbacks], help=help))
-    table(["", *(playback.method.title for playback in playbacks)], rows, "scoreboard")
-    if playbacks[0].scores.shape[-1] == 1:
-        st.info(ONE_LABEL)
+    rows.append(row("Unreached", cells(f"{each['unreached']:.1%}" if each else None for each in found), help=help))
+    if step is not None:
+        ends = (None if each.last is None else f"{each.steps[each.last]['micro_f1']:.3f}" for each in records)
+        rows.append(row("Micro-F1 at the end", cells(ends), help="After the last step."))
+    corner = "" if step is None else f"Step {step}"
+    return table_html([corner, *(record.method.title for record in records)], rows, "scoreboard")
 
 
 def headline(playbacks: Sequence[Playback], metrics: Iterable[str] = HEADLINE) -> None:
-    scoreboard(playbacks, metrics)
+    st.html(scoreboard([playback.record for playback in playbacks], metrics))
+    if playbacks[0].scores.shape[-1] == 1:
+        st.info(ONE_LABEL)
     st.caption(f"On the hidden nodes. Decision rule: **{playbacks[0].rule}**. {BOLD}")

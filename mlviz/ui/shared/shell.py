@@ -44,11 +44,7 @@ def frame(title: str, has_own_data: bool = False) -> Iterator[None]:
     bar = st.container(key="progress").empty()
     notices = st.empty()
     if launch.warming.is_alive():
-        with (
-            notices,
-            st.spinner("Starting. The first launch compiles the methods, which takes up to a minute."),
-        ):
-            launch.warming.join()
+        bar.progress(0, "Compiling the methods. Only the first launch does, for up to a minute.")
     with progress.listening(_ProgressBar(bar)):
         with st.container(key="unseen"):
             address.arrive(title, has_own_data)

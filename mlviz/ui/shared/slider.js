@@ -1,5 +1,7 @@
 // A slider that reports while it moves. Streamlit's own wait for the release.
 
+import { listenWhileShown } from "./lifetime.js";
+
 // A run that takes longer than this gives way to the newest value.
 const PATIENCE_MILLISECONDS = 1200;
 
@@ -116,10 +118,7 @@ export default function (mount) {
   const root = /** @type {HTMLElement & {slider?: Slider}} */ (mount.parentElement.querySelector(".slider"));
   if (!root.slider) {
     root.slider = new Slider(root, mount);
-    /** @param {WindowEventMap["mlviz:drawn"]} event */
-    const listener = ({ detail }) =>
-      root.isConnected ? root.slider?.onDrawn(detail) : removeEventListener("mlviz:drawn", listener);
-    addEventListener("mlviz:drawn", listener);
+    listenWhileShown(root, "mlviz:drawn", ({ detail }) => root.slider?.onDrawn(detail));
   }
   root.slider.receive(mount);
 }

@@ -79,9 +79,13 @@ def number(value: float) -> str:
 
 
 def table(headings: Sequence[str], rows: Iterable[Html], name: str = "") -> None:
+    st.html(table_html(headings, rows, name))
+
+
+def table_html(headings: Sequence[str], rows: Iterable[Html], name: str = "") -> Html:
     head = tag("thead", tag("tr", *(tag("th", heading, scope="col") for heading in headings)))
     whole = tag("table", head, tag("tbody", *rows), class_=f"mlviz-table {name}")
-    st.html(tag("div", whole, class_="mlviz-scroll"))
+    return tag("div", whole, class_="mlviz-scroll")
 
 
 def frame_table(frame: pd.DataFrame, name: str = "") -> None:

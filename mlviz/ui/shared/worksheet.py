@@ -1,6 +1,6 @@
 """A node's scores, worked out on the page with its own numbers."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 import streamlit as st
@@ -16,16 +16,24 @@ MOST_ROWS = 8
 MOST_ROWS_UNFOLDED = 1000
 
 
-class Worksheet:
-    """A table with a column per label. Minor labels share the last one, so that every sum still holds."""
+def label_columns(
+    palette: Palette, importance: Floats, needed: Iterable[int] = (), count: int = MOST_COLUMNS
+) -> list[int]:
+    """The `needed` labels, however many, and the most important others that fit in `count`."""
+    if len(palette.order) <= count:
+        return list(palette.order)
+    chosen = set(needed)
+    others = [label for label in sorted(palette.order, key=lambda label: -importance[label]) if label not in chosen]
+    chosen |= {label for label in others[: max(count - len(chosen), 0)] if importance[label]}
+    return [label for label in palette.order if label in chosen] or others[:1]
 
-    def __init__(self, palette: Palette, importance: Floats) -> None:
-        order = sorted(palette.order, key=lambda label: -importance[label])
-        if len(order) > MOST_COLUMNS:
-            order = [label for label in order[:MOST_COLUMNS] if importance[label]] or order[:1]
-        self.palette = palette
-        self.labels = [label for label in palette.order if label in order]
-        self.rest = [label for label in palette.order if label not in order]
+
+class Worksheet:
+    """A table with a column for each of some labels. The others share the last one, so that every sum still holds."""
+
+    def __init__(self, palette: Palette, labels: Sequence[int]) -> None:
+        self.palette, self.labels = palette, list(labels)
+        self.rest = [label for label in palette.order if label not in labels]
         self.rows: list[Html] = []
         self.n_folds = 0
 
@@ -61,9 +69,10 @@ def show_explanation(
     explanation: Explanation, names: Sequence[str], palette: Palette, in_focus: Ints | Sequence[int] = ()
 ) -> None:
     """The labels `in_focus` get a column each, however low they score."""
-    importance = np.array(explanation.scores, float)
-    importance[list(in_focus)] += 1
-    worksheet = Worksheet(palette, importance)
+    show_sheets(explanation, names, Worksheet(palette, label_columns(palette, explanation.scores, in_focus)))
+
+
+def show_sheets(explanation: Explanation, names: Sequence[str], worksheet: Worksheet) -> None:
     for sheet in explanation.sheets:
         st.markdown(sheet.text)
         for entry in sheet.rows:

@@ -1,0 +1,55 @@
+"""A dataset's nodes, or some of them, laid out for drawing. The layout of a large network is kept on disk."""
+
+import io
+from contextlib import suppress
+from pathlib import Path
+
+import numpy as np
+
+from mlviz.core.arrays import Floats, Ints, Sparse, digest
+from mlviz.core.dataset import Dataset
+from mlviz.core.errors import DataError
+from mlviz.datasets.builtin import is_on_earth
+from mlviz.graph.subgraph import Subgraph
+from mlviz.graph.whole_layout import whole_layout
+from mlviz.io.export import write_whole
+
+MOST_AT_ONCE = 1200  # nodes; a layout of more takes seconds
+LAYOUT_VERSION = "1"
+
+
+def pictured(data: Dataset, graph: Sparse, nodes: Ints) -> Subgraph:
+    """Some ascending `nodes`. `graph` is the data's own, or the one made of its table."""
+    if data.coordinates is not None and is_on_earth(data):
+        return Subgraph.on_earth(graph, nodes, data.coordinates)
+    return Subgraph.of(graph, nodes, data.coordinates)
+
+
+def pictured_whole(data: Dataset, graph: Sparse) -> Subgraph:
+    """All nodes. Unless that `is_quick`, it takes from five seconds to a minute, with progress."""
+    nodes = np.arange(data.n_nodes)
+    if data.coordinates is not None or data.n_nodes <= MOST_AT_ONCE:
+        return pictured(data, graph, nodes)
+    return Subgraph(nodes, graph, _stored_layout(graph), is_upright=False)
+
+
+def is_quick(data: Dataset, graph: Sparse) -> bool:
+    return data.coordinates is not None or data.n_nodes <= MOST_AT_ONCE or _file_of(graph).is_file()
+
+
+def _file_of(graph: Sparse) -> Path:
+    import pooch
+
+    return pooch.os_cache("mlviz") / "layouts" / f"{digest(LAYOUT_VERSION, graph.indptr, graph.indices)[:32]}.npy"
+
+
+def _stored_layout(graph: Sparse) -> Floats:
+    file = _file_of(graph)
+    with suppress(OSError, ValueError, EOFError):
+        return np.load(file)
+    positions, content = whole_layout(graph), io.BytesIO()
+    np.save(content, positions)
+    with suppress(OSError, DataError):  # a cache that cannot be written only costs time
+        file.parent.mkdir(parents=True, exist_ok=True)
+        write_whole(file, content.getvalue())
+    return positions

@@ -1,0 +1,96 @@
+// Paints what lies under the nodes: land and links.
+
+import { clamp } from "./dom.js";
+import { FOCUS_COLOR } from "./frames.js";
+/** @import { Viewport } from "./viewport.js" */
+
+/** Past this length in pixels, links would only blacken the picture, so an even sample is drawn. */
+const MOST_INK = 1_500_000;
+/** In a larger network, a link is drawn only if one of its ends is in sight. */
+const MOST_LINKS_UNCLIPPED = 20_000;
+const MOST_DASHED_LINKS = 1200;
+const DASHES = [[], [6, 3], [2, 3]];
+/** Lines of one stroke do not darken each other. */
+const LINKS_PER_STROKE = 60;
+
+/** @param {CanvasRenderingContext2D} context @param {Viewport} viewport @param {Surface} surface */
+export function paintLand(context, viewport, surface) {
+  context.beginPath();
+  for (const outline of viewport.network.atlas.land) {
+    context.moveTo(...viewport.toPixels(outline[0]));
+    for (const position of outline) context.lineTo(...viewport.toPixels(position));
+  }
+  Object.assign(context, { fillStyle: surface.ink, globalAlpha: 0.085 });
+  context.fill();
+}
+
+/** The links to draw, their length in pixels, and how many each stands for. @param {Viewport} viewport @param {Uint8Array | null} among */
+function linksInSight(viewport, among) {
+  const { links } = viewport.network.atlas;
+  const needsEndInSight = links.length / 2 > MOST_LINKS_UNCLIPPED;
+  // For each node, a bit for each edge of the panel that it lies beyond.
+  const beyond = new Uint8Array(viewport.network.count);
+  for (let place = 0; place < beyond.length; place++) {
+    const x = viewport.x(place);
+    const y = viewport.y(place);
+    beyond[place] = (x < 0 ? 1 : x > viewport.width ? 2 : 0) | (y < 0 ? 4 : y > viewport.height ? 8 : 0);
+  }
+  const found = new Int32Array(links.length / 2);
+  let count = 0;
+  for (let link = 0; link < found.length; link++) {
+    const a = links[2 * link];
+    const b = links[2 * link + 1];
+    const isUnseen = needsEndInSight ? beyond[a] && beyond[b] : beyond[a] & beyond[b];
+    if (!isUnseen && (!among || (among[a] && among[b]))) found[count++] = link;
+  }
+  const probe = Math.ceil(count / 5000);
+  let ink = 0;
+  for (let index = 0; index < count; index += probe) {
+    const [a, b] = links.subarray(2 * found[index], 2 * found[index] + 2);
+    const length = Math.hypot(viewport.x(a) - viewport.x(b), viewport.y(a) - viewport.y(b));
+    ink += probe * Math.min(length + 4, viewport.width / 2);
+  }
+  const stride = Math.max(1, Math.ceil(ink / MOST_INK));
+  return { drawn: found.subarray(0, count).filter((_, index) => index % stride === 0), ink: ink / stride, stride };
+}
+
+/**
+ * @param {CanvasRenderingContext2D} context @param {Viewport} viewport @param {Surface} surface @param {Scene} scene
+ * @param {{linkEntries: Uint16Array | null, focus: number | null, among: Uint8Array | null}} coloring
+ * @returns How many links each drawn one stands for.
+ */
+export function paintLinks(context, viewport, surface, scene, { linkEntries, focus, among }) {
+  const { drawn, ink, stride } = linksInSight(viewport, among);
+  const { links } = viewport.network.atlas;
+  /** @param {ArrayLike<number>} some @param {string} strokeStyle @param {number} globalAlpha @param {number} lineWidth */
+  const stroke = (some, strokeStyle, globalAlpha, lineWidth) => {
+    Object.assign(context, { strokeStyle, globalAlpha, lineWidth });
+    for (let first = 0; first < some.length; first += LINKS_PER_STROKE) {
+      context.beginPath();
+      for (let index = first; index < Math.min(first + LINKS_PER_STROKE, some.length); index++) {
+        const [a, b] = [links[2 * some[index]], links[2 * some[index] + 1]];
+        context.moveTo(viewport.x(a), viewport.y(a));
+        context.lineTo(viewport.x(b), viewport.y(b));
+      }
+      context.stroke();
+    }
+  };
+  // Wide lines are slow without a graphics card, so only small graphs get them.
+  const hairline = drawn.length < MOST_DASHED_LINKS ? 1 : 1 / surface.density;
+  const width = drawn.length < 60 ? 3 : drawn.length < MOST_DASHED_LINKS ? 1.6 : hairline;
+  const faintness = clamp(0.07 / Math.sqrt((hairline * ink) / (viewport.width * viewport.height)), 0.025, 0.4);
+
+  const colored = scene.entries.filter(({ index, color }) => (focus === null ? color : index === focus));
+  const isColored = new Set(colored.map(({ index }) => index));
+  const groups = Map.groupBy(drawn, (link) => {
+    if (linkEntries && isColored.has(linkEntries[link])) return linkEntries[link];
+    return scene.strongLinks?.[link] ? "strong" : "plain";
+  });
+  stroke(groups.get("plain") ?? [], surface.ink, faintness, hairline);
+  stroke(groups.get("strong") ?? [], surface.ink, 0.75, 1.8);
+  colored.forEach(({ index, color }, rank) => {
+    context.setLineDash(drawn.length < MOST_DASHED_LINKS ? DASHES[rank % DASHES.length] : []);
+    stroke(groups.get(index) ?? [], color ?? FOCUS_COLOR, focus === null ? clamp(5 * faintness, 0.4, 0.9) : 1, width);
+  });
+  return stride;
+}

@@ -1,0 +1,145 @@
+// The buttons, menus, legend and tooltip around the canvas. They show the player's state, and act on it.
+
+import { element, grouped, part } from "./dom.js";
+import { frameAt, scoresAt, VERDICTS } from "./frames.js";
+import { legendItems, legendKeys } from "./legend.js";
+/** @import { Player } from "./player.js" */
+/** @import { Viewport } from "./viewport.js" */
+
+/** @type {Record<string, (player: Player) => void>} */
+const BUTTONS = {
+  scores: (player) => player.choose({ judge: false, focus: null }),
+  verdicts: (player) => player.choose({ judge: true, focus: null }),
+  lasso: (player) => player.toggleLasso(),
+  neighbors: (player) => player.toggleNeighbors(),
+  clear: (player) => player.choose({ node: null, region: null, expanded: [] }),
+  zoomOut: (player) => player.zoomBy(1 / 1.5),
+  zoomIn: (player) => player.zoomBy(1.5),
+  fit: (player) => player.fit(),
+  save: (player) => player.savePicture(),
+  play: (player) => player.togglePlay(),
+  back: (player) => player.stepBy(-1),
+  forward: (player) => player.stepBy(1),
+};
+
+export class Controls {
+  legendOf = "";
+
+  /** @param {Player} player */
+  constructor(player) {
+    this.player = player;
+    for (const [name, act] of Object.entries(BUTTONS)) this.button(name).onclick = () => act(player);
+    const [scrub, focus, only] = [".scrub", ".focus", ".only"].map((selector) => this.find(selector));
+    scrub.oninput = () => player.goTo(scrub.valueAsNumber);
+    scrub.onchange = () => player.report();
+    focus.onchange = () => player.choose({ focus: focus.value ? Number(focus.value) : null, judge: false });
+    only.onchange = () => player.choose({ only: only.value || null });
+  }
+
+  /** @param {string} selector */
+  find(selector) {
+    return part(this.player.root, selector);
+  }
+
+  /** @param {string} name */
+  button(name) {
+    return this.find(`[data-do=${name}]`);
+  }
+
+  /** Touching what has not changed would make the browser lay the page out in every frame. @param {HTMLElement} target @param {object} values */
+  set(target, values) {
+    for (const [name, value] of Object.entries(values))
+      if (Reflect.get(target, name) !== value) Reflect.set(target, name, value);
+  }
+
+  update() {
+    const { scene, view, network, timeline, isLassoing } = this.player;
+    const step = Math.round(timeline.time);
+    const isJudged = scene.panels.some(({ frames }) => !frames.length || frames.at(-1)?.verdicts);
+    const isExplored = Boolean(scene.explores) || !(scene.sketch || network.isSmall);
+    this.set(this.find(".transport"), { hidden: timeline.last === 0 });
+    this.set(this.button("play"), { textContent: timeline.isPlaying ? "Pause" : "Play" });
+    this.set(this.find(".scrub"), { max: `${timeline.last}`, value: `${step}` });
+    this.set(this.find(".counter"), { textContent: `Step ${step} of ${timeline.last}` });
+    this.set(this.find(".search"), { hidden: !isExplored });
+    this.set(this.find(".modes"), { hidden: !isJudged });
+    this.set(this.button("scores"), { ariaPressed: `${!view.judge}` });
+    this.set(this.button("verdicts"), { ariaPressed: `${view.judge}` });
+    this.set(this.find(".only"), { hidden: !(isJudged && isExplored), value: view.only ?? "" });
+    const isCompared = scene.panels.length > 1;
+    const textContent = isCompared ? "Disagreements" : "Disagreements (choose a method beside)";
+    this.set(this.find("[value=disputes]"), { disabled: !isCompared, textContent });
+    this.set(this.button("lasso"), { hidden: !scene.explores, ariaPressed: `${isLassoing}` });
+    const isExpanded = view.node !== null && view.expanded.includes(view.node);
+    this.set(this.button("neighbors"), { hidden: !scene.explores || view.node === null, ariaPressed: `${isExpanded}` });
+    this.set(this.button("clear"), {
+      hidden: !scene.explores || (view.node === null && !view.region && !view.expanded.length),
+    });
+    this.set(this.find(".extent"), { textContent: this.extent() });
+    this.updateLegend();
+  }
+
+  /** How much of the network the picture shows. */
+  extent() {
+    const { network, painters, view, scene } = this.player;
+    const { count, atlas } = network;
+    if (scene.sketch || (network.isSmall && count === atlas.total)) return "";
+    const share = ((100 * count) / atlas.total).toPrecision(2);
+    const parts = [
+      count === atlas.total
+        ? `All ${grouped(count)} nodes`
+        : `${grouped(count)} of ${grouped(atlas.total)} nodes (${Number(share)}%)`,
+    ];
+    const [{ among, linkStride }] = painters;
+    if (among) {
+      const counts = painters
+        .slice(0, view.only === "mistakes" ? scene.panels.length : 1)
+        .map(({ nAmong }) => grouped(nAmong));
+      const kind = { mistakes: "with mistakes", disputes: "in dispute" }[view.only ?? ""] ?? "singled out";
+      parts.push(`${counts.join(" and ")} ${kind}`);
+    }
+    if (linkStride > 1) parts.push(`1 link in ${grouped(linkStride)} drawn`);
+    return parts.join(" · ");
+  }
+
+  updateLegend() {
+    const { player } = this;
+    const { scene, view } = player;
+    const keys = legendKeys(scene, view);
+    const text = JSON.stringify([keys, scene.entries, view.focus]);
+    if (text === this.legendOf) return;
+    this.legendOf = text;
+    const items = legendItems(keys, view.focus, (focus) => {
+      player.choose({ focus, judge: false });
+      this.updateLegend();
+      this.find(`.legend [value="${focus ?? view.focus}"]`)?.focus();
+    });
+    this.find(".legend").replaceChildren(...items);
+    const choices = scene.entries.map(({ index, name }) => new Option(name, `${index}`));
+    this.find(".focus").replaceChildren(new Option(`All ${scene.noun}s`, ""), ...choices);
+    Object.assign(this.find(".focus"), { value: view.focus ?? "", hidden: Boolean(scene.sketch) });
+  }
+
+  /** @param {number} place @param {Viewport} viewport */
+  showTip(place, viewport) {
+    const { scene, timeline, surface } = this.player;
+    const tip = this.find(".tip");
+    this.set(tip, { hidden: place < 0 });
+    if (place < 0) return;
+    const { names, truths, truthOf, hasTruth } = viewport.network.atlas;
+    const [step, isKnown] = [Math.round(timeline.time), scene.known?.[place]];
+    const truth = `${isKnown ? "Known" : scene.known ? "Hidden" : "Labels"}: ${truths[truthOf[place]] || "no labels"}`;
+    const best = [...scoresAt(viewport.panel, step, place).scores]
+      .sort((a, b) => b[1] - a[1])
+      .slice(0, isKnown ? 0 : 4)
+      .map(([entry, score]) => `${score.toFixed(2)}  ${scene.entries.find(({ index }) => index === entry)?.name}`);
+    const verdict = VERDICTS[frameAt(viewport.panel, step)?.verdicts?.[place] ?? 0];
+    const lines = [names[place], hasTruth[place] ? truth : "True labels unknown", ...best];
+    if (verdict) lines.push(`${verdict.mark} ${verdict.name}`);
+    tip.replaceChildren(...lines.map((textContent) => element("div", { textContent })));
+    const [x, y, gap] = [viewport.left + viewport.x(place), viewport.top + viewport.y(place), viewport.radius + 12];
+    const left = x + gap + tip.offsetWidth > surface.width ? x - gap - tip.offsetWidth : x + gap;
+    tip.style.left = `${Math.max(0, left)}px`;
+    tip.style.top = `${Math.max(0, Math.min(y - 12, surface.height - tip.offsetHeight))}px`;
+  }
+}

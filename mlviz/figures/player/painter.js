@@ -1,0 +1,132 @@
+// Puts a panel's picture together from its layers, and marks what is picked.
+
+import { paintLand, paintLinks } from "./backdrop.js";
+import { isSameList } from "./dom.js";
+import { frameAt, singledOut } from "./frames.js";
+import { Layer } from "./layer.js";
+import { paintNames, write } from "./names.js";
+import { paintNodes } from "./nodes.js";
+/** @import { Viewport } from "./viewport.js" */
+
+const MOST_MARKED_LINKS = 600;
+
+/**
+ * @typedef {object} Look
+ * @property {Scene} scene
+ * @property {View} view
+ * @property {number} time
+ * @property {number} hovered
+ * @property {Point[]} region
+ * @property {boolean} isMoving
+ */
+
+export class Painter {
+  backdrop = new Layer();
+  links = new Layer();
+  nodes = new Layer();
+  names = new Layer();
+  /** @type {Uint8Array | null} */
+  among = null;
+  /** @type {unknown[]} */
+  amongOf = [];
+  nAmong = 0;
+  linkStride = 1;
+  /** @type {import("./names.js").Box[]} */
+  nameBoxes = [];
+
+  /** @param {CanvasRenderingContext2D} context @param {Viewport} viewport @param {Surface} surface @param {Look} look */
+  paint(context, viewport, surface, look) {
+    const { scene, view, time, isMoving } = look;
+    const { network, panel } = viewport;
+    const [among, picked] = [this.singleOut(viewport, look), network.placeOf(view.node)];
+    const linkEntries = frameAt(panel, time)?.linkEntries ?? null;
+    const palette = scene.entries.map(({ index, color }) => `${index}${color}`).join();
+    const frames = [frameAt(panel, Math.floor(time))?.totals, frameAt(panel, Math.ceil(time))?.totals];
+    /** @param {Layer} layer @param {unknown[]} contents @param {(context: CanvasRenderingContext2D) => void} paint */
+    const draw = (layer, contents, paint) => layer.draw(context, viewport, surface, isMoving, contents, paint);
+
+    context.save();
+    context.translate(viewport.left, viewport.top);
+    context.beginPath();
+    context.rect(0, 0, viewport.width, viewport.height);
+    context.clip();
+    if (network.atlas.land.length) draw(this.backdrop, [], (layer) => paintLand(layer, viewport, surface));
+    draw(this.links, [among, scene.strongLinks, linkEntries, linkEntries && `${view.focus} ${palette}`], (layer) => {
+      this.linkStride = paintLinks(layer, viewport, surface, scene, { linkEntries, focus: view.focus, among });
+    });
+    if (picked >= 0 && !linkEntries && !scene.strongLinks) markLinks(context, viewport, surface, picked);
+    draw(this.nodes, [among, ...frames, time, palette, scene.known, view.focus, view.judge, picked], (layer) =>
+      paintNodes(layer, viewport, surface, { scene, view, time, among }),
+    );
+    markRegion(context, viewport, surface, look.region);
+    const namesAll = network.isSmall || Boolean(scene.sketch);
+    draw(this.names, [among, picked], (layer) => {
+      this.nameBoxes = paintNames(layer, viewport, surface, { picked, among, namesAll });
+    });
+    markNode(context, viewport, surface, look.hovered, 1);
+    markNode(context, viewport, surface, picked, 2.5);
+    paintTitle(context, viewport, surface);
+    context.restore();
+  }
+
+  /** @param {Viewport} viewport @param {Look} look */
+  singleOut({ network, panel }, { scene, view, time }) {
+    const frames = view.only ? scene.panels.map((each) => frameAt(each, time)?.totals) : [];
+    const inputs = [network, view.only, view.expanded.join(), ...frames];
+    if (!isSameList(inputs, this.amongOf)) {
+      this.amongOf = inputs;
+      this.among = singledOut(scene, network, view, panel, time);
+      this.nAmong = this.among?.reduce((sum, flag) => sum + flag, 0) ?? 0;
+    }
+    return this.among;
+  }
+}
+
+/** @param {CanvasRenderingContext2D} context @param {Viewport} viewport @param {Surface} surface @param {number} place */
+function markLinks(context, viewport, surface, place) {
+  const neighbors = viewport.network.neighbors(place).slice(0, MOST_MARKED_LINKS);
+  context.beginPath();
+  for (const neighbor of neighbors) {
+    context.moveTo(viewport.x(place), viewport.y(place));
+    context.lineTo(viewport.x(neighbor), viewport.y(neighbor));
+  }
+  Object.assign(context, { strokeStyle: surface.ink, globalAlpha: 0.6, lineWidth: neighbors.length < 40 ? 1.6 : 1 });
+  context.stroke();
+  context.globalAlpha = 1;
+}
+
+/** @param {CanvasRenderingContext2D} context @param {Viewport} viewport @param {Surface} surface @param {number} place @param {number} width */
+function markNode(context, viewport, surface, place, width) {
+  if (place < 0) return;
+  context.beginPath();
+  context.arc(viewport.x(place), viewport.y(place), 1.15 * viewport.radiusOf(place) + 4, 0, 2 * Math.PI);
+  Object.assign(context, { strokeStyle: surface.paper, lineWidth: width + 2 });
+  context.stroke();
+  Object.assign(context, { strokeStyle: surface.ink, lineWidth: width });
+  context.stroke();
+}
+
+/** @param {CanvasRenderingContext2D} context @param {Viewport} viewport @param {Surface} surface @param {Point[]} region */
+function markRegion(context, viewport, surface, region) {
+  if (region.length < 2) return;
+  const outline = new Path2D();
+  for (const corner of region) outline.lineTo(...viewport.toPixels(corner));
+  outline.closePath();
+  const outside = new Path2D(outline);
+  outside.rect(0, 0, viewport.width, viewport.height);
+  context.save();
+  Object.assign(context, { fillStyle: surface.paper, globalAlpha: 0.6 });
+  context.fill(outside, "evenodd");
+  Object.assign(context, { strokeStyle: surface.ink, globalAlpha: 1, lineWidth: 1.5 });
+  context.setLineDash([5, 4]);
+  context.stroke(outline);
+  context.restore();
+}
+
+/** @param {CanvasRenderingContext2D} context @param {Viewport} viewport @param {Surface} surface */
+function paintTitle(context, { panel, left, top, width, height }, surface) {
+  write(context, panel.title, 10, 15, `600 14px ${surface.font}`, surface.ink, surface.paper, "left");
+  Object.assign(context, { fillStyle: surface.ink, globalAlpha: 0.25 });
+  if (left) context.fillRect(0, 0, 1, height);
+  if (top) context.fillRect(0, 0, width, 1);
+}

@@ -1,0 +1,102 @@
+/** What `scene.py` sends. Arrays over nodes follow `Atlas.nodes`; an index into them is a "place". */
+interface Scene {
+  atlas: Atlas;
+  /** The labels or clusters, the commonest first. */
+  entries: Entry[];
+  noun: string;
+  panels: Panel[];
+  known: Uint8Array | null;
+  strongLinks: Uint8Array | null;
+  autoplay?: boolean;
+  /** Whether a page describes lassoed regions and adds expanded neighbors. */
+  explores?: boolean;
+  /** The names of all nodes, where only some are drawn. */
+  directory?: string[] | null;
+  /** The parameters whose moves the page shows without a rerun. */
+  previewed?: string[];
+  sketch?: Sketch;
+  mostNodes?: number;
+}
+
+interface Atlas {
+  layout: string;
+  nodes: Int32Array;
+  /** x, y, x, y, … */
+  positions: Float32Array;
+  /** Pairs of places. */
+  links: Int32Array;
+  /** Places, the best linked first. */
+  ranking: Int32Array;
+  names: string[];
+  truths: string[];
+  truthOf: Int32Array;
+  /** Whether anyone knows each node's labels. */
+  hasTruth: Uint8Array;
+  land: number[][][];
+  spacing: number;
+  upright: boolean;
+  /** How many nodes there are, drawn or not. */
+  total: number;
+}
+
+interface Entry {
+  index: number;
+  name: string;
+  /** Null for those that share the gray of "other". */
+  color: string | null;
+  mark: string;
+  inLegend: boolean;
+}
+
+interface Panel {
+  title: string;
+  /** By step. Those still being computed are null. */
+  frames: (Frame | null)[];
+  hasEnded: boolean;
+}
+
+interface Frame {
+  /** Each node's few largest entries, and their shares of its total in 255ths. */
+  entries: Uint16Array;
+  shares: Uint8Array;
+  totals: Float32Array;
+  verdicts: Uint8Array | null;
+  /** Equal where two nodes were given the same labels. */
+  answers: Uint32Array | null;
+  linkEntries: Uint16Array | null;
+}
+
+/** What the viewer has chosen, as the address holds it. Nodes are numbered as in the whole network. */
+interface View {
+  node: number | null;
+  step: number | null;
+  focus: number | null;
+  judge: boolean;
+  only: string | null;
+  region: string | null;
+  expanded: number[];
+}
+
+type Point = [number, number];
+
+interface Camera {
+  zoom: number;
+  /** Relative to the middle of the network. */
+  center: Point;
+}
+
+/** The canvas in CSS pixels, and the page's theme. */
+interface Surface {
+  width: number;
+  height: number;
+  density: number;
+  ink: string;
+  paper: string;
+  font: string;
+}
+
+interface Sketch {
+  /** x, y, a bit for each label, and whether they are hidden. */
+  nodes: number[][];
+  links: number[][];
+}

@@ -1,0 +1,161 @@
+"""A websocket to each tab, beside Streamlit's.
+
+Through Streamlit, a picture would travel whole on every rerun, and a slider's move would wait for the page to be
+redrawn. Here the browser gets the newest value of each topic, less the arrays that it has, and a page can answer
+moves without a rerun.
+"""
+
+import asyncio
+import secrets
+import threading
+import time
+from collections import defaultdict
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from typing import Any
+from weakref import WeakValueDictionary
+
+import streamlit as st
+from starlette.routing import WebSocketRoute
+from starlette.websockets import WebSocket, WebSocketDisconnect
+
+from mlviz.core.errors import DataError
+from mlviz.core.parameters import Value
+from mlviz.figures.wire import Packer
+from mlviz.ui.shared.state import session
+
+PATIENCE_SECONDS = 1.5  # how long work that has shown nothing may go on after a newer move
+
+# A token is known only to its tab, which keeps a visitor's data from all others.
+_channels: WeakValueDictionary[str, "Channel"] = WeakValueDictionary()
+
+
+class Overtaken(Exception):
+    """A slider has moved since this work began."""
+
+
+class Channel:
+    def __init__(self, page: str) -> None:
+        self.page, self.token = page, secrets.token_urlsafe()
+        self.latest: dict[str, Any] = {}
+        self.preview: Callable[[Turn], None] | None = None
+        """Shows the page with the moves that it has not been rerun for. It runs in a thread without Streamlit."""
+        self.moves: dict[str, tuple[Value, float]] = {}
+        """Each slider's last value, and its time by the browser's clock."""
+        self.turn: Turn | None = None
+        self.changed = threading.Condition()
+        self.watchers: set[Callable[[], object]] = set()
+        _channels[self.token] = self
+
+    @property
+    def moved_at(self) -> float:
+        return max((at for _, at in self.moves.values()), default=0)
+
+    def moves_since(self, moment: float) -> dict[str, Value]:
+        return {name: value for name, (value, at) in self.moves.items() if at > moment}
+
+    def publish(self, topics: Mapping[str, Any]) -> None:
+        with self.changed:
+            self.latest = {**self.latest, **topics}
+            for wake in self.watchers:
+                wake()
+
+    def take_turn(self, at: float) -> "Turn":
+        """For work on the sliders as they were `at` some time. Earlier turns end, unless this one is already stale."""
+        turn = Turn(self, at)
+        with self.changed:
+            if at >= max(self.moved_at, self.turn.at if self.turn else 0):
+                self.turn = turn
+        return turn
+
+    def hear(self, name: str, value: Value, at: float) -> None:
+        with self.changed:
+            self.moves = {**self.moves, name: (value, at)}
+            self.changed.notify_all()
+
+
+class Turn:
+    """The right to publish. Only the newest work has it, so a stale result never replaces a newer one."""
+
+    def __init__(self, channel: Channel, at: float) -> None:
+        self.channel, self.at = channel, at
+        self._protected_until = time.monotonic() + PATIENCE_SECONDS
+
+    def check(self) -> None:
+        """Under a hand that keeps moving, each turn still gets to show its first result."""
+        is_outdated = self.channel.moved_at > self.at and time.monotonic() >= self._protected_until
+        if is_outdated or self.channel.turn is not self:
+            raise Overtaken
+
+    def publish(self, topics: Mapping[str, Any]) -> None:
+        with self.channel.changed:
+            if self.channel.turn is not self:
+                raise Overtaken
+            self.channel.publish(topics)
+        self._protected_until = 0
+
+    def pause(self, seconds: float) -> None:
+        """Go on only if no slider moves for this long."""
+        with self.channel.changed:
+            self.channel.changed.wait_for(lambda: self.channel.moved_at > self.at, seconds)
+        self.check()
+
+
+def channel() -> Channel:
+    """This tab's, for as long as it stays on one page."""
+    if "channel" not in st.session_state or st.session_state["channel"].page != session().page:
+        st.session_state["channel"] = Channel(session().page)
+    return st.session_state["channel"]
+
+
+async def _send(socket: WebSocket, source: Channel) -> None:
+    loop, has_news = asyncio.get_running_loop(), asyncio.Event()
+    sent: dict[str, Any] = {}
+    packers: dict[str, Packer] = defaultdict(Packer)
+
+    def wake() -> None:
+        loop.call_soon_threadsafe(has_news.set)
+
+    with source.changed:
+        source.watchers.add(wake)
+    try:
+        while True:
+            has_news.clear()
+            news = {topic: value for topic, value in source.latest.items() if sent.get(topic) is not value}
+            sent |= news
+            for topic, value in news.items():
+                # The topic goes first, since the browser needs it to know which arrays the packet may refer to.
+                await socket.send_bytes(f"{topic}\n".encode() + packers[topic].pack(value))
+            await has_news.wait()
+    except (WebSocketDisconnect, RuntimeError):  # the tab closed in the middle
+        return
+    finally:
+        with source.changed:
+            source.watchers.discard(wake)
+
+
+async def _answer_moves(source: Channel, has_moved: asyncio.Event) -> None:
+    while await has_moved.wait():
+        has_moved.clear()
+        # A refusal shows when the slider is let go, and the page runs.
+        with suppress(Overtaken, DataError, MemoryError):
+            if source.preview:
+                await asyncio.to_thread(source.preview, source.take_turn(source.moved_at))
+
+
+async def _serve(socket: WebSocket) -> None:
+    if not (source := _channels.get(socket.path_params["token"])):
+        await socket.close()
+        return
+    await socket.accept()
+    has_moved = asyncio.Event()
+    async with asyncio.TaskGroup() as group:
+        tasks = group.create_task(_send(socket, source)), group.create_task(_answer_moves(source, has_moved))
+        async for move in socket.iter_json():
+            source.hear(move["name"], move["value"], move["at"])
+            has_moved.set()
+        for task in tasks:
+            task.cancel()
+
+
+ROUTE = WebSocketRoute("/{base:path}_channel/{token}", _serve)

@@ -1,0 +1,89 @@
+"""Choosing what to draw: the whole network, or a sample."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import streamlit as st
+
+from mlviz.core.cache import cached_on
+from mlviz.core.parameters import Setup
+from mlviz.datasets.pictured import pictured
+from mlviz.figures.scene import View
+from mlviz.graph import sampling
+from mlviz.graph.links import degrees
+from mlviz.graph.subgraph import Subgraph
+from mlviz.methods import inputs
+from mlviz.ui.shared.controls import choose, choose_number
+from mlviz.ui.shared.node_choice import find_node
+from mlviz.ui.shared.state import remember, remembered_number, session
+from mlviz.ui.shared.whole_picture import whole_if_ready
+
+WHOLE = "whole network"
+STRATEGIES = (WHOLE, "snowball", "ego network", "random walk", "label")
+SIZES = (20, 30, 50, 75, 95, 120, 150, 200, 300, 400, 500, 750, 1000, 1500, 2000, 3000)
+MOST_ADDED = 60  # for each expanded node
+STAND_IN_SIZE = 300
+
+
+@dataclass(frozen=True)
+class Sample:
+    strategy: str
+    size: int = STAND_IN_SIZE
+    seed: int = 0
+    anchor: int | None = None
+    """The ego network's center, or the label."""
+    expanded: tuple[int, ...] = ()
+    """Nodes to add, with their neighbors."""
+
+
+def sample_controls(size_name: str, default_size: int, is_whole: bool) -> Sample:
+    """All pages share the way of sampling. Each has its own size, and says whether it `is_whole` until asked."""
+    data, view = session().data, session().view
+    # A released link that sizes a sample, or asks for another, does not name the snowball that it meant.
+    default = WHOLE if is_whole and not view.keys() & {size_name, "sample_number"} else "snowball"
+    help = "Which nodes are drawn. The methods always run on the whole network."
+    strategy = choose("Draw", "sample", STRATEGIES if data.n_labels else STRATEGIES[:-1], help, default)
+    if strategy == WHOLE:
+        return Sample(WHOLE)
+    anchor = None
+    if strategy == "ego network":
+        busiest = int(degrees(inputs.graph(session().setup)).argmax())
+        anchor = find_node("Center", "center", data, "The node whose surroundings are drawn.", busiest)
+    elif strategy == "label":
+        labels = np.argsort(-data.label_frequencies, kind="stable").tolist()
+        anchor = choose(
+            "Label", "among", labels, "Draw nodes that have this label.", format_func=data.label_names.__getitem__
+        )
+    size = choose_number("Nodes drawn", size_name, SIZES, "The most nodes to draw.", default_size)
+    seed = remembered_number("sample_number", below=1e9) or 0
+    if strategy != "ego network":
+        help = "Draw another part of the graph, leaving the split as it is."
+        st.button("Another sample", on_click=remember, args=("sample_number", seed + 1), help=help)
+    return Sample(strategy, size, seed, anchor)
+
+
+def drawn_subgraph(setup: Setup, sample: Sample, view: View) -> Subgraph:
+    """A sample stands in for the whole network until that is laid out, and grows to hold what the view asks for."""
+    if sample.strategy == WHOLE and (whole := whole_if_ready(setup)):
+        return whole
+    sample = replace(sample, expanded=tuple(node for node in view.expanded if node < setup.data.n_nodes))
+    subgraph = _sampled(setup, sample)
+    if view.node is not None and view.node < setup.data.n_nodes and subgraph.place(view.node) is None:
+        return _sampled(setup, replace(sample, expanded=(*sample.expanded, view.node)))
+    return subgraph
+
+
+@cached_on(*inputs.GRAPH_PARAMETERS)
+def _sampled(setup: Setup, sample: Sample) -> Subgraph:
+    graph, data = inputs.graph(setup), setup.data
+    match sample.strategy, sample.anchor:
+        case "ego network", int(center):
+            nodes = sampling.ego_network(graph, sample.size, center)
+        case "label", int(label) if data.labels[:, label].any():
+            nodes = sampling.snowball(graph, sample.size, sample.seed, among=data.labels[:, label])
+        case "random walk", _:
+            nodes = sampling.random_walk(graph, sample.size, sample.seed)
+        case _:
+            nodes = sampling.snowball(graph, sample.size, sample.seed)
+    added = [sampling.ego_network(graph, MOST_ADDED + 1, node, hops=1) for node in sample.expanded]
+    return pictured(data, graph, np.unique(np.concatenate([nodes, *added])))

@@ -1,0 +1,70 @@
+// Mounts the graph player. Its scene comes through the channel, and its view through Streamlit.
+
+import { Editor } from "../../figures/player/editor.js";
+import { Player } from "../../figures/player/player.js";
+import { Channel } from "./channel.js";
+import { listenWhileShown } from "./lifetime.js";
+
+/** @typedef {Mount<{token: string, key: string, view: View, heard: number, height: string}>} PlayerMount */
+
+class Host {
+  /** @type {Player | undefined} */
+  player;
+  /** When the viewer last chose something. The page's echo of an earlier choice must not undo that. */
+  choseAt = 0;
+
+  /** @param {HTMLElement} root @param {PlayerMount} mount */
+  constructor(root, mount) {
+    this.root = root;
+    this.mount = mount;
+    listenWhileShown(root, "mlviz:move", (event) => {
+      if (!this.player?.scene.previewed?.includes(event.detail.name)) return;
+      this.player.stopPlaying();
+      if (this.channel.send(event.detail)) event.preventDefault();
+    });
+  }
+
+  get channel() {
+    return Channel.of(this.mount.data.token);
+  }
+
+  /** @param {PlayerMount} mount */
+  receive(mount) {
+    this.mount = mount;
+    this.root.style.height = mount.data.height;
+    if (mount.data.heard >= this.choseAt) this.player?.adopt(mount.data.view);
+    this.channel.listen(mount.data.key, (/** @type {Scene} */ scene) => this.show(scene));
+  }
+
+  /** @param {Scene} scene */
+  show(scene) {
+    if (!this.player) this.player = this.start(scene);
+    if (this.player.editor?.receive(scene) !== false) this.player.show(scene);
+  }
+
+  /** @param {Scene} scene */
+  start(scene) {
+    const player = new Player(this.root, scene, this.mount.data.view);
+    player.onView = (view) => {
+      this.choseAt = performance.timeOrigin + performance.now();
+      this.mount.setStateValue("choice", { view, at: this.choseAt });
+    };
+    player.onDrawn = (step) => {
+      if (!this.root.isConnected) return;
+      this.channel.steps.set(this.mount.data.key, step);
+      dispatchEvent(new Event("mlviz:step"));
+    };
+    if (scene.sketch) {
+      player.editor = new Editor(player);
+      player.editor.onSketch = (sketch) => this.mount.setTriggerValue("sketch", sketch);
+    }
+    return Object.assign(this.root, { player }).player;
+  }
+}
+
+/** @param {PlayerMount} mount */
+export default function (mount) {
+  const root = /** @type {HTMLElement & {hosting?: Host}} */ (mount.parentElement.querySelector(".player"));
+  root.hosting ??= new Host(root, mount);
+  root.hosting.receive(mount);
+}
