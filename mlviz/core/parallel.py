@@ -1,16 +1,17 @@
-"""Compiled kernels, and the one thread pool that runs them.
+"""Compiled kernels, and the threads that run them.
 
-Numba's own `parallel=True` can abort the process when two dashboard sessions enter it at once, so
-kernels release the GIL and share this pool. Work is cut up by its size alone, never by the number
-of threads, which keeps results the same on any machine.
+Numba's own `parallel=True` can abort the process when two dashboard sessions enter it at once, so kernels release the
+GIL and run on plain threads. Each caller has a pool of its own, so that nobody queues behind another's tasks. Work is
+cut up by its size alone, never by the number of threads, which keeps results the same on any machine.
 """
 
 import os
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor, wait
 from contextlib import ExitStack, contextmanager
+from contextvars import copy_context
 from typing import Any, TypeVar, cast
 
 import numba
@@ -25,8 +26,9 @@ F = TypeVar("F", bound=Callable[..., Any])
 
 THREADS = max(1, int(os.environ.get("MLVIZ_THREADS") or cpu_count()))
 
+POLL_SECONDS = 0.1
+
 _thread = threading.local()
-_pool = ThreadPoolExecutor(THREADS, "mlviz", initializer=lambda: setattr(_thread, "in_pool", True))
 
 
 def kernel(function: F) -> F:
@@ -46,21 +48,46 @@ def inlined_kernel(function: F) -> F:
 
 
 def imap(function: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
-    """Map on the pool, in order. Few items are queued ahead, so sessions take turns and can stop."""
+    """Map on threads, in order. When the caller gives up, running tasks end at their next progress report."""
     if THREADS == 1 or getattr(_thread, "in_pool", False):
-        yield from map(function, items)
+        for item in items:
+            progress.checkpoint()
+            yield function(item)
         return
+    pool, is_dropped = _own_pool(), False
+
+    def stop_if_dropped(*_: object) -> None:
+        if is_dropped:
+            raise CancelledError
+
+    def run(item: T) -> R:
+        with progress.listening(stop_if_dropped):
+            progress.checkpoint()
+            return function(item)
+
     pending: deque[Future[R]] = deque()
     try:
         for item in items:
-            pending.append(_pool.submit(function, item))
+            pending.append(pool.submit(copy_context().run, run, item))
             if len(pending) >= 4 * THREADS:
-                yield pending.popleft().result()
+                yield _awaited(pending.popleft())
         while pending:
-            yield pending.popleft().result()
+            yield _awaited(pending.popleft())
     finally:
-        for future in pending:
-            future.cancel()
+        is_dropped = True
+
+
+def _own_pool() -> ThreadPoolExecutor:
+    """Its threads end when the calling thread has."""
+    if not hasattr(_thread, "pool"):
+        _thread.pool = ThreadPoolExecutor(THREADS, "mlviz", initializer=setattr, initargs=(_thread, "in_pool", True))
+    return _thread.pool
+
+
+def _awaited(future: Future[R]) -> R:
+    while wait([future], POLL_SECONDS).not_done:
+        progress.checkpoint()
+    return future.result()
 
 
 def map_ranges(function: Callable[[int, int], R], total: int, size: int, activity: str = "") -> list[R]:

@@ -8,25 +8,55 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import TypeAlias, TypeVar
 
+from mlviz.core import turns
+
 T = TypeVar("T")
 Listener: TypeAlias = Callable[[str, float], None]
 
 _listener: ContextVar[Listener | None] = ContextVar("listener", default=None)
+_repeat: ContextVar[Callable[[], None] | None] = ContextVar("repeat", default=None)
 
 
 @contextmanager
 def listening(listener: Listener | None) -> Iterator[None]:
     """Send this thread's reports to `listener(activity, fraction_done)`, or nowhere."""
-    token = _listener.set(listener)
+    if listener is None:
+        with _holding(_listener, None):
+            yield
+        return
+    last = ("Working", 0.0)
+
+    def remembering(activity: str, fraction_done: float) -> None:
+        nonlocal last
+        last = activity, fraction_done
+        listener(*last)
+
+    with turns.working(), _holding(_listener, remembering), _holding(_repeat, lambda: listener(*last)):
+        yield
+
+
+@contextmanager
+def _holding(variable: ContextVar[T], value: T) -> Iterator[None]:
+    token = variable.set(value)
     try:
         yield
     finally:
-        _listener.reset(token)
+        variable.reset(token)
 
 
 def report(activity: str, fraction_done: float) -> None:
     if listener := _listener.get():
+        turns.give_way()
         listener(activity, fraction_done)
+    else:
+        checkpoint()
+
+
+def checkpoint() -> None:
+    """A place where the work may be paused or abandoned, with nothing new to report."""
+    if repeat := _repeat.get():
+        turns.give_way()
+        repeat()
 
 
 def tracked(items: Iterable[T], total: int, activity: str) -> Iterator[T]:
@@ -41,5 +71,5 @@ def part(activity: str, index: int, total: int) -> Iterator[None]:
     """Report the work inside as part `index` of `total`, so that nested work moves one bar forward."""
     outer = _listener.get()
     report(activity, index / total)
-    with listening(outer and (lambda _, fraction_done: outer(activity, (index + fraction_done) / total))):
+    with _holding(_listener, outer and (lambda _, fraction_done: outer(activity, (index + fraction_done) / total))):
         yield

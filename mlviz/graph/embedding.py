@@ -7,7 +7,7 @@ from sklearn.preprocessing import normalize
 from mlviz.core import progress
 from mlviz.core.arrays import Floats, Sparse
 
-ROUNDS = 8
+ROUNDS = 4
 # Eigenvalues run from -1 to 1. The shift favors those near 1, whose eigenvectors mark communities.
 SHIFT = 0.5
 
@@ -47,7 +47,7 @@ def _leading_eigenpairs(matrix: Sparse, count: int, seed: int) -> tuple[Floats, 
     shifted = matrix + SHIFT * sparse.eye_array(n_nodes, dtype=np.float32)
     basis = np.random.default_rng(seed).standard_normal((n_nodes, min(count, n_nodes)), np.float32)
     for _ in progress.tracked(range(ROUNDS), ROUNDS, "Embedding the network"):
-        basis = _orthonormal(shifted @ (shifted @ basis))
+        basis = _orthonormal(shifted @ (shifted @ (shifted @ (shifted @ basis))))
     values, rotation = linalg.eigh(basis.T @ (matrix @ basis))
     return values, basis @ rotation
 

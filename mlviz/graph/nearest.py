@@ -2,10 +2,12 @@
 
 import numpy as np
 from scipy import sparse
+from sklearn.neighbors import NearestNeighbors
 
+from mlviz.core import progress
 from mlviz.core.arrays import Floats, Ints, Matrix, Sparse, as_csr
 from mlviz.core.errors import DataError
-from mlviz.core.parallel import kernel, map_ranges
+from mlviz.core.parallel import kernel, map_ranges, one_blas_thread
 from mlviz.core.wording import counted
 from mlviz.graph.products import (
     ZERO,
@@ -24,6 +26,9 @@ from mlviz.graph.products import (
 LITTLE_OVERLAP = 0.25
 # Squared distances count as equal when they agree to this many bits, so that rounding breaks no tie.
 BITS = 44
+DENSE = 0.4  # the share of filled cells from which BLAS is quicker
+# Products in one batch, which keep it to a fraction of a second.
+WORK_PER_DENSE_BATCH, WORK_PER_SPARSE_BATCH = 2**32, 2**27
 
 
 def nearest_rows(X: Matrix, Z: Matrix | None, k: int) -> tuple[Ints, Floats]:
@@ -36,38 +41,54 @@ def nearest_rows(X: Matrix, Z: Matrix | None, k: int) -> tuple[Ints, Floats]:
     queries = X if Z is None else as_csr(Z)
     if queries.shape[1] != X.shape[1]:
         raise DataError(f"The queries have {counted(queries.shape[1], 'feature')}, and the table has {X.shape[1]}.")
-    n_queries = queries.shape[0]
-    k = max(min(k, X.shape[0] - (Z is None)), 0)
-    indices, keys = np.empty((n_queries, k), np.int64), np.empty((n_queries, k))
-    if not k:
-        return indices, keys
+    n_queries, skipped = queries.shape[0], int(Z is None)
+    k = max(min(k, X.shape[0] - skipped), 0)
+    indices, distances = np.empty((n_queries, k), np.int64), np.empty((n_queries, k))
+    if not (k and n_queries):
+        return indices, distances
+    query_lengths, left = squared_lengths(queries), np.arange(n_queries)
+    units = np.ldexp(1.0, np.frexp(np.maximum(query_lengths, squared_lengths(X).min()))[1] - BITS)
+    if X.nnz > DENSE * X.shape[0] * X.shape[1] and X.shape[0] > k + skipped:
+        found, far = among_dense(X.toarray(), queries.toarray(), k + skipped + 1)
+        indices, distances = found[:, skipped:-1].copy(), far[:, skipped:-1].copy()
+        # scikit-learn lets rounding break ties.
+        left = np.flatnonzero((np.diff(far**2) <= 16 * units[:, None]).any(axis=1))
+    if len(left):
+        barred = left if Z is None else np.full(len(left), -1)
+        indices[left], keys = _among_sparse(X, queries[left], k, units[left], barred)
+        squares = keys + (np.round(query_lengths / units) * units)[left, None]
+        distances[left] = np.sqrt(np.maximum(squares, 0))
+    return indices, distances
 
-    # A row's key is its squared distance less the query's squared length.
-    lengths, query_lengths = squared_lengths(X), squared_lengths(queries)
-    units = np.ldexp(1.0, np.frexp(np.maximum(query_lengths, lengths.min()))[1] - BITS)
+
+def among_dense(rows: Floats, queries: Floats, k: int) -> tuple[Ints, Floats]:
+    """`nearest_rows` by scikit-learn alone, with ties in any order."""
+    index = NearestNeighbors(n_neighbors=k, algorithm="brute" if rows.shape[1] > 8 else "kd_tree").fit(rows)
+    size = max(WORK_PER_DENSE_BATCH // rows.size, 512)
+    starts = range(0, len(queries), size)
+    with one_blas_thread():
+        found = [
+            index.kneighbors(queries[start : start + size])
+            for start in progress.tracked(starts, len(starts), "Finding nearest neighbors")
+        ]
+    return np.concatenate([indices for _, indices in found]), np.concatenate([distances for distances, _ in found])
+
+
+def _among_sparse(X: Sparse, queries: Sparse, k: int, units: Floats, barred: Ints) -> tuple[Ints, Floats]:
+    """The nearest rows and their keys: the squared distance less the query's squared length."""
+    indices, keys = np.empty((len(units), k), np.int64), np.empty((len(units), k))
+    lengths, overlap = squared_lengths(X), mean_overlap(X)
     fractions, exponents = np.frexp(lengths)
     shortest_first = np.argsort(np.ldexp(np.round(fractions * 2.0**BITS), exponents), kind="stable")
-    barred = np.arange(n_queries) if Z is None else np.full(n_queries, -1)
-    table, rows, scan_all = by_column(X), by_row(queries), mean_overlap(X) >= LITTLE_OVERLAP
+    table, rows = (by_column(X), lengths, shortest_first, overlap >= LITTLE_OVERLAP), by_row(queries)
 
     def search(start: int, stop: int) -> None:
         part = slice(start, stop)
-        batch = rows.between(start, stop)
-        _search(
-            indices[part],
-            keys[part],
-            table,
-            lengths,
-            shortest_first,
-            scan_all,
-            batch,
-            units[part],
-            barred[part],
-        )
+        _search(indices[part], keys[part], *table, rows.between(start, stop), units[part], barred[part])
 
-    map_ranges(search, n_queries, 512, "Finding nearest neighbors")
-    squares = keys + np.round(query_lengths / units)[:, None] * units[:, None]
-    return indices, np.sqrt(np.maximum(squares, 0))
+    size = int(np.clip(WORK_PER_SPARSE_BATCH / (overlap * len(lengths) + 1), 8, 512))
+    map_ranges(search, len(units), size, "Finding nearest neighbors")
+    return indices, keys
 
 
 def neighbor_matrix(indices: Ints, n_rows: int) -> Sparse:

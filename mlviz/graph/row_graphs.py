@@ -4,7 +4,10 @@ import numpy as np
 
 from mlviz.core.arrays import Matrix, Sparse, as_csr
 from mlviz.graph.lasso import NonnegativeLasso
+from mlviz.graph.nearby import nearby_rows
 from mlviz.graph.nearest import nearest_rows, neighbor_matrix
+
+MOST_ROWS_SEARCHED_EXACTLY = 15_000
 
 
 def adaptive_graph(X: Matrix, lam: float) -> Sparse:
@@ -19,6 +22,7 @@ def adaptive_graph(X: Matrix, lam: float) -> Sparse:
 
 def nearest_graph(X: Matrix, k: int) -> Sparse:
     """Link each row to its `k` nearest rows. A link weighs 1 if both ends chose it, and ½ otherwise."""
-    neighbors, _ = nearest_rows(X, None, k)
+    X = as_csr(X)
+    neighbors = nearby_rows(X, k) if X.shape[0] > MOST_ROWS_SEARCHED_EXACTLY else nearest_rows(X, None, k)[0]
     chosen = neighbor_matrix(neighbors, len(neighbors))
     return as_csr((chosen + chosen.T) / 2)

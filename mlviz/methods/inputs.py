@@ -5,6 +5,7 @@ from sklearn.preprocessing import normalize
 
 from mlviz.core.arrays import Sparse, as_csr
 from mlviz.core.cache import cached_on
+from mlviz.core.dataset import Dataset
 from mlviz.core.errors import DataError
 from mlviz.core.parameters import SEED, Parameter, Parameters, Setup, only_if
 from mlviz.graph.edge_clustering import AGGREGATION, N_CLUSTERS, EdgeClustering, aggregate
@@ -14,6 +15,12 @@ from mlviz.methods.scaling import beside_text, comparable
 
 def _is_table(setup: Setup) -> bool:
     return not setup.data.is_network
+
+
+def _affords_adaptive_graph(data: Dataset) -> bool:
+    """Its cost grows with the square of the rows, and fastest where they are dense."""
+    is_sparse = data.features is None or data.features.nnz < 0.1 * data.n_nodes * data.n_features
+    return not data.n_text_features and data.n_nodes <= (8000 if is_sparse else 2500)
 
 
 DESCRIPTION = Parameter(
@@ -47,6 +54,7 @@ GRAPH = Parameter(
     "adaptive",
     "A table becomes a network by linking each row to its adaptive neighborhood or its k nearest rows.",
     choices=("adaptive", "nearest"),
+    suited_default=lambda setup: "adaptive" if _affords_adaptive_graph(setup.data) else "nearest",
     applies=_is_table,
 )
 GRAPH_LAM = Parameter(
@@ -77,7 +85,7 @@ ROW_FEATURE_PARAMETERS: Parameters = (
 
 
 def is_unit_length(setup: Setup) -> bool:
-    return setup.data.is_network or setup[SCALING] == "unit"
+    return setup.data.is_network or setup.data.n_text_features > 0 or setup[SCALING] == "unit"
 
 
 def attributes(setup: Setup) -> Sparse:

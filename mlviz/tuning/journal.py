@@ -7,12 +7,16 @@ from pathlib import Path
 from mlviz.core.arrays import digest
 from mlviz.core.dataset import Dataset
 from mlviz.core.errors import DataError
+from mlviz.core.parameters import Setup
+from mlviz.methods.inputs import GRAPH
 from mlviz.tuning.sweeps import Cell, Sweep
 
 
 def sweep_digest(data: Dataset, sweep: Sweep) -> str:
     """The same for all sweeps whose cells are interchangeable: a grid may grow between runs."""
     values = [*sorted(sweep.settings.values.items()), *sorted(sweep.method.values.items())]
+    if GRAPH in sweep.method.parameters and not data.is_network and Setup(data)[GRAPH] != GRAPH.default:
+        values.append(("usual graph", Setup(data)[GRAPH]))  # a journal without this had the adaptive one
     name, revision = sweep.method.name, sweep.method.revision
     return digest(
         data.scores_digest, name if revision == 1 else f"{name} {revision}", repr(list(sweep.axes)), repr(values)

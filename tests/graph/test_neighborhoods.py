@@ -1,12 +1,17 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from scipy.spatial.distance import cdist
 from sklearn.linear_model import Lasso
 from sklearn.preprocessing import normalize
 
-from mlviz import DataError
+from mlviz import DataError, Setup, generate
+from mlviz.core.arrays import as_csr
+from mlviz.graph import lasso, nearby
 from mlviz.graph.nearest import nearest_rows
 from mlviz.graph.row_graphs import adaptive_graph, nearest_graph
+from mlviz.methods import inputs
 
 rng = np.random.default_rng(0)
 TABLES = {
@@ -64,3 +69,34 @@ def test_graphs_are_symmetric_and_without_self_loops(X):
         assert (graph != graph.T).nnz == 0
         assert (graph.data > 0).all()
         assert not graph.diagonal().any()
+
+
+def test_dense_rows_with_and_without_twins_equal_a_stable_sort():
+    X = np.random.default_rng(0).standard_normal((300, 12))
+    X[200:] = X[:20].repeat(5, axis=0)
+    distances = cdist(X, X) + np.diag(np.full(300, np.inf))
+    np.testing.assert_array_equal(nearest_rows(X, None, 3)[0], np.argsort(distances, axis=1, kind="stable")[:, :3])
+
+
+@pytest.mark.parametrize("n_columns", [20, 300])
+def test_the_search_by_cells_finds_most_nearest_rows_and_never_the_row_itself(monkeypatch, n_columns):
+    monkeypatch.setattr(nearby, "ROWS_PER_CELL", 50)
+    rng = np.random.default_rng(0)
+    X = as_csr(rng.standard_normal((2000, 6)) @ rng.standard_normal((6, n_columns)))
+    found, exact = nearby.nearby_rows(X, 5), nearest_rows(X, None, 5)[0]
+    assert (found[:, :, None] == exact[:, None]).any(axis=2).mean() > 0.95
+    assert (found != np.arange(2000)[:, None]).all()
+
+
+def test_a_huge_group_of_identical_rows_gets_few_links_each(monkeypatch):
+    monkeypatch.setattr(lasso, "MOST_SHARES", 1)
+    graph = adaptive_graph(np.tile(3 * np.eye(4), (100, 1)), 1.0)
+    assert set(np.diff(graph.indptr)) == {20}
+    assert not ((graph.tocoo().row - graph.tocoo().col) % 4).any()
+    np.testing.assert_allclose(graph.sum(axis=1), 1)
+
+
+@pytest.mark.parametrize(("n_rows", "graph"), [(2500, "adaptive"), (2501, "nearest")])
+def test_a_large_dense_table_is_linked_by_nearest_rows(n_rows, graph):
+    data = replace(generate(n_nodes=n_rows), adjacency=None, features=np.ones((n_rows, 2)), link_labels=None)
+    assert Setup(data)[inputs.GRAPH] == graph

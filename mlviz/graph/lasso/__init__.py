@@ -11,7 +11,10 @@ from mlviz.core.parallel import map_ranges
 from mlviz.graph.lasso import search
 from mlviz.graph.lasso.gram import NO_GRAM, gram_of, suits_gram
 from mlviz.graph.lasso.pricing import Table, new_pool
-from mlviz.graph.products import by_column, by_row, squared_lengths
+from mlviz.graph.products import by_column, by_row, mean_overlap, squared_lengths
+
+MOST_SHARES = 1_000_000  # links to identical rows, in a whole graph
+WORK_PER_BATCH = 2**24  # keeps a batch to a fraction of a second
 
 
 class NonnegativeLasso:
@@ -27,7 +30,8 @@ class NonnegativeLasso:
         self.group_sizes = np.bincount(self.groups)
         lengths = np.sqrt(squared_lengths(distinct))
         self.table = Table(by_row(distinct), by_column(distinct), lengths, bool((distinct.data < 0).any()))
-        self.uses_gram = suits_gram(distinct)
+        self.overlap = mean_overlap(distinct)
+        self.uses_gram = suits_gram(len(firsts), self.overlap)
         self.sharing = sparse.csr_array(
             (1 / self.group_sizes[self.groups], (self.groups, np.arange(X.shape[0]))),
             shape=(len(firsts), X.shape[0]),
@@ -43,7 +47,7 @@ class NonnegativeLasso:
             return []
         queries, lengths = by_row(Z), np.sqrt(squared_lengths(Z))
         left_out = np.full(n_queries, -1) if barred is None else barred
-        batch = 16 if self.uses_gram else 512
+        batch = 16 if self.uses_gram else int(np.clip(WORK_PER_BATCH / (n_rows * self.overlap + 1), 1, 512))
         gram = gram_of(self.distinct, self.table.columns, n_queries > batch) if self.uses_gram else NO_GRAM
 
         def solve_batch(start: int, stop: int) -> Sparse:
@@ -60,13 +64,16 @@ class NonnegativeLasso:
         """Rows × rows: each row's weights when it is the query, and is itself left out of the table."""
         has_twins = self.group_sizes > 1
         barred = np.where(has_twins, -1, np.arange(len(has_twins)))
-        weights = (self.solve(self.distinct, [lam], barred)[0][self.groups] @ self.sharing).tocoo()
-        # A row hands its share of its own group's weight to its twins.
-        is_twin = self.groups[weights.row] == self.groups[weights.col]
-        sizes = self.group_sizes[self.groups[weights.row[is_twin]]]
-        weights.data[is_twin] *= sizes / (sizes - 1)
-        weights.data[weights.row == weights.col] = 0
-        return as_csr(weights)
+        by_group = self.solve(self.distinct, [lam], barred)[0][self.groups].tocoo()
+        # A group's weight goes to its members other than the row itself: all, or in a huge group, the next few.
+        members, firsts = np.argsort(self.groups, kind="stable"), np.cumsum(self.group_sizes) - self.group_sizes
+        places = np.argsort(members) - firsts[self.groups]
+        rows, groups, n_rows = by_group.row, by_group.col, len(members)
+        counts = np.minimum(self.group_sizes[groups] - (self.groups[rows] == groups), max(MOST_SHARES // n_rows, 10))
+        entry = np.repeat(np.arange(len(rows)), counts)
+        ahead = 1 + np.arange(len(entry)) - (np.cumsum(counts) - counts)[entry]
+        chosen = members[firsts[groups[entry]] + (places[rows[entry]] + ahead) % self.group_sizes[groups[entry]]]
+        return as_csr(sparse.coo_array(((by_group.data / counts)[entry], (rows[entry], chosen)), (n_rows, n_rows)))
 
 
 def emptying_lam(X: Sparse, n_samples: int = 64) -> float:

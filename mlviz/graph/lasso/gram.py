@@ -14,7 +14,6 @@ from mlviz.graph.products import (
     all_products,
     as_columns,
     by_row,
-    mean_overlap,
     squared_lengths,
 )
 
@@ -37,8 +36,8 @@ class Gram(NamedTuple):
 NO_GRAM = Gram(np.empty((0, 0)), np.empty((0, 0), np.uint16), np.empty(0, bool))
 
 
-def suits_gram(X: Sparse) -> bool:
-    return X.shape[0] <= MAX_ROWS and mean_overlap(X) >= MIN_OVERLAP
+def suits_gram(n_rows: int, overlap: float) -> bool:
+    return n_rows <= MAX_ROWS and overlap >= MIN_OVERLAP
 
 
 def gram_of(X: Sparse, columns: Columns, is_shared: bool) -> Gram:

@@ -74,10 +74,11 @@ def describe(setup: Setup) -> Descriptions:
     walk, looped = normalize(graph, "l1").astype(np.float32), as_csr(graph + sparse.eye_array(data.n_nodes))
     place: list[Sparse | Floats] = [tf_idf(looped).astype(np.float32)]
     size = int(np.clip(EMBEDDING_CELLS // data.n_nodes, 64, 256))
-    for index, padding in enumerate(PADDINGS):
-        with progress.part("Embedding the network", index, len(PADDINGS) + 1):
+    paddings = PADDINGS if data.is_network else PADDINGS[-1:]  # a table's rows have even degrees
+    for index, padding in enumerate(paddings):
+        with progress.part("Embedding the network", index, len(paddings) + 1):
             place.append(embed(graph, size, padding, setup[SEED]))
-    with progress.part("Summing up the attributes", len(PADDINGS), len(PADDINGS) + 1):
+    with progress.part("Summing up the attributes", len(paddings), len(paddings) + 1):
         attributes = _attributes(setup, walk, balanced(looped).astype(np.float32)) if data.n_features else None
     return Descriptions(walk, components(graph), place, attributes)
 
@@ -97,6 +98,7 @@ def pagerank(smoothing: Sparse, values: Floats) -> Floats:
     """Personalized PageRank of each column (Gasteiger, Bojchevski and Günnemann, 2019)."""
     smoothed = values
     for _ in range(PAGERANK_STEPS):
+        progress.checkpoint()
         smoothed = (1 - RESTART) * (smoothing @ smoothed) + RESTART * values
     return smoothed
 

@@ -4,6 +4,7 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import expit
 
+from mlviz.core import progress
 from mlviz.core.arrays import Bools, Floats
 
 
@@ -18,6 +19,7 @@ def fit_weights(inputs: Floats, logits: Floats, labels: Bools, commonness: Float
     penalty = 3 + 1000 / max(len(labels), 1)
 
     def loss_and_gradient(weights: Floats) -> tuple[float, Floats]:
+        progress.checkpoint()
         fitted = start + weights @ design
         loss = np.logaddexp(0, fitted).sum() - fitted[truth].sum() + penalty / 2 * weights @ weights
         return loss, design @ (expit(fitted) - truth) + penalty * weights

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from mlviz.core import progress
 from mlviz.core.arrays import Bools, Floats, Ints, Sparse
 from mlviz.methods.blend.descriptions import Attributes
 from mlviz.methods.blend.regressions import MOST_TRAINING_ROWS, centered, topic_terms
@@ -61,6 +62,7 @@ class Patterns(Source):
         return np.hstack([group[rows] * scale for group, scale in zip(fit.inputs, fit.scales, strict=True)])
 
     def _features(self, fit: _Fit, rows: Ints | slice) -> Floats:
+        progress.checkpoint()
         inputs = self._inputs(fit, rows)
         mixtures = np.maximum(inputs @ self.mixing + self.biases, 0) - MEAN_MIXTURE
         return np.hstack([inputs, MIXTURE_SCALE * mixtures])

@@ -8,6 +8,7 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.linalg import LinearOperator, cg
 
+from mlviz.core import progress
 from mlviz.core.arrays import Bools, Floats, Matrix, Sparse
 
 Factors: TypeAlias = tuple[Matrix, ...]
@@ -42,6 +43,7 @@ class Ridge:
         mask = np.float32(1) if is_training is None else is_training[:, None]
 
         def apply(flat: Floats) -> Floats:
+            progress.checkpoint()
             duals = flat.reshape(targets.shape)
             return (mask * self.fitted(duals) + PENALTY * duals).ravel()
 

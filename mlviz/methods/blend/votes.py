@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from mlviz.core import progress
 from mlviz.core.arrays import Bools, Floats, Ints, Sparse
 from mlviz.methods.blend.source import Known, Source, Trace, largest, unit_vector
 
@@ -29,6 +30,7 @@ class Votes(Source):
         )
         votes = np.zeros((self.walk.shape[0], clamped.shape[1]), np.float32)
         for step in range(1, STEPS[-1] + 1):
+            progress.checkpoint()
             votes[nodes] = clamped
             votes = self.walk @ votes
             if step in STEPS:

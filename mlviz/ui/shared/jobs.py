@@ -7,6 +7,7 @@ from typing import Any, Generic, TypeVar
 
 import streamlit as st
 
+from mlviz.core import turns
 from mlviz.core.errors import DataError
 from mlviz.core.wording import counted
 from mlviz.ui.shared.text import refusal
@@ -52,6 +53,7 @@ class Job(Generic[T]):
         # Taken out while in use: a generator that is interrupted is dead, and must be made again.
         rest, self._rest = self._rest or self.resume(list(self.finished)), None
         self.failure = ""
+        turns.step_back()
         deadline = time.monotonic() + SLICE_SECONDS
         try:
             while len(self.finished) < self.total and time.monotonic() < deadline:
