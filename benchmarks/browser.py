@@ -11,8 +11,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
-from tempfile import TemporaryFile
-from typing import IO
+from tempfile import TemporaryDirectory
 
 from playwright.sync_api import Browser, Locator, Page, sync_playwright
 
@@ -39,10 +38,10 @@ def chromium() -> Iterator[Browser]:
 class Server:
     url: str
     pid: int
-    log: IO[bytes]
+    log: Path
 
     def output(self) -> str:
-        return os.pread(self.log.fileno(), 10**7, 0).decode()
+        return self.log.read_text("utf-8", "replace")
 
 
 @contextmanager
@@ -55,11 +54,12 @@ def server(
         os.environ | {"STREAMLIT_SERVER_PORT": str(port)} | ({"STREAMLIT_SERVER_HEADLESS": "true"} if headless else {})
     )
     with (
-        TemporaryFile() as log,
+        TemporaryDirectory() as scratch,
+        Path(scratch, "log").open("wb") as log,
         subprocess.Popen(command, cwd=folder, env=environment, stdout=log, stderr=log) as process,
     ):
         try:
-            started = Server(f"http://127.0.0.1:{port}", process.pid, log)
+            started = Server(f"http://127.0.0.1:{port}", process.pid, Path(log.name))
             deadline = time.monotonic() + PATIENCE / 1000
             while not _answers(started.url):
                 if process.poll() is not None or time.monotonic() > deadline:

@@ -6,77 +6,31 @@
 True
 """
 
-from mlviz import _moved
-from mlviz.core.dataset import Dataset
-from mlviz.core.errors import DataError, Notice, Question, QuestionWarning
-from mlviz.core.parameters import Parameter, Setup
-from mlviz.datasets.generator import generate
-from mlviz.datasets.loading import load
-from mlviz.evaluation.experiments import FoldResult, Result, evaluate
-from mlviz.evaluation.reproduce import Reproduction, reproduce
-from mlviz.evaluation.settings import Settings
-from mlviz.evaluation.settings_file import SavedSettings
-from mlviz.evaluation.tables import results_table
-from mlviz.graph.edge_clustering import EdgeClustering
-from mlviz.io import project_memberships
-from mlviz.methods.base import Method, Step
-from mlviz.methods.blend import Blend
-from mlviz.methods.contract import check_method
-from mlviz.methods.explanation import Contributions, Evidence, Explanation, Line, Sheet, Terms
-from mlviz.methods.registry import register
-from mlviz.methods.relational.scrn import SCRN
-from mlviz.methods.relational.wvrn import WvRN
-from mlviz.methods.tabular.an import AdaptiveNeighborhood
-from mlviz.methods.tabular.iblr import IBLR
-from mlviz.methods.tabular.mlknn import MLKNN
-from mlviz.prediction.hand_over import hand_over
-from mlviz.prediction.predict import Prediction, predict
-from mlviz.projects.project import Project
-from mlviz.tuning.search import Tuned, sweep, tune
+from importlib import import_module
+from typing import TYPE_CHECKING
 
-__all__ = [
-    "IBLR",
-    "MLKNN",
-    "SCRN",
-    "AdaptiveNeighborhood",
-    "Blend",
-    "Contributions",
-    "DataError",
-    "Dataset",
-    "EdgeClustering",
-    "Evidence",
-    "Explanation",
-    "FoldResult",
-    "Line",
-    "Method",
-    "Notice",
-    "Parameter",
-    "Prediction",
-    "Project",
-    "Question",
-    "QuestionWarning",
-    "Reproduction",
-    "Result",
-    "SavedSettings",
-    "Settings",
-    "Setup",
-    "Sheet",
-    "Step",
-    "Terms",
-    "Tuned",
-    "WvRN",
-    "check_method",
-    "evaluate",
-    "generate",
-    "hand_over",
-    "load",
-    "predict",
-    "project_memberships",
-    "register",
-    "reproduce",
-    "results_table",
-    "sweep",
-    "tune",
-]
+from mlviz import _moved
+
+if TYPE_CHECKING:
+    from mlviz._api import *  # noqa: F403
+else:
+
+    def __getattr__(name: str) -> object:
+        """The library takes seconds to import, so that waits for its first use, and `mlviz --help` answers at once."""
+        # The library itself asks for `io`, while it is still being imported.
+        if name == "io":
+            return import_module("mlviz.io")
+        if name == "__all__" or not name.startswith("_"):
+            api = import_module("mlviz._api")
+            globals().update({each: getattr(api, each) for each in api.__all__}, __all__=api.__all__)
+            _moved.attach()
+        if name not in globals():
+            raise AttributeError(f"module 'mlviz' has no attribute {name!r}")
+        return globals()[name]
+
+    def __dir__() -> list[str]:
+        __getattr__("__all__")
+        return list(globals())
+
 
 _moved.install()

@@ -49,7 +49,10 @@ class _Redirect(MetaPathFinder, Loader):
 
 def install() -> None:
     sys.meta_path.insert(0, _Redirect())
-    # A loaded module is also an attribute of its package, as in `mlviz.errors.DataError`.
+
+
+def attach() -> None:
+    """A loaded module is also an attribute of its package, as in `mlviz.errors.DataError`."""
     for old, new in MOVED.items():
         if new in sys.modules:
             importlib.import_module(old)

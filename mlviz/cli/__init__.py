@@ -1,25 +1,51 @@
 """The `mlviz` command. Results go to standard output; progress, notes and errors to standard error."""
 
 import sys
-from importlib.metadata import version
+from collections.abc import Callable, Container
 from typing import Annotated
 
 import typer
 
-from mlviz.cli import commands, projects
-from mlviz.cli.flags import choices_as_flags, with_inputs
-from mlviz.cli.serve import Address, Browser, Plugins, Port, load_plugins, serve
-from mlviz.cli.terminal import notices_as_notes, say
+from mlviz.cli.server_flags import Address, Browser, Plugins, Port, load_plugins
+from mlviz.cli.terminal import allow_any_character, choices_as_flags, notices_as_notes, say
 from mlviz.core.errors import DataError
 
-app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
-for command in (serve, commands.info, commands.evaluate, commands.predict, projects.hand_over, commands.sweep):
-    app.command()(with_inputs(command))
-app.command()(commands.reproduce)
-app.command()(projects.projects)
+COMMANDS = {
+    "serve": "Open the dashboard, on a project or a data file if one is named.",
+    "info": "Describe a dataset, and what reading it merged, dropped or guessed.",
+    "evaluate": "Measure methods on the same splits: by cross-validation, or on your own.",
+    "predict": "Label the unknown nodes. Prints CSV, unless --out or --json is given.",
+    "hand-over": "Write every node with its own columns, final labels, confidence and status.",
+    "sweep": "Cross-validate a method over one or two parameters. Run an interrupted sweep again to resume it.",
+    "reproduce": "Rerun the two papers' tables, and print published and measured figures side by side.",
+    "projects": "List the dashboard's projects on this machine, with their addresses and files.",
+}
 
 
-@app.callback(invoke_without_command=True)
+def make_app(wanted: Container[str] = COMMANDS) -> typer.Typer:
+    """The commands that are not `wanted` are only listed, since their flags take the whole library to declare."""
+    app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
+    app.callback(invoke_without_command=True)(_default)
+    for name, summary in COMMANDS.items():
+        app.command(name, help=summary)(_command(name) if name in wanted else lambda: None)
+    return app
+
+
+def _command(name: str) -> Callable[..., None]:
+    from mlviz.cli import commands, projects, serve
+    from mlviz.cli.flags import with_inputs
+
+    module = {"serve": serve, "hand-over": projects, "projects": projects}.get(name, commands)
+    command = getattr(module, name.replace("-", "_"))
+    return command if name in ("reproduce", "projects") else with_inputs(command)
+
+
+def __getattr__(name: str) -> typer.Typer:
+    if name != "app":
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return make_app()
+
+
 def _default(
     context: typer.Context,
     port: Port = None,
@@ -30,17 +56,22 @@ def _default(
 ) -> None:
     """Multi-label classification on networks and feature tables. With no command, opens the dashboard."""
     if show_version:
+        from importlib.metadata import version
+
         print(f"mlviz {version('mlviz')}")
     elif context.invoked_subcommand is None:
+        from mlviz.cli.serve import serve
+
         serve(port, address, browser, plugin)
     else:
         load_plugins(plugin)
 
 
 def main(arguments: list[str] | None = None) -> None:
+    allow_any_character()
     try:
         with notices_as_notes():
-            app(arguments, prog_name="mlviz")
+            make_app(sys.argv[1:] if arguments is None else arguments)(arguments, prog_name="mlviz")
     except (DataError, OSError, MemoryError) as error:
         say(f"Error: {str(error) or 'there is not enough memory for this.'}")
         for question in getattr(error, "questions", ()):

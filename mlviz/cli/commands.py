@@ -37,6 +37,7 @@ from mlviz.tuning.sweeps import Sweep
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 OneMethod = Annotated[str, typer.Option(help=f"One of {', '.join(METHODS)}.")]
+Scheduler = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask cluster.")]
 SaveSettings = Annotated[Path | None, typer.Option(help="Save the settings to this JSON file.")]
 
 
@@ -45,7 +46,6 @@ def _own(help: str, metavar: str = "FILE") -> Any:
 
 
 def info(data: Dataset, as_json: AsJson = False) -> None:
-    """Describe a dataset, and what reading it merged, dropped or guessed."""
     facts = summary(data)
     if as_json:
         return print_json(facts)
@@ -72,14 +72,14 @@ def evaluate(
         str | None, _own("A file, or a column of the data, that says train or test.", "FILE|COLUMN")
     ] = None,
     split_column: Annotated[str | None, _own("Which column holds the split, if several could.", "COLUMN")] = None,
+    scheduler: Scheduler = None,
 ) -> None:
-    """Measure methods on the same splits: by cross-validation, or on your own."""
     if warning := cap_warning(settings.setup(data)):
         say(f"Note: {warning}")
     with progress_bar():
         methods = [*filter(str.strip, method.split(",")), *(_given_scores(data, text) for text in scores or ())]
         results = experiments.evaluate(
-            data, methods, settings, train=train, test=test, split=split, split_column=split_column
+            data, methods, settings, train=train, test=test, split=split, split_column=split_column, scheduler=scheduler
         )
     if save_settings:
         names = [result.method.name for result in results if not isinstance(result.method, GivenScores)]
@@ -107,7 +107,6 @@ def predict(
     check: Annotated[bool, typer.Option(help="Whether to cross-validate the quality to expect.")] = True,
     as_json: AsJson = False,
 ) -> None:
-    """Label the unknown nodes. Prints CSV, unless --out or --json is given."""
     format = check_format(out.suffix.lstrip(".")) if out else "csv"
     if settings.values.keys() & {"labeled", "folds"}:
         say("Note: predict learns from every known node, so labeled and folds have no effect.")
@@ -147,13 +146,12 @@ def sweep(
     method: OneMethod = "scrn",
     tune: Annotated[bool, typer.Option("--tune", help="Choose among the known nodes, then test the choice.")] = False,
     metric: Annotated[str, typer.Option(help="What --tune goes by.")] = "micro_f1",
-    scheduler: Annotated[str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask cluster.")] = None,
+    scheduler: Scheduler = None,
     journal: Annotated[Path | None, typer.Option(help="Keep finished cells in this file, not in the cache.")] = None,
     out: Annotated[Path | None, typer.Option("--out", "--output", "-o", help="Also write the grid as CSV.")] = None,
     save_settings: SaveSettings = None,
     as_json: AsJson = False,
 ) -> None:
-    """Cross-validate a method over one or two parameters. Run an interrupted sweep again to resume it."""
     axes = {name: values.split(",") if values else None for name, _, values in (text.partition("=") for text in vary)}
     chosen = find_method(method)
     plan = Sweep.plan(data, chosen, axes, as_settings(settings, {}, [chosen]))
@@ -166,26 +164,29 @@ def sweep(
             tuned = search.tune_with(data, chosen, axes, settings, find_metric(metric))
         _print_tuned(tuned, as_json)
     else:
-        grid = _resumable_sweep(data, plan, scheduler, journal)
+        kept = journal or _cached_journal(data, plan)
+        if kept.exists():
+            say(f"Resuming from {kept}.")
+        with progress_bar():
+            grid = search.run_plan(data, plan, scheduler, kept)
         if out:
             io.write_whole(out, io.table_csv(grid))
         _print_grid(grid, rule_text(plan.settings.setup(data, chosen)), plan, as_json)
     if save_settings:
         saved = SavedSettings.of(data, tuned.settings if tune else plan.settings, [chosen.name])
         io.write_whole(save_settings, saved.to_json())
+    if not (tune or journal):
+        sys.stdout.flush()  # the journal goes only when every result is out
+        kept.unlink(missing_ok=True)
 
 
-def _resumable_sweep(data: Dataset, plan: Sweep, scheduler: str | None, journal: Path | None) -> pd.DataFrame:
-    path = journal or pooch.os_cache("mlviz") / "sweeps" / f"{sweep_digest(data, plan)}.jsonl"
-    if not journal:
-        path.parent.mkdir(parents=True, exist_ok=True)
-    if path.exists():
-        say(f"Resuming from {path}.")
-    with progress_bar():
-        grid = search.run_plan(data, plan, scheduler, path)
-    if not journal:
-        path.unlink(missing_ok=True)
-    return grid
+def _cached_journal(data: Dataset, plan: Sweep) -> Path:
+    folder = pooch.os_cache("mlviz") / "sweeps"
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise DataError(f"Cannot keep a journal in {folder}: {error.strerror}. Name a file with --journal.") from error
+    return folder / f"{sweep_digest(data, plan)}.jsonl"
 
 
 def _print_grid(grid: pd.DataFrame, rule: str, plan: Sweep, as_json: bool) -> None:
@@ -218,12 +219,12 @@ def reproduce(
     folds: Annotated[int, typer.Option(help=FOLDS.help)] = FOLDS.default,
     seed: Annotated[int, typer.Option(help=SEED.help)] = SEED.default,
     as_json: AsJson = False,
+    scheduler: Scheduler = None,
 ) -> None:
-    """Rerun the two papers' tables, and print published and measured figures side by side."""
     names, figures = tables or list(TABLES), {}
     for name, table in {name: papers.find_table(name) for name in names}.items():
         with progress_bar():
-            rerun = papers.reproduce(name, folds, seed)
+            rerun = papers.reproduce(name, folds, seed, scheduler)
         figures[name] = {
             "title": table.title,
             "decision": rerun.rule,

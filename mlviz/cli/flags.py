@@ -10,11 +10,11 @@ from typing import Annotated, Any
 import typer
 
 from mlviz import io
-from mlviz.cli.serve import Plugins, load_plugins
-from mlviz.cli.terminal import progress_bar, say
+from mlviz.cli.server_flags import Plugins, load_plugins
+from mlviz.cli.terminal import choices_as_flags, progress_bar, say
 from mlviz.core.dataset import ONE_LABEL, Dataset
-from mlviz.core.errors import DataError, Question, QuestionWarning
-from mlviz.core.wording import as_flags, counted
+from mlviz.core.errors import DataError, QuestionWarning
+from mlviz.core.wording import counted
 from mlviz.datasets.loading import is_name, load
 from mlviz.evaluation.settings import OWN_FLAGS, PARAMETERS, Settings
 from mlviz.evaluation.settings_file import SavedSettings
@@ -68,7 +68,7 @@ def with_inputs(command: Callable[..., None]) -> Callable[..., None]:
 
     def run(context: typer.Context, **flags: Any) -> None:
         arguments = {name: flags[name] for name in own}
-        _refuse_overwriting_inputs(flags)
+        _check_outputs(flags)
         load_plugins(flags.get("plugin"))
         saved = _saved_settings(flags) if takes_settings else None
         if saved and not _is_given(context, "method"):
@@ -90,7 +90,6 @@ def with_inputs(command: Callable[..., None]) -> Callable[..., None]:
 
     keyword_only = [parameter.replace(kind=parameter.KEYWORD_ONLY) for parameter in own.values()]
     parameters = [_CONTEXT, *keyword_only, *_DATA_FLAGS, *(_SETTING_FLAGS if takes_settings else ()), *_READING_FLAGS]
-    run.__name__, run.__doc__ = command.__name__, command.__doc__
     run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
     run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
     return run
@@ -120,18 +119,18 @@ def _saved_method(saved: SavedSettings, default: str) -> str:
     return default
 
 
-def _refuse_overwriting_inputs(flags: dict[str, Any]) -> None:
+def _check_outputs(flags: dict[str, Any]) -> None:
     named = [flags.get(name) for name in ("source", "labels", "attributes", "train", "test", "split")]
     inputs = {
         Path(file).resolve() for file in (*named, *(flags.get("scores") or ()), *(flags.get("plugin") or ())) if file
     }
-    for output in filter(None, map(flags.get, ("out", "save_settings"))):
+    outputs = [flags[name] for name in ("out", "save_settings", "journal") if flags.get(name)]
+    for output in outputs:
         if output.resolve() in inputs:
             raise DataError(f"{output} is one of the inputs, and would be lost. Write to another file.")
-
-
-def choices_as_flags(question: Question) -> str:
-    return "\n".join(f"  {answer}: {shlex.join(as_flags(keywords))}" for answer, keywords in question.choices.items())
+        if [other.resolve() for other in outputs].count(output.resolve()) > 1:
+            raise DataError(f"{output} is named for two outputs. Give each a file of its own.")
+        io.check_writable(output)
 
 
 def _load(reading: dict[str, Any], saved: SavedSettings | None, with_notes: bool) -> Dataset:

@@ -25,9 +25,7 @@ def hand_over(
     out: Annotated[Path, typer.Option("--out", "--output", "-o", help="A .csv or .xlsx file.")],
     method: OneMethod = DEFAULT_METHOD,
 ) -> None:
-    """Write every node with its own columns, final labels, confidence and status."""
     write = handing.writer_for(out)
-    io.check_writable(out)
     with progress_bar():
         table = handing.hand_over(Project.open(reading["source"]) if names_project(reading) else data, method, settings)
     io.write_whole(out, write(table))
@@ -35,7 +33,6 @@ def hand_over(
 
 
 def projects() -> None:
-    """List the dashboard's projects on this machine, with their addresses and files."""
     shelf = Shelf.usual()
     if rows := [(shelf.name(key), f"/predict?project={key}", str(shelf.path(key))) for key in shelf.all_keys()]:
         print_table(pd.DataFrame(rows, columns=["Name", "Address", "File"]))

@@ -1,34 +1,19 @@
 """Start the dashboard."""
 
 import os
-import sys
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Any
 
-import typer
-
+from mlviz.cli.server_flags import Address, Browser, Plugins, Port, load_plugins
 from mlviz.cli.terminal import say
 from mlviz.core.dataset import Dataset
 from mlviz.core.locations import APP_FOLDER
 from mlviz.datasets.loading import is_name
-from mlviz.methods.registry import PLUGIN_FILES, PLUGINS_VARIABLE, register
 from mlviz.projects.project import names_project
 from mlviz.projects.shelf import SERVED_VARIABLE, Shelf
 
 LOCAL_ADDRESSES = None, "127.0.0.1", "localhost", "::1"
-
-Port = Annotated[int | None, typer.Option(min=1, max=65535, help="The port; 8501 or the next free one by default.")]
-Address = Annotated[str | None, typer.Option(help="Where to listen; 0.0.0.0 lets a classroom's machines connect.")]
-Browser = Annotated[bool, typer.Option(help="Whether to open a browser.")]
-Plugins = Annotated[
-    list[Path] | None, typer.Option(metavar="FILE", help="A Python file with methods of your own. It is run.")
-]
-
-
-def load_plugins(files: list[Path] | None) -> None:
-    for file in files or ():
-        register(file)
 
 
 def serve(
@@ -39,18 +24,20 @@ def serve(
     data: Dataset | None = None,
     reading: Mapping[str, Any] | None = None,
 ) -> None:
-    """Open the dashboard, on a project or a data file if one is named."""
+    from streamlit import net_util
+    from streamlit.web.cli import main as streamlit
+
     if data and reading:
         _offer(data, reading, is_shared=(address or os.environ.get("STREAMLIT_SERVER_ADDRESS")) not in LOCAL_ADDRESSES)
-    load_plugins(plugin)  # here too, so that a faulty file is reported where it was named
-    if PLUGIN_FILES:
-        os.environ[PLUGINS_VARIABLE] = os.pathsep.join(dict.fromkeys(map(str, PLUGIN_FILES.values())))
+    load_plugins(plugin)
     # Streamlit's own default is headless wherever Linux has no display, though BROWSER may name a way to open one.
     os.environ.setdefault("STREAMLIT_SERVER_HEADLESS", "false")
     options = {"port": port, "address": address, "headless": None if browser else "true"}
     flags = [f"--server.{name}={value}" for name, value in options.items() if value]
-    command = [sys.executable, "-m", "streamlit", "run", str(APP_FOLDER / "app.py"), *flags]
-    os.execv(sys.executable, command)
+    if address:
+        shown = net_util.get_internal_ip() if address in ("0.0.0.0", "::") else address
+        flags.append(f"--browser.serverAddress={shown}")
+    streamlit(["run", str(APP_FOLDER / "app.py"), *flags], prog_name="streamlit")
 
 
 def _offer(data: Dataset, reading: Mapping[str, Any], is_shared: bool) -> None:

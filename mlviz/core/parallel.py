@@ -12,6 +12,7 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor, wait
 from contextlib import ExitStack, contextmanager
 from contextvars import copy_context
+from functools import partial
 from typing import Any, TypeVar, cast
 
 import numba
@@ -33,13 +34,20 @@ _thread = threading.local()
 
 def kernel(function: F) -> F:
     """Compile a function to machine code that runs without the GIL and is cached on disk."""
-    return cast(F, numba.njit(nogil=True, cache=True, error_model="numpy")(function))
+    return _compiled(function)
 
 
 def vector_kernel(function: F, inline: str = "never") -> F:
     """Like `kernel`, but sums may be regrouped, which lets short rows use vector instructions."""
-    options = {"nogil": True, "cache": True, "error_model": "numpy", "fastmath": {"reassoc", "nsz", "nnan"}}
-    return cast(F, numba.njit(inline=inline, **options)(function))  # type: ignore[call-overload]
+    return _compiled(function, inline=inline, fastmath={"reassoc", "nsz", "nnan"})
+
+
+def _compiled(function: F, **options: Any) -> F:
+    compile = partial(numba.njit, function, nogil=True, error_model="numpy", **options)
+    try:
+        return cast(F, compile(cache=True))
+    except RuntimeError:  # no cache folder is writable, so each launch compiles anew
+        return cast(F, compile())
 
 
 def inlined_kernel(function: F) -> F:

@@ -3,6 +3,7 @@
 import time
 import warnings
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass
 from itertools import product
 from typing import Any
@@ -15,6 +16,7 @@ from mlviz.core.dataset import Dataset, require_dataset
 from mlviz.core.errors import Notice
 from mlviz.core.parameters import Setup, Value
 from mlviz.core.wording import counted
+from mlviz.evaluation.cluster import Cluster, connected
 from mlviz.evaluation.decisions import DECISION, DECISION_PARAMETERS, Decision, decide, rule_text
 from mlviz.evaluation.given_scores import GivenScores
 from mlviz.evaluation.given_split import given_split
@@ -173,6 +175,7 @@ def run_folds(
     settings: Settings,
     earlier: Iterable[Result] = (),
     split: Split | None = None,
+    cluster: Cluster | None = None,
 ) -> Iterator[Result]:
     """Take all methods through each fold in turn, or through `split`, and yield a method's result so far after each.
 
@@ -183,14 +186,21 @@ def run_folds(
     splits = [split] if split else make_splits(settings.setup(data))
     finished = {result.method.name: result.folds for result in earlier}
     runs = list(product(range(len(splits)), methods))
-    for done, (fold, method) in enumerate(runs):
-        folds = finished.get(method.name, ())
-        if fold < len(folds):
-            continue
+    left = [done for done, (fold, method) in enumerate(runs) if fold >= len(finished.get(method.name, ()))]
+    tasks = [(method, splits[fold], settings, len(splits)) for fold, method in map(runs.__getitem__, left)]
+    remote = dict(cluster.run(_run_task, tasks, methods)) if cluster else {}
+    for place, done in enumerate(left):
+        fold, method = runs[done]
         with progress.part(f"{method.title}, fold {fold + 1} of {len(splits)}", done, len(runs)):
-            trial = Trial.of(data, method, splits[fold], settings)
-            finished[method.name] = (*folds, run_fold(trial, MOST_KEPT_SCORES // len(splits)))
-        yield Result(method, trial.setup.pick(parameters_of(method)), rule_text(trial.setup), finished[method.name])
+            result = remote[place] if cluster else _run_task(data, tasks[place])
+        finished[method.name] = (*finished.get(method.name, ()), result)
+        setup = Trial.of(data, method, splits[fold], settings).setup
+        yield Result(method, setup.pick(parameters_of(method)), rule_text(setup), finished[method.name])
+
+
+def _run_task(data: Dataset, task: tuple[Method, Split, Settings, int]) -> FoldResult:
+    method, split, settings, n_folds = task
+    return run_fold(Trial.of(data, method, split, settings), MOST_KEPT_SCORES // n_folds)
 
 
 def latest(results: Iterable[Result]) -> list[Result]:
@@ -218,6 +228,7 @@ def evaluate(
     test: Any = None,
     split: Any = None,
     split_column: str | None = None,
+    scheduler: str | None = None,
     **values: Value,
 ) -> list[Result]:
     """Measure methods on the same splits: by cross-validation, or on one split of your own.
@@ -233,6 +244,7 @@ def evaluate(
         split: Instead of those two, `train` or `test` for each node: an array, a Series, a DataFrame, a file, or the
             name of one of the data's columns. Nodes marked `val` are in neither set.
         split_column: Which column of a DataFrame or file holds the split, if several could.
+        scheduler: The address of a Dask cluster to run on.
         **values: Parameter values for all methods, as in `labeled=0.2, beta=0.3`.
 
     Returns:
@@ -252,9 +264,10 @@ def evaluate(
         notes.append("With a split of your own, labeled and folds have no effect.")
     for note in notes:
         warnings.warn(note, Notice, stacklevel=2)
-    return latest(run_folds(data, chosen, given, split=own_split))
+    with connected(scheduler, data) if scheduler else nullcontext() as cluster:
+        return latest(run_folds(data, chosen, given, split=own_split, cluster=cluster))
 
 
-def cross_validate(data: Dataset, method: Method, settings: Settings) -> Result:
+def cross_validate(data: Dataset, method: Method, settings: Settings, cluster: Cluster | None = None) -> Result:
     """`evaluate` for one method, under settings that are meant for others too."""
-    return latest(run_folds(data, [method], settings))[0]
+    return latest(run_folds(data, [method], settings, cluster=cluster))[0]

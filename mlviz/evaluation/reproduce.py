@@ -1,14 +1,17 @@
 """Rerun a paper's table and set the measured figures beside the published ones."""
 
+from contextlib import nullcontext
 from dataclasses import dataclass
 
 import pandas as pd
 
 from mlviz.core import progress
+from mlviz.core.dataset import Dataset
 from mlviz.core.errors import DataError
 from mlviz.core.parameters import Value
 from mlviz.core.wording import counted
 from mlviz.datasets import catalog
+from mlviz.evaluation.cluster import Cluster, connected
 from mlviz.evaluation.experiments import cross_validate
 from mlviz.evaluation.metrics import METRICS
 from mlviz.evaluation.published import TABLES, PaperTable
@@ -63,26 +66,32 @@ def find_table(name: str) -> PaperTable:
     return TABLES[name.strip().lower()]
 
 
-def reproduce(name: str, folds: int = 10, seed: int = 0) -> Reproduction:
+def reproduce(name: str, folds: int = 10, seed: int = 0, scheduler: str | None = None) -> Reproduction:
     """Rerun one of the papers' tables. Its dataset is downloaded on first use.
 
     Args:
         name: From "scrn-4" to "scrn-7", or from "an-2" to "an-5".
         folds: How many folds to average over.
         seed: Fixes the splits and the clustering.
+        scheduler: The address of a Dask cluster to run the folds on.
 
     Example:
         `print(mlviz.reproduce("an-3").side_by_side())`
     """
     table = find_table(name)
     data = catalog.load(table.dataset)
+    with connected(scheduler, data) if scheduler else nullcontext() as cluster:
+        return _measured(table, data, {"folds": folds, "seed": seed}, cluster)
+
+
+def _measured(table: PaperTable, data: Dataset, shared: dict[str, Value], cluster: Cluster | None) -> Reproduction:
     cells = [(row, index) for row in table.rows for index in range(len(table.columns))]
     figures = []
     for done, (row, index) in enumerate(cells):
         column = table.columns[index]
         settings = Settings({**table.settings, **row.settings, table.column_parameter: column})
         with progress.part(table.title, done, len(cells)):
-            result = cross_validate(data, METHODS[row.method], settings.updated({"folds": folds, "seed": seed}))
+            result = cross_validate(data, METHODS[row.method], settings.updated(shared), cluster)
         for metric in table.metrics:
             published = row.published[metric][index] if metric in row.published else None
             measured = result.mean(metric), result.std(metric)

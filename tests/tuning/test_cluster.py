@@ -1,15 +1,16 @@
-"""Sweeps on a real Dask cluster, on loopback."""
+"""Sweeps and folds on a real Dask cluster, on loopback."""
 
 import importlib
-import os
-import signal
+from dataclasses import replace
 from functools import partial
 
+import psutil
 import pytest
 from distributed import LocalCluster
 from pandas.testing import assert_frame_equal
 
 import mlviz
+from mlviz.evaluation.published import TABLES
 from mlviz.tuning.dask_runner import run_on_dask
 from mlviz.tuning.sweeps import Sweep, run_sweep
 
@@ -39,7 +40,7 @@ def test_results_are_the_same_when_the_workers_die(network, cluster, local):
     cells = run_sweep(network, plan, runner=partial(run_on_dask, cluster.scheduler_address))
     first, doomed = next(cells), [worker.pid for worker in cluster.workers.values()]
     for pid in doomed:
-        os.kill(pid, signal.SIGKILL)
+        psutil.Process(pid).kill()
     assert_frame_equal(plan.summary([first, *cells]), local)
     assert not set(doomed) <= {worker.pid for worker in cluster.workers.values()}
 
@@ -58,3 +59,24 @@ def test_a_method_that_the_workers_lack_travels_with_its_code(cluster, network, 
         method = importlib.import_module("twohops").TwoHops()
     sweep = partial(mlviz.sweep, network, method, {"far": [0, 1]}, folds=2)
     assert_frame_equal(sweep(scheduler=cluster.scheduler_address), sweep())
+
+
+def test_evaluating_on_the_cluster_gives_the_local_results(cluster, run_cli):
+    words = "evaluate", "karate", "--method=scrn,prior", "--folds=3", "--json"
+    assert run_cli(*words, "--scheduler", cluster.scheduler_address) == run_cli(*words)
+
+
+def test_so_does_reproducing(cluster, run_cli, benchmark_data, monkeypatch):
+    monkeypatch.setitem(TABLES, "an-2", replace(TABLES["an-2"], rows=TABLES["an-2"].rows[:1]))
+    words = "reproduce", "an-2", "--folds=2", "--json"
+    assert run_cli(*words, "--scheduler", cluster.scheduler_address) == run_cli(*words)
+
+
+def test_a_cluster_without_workers_or_without_mlviz_is_reported(network, monkeypatch):
+    monkeypatch.setattr("mlviz.evaluation.cluster.WORKER_SECONDS", 0)
+    with LocalCluster(n_workers=0, host="127.0.0.1", dashboard_address="127.0.0.1:0") as empty:
+        with pytest.raises(mlviz.DataError, match="no workers"):
+            mlviz.evaluate(network, "prior", scheduler=empty.scheduler_address)
+        monkeypatch.setattr("mlviz.evaluation.cluster.find_spec", lambda _: None)
+        with pytest.raises(mlviz.DataError, match="not installed on the scheduler"):
+            mlviz.sweep(network, "scrn", AXES, scheduler=empty.scheduler_address)

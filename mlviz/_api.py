@@ -1,0 +1,73 @@
+"""The names that `import mlviz` gives."""
+
+from mlviz.core.dataset import Dataset
+from mlviz.core.errors import DataError, Notice, Question, QuestionWarning
+from mlviz.core.parameters import Parameter, Setup
+from mlviz.datasets.generator import generate
+from mlviz.datasets.loading import load
+from mlviz.evaluation.experiments import FoldResult, Result, evaluate
+from mlviz.evaluation.reproduce import Reproduction, reproduce
+from mlviz.evaluation.settings import Settings
+from mlviz.evaluation.settings_file import SavedSettings
+from mlviz.evaluation.tables import results_table
+from mlviz.graph.edge_clustering import EdgeClustering
+from mlviz.io import project_memberships
+from mlviz.methods.base import Method, Step
+from mlviz.methods.blend import Blend
+from mlviz.methods.contract import check_method
+from mlviz.methods.explanation import Contributions, Evidence, Explanation, Line, Sheet, Terms
+from mlviz.methods.registry import register
+from mlviz.methods.relational.scrn import SCRN
+from mlviz.methods.relational.wvrn import WvRN
+from mlviz.methods.tabular.an import AdaptiveNeighborhood
+from mlviz.methods.tabular.iblr import IBLR
+from mlviz.methods.tabular.mlknn import MLKNN
+from mlviz.prediction.hand_over import hand_over
+from mlviz.prediction.predict import Prediction, predict
+from mlviz.projects.project import Project
+from mlviz.tuning.search import Tuned, sweep, tune
+
+__all__ = [
+    "IBLR",
+    "MLKNN",
+    "SCRN",
+    "AdaptiveNeighborhood",
+    "Blend",
+    "Contributions",
+    "DataError",
+    "Dataset",
+    "EdgeClustering",
+    "Evidence",
+    "Explanation",
+    "FoldResult",
+    "Line",
+    "Method",
+    "Notice",
+    "Parameter",
+    "Prediction",
+    "Project",
+    "Question",
+    "QuestionWarning",
+    "Reproduction",
+    "Result",
+    "SavedSettings",
+    "Settings",
+    "Setup",
+    "Sheet",
+    "Step",
+    "Terms",
+    "Tuned",
+    "WvRN",
+    "check_method",
+    "evaluate",
+    "generate",
+    "hand_over",
+    "load",
+    "predict",
+    "project_memberships",
+    "register",
+    "reproduce",
+    "results_table",
+    "sweep",
+    "tune",
+]
