@@ -5,7 +5,7 @@ from mlviz.core.errors import DataError, Notice, Question, QuestionWarning
 from mlviz.core.parameters import Parameter, Setup
 from mlviz.datasets.generator import generate
 from mlviz.datasets.loading import load
-from mlviz.evaluation.experiments import FoldResult, Result, evaluate
+from mlviz.evaluation.experiments import FoldResult, Result, Results, evaluate
 from mlviz.evaluation.reproduce import Reproduction, reproduce
 from mlviz.evaluation.settings import Settings
 from mlviz.evaluation.settings_file import SavedSettings
@@ -22,13 +22,16 @@ from mlviz.methods.relational.wvrn import WvRN
 from mlviz.methods.tabular.an import AdaptiveNeighborhood
 from mlviz.methods.tabular.iblr import IBLR
 from mlviz.methods.tabular.mlknn import MLKNN
+from mlviz.notebook.charts import chart
+from mlviz.notebook.pictures import Picture, show
+from mlviz.prediction.node_explanation import NodeExplanation
 from mlviz.prediction.hand_over import hand_over
 from mlviz.prediction.predict import Prediction, predict
 from mlviz.projects.project import Project
 from mlviz.tuning.search import Tuned, sweep, tune
 
 __all__ = [
-    "IBLR",
+    "IBLR", "chart", "show", "Picture", "NodeExplanation", "Results",
     "MLKNN",
     "SCRN",
     "AdaptiveNeighborhood",

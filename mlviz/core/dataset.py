@@ -9,7 +9,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from mlviz.core.arrays import Bools, Floats, Sparse, as_csr, digest
+from mlviz.core.arrays import Bools, Floats, Ints, Sparse, as_csr, digest
+from mlviz.core.display import MOST_ROWS, table_html
 from mlviz.core.errors import DataError, Question
 from mlviz.core.wording import counted
 
@@ -92,6 +93,19 @@ class Dataset:
 
     def __repr__(self) -> str:
         return f"<Dataset {self.name}: {self.size_text}>"
+
+    def _repr_html_(self) -> str:
+        caption = f"{self.name}: {self.size_text}, {self.known.sum():,} known"
+        return table_html(self.table(np.arange(min(self.n_nodes, MOST_ROWS))), caption, self.n_nodes)
+
+    def table(self, nodes: Ints | None = None) -> pd.DataFrame:
+        """A row for each node, or for each position in `nodes`: its id, its labels, and the cells of its own row."""
+        nodes = np.arange(self.n_nodes) if nodes is None else nodes
+        labels = {"labels": label_lists(self, self.labels[nodes], separator="|"), "known": self.known[nodes]}
+        table = pd.DataFrame(node_columns(self, nodes) | labels)
+        if self.rows is None:
+            return table
+        return table.join(self.rows.iloc[nodes].reset_index(drop=True), rsuffix=" (as read)")
 
     @property
     def n_nodes(self) -> int:
@@ -214,3 +228,19 @@ def _check_weights(adjacency: Sparse, node_ids: list[str]) -> None:
 def require_dataset(data: object) -> None:
     if not isinstance(data, Dataset):
         raise DataError(f"A Dataset is needed, not a {type(data).__name__}. Pass it through mlviz.load first.")
+
+
+def node_columns(data: Dataset, nodes: Ints) -> dict[str, Any]:
+    """The id, and the name where the dataset has names."""
+    sources = {"node": data.node_ids, "name": data.node_names}
+    return {column: [texts[node] for node in nodes] for column, texts in sources.items() if texts}
+
+
+def label_lists(data: Dataset, labels: Bools, scores: Floats | None = None, separator: str = ", ") -> list[str]:
+    """Each row's label names as one text, by falling score if scores are given."""
+    rows, columns = np.nonzero(labels)
+    if scores is not None:
+        columns = columns[np.lexsort((-scores[rows, columns], rows))]
+    names = [data.label_names[column] for column in columns]
+    ends = np.cumsum(labels.sum(axis=1)).tolist()
+    return [separator.join(names[start:end]) for start, end in zip([0, *ends], ends, strict=False)]

@@ -12,7 +12,7 @@ from mlviz.core.errors import DataError
 from mlviz.datasets.builtin import is_on_earth
 from mlviz.graph.subgraph import Subgraph
 from mlviz.graph.whole_layout import whole_layout
-from mlviz.io.export import write_whole
+from mlviz.io.exports.saving import write_whole
 
 MOST_AT_ONCE = 1200  # nodes; a layout of more takes seconds
 LAYOUT_VERSION = "1"

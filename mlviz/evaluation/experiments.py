@@ -4,15 +4,18 @@ import time
 import warnings
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import nullcontext
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import product
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from mlviz.core import progress
 from mlviz.core.arrays import Bools, Floats, Ints
 from mlviz.core.dataset import Dataset, require_dataset
+from mlviz.core.display import table_html
+from mlviz.evaluation.tables import readable_table, results_table
 from mlviz.core.errors import Notice
 from mlviz.core.parameters import Setup, Value
 from mlviz.core.wording import counted
@@ -119,10 +122,14 @@ class Result:
     """Every value that had an effect, defaults included."""
     rule: str
     folds: tuple[FoldResult, ...]
+    data: Dataset | None = field(default=None, compare=False)
 
     def __repr__(self) -> str:
         score = f"Micro-F1 {self.mean('micro_f1'):.3f} over {counted(len(self.folds), 'fold')}"
         return f"<Result {self.method.name}: {score}, {self.rule} rule>"
+
+    def _repr_html_(self) -> str:
+        return Results([self])._repr_html_()
 
     def values(self, metric: str) -> Floats:
         """A metric, such as "micro_f1", "accuracy" or "roc_auc", on each fold."""
@@ -154,6 +161,17 @@ class Result:
             "unreached": self.unreached,
             "settings": self.settings,
         }
+
+
+class Results(list[Result]):
+    """What `mlviz.evaluate` gives: a list, which a notebook shows as a table."""
+
+    def table(self) -> pd.DataFrame:
+        """The same as `mlviz.results_table`."""
+        return results_table(self)
+
+    def _repr_html_(self) -> str:
+        return table_html(readable_table(self).drop(columns="Seconds per fold", errors="ignore"))
 
 
 def run_fold(trial: Trial, most_kept: int = MOST_KEPT_SCORES) -> FoldResult:
@@ -195,7 +213,7 @@ def run_folds(
             result = remote[place] if cluster else _run_task(data, tasks[place])
         finished[method.name] = (*finished.get(method.name, ()), result)
         setup = Trial.of(data, method, splits[fold], settings).setup
-        yield Result(method, setup.pick(parameters_of(method)), rule_text(setup), finished[method.name])
+        yield Result(method, setup.pick(parameters_of(method)), rule_text(setup), finished[method.name], data)
 
 
 def _run_task(data: Dataset, task: tuple[Method, Split, Settings, int]) -> FoldResult:
@@ -230,7 +248,7 @@ def evaluate(
     split_column: str | None = None,
     scheduler: str | None = None,
     **values: Value,
-) -> list[Result]:
+) -> Results:
     """Measure methods on the same splits: by cross-validation, or on one split of your own.
 
     Args:
@@ -265,7 +283,7 @@ def evaluate(
     for note in notes:
         warnings.warn(note, Notice, stacklevel=2)
     with connected(scheduler, data) if scheduler else nullcontext() as cluster:
-        return latest(run_folds(data, chosen, given, split=own_split, cluster=cluster))
+        return Results(latest(run_folds(data, chosen, given, split=own_split, cluster=cluster)))
 
 
 def cross_validate(data: Dataset, method: Method, settings: Settings, cluster: Cluster | None = None) -> Result:

@@ -1,11 +1,16 @@
 """Results as tables: numbers for programs, text for people, LaTeX for papers."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable
+from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from mlviz.evaluation.experiments import Result
 from mlviz.evaluation.metrics import METRICS, Metric
+
+if TYPE_CHECKING:
+    from mlviz.evaluation.experiments import Result
 
 
 def results_table(results: Iterable[Result]) -> pd.DataFrame:

@@ -18,10 +18,10 @@ def commonest_labels(data: Dataset) -> tuple[Ints, list[str]]:
     return labels, [data.label_names[label] for label in labels]
 
 
-def label_counts(data: Dataset) -> go.Figure:
-    (labels, names), palette = commonest_labels(data), Palette.of_labels(data)
+def label_counts(data: Dataset, title: str = "Known nodes", colors_of: Dataset | None = None) -> go.Figure:
+    (labels, names), palette = commonest_labels(data), Palette.of_labels(colors_of or data)
     counts = np.rint(data.label_frequencies[labels] * data.known.sum())
-    figure = bars(names, counts, "Known nodes", [palette.color(label) for label in labels])
+    figure = bars(names, counts, title, [palette.color(label) for label in labels])
     figure.update_traces(text=[f"{count:,.0f}" for count in counts], textposition="outside", cliponaxis=False)
     return figure.update_layout(margin_r=40)
 

@@ -16,7 +16,7 @@ from mlviz.figures.wire import Bulk
 from mlviz.graph.layout import on_map
 from mlviz.graph.links import degrees
 from mlviz.graph.subgraph import Subgraph
-from mlviz.prediction.predict import label_lists
+from mlviz.core.dataset import label_lists
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,8 @@
 """A sweep as a curve or a heat map. Each clickable point carries its place in `Sweep.points`."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from itertools import product
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -10,8 +12,10 @@ from mlviz.core.parameters import Value
 from mlviz.evaluation.metrics import Metric
 from mlviz.evaluation.settings import PARAMETERS
 from mlviz.figures.charts import Series, heat_map, lines, mark_x
-from mlviz.figures.palette import method_styles
+from mlviz.figures.palette import ACCENT, LineStyle, method_styles
 from mlviz.tuning.sweeps import Point, Sweep
+
+Axes: TypeAlias = Mapping[str, Sequence[Value]]
 
 
 def value_axis(values: Sequence[Value]) -> dict[str, object]:
@@ -25,19 +29,37 @@ def value_axis(values: Sequence[Value]) -> dict[str, object]:
 def sweep_figure(
     sweep: Sweep, grid: pd.DataFrame, metric: Metric, current: Point | None, height: int = 420
 ) -> go.Figure:
-    place = {point: index for index, point in enumerate(sweep.points)}
-    places = [place[point] for point in grid[list(sweep.axes)].itertuples(index=False, name=None)]
-    draw = _curve if len(sweep.axes) == 1 else _heat_map
-    figure = draw(sweep, grid.assign(place=places), metric, current)
+    (style,) = method_styles([sweep.method.name]).values()
+    return _figure(sweep.axes, grid, metric, current, style, height)
+
+
+def grid_figure(grid: pd.DataFrame, names: Sequence[str], metric: Metric) -> go.Figure:
+    """From a sweep's summary alone, where `names` are the swept columns."""
+    axes = {name: sorted(set(grid[name].tolist())) for name in names}
+    return _figure(axes, grid.sort_values(list(names)), metric, None, LineStyle(ACCENT, "solid", "circle"), 420)
+
+
+def _figure(
+    axes: Axes, grid: pd.DataFrame, metric: Metric, current: Point | None, style: LineStyle, height: int
+) -> go.Figure:
+    place = {point: index for index, point in enumerate(product(*axes.values()))}
+    grid = grid.assign(place=[place[point] for point in grid[list(axes)].itertuples(index=False, name=None)])
+    if len(axes) == 1:
+        figure = _curve(axes, grid, metric, current, style)
+    else:
+        figure = _heat_map(axes, grid, metric, place.get(current or ()))
     # However far the pointer is from the nearest point, a click goes to it.
     return figure.update_layout(height=height, showlegend=False, hoverdistance=-1)
 
 
-def _curve(sweep: Sweep, grid: pd.DataFrame, metric: Metric, current: Point | None) -> go.Figure:
-    ((name, values),) = sweep.axes.items()
-    (style,) = method_styles([sweep.method.name]).values()
+def _title(name: str) -> str:
+    return PARAMETERS[name].title if name in PARAMETERS else name
+
+
+def _curve(axes: Axes, grid: pd.DataFrame, metric: Metric, current: Point | None, style: LineStyle) -> go.Figure:
+    ((name, values),) = axes.items()
     series = Series(metric.title, grid[name], grid[metric.name], style, grid[f"{metric.name}_std"])
-    figure = lines([series], PARAMETERS[name].title, metric.heading, xaxis=value_axis(values), hovermode="x")
+    figure = lines([series], _title(name), metric.heading, xaxis=value_axis(values), hovermode="x")
     steady = {"unselected_marker_opacity": 1, "line_dash": "solid", "marker_size": 10}
     figure.update_traces(
         customdata=grid["place"].tolist(), hovertemplate="%{y:.4f}<extra></extra>", selector=1, **steady
@@ -48,14 +70,14 @@ def _curve(sweep: Sweep, grid: pd.DataFrame, metric: Metric, current: Point | No
     return mark_x(figure, current[0], "now") if within else figure
 
 
-def _heat_map(sweep: Sweep, grid: pd.DataFrame, metric: Metric, current: Point | None) -> go.Figure:
-    (x_name, x_values), (y_name, y_values) = sweep.axes.items()
-    places = np.arange(len(sweep.points))
+def _heat_map(axes: Axes, grid: pd.DataFrame, metric: Metric, current_place: int | None) -> go.Figure:
+    (x_name, x_values), (y_name, y_values) = axes.items()
+    places = np.arange(len(x_values) * len(y_values))
     columns, rows = np.divmod(places, len(y_values))
     cells = np.full((len(y_values), len(x_values)), np.nan)
     cells[rows, columns] = grid.set_index("place")[metric.name].reindex(places)
     x_texts, y_texts = (
-        [value if isinstance(value, str) else f"{value:g}" for value in values] for values in sweep.axes.values()
+        [value if isinstance(value, str) else f"{value:g}" for value in values] for values in axes.values()
     )
     figure = heat_map(cells, x_texts, y_texts, metric.heading, ".3f", reversescale=not metric.higher_is_better)
     figure.update_traces(hovertemplate=None, hoverinfo="skip")
@@ -72,13 +94,13 @@ def _heat_map(sweep: Sweep, grid: pd.DataFrame, metric: Metric, current: Point |
         ],
         hoverinfo="text",
     )
-    if current and current in sweep.points:
-        x, y = divmod(sweep.points.index(current), len(y_values))
+    if current_place is not None:
+        x, y = divmod(current_place, len(y_values))
         figure.add_shape(
             type="rect", x0=x - 0.5, x1=x + 0.5, y0=y - 0.5, y1=y + 0.5, line={"color": "#D55E00", "width": 3}
         )
     return figure.update_layout(
-        xaxis={"title_text": PARAMETERS[x_name].title, "range": [-0.5, len(x_values) - 0.5]},
-        yaxis={"title_text": PARAMETERS[y_name].title, "range": [-0.5, len(y_values) - 0.5]},
+        xaxis={"title_text": _title(x_name), "range": [-0.5, len(x_values) - 0.5]},
+        yaxis={"title_text": _title(y_name), "range": [-0.5, len(y_values) - 0.5]},
         hovermode="closest",
     )

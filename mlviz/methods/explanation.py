@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from mlviz.core.arrays import Bools, Floats, Ints, normalize_rows
+from mlviz.core.dataset import Dataset
 
 
 @dataclass(frozen=True)
@@ -101,6 +102,16 @@ class Explanation:
     evidence: Sequence[Evidence] = ()
     """The words, columns and nodes behind the scores, where the method can name them."""
 
+    def with_voters_as_evidence(self, data: Dataset) -> "Explanation":
+        if self.evidence or not self.voters:
+            return self
+        noun = "neighbor" if data.is_network else "similar row"
+        evidence = [
+            Evidence(f"{'known' if data.known[voter] else 'predicted'} {noun}", data.names[voter], parts, voter)
+            for voter, parts in zip(self.voters.neighbors.tolist(), self.voters.parts, strict=True)
+        ]
+        return replace(self, evidence=evidence)
+
     def as_shares(self) -> "Explanation":
         """Carried on to probabilities that sum to 1, as single-label data gets."""
         if np.isclose(self.scores.sum(), 1, atol=5e-4):
@@ -108,4 +119,5 @@ class Explanation:
         shares = normalize_rows(self.scores)
         rows = [Line("Score", self.scores), Line("Probability", shares, strong=True)]
         sheet = Sheet("**Each node has one label,** so the scores are scaled to sum to 1.", "", rows)
-        return replace(self, scores=shares, sheets=[*self.sheets, sheet])
+        evidence = [replace(each, parts=each.parts / (self.scores.sum() or 1)) for each in self.evidence]
+        return replace(self, scores=shares, sheets=[*self.sheets, sheet], evidence=evidence)

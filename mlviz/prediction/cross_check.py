@@ -18,7 +18,8 @@ from mlviz.evaluation.settings import Settings
 from mlviz.evaluation.splits import make_splits
 from mlviz.methods.base import Method
 from mlviz.prediction.confidence import Precision, confidence, precision
-from mlviz.prediction.predict import CHECK_FOLDS, label_lists, node_columns
+from mlviz.core.dataset import label_lists, node_columns
+from mlviz.prediction.predict import CHECK_FOLDS
 
 RELIABILITY_BINS = 10
 FEW_KNOWN = 30

@@ -16,7 +16,8 @@ from mlviz.core.parameters import Value
 from mlviz.evaluation.settings import Settings
 from mlviz.io.exports.excel_files import table_xlsx
 from mlviz.io.roles.hand_over import ACCEPTED, STATUSES
-from mlviz.prediction.predict import DEFAULT_METHOD, node_columns, predict
+from mlviz.core.dataset import node_columns
+from mlviz.prediction.predict import DEFAULT_METHOD, predict
 from mlviz.prediction.review import Review
 from mlviz.projects.history import History
 from mlviz.projects.project import Project

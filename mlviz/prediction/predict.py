@@ -10,7 +10,10 @@ import pandas as pd
 
 from mlviz.core import progress
 from mlviz.core.arrays import Bools, Floats, Ints
-from mlviz.core.dataset import Dataset, require_dataset
+from mlviz.core.dataset import Dataset, label_lists, node_columns, require_dataset
+from mlviz.core.display import MOST_ROWS, table_html
+from mlviz.core.wording import counted
+from mlviz.prediction.node_explanation import NodeExplanation, explain_node, find_node
 from mlviz.core.errors import DataError
 from mlviz.core.parameters import Setup, Value
 from mlviz.evaluation.decisions import DECISION, Decision, decide
@@ -40,6 +43,16 @@ class Prediction:
     reached: Bools
     """False where no known node's label had a way to the node."""
 
+    def __repr__(self) -> str:
+        return f"<Prediction {self._caption}>"
+
+    def _repr_html_(self) -> str:
+        return table_html(self.table(self.unknown[:MOST_ROWS]), self._caption, len(self.unknown))
+
+    @property
+    def _caption(self) -> str:
+        return f"{self.method.title} on {self.data.name}: {counted(len(self.unknown), 'unknown node')}"
+
     @property
     def data(self) -> Dataset:
         return self.setup.data
@@ -64,6 +77,21 @@ class Prediction:
         }
         return pd.DataFrame(columns | {f"score:{name}": scores[:, i] for i, name in enumerate(data.label_names)})
 
+    def explain(self, node: str | int) -> NodeExplanation:
+        """What raised and lowered a node's scores.
+
+        Args:
+            node: An id or a name, as text; or a position, as a number.
+
+        >>> import mlviz
+        >>> karate = mlviz.load("karate")
+        >>> why = predict(karate.revealing(np.isin(karate.node_ids, ["1", "34"])), "wvrn").explain("12")
+        >>> why.table().loc[0, ["evidence", "kind"]].tolist()
+        ['1', 'known neighbor']
+        """
+        place = find_node(self.data, node)
+        return explain_node(self.method, self.setup, place, self.labels[place], self.scores[place])
+
     def next_to_label(self, count: int = 10) -> pd.DataFrame:
         """The unknown nodes whose labels would help most, with the reasons."""
         return next_to_label(self.setup, self.scores, count)
@@ -74,22 +102,6 @@ def next_to_label(setup: Setup, scores: Floats, count: int) -> pd.DataFrame:
     found, data = suggest(setup, scores, count), setup.data
     reasons = {"uncertainty": found.uncertainty, "reach": found.reach, "unreached": found.unreached}
     return pd.DataFrame(node_columns(data, found.nodes) | reasons, index=found.nodes)
-
-
-def node_columns(data: Dataset, nodes: Ints) -> dict[str, Any]:
-    """The id, and the name where the dataset has names."""
-    sources = {"node": data.node_ids, "name": data.node_names}
-    return {column: [texts[node] for node in nodes] for column, texts in sources.items() if texts}
-
-
-def label_lists(data: Dataset, labels: Bools, scores: Floats | None = None, separator: str = ", ") -> list[str]:
-    """Each row's label names as one text, by falling score if scores are given."""
-    rows, columns = np.nonzero(labels)
-    if scores is not None:
-        columns = columns[np.lexsort((-scores[rows, columns], rows))]
-    names = [data.label_names[column] for column in columns]
-    ends = np.cumsum(labels.sum(axis=1)).tolist()
-    return [separator.join(names[start:end]) for start, end in zip([0, *ends], ends, strict=False)]
 
 
 def predict(

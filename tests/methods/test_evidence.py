@@ -8,7 +8,7 @@ import pytest
 
 import mlviz
 from mlviz.core.parameters import Setup
-from mlviz.figures.evidence import evidence_html
+from mlviz.prediction.evidence_html import evidence_html
 from mlviz.methods import running
 from mlviz.methods.registry import METHODS
 

@@ -16,7 +16,7 @@ from mlviz.figures.palette import Palette
 from mlviz.graph.links import neighbors
 from mlviz.methods import running
 from mlviz.methods.base import Method
-from mlviz.prediction.predict import label_lists
+from mlviz.core.dataset import label_lists
 from mlviz.ui.shared import controls
 from mlviz.ui.shared.state import remember, remembered_number
 from mlviz.ui.shared.text import chips, label_cell, name_heading, plain, row, table, tag

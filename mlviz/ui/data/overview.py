@@ -12,7 +12,7 @@ from mlviz.figures import data_charts as charts
 from mlviz.figures.charts import histogram
 from mlviz.graph.profile import Profile
 from mlviz.methods import inputs
-from mlviz.prediction.predict import label_lists, node_columns
+from mlviz.core.dataset import label_lists, node_columns
 from mlviz.ui.shared.node_choice import matching_nodes, search_box
 from mlviz.ui.shared.state import session
 from mlviz.ui.shared.text import name_heading, plain, tag

@@ -9,7 +9,8 @@ import numpy as np
 from mlviz.core.arrays import Floats, Ints
 from mlviz.core.wording import counted
 from mlviz.evaluation.decisions import UNREACHED, gives_classes
-from mlviz.figures.evidence import evidence_html
+from mlviz.prediction.node_explanation import explanation_of
+from mlviz.prediction.evidence_html import evidence_html
 from mlviz.figures.palette import OTHER, Palette
 from mlviz.methods import inputs, running
 from mlviz.methods.explanation import Evidence, Explanation
@@ -53,16 +54,7 @@ class Card:
     def explanation(self) -> Explanation | None:
         if not (self.opinion and self.opinion.is_reached):
             return None
-        setup = self.opinion.setup
-        found = running.explain(self.training.method, setup, self.node)
-        if found and found.voters and not found.evidence:
-            known, names = setup.data.known, setup.data.names
-            evidence = [
-                Evidence("known" if known[voter] else "predicted", names[voter], parts, voter)
-                for voter, parts in zip(found.voters.neighbors.tolist(), found.voters.parts, strict=True)
-            ]
-            found = replace(found, evidence=evidence)
-        return found.as_shares() if found and gives_classes(setup) else found
+        return explanation_of(self.training.method, self.opinion.setup, self.node)
 
     @cached_property
     def _current(self) -> tuple[str, ...] | None:

@@ -10,7 +10,7 @@ from mlviz.core.arrays import Floats, Ints
 from mlviz.core.dataset import Dataset
 from mlviz.core.wording import counted
 from mlviz.figures.palette import Palette
-from mlviz.prediction.predict import label_lists
+from mlviz.core.dataset import label_lists
 from mlviz.ui.shared.text import chip, row, table, tag
 
 MOST_BARS = 6

@@ -36,8 +36,7 @@ def evidence_html(explanation: Explanation, label: int, label_name: str, most_ro
     rows.append(f"<small>{rest}</small><span></span><span>{_signed(score - sum(e.parts[label] for e in shown))}</span>")
     heading = f"<p><b>{escape(label_name)}</b> scores <b>{score:.3f}</b></p>"
     body = heading + "".join(_marked_texts(evidence, label)) + f'<div class="parts">{"".join(rows)}</div>'
-    # The last two classes keep Jupyter from reading dollar signs as mathematics.
-    return f'{STYLE}<div class="evidence tex2jax_ignore mathjax_ignore">{body}</div>'
+    return f'{STYLE}<div class="evidence">{body}</div>'
 
 
 def _bar(evidence: Evidence, part: float, largest: float) -> str:

@@ -1,0 +1,1 @@
+"""Pictures and charts for notebooks, which need no server."""

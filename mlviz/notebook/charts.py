@@ -1,0 +1,46 @@
+"""The dashboard's chart for whatever the library returns."""
+
+from collections.abc import Sequence
+
+import pandas as pd
+import plotly.graph_objects as go
+
+from mlviz.core.dataset import Dataset
+from mlviz.core.errors import DataError
+from mlviz.evaluation.experiments import Result
+from mlviz.evaluation.metrics import find_metric
+from mlviz.figures import data_charts, result_charts
+from mlviz.figures.sweep_charts import grid_figure
+from mlviz.notebook.pictures import as_results
+from mlviz.prediction.predict import Prediction
+
+
+def chart(
+    subject: Dataset | Result | Sequence[Result] | pd.DataFrame | Prediction, metric: str = "micro_f1"
+) -> go.Figure:
+    """A Plotly figure.
+
+    Args:
+        subject: A dataset, for its labels' counts; results, for their means, along the labeled fraction if that
+            varies; the table of `mlviz.sweep`, for a curve or a heat map; or a prediction, for the labels it gave.
+        metric: What results and sweeps are measured by.
+
+    >>> import mlviz
+    >>> chart(mlviz.evaluate(mlviz.load("karate"), "wvrn,prior"), "accuracy").data[0].x
+    ('wvRN', 'Prior')
+    """
+    if isinstance(subject, Dataset):
+        return data_charts.label_counts(subject)
+    if isinstance(subject, Prediction):
+        predicted = subject.data.with_labels(subject.labels, ~subject.data.known)
+        return data_charts.label_counts(predicted, "Predicted nodes", colors_of=subject.data)
+    measure = find_metric(metric)
+    if isinstance(subject, pd.DataFrame):
+        names = list(subject.columns)
+        if "folds" not in names[1:3] or not {measure.name, f"{measure.name}_std"} <= set(names) or subject.empty:
+            raise DataError("Of tables, only one from mlviz.sweep has a chart, with its columns as they came.")
+        return grid_figure(subject, names[: names.index("folds")], measure)
+    results = as_results(subject)
+    if len({result.settings["labeled"] for result in results}) > 1:
+        return result_charts.by_labeled_fraction(results, measure)
+    return result_charts.means(results, measure)

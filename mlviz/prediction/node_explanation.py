@@ -1,0 +1,115 @@
+"""One node's explanation with the names that go with it: as data, and as a notebook shows it."""
+
+from dataclasses import dataclass
+from html import escape
+from numbers import Integral
+
+import numpy as np
+import pandas as pd
+
+from mlviz.core.arrays import Bools, Floats
+from mlviz.core.dataset import Dataset
+from mlviz.core.display import NO_MATHEMATICS, table_html
+from mlviz.core.errors import DataError
+from mlviz.core.parameters import Setup
+from mlviz.evaluation.decisions import gives_classes
+from mlviz.methods import running
+from mlviz.methods.base import Method
+from mlviz.methods.explanation import Explanation, Line, Sheet
+from mlviz.prediction.evidence_html import evidence_html
+
+MOST_LABELS, MOST_TERMS = 5, 20
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class NodeExplanation(Explanation):
+    """What `Prediction.explain` gives."""
+
+    data: Dataset
+    node: int
+    labels: Bools
+    """What was predicted."""
+    remark: str = ""
+    """Why there is no evidence, if there is none."""
+
+    def table(self) -> pd.DataFrame:
+        """A row for each piece of evidence, the weightiest first, and one for all else.
+
+        Each label has a column `score:LABEL`, which adds up to its score.
+        """
+        evidence = sorted(self.evidence, key=lambda each: -np.abs(each.parts).max())
+        parts = np.array([*(each.parts for each in evidence), self.scores - sum(each.parts for each in evidence)])
+        columns = {
+            "evidence": [*(each.name for each in evidence), "all else"],
+            "kind": [*(each.kind for each in evidence), "rest"],
+        }
+        return pd.DataFrame(columns | {f"score:{name}": parts[:, i] for i, name in enumerate(self.data.label_names)})
+
+    def __repr__(self) -> str:
+        return f"<Explanation of {self._heading}>"
+
+    def _repr_html_(self) -> str:
+        best = np.lexsort((-self.scores, ~self.labels))[: min(self.labels.sum() + 1, MOST_LABELS)].tolist()
+        if self.evidence:
+            parts = [evidence_html(self, label, self.data.label_names[label]) for label in best]
+        else:
+            parts = [self._sheet_html(sheet, best) for sheet in self.sheets]
+        heading = f"<p><b>{escape(self._heading)}</b> {escape(self.remark)}</p>"
+        return f'<div class="{NO_MATHEMATICS}">{heading}{"".join(parts)}</div>'
+
+    @property
+    def _heading(self) -> str:
+        labels = [self.data.label_names[label] for label in np.flatnonzero(self.labels)]
+        return f"{self.data.names[self.node]}: {', '.join(labels) or 'no label'}"
+
+    def _sheet_html(self, sheet: Sheet, labels: list[int]) -> str:
+        rows = []
+        for entry in sheet.rows:
+            if isinstance(entry, Line):
+                rows.append([entry.heading, *entry.values[labels]])
+                continue
+            names = entry.headings if entry.nodes is None else [self.data.names[node] for node in entry.nodes]
+            order = np.argsort(-np.abs(entry.values).sum(axis=1), kind="stable")
+            rows += [[names[term], *entry.values[term, labels]] for term in order[:MOST_TERMS]]
+            if len(rest := order[MOST_TERMS:]):
+                rows.append([f"Other {entry.noun}, summed", *entry.values[rest].sum(axis=0)[labels]])
+        columns = [sheet.heading, *(self.data.label_names[label] for label in labels)]
+        return table_html(pd.DataFrame(rows, columns=columns), sheet.text.replace("**", ""))
+
+
+def explanation_of(method: Method, setup: Setup, node: int) -> Explanation | None:
+    """Carried on to the scores that a prediction shows, with the nodes that spoke as evidence where there is no other."""
+    if not (found := running.explain(method, setup, node)):
+        return None
+    found = found.with_voters_as_evidence(setup.data)
+    return found.as_shares() if gives_classes(setup) and found.scores.any() else found
+
+
+def explain_node(method: Method, setup: Setup, node: int, labels: Bools, scores: Floats) -> NodeExplanation:
+    found = None
+    if setup.data.known[node]:
+        remark = "This node is known, so its labels are given and not predicted."
+    elif not (found := explanation_of(method, setup, node)):
+        remark = f"{method.title} does not show its evidence."
+    elif not found.scores.any():
+        found, remark = None, "No evidence reaches this node."
+    else:
+        remark = ""
+    fields = vars(found or Explanation(scores, []))
+    return NodeExplanation(**fields, data=setup.data, node=node, labels=labels, remark=remark)
+
+
+def find_node(data: Dataset, node: str | int) -> int:
+    if isinstance(node, Integral):
+        if not 0 <= int(node) < data.n_nodes:
+            raise DataError(f"Positions run from 0 to {data.n_nodes - 1:,}, not to {node}. Give an id as text.")
+        return int(node)
+    if node in data.node_ids:
+        return data.node_ids.index(node)
+    places = [place for place, name in enumerate(data.names) if name == node]
+    if len(places) > 1:
+        ids = ", ".join(repr(data.node_ids[place]) for place in places[:5])
+        raise DataError(f"Several nodes are called {node!r}. Give one's id, such as {ids}.")
+    if not places:
+        raise DataError(f"No node has the id or the name {node!r}.")
+    return places[0]
