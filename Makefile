@@ -21,7 +21,7 @@ lint: .venv/installed-test .venv/js
 docs: .venv/installed-docs
 	$(BIN)/pdoc --docformat google --no-show-source --output-directory build/reference mlviz mlviz.io mlviz.methods.inputs
 
-# `make bench ONLY="latency scale"` runs some of them.
+# `make bench ONLY="drag scale"` runs some of them.
 bench: .venv/installed-bench
 	$(BIN)/python -m benchmarks $(ONLY)
 

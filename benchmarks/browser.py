@@ -46,9 +46,9 @@ class Server:
 
 @contextmanager
 def server(
-    command: Sequence[str] = (*STREAMLIT, "app.py"), folder: Path = ROOT, headless: bool = True
+    command: Sequence[str] = (*STREAMLIT, "app.py"), folder: Path = ROOT, headless: bool = True, port: int = 0
 ) -> Iterator[Server]:
-    with socket.create_server(("127.0.0.1", 0)) as free:
+    with socket.create_server(("127.0.0.1", port)) as free:
         port = free.getsockname()[1]
     environment = (
         os.environ | {"STREAMLIT_SERVER_PORT": str(port)} | ({"STREAMLIT_SERVER_HEADLESS": "true"} if headless else {})
@@ -106,7 +106,7 @@ def settle(page: Page, milliseconds: int = 500) -> Page:
     page.wait_for_function(
         """quiet => {
             const state = document.querySelector("[data-testid=stApp]")?.dataset.testScriptState;
-            const players = [...document.querySelectorAll(".mlviz_graph_player")];
+            const players = [...document.querySelectorAll("[class*='_player '] .stBidiComponentIsolated")];
             const pending = document.querySelector("[data-testid=stSkeleton]")
                 || players.some((host) => !host.shadowRoot?.querySelector(".player[data-step]"));
             if (state !== "notRunning" || pending) window.busyAt = performance.now();
@@ -116,6 +116,12 @@ def settle(page: Page, milliseconds: int = 500) -> Page:
         polling=25,
     )
     return page
+
+
+def whole_network(page: Page) -> Page:
+    """Wait until no sample stands in for it."""
+    page.locator(".extent").filter(has_text="All").wait_for()
+    return settle(page)
 
 
 def control(page: Page, key: str) -> Locator:

@@ -56,6 +56,25 @@ def upload(page, key, path):
     return settle(page, 1000)
 
 
+def offer(page, links, labels=None):
+    upload(switch(page, "source", "Upload"), "upload_source", links)
+    return upload(page, "upload_labels", labels) if labels else page
+
+
+def name_shown(page):
+    return page.locator(".mlviz-name").first.inner_text()
+
+
+def at_desk(page, keys):
+    """Press the keys, the last of which brings another node. Return the name of the one that was there."""
+    before = name_shown(page)
+    for key in keys.split():
+        page.keyboard.press(key)
+    expect(page.locator(".desk .mlviz-name")).not_to_have_text(before)
+    settle(page, 200)
+    return before
+
+
 def cells(page, table):
     """One of the dashboard's own tables, as a row heading's list of cells."""
     rows = page.locator(f"table.{table} tr").evaluate_all("rows => rows.map(r => [...r.cells].map(c => c.textContent))")

@@ -6,21 +6,9 @@ from playwright.sync_api import expect
 
 import mlviz
 from benchmarks.browser import control, settle
-from mlviz.core.locations import DATA_FOLDER
-from tests.browser.actions import Graph, cells, download, enter, go_to, press, switch, unfold, upload
+from tests.browser.actions import Graph, cells, download, enter, go_to, name_shown, offer, press, switch, unfold, upload
 
 INPUTS = Path(__file__).parents[1] / "fixtures" / "inputs"
-EXAMPLES = DATA_FOLDER / "examples"
-COAUTHORS = EXAMPLES / "coauthors-links.csv", EXAMPLES / "coauthors-labels.csv"
-
-
-def offer(page, links, labels=None):
-    upload(switch(page, "source", "Upload"), "upload_source", links)
-    return upload(page, "upload_labels", labels) if labels else page
-
-
-def name_shown(page):
-    return page.locator(".mlviz-name").first.inner_text()
 
 
 def test_an_upload_is_previewed_corrected_and_seen_by_nobody_else(visit):

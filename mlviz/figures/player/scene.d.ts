@@ -14,6 +14,8 @@ interface Scene {
   directory?: string[] | null;
   /** The parameters whose moves the page shows without a rerun. */
   previewed?: string[];
+  /** When the slider was moved to the values behind this scene. The benchmarks read it. */
+  movedAt?: number;
   sketch?: Sketch;
   mostNodes?: number;
 }

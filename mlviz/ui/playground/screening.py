@@ -76,7 +76,7 @@ class Screening:
 
         with progress.listening(listener):
             for topics in self._publications({method: self._reel(method, settings) for method in self.methods}, turn):
-                turn.publish(topics)
+                turn.publish(topics | {PLAYER: topics[PLAYER] | {"movedAt": turn.at}})
 
     def _publications(self, reels: Mapping[Method, Reel], turn: Turn) -> Iterator[dict[str, Any]]:
         subject = self.subgraph.cache_key, tuple(self.drawn)
