@@ -13,7 +13,8 @@ ROUNDS, SECONDS = 3, 2.5
 
 # Moves the thumb 30 times a second, and gives the age of each new value when the frame that shows it is done.
 DRAG = """async (thumb, seconds) => {
-  const root = document.querySelector(".st-key-graph_player .stBidiComponentIsolated")?.shadowRoot.querySelector(".player");
+  const host = document.querySelector(".st-key-graph_player .stBidiComponentIsolated");
+  const root = host?.shadowRoot.querySelector(".player");
   const now = () => performance.timeOrigin + performance.now();
   const [start, lags, stop] = [now(), [], new AbortController()];
   let shown = start;

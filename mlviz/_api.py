@@ -24,14 +24,14 @@ from mlviz.methods.tabular.iblr import IBLR
 from mlviz.methods.tabular.mlknn import MLKNN
 from mlviz.notebook.charts import chart
 from mlviz.notebook.pictures import Picture, show
-from mlviz.prediction.node_explanation import NodeExplanation
 from mlviz.prediction.hand_over import hand_over
+from mlviz.prediction.node_explanation import NodeExplanation
 from mlviz.prediction.predict import Prediction, predict
 from mlviz.projects.project import Project
 from mlviz.tuning.search import Tuned, sweep, tune
 
 __all__ = [
-    "IBLR", "chart", "show", "Picture", "NodeExplanation", "Results",
+    "IBLR",
     "MLKNN",
     "SCRN",
     "AdaptiveNeighborhood",
@@ -45,14 +45,17 @@ __all__ = [
     "FoldResult",
     "Line",
     "Method",
+    "NodeExplanation",
     "Notice",
     "Parameter",
+    "Picture",
     "Prediction",
     "Project",
     "Question",
     "QuestionWarning",
     "Reproduction",
     "Result",
+    "Results",
     "SavedSettings",
     "Settings",
     "Setup",
@@ -61,6 +64,7 @@ __all__ = [
     "Terms",
     "Tuned",
     "WvRN",
+    "chart",
     "check_method",
     "evaluate",
     "generate",
@@ -71,6 +75,7 @@ __all__ = [
     "register",
     "reproduce",
     "results_table",
+    "show",
     "sweep",
     "tune",
 ]

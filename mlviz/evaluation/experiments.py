@@ -15,7 +15,6 @@ from mlviz.core import progress
 from mlviz.core.arrays import Bools, Floats, Ints
 from mlviz.core.dataset import Dataset, require_dataset
 from mlviz.core.display import table_html
-from mlviz.evaluation.tables import readable_table, results_table
 from mlviz.core.errors import Notice
 from mlviz.core.parameters import Setup, Value
 from mlviz.core.wording import counted
@@ -28,6 +27,7 @@ from mlviz.evaluation.metrics import METRICS, Tally, find_metric, measure, talli
 from mlviz.evaluation.noise import N_PARTS, Parts
 from mlviz.evaluation.settings import Settings, as_settings, parameters_of
 from mlviz.evaluation.splits import FOLDS, Split, make_splits
+from mlviz.evaluation.tables import readable_table, results_table
 from mlviz.methods import running
 from mlviz.methods.base import Method
 

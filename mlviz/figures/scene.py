@@ -8,7 +8,7 @@ import numpy as np
 
 from mlviz.core.arrays import Bools, Floats
 from mlviz.core.cache import cached
-from mlviz.core.dataset import Dataset
+from mlviz.core.dataset import Dataset, label_lists
 from mlviz.datasets.builtin import coastlines
 from mlviz.figures.frames import Frame, fingerprints
 from mlviz.figures.palette import Palette
@@ -16,7 +16,6 @@ from mlviz.figures.wire import Bulk
 from mlviz.graph.layout import on_map
 from mlviz.graph.links import degrees
 from mlviz.graph.subgraph import Subgraph
-from mlviz.core.dataset import label_lists
 
 
 @dataclass(frozen=True)

@@ -8,12 +8,11 @@ from typing import Any
 
 import numpy as np
 
+from mlviz.core.arrays import as_csr
 from mlviz.core.dataset import Dataset
 from mlviz.core.errors import DataError
 from mlviz.core.parameters import Setup, Value
 from mlviz.datasets.pictured import MOST_AT_ONCE, pictured, pictured_whole
-from mlviz.core.arrays import as_csr
-from mlviz.graph.whole_layout import whole_layout
 from mlviz.evaluation.experiments import Result, Trial
 from mlviz.evaluation.method_choice import as_methods
 from mlviz.evaluation.playback import single_trial
@@ -25,6 +24,7 @@ from mlviz.figures.reel import Drawing, Reel
 from mlviz.figures.scene import Panel, Scene
 from mlviz.graph.sampling import snowball
 from mlviz.graph.subgraph import Subgraph
+from mlviz.graph.whole_layout import whole_layout
 from mlviz.io.exports.saving import write_whole
 from mlviz.methods import inputs
 from mlviz.prediction.predict import Prediction
@@ -44,7 +44,9 @@ class Picture:
     def _repr_html_(self) -> str:
         page, title = escape(offline_page(self.scene, self.title).decode()), escape(self.title)
         look = f"width: 100%; height: {self.height}px; border: 0"
-        return f'<iframe title="{title}" style="{look}" sandbox="allow-scripts allow-downloads" srcdoc="{page}"></iframe>'
+        return (
+            f'<iframe title="{title}" style="{look}" sandbox="allow-scripts allow-downloads" srcdoc="{page}"></iframe>'
+        )
 
     def save(self, path: str | Path) -> None:
         """Write one HTML file, which plays without a server or a network."""
@@ -92,7 +94,7 @@ def show(
 
 
 def as_results(subject: object) -> list[Result]:
-    results = list(subject) if isinstance(subject, list | tuple) else [subject]
+    results: list[Any] = list(subject) if isinstance(subject, list | tuple) else [subject]
     if not (results and all(isinstance(each, Result) for each in results)):
         raise DataError(f"A dataset, results or a prediction is needed, not a {type(subject).__name__}.")
     return results

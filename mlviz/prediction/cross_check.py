@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from mlviz.core import progress
-from mlviz.core.dataset import Dataset
+from mlviz.core.dataset import Dataset, label_lists, node_columns
 from mlviz.core.parameters import Setup
 from mlviz.core.wording import counted
 from mlviz.evaluation.decisions import Decision, rule_text
@@ -18,7 +18,6 @@ from mlviz.evaluation.settings import Settings
 from mlviz.evaluation.splits import make_splits
 from mlviz.methods.base import Method
 from mlviz.prediction.confidence import Precision, confidence, precision
-from mlviz.core.dataset import label_lists, node_columns
 from mlviz.prediction.predict import CHECK_FOLDS
 
 RELIABILITY_BINS = 10

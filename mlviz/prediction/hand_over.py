@@ -10,13 +10,12 @@ import numpy as np
 import pandas as pd
 
 from mlviz import io
-from mlviz.core.dataset import Dataset, require_dataset
+from mlviz.core.dataset import Dataset, node_columns, require_dataset
 from mlviz.core.errors import DataError
 from mlviz.core.parameters import Value
 from mlviz.evaluation.settings import Settings
 from mlviz.io.exports.excel_files import table_xlsx
 from mlviz.io.roles.hand_over import ACCEPTED, STATUSES
-from mlviz.core.dataset import node_columns
 from mlviz.prediction.predict import DEFAULT_METHOD, predict
 from mlviz.prediction.review import Review
 from mlviz.projects.history import History

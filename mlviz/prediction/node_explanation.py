@@ -78,7 +78,7 @@ class NodeExplanation(Explanation):
 
 
 def explanation_of(method: Method, setup: Setup, node: int) -> Explanation | None:
-    """Carried on to the scores that a prediction shows, with the nodes that spoke as evidence where there is no other."""
+    """Carried on to the scores that a prediction shows, with the voters as evidence where there is no other."""
     if not (found := running.explain(method, setup, node)):
         return None
     found = found.with_voters_as_evidence(setup.data)

@@ -12,10 +12,9 @@ from mlviz.core import progress
 from mlviz.core.arrays import Bools, Floats, Ints
 from mlviz.core.dataset import Dataset, label_lists, node_columns, require_dataset
 from mlviz.core.display import MOST_ROWS, table_html
-from mlviz.core.wording import counted
-from mlviz.prediction.node_explanation import NodeExplanation, explain_node, find_node
 from mlviz.core.errors import DataError
 from mlviz.core.parameters import Setup, Value
+from mlviz.core.wording import counted
 from mlviz.evaluation.decisions import DECISION, Decision, decide
 from mlviz.evaluation.method_choice import as_method
 from mlviz.evaluation.settings import Settings, as_settings
@@ -25,6 +24,7 @@ from mlviz.methods import running
 from mlviz.methods.base import Method
 from mlviz.prediction.confidence import confidence
 from mlviz.prediction.next_labels import suggest
+from mlviz.prediction.node_explanation import NodeExplanation, explain_node, find_node
 
 DEFAULT_METHOD = "blend"
 CHECK_FOLDS = 5

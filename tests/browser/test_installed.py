@@ -35,7 +35,7 @@ def test_an_installed_copy_serves_its_own_pages_and_data(browser, tmp_path, monk
 
     with server([sys.executable, site / "bin" / "mlviz"], tmp_path) as installed:
         page = open_tab(browser, installed.url)
-        assert len(Graph(page).read("scene.names")) == 120
+        assert len(Graph(page).read("scene.atlas.names")) == 915
         assert not page.get_by_role("button", name="Deploy").count(), "the configuration did not ship"
         switch(go_to(page, "Data"), "source", "Upload")
         expect(page.get_by_role("button", name="coauthors-links.csv").first).to_be_visible()

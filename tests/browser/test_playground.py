@@ -136,7 +136,7 @@ def test_two_tabs_at_once_each_get_their_own_result(visit):
 def test_each_page_opens_cold_by_its_address(visit, name):
     page = visit("" if name == "playground" else f"{name}?data=airlines", width=1024, height=768, dark=True)
     expect(page).to_have_title(f"{PAGES[name]} · mlviz")
-    assert page.locator(".player, .js-plotly-plot").count()
+    assert page.locator(".player, .js-plotly-plot, .desk-card").count()
     assert not page.get_by_test_id("stAlertContentError").count()
     assert page.get_by_test_id("stMain").evaluate("main => main.scrollWidth <= main.clientWidth")
 
@@ -181,3 +181,15 @@ def test_a_picture_and_a_run_download_and_the_run_plays_offline(visit, tmp_path)
     graph.root.get_by_role("button", name="Play").click()
     expect(graph.root).to_have_attribute("data-step", "2")
     expect(graph.root).to_have_attribute("data-step", "10")
+
+
+def test_a_notebooks_picture_plays_without_a_server(visit, tmp_path):
+    picture = mlviz.show(mlviz.load("karate"), "scrn,wvrn", labeled=0.2)
+    cell = tmp_path / "cell.html"
+    cell.write_text(f"<meta charset=utf-8><h1>Notebook</h1>{picture._repr_html_()}", "utf-8")
+    page = visit("sandbox")
+    page.goto(cell.as_uri())
+    player = page.frame_locator("iframe").locator(".player")
+    expect(player).to_contain_text("Step 10 of 10")
+    player.get_by_role("button", name="Step back").click()
+    expect(player).to_contain_text("Step 9 of 10")

@@ -4,7 +4,7 @@ from playwright.sync_api import expect
 
 from benchmarks.browser import control, move_slider, settle
 from mlviz.ui.learn import LESSONS
-from tests.browser.actions import Graph, cells, press, select, switch, unfold
+from tests.browser.actions import Graph, cells, go_to, press, select, switch, unfold
 
 CONTROLS = [
     lambda page: move_slider(page, "lesson_homophily", 0),
@@ -82,3 +82,40 @@ def test_the_sandbox_resets_its_own_settings_only(visit):
 
 def test_a_damaged_link_says_so(visit):
     expect(visit("sandbox?sketch=0.0.1.0_40.4").get_by_text("The graph in this link is damaged")).to_be_visible()
+
+
+def test_a_drawing_comes_back_after_an_example_another_page_and_a_reload(visit):
+    page = press(visit("sandbox"), "Empty")
+    graph = Graph(page)
+    graph.press("Add node")
+    graph.click([0.5, 0.5])
+    go_to(go_to(press(page, "Chain"), "Learn"), "Sandbox").reload()
+    assert len(Graph(settle(page, 1500)).read("scene.sketch.nodes")) == 6
+    page.get_by_role("heading", level=1).click()
+    page.keyboard.press("Control+z")
+    assert Graph(settle(page)).read("scene.sketch") == {"nodes": [[50, 50, 0, 0]], "links": []}
+
+
+def test_the_tools_hold_still_and_the_keyboard_keeps_its_place(visit):
+    page = press(visit("sandbox"), "Empty")
+    graph = Graph(page)
+
+    def boxes():
+        return [part.bounding_box() for part in (graph.canvas, graph.root.get_by_role("button", name="Undo"))]
+
+    def with_tool(tool, keys):
+        graph.press(tool)
+        for key in keys.split():
+            graph.canvas.press(key)
+            settle(page, 300)
+        return graph.read("scene.sketch.nodes")
+
+    page.mouse.move(0, 0)
+    before = boxes()
+    first, (x, y, _, _) = with_tool("Add node", "Enter Enter")
+    assert with_tool("Hide", "Enter") == [first, [x, y, 0, 0]]
+    expect(graph.root.get_by_text("Node 2 has no label to hide")).to_be_visible()
+    with_tool("A", "Enter")
+    assert with_tool("Hide", "Enter Shift+ArrowLeft Shift+ArrowLeft") == [first, [x - 10, y, 1, 1]]
+    assert with_tool("B", "ArrowUp Enter") == [[*first[:2], 2, 0], [x - 10, y, 1, 1]]
+    assert boxes() == before

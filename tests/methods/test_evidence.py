@@ -8,9 +8,9 @@ import pytest
 
 import mlviz
 from mlviz.core.parameters import Setup
-from mlviz.prediction.evidence_html import evidence_html
 from mlviz.methods import running
 from mlviz.methods.registry import METHODS
+from mlviz.prediction.evidence_html import evidence_html
 
 TOPICS = {"sea": "whale reef tide harbor", "sky": "cloud comet storm orbit", "land": "field forest stone valley"}
 FILLERS = ["study", "report", "large", "small", "second", "early", "notes", "survey", "method", "paper"]

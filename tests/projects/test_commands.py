@@ -45,7 +45,7 @@ def test_a_projects_settings_count_only_when_asked_for(project, capsys):
 
 
 def test_serving_a_file_leads_to_the_same_project_and_a_shared_server_needs_the_key(project, capsys, monkeypatch):
-    monkeypatch.setattr(os, "execv", lambda *_: None)
+    monkeypatch.setattr("streamlit.web.cli.main", lambda *_, **__: None)
 
     def served(*words):
         monkeypatch.setattr(os, "environ", dict(os.environ, **{SERVED_VARIABLE: ""}))

@@ -6,8 +6,13 @@ import { clamp, element, part } from "./dom.js";
 /** @import { Viewport } from "./viewport.js" */
 
 const GRID = 100;
+const MOST_UNDOS = 200;
+/** Where the tab keeps the history, which so outlives a change of page and a reload. */
+const STORE = "mlviz-sandbox";
+/** With Shift, the arrows move a node. @type {Record<string, Point>} */
+const NUDGES = { ArrowLeft: [-0.05, 0], ArrowRight: [0.05, 0], ArrowUp: [0, 0.05], ArrowDown: [0, -0.05] };
 const TOOLS = [
-  ["move", "Move", "Drag a node, or click it to see its arithmetic."],
+  ["move", "Move", "Drag a node, or click it to see its arithmetic. Shift + arrows move the one pointed at."],
   ["add", "Add node", "Click an empty spot to add a node."],
   ["link", "Link", "Drag from one node to another, or click both, to link them or to remove their link."],
   ["erase", "Erase", "Click a node or a link to remove it."],
@@ -32,6 +37,7 @@ export class Editor {
   /** @param {Player} player */
   constructor(player) {
     this.player = player;
+    Object.assign(this, JSON.parse(sessionStorage.getItem(STORE) ?? "{}"));
     const labels = player.scene.entries.map(({ index, name }) => [
       `${index}`,
       name,
@@ -46,7 +52,7 @@ export class Editor {
       onclick: () => this.undo(),
     });
     part(player.root, ".tools").replaceChildren(...this.buttons, this.undoButton);
-    part(player.root, ".tools").hidden = false;
+    player.root.classList.add("editing");
     this.choose("move");
   }
 
@@ -54,6 +60,18 @@ export class Editor {
   choose(tool) {
     Object.assign(this, { tool, linkStart: -1 });
     for (const button of this.buttons) button.ariaPressed = `${button.value === tool}`;
+    this.say(this.buttons.find(({ value }) => value === tool)?.title ?? "");
+  }
+
+  /** @param {string} text */
+  say(text) {
+    part(this.player.root, ".hint").textContent = text;
+  }
+
+  keepHistory() {
+    this.history = this.history.slice(-MOST_UNDOS);
+    this.undoButton.disabled = !this.history.length;
+    sessionStorage.setItem(STORE, JSON.stringify({ text: this.text, history: this.history }));
   }
 
   /** Returns whether the scene is current. An answer to an earlier edit is not shown. @param {Scene} scene */
@@ -62,7 +80,7 @@ export class Editor {
     if (text !== this.text && this.sent.includes(text)) return false;
     if (this.text && text !== this.text) this.history.push(this.text);
     Object.assign(this, { text, sent: [] });
-    this.undoButton.disabled = !this.history.length;
+    this.keepHistory();
     return true;
   }
 
@@ -90,7 +108,7 @@ export class Editor {
   send(sketch) {
     this.sent.push(this.text);
     this.text = JSON.stringify(sketch);
-    this.undoButton.disabled = !this.history.length;
+    this.keepHistory();
     this.redraw(sketch);
     this.onSketch(sketch);
   }
@@ -113,7 +131,7 @@ export class Editor {
     const blank = { panels: scene.panels.map((panel) => ({ ...panel, frames: [] })), known: null };
     if (nodes.length !== network.count) this.linkStart = -1;
     player.show({ ...scene, atlas, ...(nodes.length === network.count ? {} : blank) });
-    player.hover(-1);
+    player.controls.showTip(-1, player.viewports()[0]);
   }
 
   /** @param {Press} press @param {Point} position */
@@ -137,11 +155,27 @@ export class Editor {
 
   /** @param {KeyboardEvent} event */
   onKey(event) {
-    const { hovered } = this.player;
-    if (event.key === "z" && (event.ctrlKey || event.metaKey)) this.undo();
-    else if (event.key !== "Enter") return false;
-    else return this.tool === "add" ? this.apply(-1, this.freeSpot()) : hovered >= 0 && this.apply(hovered);
+    const { player } = this;
+    const { hovered, network } = player;
+    if (event.shiftKey && NUDGES[event.key] && hovered >= 0) {
+      const [[x, y], [right, up]] = [network.position(hovered), NUDGES[event.key]];
+      this.edit(({ nodes }) => nodes[hovered].splice(0, 2, ...onGrid([x + right, y + up])));
+    } else if (event.key !== "Enter") return false;
+    else if (this.tool !== "add") return hovered >= 0 && this.apply(hovered);
+    else {
+      this.apply(-1, this.freeSpot());
+      player.hover(player.network.count - 1);
+    }
     return true;
+  }
+
+  /** Ctrl+Z counts anywhere on the page, except in a field with an undo of its own. @param {KeyboardEvent} event */
+  onPageKey(event) {
+    const [target] = event.composedPath();
+    const isTyping = target instanceof Element && target.matches("textarea, input:not([type=range], [type=radio])");
+    if (event.key.toLowerCase() !== "z" || !(event.ctrlKey || event.metaKey) || event.shiftKey || isTyping) return;
+    event.preventDefault();
+    this.undo();
   }
 
   /**
@@ -149,15 +183,15 @@ export class Editor {
    * @param {number} place @param {Point} position @param {number} tolerance
    */
   apply(place, position = [0, 0], tolerance = 0) {
-    const { tool } = this;
+    const { tool, linkStart } = this;
     if (tool === "move") return false;
+    this.choose(tool);
     if (place < 0) {
-      this.linkStart = -1;
       if (tool === "add") this.edit(({ nodes }) => nodes.push([...onGrid(position), 0, 0]));
       if (tool === "erase") this.eraseLinkAt(position, tolerance);
     } else if (tool === "link") {
-      if (this.linkStart >= 0) this.toggleLink(this.linkStart, place);
-      this.linkStart = this.linkStart < 0 ? place : -1;
+      if (linkStart >= 0) this.toggleLink(linkStart, place);
+      else this.linkStart = place;
     } else if (tool === "erase") {
       this.edit((sketch) => {
         sketch.nodes.splice(place, 1);
@@ -165,9 +199,11 @@ export class Editor {
         sketch.links = kept.map((ends) => ends.map((end) => (end > place ? end - 1 : end)));
       });
     } else if (tool !== "add") {
-      const [field, bit] = tool === "hide" ? [3, 1] : [2, 1 << Number(tool)];
       this.edit(({ nodes }) => {
-        nodes[place][field] ^= bit;
+        const node = nodes[place];
+        if (tool !== "hide") node[2] ^= 1 << Number(tool);
+        else if (!node[2]) this.say(`Node ${place + 1} has no label to hide. Give it one first.`);
+        node[3] = node[2] ? node[3] ^ Number(tool === "hide") : 0;
       });
     }
     this.player.draw();

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from mlviz.core.dataset import Dataset
+from mlviz.core.dataset import Dataset, label_lists
 from mlviz.core.parameters import Setup
 from mlviz.core.wording import counted
 from mlviz.evaluation.diagnosis import Diagnosis
@@ -16,7 +16,6 @@ from mlviz.figures.palette import Palette
 from mlviz.graph.links import neighbors
 from mlviz.methods import running
 from mlviz.methods.base import Method
-from mlviz.core.dataset import label_lists
 from mlviz.ui.shared import controls
 from mlviz.ui.shared.state import remember, remembered_number
 from mlviz.ui.shared.text import chips, label_cell, name_heading, plain, row, table, tag

@@ -5,14 +5,13 @@ import pandas as pd
 import streamlit as st
 
 from mlviz.core.cache import cached_on
-from mlviz.core.dataset import Dataset
+from mlviz.core.dataset import Dataset, label_lists, node_columns
 from mlviz.core.parameters import Setup
 from mlviz.core.wording import counted
 from mlviz.figures import data_charts as charts
 from mlviz.figures.charts import histogram
 from mlviz.graph.profile import Profile
 from mlviz.methods import inputs
-from mlviz.core.dataset import label_lists, node_columns
 from mlviz.ui.shared.node_choice import matching_nodes, search_box
 from mlviz.ui.shared.state import session
 from mlviz.ui.shared.text import name_heading, plain, tag

@@ -1,6 +1,6 @@
 """One node as the desk shows it. desk.js has the type of what `Card.as_json` gives."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
@@ -8,13 +8,13 @@ import numpy as np
 
 from mlviz.core.arrays import Floats, Ints
 from mlviz.core.wording import counted
-from mlviz.evaluation.decisions import UNREACHED, gives_classes
-from mlviz.prediction.node_explanation import explanation_of
-from mlviz.prediction.evidence_html import evidence_html
+from mlviz.evaluation.decisions import UNREACHED
 from mlviz.figures.palette import OTHER, Palette
-from mlviz.methods import inputs, running
-from mlviz.methods.explanation import Evidence, Explanation
+from mlviz.methods import inputs
+from mlviz.methods.explanation import Explanation
+from mlviz.prediction.evidence_html import evidence_html
 from mlviz.prediction.hand_over import feature_texts
+from mlviz.prediction.node_explanation import explanation_of
 from mlviz.prediction.review import Review
 from mlviz.prediction.training import Opinion, Training
 from mlviz.ui.shared.text import Html, tag

@@ -57,6 +57,7 @@ class Host {
     if (scene.sketch) {
       player.editor = new Editor(player);
       player.editor.onSketch = (sketch) => this.mount.setTriggerValue("sketch", sketch);
+      listenWhileShown(this.root, "keydown", (event) => player.editor?.onPageKey(event));
     }
     return Object.assign(this.root, { player }).player;
   }

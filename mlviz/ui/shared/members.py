@@ -7,10 +7,9 @@ import pandas as pd
 import streamlit as st
 
 from mlviz.core.arrays import Floats, Ints
-from mlviz.core.dataset import Dataset
+from mlviz.core.dataset import Dataset, label_lists
 from mlviz.core.wording import counted
 from mlviz.figures.palette import Palette
-from mlviz.core.dataset import label_lists
 from mlviz.ui.shared.text import chip, row, table, tag
 
 MOST_BARS = 6
