@@ -3,7 +3,7 @@
 import os
 import signal
 import sys
-from urllib.parse import urlparse
+from urllib.parse import parse_qs, urlparse
 
 import pytest
 from playwright.sync_api import expect
@@ -56,7 +56,8 @@ def test_a_reload_a_sleep_a_restart_and_a_kill_lose_nothing(browser, tmp_path, m
 def test_a_project_is_shared_by_its_address_alone_and_both_tabs_edits_count(visit):
     mine = go_to(press(offer(visit("data"), *COAUTHORS), "Use this data"), "Predict")
     expect(switch(visit("data"), "source", "Projects").get_by_text("No project yet")).to_be_visible()
-    expect(visit(mine.url[:-1]).get_by_text("No project has this address")).to_be_visible()
+    key = parse_qs(urlparse(mine.url).query)["project"][0]
+    expect(visit(mine.url.replace(key, key[:-1])).get_by_text("No project has this address")).to_be_visible()
     theirs = visit(mine.url)
     at_desk(theirs, "s")
     assert at_desk(theirs, "a") != at_desk(mine, "a")

@@ -20,7 +20,7 @@ from mlviz.ui.shared import controls
 from mlviz.ui.shared.state import remember, remembered_number
 from mlviz.ui.shared.text import chips, label_cell, name_heading, plain, row, table, tag
 from mlviz.ui.shared.widgets import show_chart
-from mlviz.ui.shared.worksheet import Worksheet, show_explanation
+from mlviz.ui.shared.worksheet import Worksheet, label_columns, show_explanation
 
 MOST_MISTAKES = 100
 MOST_NEIGHBORS = 8
@@ -120,7 +120,7 @@ def _opened(data: Dataset, result: Result, diagnosis: Diagnosis, place: int) -> 
                 show_explanation(explanation, data.names, palette, truth)
             else:
                 st.markdown(f"**{plain(method.title)}** gives no explanation, only its scores.")
-                sheet = Worksheet(palette, diagnosis.scores[place] + diagnosis.truth[place])
+                sheet = Worksheet(palette, label_columns(palette, diagnosis.scores[place], truth))
                 sheet.add("Score", diagnosis.scores[place], strong=True)
                 sheet.show("")
         with right:
