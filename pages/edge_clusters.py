@@ -4,6 +4,7 @@ import numpy as np
 import streamlit as st
 
 from mlviz.core.parameters import SEED
+from mlviz.core.wording import counted
 from mlviz.datasets.builtin import is_on_earth
 from mlviz.figures.cluster_names import cluster_names
 from mlviz.figures.graph_scenes import cluster_scene, with_true_causes
@@ -40,7 +41,7 @@ with picture:
 clustered = clustered_sample(current.setup, subgraph, count)
 clusters, names = clustered.drawn_clusters, cluster_names(data, clustered)
 palette = Palette.of_clusters(np.bincount(clusters, minlength=len(names)), [name.short for name in names])
-scene = cluster_scene(data, subgraph, clusters[None], f"Clusters of {len(clusters):,} links", palette)
+scene = cluster_scene(data, subgraph, clusters[None], f"Clusters of {counted(len(clusters), 'link')}", palette)
 with details:
     if data.link_labels is not None and len(clusters):
         causes = data.link_labels[subgraph.link_numbers(inputs.graph(current.setup))]

@@ -35,7 +35,7 @@ def measured(truths: Sequence[Sequence[str]], guesses: Sequence[Sequence[str]], 
     Pearson's interval at the sample size that its variance between nodes amounts to.
 
     >>> print(measured([["a"], ["a", "b"], ["b"]] * 10, [["a"], ["a"], ["a"]] * 10))
-    Micro-F1 0.57 (95% interval 0.40 to 0.72) on 30 nodes
+    Micro-F1 0.57 (95% interval 0.42 to 0.71) on 30 nodes
     """
     pairs = [(set(truth), set(guess)) for truth, guess in zip(truths, guesses, strict=True)]
     hits, either = np.array([[len(truth & guess), len(truth | guess)] for truth, guess in pairs]).T

@@ -60,7 +60,7 @@ def test_an_interrupted_comparison_goes_on_to_the_same_results(network):
 def test_a_playback_ends_on_the_metrics_of_evaluate(network, name):
     playback = play(single_trial(network, METHODS[name], Settings()), np.arange(network.n_nodes))
     (result,) = mlviz.evaluate(network, name, folds=1)
-    assert playback.metrics[-1] == {metric: result.mean(metric) for metric in LIVE_METRICS}
+    assert all(playback.metrics[-1][metric] == result.mean(metric) for metric in LIVE_METRICS)
     hidden = ~playback.known
     assert f1_score(network.labels[hidden], playback.labels[-1, hidden], average="micro") == pytest.approx(
         playback.metrics[-1]["micro_f1"]

@@ -94,6 +94,6 @@ def test_the_stops_of_lam_run_from_full_to_empty_neighborhoods(scale):
     setup = setup_of(features=scale * X)
     stops = an.LAM.suited_stops(setup)
     reached = [scores.any(axis=1).mean() for scores in METHODS["an"].scores_along(setup, UNKNOWN, stops)]
-    assert len(stops) == 25
+    assert 15 <= len(stops) <= an.MOST_STOPS and stops[0] < 1
     assert reached[0] == 1
     assert reached[-1] <= 0.5

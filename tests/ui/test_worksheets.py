@@ -58,7 +58,9 @@ def test_the_shown_arithmetic_gives_the_score(open_page, network, method, values
 
 @pytest.mark.parametrize("method", ["blend", "scrn", "wvrn", "an"])
 def test_the_parts_of_a_prediction_add_up(open_page, partly_known, method):
-    sheets = worksheets(open_page("predict", partly_known, {"predict_method": method}))
+    page = open_page("predict", partly_known, {"predict_method": method})
+    page.session_state["arithmetic"] = True
+    sheets = worksheets(page.run())
     assert sheets
     for *parts, (_, _, total) in sheets:
         assert_allclose(sum(numbers for _, _, numbers in parts), total, atol=ROUNDING)

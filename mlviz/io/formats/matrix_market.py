@@ -17,5 +17,5 @@ def load_matrix_market(reading: Reading, file: File) -> Any:
         n_rows, n_columns, n_entries, *_ = scipy.io.mminfo(io.BytesIO(content))
         limits.check("nodes", max(n_rows, n_columns), reading.name)
         if n_entries > 2 * len(content):
-            raise reading.refusal(f"the file is too short for the {n_entries:,} entries that it declares.")
+            raise reading.refusal(f"the file is too short for its declared number of entries, {n_entries:,}.")
         return scipy.io.mmread(io.BytesIO(content))

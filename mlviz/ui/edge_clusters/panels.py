@@ -53,7 +53,7 @@ def node_features(key: str, clustered: ClusteredSubgraph, palette: Palette) -> N
     shown = counts[:MOST_BARS]
     bar_table(heading, palette, clusters[:MOST_BARS], shown / counts[0], [f"{count:,.0f}" for count in shown])
     if len(clusters) > MOST_BARS:
-        st.caption(f"The largest {MOST_BARS} of its {len(clusters):,} clusters.")
+        st.caption(f"The largest {MOST_BARS} of its {counted(len(clusters), 'cluster')}.")
 
 
 def _scope(clustered: ClusteredSubgraph) -> str:

@@ -9,6 +9,7 @@ import streamlit as st
 from mlviz.core import progress
 from mlviz.core.cache import cached_on
 from mlviz.core.parameters import Setup
+from mlviz.core.wording import counted
 from mlviz.datasets.pictured import is_quick, pictured_whole
 from mlviz.graph.subgraph import Subgraph
 from mlviz.graph.whole_layout import LAYING_OUT
@@ -58,9 +59,8 @@ def whole_if_ready(setup: Setup) -> Subgraph | None:
     def wait() -> None:
         if layout.subgraph.done():
             st.rerun()
-        st.progress(
-            layout.fraction_done, f"Laying out all {setup.data.n_nodes:,} nodes, once. A sample shows meanwhile."
-        )
+        nodes = counted(setup.data.n_nodes, "node")
+        st.progress(layout.fraction_done, f"Laying out all {nodes}, once. A sample shows meanwhile.")
 
     with st.container(key="laying_out"):
         wait()
