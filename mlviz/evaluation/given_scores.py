@@ -15,6 +15,7 @@ from mlviz.core.errors import DataError
 from mlviz.core.parameters import Setup
 from mlviz.core.wording import counted, listed
 from mlviz.evaluation.decisions import UNREACHED
+from mlviz.io.node_table import ID_COLUMNS
 from mlviz.methods.base import Method
 
 LARGEST_LOGIT = 30  # beyond this, probabilities round to 1 and would tie
@@ -85,7 +86,7 @@ def _from_table(data: Dataset, source: Any, name: str) -> Floats:
 def with_ids(frame: pd.DataFrame, node_ids: Sequence[str], subject: str) -> pd.DataFrame:
     """The frame with its ids in a column. An index that only counts the rows stands for the dataset's order."""
     frame = frame.rename(columns=str)
-    if any(column.lower() in ("id", "node") for column in frame):
+    if any(column.lower() in ID_COLUMNS for column in frame):
         return frame.reset_index(drop=True)
     ids = frame.index.map(str)
     if frame.index.name is None and frame.index.equals(pd.RangeIndex(len(frame))):

@@ -11,7 +11,7 @@ from mlviz.io.reading import Reading
 from mlviz.io.tables.cells import as_text, mask, positions
 from mlviz.io.tables.opening import read_table
 
-_ID_COLUMNS = "id", "node", "node_id", "node id"
+ID_COLUMNS = "id", "node", "node_id", "node id"
 
 
 def read_node_table(source: Any, node_ids: Sequence[str], what: str = "table") -> pd.DataFrame:
@@ -26,7 +26,7 @@ def read_node_table(source: Any, node_ids: Sequence[str], what: str = "table") -
     table.check_widths()
     if len(table.short):
         raise reading.refusal("the row lacks a cell.", f"line {table.short[0]}")
-    id_column = next((name for name in table.columns if name.lower() in _ID_COLUMNS), table.columns[0])
+    id_column = next((name for name in table.columns if name.lower() in ID_COLUMNS), table.columns[0])
     nodes = positions(table.ids(id_column), ids)
     table.refuse_rows(nodes < 0, id_column, "{cell} in the column {column} is not the id of a node.")
     table.refuse_rows(mask(table[id_column].duplicated()), id_column, "the node {cell} is listed twice.")

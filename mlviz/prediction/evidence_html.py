@@ -19,8 +19,8 @@ STYLE = """<style>
 .evidence .lowers {--tint: 213 94 0; text-decoration-style: wavy}
 .evidence mark {color: inherit; background: rgb(var(--tint) / var(--strength)); text-decoration-line: underline;
   padding: 0}
-.evidence .parts {display: grid; grid-template-columns: minmax(0, 1fr) 4rem auto; gap: 0 0.5rem; align-items: center;
-  max-width: 36rem; font-variant-numeric: tabular-nums}
+.evidence .parts {display: grid; grid-template-columns: minmax(0, 1fr) min(4rem, 20%) auto; gap: 0 0.5rem;
+  align-items: center; max-width: 36rem; font-variant-numeric: tabular-nums}
 .evidence .parts > :nth-child(3n) {text-align: right}
 .evidence .parts i {display: block; height: 0.6rem; background: rgb(var(--tint)); border-radius: 2px}
 </style>"""
@@ -32,7 +32,8 @@ def evidence_html(explanation: Explanation, label: int, label_name: str, most_ro
     shown = [each for each in evidence[:most_rows] if abs(each.parts[label]) >= 0.0005]
     score, largest = explanation.scores[label], max((abs(each.parts[label]) for each in shown), default=1)
     rows = [_bar(each, each.parts[label], largest) for each in shown]
-    rest = f"Starting score, and {counted(len(evidence) - len(shown), 'smaller part')}"
+    n_smaller = len(evidence) - len(shown)
+    rest = "Starting score" + f", and {counted(n_smaller, 'smaller part')}" * bool(n_smaller)
     rows.append(f"<small>{rest}</small><span></span><span>{_signed(score - sum(e.parts[label] for e in shown))}</span>")
     heading = f"<p><b>{escape(label_name)}</b> scores <b>{score:.3f}</b></p>"
     body = heading + "".join(_marked_texts(evidence, label)) + f'<div class="parts">{"".join(rows)}</div>'

@@ -59,12 +59,12 @@ def test_markup_in_names_stays_text(visit):
     expect(page.get_by_label("Download as CSV").last).to_be_hidden()
     go_to(page, "Predict")
     assert name_shown(page) == "[bo](x)"
-    expect(page.locator(".desk-neighbors")).to_contain_text("<b>ada</b>")
+    expect(page.locator(".desk-neighbors")).to_have_text("=1+1$db$")
     assert b"'=1+1" in download(press(page, "Hand over"), "Edited labels")
     page.keyboard.press("Escape")
     assert "=1+1" in cells(unfold(page, "The arithmetic, and the known nodes behind it"), "origins")
     graph = Graph(go_to(page, "Edge clusters"))
-    page.mouse.move(*graph.point(graph.read("scene.names").index("<b>ada</b>")))
+    page.mouse.move(*graph.point(graph.read("scene.atlas.names").index("<b>ada</b>")))
     expect(graph.root.locator(".tip")).to_contain_text("<b>ada</b>")
 
 

@@ -36,7 +36,7 @@ def taken_away(page, button):
 
 
 def hand_over(page):
-    return pd.read_csv(io.BytesIO(taken_away(page, "download CSV")), index_col="node", keep_default_na=False)
+    return pd.read_csv(io.BytesIO(taken_away(page, "CSV")), index_col="node", keep_default_na=False)
 
 
 def test_a_review_from_the_first_key_to_the_hand_over(at_work):

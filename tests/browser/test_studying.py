@@ -9,22 +9,22 @@ from tests.browser.actions import Graph, enter, press, select, switch
 def test_clusters_change_and_the_layout_stays(visit):
     page = visit("edge_clusters")
     graph = Graph(page)
-    positions, picture = graph.read("scene.positions"), graph.pixels()
-    assert len(positions) == 95 and graph.read("scene.channels.length") == 10
+    positions, picture = graph.read("[...scene.atlas.positions]"), graph.pixels()
+    assert len(positions) == 2 * 95 and graph.read("scene.entries.length") == 10
     move_slider(page, "sample_clusters", 0.1)
     fewer = graph.pixels()
     switch(page, "scope", "Whole graph's clusters")
-    assert graph.read("scene.positions") == positions and len({picture, fewer, graph.pixels()}) == 3
+    assert graph.read("[...scene.atlas.positions]") == positions and len({picture, fewer, graph.pixels()}) == 3
     graph.click(0)
     expect(control(page, "features")).to_contain_text("Social features")
-    name = graph.read("scene.channels[1].name")
+    name = graph.read("scene.entries[1].name")
     press(page, name, graph.root)
     expect(page.get_by_text(f"{name} has")).to_be_visible()
 
 
 def test_an_ego_network_is_found_by_name(visit):
     page = enter(select(visit("edge_clusters"), "sample", "ego network"), "center_search", "blade runner")
-    assert any(name.startswith("Blade Runner") for name in Graph(page).read("scene.names"))
+    assert any(name.startswith("Blade Runner") for name in Graph(page).read("scene.atlas.names"))
 
 
 def test_lambda_shrinks_a_neighborhood(visit):

@@ -47,7 +47,7 @@ def sliders(page):
 
 
 def words(page):
-    texts = [each.value for kind in ("subheader", "markdown", "caption", "info", "error") for each in page.get(kind)]
+    texts = [each.value for kind in ("header", "markdown", "caption", "info", "error") for each in page.get(kind)]
     desk = [each.proto.json for each in page.get("bidi_component") if each.proto.component_name == "mlviz_desk"]
     topics = page.session_state["channel"].latest.values() if "channel" in page.session_state else ()
     stepped = [versions[-1] for versions in topics if isinstance(versions, list)]

@@ -28,8 +28,9 @@ function channelsOf(color) {
 
 /** @param {string} color */
 export function inkOn(color) {
-  const [red, green, blue] = channelsOf(color);
-  return 0.299 * red + 0.587 * green + 0.114 * blue > 140 ? "#111" : "#fff";
+  // WCAG's relative luminance. At 0.179, black and white contrast with it equally.
+  const [red, green, blue] = channelsOf(color).map((channel) => ((channel / 255 + 0.055) / 1.055) ** 2.4);
+  return 0.2126 * red + 0.7152 * green + 0.0722 * blue > 0.179 ? "#000" : "#fff";
 }
 
 /** @param {Scene} scene @param {number} focus */

@@ -124,7 +124,7 @@ def _show_results(data: Dataset, results: list[Result], is_settled: bool) -> Non
             "The table above, for the booktabs package.",
         )
 
-    st.subheader(f"Where they differ, at {fraction_text(fraction)} labeled", anchor=False)
+    st.header(f"Where they differ, at {fraction_text(fraction)} labeled", anchor=False)
     st.caption(rule)
     left, right = st.columns(2, gap="medium")
     with left:

@@ -29,7 +29,7 @@ MOST_NEIGHBORS = 8
 def show(data: Dataset, results: Sequence[Result]) -> None:
     diagnoses = {result.method: Diagnosis.of(data, result) for result in results}
     _curves(data, diagnoses)
-    st.subheader("Mistakes", anchor=False)
+    st.header("Mistakes", anchor=False)
     titles = {result.method.name: result.method.title for result in results}
     help = "The method whose confusions and mistakes are shown."
     name = controls.choose("Mistakes of", "mistakes_of", list(titles), help, format_func=titles.get, width=260)
@@ -48,7 +48,7 @@ def show(data: Dataset, results: Sequence[Result]) -> None:
 
 
 def _curves(data: Dataset, diagnoses: dict[Method, Diagnosis]) -> None:
-    st.subheader("Curves by label", anchor=False)
+    st.header("Curves by label", anchor=False)
     labels, help = np.argsort(-data.label_frequencies, kind="stable").tolist(), "The label that both curves are for."
     label = controls.choose("Label", "curves_among", labels, help, format_func=data.label_names.__getitem__, width=260)
     drawn = {method: each for method, each in diagnoses.items() if each.has_curves(label)}

@@ -33,7 +33,7 @@ def show() -> None:
         return
     job.controls("table")
     for name, outcome in zip(names, job.finished, strict=False):
-        st.subheader(TABLES[name].title, anchor=False)
+        st.header(TABLES[name].title, anchor=False)
         if isinstance(outcome, DataError):
             st.error(refusal(outcome))
         else:

@@ -66,27 +66,27 @@ def show(data: Dataset) -> None:
     if data.labels.any():
         left, right = st.columns(2, gap="medium")
         with left:
-            st.subheader("Label frequencies", anchor=False)
+            st.header("Label frequencies", anchor=False)
             show_chart(charts.label_counts(data), "label_counts")
         with right:
-            st.subheader("Homophily against chance", anchor=False)
+            st.header("Homophily against chance", anchor=False)
             show_chart(charts.homophily(data, profile.homophily), "homophily")
         if data.n_labels > charts.MOST_LABELS:
             st.caption(f"The commonest {charts.MOST_LABELS} of {counted(data.n_labels, 'label')}.")
     left, right = st.columns(2, gap="medium")
     with left:
-        st.subheader("Degrees and components", anchor=False)
+        st.header("Degrees and components", anchor=False)
         show_chart(histogram(profile.degrees, "Links", "Nodes", 230), "degrees")
         show_chart(histogram(profile.component_sizes, "Nodes in the component", "Components", 230), "components")
     if data.labels.any():
         with right:
-            st.subheader("Label co-occurrence", anchor=False)
+            st.header("Label co-occurrence", anchor=False)
             show_chart(charts.co_occurrence(data), "co_occurrence")
     _node_table(data, profile)
 
 
 def _node_table(data: Dataset, profile: Profile) -> None:
-    st.subheader("Nodes", anchor=False)
+    st.header("Nodes", anchor=False)
     query = search_box("data_search")
     matches = matching_nodes(data, query) if query else np.arange(data.n_nodes)
     nodes = matches[:MOST_ROWS]

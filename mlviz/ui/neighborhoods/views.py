@@ -73,7 +73,7 @@ def one_row() -> None:
     neighbors, weights = weight_path(setup, node, lams)
     left, right = st.columns(2, gap="medium")
     with left:
-        st.subheader(f"Adaptive neighborhood: {counted(len(names), 'row')}", anchor=False)
+        st.header(f"Adaptive neighborhood: {counted(len(names), 'row')}", anchor=False)
         if names:
             _neighbor_table(data, adaptive, "Weight", palette)
         elif len(neighbors):
@@ -81,12 +81,12 @@ def one_row() -> None:
         else:
             st.info("No known row resembles this one, so its neighborhood is empty at every λ. Try another row.")
     with right:
-        st.subheader(f"The {counted(len(nearest.neighbors), 'nearest row')}", anchor=False)
+        st.header(f"The {counted(len(nearest.neighbors), 'nearest row')}", anchor=False)
         _neighbor_table(data, nearest, "Distance", palette)
     left, right = st.columns(2, gap="medium")
     if names:
         with left:
-            st.subheader("How the weights add up", anchor=False)
+            st.header("How the weights add up", anchor=False)
             parts = adaptive.values[:, None] * data.labels[adaptive.neighbors]
             decision = outcome(trial, node).decision
             show_chart(score_stack(parts, names, palette, decision), "score_stack")
@@ -95,7 +95,7 @@ def one_row() -> None:
             )
     if len(neighbors):
         with right:
-            st.subheader("The weights as λ grows", anchor=False)
+            st.header("The weights as λ grows", anchor=False)
             show_chart(
                 weight_paths(lams, weights, [data.names[each] for each in neighbors], setup[an.LAM]),
                 "weight_path",
@@ -126,7 +126,7 @@ def all_rows() -> None:
         controls.more_settings([AN], [SEED, UNREACHED], shown=[an.LAM])
     left, right = st.columns([2, 3], gap="medium")
     with left:
-        st.subheader("Neighborhood sizes", anchor=False)
+        st.header("Neighborhood sizes", anchor=False)
         sizes = neighborhood_sizes(setup)
         show_chart(histogram(sizes, "Neighbors", "Hidden rows", 420), "sizes")
         st.caption(
@@ -134,7 +134,7 @@ def all_rows() -> None:
             f"the median is {np.median(sizes):g}."
         )
     with right:
-        st.subheader("Metrics against λ", anchor=False)
+        st.header("Metrics against λ", anchor=False)
         sweep = plan_sweep(AN, {an.LAM.name: None})
         job = live_sweep("lam_sweep", sweep, controls.choose_metric(), height=350)
     show_recipe(sweep_recipe(session().origin, sweep))

@@ -226,9 +226,10 @@ class Desk {
     const name = label?.name ?? null;
     const box = element("input", { type: "checkbox", "aria-label": name ?? "No label" });
     const row = element("label", { title: name ?? "This node has none of the labels." });
-    row.append(element("kbd", {}, key), box, label ? chip(label) : element("i", {}, "No label"));
-    if (label?.isPredicted && !this.ticks.current?.includes(label.name)) row.append(element("em", {}, "suggested"));
-    if (label && !this.state.names.includes(label.name)) row.append(element("em", {}, "new"));
+    const words = element("span", { class: "desk-words" }, label ? chip(label) : element("i", {}, "No label"));
+    row.append(element("kbd", {}, key), box, words);
+    if (label?.isPredicted && !this.ticks.current?.includes(label.name)) words.append(element("em", {}, "suggested"));
+    if (label && !this.state.names.includes(label.name)) words.append(element("em", {}, "new"));
     if (label?.score !== undefined) {
       const share = `--share: ${Math.min(label.score, 1)}`;
       row.append(element("span", { class: "desk-score", style: share }, label.score.toFixed(2)));

@@ -83,9 +83,9 @@ def table(headings: Sequence[str], rows: Iterable[Html], name: str = "") -> None
 
 
 def table_html(headings: Sequence[str], rows: Iterable[Html], name: str = "") -> Html:
-    head = tag("thead", tag("tr", *(tag("th", heading, scope="col") for heading in headings)))
+    head = tag("thead", tag("tr", *(tag("th", each, scope="col") if each else tag("td") for each in headings)))
     whole = tag("table", head, tag("tbody", *rows), class_=f"mlviz-table {name}")
-    return tag("div", whole, class_="mlviz-scroll")
+    return tag("div", whole, class_="mlviz-scroll", tabindex="0")
 
 
 def frame_table(frame: pd.DataFrame, name: str = "") -> None:

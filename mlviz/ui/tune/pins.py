@@ -17,7 +17,7 @@ from mlviz.ui.shared.text import Html, row, table, tag
 
 def pinned_runs(method: Method) -> None:
     current = session()
-    st.subheader("Pinned runs", anchor=False)
+    st.header("Pinned runs", anchor=False)
     actions = st.container(horizontal=True, vertical_alignment="bottom")
     help = f"Cross-validate {method.title} with the current settings, and keep the result below."
     if actions.button("Pin the current settings", icon=":material/push_pin:", help=help):

@@ -31,7 +31,7 @@ class _Search:
 def tune_for_me(sweep: Sweep, metric: Metric) -> None:
     current = session()
     request = current.data.digest, sweep, metric
-    st.subheader("Tune for me", anchor=False)
+    st.header("Tune for me", anchor=False)
     st.caption(
         "The best point in the chart was picked by looking at held-out labels, so its score flatters it. "
         "This searches among the known nodes only, then tests its choice once."
