@@ -1,4 +1,4 @@
-"""AN's solver against scikit-learn's Lasso, celer and skglm, on one fold of enron and of bibtex.
+"""AN's solver against scikit-learn's Lasso, celer and skglm, on one fold of two sparse tables and two dense ones.
 
 AN is timed on the whole fold, set-up included. A peer pays for its set-up once and solves a random
 sample of the fold, whose time is scaled up. It runs at the loosest tolerance that reaches AN's
@@ -21,8 +21,9 @@ from sklearn.model_selection import KFold
 from threadpoolctl import threadpool_limits
 
 from benchmarks.harness import Result, best_time
+from benchmarks.tables import dense_table
 from mlviz.core import parallel
-from mlviz.core.arrays import Floats, Sparse
+from mlviz.core.arrays import Floats, Matrix, Sparse
 from mlviz.datasets import catalog
 from mlviz.methods.tabular.an import AdaptiveNeighborhood
 
@@ -31,7 +32,8 @@ SAMPLE = 30
 ROUNDS = 3
 TOLERANCES = (1e-2, 1e-3, 3e-4, 1e-4, 3e-5, 1e-5, 1e-6, 1e-7, 1e-8)
 SAME_OBJECTIVE = 1e-6
-TARGET = 10
+TARGETS = {"enron": 20, "bibtex": 20, "yeast": 10, "dense": 10}
+DENSE_ROWS = 6000
 
 Solve: TypeAlias = Callable[[Floats, float], Floats]
 """From a query and a tolerance to the weights."""
@@ -41,9 +43,14 @@ def _alpha(X: Sparse) -> float:
     return LAM / (2 * X.shape[1])
 
 
+def _columns(X: Sparse) -> Matrix:
+    """In the form that the peers solve faster."""
+    return X.toarray().T if X.nnz > np.prod(X.shape) / 2 else sparse.csc_matrix(X.T)
+
+
 def _scikit_learn(X: Sparse, with_gram: bool) -> Solve:
     # The path function without input checks is Lasso.fit less its overhead.
-    columns = X.toarray().T if with_gram else sparse.csc_matrix(X.T)
+    columns = X.toarray().T if with_gram else _columns(X)
     gram = columns.T @ columns if with_gram else False
     path = partial(lasso_path, alphas=[_alpha(X)], positive=True, precompute=gram, max_iter=100_000)
     return lambda z, tol: path(columns, z, Xy=X @ z if with_gram else None, tol=tol, copy_X=False, check_input=False)[
@@ -52,7 +59,7 @@ def _scikit_learn(X: Sparse, with_gram: bool) -> Solve:
 
 
 def _working_set(X: Sparse, lasso: Any) -> Solve:
-    columns = sparse.csc_matrix(X.T)
+    columns = _columns(X)
     return lambda z, tol: lasso(alpha=_alpha(X), positive=True, fit_intercept=False, tol=tol).fit(columns, z).coef_
 
 
@@ -84,7 +91,7 @@ def _peer_seconds(peer: str, X: Sparse, sample: Floats, best: float, n_queries: 
 
 
 def _compare(name: str) -> list[Result]:
-    data = catalog.load(name)
+    data, target = dense_table(DENSE_ROWS) if name == "dense" else catalog.load(name), TARGETS[name]
     assert data.features is not None
     train, test = next(KFold(10, shuffle=True, random_state=0).split(data.labels))
     X, Y, Z = data.features[train], data.labels[train], data.features[test]
@@ -114,8 +121,8 @@ def _compare(name: str) -> list[Result]:
             Result(
                 f"AN, one fold of {name}, {run}",
                 f"{theirs / ours:.1f}× faster",
-                f"{TARGET}× the fastest peer",
-                bool(theirs / ours >= TARGET),
+                f"{target}× the fastest peer",
+                bool(theirs / ours >= target),
                 f"AN {ours:.3f} s, {fastest} {theirs:.2f} s ({SAMPLE} of {len(test)} rows, scaled); {detail}",
             )
         )
@@ -123,4 +130,4 @@ def _compare(name: str) -> list[Result]:
 
 
 def measure() -> list[Result]:
-    return [*_compare("enron"), *_compare("bibtex")]
+    return [result for name in TARGETS for result in _compare(name)]

@@ -151,3 +151,27 @@ def move_slider(page: Page, key: str, share: float) -> None:
     hold_slider(page, key, share)
     page.mouse.up()
     settle(page)
+
+
+_NUDGE = """async (thumb, [value, frame]) => {
+  const root = document.querySelector(".st-key-graph_player .stBidiComponentIsolated").shadowRoot;
+  const [start, stop] = [performance.timeOrigin + performance.now(), new AbortController()];
+  const shown = new Promise((resolve) => addEventListener("mlviz:step", () => {
+    const { movedAt, panels } = root.querySelector(".player").player.scene;
+    if (movedAt >= start && panels[0].frames.slice(frame).some(Boolean)) setTimeout(resolve);
+  }, { signal: stop.signal }));
+  thumb.dispatchEvent(new Event("pointerdown"));
+  thumb.value = value;
+  thumb.dispatchEvent(new Event("input"));
+  await shown;
+  const seconds = (performance.timeOrigin + performance.now() - start) / 1000;
+  stop.abort();
+  thumb.dispatchEvent(new Event("pointerup"));
+  return seconds;
+}"""
+
+
+def seconds_to_show(page: Page, beta: float, step: int = 1) -> float:
+    """From a move of the Playground's β to a picture of that step or a later one."""
+    page.bring_to_front()
+    return page.get_by_role("slider", name="β, weight").evaluate(_NUDGE, [beta, step])

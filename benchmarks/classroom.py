@@ -23,7 +23,7 @@ def is_correct(page: Page, seed: int) -> bool:
 
 
 def many_tabs(browser: Browser, dashboard: Server) -> Result:
-    pages = [open_tab(browser, f"{dashboard.url}/?seed={tab % 5}") for tab in range(TABS)]
+    pages = [open_tab(browser, f"{dashboard.url}/?data=films&sample=snowball&seed={tab % 5}") for tab in range(TABS)]
     for tab, page in enumerate(pages):
         hold_slider(page, "beta", 0.05 + 0.9 * tab / TABS)
     for page in pages:
@@ -37,7 +37,7 @@ def many_tabs(browser: Browser, dashboard: Server) -> Result:
 
 
 def many_moves(browser: Browser, dashboard: Server) -> Result:
-    page, rng, held = open_tab(browser, dashboard.url), np.random.default_rng(0), []
+    page, rng, held = open_tab(browser, f"{dashboard.url}/?data=films"), np.random.default_rng(0), []
     for key in islice(cycle(("beta", "alpha", "max_iter", "lam", "seed")), MOVES):
         hold_slider(page, key, rng.uniform(0, 0.9))
         page.mouse.up()

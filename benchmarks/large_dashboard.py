@@ -1,40 +1,67 @@
-"""The Playground on a million nodes: work that a later slider move makes stale must not be finished."""
+"""The Playground on large networks: the first step on a million nodes, and panning 100,000."""
 
 import time
+from itertools import islice
+from statistics import median
 
-from playwright.sync_api import Page
+import numpy as np
+from playwright.sync_api import Browser, Page
 
-from benchmarks.browser import chromium, control, hold_slider, open_tab, server, settle
+import mlviz
+from benchmarks.browser import Server, chromium, open_tab, seconds_to_show, server, settle, whole_network
 from benchmarks.classroom import gigabytes
-from benchmarks.harness import Result
+from benchmarks.harness import Result, peak_memory
 
-DATA = "synthetic:n_nodes=1000000,n_labels=50,degree=10"
-MOST_DELAY = 1.3  # finishing the stale run first would take nearly twice as long
+MILLION = "synthetic:n_nodes=1000000,n_labels=50,degree=10"
+HUNDRED_THOUSAND = "synthetic:n_nodes=100000"
+MOST_STEPS = 2
+MOST_FRAME_RATIO = 2
+
+# Pans and zooms in every frame, and gives the frames' lengths.
+ROAM = """async ({ player }) => {
+  const times = [];
+  for (let frame = 0; frame < 90; frame++) {
+    player.zoomBy(frame < 45 ? 1.05 : 1 / 1.05);
+    player.panBy([4, 1]);
+    times.push(await new Promise(requestAnimationFrame));
+  }
+  return times.slice(1).map((time, frame) => time - times[frame]);
+}"""
 
 
-def start_move(page: Page, beta: float) -> float:
-    """Release the slider, wait for the progress bar, and return the time of release."""
-    hold_slider(page, "beta", beta)
-    page.mouse.up()
-    released = time.perf_counter()
-    control(page, "progress").get_by_role("progressbar").wait_for()
-    return released
+def _step_seconds() -> float:
+    data = mlviz.load(MILLION)
+    known = np.random.default_rng(0).random(data.n_nodes) < 0.1
+    features = mlviz.EdgeClustering(1000).fit(data.adjacency).social_features_
+    steps = islice(mlviz.SCRN().steps(data.adjacency, data.labels, known, features), 6)
+    return float(np.median(np.diff([time.perf_counter() for _ in steps])))
 
 
-def seconds_to_finish(page: Page, beta: float) -> float:
-    released = start_move(page, beta)
-    settle(page, 200)
-    return time.perf_counter() - released
+def first_step(browser: Browser, dashboard: Server) -> Result:
+    step, _ = peak_memory(_step_seconds)
+    page = whole_network(open_tab(browser, f"{dashboard.url}/?data={MILLION}"))
+    seconds = median(seconds_to_show(settle(page), beta) for beta in (0.2, 0.7, 0.9))
+    detail = f"{seconds:.1f} s against {step:.1f} s; the server holds {gigabytes(dashboard):.1f} GB"
+    page.close()
+    work, measured = "A move of β on 1M nodes, to the first step's picture", f"{seconds / step:.1f}× one step"
+    return Result(work, measured, f"at most {MOST_STEPS}×", seconds <= MOST_STEPS * step, detail)
+
+
+def _frame_milliseconds(page: Page) -> float:
+    lengths = whole_network(page).locator(".player").evaluate(ROAM)
+    page.close()
+    return float(np.mean(lengths))
+
+
+def panning(browser: Browser, dashboard: Server) -> Result:
+    large, small = (
+        _frame_milliseconds(open_tab(browser, f"{dashboard.url}/?data={name}")) for name in (HUNDRED_THOUSAND, "world")
+    )
+    measured, detail = f"{large / small:.1f}× that on world", f"{large:.0f} ms against {small:.0f} ms"
+    met = large <= MOST_FRAME_RATIO * small
+    return Result("A frame of pan and zoom on 100,000 nodes", measured, f"at most {MOST_FRAME_RATIO}×", met, detail)
 
 
 def measure() -> list[Result]:
     with server() as dashboard, chromium() as browser:
-        start = time.perf_counter()
-        page = open_tab(browser, f"{dashboard.url}/?data={DATA}")
-        first = time.perf_counter() - start
-        alone = seconds_to_finish(page, 0.2)
-        start_move(page, 0.7)
-        interrupting = seconds_to_finish(page, 0.9)
-        detail = f"{interrupting:.1f} s against {alone:.1f} s; first view {first:.0f} s; {gigabytes(dashboard):.1f} GB"
-    work, ratio = "Playground on 1M nodes: a slider move that interrupts another", interrupting / alone
-    return [Result(work, f"{ratio:.2f}× a lone move", f"at most {MOST_DELAY}×", ratio <= MOST_DELAY, detail)]
+        return [panning(browser, dashboard), first_step(browser, dashboard)]

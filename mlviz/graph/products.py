@@ -4,6 +4,7 @@ from typing import Any, NamedTuple, TypeAlias, cast
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy import sparse
 
 from mlviz.core.arrays import Floats, Ints, Sparse
 from mlviz.core.parallel import inlined_kernel, kernel
@@ -56,7 +57,7 @@ def as_columns(columns: Sparse) -> Columns:
 
 
 def squared_lengths(matrix: Sparse) -> Floats:
-    return matrix.power(2).sum(axis=1)
+    return sparse.csr_array((np.square(matrix.data), matrix.indices, matrix.indptr), matrix.shape).sum(axis=1)
 
 
 def mean_overlap(matrix: Sparse) -> float:

@@ -1,18 +1,20 @@
 """An exact solver for min ‖z − Xᵀw‖² + λ‖w‖₁ with w ≥ 0, for many queries z and one table X."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import pairwise
 
 import numpy as np
 from scipy import sparse
 
+from mlviz.core import progress
 from mlviz.core.arrays import Ints, Sparse, as_csr
 from mlviz.core.parallel import map_ranges
 from mlviz.graph.lasso import search
-from mlviz.graph.lasso.gram import NO_GRAM, gram_of, suits_gram
+from mlviz.graph.lasso.gram import NO_GRAM, Gram, complete, gram_of, suits_gram
 from mlviz.graph.lasso.pricing import Table, new_pool
 from mlviz.graph.products import by_column, by_row, mean_overlap, squared_lengths
 
+ACTIVITY = "Finding neighborhoods"
 MOST_SHARES = 1_000_000  # links to identical rows, in a whole graph
 WORK_PER_BATCH = 2**24  # keeps a batch to a fraction of a second
 
@@ -47,8 +49,8 @@ class NonnegativeLasso:
             return []
         queries, lengths = by_row(Z), np.sqrt(squared_lengths(Z))
         left_out = np.full(n_queries, -1) if barred is None else barred
-        batch = 16 if self.uses_gram else int(np.clip(WORK_PER_BATCH / (n_rows * self.overlap + 1), 1, 512))
-        gram = gram_of(self.distinct, self.table.columns, n_queries > batch) if self.uses_gram else NO_GRAM
+        batch = 32 if self.uses_gram else int(np.clip(WORK_PER_BATCH / (n_rows * self.overlap + 1), 1, 512))
+        gram = gram_of(self.distinct, self.table.columns, self.table.lengths) if self.uses_gram else NO_GRAM
 
         def solve_batch(start: int, stop: int) -> Sparse:
             part = queries.between(start, stop)
@@ -57,8 +59,18 @@ class NonnegativeLasso:
             arrays = search.search(self.table, gram, pool, *queried, descending)
             return sparse.csr_array(arrays, shape=((stop - start) * len(descending), n_rows))
 
-        weights = sparse.vstack(map_ranges(solve_batch, n_queries, batch, "Finding neighborhoods"), "csr")
+        weights = sparse.vstack(self._in_batches(solve_batch, n_queries, batch, gram), "csr")
         return [weights] if len(places) == 1 else [weights[place :: len(descending)] for place in places]
+
+    def _in_batches(self, solve: Callable[[int, int], Sparse], total: int, size: int, gram: Gram) -> list[Sparse]:
+        """Small neighborhoods need so little of the Gram matrix that filling it for threads would not pay."""
+        if gram.is_filled.all() or total <= size:
+            return map_ranges(solve, total, size, ACTIVITY)
+        first, rest = solve(0, size), range(size, total, size)
+        if gram.is_filled.mean() * total / size < 0.5:
+            return [first, *(solve(at, min(at + size, total)) for at in progress.tracked(rest, len(rest), ACTIVITY))]
+        complete(gram, self.table.rows, self.table.columns)
+        return [first, *map_ranges(lambda start, stop: solve(size + start, size + stop), total - size, size, ACTIVITY)]
 
     def among_others(self, lam: float) -> Sparse:
         """Rows × rows: each row's weights when it is the query, and is itself left out of the table."""

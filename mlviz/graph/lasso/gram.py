@@ -14,7 +14,6 @@ from mlviz.graph.products import (
     all_products,
     as_columns,
     by_row,
-    squared_lengths,
 )
 
 MAX_ROWS = 8192  # 512 MB of reals
@@ -40,27 +39,28 @@ def suits_gram(n_rows: int, overlap: float) -> bool:
     return n_rows <= MAX_ROWS and overlap >= MIN_OVERLAP
 
 
-def gram_of(X: Sparse, columns: Columns, is_shared: bool) -> Gram:
-    """Reals are left for the search to fill, unless it runs on threads that would race to."""
+def gram_of(X: Sparse, columns: Columns, lengths: Floats) -> Gram:
+    """Reals are left for the search to fill."""
     n_rows = X.shape[0]
-    if (X.data == np.rint(abs(X.data))).all() and squared_lengths(X).max() < 2**16:
+    if lengths.max() < 2**8 and (X.data == np.rint(abs(X.data))).all():
         starts, indices, values = columns.sparse
         transposed = values.astype(np.uint16), indices.view(np.int32), starts.view(np.int32)
         rows = by_row(X)._replace(values=X.data.astype(np.uint16))
-        counts = _filled(rows, as_columns(sparse.csr_array(transposed, shape=X.shape[::-1])))
-        return Gram(NO_GRAM.reals, counts, np.ones(n_rows, bool))
-    reals = _filled(by_row(X), columns) if is_shared else np.empty((n_rows, n_rows))
-    return Gram(reals, NO_GRAM.counts, np.full(n_rows, is_shared))
+        gram = Gram(NO_GRAM.reals, np.empty((n_rows, n_rows), np.uint16), np.zeros(n_rows, bool))
+        complete(gram, rows, as_columns(sparse.csr_array(transposed, shape=X.shape[::-1])))
+        return gram
+    return Gram(np.empty((n_rows, n_rows)), NO_GRAM.counts, np.zeros(n_rows, bool))
 
 
-def _filled(rows: Rows, columns: Columns) -> Numbers:
-    n_rows = len(rows.starts) - 1
-    matrix = np.empty((n_rows, n_rows), rows.values.dtype)
-    map_ranges(lambda start, stop: _fill(matrix[start:stop], rows.between(start, stop), columns), n_rows, 128)
-    return matrix
+def complete(gram: Gram, rows: Rows, columns: Columns) -> None:
+    """Fill the missing rows, so that searches on several threads need not race to."""
+    if len(missing := np.flatnonzero(~gram.is_filled)):
+        matrix = gram.reals if len(gram.reals) else gram.counts
+        map_ranges(lambda start, stop: _fill(matrix, missing[start:stop], rows, columns), len(missing), 128)
+        gram.is_filled[:] = True
 
 
 @kernel
-def _fill(matrix: Numbers, rows: Rows, columns: Columns) -> None:
-    for row in range(len(matrix)):
+def _fill(matrix: Numbers, missing: Ints, rows: Rows, columns: Columns) -> None:
+    for row in missing:
         all_products(matrix[row], columns, rows, row)
