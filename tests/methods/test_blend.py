@@ -7,7 +7,7 @@ import pytest
 from scipy import sparse
 from scipy.special import expit
 from sklearn.calibration import calibration_curve
-from sklearn.linear_model import LogisticRegression
+from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.metrics import average_precision_score, roc_auc_score
 from threadpoolctl import threadpool_info, threadpool_limits
 
@@ -228,3 +228,14 @@ def test_the_explicit_kernel_equals_the_product_of_its_factors():
     rows, duals = (left @ right).toarray(), np.random.default_rng(0).random((40, 3))
     found = ridge.Ridge((left, right), for_many_fits=True).fitted(duals)
     np.testing.assert_allclose(found, (rows @ rows.T + 1) @ duals)
+
+
+@pytest.mark.parametrize("n_training", [40, 30])
+def test_ridge_on_tall_dense_rows_equals_scikit_learns(n_training):
+    rng = np.random.default_rng(0)
+    rows, targets = rng.standard_normal((40, 6), np.float32), rng.standard_normal((40, 3), np.float32)
+    ours, is_training = ridge.Ridge((rows,)), np.arange(40) < n_training
+    duals = ours.duals(targets, None if is_training.all() else is_training)
+    with_ones = np.column_stack([rows, np.ones(40)])
+    theirs = Ridge(ridge.PENALTY, fit_intercept=False).fit(with_ones[is_training], targets[is_training])
+    np.testing.assert_allclose(ours.fitted(duals), theirs.predict(with_ones), atol=1e-4)

@@ -58,7 +58,8 @@ def test_the_shown_arithmetic_gives_the_score(open_page, network, method, values
 
 @pytest.mark.parametrize("method", ["blend", "scrn", "wvrn", "an"])
 def test_the_parts_of_a_prediction_add_up(open_page, partly_known, method):
-    page = open_page("predict", partly_known, {"predict_method": method})
+    node = np.argmax(partly_known.adjacency @ partly_known.known * ~partly_known.known)
+    page = open_page("predict", partly_known, {"predict_method": method, "predict_node": str(node)})
     page.session_state["arithmetic"] = True
     sheets = worksheets(page.run())
     assert sheets

@@ -1,11 +1,12 @@
 """Ridge regression for many labels at once, on any subset of one set of training rows."""
 
-from functools import reduce
+from functools import cached_property, reduce
 from operator import matmul
 from typing import TypeAlias
 
 import numpy as np
 from scipy import sparse
+from scipy.linalg import cho_factor, cho_solve
 from scipy.sparse.linalg import LinearOperator, cg
 
 from mlviz.core import progress
@@ -41,6 +42,8 @@ class Ridge:
     def duals(self, targets: Floats, is_training: Bools | None = None) -> Floats:
         """Zero for the rows that are not training."""
         mask = np.float32(1) if is_training is None else is_training[:, None]
+        if self._is_tall:
+            return mask * (targets - self._solved_directly(mask * targets, is_training)) / np.float32(PENALTY)
 
         def apply(flat: Floats) -> Floats:
             progress.checkpoint()
@@ -50,12 +53,37 @@ class Ridge:
         system = LinearOperator((targets.size, targets.size), apply, dtype=np.float32)
         return cg(system, (mask * targets).ravel(), rtol=TOLERANCE, maxiter=MOST_STEPS)[0].reshape(targets.shape)
 
+    @property
+    def _is_tall(self) -> bool:
+        """With more dense rows than features, the normal equations are far quicker."""
+        first, *others = self.rows
+        return not (others or sparse.issparse(first)) and self.n_rows > first.shape[1]
+
+    @cached_property
+    def _moments(self) -> Floats:
+        return _second_moments(self.rows[0])
+
+    def _solved_directly(self, targets: Floats, is_training: Bools | None) -> Floats:
+        """The prediction for each row."""
+        progress.checkpoint()
+        (rows,) = self.rows
+        moments = self._moments if is_training is None else self._moments - _second_moments(rows[~is_training])
+        factor = cho_factor(moments + PENALTY * np.eye(len(moments)), check_finite=False)
+        weights = cho_solve(factor, np.vstack([rows.T @ targets, targets.sum(axis=0)])).astype(np.float32)
+        return rows @ weights[:-1] + weights[-1]
+
     def without_kernel(self) -> "Ridge":
         return Ridge(self.rows)
 
 
 def times(factors: Factors, weights: Floats) -> Floats:
     return reduce(lambda product, factor: factor @ product, reversed(factors), weights)
+
+
+def _second_moments(rows: Floats) -> Floats:
+    """Of the features, and a last one that is always 1."""
+    sums = rows.sum(axis=0, dtype=float)[None]
+    return np.block([[rows.T @ rows, sums.T], [sums, np.array([[len(rows)]])]])
 
 
 def _explicit_kernel(factors: Factors) -> Floats | None:

@@ -1,5 +1,7 @@
 """Drawing the review desk. It is a fragment, so a key redraws nothing else."""
 
+import threading
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
@@ -7,6 +9,7 @@ import pandas as pd
 import streamlit as st
 
 from mlviz.core.arrays import Ints
+from mlviz.core.errors import DataError
 from mlviz.core.wording import counted
 from mlviz.figures.palette import Palette
 from mlviz.prediction.cross_check import FEW_KNOWN
@@ -23,6 +26,7 @@ from mlviz.ui.shared.state import remember, session
 from mlviz.ui.shared.widgets import folded
 
 MOST_ROWS = 1000
+DRAWING_SECONDS = 0.06
 
 
 @st.fragment
@@ -49,7 +53,19 @@ def show_desk(desk: Desk, palette: Palette) -> None:
             _folds(card, review, desk.queue.nodes[waiting])
         address.update()
         if len(ahead):
-            _ = card_of(int(ahead[0])).explanation  # is cached while this node is being read
+            _prepare(card_of(int(ahead[0])))
+
+
+def _prepare(card: Card) -> None:
+    """Have the next explanation cached while this node is being read, but let this one be drawn first."""
+
+    def explain() -> None:
+        with suppress(DataError, MemoryError):  # shown when its turn comes
+            _ = card.explanation
+
+    timer = threading.Timer(DRAWING_SECONDS, explain)
+    timer.daemon = True
+    timer.start()
 
 
 def _state(desk: Desk, review: Review, n_waiting: int) -> dict[str, object]:
