@@ -7,6 +7,7 @@ from mlviz.evaluation.decisions import DECISION, THRESHOLD, UNREACHED
 from mlviz.evaluation.splits import FOLDS, LABELED
 from mlviz.figures.palette import Palette
 from mlviz.methods.registry import METHODS
+from mlviz.prediction.evidence_html import STYLE
 from mlviz.prediction.predict import DEFAULT_METHOD
 from mlviz.ui.predict.bulk import accept_in_bulk
 from mlviz.ui.predict.desk import desk_for
@@ -50,6 +51,7 @@ with top:
 desk = desk_for(trainer)
 with st.container():
     desk.line_up(choose_queue(trainer))
+st.html(STYLE)
 show_desk(desk, Palette.of_labels(trained, current.history.given.label_frequencies))
 show_reliability(trainer)
 if trainer.training.prediction:

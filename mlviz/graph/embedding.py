@@ -7,7 +7,7 @@ from sklearn.preprocessing import normalize
 from mlviz.core import progress
 from mlviz.core.arrays import Floats, Sparse
 
-ROUNDS = 4
+ROUNDS, PRODUCTS_PER_ROUND = 4, 4
 # Eigenvalues run from -1 to 1. The shift favors those near 1, whose eigenvectors mark communities.
 SHIFT = 0.5
 
@@ -35,8 +35,8 @@ def row_space(rows: Sparse, size: int, seed: int) -> Floats:
     if not rows.nnz:
         return basis[:, :1]
     for _ in progress.tracked(range(2), 2, "Summing up the attributes"):
-        basis = _orthonormal(rows @ (rows.T @ basis))
-    directions = rows.T @ basis
+        basis = _orthonormal(_product(rows, _product(rows.T, basis)))
+    directions = _product(rows.T, basis)
     squares, rotation = linalg.eigh(directions.T @ directions)
     return basis @ (rotation / np.sqrt(np.maximum(squares, 1e-6 * squares[-1])))
 
@@ -47,13 +47,21 @@ def _leading_eigenpairs(matrix: Sparse, count: int, seed: int) -> tuple[Floats, 
     shifted = matrix + SHIFT * sparse.eye_array(n_nodes, dtype=np.float32)
     basis = np.random.default_rng(seed).standard_normal((n_nodes, min(count, n_nodes)), np.float32)
     for _ in progress.tracked(range(ROUNDS), ROUNDS, "Embedding the network"):
-        basis = _orthonormal(shifted @ (shifted @ (shifted @ (shifted @ basis))))
-    values, rotation = linalg.eigh(basis.T @ (matrix @ basis))
+        for _ in range(PRODUCTS_PER_ROUND):
+            basis = _product(shifted, basis)
+        basis = _orthonormal(basis)
+    values, rotation = linalg.eigh(basis.T @ _product(matrix, basis))
     return values, basis @ rotation
+
+
+def _product(matrix: Sparse, dense: Floats) -> Floats:
+    progress.checkpoint()
+    return matrix @ dense
 
 
 def _orthonormal(columns: Floats) -> Floats:
     """An orthonormal basis of the columns. On tall matrices, their Gram matrix is far quicker than QR."""
+    progress.checkpoint()
     squares, directions = linalg.eigh(columns.T @ columns)
     independent = squares > 1e-6 * squares[-1]
     return columns @ (directions[:, independent] / np.sqrt(squares[independent]))

@@ -27,7 +27,7 @@ STYLE = """<style>
 
 
 def evidence_html(explanation: Explanation, label: int, label_name: str, most_rows: int = 6) -> str:
-    """The rows add up to the label's score."""
+    """The rows add up to the label's score. The page needs `STYLE` once."""
     evidence = sorted(explanation.evidence, key=lambda each: -abs(each.parts[label]))
     shown = [each for each in evidence[:most_rows] if abs(each.parts[label]) >= 0.0005]
     score, largest = explanation.scores[label], max((abs(each.parts[label]) for each in shown), default=1)
@@ -37,7 +37,7 @@ def evidence_html(explanation: Explanation, label: int, label_name: str, most_ro
     rows.append(f"<small>{rest}</small><span></span><span>{_signed(score - sum(e.parts[label] for e in shown))}</span>")
     heading = f"<p><b>{escape(label_name)}</b> scores <b>{score:.3f}</b></p>"
     body = heading + "".join(_marked_texts(evidence, label)) + f'<div class="parts">{"".join(rows)}</div>'
-    return f'{STYLE}<div class="evidence">{body}</div>'
+    return f'<div class="evidence">{body}</div>'
 
 
 def _bar(evidence: Evidence, part: float, largest: float) -> str:

@@ -16,7 +16,7 @@ from mlviz.evaluation.decisions import gives_classes
 from mlviz.methods import running
 from mlviz.methods.base import Method
 from mlviz.methods.explanation import Explanation, Line, Sheet
-from mlviz.prediction.evidence_html import evidence_html
+from mlviz.prediction.evidence_html import STYLE, evidence_html
 
 MOST_LABELS, MOST_TERMS = 5, 20
 
@@ -51,7 +51,7 @@ class NodeExplanation(Explanation):
     def _repr_html_(self) -> str:
         best = np.lexsort((-self.scores, ~self.labels))[: min(self.labels.sum() + 1, MOST_LABELS)].tolist()
         if self.evidence:
-            parts = [evidence_html(self, label, self.data.label_names[label]) for label in best]
+            parts = [STYLE, *(evidence_html(self, label, self.data.label_names[label]) for label in best)]
         else:
             parts = [self._sheet_html(sheet, best) for sheet in self.sheets]
         heading = f"<p><b>{escape(self._heading)}</b> {escape(self.remark)}</p>"
