@@ -6,7 +6,7 @@ import pandas as pd
 
 from mlviz.core.wording import counted
 
-MOST_ROWS, MOST_COLUMNS, MOST_CHARACTERS = 10, 12, 80
+MOST_ROWS, MOST_COLUMNS, MOST_CHARACTERS = 10, 16, 80
 # These classes keep Jupyter from reading dollar signs as mathematics.
 NO_MATHEMATICS = "tex2jax_ignore mathjax_ignore"
 

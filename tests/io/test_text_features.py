@@ -4,6 +4,7 @@ import pytest
 from sklearn.feature_extraction.text import CountVectorizer
 
 import mlviz
+from mlviz.core.locations import DATA_FOLDER
 from mlviz.core.parameters import Setup
 from mlviz.methods import inputs
 
@@ -78,3 +79,11 @@ def test_a_file_of_texts_with_tags_is_a_table_and_raises_no_question(tmp_path, h
     data = mlviz.load(tmp_path / "texts.csv")
     assert (data.is_network, data.n_nodes, data.label_names, data.questions) == (False, 40, ["sea", "sky"], [])
     assert "word: whale" in data.feature_names
+
+
+def test_a_few_sentences_are_text_even_if_some_repeat():
+    files = [DATA_FOLDER / "examples" / f"coauthors-{name}.csv" for name in ("links", "labels", "profiles")]
+    data = mlviz.load(*files)
+    assert list(data.text_columns) == ["description"] and "word: storage" in data.feature_names
+    assert "<mark" in mlviz.predict(data).explain("Ed")._repr_html_()
+    assert mlviz.load(*files, text_features=False).feature_names[0].startswith("description=Works on")

@@ -14,7 +14,7 @@ from mlviz.core.arrays import Bools, Floats, Ints
 from mlviz.io.parts import Features, Labels, Parts
 from mlviz.io.reading import Reading, listing
 from mlviz.io.roles.labels import ask_label_columns, named_label_columns, read_labels
-from mlviz.io.roles.node_columns import NODE_ROLES, open_columns, own_rows
+from mlviz.io.roles.node_columns import NODE_ROLES, holds_sentences, open_columns, own_rows
 from mlviz.io.roles.row_ids import distinct_ids, ids_by_row, item_column, node_column
 from mlviz.io.tables import headers
 from mlviz.io.tables.cells import NUMBER, factorize, mask, natural_order, split, unsplit_lists
@@ -160,6 +160,10 @@ def _from_vectors(table: Table, name: str, missing: Bools) -> Iterator[Column]:
 
 def _from_categories(table: Table, name: str, missing: Bools, is_kept: bool) -> Iterator[Column]:
     codes, cells = factorize(table.cells[name].mask(missing))
+    # A few repeats, or semicolons, do not make categories of sentences.
+    is_text = holds_sentences(table, name) and len(cells) > np.count_nonzero(~missing) / 2
+    if is_text and not is_kept and table.reading.options.text_features is not False:
+        return
     lists = "".join(unsplit_lists(cells))
     items = next((split(cells, mark) for mark in "|;" if mark in lists), cells)
     places, categories = factorize(items)
