@@ -136,9 +136,11 @@ def predict_with(data: Dataset, chosen: Method, settings: Settings) -> Predictio
         raise DataError("The true-count rule peeks at the answer, so it cannot make real predictions.")
     if not data.labels.any():
         raise DataError("No node has a label yet, so there is nothing to learn from. Label a few nodes first.")
+    # The method goes first, so that it can refuse before memory is spent on its result.
+    unknown = np.flatnonzero(~data.known)
+    decision = _decision(chosen, setup, unknown) if len(unknown) else None
     labels, scores, reached = data.labels.copy(), data.labels.astype(float), data.known.copy()
-    if len(unknown := np.flatnonzero(~data.known)):
-        decision = _decision(chosen, setup, unknown)
+    if decision is not None:
         labels[unknown], scores[unknown], reached[unknown] = decision.labels, decision.scores, decision.reached
     if chosen.gives_probabilities and data.adjacency is not None and not (chosen.uses_attributes and data.n_features):
         # Probabilities are never all zero, so ask the links.

@@ -1,6 +1,8 @@
 """The columns of a node table that are neither labels nor features: names, free text and splits."""
 
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from mlviz.io.options import NONE
 from mlviz.io.parts import Rows
@@ -52,11 +54,16 @@ def _is_text(table: Table, column: str, by_content: bool) -> bool:
     cells = cells[cells != ""]
     if cells.empty or table.share_of_numbers(column) > 0.5:
         return False
-    is_prose = cells.str.contains(r"\pL \pL|[\p{Han}\p{Hiragana}\p{Thai}]{4}").mean() > 0.5
-    return headers.word(column) in headers.TEXTS or bool(by_content and is_prose)
+    is_prose = _mostly_contain(cells, r"\pL \pL|[\p{Han}\p{Hiragana}\p{Thai}]{4}")
+    return headers.word(column) in headers.TEXTS or (by_content and is_prose)
 
 
 def holds_sentences(table: Table, column: str) -> bool:
     """Text that is more than a name or a title."""
-    is_long = table.head(column, 200).str.contains(r"(?:\pL+ ){4}|[\p{Han}\p{Hiragana}\p{Thai}]{8}").mean() > 0.5
-    return headers.word(column) in headers.TEXTS - {"title"} or bool(is_long)
+    is_long = _mostly_contain(table.head(column, 200), r"(?:\pL+ ){4}|[\p{Han}\p{Hiragana}\p{Thai}]{8}")
+    return headers.word(column) in headers.TEXTS - {"title"} or is_long
+
+
+def _mostly_contain(cells: pd.Series, pattern: str) -> bool:
+    """Through Arrow, since pandas may hand the pattern to `re`, which knows no scripts."""
+    return pc.match_substring_regex(pa.array(cells.tolist(), pa.string()), pattern).true_count > len(cells) / 2
