@@ -5,8 +5,9 @@ sample of the fold, whose time is scaled up. It runs at the loosest tolerance th
 objective. On all threads, the fastest peer shares the fold among processes whose start is not timed.
 """
 
+import time
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any, TypeAlias
 from unittest import mock
@@ -64,9 +65,9 @@ def _working_set(X: Sparse, lasso: Any) -> Solve:
 
 
 PEERS: dict[str, Callable[[Sparse], Solve]] = {
+    "celer": partial(_working_set, lasso=celer.Lasso),
     "scikit-learn": partial(_scikit_learn, with_gram=False),
     "scikit-learn with a Gram matrix": partial(_scikit_learn, with_gram=True),
-    "celer": partial(_working_set, lasso=celer.Lasso),
     "skglm": partial(_working_set, lasso=skglm.Lasso),
 }
 
@@ -75,19 +76,28 @@ def _objective(X: Sparse, Z: Floats, weights: Floats) -> float:
     return float(np.square(Z - weights @ X).sum() + LAM * weights.sum())
 
 
-def _peer_seconds(peer: str, X: Sparse, sample: Floats, best: float, n_queries: float) -> float:
-    """How long a peer would take on one thread for `n_queries` like those of the sample."""
-
-    def solve_sample(tol: float) -> Floats:
-        return np.array([solve(z, tol) for z in sample])
-
+def _peer_seconds(peer: str, X: Sparse, sample: Floats, tol: float, n_queries: float) -> tuple[float, float]:
+    """How long a peer would take on one thread for `n_queries` like those of the sample, and its objective."""
     with threadpool_limits(1), warnings.catch_warnings(action="ignore"):
-        set_up = best_time(partial(PEERS[peer], X), 2)
-        solve = PEERS[peer](X)
+        set_up, solve = best_time(partial(PEERS[peer], X), 2), PEERS[peer](X)
+        solve(sample[0], tol)  # compiles
+        start = time.perf_counter()
+        weights = np.array([solve(z, tol) for z in sample])
+        return set_up + (time.perf_counter() - start) * n_queries / len(sample), _objective(X, sample, weights)
+
+
+def _fastest_peer(X: Sparse, sample: Floats, best: float, n_queries: int) -> tuple[str, float]:
+    """With its tolerance. A peer drops out once it is slower than one that reached the objective."""
+    least, found = np.inf, ("", 0.0)
+    for peer in PEERS:
         for tol in TOLERANCES:
-            if _objective(X, sample, solve_sample(tol)) <= best * (1 + SAME_OBJECTIVE):
-                return set_up + best_time(partial(solve_sample, tol), 2) * n_queries / len(sample)
-    return np.inf
+            seconds, objective = _peer_seconds(peer, X, sample, tol, n_queries)
+            if seconds > least:
+                break
+            if objective <= best * (1 + SAME_OBJECTIVE):
+                least, found = seconds, (peer, tol)
+                break
+    return found
 
 
 def _compare(name: str) -> list[Result]:
@@ -102,19 +112,16 @@ def _compare(name: str) -> list[Result]:
         return AdaptiveNeighborhood(LAM).fit(X, Y).neighborhoods(Z)
 
     best = _objective(X, sample, solve_fold()[sampled].toarray())
-    peers = {peer: _peer_seconds(peer, X, sample, best, len(test)) for peer in PEERS}
-    fastest = min(peers, key=peers.__getitem__)
+    fastest, tol = _fastest_peer(X, sample, best, len(test))
 
     def race(n: int) -> tuple[float, float]:
-        share = delayed(_peer_seconds)(fastest, X, sample, best, len(test) / n)
-        theirs = float(np.mean(Parallel(n)([share] * n)))
+        share = delayed(_peer_seconds)(fastest, X, sample, tol, len(test) / n)
+        theirs = float(np.mean([seconds for seconds, _ in Parallel(n)([share] * n)]))
         with mock.patch.object(parallel, "THREADS", n):
             return best_time(solve_fold, 3), theirs
 
-    others = ", ".join(f"{peer} {seconds:.2f} s" for peer, seconds in peers.items() if peer != fastest)
-    runs = ("one thread", 1, others), ("all threads", parallel.THREADS, f"{parallel.THREADS} cores")
     results = []
-    for run, n, detail in runs:
+    for run, n in ("one thread", 1), (f"{parallel.THREADS} threads", parallel.THREADS):
         # Taking turns exposes both sides to the same spells of noise.
         ours, theirs = np.min([race(n) for _ in range(ROUNDS)], axis=0)
         results.append(
@@ -123,11 +130,12 @@ def _compare(name: str) -> list[Result]:
                 f"{theirs / ours:.1f}× faster",
                 f"{target}× the fastest peer",
                 bool(theirs / ours >= target),
-                f"AN {ours:.3f} s, {fastest} {theirs:.2f} s ({SAMPLE} of {len(test)} rows, scaled); {detail}",
+                f"AN {ours:.3f} s, {fastest} {theirs:.2f} s ({SAMPLE} of {len(test)} rows, scaled)",
             )
         )
     return results
 
 
-def measure() -> list[Result]:
-    return [result for name in TARGETS for result in _compare(name)]
+def measure() -> Iterator[Result]:
+    for name in TARGETS:
+        yield from _compare(name)

@@ -37,8 +37,10 @@ def _measure_network(name: str) -> Iterator[Result]:
     probabilities: list[Floats] = []
 
     def recorded_scores(setup: Setup, rows: Ints) -> Floats:
-        probabilities.append(METHODS["blend"].scores(setup, rows))
-        return probabilities[-1]
+        scores = METHODS["blend"].scores(setup, rows)
+        # As in a prediction, an unreached node has the prior.
+        probabilities.append(np.where(scores.any(axis=1, keepdims=True), scores, setup.data.label_frequencies))
+        return scores
 
     recorded = FunctionMethod("blend", "Blend", "", Blend.parameters, recorded_scores, gives_probabilities=True)
     baseline, blended = _run(data, METHODS["scrn"]), _run(data, recorded)

@@ -97,7 +97,7 @@ def labels() -> Iterator[Result]:
     yield Result(f"{work}, against 300", f"{ratio:.1f}×", "≤ 10×", ratio <= 10, f"{many:.1f} s against {few:.1f} s")
     yield Result(work, f"{memory:.2f} GB", "< 1.5 GB", memory < 1.5)
     answer, memory = peak_memory(_on_labels, 100_000, 4900)
-    yield Result("Blend with 4,900 labels on 100,000 nodes", f"{memory:.1f} GB", "< 6 GB", memory < 6, str(answer))
+    yield Result("Blend with 4,900 labels on 100,000 nodes", f"{memory:.1f} GB", "< 1.5 GB", memory < 1.5, str(answer))
 
 
 def measure() -> list[Result]:
