@@ -2,8 +2,8 @@
 
 from playwright.sync_api import expect
 
-from benchmarks.browser import control, move_slider
-from tests.browser.actions import Graph, enter, press, select, switch
+from benchmarks.browser import move_slider
+from tests.browser.actions import Graph, enter, select, switch
 
 
 def test_clusters_change_and_the_layout_stays(visit):
@@ -16,10 +16,12 @@ def test_clusters_change_and_the_layout_stays(visit):
     switch(page, "scope", "Whole graph's clusters")
     assert graph.read("[...scene.atlas.positions]") == positions and len({picture, fewer, graph.pixels()}) == 3
     graph.click(0)
-    expect(control(page, "features")).to_contain_text("Social features")
+    expect(page.get_by_text("Social features: its")).to_be_visible()
+    node, cluster = page.locator(".mlviz-name").all()
+    expect(node).to_have_text(graph.read("scene.atlas.names[0]"))
     name = graph.read("scene.entries[1].name")
-    press(page, name, graph.root)
-    expect(page.get_by_text(f"{name} has")).to_be_visible()
+    graph.root.get_by_label("Show only one").select_option(label=name)
+    expect(cluster).to_contain_text(name.partition(" · ")[2])
 
 
 def test_an_ego_network_is_found_by_name(visit):
