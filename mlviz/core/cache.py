@@ -24,8 +24,8 @@ from mlviz.core.parameters import Parameter, Setup
 F = TypeVar("F", bound=Callable[..., Any])
 
 CAPACITY = int(os.environ.get("MLVIZ_CACHE_MB") or 1024) * 2**20
-# Small entries count as this much, so that slider moves on small data stop at a few hundred entries.
-SMALLEST_ENTRY = 4 * 2**20
+# Small entries count as this much, so that slider moves on small data stop at about a hundred entries.
+SMALLEST_ENTRY = 8 * 2**20
 
 
 def _bytes_held(value: Any) -> int:
