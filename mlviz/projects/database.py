@@ -100,7 +100,7 @@ def transaction(
     """
     address = f"{path.as_uri()}?mode={'rwc' if creating else 'rw'}"
     try:
-        with closing(sqlite3.connect(address, WAIT_SECONDS, isolation_level=None, uri=True)) as connection:
+        with closing(sqlite3.connect(address, timeout=WAIT_SECONDS, isolation_level=None, uri=True)) as connection:
             database = Database(connection)
             connection.executescript("PRAGMA trusted_schema = OFF; PRAGMA synchronous = EXTRA")
             if creating:
