@@ -3,7 +3,7 @@
 from playwright.sync_api import expect
 
 from benchmarks.browser import move_slider
-from tests.browser.actions import Graph, enter, select, switch
+from tests.browser.actions import Graph, enter, press, select, switch
 
 
 def test_clusters_change_and_the_layout_stays(visit):
@@ -20,7 +20,7 @@ def test_clusters_change_and_the_layout_stays(visit):
     node, cluster = page.locator(".mlviz-name").all()
     expect(node).to_have_text(graph.read("scene.atlas.names[0]"))
     name = graph.read("scene.entries[1].name")
-    graph.root.get_by_label("Show only one").select_option(label=name)
+    press(page, name, graph.root)
     expect(cluster).to_contain_text(name.partition(" · ")[2])
 
 
