@@ -15,7 +15,7 @@ from playwright.sync_api import expect
 import mlviz
 from benchmarks.browser import control, server, settle
 from mlviz.datasets.catalog import CATALOG
-from tests.browser.actions import cells, click_row, download, press, unfold
+from tests.browser.actions import cells, click_row, download, go_to, press, unfold
 
 DASHBOARD_WITH_MIRROR = """
 import sys
@@ -43,20 +43,72 @@ def test_a_comparison_stops_goes_on_and_exports_what_the_library_gives(visit):
     assert len(cells(page, "results")) == 3
 
 
-def test_ones_own_split_and_scores_are_compared_and_a_mistake_opens_its_node(visit, tmp_path):
+@pytest.fixture
+def own(tmp_path):
+    """A split of airlines and scores for it, as files."""
     data, rng = mlviz.load("airlines"), np.random.default_rng(0)
     files = {"split": tmp_path / "split.csv", "scores": tmp_path / "mine.csv"}
     roles = np.where(rng.random(data.n_nodes) < 0.3, "train", "test")
     pd.DataFrame({"id": data.node_ids, "set": roles}).to_csv(files["split"], index=False)
     scores = pd.DataFrame((data.labels + 3 * rng.random(data.labels.shape)) / 4, data.node_ids, data.label_names)
     scores.sample(frac=1, random_state=0).to_csv(files["scores"], index_label="id")
+    return files
 
-    page = unfold(visit("compare?data=airlines&methods=wvrn&folds=2"), "Your own split and scores")
-    for role, file in files.items():
-        page.locator(f"[class*=st-key-own_{role}] input[type=file]").set_input_files(file)
-        expect(page.get_by_role("button", name=file.name).locator("visible=true")).to_be_visible()
+
+@pytest.fixture
+def comparing(visit):
+    return unfold(visit("compare?data=airlines&methods=wvrn&folds=2"), "Your own split and scores")
+
+
+def give(page, role, file):
+    page.locator(f"[class*=st-key-own_{role}] input[type=file]").set_input_files(file)
+
+
+def test_a_file_on_its_way_survives_the_arrival_of_another(comparing, own):
+    page, held = comparing, []
+    page.route("**/upload_file/**", lambda route: held.append(route), times=1)
+    with page.expect_request("**/upload_file/**"):
+        give(page, "scores", own["scores"])
+    give(settle(page), "split", own["split"])
+    expect(page.get_by_text("One split, from split.csv")).to_be_visible()
+    settle(page)
+    held[0].continue_()
     expect(page.locator("table.leads")).to_contain_text("mine")
-    results = mlviz.evaluate(data, {"wvRN": "wvrn", "mine": files["scores"]}, split=files["split"])
+
+
+def test_own_files_outlast_a_bad_one_and_a_page_change_and_can_be_taken_out(comparing, own):
+    page, split = comparing, comparing.get_by_text("One split, from split.csv")
+    give(page, "split", own["split"])
+    expect(split).to_be_visible()
+    give(page, "split", own["scores"])
+    expect(page.get_by_test_id("stAlertContentError")).to_be_visible()
+    expect(press(page, "Remove mine.csv").get_by_test_id("stAlertContentError")).to_have_count(0)
+    expect(split).to_be_visible()
+
+    results = page.locator("table.results")
+    give(page, "scores", own["scores"])
+    expect(results).to_contain_text("mine")
+    press(page, "Remove mine.csv")
+    expect(results).not_to_contain_text("mine")
+
+    give(page, "scores", {"name": "split.csv", "mimeType": "text/csv", "buffer": own["scores"].read_bytes()})
+    expect(results).to_contain_text("split")
+    unfold(go_to(go_to(page, "Data"), "Compare"), "Your own split and scores")
+    expect(split).to_be_visible()
+    press(page, "split.csv")
+    expect(split).to_have_count(0)
+    expect(results).to_contain_text("split")
+    press(page, "split.csv")
+    expect(results).not_to_contain_text("split")
+
+
+def test_ones_own_split_and_scores_are_compared_and_a_mistake_opens_its_node(comparing, own):
+    page, data = comparing, mlviz.load("airlines")
+    for role, file in own.items():
+        give(page, role, file)
+    expect(page.get_by_text("One split, from split.csv")).to_be_visible()
+    expect(page.locator("table.leads")).to_contain_text("mine")
+    results = mlviz.evaluate(data, {"wvRN": "wvrn", "mine": own["scores"]}, split=own["split"])
     shown = cells(settle(page), "results")
     for result in results:
         assert shown[result.method.title][shown["Method"].index("Micro-F1 ↑")] == f"{result.mean('micro_f1'):.3f}"
