@@ -66,8 +66,15 @@ def label_cell(palette: Palette, has_label: Bools) -> Html:
 
 def row(heading: str, cells: Iterable[str], style: str = "", help: str = "") -> Html:
     """A table row. A cell may be text, markup or a whole `td`."""
-    made = (cell if isinstance(cell, Html) and cell.startswith("<td") else tag("td", cell) for cell in cells)
-    return tag("tr", tag("th", heading, scope="row", title=help), *made, class_=style)
+    return tag("tr", tag("th", heading, scope="row", title=help), *map(_cell, cells), class_=style)
+
+
+def _cell(content: str) -> Html:
+    if isinstance(content, Html):
+        return content if content.startswith("<td") else tag("td", content)
+    if figure := re.fullmatch(r"([\d.]+ )(± [\d.]+)", content):
+        return tag("td", figure[1], tag("span", figure[2], class_="deviation"))
+    return tag("td", content)
 
 
 def numbers(values: Iterable[float]) -> list[Html]:
