@@ -107,7 +107,10 @@ def settle(page: Page, milliseconds: int = 500) -> Page:
         """quiet => {
             const state = document.querySelector("[data-testid=stApp]")?.dataset.testScriptState;
             const players = [...document.querySelectorAll("[class*='_player '] .stBidiComponentIsolated")];
-            const pending = document.querySelector("[data-testid=stSkeleton]")
+            // A component's markup is on the page before its script has run.
+            const parts = [...document.querySelectorAll(".stBidiComponentIsolated")];
+            const pending = document.querySelector("[data-testid=stSkeleton], .desk-queue:empty")
+                || parts.some((host) => !host.shadowRoot || host.shadowRoot.querySelector(".slider label:empty"))
                 || players.some((host) => !host.shadowRoot?.querySelector(".player[data-step]"));
             if (state !== "notRunning" || pending) window.busyAt = performance.now();
             return performance.now() - window.busyAt > quiet;

@@ -9,6 +9,15 @@ from benchmarks.browser import control, hold_slider, move_slider, settle, slider
 from tests.browser.actions import Graph, cells, download, go_to, press, select, switch, unfold, upload
 
 FILM_SAMPLE = "?data=films&sample=snowball"
+# What shows for only a moment is noted in the page, since polling can miss it.
+NOTE_PLAYING = """addEventListener("mlviz:step", () => {
+  const root = document.querySelector(".st-key-graph_player .stBidiComponentIsolated").shadowRoot;
+  window.hasPlayed ||= root.querySelector(".play").textContent === "Pause";
+})"""
+NOTE_STEPS = """root => {
+  window.steps = [];
+  new MutationObserver(() => steps.push(Number(root.dataset.step))).observe(root, { attributeFilter: ["data-step"] });
+}"""
 
 
 def micro_f1(page):
@@ -21,11 +30,14 @@ def from_the_library(name="films", **values):
     return {result.method.title: f"{result.mean('micro_f1'):.3f}" for result in results}
 
 
-def test_the_first_screen_plays_by_itself_and_fits_the_window(visit):
-    page = visit(calm=False)
+def test_the_first_screen_plays_by_itself_and_fits_the_window(visit, dashboard):
+    page = visit("data", calm=False)
+    page.add_init_script(NOTE_PLAYING)
+    page.goto(dashboard.url)
     graph = Graph(page)
-    expect(graph.root.get_by_role("button", name="Pause")).to_be_visible()
+    page.wait_for_function("window.hasPlayed")
     expect(graph.root).to_have_attribute("data-step", "10")
+    settle(page)
     for part in (graph.root, page.locator(".scoreboard")):
         expect(part).to_be_in_viewport(ratio=1)
     assert micro_f1(page) == from_the_library("world")
@@ -178,9 +190,9 @@ def test_a_picture_and_a_run_download_and_the_run_plays_offline(visit, tmp_path)
     page.context.set_offline(True)
     page.goto(file.as_uri())
     graph = Graph(page)
+    graph.root.evaluate(NOTE_STEPS)
     graph.root.get_by_role("button", name="Play").click()
-    expect(graph.root).to_have_attribute("data-step", "2")
-    expect(graph.root).to_have_attribute("data-step", "10")
+    page.wait_for_function("steps.some((step) => step > 0 && step < 10) && steps.at(-1) === 10")
 
 
 def test_a_notebooks_picture_plays_without_a_server(visit, tmp_path):
