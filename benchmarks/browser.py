@@ -18,6 +18,7 @@ from playwright.sync_api import Browser, Locator, Page, sync_playwright
 ROOT = Path(__file__).parent.parent
 STREAMLIT = sys.executable, "-m", "streamlit", "run"
 PATIENCE = 180_000  # milliseconds; a first launch compiles the kernels
+LOOK_EVERY = 25  # milliseconds
 THUMB = 16  # pixels
 _QUIET = ("--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking", "--disable-sync")
 
@@ -101,22 +102,25 @@ def open_tab(
 
 
 def settle(page: Page, milliseconds: int = 500) -> Page:
-    """Wait until the script has been at rest for a while, with nothing left to draw."""
-    page.evaluate("window.busyAt = performance.now()")
+    """Wait until the script has been at rest for a while, with nothing left to draw.
+
+    Calm looks are counted, not time: a browser that is too busy to be looked at is not at rest.
+    """
+    page.evaluate("window.calmLooks = 0")
     page.wait_for_function(
-        """quiet => {
+        """needed => {
             const state = document.querySelector("[data-testid=stApp]")?.dataset.testScriptState;
             const players = [...document.querySelectorAll("[class*='_player '] .stBidiComponentIsolated")];
-            // A component's markup is on the page before its script has run.
-            const parts = [...document.querySelectorAll(".stBidiComponentIsolated")];
+            // A component gets its root, then its markup, and then its script runs.
+            const roots = [...document.querySelectorAll(".stBidiComponentIsolated")].map((host) => host.shadowRoot);
             const pending = document.querySelector("[data-testid=stSkeleton], .desk-queue:empty")
-                || parts.some((host) => !host.shadowRoot || host.shadowRoot.querySelector(".slider label:empty"))
+                || roots.some((root) => !root?.firstChild || root.querySelector(".slider label:empty"))
                 || players.some((host) => !host.shadowRoot?.querySelector(".player[data-step]"));
-            if (state !== "notRunning" || pending) window.busyAt = performance.now();
-            return performance.now() - window.busyAt > quiet;
+            window.calmLooks = state !== "notRunning" || pending ? 0 : (window.calmLooks ?? 0) + 1;
+            return window.calmLooks > needed;
         }""",
-        arg=milliseconds,
-        polling=25,
+        arg=milliseconds / LOOK_EVERY,
+        polling=LOOK_EVERY,
     )
     return page
 
