@@ -11,7 +11,7 @@ from nbclient import NotebookClient
 import mlviz
 from mlviz.methods.registry import METHODS
 
-NOTEBOOKS = Path(__file__).parent.parent / "docs" / "notebooks"
+NOTEBOOKS = Path(__file__).parents[2] / "docs" / "notebooks"
 MARKUP = "<img src=x onerror=alert(1)>"
 
 

@@ -13,7 +13,7 @@ from mlviz.evaluation.metrics import METRICS
 from mlviz.tuning.sweeps import Sweep
 from mlviz.ui.shared import recipes
 
-INPUTS = Path(__file__).parent / "fixtures" / "inputs"
+INPUTS = Path(__file__).parents[1] / "fixtures" / "inputs"
 EXAMPLE = (
     DATA_FOLDER / "examples" / "coauthors-links.csv",
     "--labels",
