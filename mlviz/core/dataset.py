@@ -12,11 +12,16 @@ import pandas as pd
 from mlviz.core.arrays import Bools, Floats, Ints, Sparse, as_csr, digest
 from mlviz.core.display import MOST_ROWS, table_html
 from mlviz.core.errors import DataError, Question
+from mlviz.core.hierarchy import Pairs, parent_pairs, raise_children, raise_parents
 from mlviz.core.wording import counted
 
 ONE_LABEL = (
     "With one label, SCRN gives it to every node it reaches, since it weighs labels against each other, and the "
     "ranking metrics say nothing. Give the other nodes a second label, or use another method."
+)
+_FROM_LABELS = (
+    *("digest", "scores_digest", "answers_digest"),
+    *("label_frequencies", "labeled_share", "is_single_label", "parent_pairs"),
 )
 
 
@@ -44,6 +49,15 @@ class Dataset:
     """Nodes × labels. Rows of unknown nodes are all False."""
     known: Bools
     """Which nodes have their labels given. A known node may have none."""
+    negatives: Bools | None = None
+    """Nodes × labels: the pairs known to be a no. A pair in neither this nor `labels` is not known. None means
+    that a known node lacks every label that it is not given, or if `incomplete`, that no pair is a no."""
+    incomplete: bool = False
+    """Whether the labels are lists of some members, so that a node outside a list may still belong on it."""
+    label_titles: dict[str, str] = field(default_factory=dict)
+    """Names to show, for the labels whose own are not readable."""
+    label_parents: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    """A node that has a label is also given its ancestors."""
     adjacency: Sparse | None = None
     """Symmetric link weights, without self-loops."""
     features: Sparse | None = None
@@ -74,11 +88,14 @@ class Dataset:
             raise DataError("A dataset needs links, features or both.")
         if self.labels.shape != (n_nodes, len(self.label_names)) or self.known.shape != (n_nodes,):
             raise DataError("The labels need one row for each node and one column for each label name.")
-        for name in ("labels", "known"):
-            if (flags := getattr(self, name)).dtype != bool:
+        if self.negatives is not None and self.negatives.shape != self.labels.shape:
+            raise DataError("The negatives need the same shape as the labels.")
+        for name in ("labels", "known", "negatives"):
+            if (flags := getattr(self, name)) is not None and flags.dtype != bool:
                 if not np.isin(flags, (0, 1)).all():
                     raise DataError(f"{name} may hold only 0 and 1.")
                 object.__setattr__(self, name, flags.astype(bool))
+        self._settle_labels()
         for name in ("adjacency", "features"):
             if (matrix := getattr(self, name)) is not None:
                 if matrix.shape[0] != n_nodes:
@@ -90,6 +107,15 @@ class Dataset:
             raise DataError(f"The node table has {counted(len(self.rows), 'row')} for {counted(n_nodes, 'node')}.")
         if self.adjacency is not None:
             _check_weights(self.adjacency, self.node_ids)
+
+    def _settle_labels(self) -> None:
+        """Add what the parents imply, and keep `negatives` only if they say more than `labels` and `known`."""
+        labels, negatives = raise_parents(self.labels, self.parent_pairs), self.negatives
+        if negatives is not None:
+            negatives = raise_children(negatives & ~labels, self.parent_pairs)
+            if not (negatives if self.incomplete else (labels | negatives) != self.known[:, None]).any():
+                negatives = None
+        vars(self).update(labels=labels, negatives=negatives)
 
     def __repr__(self) -> str:
         return f"<Dataset {self.name}: {self.size_text}>"
@@ -132,6 +158,27 @@ class Dataset:
         """What to call each node on screen."""
         return self.node_names or self.node_ids
 
+    @property
+    def titles(self) -> list[str]:
+        """What to call each label on screen."""
+        return [self.label_titles.get(name, name) for name in self.label_names]
+
+    @cached_property
+    def parent_pairs(self) -> Pairs:
+        return parent_pairs(self.label_names, self.label_parents)
+
+    @property
+    def lacks(self) -> Bools:
+        """Nodes × labels: the pairs known to be a no."""
+        if self.negatives is not None:
+            return self.negatives
+        return np.zeros_like(self.labels) if self.incomplete else self.known[:, None] & ~self.labels
+
+    @property
+    def is_complete(self) -> bool:
+        """Whether every label of every known node is a yes or a no, and nothing is known of the other nodes."""
+        return self.negatives is None and not self.incomplete
+
     def feature_name(self, feature: int) -> str:
         return self.feature_names[feature] if self.feature_names else f"feature {feature + 1}"
 
@@ -155,7 +202,8 @@ class Dataset:
     @cached_property
     def is_single_label(self) -> bool:
         """Whether every known node has exactly one label, so that the labels are classes."""
-        return bool(self.n_labels > 1 and self.known.any() and (self.labels[self.known].sum(axis=1) == 1).all())
+        counts = self.labels[self.known].sum(axis=1)
+        return bool(self.n_labels > 1 and not self.incomplete and len(counts) and (counts == 1).all())
 
     @cached_property
     def structure_digest(self) -> str:
@@ -164,8 +212,15 @@ class Dataset:
 
     @cached_property
     def scores_digest(self) -> str:
-        """Identifies everything that a score can depend on. Settings files and sweep journals store it."""
+        """Identifies the links, features and given labels. Settings files and sweep journals store it."""
         return digest(self.structure_digest, self.labels, self.known, repr(self.label_names))
+
+    @cached_property
+    def answers_digest(self) -> str:
+        """`scores_digest`, and where there are any, the pairs that are not known and the labels' parents."""
+        if self.is_complete and not self.parent_pairs:
+            return self.scores_digest
+        return digest(self.scores_digest, self.negatives, repr((self.incomplete, sorted(self.parent_pairs))))
 
     @cached_property
     def unlabeled_digest(self) -> str:
@@ -176,29 +231,42 @@ class Dataset:
     @cached_property
     def digest(self) -> str:
         """Identifies the whole dataset."""
-        return digest(self.scores_digest, self.unlabeled_digest, self.link_labels)
+        return digest(
+            self.answers_digest, self.unlabeled_digest, self.link_labels, *map(repr, self.label_titles.items())
+        )
 
-    def with_labels(self, labels: Bools, known: Bools, label_names: list[str] | None = None) -> "Dataset":
+    def with_labels(
+        self,
+        labels: Bools,
+        known: Bools,
+        label_names: list[str] | None = None,
+        negatives: Bools | None = None,
+        incomplete: bool | None = None,
+    ) -> "Dataset":
         """Return the same nodes with other labels. Labels outside `known` are erased."""
         other = copy.copy(self)
-        for stale in ("digest", "scores_digest", "label_frequencies", "labeled_share", "is_single_label"):
+        for stale in _FROM_LABELS:
             vars(other).pop(stale, None)
         vars(other).update(
             labels=labels & known[:, None],
             known=known,
             label_names=self.label_names if label_names is None else label_names,
+            negatives=negatives,
+            incomplete=self.incomplete if incomplete is None else incomplete,
             link_labels=None,
             structure_digest=self.structure_digest,
             unlabeled_digest=self.unlabeled_digest,
         )
+        other._settle_labels()
         return other
 
     def without_labels(self) -> "Dataset":
-        return self.with_labels(self.labels[:, :0], np.zeros(self.n_nodes, bool), [])
+        return self.with_labels(self.labels[:, :0], np.zeros(self.n_nodes, bool), [], incomplete=False)
 
     def revealing(self, known: Bools) -> "Dataset":
         """Return what a method may see of this dataset: the labels of `known` and no others."""
-        return self.with_labels(self.labels, known & self.known)
+        negatives = None if self.negatives is None else self.negatives & known[:, None]
+        return self.with_labels(self.labels, known & self.known, negatives=negatives)
 
 
 def _parts_of(rows: pd.DataFrame | None) -> Iterator[Any]:

@@ -7,23 +7,48 @@ import numpy as np
 
 from mlviz.core import limits
 from mlviz.core.dataset import Dataset
+from mlviz.core.hierarchy import parent_pairs, raise_children, raise_parents
 
 
 @dataclass(frozen=True)
 class Edit:
+    """All labels of one node."""
+
     node: int
     labels: tuple[str, ...] | None
     """The node's new labels, which may be new names, or None to make it unknown."""
 
 
-def edited(data: Dataset, edits: Sequence[Edit]) -> Dataset:
+@dataclass(frozen=True)
+class Answer:
+    """A yes or a no for one label of one node. Its other labels stay, but for those that the parents imply."""
+
+    node: int
+    label: str
+    """It may be a new name, which is then not known of the other nodes."""
+    has: bool
+
+
+def edited(data: Dataset, edits: Sequence[Edit | Answer]) -> Dataset:
     """Apply edits in order. To undo one, apply the list without it."""
     if not edits:
         return data
-    names = list(dict.fromkeys([*data.label_names, *(name for edit in edits for name in edit.labels or ())]))
+    named = ((edit.label,) if isinstance(edit, Answer) else edit.labels or () for edit in edits)
+    names = list(dict.fromkeys([*data.label_names, *(name for each in named for name in each)]))
     limits.check_size(nodes=data.n_nodes, labels=len(names))
-    labels, known = np.pad(data.labels, ((0, 0), (0, len(names) - data.n_labels))), data.known.copy()
+    padding, pairs = ((0, 0), (0, len(names) - data.n_labels)), parent_pairs(names, data.label_parents)
+    labels, lacks, known = np.pad(data.labels, padding), np.pad(data.lacks, padding), data.known.copy()
+    if not data.incomplete:
+        typed = {name for edit in edits if isinstance(edit, Edit) for name in edit.labels or ()}
+        lacks[:, data.n_labels :] = known[:, None] & np.isin(names[data.n_labels :], list(typed))
     for edit in edits:
-        labels[edit.node] = [name in (edit.labels or ()) for name in names]
-        known[edit.node] = edit.labels is not None
-    return data.with_labels(labels, known, names)
+        node = edit.node
+        if isinstance(edit, Edit):
+            known[node] = edit.labels is not None
+            labels[node] = raise_parents(np.array([[name in (edit.labels or ()) for name in names]], bool), pairs)
+            lacks[node] = ~labels[node] & known[node]
+            continue
+        implied = (raise_parents if edit.has else raise_children)(np.array([names]) == edit.label, pairs)[0]
+        labels[node, implied], lacks[node, implied] = edit.has, not edit.has
+        known[node] |= edit.has or (lacks[node].all() and not data.incomplete)
+    return data.with_labels(labels, known, names, lacks)

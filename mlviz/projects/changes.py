@@ -68,6 +68,9 @@ def changes(history: History, new: Dataset) -> Changes:
     differs = old.known[was_at[shared]] != new.known[shared]
     for name in {*old.label_names, *new.label_names}:
         differs |= _having(old, name)[was_at[shared]] != _having(new, name)[shared]
+    if not (old.is_complete and new.is_complete):
+        _, in_old, in_new = np.intersect1d(old.label_names, new.label_names, return_indices=True)
+        differs |= (old.lacks[np.ix_(was_at[shared], in_old)] != new.lacks[np.ix_(shared, in_new)]).any(axis=1)
     relabeled = set(shared[differs].tolist())
     conflicts = [
         Conflict(verdict.node, verdict.labels, labels_of(new, is_at[node]))

@@ -19,7 +19,7 @@ from mlviz.io.tables.cells import TEXT
 from mlviz.projects.database import Damaged, Database
 
 _TEXT_LISTS = "node_ids", "label_names", "feature_names", "notes", "text_columns"
-_SCALARS: dict[str, type] = {"credit": str, "n_text_features": int}
+_SCALARS: dict[str, type] = {"credit": str, "n_text_features": int, "incomplete": bool}
 _CSR = {"data": "<f8", "indices": "<i4", "indptr": "<i4"}
 
 
@@ -34,7 +34,7 @@ def write_data(database: Database, data: Dataset) -> None:
     def write(name: str, array: np.ndarray, dtype: str) -> None:
         database.write(f"data/{name}", np.ascontiguousarray(array, dtype).reshape(-1).view(np.uint8).data)
 
-    for name in ("labels", "known", "link_labels"):
+    for name in ("labels", "known", "negatives", "link_labels"):
         if (flags := getattr(data, name)) is not None:
             shapes[name] = flags.shape
             write(name, np.packbits(flags), "u1")
@@ -55,6 +55,8 @@ def write_data(database: Database, data: Dataset) -> None:
     rest = {
         "shapes": {name: list(map(int, shape)) for name, shape in shapes.items()},
         "columns": None if data.rows is None else list(map(str, data.rows.columns)),
+        "label_titles": data.label_titles,
+        "label_parents": data.label_parents,
         "questions": list(map(asdict, data.questions)),
         **{field: kind(getattr(data, field)) for field, kind in _SCALARS.items()},
     }
@@ -87,6 +89,9 @@ def read_data(database: Database, name: str) -> Dataset:
         node_names=names or None,
         labels=flags("labels"),
         known=flags("known"),
+        negatives=flags("negatives") if "negatives" in shapes else None,
+        label_titles={label: str(title) for label, title in about.get("label_titles", {}).items()},
+        label_parents={label: tuple(texts(parents)) for label, parents in about.get("label_parents", {}).items()},
         adjacency=matrix("adjacency"),
         features=matrix("features"),
         link_labels=flags("link_labels") if "link_labels" in shapes else None,
