@@ -9,6 +9,7 @@ LIMITS = {
     "bytes after decompression": 1_000_000_000,
     "nodes": 10_000_000,
     "links": 50_000_000,
+    "link types": 200,
     "labels": 10_000,
     "nodes × labels": 500_000_000,
     "features": 2_000_000,

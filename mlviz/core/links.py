@@ -1,0 +1,129 @@
+"""The link table: what the files say of each link, before all are merged into one symmetric matrix."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from mlviz.core import limits
+from mlviz.core.arrays import Bools, Floats, Ints, Sparse, as_csr, digest
+from mlviz.core.errors import DataError
+
+UNTYPED = "link"
+"""The type of links that have no other."""
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Links:
+    """A row for each link, sorted by type, source and target. `Links.of` makes one from rows in any order.
+
+    >>> links = Links.of(3, [0, 1, 2], [1, 0, 1], ["likes", "likes", "rates"], [1, 2, -4], directed=True)
+    >>> links.table(["ada", "bo", "cy"])
+      source target   type  weight
+    0    ada     bo  likes     1.0
+    1     bo    ada  likes     2.0
+    2     cy     bo  rates    -4.0
+    >>> links.merged().toarray()[1]
+    array([2., 0., 0.])
+    """
+
+    n_nodes: int
+    source: Ints
+    """A node's position. Without direction, it is the smaller of the two."""
+    target: Ints
+    type: Ints
+    """A position in `type_names`."""
+    weight: Floats
+    """Positive or negative, never zero."""
+    type_names: tuple[str, ...] = (UNTYPED,)
+    directed: bool = False
+
+    def __post_init__(self) -> None:
+        limits.check("link types", len(self.type_names))
+        bounds = (self.source, self.n_nodes), (self.target, self.n_nodes), (self.type, len(self.type_names))
+        for column, bound in bounds:
+            if len(column) != len(self) or not 0 <= column.min(initial=0) <= column.max(initial=0) < max(bound, 1):
+                raise DataError("Each link needs two ends among the nodes, a type and a weight.")
+        if not np.isfinite(self.weight).all():
+            raise DataError("Link weights must be finite numbers.")
+
+    @classmethod
+    def of(
+        cls,
+        n_nodes: int,
+        source: Ints | Sequence[int],
+        target: Ints | Sequence[int],
+        types: pd.Categorical | Sequence[str] | None = None,
+        weight: Floats | Sequence[float] | None = None,
+        directed: bool = False,
+    ) -> "Links":
+        """Repeats of one type and sign add up, and self-loops and zeros go.
+
+        Without direction, a link that is listed both ways has the larger of its two weights.
+        """
+        named = pd.Categorical.from_codes(np.zeros(len(source), int), [UNTYPED]) if types is None else types
+        rows = pd.DataFrame({"type": pd.Categorical(named), "source": source, "target": target})
+        rows["weight"] = 1.0 if weight is None else np.asarray(weight, float)
+        rows = rows[(rows.source != rows.target) & (rows.weight != 0)]
+        names = sorted(rows.type.unique())
+        codes = rows.type.cat.set_categories(names).cat.codes
+        # A sum of fractions depends on the order of its terms, which must not be that of the rows.
+        rows = rows.assign(type=codes, sign=np.sign(rows.weight), weight=rows.weight.abs()).sort_values("weight")
+        keys = ["type", "source", "target", "sign"]
+        rows = rows.groupby(keys, as_index=False).sum(skipna=False)
+        if not directed:
+            ends = {"source": np.minimum(rows.source, rows.target), "target": np.maximum(rows.source, rows.target)}
+            rows = rows.assign(**ends).groupby(keys, as_index=False).max(skipna=False)
+        source, target, codes = (rows[name].to_numpy(np.int32) for name in ("source", "target", "type"))
+        weights = (rows.weight * rows.sign).to_numpy(float)
+        return cls(n_nodes, source, target, codes, weights, tuple(names) or (UNTYPED,), directed)
+
+    def __len__(self) -> int:
+        return len(self.weight)
+
+    def __repr__(self) -> str:
+        return f"<Links: {len(self):,}, {'directed' if self.directed else 'undirected'}, {', '.join(self.type_names)}>"
+
+    @property
+    def is_signed(self) -> bool:
+        return bool((self.weight < 0).any())
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether the merged matrix says it all."""
+        return self.type_names == (UNTYPED,) and not (self.directed or self.is_signed)
+
+    @cached_property
+    def cache_key(self) -> str:
+        return digest(self.source, self.target, self.type, self.weight, repr((self.type_names, self.directed)))
+
+    def table(self, node_ids: Sequence[str]) -> pd.DataFrame:
+        """The columns source, target, type and weight, with ids and names in place of positions."""
+        ids, types = np.array(node_ids, object), pd.Categorical.from_codes(self.type, self.type_names)
+        return pd.DataFrame(
+            {"source": ids[self.source], "target": ids[self.target], "type": types, "weight": self.weight}
+        )
+
+    def where(self, kept: Bools) -> "Links":
+        columns = {name: getattr(self, name)[kept] for name in ("source", "target", "type", "weight")}
+        return replace(self, **columns)
+
+    def among(self, nodes: Ints) -> "Links":
+        """The links between these nodes, which are ascending, with their ends as places in `nodes`."""
+        places = np.full(self.n_nodes, -1, np.int32)
+        places[nodes] = np.arange(len(nodes))
+        kept = self.where((places[self.source] >= 0) & (places[self.target] >= 0))
+        return replace(kept, n_nodes=len(nodes), source=places[kept.source], target=places[kept.target])
+
+    def matrix(self, values: Floats) -> Sparse:
+        """Sources × targets, with the sum of `values` over each pair's links. Without direction it is symmetric."""
+        one_way = sparse.coo_array((values, (self.source, self.target)), shape=(self.n_nodes, self.n_nodes))
+        return as_csr(one_way if self.directed else one_way + one_way.T)
+
+    def merged(self) -> Sparse:
+        """One symmetric matrix: types add up, the heavier direction counts, and negative links are left out."""
+        positive = self.matrix(self.weight.clip(0))
+        return as_csr(positive.maximum(positive.T))
