@@ -13,6 +13,7 @@ from mlviz.core.arrays import Bools, Floats, Ints, Sparse, as_csr, digest
 from mlviz.core.display import MOST_ROWS, table_html
 from mlviz.core.errors import DataError, Question
 from mlviz.core.hierarchy import Pairs, parent_pairs, raise_children, raise_parents
+from mlviz.core.links import Links
 from mlviz.core.wording import counted
 
 ONE_LABEL = (
@@ -59,7 +60,13 @@ class Dataset:
     label_parents: dict[str, tuple[str, ...]] = field(default_factory=dict)
     """A node that has a label is also given its ancestors."""
     adjacency: Sparse | None = None
-    """Symmetric link weights, without self-loops."""
+    """Symmetric link weights, without self-loops or negative links. Merged from `links`, unless given."""
+    links: Links | None = None
+    """Each link's type, signed weight and direction. None if `adjacency` says it all."""
+    node_kinds: pd.Categorical | None = None
+    """Each node's kind, such as paper or author, if there are several."""
+    evidence_kinds: list[str] = field(default_factory=list)
+    """The kinds that get no labels, and only carry evidence."""
     features: Sparse | None = None
     """Nodes × features: a table's columns, or a network's node attributes."""
     feature_names: list[str] = field(default_factory=list)
@@ -84,6 +91,10 @@ class Dataset:
 
     def __post_init__(self) -> None:
         n_nodes = len(self.node_ids)
+        if self.links is not None and self.adjacency is None:
+            object.__setattr__(self, "adjacency", self.links.merged())
+        if (self.links and self.links.n_nodes != n_nodes) or len(self.is_predicted) != n_nodes:
+            raise DataError("The links and the kinds of node must be those of these nodes.")
         if self.adjacency is None and self.features is None:
             raise DataError("A dataset needs links, features or both.")
         if self.labels.shape != (n_nodes, len(self.label_names)) or self.known.shape != (n_nodes,):
@@ -152,6 +163,16 @@ class Dataset:
     @property
     def is_network(self) -> bool:
         return self.adjacency is not None
+
+    @cached_property
+    def is_predicted(self) -> Bools:
+        """Which nodes are of a kind that has labels, whether their own are known or not."""
+        return np.ones(self.n_nodes, bool) if self.node_kinds is None else ~self.node_kinds.isin(self.evidence_kinds)
+
+    @property
+    def unknown(self) -> Bools:
+        """Which nodes are left to label."""
+        return self.is_predicted & ~self.known
 
     @property
     def names(self) -> list[str]:
@@ -226,7 +247,16 @@ class Dataset:
     def unlabeled_digest(self) -> str:
         """Identifies all but the labels: links, features, cells, positions and what everything is called."""
         names = repr((self.name, self.node_ids, self.node_names, self.feature_names))
-        return digest(self.structure_digest, names, self.coordinates, repr(self.text_columns), *_parts_of(self.rows))
+        cells = *_parts_of(self.rows), *filter(None, [self.links_digest])
+        return digest(self.structure_digest, names, self.coordinates, repr(self.text_columns), *cells)
+
+    @cached_property
+    def links_digest(self) -> str:
+        """Identifies the link table and the kinds of node. Empty if there are neither."""
+        parts: list[Any] = [] if self.links is None else [self.links.cache_key]
+        if (kinds := self.node_kinds) is not None:
+            parts += [kinds.codes.astype(np.int32), repr((kinds.categories.tolist(), self.evidence_kinds))]
+        return digest(*parts) if parts else ""
 
     @cached_property
     def digest(self) -> str:

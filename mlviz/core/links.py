@@ -77,9 +77,9 @@ class Links:
         if not directed:
             ends = {"source": np.minimum(rows.source, rows.target), "target": np.maximum(rows.source, rows.target)}
             rows = rows.assign(**ends).groupby(keys, as_index=False).max(skipna=False)
-        source, target, codes = (rows[name].to_numpy(np.int32) for name in ("source", "target", "type"))
+        first, second, codes = (rows[name].to_numpy(np.int32) for name in ("source", "target", "type"))
         weights = (rows.weight * rows.sign).to_numpy(float)
-        return cls(n_nodes, source, target, codes, weights, tuple(names) or (UNTYPED,), directed)
+        return cls(n_nodes, first, second, codes, weights, tuple(names) or (UNTYPED,), directed)
 
     def __len__(self) -> int:
         return len(self.weight)

@@ -15,12 +15,14 @@ from mlviz.core import limits
 from mlviz.core.arrays import Bools, Sparse
 from mlviz.core.dataset import Dataset
 from mlviz.core.errors import DataError, Question
+from mlviz.core.links import Links
 from mlviz.io.tables.cells import TEXT
 from mlviz.projects.database import Damaged, Database
 
 _TEXT_LISTS = "node_ids", "label_names", "feature_names", "notes", "text_columns"
 _SCALARS: dict[str, type] = {"credit": str, "n_text_features": int, "incomplete": bool}
 _CSR = {"data": "<f8", "indices": "<i4", "indptr": "<i4"}
+_LINKS = {"source": "<i4", "target": "<i4", "type": "<i4", "weight": "<f8"}
 
 
 def write_data(database: Database, data: Dataset) -> None:
@@ -43,6 +45,14 @@ def write_data(database: Database, data: Dataset) -> None:
             shapes[name] = matrix.shape
             for array, dtype in _CSR.items():
                 write(f"{name}/{array}", getattr(matrix, array), dtype)
+    if (links := data.links) is not None:
+        database.write_json("data/links/about", {"types": links.type_names, "directed": links.directed})
+        shapes["links"] = (len(links),)
+        for name, dtype in _LINKS.items():
+            write(f"links/{name}", getattr(links, name), dtype)
+    if data.node_kinds is not None:
+        about |= {"kinds": list(map(str, data.node_kinds.categories)), "evidence_kinds": data.evidence_kinds}
+        write("kinds", data.node_kinds.codes, "<i4")
     if data.coordinates is not None:
         shapes["coordinates"] = data.coordinates.shape
         write("coordinates", data.coordinates, "<f8")
@@ -84,6 +94,11 @@ def read_data(database: Database, name: str) -> Dataset:
         made.check_format()  # the kernels trust every index
         return made
 
+    def links() -> Links:
+        stored = database.read_json("data/links/about")
+        columns: dict[str, Any] = {column: array(f"links/{column}", dtype) for column, dtype in _LINKS.items()}
+        return Links(n_nodes, **columns, type_names=tuple(texts(stored["types"])), directed=bool(stored["directed"]))
+
     data = Dataset(
         name=name,
         node_names=names or None,
@@ -93,6 +108,11 @@ def read_data(database: Database, name: str) -> Dataset:
         label_titles={label: str(title) for label, title in about.get("label_titles", {}).items()},
         label_parents={label: tuple(texts(parents)) for label, parents in about.get("label_parents", {}).items()},
         adjacency=matrix("adjacency"),
+        links=links() if "links" in shapes else None,
+        node_kinds=pd.Categorical.from_codes(array("kinds", "<i4"), texts(about["kinds"]))
+        if "kinds" in about
+        else None,
+        evidence_kinds=texts(about.get("evidence_kinds", [])),
         features=matrix("features"),
         link_labels=flags("link_labels") if "link_labels" in shapes else None,
         coordinates=array("coordinates", "<f8").reshape(n_nodes, 2) if "coordinates" in shapes else None,
