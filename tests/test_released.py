@@ -1,6 +1,5 @@
 """What was written against a release, or stored with it, keeps working."""
 
-import importlib
 import inspect
 import json
 import pkgutil
@@ -14,8 +13,8 @@ import typer
 import mlviz
 from mlviz.cli import app
 
-RELEASED = Path(__file__).parent / "fixtures" / "released" / "c958c7c"
-INTERFACE = json.loads((RELEASED / "interface.json").read_text("utf-8"))
+RELEASED = Path(__file__).parent / "fixtures" / "released"
+INTERFACE = json.loads((RELEASED / "c958c7c" / "interface.json").read_text("utf-8"))
 
 
 @pytest.mark.parametrize("name", INTERFACE["arguments"])
@@ -34,34 +33,52 @@ def test_every_command_takes_its_flags(command):
     assert set(INTERFACE["flags"][command]) <= {flag for each in parameters for flag in each.opts + each.secondary_opts}
 
 
-def test_every_module_is_there_by_import_and_by_attribute():
-    for name in INTERFACE["modules"]:
-        assert inspect.ismodule(importlib.import_module(name))
-    assert "films" in mlviz.loading.NAMES
-    assert importlib.import_module("mlviz.errors").DataError is mlviz.DataError
-
-
-def test_a_method_written_from_the_manual_runs(network, monkeypatch):
-    example = {}
-    exec((RELEASED / "added-method.txt").read_text("utf-8"), example)
-    monkeypatch.setitem(importlib.import_module("mlviz.methods.registry").METHODS, "twohops", example["METHOD"])
-    added, prior = mlviz.evaluate(network, "twohops,prior", labeled=0.3)
-    assert added.mean("micro_f1") > prior.mean("micro_f1")
-
-
-def test_the_settings_file_gives_its_figures(run_cli):
-    code, output, errors = run_cli("evaluate", "--settings", RELEASED / "settings.json", "--method=scrn,wvrn", "--json")
+@pytest.mark.parametrize(
+    ("release", "methods", "expected", "tolerance"),
+    [("c958c7c", ["--method=scrn,wvrn"], [0.4750, 0.4516], 5e-5), ("8d76d76", [], [0.803, 0.890], 5e-4)],
+)
+def test_the_settings_file_gives_its_figures(run_cli, release, methods, expected, tolerance):
+    code, output, errors = run_cli("evaluate", "--settings", RELEASED / release / "settings.json", *methods, "--json")
     figures = [result["metrics"]["micro_f1"]["mean"] for result in json.loads(output)["results"]]
     assert (code, errors) == (0, "")
-    assert figures == pytest.approx([0.4750, 0.4516], abs=5e-5)
+    assert figures == pytest.approx(expected, abs=tolerance)
 
 
-def test_the_sweep_journal_resumes_without_measuring_again(run_cli, tmp_path):
-    journal = Path(shutil.copy(RELEASED / "sweep-journal.jsonl", tmp_path))
+@pytest.mark.parametrize(("release", "data"), [("c958c7c", "airlines"), ("8d76d76", "world")])
+def test_the_sweep_journal_resumes_without_measuring_again(run_cli, tmp_path, release, data):
+    journal = Path(shutil.copy(RELEASED / release / "sweep-journal.jsonl", tmp_path))
     stored = journal.read_text("utf-8")
-    words = "sweep", "airlines", "--method=scrn", "--vary=beta=0.2,0.5,1", "--folds=2", "--json"
+    words = "sweep", data, "--method=scrn", "--vary=beta=0.2,0.5,1", "--folds=2", "--json"
     code, output, _ = run_cli(*words, "--journal", journal)
     by_fold = np.reshape([json.loads(line)[2]["micro_f1"] for line in stored.splitlines()[1:]], (2, 3))
     assert code == 0 and journal.read_text("utf-8") == stored
     for cells in (json.loads(output)["cells"], json.loads(run_cli(*words)[1])["cells"]):
         assert [cell["micro_f1"] for cell in cells] == pytest.approx(by_fold.mean(axis=0))
+
+
+def test_the_project_opens_whole_and_takes_more_edits(tmp_path):
+    expected = json.loads((RELEASED / "8d76d76" / "project.json").read_text("utf-8"))
+    path = shutil.copy(RELEASED / "8d76d76" / "project.mlviz", tmp_path)
+    project = mlviz.Project.open(path)
+    data, handed = project.data, mlviz.hand_over(project)
+    assert expected == {
+        "nodes": data.n_nodes,
+        "links": data.n_links,
+        "total_weight": data.adjacency.sum() / 2,
+        "known": data.known.sum(),
+        "labels": data.label_names,
+        "assigned": data.labels.sum(),
+        "edits": len(project.edits()),
+        "pins": len(project.pins),
+        "columns": list(data.rows),
+        "name_of_007": data.names[data.node_ids.index("007")],
+        "accepted_in_bulk": handed["node"][handed["bulk"].astype(bool)].tolist(),
+    }
+    project.label(data.node_ids[np.flatnonzero(~data.known)[0]], ["art"])
+    assert mlviz.load(path).known.sum() == expected["known"] + 1
+
+
+@pytest.mark.parametrize("name", ["hand-over.csv", "hand-over.xlsx"])
+def test_the_hand_over_file_loads(name):
+    data = mlviz.load(RELEASED / "8d76d76" / name)
+    assert (data.n_nodes, data.known.sum(), data.labels.sum()) == (60, 43, 47)

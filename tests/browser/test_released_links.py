@@ -5,7 +5,11 @@ import pytest
 from tests.browser.actions import cells
 from tests.test_released import RELEASED
 
-LINKS = json.loads((RELEASED / "links.json").read_text("utf-8"))
+LINKS = {
+    link: figure
+    for file in sorted(RELEASED.glob("*/links.json"))
+    for link, figure in json.loads(file.read_text("utf-8")).items()
+}
 
 
 @pytest.mark.parametrize("link", LINKS)
