@@ -1,6 +1,9 @@
 """The seven metrics of the two papers, accuracy and ROC AUC. They equal scikit-learn's, and are much faster."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -14,45 +17,23 @@ from mlviz.evaluation.decisions import Decision
 class Metric:
     name: str
     title: str
-    higher_is_better: bool
     help: str
+    of: Callable[["Outcome"], float]
+    higher_is_better: bool = True
+    decimals: int = 3
+    is_live: bool = True
+    """Whether it needs no sorting, and so can follow every step of every slider move."""
 
     @property
     def heading(self) -> str:
         return f"{self.title} {'↑' if self.higher_is_better else '↓'}"
 
     def text(self, value: float) -> str:
-        return f"{value:.{ {'coverage': 2, 'hamming_loss': 4}.get(self.name, 3) }f}"
+        return f"{value:.{self.decimals}f}"
 
     def merit(self, value: float) -> float:
         """The value, signed so that more is better."""
         return value if self.higher_is_better else -value
-
-
-METRICS = {
-    metric.name: metric
-    for metric in (
-        Metric("micro_f1", "Micro-F1", True, "F1 over all node-label pairs, so common labels weigh most."),
-        Metric("macro_f1", "Macro-F1", True, "The mean of each label's F1, so rare labels weigh the same."),
-        Metric("hamming_loss", "Hamming loss", False, "The share of node-label pairs decided wrongly."),
-        Metric("one_error", "One-error", False, "How often a node's top label is not one of its own."),
-        Metric("coverage", "Coverage", False, "How far down the ranking the last true label lies."),
-        Metric("ranking_loss", "Ranking loss", False, "How often a false label ranks above a true one."),
-        Metric("average_precision", "Average precision", True, "The precision down to each true label."),
-        Metric("accuracy", "Accuracy", True, "How often the top label is right; on multi-label data, all labels."),
-        Metric(
-            "roc_auc", "ROC AUC", True, "How often a node with a label outscores one without, averaged over labels."
-        ),
-    )
-}
-LIVE_METRICS = tuple(name for name in METRICS if name != "roc_auc")
-"""Those that need no sorting, and so can follow every step of every slider move."""
-
-
-def find_metric(name: str) -> Metric:
-    if name not in METRICS:
-        raise DataError(f"There is no metric called {name!r}. Choose from {', '.join(METRICS)}.")
-    return METRICS[name]
 
 
 @dataclass(frozen=True)
@@ -76,26 +57,112 @@ def tallies(truth: Bools, predicted: Bools) -> tuple[Tally, Tally]:
     return Tally(*by_label), Tally(*by_node)
 
 
-def measure(truth: Bools, decision: Decision, is_single_label: bool = False, live: bool = False) -> dict[str, float]:
-    """All metrics, or the `live` ones. The four ranking metrics leave out rows that have no true label."""
-    by_label, by_node = tallies(truth, decision.labels)
-    errors = by_node.predicted + by_node.actual - 2 * by_node.hits
-    ranking = _ranking_metrics(truth, decision.scores, np.argsort(decision.tie_order))
-    accuracy = 1 - ranking[0] if is_single_label else np.count_nonzero(errors == 0) / max(len(truth), 1)
-    values = by_label.pooled_f1(), by_label.f1().mean(), errors.sum() / max(truth.size, 1), *ranking, accuracy
-    measured = dict(zip(LIVE_METRICS, map(float, values), strict=True))
-    return measured if live else measured | {"roc_auc": _roc_auc(truth, decision.scores)}
+class Ranking(NamedTuple):
+    """Means over the rows that have a true label."""
+
+    one_error: float
+    coverage: float
+    loss: float
+    average_precision: float
 
 
-def _roc_auc(truth: Bools, scores: Floats) -> float:
+class Outcome:
+    """A decision beside the truth. Counts that several metrics need are made once."""
+
+    def __init__(self, truth: Bools, decision: Decision, is_single_label: bool) -> None:
+        self.truth, self.decision, self.is_single_label = truth, decision, is_single_label
+        self.by_label, self.by_node = tallies(truth, decision.labels)
+
+    @cached_property
+    def errors_by_node(self) -> Ints:
+        return self.by_node.predicted + self.by_node.actual - 2 * self.by_node.hits
+
+    @cached_property
+    def ranking(self) -> Ranking:
+        return _ranking(self.truth, self.decision.scores, np.argsort(self.decision.tie_order))
+
+
+METRICS: dict[str, Metric] = {}
+MetricFunction = Callable[[Outcome], float]
+
+
+def _metric(title: str, help: str, **options: Any) -> Callable[[MetricFunction], MetricFunction]:
+    """Add a function to `METRICS`, under its own name."""
+
+    def add(function: MetricFunction) -> MetricFunction:
+        METRICS[function.__name__] = Metric(function.__name__, title, help, function, **options)
+        return function
+
+    return add
+
+
+@_metric("Micro-F1", "F1 over all node-label pairs, so common labels weigh most.")
+def micro_f1(outcome: Outcome) -> float:
+    return outcome.by_label.pooled_f1()
+
+
+@_metric("Macro-F1", "The mean of each label's F1, so rare labels weigh the same.")
+def macro_f1(outcome: Outcome) -> float:
+    return outcome.by_label.f1().mean()
+
+
+@_metric("Hamming loss", "The share of node-label pairs decided wrongly.", higher_is_better=False, decimals=4)
+def hamming_loss(outcome: Outcome) -> float:
+    return outcome.errors_by_node.sum() / max(outcome.truth.size, 1)
+
+
+@_metric("One-error", "How often a node's top label is not one of its own.", higher_is_better=False)
+def one_error(outcome: Outcome) -> float:
+    return outcome.ranking.one_error
+
+
+@_metric("Coverage", "How far down the ranking the last true label lies.", higher_is_better=False, decimals=2)
+def coverage(outcome: Outcome) -> float:
+    return outcome.ranking.coverage
+
+
+@_metric("Ranking loss", "How often a false label ranks above a true one.", higher_is_better=False)
+def ranking_loss(outcome: Outcome) -> float:
+    return outcome.ranking.loss
+
+
+@_metric("Average precision", "The precision down to each true label.")
+def average_precision(outcome: Outcome) -> float:
+    return outcome.ranking.average_precision
+
+
+@_metric("Accuracy", "How often the top label is right; on multi-label data, all labels.")
+def accuracy(outcome: Outcome) -> float:
+    if outcome.is_single_label:
+        return 1 - outcome.ranking.one_error
+    return np.count_nonzero(outcome.errors_by_node == 0) / max(len(outcome.truth), 1)
+
+
+@_metric("ROC AUC", "How often a node with a label outscores one without, averaged over labels.", is_live=False)
+def roc_auc(outcome: Outcome) -> float:
     """The mean over the labels that some rows have and some do not, or chance if there is none."""
     areas = []
-    for has_label, column in zip(truth.T, scores.T, strict=True):
+    for has_label, column in zip(outcome.truth.T, outcome.decision.scores.T, strict=True):
         positives, negatives = np.sort(column[has_label]), np.sort(column[~has_label])
         if len(positives) and len(negatives):
             wins = sum(np.searchsorted(negatives, positives, side).sum() for side in ("left", "right")) / 2
             areas.append(wins / len(positives) / len(negatives))
     return float(np.mean(areas)) if areas else 0.5
+
+
+LIVE_METRICS = tuple(name for name, metric in METRICS.items() if metric.is_live)
+
+
+def find_metric(name: str) -> Metric:
+    if name not in METRICS:
+        raise DataError(f"There is no metric called {name!r}. Choose from {', '.join(METRICS)}.")
+    return METRICS[name]
+
+
+def measure(truth: Bools, decision: Decision, is_single_label: bool = False, live: bool = False) -> dict[str, float]:
+    """All metrics, or the `live` ones."""
+    outcome = Outcome(truth, decision, is_single_label)
+    return {name: float(METRICS[name].of(outcome)) for name in (LIVE_METRICS if live else METRICS)}
 
 
 @vector_kernel
@@ -115,10 +182,10 @@ def _count(truth: Bools, predicted: Bools) -> tuple[Ints, Ints]:
 
 
 @kernel
-def _ranking_metrics(truth: Bools, scores: Floats, tie_rank: Ints) -> tuple[float, float, float, float]:
-    """One-error, coverage, ranking loss and average precision, from the true labels' ranks alone."""
+def _ranking(truth: Bools, scores: Floats, tie_rank: Ints) -> Ranking:
+    """It is worked out from the true labels' ranks alone."""
     n_labels = truth.shape[1]
-    rows, one_error, coverage, loss, imprecision = 0, 0.0, 0.0, 0.0, 0.0
+    rows, top_errors, depth, loss, imprecision = 0, 0.0, 0.0, 0.0, 0.0
     true_labels, ranks = np.empty(n_labels + 1, np.uint32), np.empty(n_labels, np.int64)
     for row in range(len(truth)):
         n_true = 0
@@ -141,9 +208,9 @@ def _ranking_metrics(truth: Bools, scores: Floats, tie_rank: Ints) -> tuple[floa
             false_above += ranks[i] - true_above
             precision += (true_above + 1) / (ranks[i] + 1)
         rows += 1
-        one_error += best > 0
-        coverage += worst
+        top_errors += best > 0
+        depth += worst
         loss += false_above / max(n_true * (n_labels - n_true), 1)
         imprecision += 1 - precision / n_true
     rows = max(rows, 1)
-    return one_error / rows, coverage / rows, loss / rows, 1 - imprecision / rows
+    return Ranking(top_errors / rows, depth / rows, loss / rows, 1 - imprecision / rows)
