@@ -16,8 +16,7 @@ from mlviz.graph.edge_clustering import N_CLUSTERS
 from mlviz.graph.link_similarity import LINK_SIMILARITY
 from mlviz.methods.registry import METHODS
 from mlviz.methods.relational.class_propagation import FEATURE_SIMILARITY
-from mlviz.methods.relational.inference import ALPHA, BETA, INFERENCE
-from mlviz.methods.relational.iteration import MAX_ITER
+from mlviz.methods.relational.inference import ALPHA, BETA, INFERENCE, MAX_ITER
 from mlviz.methods.tabular.an import LAM
 from mlviz.ui.playground.figures import BOARD, CURVE, Figures
 from mlviz.ui.playground.region_panel import region_panel

@@ -11,7 +11,7 @@ from sklearn.preprocessing import normalize
 
 import mlviz
 from mlviz.graph.links import from_links
-from mlviz.methods.relational.vote_step import contributions
+from mlviz.methods.relational.inference import contributions
 
 REFERENCE = json.loads((Path(__file__).parents[1] / "fixtures" / "relational-scores.json").read_text())
 FIRST, SECOND, WEIGHTS = np.array(REFERENCE["edges"]).T
@@ -77,10 +77,10 @@ def test_history_holds_each_step_of_the_watched_nodes():
 def test_the_arithmetic_and_the_contributions_give_the_scores(model):
     for step in islice(model.steps(GRAPH, LABELS, KNOWN, FEATURES), 1, None):
         for node in np.flatnonzero(~KNOWN):
-            assert_allclose(step.explain(node).scores, step.after[node], atol=1e-12)
+            assert_allclose(step.explain(node).scores, step.scores[node], atol=1e-12)
     for node in (0, 3, 31):
         parts = contributions(model.steps(GRAPH, LABELS, KNOWN, FEATURES), node).parts
-        assert_allclose(parts.sum(axis=0), step.after[node], atol=1e-12)
+        assert_allclose(parts.sum(axis=0), step.scores[node], atol=1e-12)
 
 
 @pytest.mark.parametrize("kind", [mlviz.WvRN, mlviz.SCRN])

@@ -8,11 +8,14 @@ import numpy as np
 from mlviz.core.arrays import Bools, Floats, Ints, Matrix, Sparse, normalize_rows
 from mlviz.core.dataset import Dataset
 from mlviz.core.errors import DataError
+from mlviz.core.parallel import vector_kernel
 from mlviz.core.parameters import SEED, Parameter, Setup, only_if
 from mlviz.core.wording import counted
 from mlviz.graph.edge_clustering import AGGREGATION, N_CLUSTERS, EdgeClustering
 from mlviz.graph.link_similarity import LINK_SIMILARITY, link_weights
+from mlviz.graph.products import by_row, weighted_sum
 from mlviz.methods import inputs
+from mlviz.methods.estimator_method import EstimatorMethod
 from mlviz.methods.explanation import Line, Sheet, Terms
 from mlviz.methods.relational.class_propagation import (
     FEATURE_SIMILARITY,
@@ -21,11 +24,10 @@ from mlviz.methods.relational.class_propagation import (
     REFERENCE,
     ClassPropagation,
     References,
+    similarity_into,
 )
-from mlviz.methods.relational.inference import ALPHA, BETA, INFERENCE, inference_parameters
-from mlviz.methods.relational.iteration import MAX_ITER, TOL
-from mlviz.methods.relational.network_estimator import NetworkEstimator
-from mlviz.methods.relational.vote_kernels import take_step
+from mlviz.methods.relational.collective import CollectiveMethod
+from mlviz.methods.relational.inference import ALPHA, BETA, INFERENCE, MAX_ITER, TOL, inference_parameters
 from mlviz.methods.relational.voter import Voter
 
 CONTEXT = Parameter(
@@ -35,6 +37,7 @@ CONTEXT = Parameter(
     "The features behind the class propagation probability: social features or node attributes.",
     choices=("social", "attributes"),
 )
+TINY = 1e-290  # a sum below this counts as zero, since its reciprocal could overflow
 _FORMULAS = {
     "ghi": r"\sum_f \min(x_f^g, RV_{fc}^g)",
     "cosine": r"\sum_f x_f RV_{fc} \,/\, \lVert x \rVert \lVert RV_c \rVert",
@@ -46,7 +49,7 @@ def _is_social(setup: Setup) -> bool:
     return setup[CONTEXT] == "social"
 
 
-class SCRN(NetworkEstimator):
+class SCRN(EstimatorMethod, CollectiveMethod):
     """wvRN in which a vote for a label counts by how much the node resembles that label's nodes.
 
     Wang and Sukthankar, "Multi-label relational neighbor classification using social context
@@ -110,10 +113,12 @@ class SCRN(NetworkEstimator):
     def voter(self, setup: Setup) -> Voter:
         model, graph = self.configured(setup), inputs.graph(setup)
         if _is_social(setup):
-            return model._voter(graph, inputs.social_features(setup))
-        return model._voter(graph, inputs.attributes(setup), partial(_attribute_name, setup.data))
+            return model.matrix_voter(graph, inputs.social_features(setup))
+        return model.matrix_voter(graph, inputs.attributes(setup), partial(_attribute_name, setup.data))
 
-    def _voter(self, graph: Sparse, features: Matrix | None, feature_name: Callable[[int], str] | None = None) -> Voter:
+    def matrix_voter(
+        self, graph: Sparse, features: Matrix | None, feature_name: Callable[[int], str] | None = None
+    ) -> Voter:
         if features is None:
             features = EdgeClustering(random_state=self.seed).fit(graph).social_features_
         propagation = ClassPropagation(
@@ -165,7 +170,9 @@ class _ContextVoter(Voter):
         return parts / (parts.sum() or 1)
 
     def relax(self, known: Bools, before: Floats, after: Floats, beta: float) -> None:
-        take_step(self.weights, known, before, after, beta, self.references)
+        state = known, self._sent(before), before, after, beta, self.references.at_receiver
+        arguments = *by_row(self.weights), *state, *self.references.kernel_arguments
+        self.over_nodes(lambda start, stop: _relax(*arguments, start, stop), before.shape[1])
 
     def sheets(self, beliefs: Floats, node: int) -> list[Sheet]:
         references, rows = self.references, np.array([node])
@@ -189,3 +196,31 @@ class _ContextVoter(Voter):
         )
         votes = self.neighbor_sheet(f"**The neighbors vote.** {heard}", self._sent(beliefs), node)
         return [votes, Sheet(compared, "Reference vectors", lines, "its feature x")]
+
+
+@vector_kernel
+def _relax(
+    indptr: Ints, indices: Ints, weights: Floats, known: Bools, votes: Floats,
+    before: Floats, after: Floats, beta: float, at_receiver: bool,
+    feature_indptr: Ints, feature_indices: Ints, feature_values: Floats, references: Floats, intersect: bool,
+    start: int, stop: int,
+) -> None:  # fmt: skip
+    """after = norm(β norm(CP * W votes) + (1 − β) before). CP's own scale cancels in norm."""
+    n_labels = before.shape[1]
+    vote, similarity = np.empty(n_labels), np.ones(n_labels)
+    for node in range(start, stop):
+        if known[node]:
+            continue
+        weighted_sum(indptr, indices, weights, votes, node, vote)
+        if at_receiver:
+            similarity_into(feature_indptr, feature_indices, feature_values, references, intersect, node, similarity)
+        vote_total, kept_total = 0.0, 0.0
+        for label in range(n_labels):
+            vote[label] *= similarity[label]
+            vote_total += vote[label]
+            kept_total += before[node, label]
+        total = beta * (vote_total > TINY) + (1 - beta) * kept_total
+        new = beta / total / vote_total if total > TINY and vote_total > TINY else 0.0
+        kept = (1 - beta) / total if total > TINY else 0.0
+        for label in range(n_labels):
+            after[node, label] = new * vote[label] + kept * before[node, label]

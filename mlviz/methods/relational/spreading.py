@@ -8,9 +8,10 @@ from mlviz.core.arrays import Floats, Sparse, normalize_rows
 from mlviz.core.parameters import Parameter, Setup, steps
 from mlviz.graph.links import balanced
 from mlviz.methods import inputs
-from mlviz.methods.base import Step
+from mlviz.methods.base import Method, Step
 from mlviz.methods.explanation import Explanation, Line, Sheet, Terms
-from mlviz.methods.relational.iteration import MAX_ITER, TOL, IteratingMethod, has_settled
+from mlviz.methods.relational.collective import scores_after_steps
+from mlviz.methods.relational.inference import MAX_ITER, TOL, has_settled
 
 SPREAD = Parameter(
     "spread",
@@ -22,7 +23,7 @@ SPREAD = Parameter(
 )
 
 
-class Spreading(IteratingMethod):
+class Spreading(Method):
     """F ← spread × S F + (1 − spread) × Y, with S = D^−½ W D^−½. The scores are F's rows, scaled to sum to 1.
 
     Known nodes are not held fixed, so their neighbors can outvote a wrong label.
@@ -30,6 +31,8 @@ class Spreading(IteratingMethod):
 
     summary = "Lets labels flow along the links, known nodes included, and damps the hubs."
     parameters = (MAX_ITER, SPREAD, TOL, *inputs.GRAPH_PARAMETERS)
+    path_parameter = MAX_ITER
+    scores_along = scores_after_steps
 
     def stepwise(self, setup: Setup) -> Iterator[Step]:
         weights, spread = balanced(inputs.graph(setup)), setup[SPREAD]

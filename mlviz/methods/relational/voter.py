@@ -1,11 +1,15 @@
 """A relational classifier: how a node's scores follow from its neighbors'. Inference decides when it is asked."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 
 import numpy as np
 
 from mlviz.core.arrays import Bools, Floats, Ints, Sparse
+from mlviz.core.parallel import map_ranges
 from mlviz.methods.explanation import Line, Sheet, Terms
+
+WORK_PER_TASK = 600_000  # multiplications
 
 
 class Voter(ABC):
@@ -37,6 +41,12 @@ class Voter(ABC):
         """Fill the unknown rows of `after` with β × the vote + (1 − β) × `before`."""
         rows = np.flatnonzero(~known)
         after[rows] = beta * self.vote(before, rows) + (1 - beta) * before[rows]
+
+    def over_nodes(self, update: Callable[[int, int], None], n_labels: int) -> None:
+        """Call `update(start, stop)` on threads, for ranges that cover all nodes."""
+        n_nodes = self.weights.shape[0]
+        work = max((self.weights.nnz + 4 * n_nodes) * n_labels, 1)
+        map_ranges(update, n_nodes, max(n_nodes // 32, n_nodes * WORK_PER_TASK // work, 1))
 
     def neighbor_sheet(self, text: str, beliefs: Floats, node: int, total: str = "Sum V") -> Sheet:
         """Each neighbor's weighted beliefs, and their sum."""

@@ -1,18 +1,23 @@
 """wvRN: the weighted-vote relational neighbor classifier."""
 
+from functools import partial
+
+import numpy as np
+
 from mlviz.core.arrays import Bools, Floats, Ints, Matrix, Sparse
+from mlviz.core.parallel import vector_kernel
 from mlviz.core.parameters import SEED, Setup
 from mlviz.graph.link_similarity import LINK_SIMILARITY, link_weights
+from mlviz.graph.products import by_row, weighted_sum
 from mlviz.methods import inputs
+from mlviz.methods.estimator_method import EstimatorMethod
 from mlviz.methods.explanation import Sheet
-from mlviz.methods.relational.inference import ALPHA, BETA, INFERENCE, inference_parameters
-from mlviz.methods.relational.iteration import MAX_ITER, TOL
-from mlviz.methods.relational.network_estimator import NetworkEstimator
-from mlviz.methods.relational.vote_kernels import take_step
+from mlviz.methods.relational.collective import CollectiveMethod
+from mlviz.methods.relational.inference import ALPHA, BETA, INFERENCE, MAX_ITER, TOL, inference_parameters
 from mlviz.methods.relational.voter import Voter
 
 
-class WvRN(NetworkEstimator):
+class WvRN(EstimatorMethod, CollectiveMethod):
     """Score each unknown node by the weighted mean of its neighbors' scores, again and again.
 
     Macskassy and Provost, "A simple relational classifier", 2003.
@@ -57,7 +62,7 @@ class WvRN(NetworkEstimator):
     def voter(self, setup: Setup) -> Voter:
         return WeightedVoter(link_weights(inputs.graph(setup), setup[LINK_SIMILARITY]))
 
-    def _voter(self, graph: Sparse, features: Matrix | None) -> Voter:
+    def matrix_voter(self, graph: Sparse, features: Matrix | None) -> Voter:
         return WeightedVoter(link_weights(graph, self.link_similarity))
 
 
@@ -70,8 +75,22 @@ class WeightedVoter(Voter):
         return links.data[:, None] * beliefs[links.indices]
 
     def relax(self, known: Bools, before: Floats, after: Floats, beta: float) -> None:
-        take_step(self.weights, known, before, after, beta, None)
+        self.over_nodes(partial(_relax, *by_row(self.weights), known, before, after, beta), before.shape[1])
 
     def sheets(self, beliefs: Floats, node: int) -> list[Sheet]:
         text = r"**The neighbors vote.** $\;M = \sum_j w_j \, P_j$: what each believes so far, by weight."
         return [self.neighbor_sheet(text, beliefs, node, "Vote M")]
+
+
+@vector_kernel
+def _relax(
+    indptr: Ints, indices: Ints, weights: Floats, known: Bools,
+    before: Floats, after: Floats, beta: float, start: int, stop: int,
+) -> None:  # fmt: skip
+    """after = β W before + (1 − β) before, in one pass."""
+    vote = np.empty(before.shape[1])
+    for node in range(start, stop):
+        if not known[node]:
+            weighted_sum(indptr, indices, weights, before, node, vote)
+            for label in range(len(vote)):
+                after[node, label] = beta * vote[label] + (1 - beta) * before[node, label]

@@ -10,7 +10,7 @@ from mlviz.evaluation.playback import single_trial
 from mlviz.evaluation.settings import Settings
 from mlviz.evaluation.splits import LABELED
 from mlviz.methods.registry import find_methods
-from mlviz.methods.relational.iteration import MAX_ITER
+from mlviz.methods.relational.inference import MAX_ITER
 from mlviz.ui.learn.lesson import Answer, Lesson, play_all, show_runs
 from mlviz.ui.shared.controls import local_setting
 from mlviz.ui.shared.node_panel import node_panel

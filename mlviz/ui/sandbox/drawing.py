@@ -20,8 +20,7 @@ from mlviz.figures.scene import Panel, Scene
 from mlviz.graph.edge_clustering import N_CLUSTERS
 from mlviz.graph.subgraph import Subgraph
 from mlviz.methods.relational.class_propagation import FEATURE_SIMILARITY
-from mlviz.methods.relational.inference import ALPHA, BETA, INFERENCE
-from mlviz.methods.relational.iteration import MAX_ITER
+from mlviz.methods.relational.inference import ALPHA, BETA, INFERENCE, MAX_ITER
 from mlviz.methods.tabular.an import LAM
 from mlviz.ui.shared.controls import local_setting
 from mlviz.ui.shared.lineup import Lineup
