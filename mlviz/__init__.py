@@ -9,8 +9,6 @@ True
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from mlviz import _moved
-
 if TYPE_CHECKING:
     from mlviz._api import *  # noqa: F403
 else:
@@ -23,7 +21,6 @@ else:
         if name == "__all__" or not name.startswith("_"):
             api = import_module("mlviz._api")
             globals().update({each: getattr(api, each) for each in api.__all__}, __all__=api.__all__)
-            _moved.attach()
         if name not in globals():
             raise AttributeError(f"module 'mlviz' has no attribute {name!r}")
         return globals()[name]
@@ -31,6 +28,3 @@ else:
     def __dir__() -> list[str]:
         __getattr__("__all__")
         return list(globals())
-
-
-_moved.install()

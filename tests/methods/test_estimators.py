@@ -125,8 +125,5 @@ def test_scikit_learns_own_checks(estimator, check):
     check(estimator)
 
 
-def test_both_spellings_of_the_arguments(model):
-    released = clone(model).fit(X=X, Y=Y)
-    model.fit(X=X, y=Y)
-    for name in ("predict", "decision_function"):
-        np.testing.assert_array_equal(getattr(model, name)(X=X), getattr(released, name)(Z=X))
+def test_the_arguments_have_scikit_learns_names(model):
+    np.testing.assert_array_equal(model.fit(X=X, y=Y).predict(X=X), clone(model).fit(X, Y).predict(X))

@@ -14,7 +14,7 @@ from mlviz.core.parameters import Parameter, Setup
 from mlviz.graph.lasso import NonnegativeLasso, emptying_lam
 from mlviz.methods import inputs
 from mlviz.methods.explanation import Contributions
-from mlviz.methods.tabular.estimator import MultiLabelClassifier, also_named, known_rows
+from mlviz.methods.tabular.estimator import MultiLabelClassifier, known_rows
 
 ROUND_NUMBERS = (1, 1.5, 2, 3, 4, 5, 6, 8), (1, 2, 3, 5), (1, 3), (1,)
 MOST_STOPS = 30
@@ -98,50 +98,44 @@ class AdaptiveNeighborhood(MultiLabelClassifier):
         shares = weights.data / weights.data.sum()
         return Contributions(neighbors, shares[:, None] * setup.data.labels[neighbors])
 
-    @also_named(y="Y")
-    def fit(self, X: Matrix, Y: Matrix) -> Self:
+    def fit(self, X: Matrix, y: Matrix) -> Self:
         LAM.check(self.lam)
         CUTOFF.check(self.threshold)
         self.scaling_ = inputs.SCALING.check(self.scaling)
-        rows, labels = self._training_set(X, Y)
+        rows, labels = self._training_set(X, y)
         self.lasso_ = NonnegativeLasso(self._scaled(rows))
         self.distinct_labels_ = self.lasso_.sharing @ sparse.csr_array(labels, dtype=float)
         return self
 
-    @also_named(X="Z")
-    def neighborhoods(self, Z: Matrix) -> Sparse:
+    def neighborhoods(self, X: Matrix) -> Sparse:
         """The weights w, as queries × training rows, before they are scaled to sum to 1."""
-        return self.path(Z, [self.lam])[0]
+        return self.path(X, [self.lam])[0]
 
-    @also_named(X="Z")
-    def path(self, Z: Matrix, lams: Sequence[float]) -> list[Sparse]:
+    def path(self, X: Matrix, lams: Sequence[float]) -> list[Sparse]:
         """`neighborhoods` at each of `lams`. Each solution starts from that of the next larger λ."""
-        return [as_csr(weights @ self.lasso_.sharing) for weights in self._solve(Z, lams)]
+        return [as_csr(weights @ self.lasso_.sharing) for weights in self._solve(X, lams)]
 
-    @also_named(X="Z")
-    def decision_function(self, Z: Matrix) -> Floats:
+    def decision_function(self, X: Matrix) -> Floats:
         """Scores from 0 to 1, as queries × labels. An empty neighborhood gives a row of zeros.
 
         For two classes, the second's lead over the first.
         """
-        return self._as_decisions(next(self.score_path(Z, [self.lam])))
+        return self._as_decisions(next(self.score_path(X, [self.lam])))
 
-    @also_named(X="Z")
-    def score_path(self, Z: Matrix, lams: Sequence[float]) -> Iterator[Floats]:
+    def score_path(self, X: Matrix, lams: Sequence[float]) -> Iterator[Floats]:
         """`decision_function` at each of `lams`."""
-        for weights in self._solve(Z, lams):
+        for weights in self._solve(X, lams):
             weights.data /= np.repeat(weights.sum(axis=1), np.diff(weights.indptr))
             # Rounding keeps an even split at exactly ½ and a full vote at 1, where thresholds often lie.
             yield (weights @ self.distinct_labels_).toarray().round(10)
 
-    @also_named(X="Z")
-    def predict(self, Z: Matrix) -> Matrix:
+    def predict(self, X: Matrix) -> Matrix:
         """The labels that score `threshold` or more, as 0 and 1, or each row's best class."""
-        scores = next(self.score_path(Z, [self.lam]))
+        scores = next(self.score_path(X, [self.lam]))
         return self._as_predictions(scores, scores >= CUTOFF.check(self.threshold))
 
-    def _solve(self, Z: Matrix, lams: Sequence[float]) -> list[Sparse]:
-        queries = self._scaled(self._queries(Z))
+    def _solve(self, X: Matrix, lams: Sequence[float]) -> list[Sparse]:
+        queries = self._scaled(self._queries(X))
         return self.lasso_.solve(queries, [LAM.check(lam) for lam in lams])
 
     def _scaled(self, rows: Sparse) -> Sparse:

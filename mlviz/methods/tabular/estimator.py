@@ -1,8 +1,6 @@
 """What the feature methods share: checks of their input, and training on a dataset's known nodes."""
 
-import functools
-from collections.abc import Callable
-from typing import Any, TypeVar, cast
+from typing import Any
 
 import numpy as np
 from scipy import sparse
@@ -18,29 +16,11 @@ from mlviz.core.wording import counted
 from mlviz.methods import inputs
 from mlviz.methods.estimator_method import EstimatorMethod
 
-F = TypeVar("F", bound=Callable[..., Any])
-
-
-def also_named(**aliases: str) -> Callable[[F], F]:
-    """Accept other keywords for some arguments, as in `also_named(y="Y")`."""
-
-    def decorate(function: F) -> F:
-        @functools.wraps(function)
-        def renaming(*args: Any, **kwargs: Any) -> Any:
-            if twice := [alias for alias, name in aliases.items() if alias in kwargs and name in kwargs]:
-                raise TypeError(f"{twice[0]} and {aliases[twice[0]]} are the same argument.")
-            return function(*args, **{aliases.get(name, name): value for name, value in kwargs.items()})
-
-        return cast(F, renaming)
-
-    return decorate
-
 
 class MultiLabelClassifier(ClassifierMixin, EstimatorMethod):
     """A scikit-learn classifier of dense or sparse rows.
 
-    It is trained on a 0/1 matrix of rows × labels, or on one class for each row. `y=` and `X=` are accepted for
-    `Y` and `Z`.
+    It is trained on a 0/1 matrix of rows × labels, or on one class for each row.
     """
 
     _has_classes = False
@@ -51,13 +31,13 @@ class MultiLabelClassifier(ClassifierMixin, EstimatorMethod):
         tags.classifier_tags.multi_label = True
         return tags
 
-    def _training_set(self, X: Matrix, Y: Matrix) -> tuple[Sparse, Bools]:
+    def _training_set(self, X: Matrix, y: Matrix) -> tuple[Sparse, Bools]:
         rows = self._rows(X, reset=True, ensure_min_samples=1)
-        if Y is None:
+        if y is None:
             raise DataError(f"{type(self).__name__} requires y to be passed, but the target y is None.")
-        labels = Y.toarray() if sparse.issparse(Y) else np.asarray(Y)
+        labels = y.toarray() if sparse.issparse(y) else np.asarray(y)
         if labels.ndim not in (1, 2) or len(labels) != rows.shape[0] or not labels.size:
-            raise DataError(f"Y must be a matrix of {counted(rows.shape[0], 'row')} × labels, not {labels.shape}.")
+            raise DataError(f"y must be a matrix of {counted(rows.shape[0], 'row')} × labels, not {labels.shape}.")
         is_flags = labels.dtype == bool or bool(((labels == 0) | (labels == 1)).all())
         self._has_classes = labels.ndim == 1 or (labels.shape[1] == 1 and not is_flags)
         if self._has_classes:
@@ -65,7 +45,7 @@ class MultiLabelClassifier(ClassifierMixin, EstimatorMethod):
             self.classes_, numbers = np.unique(column_or_1d(labels, warn=True), return_inverse=True)
             return rows, numbers[:, None] == np.arange(len(self.classes_))
         if not is_flags:
-            raise DataError("Y must hold only 0 and 1.")
+            raise DataError("y must hold only 0 and 1.")
         # Given label numbers instead, scikit-learn's scorers would take two labels for a binary problem.
         self.classes_ = np.tile([0, 1], (labels.shape[1], 1))
         return rows, labels.astype(bool)
@@ -77,9 +57,9 @@ class MultiLabelClassifier(ClassifierMixin, EstimatorMethod):
     def _as_predictions(self, scores: Floats, has_label: Bools) -> Matrix:
         return self.classes_[scores.argmax(axis=1)] if self._has_classes else has_label.astype(np.int64)
 
-    def _queries(self, Z: Matrix) -> Sparse:
+    def _queries(self, X: Matrix) -> Sparse:
         check_is_fitted(self)
-        return self._rows(Z, reset=False, ensure_min_samples=0)
+        return self._rows(X, reset=False, ensure_min_samples=0)
 
     def _rows(self, X: Matrix, **checks: Any) -> Sparse:
         try:

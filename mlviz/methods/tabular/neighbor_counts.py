@@ -9,7 +9,7 @@ from mlviz.core.arrays import Bools, Floats, Ints, Matrix, Sparse, normalize_row
 from mlviz.core.parameters import Setup
 from mlviz.graph.nearest import nearest_rows, neighbor_matrix
 from mlviz.methods.inputs import K, row_features
-from mlviz.methods.tabular.estimator import MultiLabelClassifier, also_named, known_rows
+from mlviz.methods.tabular.estimator import MultiLabelClassifier, known_rows
 
 
 class NeighborCountClassifier(MultiLabelClassifier):
@@ -22,30 +22,26 @@ class NeighborCountClassifier(MultiLabelClassifier):
     def scores(self, setup: Setup, rows: Ints) -> Floats:
         return self.configured(setup).fit(*known_rows(setup)).predict_proba(row_features(setup)[rows])
 
-    @also_named(y="Y")
-    def fit(self, X: Matrix, Y: Matrix) -> Self:
+    def fit(self, X: Matrix, y: Matrix) -> Self:
         k = replace(K, name="n_neighbors").check(self.n_neighbors)
-        self.rows_, labels = self._training_set(X, Y)
+        self.rows_, labels = self._training_set(X, y)
         self.labels_ = sparse.csr_array(labels, dtype=float)
         self.n_neighbors_ = min(k, len(labels) - 1)
         self._learn(self._counts(None), labels)
         return self
 
-    @also_named(X="Z")
-    def predict_proba(self, Z: Matrix) -> Floats:
+    def predict_proba(self, X: Matrix) -> Floats:
         """Each label's probability, as queries × labels."""
-        probabilities = self._probabilities(self._counts(self._queries(Z)))
+        probabilities = self._probabilities(self._counts(self._queries(X)))
         return normalize_rows(probabilities) if self._has_classes else probabilities
 
-    @also_named(X="Z")
-    def decision_function(self, Z: Matrix) -> Floats:
+    def decision_function(self, X: Matrix) -> Floats:
         """The same as `predict_proba`. For two classes, the second's lead over the first."""
-        return self._as_decisions(self.predict_proba(Z))
+        return self._as_decisions(self.predict_proba(X))
 
-    @also_named(X="Z")
-    def predict(self, Z: Matrix) -> Matrix:
+    def predict(self, X: Matrix) -> Matrix:
         """The labels that are more likely than not, as 0 and 1, or each row's likeliest class."""
-        probabilities = self.predict_proba(Z)
+        probabilities = self.predict_proba(X)
         return self._as_predictions(probabilities, probabilities > 0.5)
 
     def _counts(self, queries: Sparse | None) -> Sparse:
