@@ -42,7 +42,6 @@ class Links:
     directed: bool = False
 
     def __post_init__(self) -> None:
-        limits.check("link types", len(self.type_names))
         bounds = (self.source, self.n_nodes), (self.target, self.n_nodes), (self.type, len(self.type_names))
         for column, bound in bounds:
             if len(column) != len(self) or not 0 <= column.min(initial=0) <= column.max(initial=0) < max(bound, 1):
@@ -64,22 +63,23 @@ class Links:
 
         Without direction, a link that is listed both ways has the larger of its two weights.
         """
-        named = pd.Categorical.from_codes(np.zeros(len(source), int), [UNTYPED]) if types is None else types
-        rows = pd.DataFrame({"type": pd.Categorical(named), "source": source, "target": target})
-        rows["weight"] = 1.0 if weight is None else np.asarray(weight, float)
-        rows = rows[(rows.source != rows.target) & (rows.weight != 0)]
-        names = sorted(rows.type.unique())
-        codes = rows.type.cat.set_categories(names).cat.codes
-        # A sum of fractions depends on the order of its terms, which must not be that of the rows.
-        rows = rows.assign(type=codes, sign=np.sign(rows.weight), weight=rows.weight.abs()).sort_values("weight")
-        keys = ["type", "source", "target", "sign"]
-        rows = rows.groupby(keys, as_index=False).sum(skipna=False)
+        weights = np.ones(len(source)) if weight is None else np.asarray(weight, float)
+        kept = np.not_equal(source, target) & (weights != 0)
+        names, codes = [], np.zeros(kept.sum(), int)
+        if types is not None:
+            named = pd.Categorical(types)[kept]
+            names = sorted(named.unique())
+            codes = named.set_categories(names).codes
+        limits.check("link types", len(names))
+        shape = len(names) or 1, n_nodes, n_nodes, 2
+        first, second, weights = np.asarray(source, int)[kept], np.asarray(target, int)[kept], weights[kept]
+        keys, sizes = _combined(np.ravel_multi_index((codes, first, second, weights < 0), shape), abs(weights), np.add)
         if not directed:
-            ends = {"source": np.minimum(rows.source, rows.target), "target": np.maximum(rows.source, rows.target)}
-            rows = rows.assign(**ends).groupby(keys, as_index=False).max(skipna=False)
-        first, second, codes = (rows[name].to_numpy(np.int32) for name in ("source", "target", "type"))
-        weights = (rows.weight * rows.sign).to_numpy(float)
-        return cls(n_nodes, first, second, codes, weights, tuple(names) or (UNTYPED,), directed)
+            codes, first, second, signs = np.unravel_index(keys, shape)
+            keys = np.ravel_multi_index((codes, np.minimum(first, second), np.maximum(first, second), signs), shape)
+            keys, sizes = _combined(keys, sizes, np.maximum)
+        codes, first, second, signs = np.array(np.unravel_index(keys, shape), np.int32)
+        return cls(n_nodes, first, second, codes, sizes * (1 - 2 * signs), tuple(names) or (UNTYPED,), directed)
 
     def __len__(self) -> int:
         return len(self.weight)
@@ -127,3 +127,11 @@ class Links:
         """One symmetric matrix: types add up, the heavier direction counts, and negative links are left out."""
         positive = self.matrix(self.weight.clip(0))
         return as_csr(positive.maximum(positive.T))
+
+
+def _combined(keys: Ints, values: Floats, combine: np.ufunc) -> tuple[Ints, Floats]:
+    """The distinct keys, ascending, and the combination of each one's values."""
+    # A sum of fractions depends on the order of its terms, which must not be that of the rows.
+    order = np.lexsort((values, keys)) if (values % 1).any() else np.argsort(keys)
+    starts = np.flatnonzero(np.diff(keys[order], prepend=-1))
+    return keys[order[starts]], combine.reduceat(values[order], starts)

@@ -1,17 +1,19 @@
 """Seeded synthetic networks of overlapping groups."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from scipy import sparse
 
 from mlviz.core import limits
 from mlviz.core.arrays import Ints
 from mlviz.core.dataset import Dataset
 from mlviz.core.errors import DataError
+from mlviz.core.links import Links
 from mlviz.core.parameters import SEED, Parameter, Parameters, steps
-from mlviz.graph.links import from_links
 
 N_NODES = Parameter(
     "n_nodes",
@@ -47,7 +49,25 @@ DEGREE = Parameter(
     "How many links a node has on average.",
     stops=(2.0, 3.0, 4.0, 6.0, 10.0, 20.0),
 )
-GENERATOR_PARAMETERS: Parameters = (N_NODES, N_LABELS, OVERLAP, HOMOPHILY, DEGREE, SEED)
+N_TYPES = Parameter(
+    "n_types",
+    "Link types",
+    1,
+    "The first type joins members of one group, the last leads to the next group, and the others do some of each.",
+    low=1,
+    high=limits.LIMITS["link types"],
+    stops=(1, 2, 3, 4, 6, 10),
+)
+DIRECTED = Parameter("directed", "Directed", "no", "Whether links have a direction.", choices=("no", "yes"))
+NEGATIVE = Parameter(
+    "negative",
+    "Negative links",
+    0.0,
+    "The share of links that are negative. They lead to another group where others stay inside one.",
+    high=1,
+    stops=steps(0, 1, 0.05),
+)
+GENERATOR_PARAMETERS: Parameters = (N_NODES, N_LABELS, OVERLAP, HOMOPHILY, DEGREE, SEED, N_TYPES, DIRECTED, NEGATIVE)
 
 _NAMES = [parameter.name for parameter in GENERATOR_PARAMETERS]
 
@@ -64,13 +84,20 @@ def generate(
     homophily: float = HOMOPHILY.default,
     degree: float = DEGREE.default,
     seed: int = SEED.default,
+    n_types: int = N_TYPES.default,
+    directed: bool | str = False,
+    negative: float = NEGATIVE.default,
 ) -> Dataset:
     """Make a network whose nodes belong to one to three groups, which are its labels.
 
     Earlier groups are larger. Links drawn twice merge, so a small dense network has fewer than asked for.
+    With `n_labels=2, overlap=0, negative=0.5`, the groups are two hostile camps.
     """
     n_nodes, n_labels, seed = N_NODES.check(n_nodes), N_LABELS.check(n_labels), SEED.check(seed)
     overlap, homophily, degree = OVERLAP.check(overlap), HOMOPHILY.check(homophily), DEGREE.check(degree)
+    n_types, negative = N_TYPES.check(n_types), NEGATIVE.check(negative)
+    directed = DIRECTED.check(DIRECTED.choices[directed] if isinstance(directed, bool) else directed)
+    values = n_nodes, n_labels, overlap, homophily, degree, seed, n_types, directed, negative
     n_links = round(n_nodes * degree / 2)
     limits.check_size(nodes=n_nodes, links=n_links, labels=n_labels)
     rng = np.random.default_rng(seed)
@@ -89,9 +116,18 @@ def generate(
     members = sparse.csr_array(labels.T)
     first = rng.integers(n_nodes, size=n_links)
     group = a_group_of(first)
+    # A stream of its own, so that a seed gives the same groups and attributes with types as without.
+    extra = np.random.default_rng([seed, 1])
+    types, is_negative = extra.integers(n_types, size=n_links), extra.random(n_links) < negative
+    onward = np.where(extra.random(n_links) < types / max(n_types - 1, 1), 1, 0)
+    onward[is_negative] = extra.integers(1, max(n_labels, 2), is_negative.sum())
+    filled = np.flatnonzero(labels.any(axis=0))
+    group = filled[(np.searchsorted(filled, group) + onward) % len(filled)]
     fellow = members.indices[rng.integers(members.indptr[group], members.indptr[group + 1])]
     second = np.where(rng.random(n_links) < homophily, fellow, rng.integers(n_nodes, size=n_links))
-    adjacency = from_links(first[first != second], second[first != second], n_nodes).sign()
+    names = pd.Categorical.from_codes(types, [f"type {number + 1}" for number in range(n_types)])
+    links = Links.of(n_nodes, first, second, names if n_types > 1 else None, 1.0 - 2 * is_negative, directed == "yes")
+    links = replace(links, weight=np.sign(links.weight))
 
     owners = np.repeat(np.arange(n_nodes), WORDS_PER_NODE)
     topics = np.where(rng.random(len(owners)) < ON_TOPIC, a_group_of(owners), rng.integers(n_labels, size=len(owners)))
@@ -99,12 +135,13 @@ def generate(
     n_words = n_labels * WORDS_PER_LABEL
 
     return Dataset(
-        name=generated_name(dict(zip(_NAMES, (n_nodes, n_labels, overlap, homophily, degree, seed), strict=True))),
+        name=generated_name(dict(zip(_NAMES, values, strict=True))),
         node_ids=list(map(str, range(1, n_nodes + 1))),
         label_names=[f"group {number}" for number in range(1, n_labels + 1)],
         labels=labels,
         known=np.ones(n_nodes, bool),
-        adjacency=adjacency,
+        adjacency=links.merged(),
+        links=None if links.is_plain else links,
         features=sparse.csr_array((np.ones(len(owners)), (owners, words)), shape=(n_nodes, n_words)).sign(),
         feature_names=[f"word {number}" for number in range(1, n_words + 1)],
         notes=[f"Synthetic: overlap {overlap:g}, homophily {homophily:g}, mean degree {degree:g}, seed {seed}."],

@@ -85,3 +85,15 @@ def test_world_has_named_airports_and_each_routes_carriers():
     dubai = world.names.index("Dubai DXB")
     assert world.labels[dubai, world.label_names.index("Emirates")] and world.n_labels == 8
     assert world.coordinates[dubai].round().tolist() == [55, 25] and "Open Database License" in world.credit
+
+
+def test_the_generator_makes_types_direction_and_sign():
+    data = mlviz.load("synthetic:n_labels=4,overlap=0,homophily=1,n_types=2,directed=yes,negative=0.25")
+    links, group = data.links, data.labels.argmax(axis=1)
+    onward, is_positive = (group[links.target] - group[links.source]) % 4, links.weight > 0
+    assert set(onward[is_positive & (links.type == 0)]) == {0}
+    assert set(onward[is_positive & (links.type == 1)]) == {1}
+    assert set(onward[~is_positive]) == {1, 2, 3}
+    assert is_positive.mean() == pytest.approx(0.75, abs=0.02)
+    assert mlviz.load(data.name).digest == data.digest
+    assert mlviz.generate(n_nodes=50).links is None
