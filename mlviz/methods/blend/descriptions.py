@@ -46,7 +46,7 @@ class Topics:
 
 
 @dataclass(frozen=True)
-class Attributes:
+class AttributeViews:
     rows: Sparse
     with_neighbors: Sparse
     """Nodes × nodes: mixes each row with its neighbors' mean. Multiplied out, this could fill the memory."""
@@ -65,7 +65,7 @@ class Descriptions:
     """Link weights, with rows that sum to 1."""
     components: Ints
     place: list[Sparse | Floats]
-    attributes: Attributes | None
+    attributes: AttributeViews | None
 
 
 @cached_on(*PARAMETERS, labels=False)
@@ -83,13 +83,13 @@ def describe(setup: Setup) -> Descriptions:
     return Descriptions(walk, components(graph), place, attributes)
 
 
-def _attributes(setup: Setup, walk: Sparse, smoothing: Sparse) -> Attributes:
+def _attributes(setup: Setup, walk: Sparse, smoothing: Sparse) -> AttributeViews:
     rows, n_nodes = inputs.comparable_attributes(setup).astype(np.float32), setup.data.n_nodes
     topics = Topics.of(rows, int(np.clip(EMBEDDING_CELLS // 2 // n_nodes, 16, MOST_TOPICS)), setup[SEED])
     near, smoothed = walk @ topics.values, pagerank(smoothing, topics.values)
     scale = 1 / np.maximum(np.linalg.norm(smoothed, axis=1), 1e-6)
     mixing = _with_neighbors(rows, walk, setup[SEED])
-    return Attributes(
+    return AttributeViews(
         rows, mixing, topics, [topics.values, near, walk @ near], smoothing, smoothed * scale[:, None], scale
     )
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from mlviz.core import progress
 from mlviz.core.arrays import Bools, Floats, Ints, Sparse
-from mlviz.methods.blend.descriptions import Attributes
+from mlviz.methods.blend.descriptions import AttributeViews
 from mlviz.methods.blend.regressions import MOST_TRAINING_ROWS, centered, topic_terms
 from mlviz.methods.blend.ridge import Ridge
 from mlviz.methods.blend.source import Known, Source, Trace, largest, unit_vector
@@ -35,7 +35,7 @@ class _Fit:
 class Patterns(Source):
     needs_known_component = False
 
-    def __init__(self, attributes: Attributes, walk: Sparse, known: Known, trust: float, seed: int) -> None:
+    def __init__(self, attributes: AttributeViews, walk: Sparse, known: Known, trust: float, seed: int) -> None:
         self.attributes, self.walk, self.known, self.trust = attributes, walk, known, (trust,)
         self.nodes, self.labels = known.nodes[:MOST_TRAINING_ROWS], known.labels[:MOST_TRAINING_ROWS]
         self.voting = np.sort(np.argsort(-known.frequencies, kind="stable")[:MOST_VOTING_LABELS])

@@ -3,7 +3,7 @@
 import numpy as np
 
 from mlviz.core.arrays import Bools, Floats, Ints, Matrix, Sparse
-from mlviz.methods.blend.descriptions import Attributes, pagerank
+from mlviz.methods.blend.descriptions import AttributeViews, pagerank
 from mlviz.methods.blend.ridge import Factors, Ridge, times
 from mlviz.methods.blend.source import Known, Source, Trace, largest, unit_vector
 
@@ -77,7 +77,7 @@ class FarAttributes(_Regression):
 
     needs_known_component = False
 
-    def __init__(self, attributes: Attributes, known: Known, trust: float) -> None:
+    def __init__(self, attributes: AttributeViews, known: Known, trust: float) -> None:
         super().__init__((attributes.smoothed,), known, trust)
         self.attributes = attributes
 
@@ -89,7 +89,7 @@ class FarAttributes(_Regression):
 
 
 def topic_terms(
-    attributes: Attributes, node: int, reach: Floats, weights: Floats
+    attributes: AttributeViews, node: int, reach: Floats, weights: Floats
 ) -> tuple[Floats, tuple[Ints, Floats]]:
     """`reach @ topics @ weights`, split among the node's own attributes and the other nodes that weigh most."""
     topics, own, top = attributes.topics, attributes.rows[[node]], largest(reach, but=node)
