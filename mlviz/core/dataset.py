@@ -55,6 +55,8 @@ class Dataset:
     that a known node lacks every label that it is not given, or if `incomplete`, that no pair is a no."""
     incomplete: bool = False
     """Whether the labels are lists of some members, so that a node outside a list may still belong on it."""
+    marked: Bools | None = None
+    """The known nodes whose labels were changed for a whole selection at once. They are trained on, never scored."""
     label_titles: dict[str, str] = field(default_factory=dict)
     """Names to show, for the labels whose own are not readable."""
     label_parents: dict[str, tuple[str, ...]] = field(default_factory=dict)
@@ -101,7 +103,7 @@ class Dataset:
             raise DataError("The labels need one row for each node and one column for each label name.")
         if self.negatives is not None and self.negatives.shape != self.labels.shape:
             raise DataError("The negatives need the same shape as the labels.")
-        for name in ("labels", "known", "negatives"):
+        for name in ("labels", "known", "negatives", "marked"):
             if (flags := getattr(self, name)) is not None and flags.dtype != bool:
                 if not np.isin(flags, (0, 1)).all():
                     raise DataError(f"{name} may hold only 0 and 1.")
@@ -126,7 +128,8 @@ class Dataset:
             negatives = raise_children(negatives & ~labels, self.parent_pairs)
             if not (negatives if self.incomplete else (labels | negatives) != self.known[:, None]).any():
                 negatives = None
-        vars(self).update(labels=labels, negatives=negatives)
+        marked = self.marked & self.known if self.marked is not None and self.marked[self.known].any() else None
+        vars(self).update(labels=labels, negatives=negatives, marked=marked)
 
     def __repr__(self) -> str:
         return f"<Dataset {self.name}: {self.size_text}>"
@@ -173,6 +176,11 @@ class Dataset:
     def unknown(self) -> Bools:
         """Which nodes are left to label."""
         return self.is_predicted & ~self.known
+
+    @property
+    def scorable(self) -> Bools:
+        """The known nodes whose labels count as the truth."""
+        return self.known if self.marked is None else self.known & ~self.marked
 
     @property
     def names(self) -> list[str]:
@@ -238,10 +246,12 @@ class Dataset:
 
     @cached_property
     def answers_digest(self) -> str:
-        """`scores_digest`, and where there are any, the pairs that are not known and the labels' parents."""
-        if self.is_complete and not self.parent_pairs:
+        """`scores_digest`, and where there are any, the pairs not known, the marked nodes and the labels' parents."""
+        if self.is_complete and not self.parent_pairs and self.marked is None:
             return self.scores_digest
-        return digest(self.scores_digest, self.negatives, repr((self.incomplete, sorted(self.parent_pairs))))
+        return digest(
+            self.scores_digest, self.negatives, self.marked, repr((self.incomplete, sorted(self.parent_pairs)))
+        )
 
     @cached_property
     def unlabeled_digest(self) -> str:
@@ -272,6 +282,7 @@ class Dataset:
         label_names: list[str] | None = None,
         negatives: Bools | None = None,
         incomplete: bool | None = None,
+        marked: Bools | None = None,
     ) -> "Dataset":
         """Return the same nodes with other labels. Labels outside `known` are erased."""
         other = copy.copy(self)
@@ -283,6 +294,7 @@ class Dataset:
             label_names=self.label_names if label_names is None else label_names,
             negatives=negatives,
             incomplete=self.incomplete if incomplete is None else incomplete,
+            marked=self.marked if marked is None else marked,
             link_labels=None,
             structure_digest=self.structure_digest,
             unlabeled_digest=self.unlabeled_digest,

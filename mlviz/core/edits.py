@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from mlviz.core import limits
+from mlviz.core.arrays import Ints
 from mlviz.core.dataset import Dataset
 from mlviz.core.hierarchy import parent_pairs, raise_children, raise_parents
 
@@ -29,26 +30,46 @@ class Answer:
     has: bool
 
 
-def edited(data: Dataset, edits: Sequence[Edit | Answer]) -> Dataset:
+@dataclass(frozen=True, eq=False)
+class Mark:
+    """One label given to a whole selection, or taken from it. A node is `marked` for as long as that changes it."""
+
+    nodes: Ints
+    label: str
+    has: bool
+
+
+def edited(data: Dataset, edits: Sequence[Edit | Answer | Mark]) -> Dataset:
     """Apply edits in order. To undo one, apply the list without it."""
     if not edits:
         return data
-    named = ((edit.label,) if isinstance(edit, Answer) else edit.labels or () for edit in edits)
+    named = (edit.labels or () if isinstance(edit, Edit) else (edit.label,) for edit in edits)
     names = list(dict.fromkeys([*data.label_names, *(name for each in named for name in each)]))
     limits.check_size(nodes=data.n_nodes, labels=len(names))
     padding, pairs = ((0, 0), (0, len(names) - data.n_labels)), parent_pairs(names, data.label_parents)
     labels, lacks, known = np.pad(data.labels, padding), np.pad(data.lacks, padding), data.known.copy()
     if not data.incomplete:
         typed = {name for edit in edits if isinstance(edit, Edit) for name in edit.labels or ()}
+        typed |= {edit.label for edit in edits if isinstance(edit, Mark)}
         lacks[:, data.n_labels :] = known[:, None] & np.isin(names[data.n_labels :], list(typed))
+    marked, by_mark = data.known & ~data.scorable, np.zeros(labels.shape, bool)
     for edit in edits:
-        node = edit.node
         if isinstance(edit, Edit):
-            known[node] = edit.labels is not None
+            node = edit.node
+            known[node], marked[node], by_mark[node] = edit.labels is not None, False, False
             labels[node] = raise_parents(np.array([[name in (edit.labels or ()) for name in names]], bool), pairs)
             lacks[node] = ~labels[node] & known[node]
             continue
         implied = (raise_parents if edit.has else raise_children)(np.array([names]) == edit.label, pairs)[0]
-        labels[node, implied], lacks[node, implied] = edit.has, not edit.has
-        known[node] |= edit.has or (lacks[node].all() and not data.incomplete)
-    return data.with_labels(labels, known, names, lacks)
+        if isinstance(edit, Mark):
+            cells = np.ix_(edit.nodes, implied)
+            by_mark[cells] ^= labels[cells] != edit.has
+            labels[cells] = edit.has
+            lacks[cells] |= by_mark[cells] & (not edit.has)
+        else:
+            node = edit.node
+            labels[node, implied], lacks[node, implied], by_mark[node, implied] = edit.has, not edit.has, False
+            known[node] |= edit.has or (lacks[node].all() and not data.incomplete)
+    marked |= by_mark.any(axis=1)
+    lacks[marked & ~known] |= not data.incomplete
+    return data.with_labels(labels, known | marked, names, lacks, marked=marked)

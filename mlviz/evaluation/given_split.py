@@ -39,11 +39,11 @@ def given_split(
         ids = listed([data.node_ids[node] for node in both])
         raise DataError(f"The training and test sets overlap in {counted(len(both), 'node')}: {ids}.")
     for role, mask in (("training", train), ("test", test)):
-        if not (mask & data.known).any():
+        if not (mask & (data.scorable if role == "test" else data.known)).any():
             raise DataError(f"The {role} set has no labeled node.")
         if unlabeled := np.count_nonzero(mask & ~data.known):
             warnings.warn(f"Left out: {counted(unlabeled, f'{role} node')} without labels.", Notice, stacklevel=3)
-    return Split(train & data.known, np.flatnonzero(test & data.known))
+    return Split(train & data.known, np.flatnonzero(test & data.scorable))
 
 
 def split_columns(data: Dataset) -> list[str]:

@@ -53,18 +53,21 @@ def make_splits(setup: Setup) -> list[Split]:
     """Cut the labeled nodes into disjoint test folds, and draw each fold's training set from the others.
 
     Splits depend on no label's value. With one seed, a larger fraction's training set contains a smaller's.
+    Marked nodes are in every training set, and in no test set.
     """
     data, rng = setup.data, np.random.default_rng(setup[SEED])
-    nodes = rng.permutation(np.flatnonzero(data.known))
+    nodes = rng.permutation(np.flatnonzero(data.scorable))
     if len(nodes) < 2 or not data.n_labels:
         raise DataError(
             "Measuring a method needs at least two labeled nodes, one to learn from and one to test on. "
             f"This dataset has {len(nodes) if data.n_labels else 0}."
+            + " Labels that were given to a whole selection do not count."
+            * (data.marked is not None)
         )
     n_train = max(1, round(setup[LABELED] * len(nodes)))
 
     def split(train: Ints, test: Ints) -> Split:
-        mask = np.zeros(data.n_nodes, bool)
+        mask = data.known & ~data.scorable
         mask[train] = True
         return Split(mask, np.sort(test))
 

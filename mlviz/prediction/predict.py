@@ -152,7 +152,7 @@ def predict_with(data: Dataset, chosen: Method, settings: Settings) -> Predictio
 def _decision(method: Method, setup: Setup, unknown: Ints) -> Decision:
     scores = running.scores(method, setup, unknown)
     # Alone, a few nodes would have to average the known nodes' count, however low their scores.
-    if setup[DECISION] == "cardinality" and len(unknown) < FEW_UNKNOWN and setup.data.known.sum() > 1:
+    if setup[DECISION] == "cardinality" and len(unknown) < FEW_UNKNOWN and setup.data.scorable.sum() > 1:
         scores = np.concatenate([scores, *_held_out_scores(method, setup)])
     return decide(scores, setup, probabilities=method.gives_probabilities)[: len(unknown)]
 

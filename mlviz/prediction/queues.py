@@ -72,7 +72,7 @@ class Queue:
         done = np.zeros(history.given.n_nodes, bool)
         for step in history.standing:
             if step.number > self.since and not (self.keeps_bulk and step.kind == BULK):
-                done[[history.positions[each.node] for each in step.verdicts if each.node in history.positions]] = True
+                done[history.nodes_of(step)] = True
         return ~done[self.nodes]
 
     def ahead(self, waiting: Bools, node: int | None) -> Ints:

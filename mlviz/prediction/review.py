@@ -8,8 +8,9 @@ import numpy as np
 import pandas as pd
 
 from mlviz.core.arrays import Bools, Floats, Ints
+from mlviz.core.edits import Answer
 from mlviz.evaluation.settings import Settings
-from mlviz.io.roles.hand_over import ACCEPTED, CORRECTED, GIVEN, PREDICTED, UNREACHED
+from mlviz.io.roles.hand_over import ACCEPTED, CORRECTED, GIVEN, MARKED, PREDICTED, UNREACHED
 from mlviz.prediction.predict import Prediction, predict_with
 from mlviz.projects.history import History, Verdict, labels_of, same_labels
 
@@ -32,14 +33,21 @@ class Review:
         """The labels that the node would be handed over with."""
         if (known := self.history.known_labels(node)) is not None:
             return known
-        return self.history.in_bulk[node].labels if node in self.history.in_bulk else self.predicted(node)
+        names = self.history.in_bulk[node].labels if node in self.history.in_bulk else self.predicted(node)
+        if names and self.history.label_edits and (data := self.history.data).negatives is not None:
+            refused = {data.label_names[label] for label in np.flatnonzero(data.negatives[node])}
+            return tuple(name for name in names if name not in refused)
+        return names
 
     def status(self, node: int) -> str:
         history = self.history
         if (known := history.known_labels(node)) is not None:
+            if self.marked[node]:
+                return MARKED
             if same_labels(known, labels_of(history.given, node)):
                 return GIVEN
-            return ACCEPTED if same_labels(known, history.decided[node].predicted) else CORRECTED
+            verdict = history.decided.get(node)
+            return ACCEPTED if verdict and same_labels(known, verdict.predicted) else CORRECTED
         if node in history.in_bulk:
             return ACCEPTED
         return PREDICTED if self.prediction and self.prediction.reached[node] else UNREACHED
@@ -49,7 +57,11 @@ class Review:
         reached = self.prediction.reached if self.prediction else False
         statuses = np.where(self.history.given.known, GIVEN, np.where(reached, PREDICTED, UNREACHED))
         statuses[self.in_bulk] = ACCEPTED
-        for node in self.history.decided:
+        statuses[self.marked] = MARKED
+        for node in {
+            *self.history.decided,
+            *(each.node for each in self.history.label_edits if isinstance(each, Answer)),
+        }:
             statuses[node] = self.status(node)
         return statuses
 
@@ -62,9 +74,16 @@ class Review:
     def in_bulk(self) -> Bools:
         return self._mask(self.history.in_bulk)
 
-    @cached_property
+    @property
     def known(self) -> Bools:
-        return self.history.given.known & ~self._mask(self.history.decided) | self.decided
+        return self.history.known
+
+    @cached_property
+    def marked(self) -> Bools:
+        """The nodes that got or lost a label with a whole selection."""
+        history = self.history
+        data = history.data if history.label_edits or history.given.marked is not None else history.given
+        return data.known & ~data.scorable
 
     @cached_property
     def confidence(self) -> Floats:

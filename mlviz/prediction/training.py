@@ -15,7 +15,7 @@ from mlviz.prediction.cross_check import CrossCheck
 from mlviz.prediction.predict import Prediction, predict_with
 from mlviz.prediction.review import Review, relabeled
 from mlviz.prediction.shift import shift_warning
-from mlviz.projects.history import History
+from mlviz.projects.history import BULK, History
 
 _predicted = cached(predict_with)
 _shift_warning = cached(shift_warning)
@@ -63,7 +63,7 @@ class Training:
 
     @property
     def can_be_checked(self) -> bool:
-        return self.prediction is not None and self.history.data.known.sum() > 1
+        return self.prediction is not None and self.history.data.scorable.sum() > 1
 
     @cached_property
     def shift(self) -> str | None:
@@ -81,8 +81,9 @@ class Training:
         return np.flatnonzero(relabeled(self.before, self.prediction) & ~self.review.in_bulk)
 
     def n_edits_since(self, history: History) -> int:
-        then, now = self.history.decided, history.decided
-        return sum(then.get(node) != now.get(node) for node in then.keys() | now.keys())
+        then, now = ({step.number: step for step in each.standing} for each in (self.history, history))
+        steps = [(now.get(number) or then[number]) for number in then.keys() ^ now.keys()]
+        return len({node for step in steps if step.kind != BULK for node in step.nodes})
 
     def opinion(self, node: int, check: CrossCheck | None) -> Opinion | None:
         if (said := self.prediction) and not said.data.known[node]:

@@ -9,7 +9,7 @@ from mlviz.core.arrays import Ints
 from mlviz.core.dataset import Dataset
 from mlviz.core.wording import counted, listed
 from mlviz.graph.links import link_ends
-from mlviz.projects.history import History, labels_of, same_labels
+from mlviz.projects.history import History, having, labels_of, same_labels
 
 
 @dataclass(frozen=True)
@@ -67,7 +67,7 @@ def changes(history: History, new: Dataset) -> Changes:
 
     differs = old.known[was_at[shared]] != new.known[shared]
     for name in {*old.label_names, *new.label_names}:
-        differs |= _having(old, name)[was_at[shared]] != _having(new, name)[shared]
+        differs |= having(old, name)[was_at[shared]] != having(new, name)[shared]
     if not (old.is_complete and new.is_complete):
         _, in_old, in_new = np.intersect1d(old.label_names, new.label_names, return_indices=True)
         differs |= (old.lacks[np.ix_(was_at[shared], in_old)] != new.lacks[np.ix_(shared, in_new)]).any(axis=1)
@@ -97,10 +97,6 @@ def changes(history: History, new: Dataset) -> Changes:
 def _columns(data: Dataset) -> pd.Index:
     """The features' names, with each text column in place of its n-grams."""
     return pd.Index([*(data.feature_names or [])[: data.n_features - data.n_text_features], *data.text_columns])
-
-
-def _having(data: Dataset, name: str) -> np.ndarray:
-    return data.labels[:, data.label_names.index(name)] if name in data.label_names else np.zeros(data.n_nodes, bool)
 
 
 def _link_codes(data: Dataset, numbers: Ints | None = None, n_numbers: int = 0) -> Ints:

@@ -11,7 +11,7 @@ from typing import Any
 from mlviz.core.errors import DataError
 
 APPLICATION_ID = int.from_bytes(b"mlvz")
-VERSION = 1
+VERSION = 2
 TABLES = (
     "CREATE TABLE parts (name TEXT NOT NULL, piece INTEGER NOT NULL, content BLOB NOT NULL, crc32 INTEGER NOT NULL, "
     "PRIMARY KEY (name, piece))",
@@ -31,16 +31,19 @@ class NoRoom(DataError):
 
 
 class Database:
-    """One transaction."""
+    """One transaction. The names of the parts that it reads and writes start with `prefix`."""
 
-    def __init__(self, connection: sqlite3.Connection) -> None:
-        self.connection = connection
+    def __init__(self, connection: sqlite3.Connection, prefix: str = "") -> None:
+        self.connection, self.prefix = connection, prefix
+
+    def under(self, prefix: str) -> "Database":
+        return Database(self.connection, prefix)
 
     def number(self, pragma: str) -> int:
         return self.connection.execute(f"PRAGMA {pragma}").fetchone()[0]
 
     def read(self, name: str) -> bytearray:
-        content, n_pieces = bytearray(), 0
+        name, content, n_pieces = self.prefix + name, bytearray(), 0
         for piece in self.connection.execute("SELECT content, crc32 FROM parts WHERE name = ? ORDER BY piece", [name]):
             content += _verified(*piece)
             n_pieces += 1
@@ -49,6 +52,7 @@ class Database:
         return content
 
     def write(self, name: str, content: bytes | memoryview) -> None:
+        name = self.prefix + name
         self.connection.execute("DELETE FROM parts WHERE name = ?", [name])
         for number, start in enumerate(range(0, max(len(content), 1), PIECE_BYTES)):
             piece = content[start : start + PIECE_BYTES]
@@ -61,7 +65,14 @@ class Database:
         self.write(name, _encoded(value))
 
     def delete_under(self, prefix: str) -> None:
-        self.connection.execute("DELETE FROM parts WHERE name GLOB ?", [f"{prefix}*"])
+        self.connection.execute("DELETE FROM parts WHERE name GLOB ?", [f"{self.prefix}{prefix}*"])
+
+    def size_under(self, prefix: str) -> int:
+        query = "SELECT total(length(content)) FROM parts WHERE name GLOB ?"
+        return int(self.connection.execute(query, [f"{self.prefix}{prefix}*"]).fetchone()[0])
+
+    def step_checksum(self, number: int) -> int | None:
+        return self.connection.execute("SELECT max(crc32) FROM steps WHERE number = ?", [number]).fetchone()[0]
 
     def steps_after(self, last: int) -> Iterator[tuple[int, Any]]:
         rows = self.connection.execute("SELECT * FROM steps WHERE number > ? ORDER BY number", [last])
@@ -114,6 +125,8 @@ def transaction(
             _check_format(database, name)
             if room is not None:
                 _limit_growth(database, room, creating)
+            if writing and database.number("user_version") < VERSION:  # all of version 1 is valid in version 2
+                connection.execute(f"PRAGMA user_version = {VERSION}")
             yield database
             connection.execute("COMMIT")
     except sqlite3.Error as error:

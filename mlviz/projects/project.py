@@ -11,6 +11,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from mlviz.core import limits
@@ -19,15 +20,20 @@ from mlviz.core.errors import DataError
 from mlviz.core.parameters import Value
 from mlviz.projects.changes import Changes, changes
 from mlviz.projects.database import Database, NoRoom, decoding, transaction
-from mlviz.projects.history import LABEL, UNDO, WITHDRAW, History, Step, Verdict
+from mlviz.projects.history import ANSWER, LABEL, MARK, UNDO, UPDATE, History, HistoryStep, Verdict, in_force
 from mlviz.projects.stored_data import read_data, with_tuples, write_data
 
 SUFFIX = ".mlviz"
 LONGEST_NAME = 200
+EARLIER_DATA_BYTES = 100 * 10**6  # kept for undoing updates; the last one can be undone whatever its size
 FULL = (
     "The space for projects is full, so nothing was saved. Download and delete a project on the Data page, "
     "or ask whoever runs this server to free the disk or raise MLVIZ_PROJECTS_MB."
 )
+
+
+class NewerDecision(DataError):
+    """A node was edited, or its edit undone, after the one who now edits it last saw it."""
 
 
 def is_project(source: Any) -> bool:
@@ -70,7 +76,10 @@ class Project:
         self.path = Path(path).expanduser().resolve()
         self._called, self._room = called or os.fspath(path), room
         self._history: History | None = None
-        self._revision, self._lock = None, threading.Lock()
+        self._revision: str | None = None
+        self._checksum: int | None = None  # of the last step of `_history`
+        self._prefix = ""  # of the parts that hold the present data
+        self._lock = threading.Lock()
 
     def __repr__(self) -> str:
         return f"<Project {self._called}>"
@@ -148,11 +157,12 @@ class Project:
 
     def edits(self) -> pd.DataFrame:
         """A row for each edit in force, oldest first: its step, time, kind, node and labels."""
-        rows = [
-            (step.number, step.time, step.kind, verdict.node, verdict.labels)
-            for step in self.history.standing
-            for verdict in step.verdicts
-        ]
+        rows = []
+        for step in self.history.standing:
+            rows += [(step.number, step.time, step.kind, each.node, each.labels) for each in step.verdicts]
+            if step.kind in (ANSWER, MARK):
+                kind = step.kind if step.has else f"{step.kind} no"
+                rows += [(step.number, step.time, kind, node, (step.label,)) for node in step.nodes]
         return pd.DataFrame(rows, columns=["step", "time", "kind", "node", "labels"])
 
     def label(self, node: str | int, labels: str | Iterable[str] | None) -> int:
@@ -165,24 +175,76 @@ class Project:
         names = None if labels is None else [labels] if isinstance(labels, str) else list(map(str, labels))
         return self.record(LABEL, [Verdict(str(node), None if names is None else tuple(names))])
 
-    def record(self, kind: str, verdicts: Sequence[Verdict]) -> int:
-        """Add the verdicts as one step, and return its number."""
-        with self._writing() as (database, history):
-            if stray := next((each for each in verdicts if each.node not in history.positions), None):
-                raise DataError(f"{history.given.name} has no node with the id {stray.node!r}.")
-            names = set(history.label_names)
-            verdicts = [each if names.issuperset(each.labels or ()) else _trimmed(each, names) for each in verdicts]
-            names.update(name for each in verdicts for name in each.labels or ())
-            limits.check_size(history.given.n_nodes, labels=len(names))
-            return _add_step(database, kind, verdicts=[each.as_json() for each in verdicts])
+    def record(self, kind: str, verdicts: Sequence[Verdict], *, by: str = "", seen: History | None = None) -> int:
+        """Add the verdicts as one step, and return its number.
 
-    def undo(self, step: int | None = None) -> Step | None:
-        """Take back the last step in force, or the one numbered `step`. Return it, or None if there is none."""
+        Args:
+            by: Stands for the browser that takes the step.
+            seen: The history that was on screen. `NewerDecision` is raised if these nodes have changed since.
+        """
+        with self._writing() as (database, history):
+            _check_nodes(history, [each.node for each in verdicts], seen)
+            names = _label_names(history, (name for each in verdicts for name in each.labels or ()))
+            verdicts = [replace(each, labels=each.labels and _unique(map(names.get, each.labels))) for each in verdicts]
+            return _add_step(database, kind, by, verdicts=[each.as_json() for each in verdicts])
+
+    def answer(self, node: str | int, label: str, has: bool, *, by: str = "", seen: History | None = None) -> int:
+        """Say whether a node has one label, and leave its other labels alone. Return the number of that step."""
+        with self._writing() as (database, history):
+            _check_nodes(history, [str(node)], seen)
+            label = _label_names(history, [label])[label]
+            return _add_step(database, ANSWER, by, nodes=[str(node)], label=label, has=bool(has))
+
+    def mark(self, nodes: Iterable[str | int], label: str, has: bool = True, *, by: str = "") -> int | None:
+        """Give a label to many nodes that nobody has looked at one by one, or take it from them, as one step.
+
+        Methods learn from such nodes, and are never scored on them. Return the step's number, or None if it would
+        change no node.
+        """
+        ids: Sequence[str] = [nodes] if isinstance(nodes, str) else _unique(map(str, nodes))
+        with self._writing() as (database, history):
+            _check_nodes(history, ids, None)
+            label = _label_names(history, [label])[label]
+            changed = history.changed_by_mark(np.array([history.positions[node] for node in ids], int), label, has)
+            ids = [history.given.node_ids[node] for node in changed.tolist()]
+            return _add_step(database, MARK, by, nodes=ids, label=label, has=bool(has)) if ids else None
+
+    def undo(self, step: int | None = None, *, by: str = "") -> HistoryStep | None:
+        """Take back an edit or an update. Return it, or None if there is none.
+
+        Args:
+            step: Its number. By default, the last one in force.
+            by: As for `record`. The default is then that browser's own last edit.
+        """
         with self._writing() as (database, history):
             found = next((each for each in reversed(history.standing) if step in (None, each.number)), None)
-            if found:
-                _add_step(database, UNDO, undoes=found.number)
+            if found := history.to_undo(by) if by and step is None else found:
+                self._take_back(database, history, found, found, by)
             return found
+
+    def redo(self, step: int | None = None, *, by: str = "") -> HistoryStep | None:
+        """Restore the step that was last undone, or the one numbered `step`. Return it, or None if there is none.
+
+        It returns to its own place in the history, so a later decision about the same node still stands.
+        """
+        with self._writing() as (database, history):
+            number = last.number if step is None and (last := history.to_redo(by)) else step
+            undo = next((each for each in in_force(history.steps) if each.undoes == number), None) if number else None
+            if not undo or (found := history.steps[undo.undoes - 1]).kind == UNDO:
+                return None
+            self._take_back(database, history, undo, found, by)
+            return found
+
+    def _take_back(self, database: Database, history: History, step: HistoryStep, about: HistoryStep, by: str) -> None:
+        """`step` is the edit or update `about`, or else the undo of that."""
+        if about.kind == UPDATE:
+            if any(each.kind == UPDATE and each.number > about.number for each in history.standing):
+                raise DataError("The data has been updated again since. Undo the later update first.")
+            before = [each for each in history.standing if each is not about]
+            if not database.size_under(_data_prefix(before if step is about else [about]) + "data/"):
+                raise DataError("That version of the data is no longer kept in the project.")
+            database.write_json("trained", None)
+        _add_step(database, UNDO, by, undoes=step.number)
 
     def compare(self, data: Dataset) -> Changes:
         """What `replace_data` would add, remove and find in conflict, given the same `data`."""
@@ -190,23 +252,26 @@ class Project:
         return changes(self.history, data)
 
     def replace_data(
-        self, data: Dataset, reading: Mapping[str, Any] | None = None, *, edits_win: bool = True
+        self, data: Dataset, reading: Mapping[str, Any] | None = None, *, edits_win: bool = True, by: str = ""
     ) -> Changes:
-        """Go on with a newer version of the data, and keep the edits by id.
+        """Go on with a newer version of the data, and keep the edits by id. `undo` takes it back.
 
         Args:
             data: The new version.
             reading: As for `create`.
             edits_win: Whether an edit stands where the new version gives its node other labels.
+            by: As for `record`.
         """
         require_dataset(data)
         with self._writing() as (database, history):
-            write_data(database, data)
             found = changes(history, data)
-            database.write_json("reading", _plain(reading))
+            _drop_oldest_data(database, history, self._prefix)
+            withdrawn = [] if edits_win else [each.node for each in found.conflicts]
+            number = _add_step(database, UPDATE, by, nodes=withdrawn, report=str(found))
+            version = database.under(f"update {number}/")
+            write_data(version, data)
+            version.write_json("reading", _plain(reading))
             database.write_json("trained", None)
-            if found.conflicts and not edits_win:
-                _add_step(database, WITHDRAW, verdicts=[Verdict(each.node, None).as_json() for each in found.conflicts])
         return found
 
     @property
@@ -222,7 +287,9 @@ class Project:
     @property
     def reading(self) -> dict[str, Any]:
         """The arguments of `mlviz.load` that gave the data, where they were recorded."""
-        return self._part("reading", with_tuples)
+        with self._reading() as database:
+            self._caught_up(database)
+            return with_tuples(database.under(self._prefix).read_json("reading"))
 
     @property
     def settings(self) -> tuple[str | None, dict[str, Value]]:
@@ -262,15 +329,23 @@ class Project:
 
     def _caught_up(self, database: Database) -> History:
         with self._lock:
-            name, revision = str(database.read_json("name")), database.read_json("data/revision")
-            history = self._history
+            name, history = str(database.read_json("name")), self._history
+            # The steps in memory count only if the file still has them: an earlier copy may have been put back.
+            is_same_log = history and database.step_checksum(len(history.steps)) == self._checksum
+            held = history.steps if history and is_same_log else ()
+            steps = [HistoryStep.from_json(*stored) for stored in database.steps_after(len(held))]
+            is_same_data = is_same_log and not any(step.kind in (UPDATE, UNDO) for step in steps)
+            prefix = self._prefix if is_same_data else _data_prefix(in_force((*held, *steps)))
+            revision = database.under(prefix).read_json("data/revision")
             if history is None or revision != self._revision:
-                history = History.of(read_data(database, name))
-            elif name != history.given.name:
-                history = replace(history, given=replace(history.given, name=name))
-            steps = [Step.from_json(*stored) for stored in database.steps_after(len(history.steps))]
-            self._history, self._revision = history.extended(steps), revision
-            return self._history
+                history = History.of(read_data(database.under(prefix), name), (*held, *steps))
+            else:
+                if name != history.given.name:
+                    history = replace(history, given=replace(history.given, name=name))
+                history = (history if is_same_log else history.until(0)).extended(steps)
+            self._history, self._revision, self._prefix = history, revision, prefix
+            self._checksum = database.step_checksum(len(history.steps))
+            return history
 
     def _part(self, name: str, convert: Callable[[Any], Any]) -> Any:
         with self._reading() as database:
@@ -304,15 +379,45 @@ class Project:
             raise NoRoom(FULL) from error
 
 
-def _add_step(database: Database, kind: str, **content: Any) -> int:
-    return database.add_step({"time": datetime.now(UTC).isoformat(timespec="milliseconds"), "kind": kind, **content})
+def _add_step(database: Database, kind: str, by: str, **content: Any) -> int:
+    time = datetime.now(UTC).isoformat(timespec="microseconds")
+    return database.add_step({"time": time, "kind": kind, "by": by, **content})
 
 
-def _trimmed(verdict: Verdict, existing: set[str]) -> Verdict:
-    names = tuple(dict.fromkeys(name if name in existing else name.strip() for name in verdict.labels or ()))
-    if not all(0 < len(name) <= LONGEST_NAME for name in names if name not in existing):
+def _data_prefix(steps: Sequence[HistoryStep]) -> str:
+    """Each update stores its data beside the earlier versions, and the last one among `steps` counts."""
+    return next((f"update {step.number}/" for step in reversed(steps) if step.kind == UPDATE), "")
+
+
+def _drop_oldest_data(database: Database, history: History, present: str) -> None:
+    prefixes, size = ["", *(_data_prefix([step]) for step in history.steps if step.kind == UPDATE)], 0
+    for prefix in reversed(prefixes):
+        size += database.size_under(f"{prefix}data/")
+        if size > EARLIER_DATA_BYTES and prefix != present:
+            database.delete_under(f"{prefix}data/")
+
+
+def _check_nodes(history: History, nodes: Sequence[str], seen: History | None) -> None:
+    if (stray := next((node for node in nodes if node not in history.positions), None)) is not None:
+        raise DataError(f"{history.given.name} has no node with the id {stray!r}.")
+    if seen is not None and seen is not history:
+        for node in nodes:
+            if history.last_step_on(node) != seen.last_step_on(node):
+                raise NewerDecision(f"{history.given.names[history.positions[node]]} has been edited meanwhile.")
+
+
+def _label_names(history: History, typed: Iterable[str]) -> dict[str, str]:
+    """What to store for each name. A new one loses the spaces around it."""
+    existing = set(history.label_names)
+    names = {name: name if name in existing else name.strip() for name in typed}
+    if not all(0 < len(name) <= LONGEST_NAME for name in set(names.values()) - existing):
         raise DataError(f"A new label's name needs 1 to {LONGEST_NAME} characters.")
-    return replace(verdict, labels=names)
+    limits.check_size(history.given.n_nodes, labels=len(existing.union(names.values())))
+    return names
+
+
+def _unique(names: Iterable[Any]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(names))
 
 
 def _plain(reading: Mapping[str, Any] | None) -> dict[str, Any]:

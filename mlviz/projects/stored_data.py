@@ -36,7 +36,7 @@ def write_data(database: Database, data: Dataset) -> None:
     def write(name: str, array: np.ndarray, dtype: str) -> None:
         database.write(f"data/{name}", np.ascontiguousarray(array, dtype).reshape(-1).view(np.uint8).data)
 
-    for name in ("labels", "known", "negatives", "link_labels"):
+    for name in ("labels", "known", "negatives", "marked", "link_labels"):
         if (flags := getattr(data, name)) is not None:
             shapes[name] = flags.shape
             write(name, np.packbits(flags), "u1")
@@ -105,6 +105,7 @@ def read_data(database: Database, name: str) -> Dataset:
         labels=flags("labels"),
         known=flags("known"),
         negatives=flags("negatives") if "negatives" in shapes else None,
+        marked=flags("marked") if "marked" in shapes else None,
         label_titles={label: str(title) for label, title in about.get("label_titles", {}).items()},
         label_parents={label: tuple(texts(parents)) for label, parents in about.get("label_parents", {}).items()},
         adjacency=matrix("adjacency"),

@@ -145,7 +145,7 @@ def rewrite(path, part, content):
         (lambda path: path.write_text("source,target\n" * 100), "not an mlviz project"),
         (lambda path: path.write_bytes(b""), "not an mlviz project"),
         (lambda path: (path.unlink(), run_sql(path, "CREATE TABLE notes (text)")), "not an mlviz project"),
-        (lambda path: run_sql(path, "PRAGMA user_version = 2"), "Upgrade mlviz"),
+        (lambda path: run_sql(path, "PRAGMA user_version = 3"), "Upgrade mlviz"),
         (lambda path: path.write_bytes(path.read_bytes()[:-5000]), "damaged"),
         (lambda path: run_sql(path, "CREATE TRIGGER t AFTER INSERT ON steps BEGIN SELECT 1; END"), "damaged"),
         (lambda path: run_sql(path, "DELETE FROM steps WHERE number = 1"), "step 1 is missing"),

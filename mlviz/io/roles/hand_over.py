@@ -3,7 +3,8 @@
 from mlviz.io.tables.cells import TEXT, mask
 from mlviz.io.tables.table import Table
 
-STATUSES = GIVEN, PREDICTED, ACCEPTED, CORRECTED, UNREACHED = "given", "predicted", "accepted", "corrected", "unreached"
+STATUSES = "given", "predicted", "accepted", "corrected", "marked", "unreached"
+GIVEN, PREDICTED, ACCEPTED, CORRECTED, MARKED, UNREACHED = STATUSES
 _BOOKKEEPING = ["confidence", "status", "bulk"]
 
 

@@ -7,6 +7,8 @@ from starlette.requests import HTTPConnection
 from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from mlviz.core.arrays import digest
+
 COOKIE = "mlviz_browser"
 SECONDS_KEPT = 400 * 24 * 3600  # the most that browsers allow; each visit renews it
 
@@ -14,6 +16,11 @@ SECONDS_KEPT = 400 * 24 * 3600  # the most that browsers allow; each visit renew
 def browser_id() -> str:
     """A browser that refuses cookies gets a list that lasts as long as its tab."""
     return st.context.cookies.get(COOKIE) or secrets.token_hex(16)
+
+
+def author(browser: str) -> str:
+    """What stands for a browser in a project's history. The cookie itself would give its other projects away."""
+    return digest("author", browser)[:12]
 
 
 def with_cookie(app: ASGIApp) -> ASGIApp:
