@@ -1,17 +1,22 @@
 """Settings as a small JSON file that the dashboard and the command line both save and load."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from mlviz.core.dataset import Dataset
 from mlviz.core.errors import DataError
+from mlviz.core.parameters import Setup, Value
+from mlviz.datasets.builtin import BUILT_IN
 from mlviz.evaluation.settings import Settings
+from mlviz.evaluation.splits import LABELED
+from mlviz.methods import inputs
+from mlviz.methods.registry import METHODS
 
 FORMAT = "mlviz-settings"
-VERSION = 2
+VERSION = 3
 
 
 @dataclass(frozen=True)
@@ -28,10 +33,14 @@ class SavedSettings:
     dataset_digest: str
     methods: tuple[str, ...] = ()
     """The names of the methods that were chosen. A file of version 1 has none."""
+    fractions: tuple[float, ...] = ()
+    """The labeled fractions that were chosen on Compare, if any."""
 
     @classmethod
-    def of(cls, data: Dataset, settings: Settings, methods: Iterable[str] = ()) -> "SavedSettings":
-        return cls(settings, data.name, data.scores_digest, tuple(methods))
+    def of(
+        cls, data: Dataset, settings: Settings, methods: Iterable[str] = (), fractions: Iterable[float] = ()
+    ) -> "SavedSettings":
+        return cls(settings, data.name, data.scores_digest, tuple(methods), tuple(fractions))
 
     def as_json(self) -> dict[str, Any]:
         return {
@@ -40,7 +49,7 @@ class SavedSettings:
             "dataset": {"name": self.dataset_name, "digest": self.dataset_digest},
             "methods": list(self.methods),
             "settings": dict(sorted(self.settings.values.items())),
-        }
+        } | ({"fractions": list(self.fractions)} if self.fractions else {})
 
     def to_json(self) -> bytes:
         return json.dumps(self.as_json(), indent=2).encode() + b"\n"
@@ -61,15 +70,20 @@ class SavedSettings:
                 raise DataError(f"{source} has format version {version}. Upgrade mlviz to open it.")
             case {
                 "format": "mlviz-settings",
-                "version": 1 | 2,
+                "version": 1 | 2 | 3 as version,
                 "dataset": {"name": str(name), "digest": str(digest)},
                 "settings": dict(values),
             }:
                 methods = saved.get("methods", [])
                 if not (isinstance(methods, list) and all(isinstance(each, str) for each in methods)):
                     raise DataError(f'{source}: methods must be a list of names, such as ["scrn"].')
+                if not isinstance(fractions := saved.get("fractions", []), list):
+                    raise DataError(f"{source}: fractions must be a list of numbers, such as [0.1, 0.2].")
+                names = tuple(each.strip().lower() for each in methods)
+                if version < 3 and name not in BUILT_IN and _any_has_scaling(names):
+                    values = {inputs.SCALING.name: "none", **values}  # the default of those versions
                 try:
-                    return cls(Settings(values), name, digest, tuple(each.strip().lower() for each in methods))
+                    return cls(Settings(values), name, digest, names, tuple(map(LABELED.check, fractions)))
                 except DataError as error:
                     raise DataError(f"{source}: {error}") from None
         raise DataError(f"{source} is not an mlviz settings file: it needs format, version, dataset and settings.")
@@ -90,3 +104,21 @@ class SavedSettings:
         if self.fits(data):
             return None
         return f"These settings were saved with other data ({self.dataset_name}), so the results will differ."
+
+
+def _any_has_scaling(names: tuple[str, ...]) -> bool:
+    methods = [METHODS[name] for name in names or METHODS if name in METHODS]
+    return any(each.name == inputs.SCALING.name for method in methods for each in method.parameters)
+
+
+def with_scaling(values: Mapping[str, Value], data: Dataset, scaling: str = "none") -> dict[str, Value]:
+    """Add `scaling` where it is left out beside a value whose meaning depends on it.
+
+    Links and projects have no version to tell them apart by. So they name the scaling beside such a value, and one
+    that does not is from when `none` was the default.
+    """
+    names = {name.rpartition(".")[2] for name in values}
+    depends = names & {"description"} if data.is_network else names & {"lam", "graph_lam"}
+    if depends and inputs.scales_columns(Setup(data, {"description": "attributes"})):
+        return {inputs.SCALING.name: scaling, **values}
+    return dict(values)

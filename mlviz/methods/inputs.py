@@ -10,7 +10,7 @@ from mlviz.core.errors import DataError
 from mlviz.core.parameters import SEED, Parameter, Parameters, Setup, only_if
 from mlviz.graph.edge_clustering import AGGREGATION, N_CLUSTERS, EdgeClustering, aggregate
 from mlviz.graph.row_graphs import adaptive_graph, nearest_graph
-from mlviz.methods.scaling import beside_text, comparable
+from mlviz.methods.scaling import beside_text, comparable, without_units
 
 
 def _is_table(setup: Setup) -> bool:
@@ -33,11 +33,11 @@ DESCRIPTION = Parameter(
 )
 SCALING = Parameter(
     "scaling",
-    "Row scaling",
-    "none",
-    "Use a table's rows as they are, as the AN paper does, or scale each to unit length.",
-    choices=("none", "unit"),
-    applies=_is_table,
+    "Scaling",
+    "columns",
+    "Make the columns comparable, use the values as they are, as the AN paper does, or scale rows to unit length.",
+    choices=("columns", "none", "unit"),
+    applies=lambda setup: _is_table(setup) or setup[DESCRIPTION] == "attributes",
 )
 K = Parameter(
     "k",
@@ -72,7 +72,7 @@ GRAPH_LAM = Parameter(
 GRAPH_PARAMETERS: Parameters = (
     GRAPH,
     GRAPH_LAM,
-    SCALING,
+    *only_if(_is_table, SCALING),
     *only_if(lambda setup: _is_table(setup) and setup[GRAPH] == "nearest", K),
 )
 CLUSTER_PARAMETERS: Parameters = (N_CLUSTERS, SEED, *GRAPH_PARAMETERS)
@@ -85,7 +85,22 @@ ROW_FEATURE_PARAMETERS: Parameters = (
 
 
 def is_unit_length(setup: Setup) -> bool:
-    return setup.data.is_network or setup.data.n_text_features > 0 or setup[SCALING] == "unit"
+    if setup.data.is_network or setup.data.n_text_features > 0 or setup[SCALING] == "unit":
+        return True
+    return setup[SCALING] == "columns" and _has_measurements(setup)
+
+
+def scales_columns(setup: Setup) -> bool:
+    """Whether methods get other rows than with `scaling=none`. Columns beside text are made comparable either way."""
+    data = setup.data
+    if data.features is None or data.n_text_features or not SCALING.applies(setup) or setup[SCALING] != "columns":
+        return False
+    return bool((data.features.data != 1).any())
+
+
+@cached_on(labels=False)
+def _has_measurements(setup: Setup) -> bool:
+    return scales_columns(Setup(setup.data)) and bool((without_units(attributes(setup)).data != 1).any())
 
 
 def attributes(setup: Setup) -> Sparse:
@@ -134,6 +149,7 @@ def row_features(setup: Setup) -> Sparse:
     """Nodes × features for the feature methods, already scaled."""
     if _is_table(setup) or setup[DESCRIPTION] == "attributes":
         rows = attributes(setup)
+        rows = without_units(rows) if scales_columns(setup) else rows
     elif setup[DESCRIPTION] == "social":
         rows = social_features(setup)
     else:

@@ -3,9 +3,12 @@
 import numpy as np
 from scipy import sparse
 from sklearn.feature_extraction.text import TfidfTransformer
-from sklearn.preprocessing import StandardScaler, maxabs_scale
+from sklearn.preprocessing import StandardScaler, maxabs_scale, normalize
 
 from mlviz.core.arrays import Sparse, as_csr
+
+MOST_DEVIATIONS = 4
+FEW_COLUMNS = 50
 
 
 def tf_idf(counts: Sparse) -> Sparse:
@@ -20,11 +23,36 @@ def comparable(features: Sparse) -> Sparse:
     if is_filled.any():
         # Each column weighs as much as one word, and the whole row has unit length on average.
         n_words, n_measurements = words.nnz / words.shape[0], is_filled.sum()
-        measurements = StandardScaler().fit_transform(measurements).clip(-4, 4)
+        measurements = StandardScaler().fit_transform(measurements).clip(-MOST_DEVIATIONS, MOST_DEVIATIONS)
         measurements /= np.sqrt(n_words + n_measurements)
         words *= np.sqrt(n_words / (n_words + n_measurements))
     columns = np.concatenate([np.flatnonzero(~is_filled), np.flatnonzero(is_filled)])
     return as_csr(sparse.hstack([words, sparse.csr_array(measurements)], "csr")[:, np.argsort(columns)])
+
+
+def without_units(features: Sparse) -> Sparse:
+    """Rows whose distances depend on no column's unit: of unit length, unless all columns are yes or no.
+
+    Mostly filled columns are standardized, and the others scaled so that a typical entry is 1.
+    """
+    n_rows, n_columns = features.shape
+    features = as_csr(maxabs_scale(features))
+    counts = np.bincount(features.indices, minlength=n_columns)
+    is_measured = np.bincount(features.indices[~np.isclose(features.data, 1, rtol=1e-12)], minlength=n_columns) > 0
+    if not is_measured.any():
+        return features.sign()
+    mean_squares = np.bincount(features.indices, features.data**2, n_columns) / np.maximum(counts, 1)
+    features.data /= np.sqrt(mean_squares)[features.indices]
+    is_dense = is_measured & (counts > n_rows / 2)
+    parts = [features[:, ~is_dense]]
+    if is_dense.any():
+        parts.append(as_csr(StandardScaler().fit_transform(features[:, is_dense].toarray())))
+    for part in parts:
+        part.data = part.data.clip(-MOST_DEVIATIONS, MOST_DEVIATIONS)
+    if is_dense.any() or n_columns <= FEW_COLUMNS:
+        # AN sees only a row's direction. With a constant beside them, rows of one direction and other sizes differ.
+        parts.append(as_csr(np.full((n_rows, 1), np.sqrt(max(is_dense.sum(), 1)))))
+    return as_csr(normalize(sparse.hstack(parts, "csr")))
 
 
 def beside_text(columns: Sparse, text: Sparse) -> Sparse:

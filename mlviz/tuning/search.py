@@ -64,7 +64,7 @@ def run_plan(data: Dataset, plan: Sweep, scheduler: str | None, journal: str | P
     if journal is None:
         return plan.summary(run_sweep(data, plan, runner=runner))
     saved = Journal(Path(journal), data, plan)
-    for cell in run_sweep(data, plan, saved.cells, runner):
+    for cell in run_sweep(data, saved.sweep, saved.cells, runner):
         saved.add(cell)
     return plan.summary(saved.cells)
 

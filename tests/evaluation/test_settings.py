@@ -50,7 +50,7 @@ def test_every_parameter_has_one_line_of_help_and_valid_stops():
 def test_a_version_1_file_opens(encoding):
     saved = SavedSettings.from_json(json.dumps(VERSION_1).encode(encoding), "saved.json")
     assert saved.settings.values == VERSION_1["settings"]
-    assert json.loads(saved.to_json()) == VERSION_1 | {"version": 2, "methods": []}
+    assert json.loads(saved.to_json()) == VERSION_1 | {"version": 3, "methods": []}
     assert "other data" in saved.mismatch(mlviz.load("toy"))
 
 
@@ -59,8 +59,9 @@ def test_a_version_1_file_opens(encoding):
     [
         ("{", "not valid JSON"),
         ("[]", "not an mlviz settings file"),
-        (json.dumps(VERSION_1 | {"version": 3}), "Upgrade"),
+        (json.dumps(VERSION_1 | {"version": 4}), "Upgrade"),
         (json.dumps(VERSION_1 | {"version": 2, "methods": "an"}), "a list of names"),
+        (json.dumps(VERSION_1 | {"fractions": [2]}), "saved.json: labeled must be"),
         (json.dumps(VERSION_1 | {"settings": {"beta": [1]}}), "saved.json: beta must be"),
     ],
 )

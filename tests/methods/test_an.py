@@ -65,7 +65,7 @@ def test_a_path_equals_separate_fits_in_the_order_given():
 
 def test_the_method_is_the_estimator_trained_on_the_known_nodes(setup):
     rows = inputs.row_features(setup).toarray()
-    model = AdaptiveNeighborhood(0.1 if setup.data.is_network else 1).fit(rows[KNOWN], Y[KNOWN])
+    model = AdaptiveNeighborhood(0.1).fit(rows[KNOWN], Y[KNOWN])
     np.testing.assert_allclose(METHODS["an"].scores(setup, UNKNOWN), model.decision_function(rows[UNKNOWN]))
 
 

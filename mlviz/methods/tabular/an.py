@@ -2,6 +2,7 @@
 
 import copy
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import Self
 
 import numpy as np
@@ -47,6 +48,7 @@ LAM = Parameter(
     suited_stops=_lam_stops,
 )
 CUTOFF = Parameter("threshold", "θ", 0.5, "The score from which `predict` gives a label.", high=1)
+ROW_SCALING = replace(inputs.SCALING, default="none", choices=("none", "unit"))  # of a matrix given to `fit`
 
 
 class AdaptiveNeighborhood(MultiLabelClassifier):
@@ -80,7 +82,7 @@ class AdaptiveNeighborhood(MultiLabelClassifier):
         self,
         lam: float = LAM.default,
         threshold: float = CUTOFF.default,
-        scaling: str = inputs.SCALING.default,
+        scaling: str = ROW_SCALING.default,
     ) -> None:
         self.lam = lam
         self.threshold = threshold
@@ -101,7 +103,7 @@ class AdaptiveNeighborhood(MultiLabelClassifier):
     def fit(self, X: Matrix, y: Matrix) -> Self:
         LAM.check(self.lam)
         CUTOFF.check(self.threshold)
-        self.scaling_ = inputs.SCALING.check(self.scaling)
+        self.scaling_ = ROW_SCALING.check(self.scaling)
         rows, labels = self._training_set(X, y)
         self.lasso_ = NonnegativeLasso(self._scaled(rows))
         self.distinct_labels_ = self.lasso_.sharing @ sparse.csr_array(labels, dtype=float)
