@@ -1,5 +1,6 @@
 """How a parameter is declared. Sliders, `--set`, links and sweeps all derive from the declaration."""
 
+import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Generic, TypeAlias, TypeVar, cast
@@ -40,12 +41,34 @@ class Parameter(Generic[T]):
     suited_stops: Callable[["Setup"], Iterable[T]] | None = None
     applies: Callable[["Setup"], bool] = lambda setup: True
     """Whether the parameter has any effect, given the data and the other values."""
+    one_for_each: Callable[[Dataset], Sequence[str]] | None = None
+    """Makes it stand for a parameter for each of these things in the data, such as `weight_cites` for a link type."""
 
     def __post_init__(self) -> None:
         if not (self.stops or self.choices or self.suited_stops):
             top = self.high if np.isfinite(self.high) else self.low + 4 * (float(self.default) - self.low or 1)
             stops = (type(self.default)(round(value, 6)) for value in np.linspace(self.low, top, 21).tolist())
             object.__setattr__(self, "stops", tuple(dict.fromkeys(stops)))
+
+    def members(self, data: Dataset) -> "Parameters":
+        """The parameters that it stands for on this data."""
+        if not self.one_for_each:
+            return (self,)
+        members: dict[str, Parameter[Any]] = {}
+        for place, thing in enumerate(self.one_for_each(data), 1):
+            name = "_".join([self.name, *(re.findall(r"\w+", thing.lower()) or [str(place)])])
+            while name in members:
+                name += f"_{place}"
+            members[name] = replace(self, name=name, title=f"{self.title} {thing}", one_for_each=None)
+        return tuple(members.values())
+
+    def called(self, name: str) -> "Parameter[T] | None":
+        """Itself, or the member that it has on some data, if that is its name."""
+        if not self.one_for_each:
+            return self if name == self.name else None
+        if not (found := re.fullmatch(rf"{self.name}_(\w+)", name)) or name != name.lower():
+            return None
+        return replace(self, name=name, title=f"{self.title} {found[1].replace('_', ' ')}", one_for_each=None)
 
     def check(self, value: Any) -> T:
         """Return `value`, which may be text, as this parameter's type, or refuse it."""
@@ -107,12 +130,24 @@ class Setup:
 
     def pick(self, parameters: Iterable[Parameter[Any]]) -> dict[str, Value]:
         """The values of those of `parameters` that have an effect here."""
+        return {parameter.name: self[parameter] for parameter in self.effective(parameters)}
+
+    def effective(self, parameters: Iterable[Parameter[Any]]) -> Parameters:
+        """Those of `parameters`, or of their members, that have an effect here."""
         unlimited = Setup(self.data, self.values)
-        return {parameter.name: self[parameter] for parameter in parameters if parameter.applies(unlimited)}
+        return tuple(
+            each for parameter in parameters if parameter.applies(unlimited) for each in parameter.members(self.data)
+        )
 
     def limited_to(self, parameters: Sequence[Parameter[Any]]) -> "Setup":
         """Only these can be read, and those without an effect have their defaults. So `values` says it all."""
-        return Setup(self.data, self.pick(parameters), frozenset(parameter.name for parameter in parameters))
+        names = frozenset(each.name for parameter in parameters for each in parameter.members(self.data))
+        return Setup(self.data, self.pick(parameters), names)
+
+
+def called(name: str, parameters: Iterable[Parameter[Any]]) -> list[Parameter[Any]]:
+    """Those of `parameters`, or of their members, that have this name."""
+    return [found for parameter in parameters if (found := parameter.called(name))]
 
 
 def only_if(condition: Callable[[Setup], bool], *parameters: Parameter[Any]) -> Parameters:

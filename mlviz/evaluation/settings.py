@@ -8,7 +8,7 @@ from typing import Any
 
 from mlviz.core.dataset import Dataset
 from mlviz.core.errors import DataError, Notice
-from mlviz.core.parameters import Parameter, Parameters, Setup, Value
+from mlviz.core.parameters import Parameter, Parameters, Setup, Value, called
 from mlviz.evaluation.decisions import DECISION_PARAMETERS
 from mlviz.evaluation.splits import SPLIT_PARAMETERS
 from mlviz.methods.base import Method
@@ -19,10 +19,12 @@ class _Parameters(Mapping[str, Parameter[Any]]):
     """Those of every registered method, a plugin's included."""
 
     def __getitem__(self, name: str) -> Parameter[Any]:
-        return {each.name: each for each in reversed(_declared_by(METHODS.values()))}[name]
+        if not (found := called(name, _declared_by(METHODS.values()))):
+            raise KeyError(name)
+        return found[0]
 
     def __iter__(self) -> Iterator[str]:
-        return iter(dict.fromkeys(each.name for each in _declared_by(METHODS.values())))
+        return iter(dict.fromkeys(each.name for each in _declared_by(METHODS.values()) if not each.one_for_each))
 
     def __len__(self) -> int:
         return len(list(iter(self)))
@@ -45,10 +47,10 @@ def find_parameter(name: str, methods: Sequence[Method] = ()) -> Parameter[Any]:
 def _parameters_called(name: str, methods: Sequence[Method]) -> list[Parameter[Any]]:
     """Those of `methods` first. Two methods may each have a parameter of one name, with ranges of their own."""
     declared, spelled = _declared_by([*methods, *METHODS.values()]), name.strip().lower().replace("-", "_")
-    for wanted in (name, spelled, ALIASES.get(spelled)):
-        if found := [each for each in declared if each.name == wanted]:
+    for wanted in (name, spelled, ALIASES.get(spelled, spelled)):
+        if found := called(wanted, declared):
             return found
-    names = list(dict.fromkeys(each.name for each in declared))
+    names = list(dict.fromkeys(each.name + "_TYPE" * bool(each.one_for_each) for each in declared))
     close = difflib.get_close_matches(spelled, names, n=1)
     hint = f"Did you mean {close[0]}?" if close else f"Choose from {', '.join(names)}."
     raise DataError(f"There is no parameter called {spelled!r}. {hint}")
@@ -104,17 +106,26 @@ class Settings:
                 values |= {name: value for owner, _, name, value in scoped if owner == prefix}
             values |= method.values
             values |= {each.name: each.check(values[each.name]) for each in method.parameters if each.name in values}
+            _warn_of_absent_members(values, method, data)
         return Setup(data, values)
 
     def unused_by(self, methods: Sequence[Method]) -> list[str]:
         """The names that none of `methods` has."""
-        used = {
-            f"{prefix}{parameter.name}"
-            for method in methods
-            for prefix in ("", *(f"{each}." for each in method.setting_prefixes))
-            for parameter in parameters_of(method)
-        }
-        return [name for name in self.values if name not in used]
+
+        def uses(method: Method, name: str) -> bool:
+            prefix, _, own_name = name.rpartition(".")
+            return prefix in ("", *method.setting_prefixes) and bool(called(own_name, parameters_of(method)))
+
+        return [name for name in self.values if not any(uses(method, name) for method in methods)]
+
+
+def _warn_of_absent_members(values: Mapping[str, Value], method: Method, data: Dataset) -> None:
+    for parameter in method.parameters:
+        if parameter.one_for_each:
+            names = [each.name for each in parameter.members(data)]
+            for name in filter(parameter.called, values.keys() - names):
+                there = f"It has {', '.join(names)}." if names else "Its links have no types."
+                warnings.warn(f"{name} has no effect on {data.name}. {there}", Notice, stacklevel=1)
 
 
 def as_settings(
@@ -144,6 +155,6 @@ def _checked(name: str, value: Any, methods: Sequence[Method]) -> tuple[str, Val
     parameter = find_parameter(parameter_name, [method])
     if any(parameter.name == shared.name for shared in SPLIT_PARAMETERS):
         raise DataError(f"{parameter.name} cannot be set for one method: all methods get the same splits.")
-    if all(parameter.name != own.name for own in parameters_of(method)):
+    if not called(parameter.name, parameters_of(method)):
         raise DataError(f"{method.title} has no parameter called {parameter.name}.")
     return f"{prefix}.{parameter.name}", parameter.check(value)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from mlviz.core.arrays import Floats, Ints, Sparse
+from mlviz.core.arrays import Floats, Ints, Sparse, as_csr
 from mlviz.core.cache import cached
 from mlviz.core.parallel import kernel, map_ranges
 from mlviz.core.parameters import Parameter
@@ -17,10 +17,13 @@ LINK_SIMILARITY = Parameter(
 )
 
 
-def link_weights(graph: Sparse, similarity: str = LINK_SIMILARITY.default) -> Sparse:
-    """Return W: the similarity of each link's ends, with rows scaled to sum to 1."""
+def link_weights(graph: Sparse, similarity: str = LINK_SIMILARITY.default, shares: Sparse | None = None) -> Sparse:
+    """Return W: the similarity of each link's ends, times its entry in `shares`, with rows scaled to sum to 1."""
     similarity = LINK_SIMILARITY.check(similarity)
     values = graph.data if similarity == "degree" else _row_similarities(graph, similarity)
+    if shares is not None:
+        graph = as_csr(with_slot_values(graph, values).multiply(shares))
+        values = graph.data
     totals = with_slot_values(graph, values) @ np.ones(graph.shape[0])
     return with_slot_values(graph, values / np.repeat(np.where(totals > 0, totals, 1), degrees(graph)))
 

@@ -45,8 +45,8 @@ def with_slot_values(graph: Sparse, values: Matrix) -> Sparse:
 
 def balanced(graph: Sparse) -> Sparse:
     """D^−½ W D^−½: each link divided by the root of both ends' total weights."""
-    roots = np.sqrt(graph.sum(axis=1))
-    return with_slot_values(graph, graph.data / (roots[slot_rows(graph)] * roots[graph.indices]))
+    by_row, by_column = np.sqrt(graph.sum(axis=1)), np.sqrt(graph.sum(axis=0))
+    return with_slot_values(graph, graph.data / (by_row[slot_rows(graph)] * by_column[graph.indices]))
 
 
 def link_ends(graph: Sparse) -> tuple[Ints, Ints]:

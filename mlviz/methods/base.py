@@ -8,7 +8,7 @@ from typing import Any, Self, cast
 
 from mlviz.core.arrays import Floats, Ints
 from mlviz.core.errors import DataError
-from mlviz.core.parameters import Parameter, Parameters, Setup, Value
+from mlviz.core.parameters import Parameter, Parameters, Setup, Value, called
 from mlviz.methods.explanation import Contributions, Explanation
 
 
@@ -71,10 +71,10 @@ class Method:
         return cast(Self, super().__new__(FunctionMethod if cls is Method else cls))
 
     def __init__(self, **values: Value) -> None:
-        own = {parameter.name: parameter for parameter in self.parameters}
-        if unknown := values.keys() - own.keys():
-            raise DataError(f"{self.title} has no parameter called {min(unknown)}. It has {', '.join(own) or 'none'}.")
-        self._values = {name: own[name].check(value) for name, value in values.items()}
+        if unknown := [name for name in values if not called(name, self.parameters)]:
+            own = ", ".join(dict.fromkeys(parameter.name for parameter in self.parameters))
+            raise DataError(f"{self.title} has no parameter called {min(unknown)}. It has {own or 'none'}.")
+        self._values = {name: called(name, self.parameters)[0].check(value) for name, value in values.items()}
 
     def __repr__(self) -> str:
         return f"{self.title}({', '.join(f'{name}={value!r}' for name, value in self.values.items())})"

@@ -32,7 +32,7 @@ class PinnedRun:
         given = settings.setup(data, method).values
         changed = {
             each.name: given[each.name]
-            for each in parameters_of(method)
+            for each in settings.setup(data, method).effective(parameters_of(method))
             if each not in (LABELED, FOLDS)
             and each.name in result.settings
             and given.get(each.name, usual[each]) != usual[each]

@@ -107,7 +107,7 @@ class Sweep:
 def sweepable(method: Method, setup: Setup) -> list[Parameter[Any]]:
     """The parameters that can change a method's quality here, its own first."""
     candidates = (*method.parameters, *parameters_of(method))
-    effective = {each.name: each for each in candidates if each.applies(setup) or each is THRESHOLD}
+    effective = {each.name: each for each in (*setup.effective(candidates), THRESHOLD)}
     return [parameter for parameter in effective.values() if parameter is not FOLDS]
 
 

@@ -6,8 +6,8 @@ from sklearn.preprocessing import normalize
 from mlviz.core.arrays import Floats, Ints, Sparse, normalize_rows
 from mlviz.core.dataset import Dataset
 from mlviz.core.parameters import Setup
-from mlviz.methods import inputs
 from mlviz.methods.explanation import Line, Sheet, Terms
+from mlviz.methods.relational import typed_links
 from mlviz.methods.relational.collective import CollectiveMethod
 from mlviz.methods.relational.inference import inference_parameters
 from mlviz.methods.relational.voter import Voter
@@ -21,10 +21,10 @@ class CdRN(CollectiveMethod):
 
     title = "cdRN"
     summary = "Compares a node's mix of neighbors' labels with the mix that each label's known nodes have."
-    parameters = (*inference_parameters(), *inputs.GRAPH_PARAMETERS)
+    parameters = (*inference_parameters(), *typed_links.PARAMETERS)
 
     def voter(self, setup: Setup) -> Voter:
-        return _DistributionVoter(inputs.counting_graph(setup), setup.data)
+        return _DistributionVoter(typed_links.heard_graph(setup, counting=True), setup.data)
 
 
 class _DistributionVoter(Voter):

@@ -10,6 +10,7 @@ from mlviz.methods import inputs
 from mlviz.methods.explanation import Evidence, Sheet
 from mlviz.methods.linear import PENALTY, logistic_regression
 from mlviz.methods.own_evidence import own_evidence
+from mlviz.methods.relational import typed_links
 from mlviz.methods.relational.collective import CollectiveMethod
 from mlviz.methods.relational.inference import inference_parameters
 from mlviz.methods.relational.voter import Voter
@@ -24,21 +25,21 @@ class ICA(CollectiveMethod):
 
     summary = "A logistic regression on a node's attributes and its neighbors' label counts, applied again and again."
     usual_inference = "iterative"
-    parameters = (*inference_parameters(usual_inference), PENALTY, *inputs.GRAPH_PARAMETERS)
+    parameters = (*inference_parameters(usual_inference), PENALTY, *typed_links.PARAMETERS)
     gives_probabilities = uses_attributes = True
 
     def voter(self, setup: Setup) -> Voter:
         return _trained(setup)
 
 
-@cached_on(PENALTY, *inputs.GRAPH_PARAMETERS)
+@cached_on(PENALTY, *typed_links.PARAMETERS)
 def _trained(setup: Setup) -> Voter:
     return _LinkBasedVoter(setup)
 
 
 class _LinkBasedVoter(Voter):
     def __init__(self, setup: Setup) -> None:
-        super().__init__(inputs.counting_graph(setup))
+        super().__init__(typed_links.heard_graph(setup, counting=True))
         self.data, self.attributes = setup.data, inputs.comparable_attributes(setup)
         known = np.flatnonzero(self.data.known)
         rows = self._features(self.data.labels, known)

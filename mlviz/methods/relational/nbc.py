@@ -5,9 +5,9 @@ import numpy as np
 from mlviz.core.arrays import Bools, Floats, Ints, Sparse, normalize_rows
 from mlviz.core.dataset import Dataset
 from mlviz.core.parameters import Setup
-from mlviz.methods import inputs
 from mlviz.methods.explanation import Sheet, Terms
 from mlviz.methods.linear import CERTAIN, SMOOTHING, LinearModel
+from mlviz.methods.relational import typed_links
 from mlviz.methods.relational.collective import CollectiveMethod
 from mlviz.methods.relational.inference import inference_parameters
 from mlviz.methods.relational.voter import Voter
@@ -21,11 +21,11 @@ class NetworkBayes(CollectiveMethod):
 
     name, title = "nbc", "nBC"
     summary = "Applies Bayes' rule to the neighbors' labels, as if they were independent."
-    parameters = (*inference_parameters(), SMOOTHING, *inputs.GRAPH_PARAMETERS)
+    parameters = (*inference_parameters(), SMOOTHING, *typed_links.PARAMETERS)
     gives_probabilities = True
 
     def voter(self, setup: Setup) -> Voter:
-        return _BayesVoter(inputs.counting_graph(setup), setup.data, setup[SMOOTHING])
+        return _BayesVoter(typed_links.heard_graph(setup, counting=True), setup.data, setup[SMOOTHING])
 
 
 class _BayesVoter(Voter):

@@ -4,15 +4,15 @@ import numpy as np
 
 from mlviz.core.arrays import Floats, Ints, Sparse
 from mlviz.core.parameters import Setup
-from mlviz.graph.link_similarity import LINK_SIMILARITY, link_weights
-from mlviz.methods import inputs
+from mlviz.graph.link_similarity import LINK_SIMILARITY
 from mlviz.methods.base import Method
 from mlviz.methods.explanation import Contributions
+from mlviz.methods.relational import typed_links
 
 
 class RN(Method):
     summary = "One vote among the known neighbors."
-    parameters = (LINK_SIMILARITY, *inputs.GRAPH_PARAMETERS)
+    parameters = (LINK_SIMILARITY, *typed_links.PARAMETERS)
     is_direct = True
 
     def scores(self, setup: Setup, rows: Ints) -> Floats:
@@ -25,7 +25,7 @@ class RN(Method):
 
 def _known_shares(setup: Setup, rows: Ints) -> Sparse:
     """Each neighbor's weight as a share of the weight of the known ones."""
-    weights = link_weights(inputs.graph(setup), setup[LINK_SIMILARITY])[rows]
+    weights = typed_links.vote_weights(setup)[rows]
     totals = weights @ setup.data.known
     weights.data /= np.repeat(np.where(totals > 0, totals, 1), np.diff(weights.indptr))
     return weights

@@ -17,6 +17,7 @@ from mlviz.graph.products import by_row, weighted_sum
 from mlviz.methods import inputs
 from mlviz.methods.estimator_method import EstimatorMethod
 from mlviz.methods.explanation import Line, Sheet, Terms
+from mlviz.methods.relational import typed_links
 from mlviz.methods.relational.class_propagation import (
     FEATURE_SIMILARITY,
     GHI_EXPONENT,
@@ -81,7 +82,7 @@ class SCRN(EstimatorMethod, CollectiveMethod):
         *inference_parameters(),
         *(LINK_SIMILARITY, FEATURE_SIMILARITY, GHI_EXPONENT, PROPAGATION, REFERENCE, CONTEXT),
         *only_if(_is_social, N_CLUSTERS, AGGREGATION, SEED),
-        *inputs.GRAPH_PARAMETERS,
+        *typed_links.PARAMETERS,
     )
 
     def __init__(
@@ -111,22 +112,23 @@ class SCRN(EstimatorMethod, CollectiveMethod):
         self.seed = seed
 
     def voter(self, setup: Setup) -> Voter:
-        model, graph = self.configured(setup), inputs.graph(setup)
+        model, weights = self.configured(setup), typed_links.vote_weights(setup)
         if _is_social(setup):
-            return model.matrix_voter(graph, inputs.social_features(setup))
-        return model.matrix_voter(graph, inputs.attributes(setup), partial(_attribute_name, setup.data))
+            return model._voter(weights, inputs.social_features(setup), _cluster_name)
+        return model._voter(weights, inputs.attributes(setup), partial(_attribute_name, setup.data))
 
-    def matrix_voter(
-        self, graph: Sparse, features: Matrix | None, feature_name: Callable[[int], str] | None = None
-    ) -> Voter:
+    def matrix_voter(self, graph: Sparse, features: Matrix | None) -> Voter:
         if features is None:
             features = EdgeClustering(random_state=self.seed).fit(graph).social_features_
+        return self._voter(link_weights(graph, self.link_similarity), features, _cluster_name)
+
+    def _voter(self, weights: Sparse, features: Matrix, feature_name: Callable[[int], str]) -> Voter:
         propagation = ClassPropagation(
             features, self.feature_similarity, self.ghi_exponent, self.propagation, self.reference
         )
-        if propagation.features.shape[0] != graph.shape[0]:
-            raise DataError(f"features must have one row for each of the {counted(graph.shape[0], 'node')}.")
-        return _ContextVoter(link_weights(graph, self.link_similarity), propagation, feature_name or _cluster_name)
+        if propagation.features.shape[0] != weights.shape[0]:
+            raise DataError(f"features must have one row for each of the {counted(weights.shape[0], 'node')}.")
+        return _ContextVoter(weights, propagation, feature_name)
 
 
 def _cluster_name(feature: int) -> str:

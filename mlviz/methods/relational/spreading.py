@@ -7,9 +7,9 @@ from mlviz.core import progress
 from mlviz.core.arrays import Floats, Sparse, normalize_rows
 from mlviz.core.parameters import Parameter, Setup, steps
 from mlviz.graph.links import balanced
-from mlviz.methods import inputs
 from mlviz.methods.base import Method, Step
 from mlviz.methods.explanation import Explanation, Line, Sheet, Terms
+from mlviz.methods.relational import typed_links
 from mlviz.methods.relational.collective import scores_after_steps
 from mlviz.methods.relational.inference import MAX_ITER, TOL, has_settled
 
@@ -30,12 +30,12 @@ class Spreading(Method):
     """
 
     summary = "Lets labels flow along the links, known nodes included, and damps the hubs."
-    parameters = (MAX_ITER, SPREAD, TOL, *inputs.GRAPH_PARAMETERS)
+    parameters = (MAX_ITER, SPREAD, TOL, *typed_links.PARAMETERS)
     path_parameter = MAX_ITER
     scores_along = scores_after_steps
 
     def stepwise(self, setup: Setup) -> Iterator[Step]:
-        weights, spread = balanced(inputs.graph(setup)), setup[SPREAD]
+        weights, spread = balanced(typed_links.heard_graph(setup)), setup[SPREAD]
         given = mass = setup.data.labels.astype(float)
         yield Step(0, normalize_rows(mass))
         for done in progress.tracked(range(setup[MAX_ITER]), setup[MAX_ITER], "Spreading labels"):

@@ -9,9 +9,9 @@ from mlviz.core.parallel import vector_kernel
 from mlviz.core.parameters import SEED, Setup
 from mlviz.graph.link_similarity import LINK_SIMILARITY, link_weights
 from mlviz.graph.products import by_row, weighted_sum
-from mlviz.methods import inputs
 from mlviz.methods.estimator_method import EstimatorMethod
 from mlviz.methods.explanation import Sheet
+from mlviz.methods.relational import typed_links
 from mlviz.methods.relational.collective import CollectiveMethod
 from mlviz.methods.relational.inference import ALPHA, BETA, INFERENCE, MAX_ITER, TOL, inference_parameters
 from mlviz.methods.relational.voter import Voter
@@ -39,7 +39,7 @@ class WvRN(EstimatorMethod, CollectiveMethod):
 
     title = "wvRN"
     summary = "Averages the neighbors' scores, step after step."
-    parameters = (*inference_parameters(), LINK_SIMILARITY, *inputs.GRAPH_PARAMETERS)
+    parameters = (*inference_parameters(), LINK_SIMILARITY, *typed_links.PARAMETERS)
 
     def __init__(
         self,
@@ -60,7 +60,7 @@ class WvRN(EstimatorMethod, CollectiveMethod):
         self.seed = seed
 
     def voter(self, setup: Setup) -> Voter:
-        return WeightedVoter(link_weights(inputs.graph(setup), setup[LINK_SIMILARITY]))
+        return WeightedVoter(typed_links.vote_weights(setup))
 
     def matrix_voter(self, graph: Sparse, features: Matrix | None) -> Voter:
         return WeightedVoter(link_weights(graph, self.link_similarity))
