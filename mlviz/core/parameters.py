@@ -55,7 +55,8 @@ class Parameter(Generic[T]):
         if not self.one_for_each:
             return (self,)
         members: dict[str, Parameter[Any]] = {}
-        for place, thing in enumerate(self.one_for_each(data), 1):
+        things: Sequence[str] = self.one_for_each(data)
+        for place, thing in enumerate(things, 1):
             name = "_".join([self.name, *(re.findall(r"\w+", thing.lower()) or [str(place)])])
             while name in members:
                 name += f"_{place}"

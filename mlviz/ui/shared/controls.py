@@ -71,16 +71,15 @@ def setting(parameter: Parameter[Any], setup: Setup | None = None, without: Iter
 
 def settings(*parameters: Parameter[Any]) -> None:
     """The controls of those parameters that have an effect now."""
-    for parameter in parameters:
-        if parameter.applies(session().setup):
-            setting(parameter)
+    for parameter in session().setup.effective(parameters):
+        setting(parameter)
 
 
 def more_settings(methods: Iterable[Method], extra: Iterable[Parameter[Any]], shown: Iterable[Parameter[Any]]) -> None:
     """Fold away whatever else the methods depend on."""
     current, names = session(), {parameter.name for parameter in shown}
     candidates = [*(parameter for method in methods for parameter in method.parameters), *extra]
-    rest = {each.name: each for each in candidates if each.name not in names and each.applies(current.setup)}
+    rest = {each.name: each for each in current.setup.effective(candidates) if each.name not in names}
     own = ", ".join(f"{name}={value}" for name, value in current.settings.values.items() if "." in name)
     if own:
         st.caption(plain(f"For one method only: {own}"))
