@@ -3,7 +3,8 @@
 import streamlit as st
 from starlette.middleware import Middleware
 
-from mlviz.ui.shared import channel, launch, shell, sidebar
+from mlviz.ui.live import channel
+from mlviz.ui.shared import launch, shell, sidebar
 from mlviz.ui.shared.browser_id import with_cookie
 
 PAGES = {

@@ -114,6 +114,7 @@ def settle(page: Page, milliseconds: int = 500) -> Page:
             // A component gets its root, then its markup, and then its script runs.
             const roots = [...document.querySelectorAll(".stBidiComponentIsolated")].map((host) => host.shadowRoot);
             const pending = document.querySelector("[data-testid=stSkeleton], .desk-queue:empty")
+                || document.querySelector("[class*=st-key-running_]")
                 || roots.some((root) => !root?.firstChild || root.querySelector(".slider label:empty"))
                 || players.some((host) => !host.shadowRoot?.querySelector(".player[data-step]"));
             window.calmLooks = state !== "notRunning" || pending ? 0 : (window.calmLooks ?? 0) + 1;

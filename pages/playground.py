@@ -18,11 +18,11 @@ from mlviz.methods.registry import METHODS
 from mlviz.methods.relational.class_propagation import FEATURE_SIMILARITY
 from mlviz.methods.relational.inference import ALPHA, BETA, INFERENCE, MAX_ITER
 from mlviz.methods.tabular.an import LAM
+from mlviz.ui.live.channel import Outdated, channel
 from mlviz.ui.playground.figures import BOARD, CURVE, Figures
 from mlviz.ui.playground.region_panel import region_panel
 from mlviz.ui.playground.screening import PLAYER, Memory, Screening
 from mlviz.ui.shared import chosen_methods, controls
-from mlviz.ui.shared.channel import Overtaken, channel
 from mlviz.ui.shared.drawn_nodes import drawn_subgraph, sample_controls
 from mlviz.ui.shared.graph_player import current_view, mount_player, mount_stepped, offline_download
 from mlviz.ui.shared.lineup import choose_lineup
@@ -85,9 +85,9 @@ show_recipe(evaluation_recipe(current.origin, [method.name for method in methods
 if data.credit:
     st.caption(plain(data.credit))
 
-channel().preview = lambda turn: screening.show(settings.updated(turn.channel.moves_since(moved_at)), turn)
-with suppress(Overtaken):
-    screening.show(settings, channel().take_turn(moved_at))
+channel().preview = lambda update: screening.show(settings.updated(update.channel.moves_since(moved_at)), update)
+with suppress(Outdated):
+    screening.show(settings, channel().start_update(moved_at))
 if not metric:
     with panel:
         if node is not None:

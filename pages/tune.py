@@ -38,10 +38,10 @@ with st.sidebar:
 sweep = plan_sweep(method, dict.fromkeys([first] if second == "none" else [first, second]))
 chart, tuner = st.columns([68, 32], gap="medium")
 with chart:
-    job = live_sweep("sweep", sweep, metric)
+    cells = live_sweep("sweep", sweep, metric)
     download(
         "Download the sweep as CSV",
-        lambda: io.table_csv(sweep.summary(job.finished)),
+        lambda: io.table_csv(sweep.summary(cells)),
         "mlviz-sweep.csv",
         "Every metric at every point.",
     )
@@ -50,4 +50,3 @@ with tuner:
     tune_for_me(sweep, metric)
 with st.container():
     pinned_runs(method)
-job.advance()

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import TypeAlias, TypeVar
 
-from mlviz.core import turns
+from mlviz.core import priority
 
 T = TypeVar("T")
 Listener: TypeAlias = Callable[[str, float], None]
@@ -31,7 +31,7 @@ def listening(listener: Listener | None) -> Iterator[None]:
         last = activity, fraction_done
         listener(*last)
 
-    with turns.working(), _holding(_listener, remembering), _holding(_repeat, lambda: listener(*last)):
+    with priority.working(), _holding(_listener, remembering), _holding(_repeat, lambda: listener(*last)):
         yield
 
 
@@ -46,7 +46,7 @@ def _holding(variable: ContextVar[T], value: T) -> Iterator[None]:
 
 def report(activity: str, fraction_done: float) -> None:
     if listener := _listener.get():
-        turns.give_way()
+        priority.give_way()
         listener(activity, fraction_done)
     else:
         checkpoint()
@@ -55,7 +55,7 @@ def report(activity: str, fraction_done: float) -> None:
 def checkpoint() -> None:
     """A place where the work may be paused or abandoned, with nothing new to report."""
     if repeat := _repeat.get():
-        turns.give_way()
+        priority.give_way()
         repeat()
 
 

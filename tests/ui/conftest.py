@@ -5,7 +5,7 @@ from streamlit.testing.v1 import AppTest
 
 from mlviz.core.locations import APP_FOLDER
 from mlviz.evaluation.settings import Settings
-from mlviz.ui.shared import background
+from mlviz.ui.live import task
 from mlviz.ui.shared.recipes import Origin
 from mlviz.ui.shared.state import Session
 
@@ -25,7 +25,7 @@ def open_page(monkeypatch):
     """Run a page without a browser, on a dataset as if it were uploaded."""
     # Streamlit puts its script there, and a process spawned by a later test would run it.
     monkeypatch.setitem(sys.modules, "__main__", sys.modules["__main__"])
-    monkeypatch.setattr(background, "BRIEF_SECONDS", 180)
+    monkeypatch.setattr(task, "BRIEF_SECONDS", 180)
 
     def run(name, data=None, view=(), **settings):
         page = AppTest.from_function(driver, args=(str(APP_FOLDER / "pages" / f"{name}.py"),), default_timeout=180)

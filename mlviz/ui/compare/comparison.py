@@ -25,8 +25,8 @@ from mlviz.methods.base import Method
 from mlviz.methods.registry import METHODS, find_methods
 from mlviz.ui.compare import mistakes
 from mlviz.ui.compare.own_files import own_files
+from mlviz.ui.live.task import page_task
 from mlviz.ui.shared import chosen_methods, controls
-from mlviz.ui.shared.jobs import Job, job_for, start_job
 from mlviz.ui.shared.recipes import evaluation_recipe
 from mlviz.ui.shared.state import session
 from mlviz.ui.shared.text import frame_table, plain, row, table
@@ -59,19 +59,16 @@ def show() -> None:
 
     request = key_of((data, methods, runs, own.split))
     total = len(runs) * len(methods) * (1 if own.split else len(make_splits(setup)))
-    job = job_for("comparison", request) or start_job(
-        "comparison", Job(request, partial(_run, data, methods, runs, own.split), total)
-    )
-    job.controls("fold")
+    task = page_task("comparison", request, partial(_run, data, methods, runs, own.split))
+    task.show_count(total, "fold")
     if warning := next(filter(None, (cap_warning(run.setup(data)) for run in runs if not own.split)), None):
         st.info(f"{warning} More folds leave more.")
     for caveat in caveats(data, methods, current.settings, own.split):
         st.info(plain(caveat))
     with st.container():
-        if results := latest(job.finished):
-            _show_results(data, results, is_settled=len(job.finished) == job.total or not job.running)
+        if results := latest(task.results):
+            _show_results(data, results, is_settled=not task.is_running)
     show_recipe(evaluation_recipe(current.origin, names, runs, list(own.scores), own.split_name))
-    job.advance()
 
 
 def _choose_fractions(setup: Setup) -> list[float]:

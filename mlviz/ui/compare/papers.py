@@ -1,5 +1,6 @@
 """Rerunning the papers' tables."""
 
+import time
 from dataclasses import asdict
 
 import pandas as pd
@@ -9,8 +10,8 @@ from mlviz import io
 from mlviz.core.errors import DataError
 from mlviz.evaluation.published import TABLES
 from mlviz.evaluation.reproduce import Reproduction, reproduce
+from mlviz.ui.live.task import page_task
 from mlviz.ui.shared import controls
-from mlviz.ui.shared.jobs import Job, job_for, start_job
 from mlviz.ui.shared.text import frame_table, refusal
 from mlviz.ui.shared.widgets import download
 
@@ -27,18 +28,19 @@ def show() -> None:
     )
     help = "Run these tables, which takes from seconds to a minute or two each."
     if st.button("Reproduce", type="primary", disabled=not names, help=help):
-        start_job("reproduction", Job(names, lambda done: map(_attempt, names[len(done) :]), len(names)))
+        st.session_state["reproducing"] = names, time.monotonic()  # each click starts anew
     st.code(" ".join(["mlviz reproduce", *names]), "bash", wrap_lines=True)
-    if not (job := job_for("reproduction", names)):
+    request = st.session_state.get("reproducing")
+    if not request or request[0] != names:
         return
-    job.controls("table")
-    for name, outcome in zip(names, job.finished, strict=False):
+    task = page_task("reproduction", request, lambda done: map(_attempt, names[len(done) :]))
+    task.show_count(len(names), "table")
+    for name, outcome in zip(names, task.results, strict=False):
         st.header(TABLES[name].title, anchor=False)
         if isinstance(outcome, DataError):
             st.error(refusal(outcome))
         else:
             _show_table(name, outcome)
-    job.advance()
 
 
 def _attempt(name: str) -> Reproduction | DataError:

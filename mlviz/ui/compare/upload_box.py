@@ -5,7 +5,6 @@ from dataclasses import dataclass, field
 from typing import Any, Generic, TypeVar
 
 import streamlit as st
-from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from mlviz import io
 from mlviz.core.errors import DataError
@@ -46,7 +45,7 @@ class UploadBox(Generic[T]):
     def problems(self) -> list[str]:
         return [error for upload, error in self.errors.items() if upload in self.listed]
 
-    def _uploads(self) -> dict[str, UploadedFile]:
+    def _uploads(self) -> dict[str, Any]:
         return {file.file_id: file for file in st.session_state.get(self.key) or []}
 
     def _take(self, read: Callable[[io.Upload], T]) -> None:

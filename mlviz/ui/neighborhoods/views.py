@@ -136,9 +136,8 @@ def all_rows() -> None:
     with right:
         st.header("Metrics against λ", anchor=False)
         sweep = plan_sweep(AN, {an.LAM.name: None})
-        job = live_sweep("lam_sweep", sweep, controls.choose_metric(), height=350)
+        live_sweep("lam_sweep", sweep, controls.choose_metric(), height=350)
     show_recipe(sweep_recipe(session().origin, sweep))
-    job.advance()
 
 
 def two_lines_controls() -> TwoLines:

@@ -24,8 +24,8 @@ from mlviz.figures.scene import Scene, View
 from mlviz.figures.wire import Bulk
 from mlviz.graph.subgraph import Subgraph
 from mlviz.methods.base import Method
+from mlviz.ui.live.channel import Channel, Update
 from mlviz.ui.playground.figures import Earlier, Figures
-from mlviz.ui.shared.channel import Channel, Turn
 
 PLAYER = "graph"
 MOST_SCORES_AT_ONCE = 20_000  # with no more, all steps of all methods cost less than a frame
@@ -67,18 +67,18 @@ class Screening:
         """The view's step, if the picture has steps."""
         return self.view.step if any(method.has_steps for method in self.drawn) else None
 
-    def show(self, settings: Settings, turn: Turn) -> None:
+    def show(self, settings: Settings, update: Update) -> None:
         outer = copy_context()
 
         def listener(activity: str, fraction_done: float) -> None:
-            turn.check()
+            update.check()
             outer.run(progress.report, activity, fraction_done)
 
         with progress.listening(listener):
-            for topics in self._publications({method: self._reel(method, settings) for method in self.methods}, turn):
-                turn.publish(topics | {PLAYER: topics[PLAYER] | {"movedAt": turn.at}})
+            for topics in self._publications({method: self._reel(method, settings) for method in self.methods}, update):
+                update.publish(topics | {PLAYER: topics[PLAYER] | {"movedAt": update.at}})
 
-    def _publications(self, reels: Mapping[Method, Reel], turn: Turn) -> Iterator[dict[str, Any]]:
+    def _publications(self, reels: Mapping[Method, Reel], update: Update) -> Iterator[dict[str, Any]]:
         subject = self.subgraph.cache_key, tuple(self.drawn)
         is_new, self.memory.subject = subject != self.memory.subject, subject
         if is_new:
@@ -93,11 +93,11 @@ class Screening:
             if not (reel.record.is_complete or is_small) and time.monotonic() - shown_at > QUICK_SECONDS:
                 yield self._topics(reels)
                 shown_at = time.monotonic()
-            _finish(reel, turn)
+            _finish(reel, update)
         yield self._topics(reels)
-        turn.pause(LINGER_SECONDS * bool(turn.channel.moves))
+        update.pause(LINGER_SECONDS * bool(update.channel.moves))
         for reel in drawn:
-            _finish(reel, turn)
+            _finish(reel, update)
         yield self._topics(reels, every_step=True)
 
     def _reel(self, method: Method, settings: Settings) -> Reel:
@@ -147,6 +147,6 @@ def _directory(data: Dataset) -> Bulk:
     return Bulk(data.names)
 
 
-def _finish(reel: Reel, turn: Turn) -> None:
+def _finish(reel: Reel, update: Update) -> None:
     for _ in reel.roll(None, every=True):
-        turn.check()
+        update.check()

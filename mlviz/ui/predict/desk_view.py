@@ -1,7 +1,6 @@
 """Drawing the review desk. It is a fragment, so a key redraws nothing else."""
 
-import threading
-from contextlib import suppress
+import time
 from functools import partial
 from pathlib import Path
 
@@ -9,11 +8,11 @@ import pandas as pd
 import streamlit as st
 
 from mlviz.core.arrays import Ints
-from mlviz.core.errors import DataError
 from mlviz.core.wording import counted
 from mlviz.figures.palette import Palette
 from mlviz.prediction.cross_check import FEW_KNOWN
 from mlviz.prediction.review import Review
+from mlviz.ui.live.task import Task, once
 from mlviz.ui.predict import why
 from mlviz.ui.predict.card import Card
 from mlviz.ui.predict.desk import Desk
@@ -59,13 +58,11 @@ def show_desk(desk: Desk, palette: Palette) -> None:
 def _prepare(card: Card) -> None:
     """Have the next explanation cached while this node is being read, but let this one be drawn first."""
 
-    def explain() -> None:
-        with suppress(DataError, MemoryError):  # shown when its turn comes
-            _ = card.explanation
+    def explain() -> object:
+        time.sleep(DRAWING_SECONDS)
+        return card.explanation
 
-    timer = threading.Timer(DRAWING_SECONDS, explain)
-    timer.daemon = True
-    timer.start()
+    Task(once(explain)).start()  # never collected: an error shows when the node comes up
 
 
 def _state(desk: Desk, review: Review, n_waiting: int) -> dict[str, object]:

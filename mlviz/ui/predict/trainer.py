@@ -1,4 +1,4 @@
-"""The predictions under review, and the background work that checks and renews them."""
+"""The predictions under review, and the tasks that check and renew them."""
 
 from dataclasses import dataclass
 from functools import partial
@@ -12,10 +12,8 @@ from mlviz.prediction.cross_check import CrossCheck, cross_check
 from mlviz.prediction.review import Review
 from mlviz.prediction.training import Training
 from mlviz.projects.history import History
-from mlviz.ui.shared.background import Background
+from mlviz.ui.live.task import Task, once
 from mlviz.ui.shared.state import session
-
-POLL_SECONDS = 0.5
 
 
 @dataclass
@@ -25,8 +23,8 @@ class Trainer:
     training: Training
     check: CrossCheck | None = None
     """After retraining, the earlier one serves until the next is done."""
-    checking: Background[CrossCheck] | None = None
-    retraining: Background[Training] | None = None
+    checking: Task[CrossCheck] | None = None
+    retraining: Task[Training] | None = None
     is_check_due: bool = True
 
     @property
@@ -46,7 +44,7 @@ class Trainer:
     def retrain(self) -> None:
         self.stop()
         held, history = self.training, session().history
-        self.retraining = Background(partial(Training.of, history, held.method, held.settings, held.prediction))
+        self.retraining = Task(once(partial(Training.of, history, held.method, held.settings, held.prediction)))
 
     def stop(self) -> None:
         for task in (self.checking, self.retraining):
@@ -58,21 +56,22 @@ class Trainer:
         """Take what has been finished, and start what is due."""
         current = session()
         with current.noting_refusals():
-            if self.retraining and (training := self.retraining.result()):
+            if self.retraining and (training := self.retraining.collect().result):
                 self.training, self.retraining, self.is_check_due = training, None, True
                 if current.project:
                     current.project.save_trained(training.step)
             if self.is_check_due and not current.is_dragging and not self.retraining:
                 self._start_check()
-            if self.checking and (check := self.checking.result()):
+            if self.checking and (check := self.checking.collect().result):
                 self.check, self.checking = check, None
-        if any(task and task.is_stopped for task in (self.checking, self.retraining)):  # it failed
+        if failed := next((task for task in (self.checking, self.retraining) if task and task.is_stopped), None):
+            current.notices += [failed.failure] if failed.failure else []
             self.stop()
 
     def _start_check(self) -> None:
         held, self.is_check_due = self.training, False
         if held.can_be_checked:
-            self.checking = Background(partial(cross_check, held.history.data, held.method, held.settings))
+            self.checking = Task(once(partial(cross_check, held.history.data, held.method, held.settings)))
         else:
             self.check = None
 
@@ -107,10 +106,10 @@ def show_progress(trainer: Trainer) -> None:
         st.button("Check the quality", on_click=setattr, args=(trainer, "is_check_due", True), help=help)
 
 
-@st.fragment(run_every=POLL_SECONDS)
-def _watch(trainer: Trainer, task: Background[Any], activity: str) -> None:
-    with st.container(horizontal=True, vertical_alignment="center", horizontal_alignment="right", key="background"):
-        st.progress(task.fraction_done, activity, width=150)
-        st.button("Stop", on_click=trainer.stop, type="tertiary", help="Stop this, and go on with what there is.")
-    if not task.is_running:
-        st.rerun()
+def _watch(trainer: Trainer, task: Task[Any], activity: str) -> None:
+    def draw() -> None:
+        with st.container(horizontal=True, vertical_alignment="center", horizontal_alignment="right", key="background"):
+            st.progress(task.progress[0], activity, width=150)
+            st.button("Stop", on_click=trainer.stop, type="tertiary", help="Stop this, and go on with what there is.")
+
+    task.watch(draw)

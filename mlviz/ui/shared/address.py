@@ -3,16 +3,15 @@
 from urllib.parse import urlencode
 
 import streamlit as st
-from streamlit.runtime.scriptrunner import get_script_run_ctx
 
+from mlviz.ui.live import actions, internals
 from mlviz.ui.shared.components import mount
 from mlviz.ui.shared.state import session
 
 
 def arrive(page: str, has_own_data: bool) -> None:
     """Take up the address if the visitor came by it, and otherwise bring it up to date. Call this first."""
-    context = get_script_run_ctx()
-    if "session" not in st.session_state or (context and context.is_history_navigation):
+    if "session" not in st.session_state or internals.is_history_navigation():
         st.session_state["came_by_address"] = True  # outlives a run that is interrupted while the data loads
     current, given = session(), st.query_params.to_dict()
     if page != current.page:
@@ -25,6 +24,8 @@ def arrive(page: str, has_own_data: bool) -> None:
         current.mirrored = current.link_parameters()
         st.session_state["came_by_address"] = False
     elif given:
+        if actions.has_reconnected():  # the last address may not have arrived
+            current.mirrored = given
         update()
     if not given:
         current.mirrored, current.n_arrivals = current.link_parameters(), current.n_arrivals + 1

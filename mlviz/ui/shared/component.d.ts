@@ -14,5 +14,7 @@ interface WindowEventMap {
 }
 
 interface Window {
-  mlvizChannel?: import("./channel.js").Channel;
+  mlvizChannel?: import("../live/channel.js").Channel;
+  mlvizOutboxes?: Record<string, import("../live/actions.js").Outbox>;
+  mlvizRerun?: () => void;
 }

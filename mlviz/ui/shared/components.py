@@ -1,5 +1,6 @@
 """Small pieces of browser code, as Streamlit components."""
 
+from collections.abc import Callable
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -7,6 +8,7 @@ from typing import Any
 import streamlit as st
 
 from mlviz.figures.scripts import bundled
+from mlviz.ui.live import actions
 
 
 @cache
@@ -15,8 +17,20 @@ def _beside(script: Path, suffix: str) -> str | None:
     return file.read_text("utf-8") if file.exists() else None
 
 
-def mount(script: str | Path, isolated: bool = True, markup: Path | None = None, **arguments: Any) -> Any:
-    """Run a script, named by its path or from this folder, with the HTML and CSS files named like it or `markup`."""
+def mount(
+    script: str | Path,
+    isolated: bool = True,
+    markup: Path | None = None,
+    on_action: Callable[[Any], None] | None = None,
+    **arguments: Any,
+) -> Any:
+    """Run a script, named by its path or from this folder, with the HTML and CSS files named like it or `markup`.
+
+    `on_action` is called before the next run, once for each value that the script gives to its `Outbox`.
+    """
+    if on_action:
+        arguments["data"] = arguments["data"] | {"actions": actions.acknowledgment(arguments["key"])}
+        arguments["on_actions_change"] = actions.receiver(arguments["key"], on_action)
     file = Path(__file__).parent / script
     parts = {"html": _beside(markup or file, ".html"), "css": _beside(markup or file, ".css"), "js": bundled(file)}
     return st.components.v2.component(f"mlviz_{file.stem}", isolate_styles=isolated, **parts)(**arguments)

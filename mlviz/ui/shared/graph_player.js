@@ -2,16 +2,15 @@
 
 import { Editor } from "../../figures/player/editor.js";
 import { Player } from "../../figures/player/player.js";
-import { Channel } from "./channel.js";
+import { Outbox } from "../live/actions.js";
+import { Channel } from "../live/channel.js";
 import { listenWhileShown } from "./lifetime.js";
 
-/** @typedef {Mount<{token: string, key: string, view: View, heard: number, height: string}>} PlayerMount */
+/** @typedef {Mount<{token: string, key: string, view: View, height: string}>} PlayerMount */
 
 class Host {
   /** @type {Player | undefined} */
   player;
-  /** When the viewer last chose something. The page's echo of an earlier choice must not undo that. */
-  choseAt = 0;
 
   /** @param {HTMLElement} root @param {PlayerMount} mount */
   constructor(root, mount) {
@@ -32,7 +31,8 @@ class Host {
   receive(mount) {
     this.mount = mount;
     this.root.style.height = mount.data.height;
-    if (mount.data.heard >= this.choseAt) this.player?.adopt(mount.data.view);
+    // The page's echo of an earlier choice must not undo a later one.
+    if (!Outbox.of(mount).isWaiting) this.player?.adopt(mount.data.view);
     this.channel.listen(mount.data.key, (/** @type {Scene} */ scene) => this.show(scene));
   }
 
@@ -45,10 +45,7 @@ class Host {
   /** @param {Scene} scene */
   start(scene) {
     const player = new Player(this.root, scene, this.mount.data.view);
-    player.onView = (view) => {
-      this.choseAt = performance.timeOrigin + performance.now();
-      this.mount.setStateValue("choice", { view, at: this.choseAt });
-    };
+    player.onView = (view) => Outbox.of(this.mount).send({ view });
     player.onDrawn = (step) => {
       if (!this.root.isConnected) return;
       this.channel.steps.set(this.mount.data.key, step);
@@ -56,7 +53,7 @@ class Host {
     };
     if (scene.sketch) {
       player.editor = new Editor(player);
-      player.editor.onSketch = (sketch) => this.mount.setTriggerValue("sketch", sketch);
+      player.editor.onSketch = (sketch) => Outbox.of(this.mount).send({ sketch });
       listenWhileShown(this.root, "keydown", (event) => player.editor?.onPageKey(event));
     }
     return Object.assign(this.root, { player }).player;

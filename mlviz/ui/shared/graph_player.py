@@ -4,11 +4,9 @@ import re
 from collections.abc import Callable
 from typing import Any
 
-import streamlit as st
-
 from mlviz.figures import player
 from mlviz.figures.scene import FILTERS, Scene, View
-from mlviz.ui.shared.channel import channel
+from mlviz.ui.live.channel import channel
 from mlviz.ui.shared.components import mount
 from mlviz.ui.shared.state import remember, remembered_number, session
 from mlviz.ui.shared.widgets import download
@@ -30,29 +28,22 @@ def mount_player(
     key: str, height: str, view: View | None = None, on_sketch: Callable[[Any], None] | None = None
 ) -> None:
     """A player of whatever the channel has under `key`. `height` is CSS."""
-    name, heard = f"{key}_player", f"{key}_heard"
 
-    def on_choice() -> None:
-        if choice := st.session_state[name].get("choice"):
-            st.session_state[heard] = choice["at"]
-            for part in vars(View()):
-                value = choice["view"][part]
+    def on_action(action: dict[str, Any]) -> None:
+        for part, value in action.get("view", {}).items():
+            if part in vars(View()):
                 remember(f"{key}_{part}", None if value is False or value == [] else value)
-
-    def on_sketch_change() -> None:
-        if on_sketch and (sketch := st.session_state[name].get("sketch")):
-            on_sketch(sketch)
+        if on_sketch and "sketch" in action:
+            on_sketch(action["sketch"])
 
     view = view or current_view(key)
     data = {
         "token": channel().token,
         "key": key,
         "view": vars(view),
-        "heard": st.session_state.get(heard, 0),
         "height": height,
     }
-    callbacks = {"on_choice_change": on_choice, "on_sketch_change": on_sketch_change}
-    mount("graph_player.js", True, player.FOLDER / "player.js", key=name, data=data, **callbacks)
+    mount("graph_player.js", True, player.FOLDER / "player.js", on_action, key=f"{key}_player", data=data)
 
 
 def show_player(

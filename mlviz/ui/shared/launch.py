@@ -7,18 +7,17 @@ from contextlib import asynccontextmanager
 
 import numpy as np
 import streamlit as st
-from streamlit import net_util
 
 from mlviz.evaluation.playback import single_trial
 from mlviz.evaluation.settings import Settings
 from mlviz.figures.reel import Drawing, Reel
 from mlviz.graph.subgraph import Subgraph
 from mlviz.methods.registry import find_methods
+from mlviz.ui.live import internals
 from mlviz.ui.shared import state
 from mlviz.ui.shared.lineup import USUAL
 
-# Streamlit would ask an outside service for this machine's public address, to check a visitor's origin.
-net_util.get_external_ip = lambda: None  # type: ignore[assignment]
+internals.stay_offline()
 
 
 def _warm_up() -> None:

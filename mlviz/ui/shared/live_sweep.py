@@ -13,8 +13,8 @@ from mlviz.evaluation.settings import find_parameter
 from mlviz.figures.sweep_charts import sweep_figure
 from mlviz.methods.base import Method
 from mlviz.tuning.sweeps import Cell, Sweep, run_sweep
+from mlviz.ui.live.task import page_task
 from mlviz.ui.shared.controls import value_text
-from mlviz.ui.shared.jobs import Job, job_for, start_job
 from mlviz.ui.shared.state import session
 from mlviz.ui.shared.widgets import show_chart
 
@@ -30,14 +30,12 @@ def values_text(values: Mapping[str, Value]) -> str:
     return ", ".join(f"{_SYMBOLS.get(name, name)} = {value_text(name, value)}" for name, value in values.items())
 
 
-def live_sweep(key: str, sweep: Sweep, metric: Metric, height: int = 420) -> Job[Cell]:
-    """Draw what there is so far. The page must end with the job's `advance`."""
+def live_sweep(key: str, sweep: Sweep, metric: Metric, height: int = 420) -> list[Cell]:
+    """Draw the cells that there are so far, and return them."""
     data = session().data
-    request, folds = (data.digest, sweep), sweep.fold_count(data)
-    job = job_for(key, request) or start_job(
-        key, Job(request, partial(run_sweep, data, sweep), folds * len(sweep.points))
-    )
-    grid = sweep.summary(job.finished)
+    folds = sweep.fold_count(data)
+    task = page_task(key, (data.digest, sweep), partial(run_sweep, data, sweep))
+    grid = sweep.summary(task.results)
     setup = session().settings.setup(data, sweep.method)
     values = {name: setup[find_parameter(name, [sweep.method])] for name in sweep.axes}
     is_on_chart = sweep.changes_for(values).get(DECISION.name, setup[DECISION]) == setup[DECISION]
@@ -50,7 +48,7 @@ def live_sweep(key: str, sweep: Sweep, metric: Metric, height: int = 420) -> Job
 
     figure = sweep_figure(sweep, grid, metric, tuple(values.values()) if is_on_chart else None, height)
     show_chart(figure, chart_key, on_select=on_click, selection_mode="points")
-    job.controls("cell")
+    task.show_count(folds * len(sweep.points), "cell")
     rule = "threshold" if THRESHOLD.name in sweep.axes else rule_text(setup)
     if DECISION.name in sweep.axes:
         rule = "as swept; true-count peeks at the answer"
@@ -60,4 +58,4 @@ def live_sweep(key: str, sweep: Sweep, metric: Metric, height: int = 420) -> Job
         f"Decision rule: **{rule}**. "
         f"Click a point to use its settings on every page. Now: **{now}**."
     )
-    return job
+    return task.results

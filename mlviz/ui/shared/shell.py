@@ -10,6 +10,7 @@ from streamlit.delta_generator import DeltaGenerator
 
 from mlviz.core import progress
 from mlviz.core.errors import DataError
+from mlviz.ui.live import task
 from mlviz.ui.shared import address, launch, sidebar, state
 from mlviz.ui.shared.slider import report_drawn
 from mlviz.ui.shared.text import plain, refusal
@@ -53,6 +54,7 @@ def frame(title: str, has_own_data: bool = False) -> Iterator[None]:
         with refusals():
             yield
         sidebar.keeping()
+    task.pause_unused()
     bar.empty()
     if current.notices:
         notices.warning("\n\n".join(map(plain, current.notices)))

@@ -1,5 +1,6 @@
 // A slider that reports while it moves. Streamlit's own wait for the release.
 
+import { Outbox } from "../live/actions.js";
 import { listenWhileShown } from "./lifetime.js";
 
 // A run that takes longer than this gives way to the newest value.
@@ -14,7 +15,6 @@ const PATIENCE_MILLISECONDS = 1200;
  * @property {string[]} texts
  * @property {number | null} stride The gap between values, if they are evenly spaced.
  * @property {number} index
- * @property {number} heard When the last move that the server knows of was made.
  */
 
 class Slider {
@@ -29,6 +29,7 @@ class Slider {
   constructor(root, mount) {
     this.root = root;
     this.mount = mount;
+    this.outbox = Outbox.of(mount);
     this.input = /** @type {HTMLInputElement} */ (root.querySelector("input"));
     this.input.oninput = () => this.move();
     this.input.onpointerdown = this.input.onkeydown = () => {
@@ -52,7 +53,9 @@ class Slider {
 
   /** @param {Mount<SliderData>} mount */
   receive(mount) {
-    if (this.isUnfinished || mount.data.heard < this.movedAt) return;
+    this.outbox = Outbox.of(mount);
+    const isAhead = this.isUnfinished || this.outbox.isWaiting;
+    if (isAhead && this.input.ariaLabel) return;
     this.mount = mount;
     const { label, help, values, stride, index } = mount.data;
     const [max, value] = stride ? [values.at(-1), values[index]] : [values.length - 1, index];
@@ -102,7 +105,7 @@ class Slider {
     this.awaited = at;
     clearTimeout(this.timer);
     this.timer = setTimeout(() => this.onDrawn(at), PATIENCE_MILLISECONDS);
-    this.mount.setStateValue("move", { value: this.mount.data.values[this.index], at, isHeld: this.isUnfinished });
+    this.outbox.send({ value: this.mount.data.values[this.index], at, isHeld: this.isUnfinished }, true);
   }
 
   /** One move is on its way at a time, and the newest waits. @param {number} at */

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import streamlit as st
 
+from mlviz.ui.live import actions
 from mlviz.ui.shared.components import mount
 from mlviz.ui.shared.state import session
 
@@ -40,10 +41,9 @@ def slider(
     help: str,
     format_func: Callable[[Any], str],
 ) -> None:
-    def on_move() -> None:
-        if move := st.session_state[key].get("move"):
-            session().moved_at, session().is_dragging = move["at"], move["isHeld"]
-            on_pick(type(current)(move["value"]))
+    def on_move(move: dict[str, Any]) -> None:
+        session().moved_at, session().is_dragging = max(session().moved_at, move["at"]), move["isHeld"]
+        on_pick(type(current)(move["value"]))
 
     gaps = np.diff(options)
     data = {
@@ -54,12 +54,11 @@ def slider(
         "texts": [format_func(option) for option in options],
         "stride": float(f"{gaps[0]:.8g}") if np.allclose(gaps, gaps[0], atol=0) else None,
         "index": options.index(current),
-        "heard": session().moved_at,
     }
-    mount("slider.js", key=key, data=data, on_move_change=on_move)
+    mount("slider.js", key=key, data=data, on_action=on_move)
 
 
 def report_drawn() -> None:
     """Let a slider that is being dragged send its next value. Call this last."""
     with st.container(key="unseen_drawn"):
-        mount("drawn.js", key="drawn_move", data=session().moved_at)
+        mount("drawn.js", key="drawn_move", data=session().moved_at, on_reconnected_change=actions.note_reconnection)

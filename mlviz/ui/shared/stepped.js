@@ -1,6 +1,6 @@
 // Shows HTML from the channel that has a version for each step, and follows a player through them.
 
-import { Channel } from "./channel.js";
+import { Channel } from "../live/channel.js";
 import { listenWhileShown } from "./lifetime.js";
 
 /** @param {Mount<{token: string, key: string, player: string}>} mount */

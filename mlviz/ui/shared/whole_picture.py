@@ -1,8 +1,8 @@
-"""Laying out a whole network in the background, while the page goes on with a sample."""
+"""Laying out a whole network as a task, while the page goes on with a sample."""
 
 import threading
-from concurrent.futures import Future
-from dataclasses import dataclass, field
+from contextvars import copy_context
+from functools import partial
 
 import streamlit as st
 
@@ -14,54 +14,57 @@ from mlviz.datasets.pictured import is_quick, pictured_whole
 from mlviz.graph.subgraph import Subgraph
 from mlviz.graph.whole_layout import LAYING_OUT
 from mlviz.methods import inputs
+from mlviz.ui.live.task import once, page_task
 
-POLL_SECONDS = 1
+WAIT_SECONDS = 0.2
 
 
-@dataclass
-class _Layout:
-    subgraph: Future[Subgraph] = field(default_factory=Future)
-    fraction_done: float = 0
+class _SharedLayout:
+    """One tab computes it, and the others wait and show its progress. If that tab closes, another takes over."""
 
-    def make(self, setup: Setup) -> None:
+    def __init__(self) -> None:
+        self.subgraph: Subgraph | None = None
+        self.fraction_done = 0.0
+        self._lock = threading.Lock()
+
+    def make(self, setup: Setup) -> Subgraph:
+        task = copy_context()
+
+        def on_progress(activity: str, fraction_done: float) -> None:
+            task.run(progress.checkpoint)
+            if activity == LAYING_OUT:
+                self.fraction_done = fraction_done
+
+        while not self._lock.acquire(timeout=WAIT_SECONDS):
+            progress.checkpoint()
         try:
-            with _one_at_a_time, progress.listening(self._note):
-                self.subgraph.set_result(pictured_whole(setup.data, inputs.graph(setup)))
-        except Exception as error:  # raised again on the page
-            self.subgraph.set_exception(error)
-
-    def _note(self, activity: str, fraction_done: float) -> None:
-        if activity == LAYING_OUT:
-            self.fraction_done = fraction_done
-
-
-_one_at_a_time = threading.Lock()
+            with progress.listening(on_progress):
+                self.subgraph = self.subgraph or pictured_whole(setup.data, inputs.graph(setup))
+            return self.subgraph
+        finally:
+            self._lock.release()
 
 
 @cached_on(*inputs.GRAPH_PARAMETERS, labels=False)
-def _layout(setup: Setup) -> _Layout:
-    """Shared by all visitors."""
-    layout, graph = _Layout(), inputs.graph(setup)
+def _layout(setup: Setup) -> _SharedLayout:
+    layout, graph = _SharedLayout(), inputs.graph(setup)
     if is_quick(setup.data, graph):
-        layout.subgraph.set_result(pictured_whole(setup.data, graph))
-    else:
-        threading.Thread(target=layout.make, args=(setup,), daemon=True).start()
+        layout.subgraph = pictured_whole(setup.data, graph)
     return layout
 
 
 def whole_if_ready(setup: Setup) -> Subgraph | None:
     """If it is not, this shows the progress, and reruns the page at the end."""
     layout = _layout(setup)
-    if layout.subgraph.done():
-        return layout.subgraph.result()
-
-    @st.fragment(run_every=POLL_SECONDS)
-    def wait() -> None:
-        if layout.subgraph.done():
-            st.rerun()
-        nodes = counted(setup.data.n_nodes, "node")
-        st.progress(layout.fraction_done, f"Laying out all {nodes}, once. A sample shows meanwhile.")
-
-    with st.container(key="laying_out"):
-        wait()
-    return None
+    if layout.subgraph:
+        return layout.subgraph
+    request = setup.data.unlabeled_digest, setup.limited_to(inputs.GRAPH_PARAMETERS).values
+    task = page_task("layout", request, once(partial(layout.make, setup)))
+    if not task.is_done:
+        with st.container(key="laying_out"):
+            if task.is_running:
+                text = f"Laying out all {counted(setup.data.n_nodes, 'node')}, once. A sample shows meanwhile."
+                task.watch(lambda: st.progress(layout.fraction_done, text))
+            else:
+                st.error(task.failure or "The network could not be laid out, so a sample is shown.")
+    return task.result

@@ -43,14 +43,6 @@ def working() -> Iterator[None]:
             _changed.notify_all()
 
 
-def step_back() -> None:
-    """The rest of this work is in the background, however young it is."""
-    if work := _current.get():
-        with _changed:
-            work.young_until = 0
-            _changed.notify_all()
-
-
 def give_way() -> None:
     if (work := _current.get()) and work.young_until < time.monotonic():
         with _changed:

@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from mlviz.core import parallel, progress, turns
+from mlviz.core import parallel, priority, progress
 
 PATIENCE = 60
 
@@ -58,17 +58,16 @@ def test_a_listener_stops_tasks_that_are_under_way_and_the_rest_never_start():
 
 @pytest.mark.parametrize(("longest_pause", "waits"), [(PATIENCE, True), (0.01, False)])
 def test_old_work_waits_for_young_work_but_not_forever(monkeypatch, longest_pause, waits):
-    monkeypatch.setattr(turns, "YOUNG_SECONDS", PATIENCE)
-    monkeypatch.setattr(turns, "LONGEST_PAUSE", longest_pause)
+    monkeypatch.setattr(priority, "LONGEST_PAUSE", longest_pause)
     reported = threading.Event()
 
     def old_work():
         with progress.listening(lambda *_: reported.set()):
-            turns.step_back()
             progress.report("Training", 0.5)
 
-    with ThreadPoolExecutor(1) as visitor, turns.working():
+    monkeypatch.setattr(priority, "YOUNG_SECONDS", PATIENCE)
+    with ThreadPoolExecutor(1) as visitor, priority.working():
+        monkeypatch.setattr(priority, "YOUNG_SECONDS", -1)
         visitor.submit(old_work)
         assert reported.wait(0.3 if waits else PATIENCE) != waits
-        turns.step_back()
     assert reported.is_set()

@@ -33,10 +33,15 @@ export class Channel {
     socket.binaryType = "arraybuffer";
     socket.onmessage = ({ data }) => this.receive(data);
     socket.onclose = () =>
-      setTimeout(() => {
-        if (window.mlvizChannel === this) this.socket = this.connect();
-      }, RETRY_MILLISECONDS);
+      setTimeout(() => window.mlvizChannel?.socket === socket && this.reconnect(), RETRY_MILLISECONDS);
     return socket;
+  }
+
+  /** The server then sends every topic again. A socket that was cut may not have noticed yet. */
+  reconnect() {
+    this.socket.onmessage = null;
+    this.socket.close();
+    this.socket = this.connect();
   }
 
   /** @param {ArrayBuffer} message */
@@ -56,7 +61,8 @@ export class Channel {
     if (topic) listener(/** @type {Value} */ (topic.value));
   }
 
-  /** Returns whether the message could be sent. @param {object} message */
+  /** Asks for a preview, and returns whether it could. An action must follow, since this may be lost.
+   * @param {object} message */
   send(message) {
     const isOpen = this.socket.readyState === WebSocket.OPEN;
     if (isOpen) this.socket.send(JSON.stringify(message));

@@ -20,7 +20,6 @@ from starlette.routing import WebSocketRoute
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
 from mlviz.core.errors import DataError
-from mlviz.core.parameters import Value
 from mlviz.figures.wire import Packer
 from mlviz.ui.shared.state import session
 
@@ -30,19 +29,19 @@ PATIENCE_SECONDS = 1.5  # how long work that has shown nothing may go on after a
 _channels: WeakValueDictionary[str, "Channel"] = WeakValueDictionary()
 
 
-class Overtaken(Exception):
-    """A slider has moved since this work began."""
+class Outdated(Exception):
+    """A control has moved since this work began."""
 
 
 class Channel:
     def __init__(self, page: str) -> None:
         self.page, self.token = page, secrets.token_urlsafe()
         self.latest: dict[str, Any] = {}
-        self.preview: Callable[[Turn], None] | None = None
+        self.preview: Callable[[Update], None] | None = None
         """Shows the page with the moves that it has not been rerun for. It runs in a thread without Streamlit."""
-        self.moves: dict[str, tuple[Value, float]] = {}
-        """Each slider's last value, and its time by the browser's clock."""
-        self.turn: Turn | None = None
+        self.moves: dict[str, tuple[Any, float]] = {}
+        """The last value of each slider or other previewed control, and its time by the browser's clock."""
+        self.update: Update | None = None
         self.changed = threading.Condition()
         self.watchers: set[Callable[[], object]] = set()
         _channels[self.token] = self
@@ -51,7 +50,7 @@ class Channel:
     def moved_at(self) -> float:
         return max((at for _, at in self.moves.values()), default=0)
 
-    def moves_since(self, moment: float) -> dict[str, Value]:
+    def moves_since(self, moment: float) -> dict[str, Any]:
         return {name: value for name, (value, at) in self.moves.items() if at > moment}
 
     def publish(self, topics: Mapping[str, Any]) -> None:
@@ -60,37 +59,37 @@ class Channel:
             for wake in self.watchers:
                 wake()
 
-    def take_turn(self, at: float) -> "Turn":
-        """For work on the sliders as they were `at` some time. Earlier turns end, unless this one is already stale."""
-        turn = Turn(self, at)
+    def start_update(self, at: float) -> "Update":
+        """For work on the moves made until `at`. It ends the earlier updates, unless it is outdated itself."""
+        update = Update(self, at)
         with self.changed:
-            if at >= max(self.moved_at, self.turn.at if self.turn else 0):
-                self.turn = turn
-        return turn
+            if at >= max(self.moved_at, self.update.at if self.update else 0):
+                self.update = update
+        return update
 
-    def hear(self, name: str, value: Value, at: float) -> None:
+    def hear(self, name: str, value: Any, at: float) -> None:
         with self.changed:
             self.moves = {**self.moves, name: (value, at)}
             self.changed.notify_all()
 
 
-class Turn:
-    """The right to publish. Only the newest work has it, so a stale result never replaces a newer one."""
+class Update:
+    """One computation of a page's topics. Only the newest may publish, so no stale result replaces a newer."""
 
     def __init__(self, channel: Channel, at: float) -> None:
         self.channel, self.at = channel, at
         self._protected_until = time.monotonic() + PATIENCE_SECONDS
 
     def check(self) -> None:
-        """Under a hand that keeps moving, each turn still gets to show its first result."""
+        """Raise if outdated. During a drag, each update is first given time to publish one result."""
         is_outdated = self.channel.moved_at > self.at and time.monotonic() >= self._protected_until
-        if is_outdated or self.channel.turn is not self:
-            raise Overtaken
+        if is_outdated or self.channel.update is not self:
+            raise Outdated
 
     def publish(self, topics: Mapping[str, Any]) -> None:
         with self.channel.changed:
-            if self.channel.turn is not self:
-                raise Overtaken
+            if self.channel.update is not self:
+                raise Outdated
             self.channel.publish(topics)
         self._protected_until = 0
 
@@ -138,9 +137,9 @@ async def _answer_moves(source: Channel, has_moved: asyncio.Event) -> None:
     while await has_moved.wait():
         has_moved.clear()
         # A refusal shows when the slider is let go, and the page runs.
-        with suppress(Overtaken, DataError, MemoryError):
+        with suppress(Outdated, DataError, MemoryError):
             if source.preview:
-                await asyncio.to_thread(source.preview, source.take_turn(source.moved_at))
+                await asyncio.to_thread(source.preview, source.start_update(source.moved_at))
 
 
 async def _serve(socket: WebSocket) -> None:

@@ -1,0 +1,61 @@
+// The browser's end of actions.py: each action is numbered, and sent until the server acknowledges it.
+
+import { appState } from "./internals.js";
+
+const CHECK_MILLISECONDS = 400;
+
+/** One component's actions. It belongs to the tab, so it outlives a component that Streamlit mounts anew. */
+export class Outbox {
+  /** @type {{number: number, value: unknown}[]} */
+  actions = [];
+  newest = 0;
+  timer = 0;
+
+  /** Call this with every mount. @param {Mount<any>} mount */
+  static of(mount) {
+    window.mlvizOutboxes ??= {};
+    window.mlvizOutboxes[mount.data.actions.key] ??= new Outbox(mount);
+    return Object.assign(window.mlvizOutboxes[mount.data.actions.key], { mount });
+  }
+
+  /** @param {Mount<{actions: {key: string, done: number}}>} mount */
+  constructor(mount) {
+    this.mount = mount;
+  }
+
+  /** The values of the actions that the mount's data does not include yet, oldest first. */
+  get waiting() {
+    return this.actions.filter(({ number }) => number > this.mount.data.actions.done).map(({ value }) => value);
+  }
+
+  get isWaiting() {
+    return this.waiting.length > 0;
+  }
+
+  /** @param {unknown} value @param {boolean} replaces Whether it makes the earlier actions needless. */
+  send(value, replaces = false) {
+    // Numbers come from the clock, so they go on rising in a tab that is reloaded into the same session.
+    this.newest = Math.max(this.newest + 1, Date.now());
+    this.actions = [...(replaces ? [] : this.actions), { number: this.newest, value: structuredClone(value) }];
+    this.transmit();
+  }
+
+  transmit() {
+    // Streamlit reports only a value that has changed, hence the time.
+    if (appState().isConnected) this.mount.setStateValue("actions", { list: this.actions, sentAt: performance.now() });
+    clearInterval(this.timer);
+    this.timer = setInterval(() => this.check(), CHECK_MILLISECONDS);
+  }
+
+  /**
+   * A second copy would interrupt a run that is under way. Until the run has ended, an acknowledged action may also be
+   * missing from the address, and so be lost in a restart.
+   */
+  check() {
+    if (!appState().isAtRest) return;
+    const { parentElement, data } = this.mount;
+    this.actions = parentElement.isConnected ? this.actions.filter(({ number }) => number > data.actions.done) : [];
+    if (this.actions.length) this.transmit();
+    else clearInterval(this.timer);
+  }
+}

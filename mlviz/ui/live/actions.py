@@ -1,0 +1,53 @@
+"""What a visitor does in our own components is done once, in order, whatever happens to the connection.
+
+The browser numbers each action, and sends it until a finished run acknowledges its number (actions.js). A restarted
+server knows no numbers, and may get an action that its predecessor did. So an action names its result, such as "undo
+step 4", and doing it again changes nothing.
+"""
+
+import threading
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+import streamlit as st
+
+
+@dataclass
+class _Log:
+    done: dict[str, int] = field(default_factory=dict)
+    """For each component's key, the number of the last action that was done."""
+    lock: threading.Lock = field(default_factory=threading.Lock)
+    """A run that is being replaced overlaps with the next, and both may have the action."""
+
+
+def _log() -> _Log:
+    return st.session_state.setdefault("actions_log", _Log())
+
+
+def receiver(key: str, on_action: Callable[[Any], None]) -> Callable[[], None]:
+    """The callback of the component called `key`."""
+
+    def receive() -> None:
+        log, sent = _log(), st.session_state[key].get("actions")
+        with log.lock:
+            for action in sent["list"] if sent else ():
+                if action["number"] > log.done.get(key, 0):
+                    on_action(action["value"])
+                    log.done[key] = action["number"]
+
+    return receive
+
+
+def acknowledgment(key: str) -> dict[str, Any]:
+    """For the component's data."""
+    return {"key": key, "done": _log().done.get(key, 0)}
+
+
+def note_reconnection() -> None:
+    st.session_state["has_reconnected"] = True
+
+
+def has_reconnected() -> bool:
+    """True once after a cut, in which whatever the server sent may have been lost."""
+    return st.session_state.pop("has_reconnected", False)

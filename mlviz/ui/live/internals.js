@@ -1,0 +1,15 @@
+// What the browser code reads from Streamlit's page without a promise. tests/browser/test_cuts.py fails if it changes.
+
+/** Whether the tab is connected to Streamlit, and whether its page has been run to the end. */
+export function appState() {
+  const app = /** @type {HTMLElement | null} */ (document.querySelector("[data-testid=stApp]"));
+  const isConnected = app?.dataset.testConnectionState === "CONNECTED";
+  return { isConnected, isAtRest: isConnected && app?.dataset.testScriptState === "notRunning" };
+}
+
+/** Calls `listener` each time that the tab is connected again. @param {() => void} listener */
+export function onReconnect(listener) {
+  const observer = new MutationObserver(() => appState().isConnected && listener());
+  const app = document.querySelector("[data-testid=stApp]");
+  if (app) observer.observe(app, { attributeFilter: ["data-test-connection-state"] });
+}

@@ -1,0 +1,43 @@
+"""Every use of what Streamlit does not promise to keep. Run its tests before raising the version's bound."""
+
+from collections.abc import Callable, Sequence
+
+from streamlit import net_util, runtime
+from streamlit.runtime.scriptrunner import get_script_run_ctx
+
+
+def is_history_navigation() -> bool:
+    """Whether the browser's Back or Forward started this run."""
+    context = get_script_run_ctx()
+    return bool(context and context.is_history_navigation)
+
+
+def is_fragment_run() -> bool:
+    """Whether only a fragment is being run, and not the whole page."""
+    context = get_script_run_ctx()
+    return bool(context and context.fragment_ids_this_run)
+
+
+def connection_check() -> Callable[[], bool]:
+    """A function that tells, on any thread, whether the tab of this run is still connected."""
+    if not (context := get_script_run_ctx(suppress_warning=True)):
+        return lambda: True
+    server, tab = runtime.get_instance(), context.session_id
+    return lambda: server.is_active_session(tab)
+
+
+def stay_offline() -> None:
+    """Streamlit would ask an outside service for this machine's public address, to check a visitor's origin."""
+    net_util.get_external_ip = lambda: None  # type: ignore[assignment]
+
+
+def address_on_network() -> str | None:
+    """Where other machines on the local network reach this one."""
+    return net_util.get_internal_ip()
+
+
+def run_command(arguments: Sequence[str]) -> None:
+    """Run the `streamlit` command in this process."""
+    from streamlit.web.cli import main
+
+    main(arguments, prog_name="streamlit")
