@@ -24,6 +24,7 @@ from mlviz.methods.tabular.iblr import IBLR
 from mlviz.methods.tabular.mlknn import MLKNN
 from mlviz.notebook.charts import chart
 from mlviz.notebook.pictures import Picture, show
+from mlviz.prediction.candidates import CandidateList, candidates
 from mlviz.prediction.hand_over import hand_over
 from mlviz.prediction.node_explanation import NodeExplanation
 from mlviz.prediction.predict import Prediction, predict
@@ -36,6 +37,7 @@ __all__ = [
     "SCRN",
     "AdaptiveNeighborhood",
     "Blend",
+    "CandidateList",
     "Contributions",
     "DataError",
     "Dataset",
@@ -64,6 +66,7 @@ __all__ = [
     "Terms",
     "Tuned",
     "WvRN",
+    "candidates",
     "chart",
     "check_method",
     "evaluate",

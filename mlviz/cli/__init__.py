@@ -15,6 +15,7 @@ COMMANDS = {
     "info": "Describe a dataset, and what reading it merged, dropped or guessed.",
     "evaluate": "Measure methods on the same splits: by cross-validation, or on your own.",
     "predict": "Label the unknown nodes. Prints CSV, unless --out or --json is given.",
+    "candidates": "Rank the nodes that may also have a label, or belong on a list. Prints CSV.",
     "hand-over": "Write every node with its own columns, final labels, confidence and status.",
     "sweep": "Cross-validate a method over one or two parameters. Run an interrupted sweep again to resume it.",
     "reproduce": "Rerun the two papers' tables, and print published and measured figures side by side.",
@@ -32,10 +33,10 @@ def make_app(wanted: Container[str] = COMMANDS) -> typer.Typer:
 
 
 def _command(name: str) -> Callable[..., None]:
-    from mlviz.cli import commands, projects, serve
+    from mlviz.cli import candidates, commands, projects, serve
     from mlviz.cli.flags import with_inputs
 
-    module = {"serve": serve, "hand-over": projects, "projects": projects}.get(name, commands)
+    module = {"serve": serve, "candidates": candidates, "hand-over": projects, "projects": projects}.get(name, commands)
     command = getattr(module, name.replace("-", "_"))
     return command if name in ("reproduce", "projects") else with_inputs(command)
 

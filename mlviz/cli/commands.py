@@ -133,8 +133,12 @@ def predict(
     if as_json:
         print_json({"dataset": data.name, "method": method, "rows": table.to_dict("records")})
     elif not out:
-        # The mark that Excel needs in a file would only trip the next program in a pipe.
-        sys.stdout.buffer.write(io.table_csv(table).removeprefix(codecs.BOM_UTF8))
+        print_csv(table)
+
+
+def print_csv(table: pd.DataFrame) -> None:
+    # The mark that Excel needs in a file would only trip the next program in a pipe.
+    sys.stdout.buffer.write(io.table_csv(table).removeprefix(codecs.BOM_UTF8))
 
 
 def sweep(

@@ -12,7 +12,7 @@ import typer
 from mlviz import io
 from mlviz.cli.server_flags import Plugins, load_plugins
 from mlviz.cli.terminal import choices_as_flags, progress_bar, say
-from mlviz.core.dataset import ONE_LABEL, Dataset
+from mlviz.core.dataset import Dataset
 from mlviz.core.errors import DataError, QuestionWarning
 from mlviz.core.wording import counted
 from mlviz.datasets.loading import is_name, load
@@ -120,7 +120,7 @@ def _saved_method(saved: SavedSettings, default: str) -> str:
 
 
 def _check_outputs(flags: dict[str, Any]) -> None:
-    named = [flags.get(name) for name in ("source", "labels", "attributes", "train", "test", "split")]
+    named = [flags.get(name) for name in ("source", "labels", "attributes", "train", "test", "split", "members")]
     inputs = {
         Path(file).resolve() for file in (*named, *(flags.get("scores") or ()), *(flags.get("plugin") or ())) if file
     }
@@ -141,8 +141,6 @@ def _load(reading: dict[str, Any], saved: SavedSettings | None, with_notes: bool
         data = load(**reading | {"source": source})
     for question in data.questions:
         say(f"Question: {question.text}\n{choices_as_flags(question)}")
-    if with_notes and data.n_labels == 1:
-        say(f"Note: {ONE_LABEL}")
     if with_notes and data.notes and ("labels" in reading or not is_name(source)):
         say(f"Note: mlviz info lists {counted(len(data.notes), 'note')} on what reading merged or left out.")
     if saved and (warning := saved.mismatch(data)):

@@ -22,7 +22,7 @@ ONE_LABEL = (
 )
 _FROM_LABELS = (
     *("digest", "scores_digest", "answers_digest"),
-    *("label_frequencies", "labeled_share", "is_single_label", "parent_pairs"),
+    *("label_frequencies", "labeled_share", "is_single_label", "is_list", "parent_pairs"),
 )
 
 
@@ -54,7 +54,10 @@ class Dataset:
     """Nodes × labels: the pairs known to be a no. A pair in neither this nor `labels` is not known. None means
     that a known node lacks every label that it is not given, or if `incomplete`, that no pair is a no."""
     incomplete: bool = False
-    """Whether the labels are lists of some members, so that a node outside a list may still belong on it."""
+    """Whether the labels are lists of some members, so that a node outside a list may still belong on it.
+    One label that no node is known to lack is incomplete by itself."""
+    list_labels: list[str] = field(default_factory=list)
+    """The labels that are such lists, in data that is otherwise complete."""
     marked: Bools | None = None
     """The known nodes whose labels were changed for a whole selection at once. They are trained on, never scored."""
     label_titles: dict[str, str] = field(default_factory=dict)
@@ -108,6 +111,8 @@ class Dataset:
                 if not np.isin(flags, (0, 1)).all():
                     raise DataError(f"{name} may hold only 0 and 1.")
                 object.__setattr__(self, name, flags.astype(bool))
+        if self.n_labels == 1 and self.labels.any() and not self.lacks.any():
+            object.__setattr__(self, "incomplete", True)
         self._settle_labels()
         for name in ("adjacency", "features"):
             if (matrix := getattr(self, name)) is not None:
@@ -179,8 +184,9 @@ class Dataset:
 
     @property
     def scorable(self) -> Bools:
-        """The known nodes whose labels count as the truth."""
-        return self.known if self.marked is None else self.known & ~self.marked
+        """The nodes whose labels count as the truth. The members of lists are ranked among all other nodes."""
+        nodes = self.is_predicted if self.incomplete else self.known
+        return nodes if self.marked is None else nodes & ~self.marked
 
     @property
     def names(self) -> list[str]:
@@ -203,10 +209,27 @@ class Dataset:
             return self.negatives
         return np.zeros_like(self.labels) if self.incomplete else self.known[:, None] & ~self.labels
 
+    def lacks_label(self, label: int) -> Bools:
+        """One column of `lacks`."""
+        if self.negatives is not None:
+            return self.negatives[:, label]
+        return self.known & ~self.labels[:, label] & (not self.incomplete)
+
+    @cached_property
+    def is_list(self) -> Bools:
+        """Which labels have too little said of who lacks them for anything but a ranking."""
+        has_no = self.negatives is None or self.negatives.any(axis=0)
+        return np.isin(self.label_names, self.list_labels) | self.incomplete | np.logical_not(has_no)
+
+    @property
+    def only_ranks(self) -> bool:
+        """Whether all labels are lists, so that decisions cannot be scored."""
+        return bool(self.n_labels and self.is_list.all())
+
     @property
     def is_complete(self) -> bool:
         """Whether every label of every known node is a yes or a no, and nothing is known of the other nodes."""
-        return self.negatives is None and not self.incomplete
+        return self.negatives is None and not self.is_list.any()
 
     def feature_name(self, feature: int) -> str:
         return self.feature_names[feature] if self.feature_names else f"feature {feature + 1}"
@@ -220,19 +243,23 @@ class Dataset:
 
     @cached_property
     def label_frequencies(self) -> Floats:
-        """The share of known nodes that have each label. Their sum is the label cardinality."""
-        return self.labels[self.known].sum(axis=0) / max(self.known.sum(), 1)
+        """Each label's share of the nodes known to have or lack it, or if `incomplete`, of all nodes."""
+        counts = self.labels[self.known].sum(axis=0)
+        if self.incomplete or self.negatives is None:
+            return counts / max((self.is_predicted if self.incomplete else self.known).sum(), 1)
+        return counts / np.where(self.is_list, self.known.sum(), counts + self.negatives.sum(axis=0)).clip(1)
 
     @cached_property
     def labeled_share(self) -> float:
         """The share of known nodes that have at least one label."""
-        return float(self.labels[self.known].any(axis=1).sum() / max(self.known.sum(), 1))
+        nodes = self.is_predicted if self.incomplete else self.known
+        return float(self.labels[nodes].any(axis=1).sum() / max(nodes.sum(), 1))
 
     @cached_property
     def is_single_label(self) -> bool:
         """Whether every known node has exactly one label, so that the labels are classes."""
         counts = self.labels[self.known].sum(axis=1)
-        return bool(self.n_labels > 1 and not self.incomplete and len(counts) and (counts == 1).all())
+        return bool(self.n_labels > 1 and not self.is_list.any() and len(counts) and (counts == 1).all())
 
     @cached_property
     def structure_digest(self) -> str:
@@ -250,7 +277,11 @@ class Dataset:
         if self.is_complete and not self.parent_pairs and self.marked is None:
             return self.scores_digest
         return digest(
-            self.scores_digest, self.negatives, self.marked, repr((self.incomplete, sorted(self.parent_pairs)))
+            self.scores_digest,
+            self.negatives,
+            self.marked,
+            self.is_list,
+            repr((self.incomplete, sorted(self.parent_pairs))),
         )
 
     @cached_property
@@ -281,10 +312,12 @@ class Dataset:
         known: Bools,
         label_names: list[str] | None = None,
         negatives: Bools | None = None,
-        incomplete: bool | None = None,
-        marked: Bools | None = None,
+        **others: Any,
     ) -> "Dataset":
-        """Return the same nodes with other labels. Labels outside `known` are erased."""
+        """Return the same nodes with other labels. Labels outside `known` are erased.
+
+        `others` may replace `incomplete`, `list_labels` and `marked`.
+        """
         other = copy.copy(self)
         for stale in _FROM_LABELS:
             vars(other).pop(stale, None)
@@ -293,11 +326,10 @@ class Dataset:
             known=known,
             label_names=self.label_names if label_names is None else label_names,
             negatives=negatives,
-            incomplete=self.incomplete if incomplete is None else incomplete,
-            marked=self.marked if marked is None else marked,
             link_labels=None,
             structure_digest=self.structure_digest,
             unlabeled_digest=self.unlabeled_digest,
+            **others,
         )
         other._settle_labels()
         return other
@@ -309,6 +341,12 @@ class Dataset:
         """Return what a method may see of this dataset: the labels of `known` and no others."""
         negatives = None if self.negatives is None else self.negatives & known[:, None]
         return self.with_labels(self.labels, known & self.known, negatives=negatives)
+
+    def for_training(self, nodes: Bools) -> "Dataset":
+        """Like `revealing`, but with incomplete lists all `nodes` count as known: methods need some without."""
+        if not self.incomplete:
+            return self.revealing(nodes)
+        return self.with_labels(self.labels, nodes & self.is_predicted, incomplete=False, list_labels=self.label_names)
 
 
 def _parts_of(rows: pd.DataFrame | None) -> Iterator[Any]:

@@ -1,6 +1,6 @@
 """Corrections and additions to a dataset's labels."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -39,8 +39,11 @@ class Mark:
     has: bool
 
 
-def edited(data: Dataset, edits: Sequence[Edit | Answer | Mark]) -> Dataset:
-    """Apply edits in order. To undo one, apply the list without it."""
+def edited(data: Dataset, edits: Sequence[Edit | Answer | Mark], lists: Collection[str] = ()) -> Dataset:
+    """Apply edits in order. To undo one, apply the list without it.
+
+    A known node lacks a new label, unless that is one of `lists` or only answers name it.
+    """
     if not edits:
         return data
     named = (edit.labels or () if isinstance(edit, Edit) else (edit.label,) for edit in edits)
@@ -48,10 +51,13 @@ def edited(data: Dataset, edits: Sequence[Edit | Answer | Mark]) -> Dataset:
     limits.check_size(nodes=data.n_nodes, labels=len(names))
     padding, pairs = ((0, 0), (0, len(names) - data.n_labels)), parent_pairs(names, data.label_parents)
     labels, lacks, known = np.pad(data.labels, padding), np.pad(data.lacks, padding), data.known.copy()
-    if not data.incomplete:
-        typed = {name for edit in edits if isinstance(edit, Edit) for name in edit.labels or ()}
-        typed |= {edit.label for edit in edits if isinstance(edit, Mark)}
-        lacks[:, data.n_labels :] = known[:, None] & np.isin(names[data.n_labels :], list(typed))
+    typed = {name for edit in edits if isinstance(edit, Edit) for name in edit.labels or ()}
+    typed |= {edit.label for edit in edits if isinstance(edit, Mark)}
+    new_lists = [name for name in names[data.n_labels :] if name in lists or name not in typed]
+    is_one_list = len(names) == 1 and not any(isinstance(edit, Edit) and edit.labels == () for edit in edits)
+    incomplete = data.incomplete or (not data.known.any() and (new_lists == names or is_one_list))
+    if not incomplete:
+        lacks[:, data.n_labels :] = known[:, None] & ~np.isin(names[data.n_labels :], new_lists)
     marked, by_mark = data.known & ~data.scorable, np.zeros(labels.shape, bool)
     for edit in edits:
         if isinstance(edit, Edit):
@@ -69,7 +75,8 @@ def edited(data: Dataset, edits: Sequence[Edit | Answer | Mark]) -> Dataset:
         else:
             node = edit.node
             labels[node, implied], lacks[node, implied], by_mark[node, implied] = edit.has, not edit.has, False
-            known[node] |= edit.has or (lacks[node].all() and not data.incomplete)
+            known[node] |= edit.has or (lacks[node].all() and not incomplete)
     marked |= by_mark.any(axis=1)
-    lacks[marked & ~known] |= not data.incomplete
-    return data.with_labels(labels, known | marked, names, lacks, marked=marked)
+    lacks[marked & ~known] |= not incomplete
+    others = {"marked": marked, "incomplete": incomplete, "list_labels": [*data.list_labels, *new_lists]}
+    return data.with_labels(labels, known | marked, names, lacks, **others)

@@ -65,6 +65,7 @@ def write_data(database: Database, data: Dataset) -> None:
     rest = {
         "shapes": {name: list(map(int, shape)) for name, shape in shapes.items()},
         "columns": None if data.rows is None else list(map(str, data.rows.columns)),
+        "list_labels": data.list_labels,
         "label_titles": data.label_titles,
         "label_parents": data.label_parents,
         "questions": list(map(asdict, data.questions)),
@@ -106,6 +107,7 @@ def read_data(database: Database, name: str) -> Dataset:
         known=flags("known"),
         negatives=flags("negatives") if "negatives" in shapes else None,
         marked=flags("marked") if "marked" in shapes else None,
+        list_labels=texts(about.get("list_labels", [])),
         label_titles={label: str(title) for label, title in about.get("label_titles", {}).items()},
         label_parents={label: tuple(texts(parents)) for label, parents in about.get("label_parents", {}).items()},
         adjacency=matrix("adjacency"),

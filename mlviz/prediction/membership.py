@@ -1,0 +1,147 @@
+"""How well each node fits the members of one label. See docs/candidates.md.
+
+Every signal is a weighted sum of the other nodes' answers, so a node's own answer can be taken out exactly. The members
+then look as they would if they were hidden, and a logistic regression learns from them what each signal is worth.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy import linalg, sparse
+from scipy.special import expit, logit
+
+from mlviz.core import progress
+from mlviz.core.arrays import Bools, Floats, Ints, Matrix, Sparse
+from mlviz.core.cache import cached_on
+from mlviz.core.hierarchy import raise_children, raise_parents
+from mlviz.core.parallel import one_blas_thread
+from mlviz.core.parameters import SEED, Setup
+from mlviz.graph.links import balanced, degrees
+from mlviz.methods import inputs
+from mlviz.methods.blend.descriptions import PARAMETERS, describe
+from mlviz.methods.blend.logistic import fit_weights
+from mlviz.methods.blend.ridge import PENALTY
+
+KINDS = LINKS, NEIGHBORS, PLACE, ATTRIBUTES, LABELS = "links", "neighbors", "place", "attributes", "labels"
+TRUST = 1.2  # in the mean signal, before any member has been seen
+MOST_OTHERS = 20_000  # nodes without the label that the regression sees
+SHRINKAGE = 5  # nodes that are added to each other label, so that a rare one implies little
+
+
+@dataclass(frozen=True)
+class Likeness:
+    """Nodes × nodes weights `left @ right`, which are never multiplied out."""
+
+    kind: str
+    left: Matrix
+    right: Matrix
+    is_ridge: bool = False
+
+    @cached_property
+    def _diagonal(self) -> Floats:
+        if self.is_ridge:
+            return np.einsum("ij,ji->i", self.left, self.right)
+        return np.asarray(self.left.multiply(self.right.T).sum(axis=1)).ravel()
+
+    def of_others(self, answers: Floats) -> Floats:
+        sums = self.left @ (self.right @ answers) - self._diagonal * answers
+        # A ridge regression that never saw the node predicts this (Allen, 1974).
+        return sums / (1 - self._diagonal) if self.is_ridge else sums
+
+    def row(self, node: int) -> Floats:
+        weights = self.left[[node]] @ self.right
+        return (weights.toarray() if sparse.issparse(weights) else weights)[0]
+
+
+@cached_on(*PARAMETERS, labels=False)
+def likenesses(setup: Setup) -> list[Likeness]:
+    with progress.part("Describing the nodes", 0, 1), one_blas_thread():
+        described = describe(setup)
+        walk, (words, *embeddings) = described.walk, described.place
+        even = balanced(inputs.counting_graph(setup)).astype(np.float32)
+        itself = sparse.eye_array(setup.data.n_nodes, dtype=np.float32, format="csr")
+        found = [Likeness(LINKS, each, itself) for each in (walk, even)]
+        found += [Likeness(NEIGHBORS, *pair) for pair in ((walk, walk), (even, even), (words, words.T))]
+        found += [_ridge(PLACE, rows) for rows in embeddings]
+        if attributes := described.attributes:
+            found.append(Likeness(ATTRIBUTES, attributes.rows, attributes.rows.T))
+            found += [_ridge(ATTRIBUTES, attributes.topics.values), _ridge(PLACE, attributes.smoothed)]
+    return found
+
+
+def _ridge(kind: str, rows: Floats) -> Likeness:
+    """The hat matrix of a ridge regression on these rows."""
+    progress.checkpoint()
+    rows = rows - rows.mean(axis=0)
+    factor = linalg.cholesky(rows.T @ rows + PENALTY * np.eye(rows.shape[1]))
+    whitened = rows @ linalg.inv(factor).astype(np.float32)
+    return Likeness(kind, whitened, whitened.T, is_ridge=True)
+
+
+@dataclass(frozen=True)
+class Membership:
+    scores: Floats
+    answers: Floats
+    """Each node's yes or no as 1 or 0, less their mean, and 0 where it is not known."""
+    parts: dict[str, Floats]
+    """What each of the `KINDS` of evidence adds to each node's logit."""
+
+
+@cached_on(*PARAMETERS)
+def membership(setup: Setup, label: int) -> Membership:
+    data, has = setup.data, setup.data.labels[:, label]
+    # A list does not say who lacks the label, so its members are set against all other nodes.
+    is_taught = data.is_predicted if data.is_list[label] else has | data.lacks_label(label)
+    answers = np.where(is_taught, has - has[is_taught].mean(), 0).astype(np.float32)
+    sources = likenesses(setup)
+    with one_blas_thread():
+        signals = [_standardized(each.of_others(answers), is_taught) for each in sources]
+        mean, log_degrees = np.mean(signals, axis=0), np.log1p(degrees(inputs.graph(setup)))
+        by_labels = _from_other_labels(setup, label, answers, is_taught)
+        columns = np.array([*signals, *by_labels, log_degrees - log_degrees.mean(), np.full(data.n_nodes, 10)])
+        weights = np.pad(np.full(len(signals), TRUST / len(signals)), (0, len(columns) - len(signals)))
+        rows, kept_share = _sample(has, is_taught, setup[SEED])
+        base = logit((has.sum() + 0.5) / (is_taught.sum() + 1))
+        start = base - np.log(kept_share) + TRUST * mean[rows, None]
+        weights += fit_weights(columns[:, rows, None], start, has[rows, None], np.zeros(1))[:, 0]
+    terms = (weights[:, None] * columns).astype(np.float32)
+    scores = expit(base + terms.sum(axis=0, dtype=float))
+    for parent in (parent for child, parent in data.parent_pairs if child == label):
+        scores = np.where(data.labels[:, parent], scores, np.minimum(scores, membership(setup, parent).scores))
+    kinds = np.array([*(each.kind for each in sources), *[LABELS] * len(by_labels), "", ""])
+    return Membership(scores, answers, {kind: terms[kinds == kind].sum(axis=0) for kind in KINDS if kind in kinds})
+
+
+def _standardized(signal: Floats, is_taught: Bools) -> Floats:
+    return np.arcsinh(signal / max(signal[is_taught].std(), 0.1 * signal.std(), 1e-6))
+
+
+def _sample(has: Bools, is_taught: Bools, seed: int) -> tuple[Ints, float]:
+    """All members and some of the others, and the share of the others that those are."""
+    others = np.flatnonzero(is_taught & ~has)
+    kept = np.random.default_rng(seed).permutation(others)[:MOST_OTHERS]
+    return np.concatenate([np.flatnonzero(has), kept]), max(len(kept), 1) / max(len(others), 1)
+
+
+@cached_on()
+def _all_labels(setup: Setup) -> Sparse:
+    return sparse.csr_array(setup.data.labels, dtype=np.float32)
+
+
+def other_labels(setup: Setup, label: int) -> Sparse:
+    """Nodes × labels, without this one and those above and below it, which would give a member away."""
+    itself, pairs = np.arange(setup.data.n_labels)[None] == label, setup.data.parent_pairs
+    is_related = raise_parents(itself, pairs) | raise_children(itself, pairs)
+    return _all_labels(setup) @ sparse.diags_array(~is_related[0], dtype=np.float32)
+
+
+def _from_other_labels(setup: Setup, label: int, answers: Floats, is_taught: Bools) -> list[Floats]:
+    """How often the node's other labels come with this one, and how many it has."""
+    others = other_labels(setup, label)
+    if not others.count_nonzero():
+        return []
+    shares = others @ sparse.diags_array(1 / (others.T @ is_taught.astype(np.float32) + SHRINKAGE))
+    implied, count = Likeness(LABELS, shares, others.T).of_others(answers), others.sum(axis=1)
+    counts = [each - each[is_taught].mean() for each in (np.log1p(count), np.sign(count))]
+    return [*(_standardized(each, is_taught) for each in (implied, implied / np.maximum(count, 1))), *counts]
