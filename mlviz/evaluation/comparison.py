@@ -6,15 +6,20 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from mlviz.core import progress
 from mlviz.core.arrays import Floats, Ints, Sparse
-from mlviz.evaluation.experiments import Result
+from mlviz.core.cache import cached
+from mlviz.core.parameters import SEED, Setup
+from mlviz.evaluation.experiments import Result, Trial
+from mlviz.evaluation.given_scores import GivenScores
 from mlviz.evaluation.metrics import Metric, Tally
 from mlviz.evaluation.noise import SIGNIFICANCE, one_split_p_value, paired_p_value
-from mlviz.evaluation.splits import Split
+from mlviz.evaluation.splits import FOLDS, Split, make_splits
 from mlviz.graph.links import degrees, hops_from
 
 DEGREE_GROUPS = {"0": 0, "1": 1, "2": 2, "3–5": 3, "6–10": 6, "11–30": 11, "31+": 31}
 DISTANCE_GROUPS = ("1", "2", "3", "4+ or none")
+N_DRAWS = 10
 
 
 @dataclass(frozen=True)
@@ -23,30 +28,81 @@ class Lead:
     other: Result
     margin: float
     p_value: float
+    is_redrawn: bool = True
+    """Whether both methods learned from several draws of known nodes. If not, the test covers only the test nodes."""
 
     @property
     def is_real(self) -> bool:
-        return self.p_value < SIGNIFICANCE
+        """Whether other draws of known nodes show it too."""
+        return self.is_redrawn and self.p_value < SIGNIFICANCE
+
+    @property
+    def verdict(self) -> str:
+        if self.p_value >= SIGNIFICANCE:
+            return "within noise" if self.margin else "a tie"
+        return "real" if self.is_redrawn else "on this split only"
+
+
+def redrawn(trial: Trial, hidden_only: bool = False) -> pd.DataFrame:
+    """Folds × metrics of a cross-validation at the settings of a trial on one random split.
+
+    With `hidden_only`, it tests only on the trial's test nodes, since the others were used to choose the settings.
+    """
+    setup = trial.setup.on(trial.answers).replacing(folds=N_DRAWS)
+    if not hidden_only:
+        return _measured(trial, make_splits(setup))
+    # Under the trial's own seed, its test nodes would fill the last folds and leave the others empty.
+    splits = make_splits(setup.replacing(seed=setup[SEED] + 1))
+    return _measured(trial, [Split(each.train, np.intersect1d(each.test, trial.split.test)) for each in splits])
+
+
+@cached
+def _measured(trial: Trial, splits: list[Split]) -> pd.DataFrame:
+    rows, splits = [], [split for split in splits if len(split.test)]
+    for done, split in enumerate(splits):
+        with progress.part(f"{trial.method.title} on other known nodes", done, len(splits)):
+            fold = trial.on(split)
+            rows.append(fold.measure(fold.decide(fold.scores())))
+    return pd.DataFrame(rows)
+
+
+def trial_of(result: Result) -> Trial:
+    """The trial behind a result on one split."""
+    assert result.data
+    split = result.folds[0].split
+    return Trial(result.method, Setup(result.data.revealing(split.train), result.settings), split, result.data)
+
+
+def best_methods(draws: Sequence[pd.DataFrame], metric: Metric) -> list[bool]:
+    """Of what `redrawn` gave for several methods, the best and those within noise of it. None, if that would be all."""
+    values = [each[metric.name].to_numpy() for each in draws]
+    best = max(values, key=lambda each: metric.merit(each.mean()))
+    level = [paired_p_value(best - each) >= SIGNIFICANCE for each in values]
+    return [False] * len(level) if all(level) else level
 
 
 def leads(results: Sequence[Result], metric: Metric) -> list[Lead]:
-    """Test the best method against each other one, on the folds that all have finished."""
-    n_folds = min(len(result.folds) for result in results)
+    """Test the best method against each other one, on the folds that all have finished.
 
-    def values(result: Result) -> Floats:
-        return result.values(metric.name)[:n_folds]
+    One random split cannot tell a lead from the luck of its known nodes, so those are drawn again first.
+    """
+    n_folds, is_given = min(len(result.folds) for result in results), bool(results[0].folds[0].parts)
+    if results[0].settings[FOLDS.name] == 1 and not is_given:
+        values = [redrawn(trial_of(result))[metric.name].to_numpy() for result in results]
+    else:
+        values = [result.values(metric.name)[:n_folds] for result in results]
 
-    def lead(leader: Result, other: Result) -> Lead:
-        differences = values(leader) - values(other)
+    def lead(first: int, second: int) -> Lead:
+        leader, other, differences = results[first], results[second], values[first] - values[second]
         margin = abs(float(differences.mean()))
-        if n_folds > 1:
-            return Lead(leader, other, margin, paired_p_value(differences))
-        return Lead(
-            leader, other, margin, one_split_p_value(margin, leader.folds[0].parts, other.folds[0].parts, metric)
-        )
+        if is_given:
+            p_value = one_split_p_value(margin, leader.folds[0].parts, other.folds[0].parts, metric)
+            return Lead(leader, other, margin, p_value, is_redrawn=False)
+        has_fixed_scores = any(isinstance(each.method, GivenScores) for each in (leader, other))
+        return Lead(leader, other, margin, paired_p_value(differences), is_redrawn=not has_fixed_scores)
 
-    leader, *others = sorted(results, key=lambda result: -metric.merit(values(result).mean()))
-    return [lead(leader, other) for other in others]
+    best, *others = sorted(range(len(results)), key=lambda place: -metric.merit(values[place].mean()))
+    return [lead(best, other) for other in others]
 
 
 def f1_by_label(result: Result) -> Floats:

@@ -31,10 +31,9 @@ class Diagnosis:
 
     @classmethod
     def of(cls, data: Dataset, result: Result) -> "Diagnosis":
-        kept = [fold.kept for fold in result.folds]
-        nodes = np.concatenate([each.nodes for each in kept])
-        folds = np.repeat(np.arange(len(kept)), [len(each.nodes) for each in kept])
-        labels, scores = np.concatenate([each.labels for each in kept]), np.concatenate([each.scores for each in kept])
+        samples = [fold.sample for fold in result.folds]
+        folds = np.repeat(np.arange(len(samples)), [len(each.nodes) for each in samples])
+        nodes, scores, labels = map(np.concatenate, zip(*samples, strict=True))
         return cls(nodes, folds, data.labels[nodes], labels, scores)
 
     def confusion(self) -> Floats:

@@ -4,9 +4,9 @@ import time
 import warnings
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import nullcontext
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import product
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -26,12 +26,14 @@ from mlviz.evaluation.method_choice import as_methods
 from mlviz.evaluation.metrics import METRICS, Tally, find_metric, measure, tallies
 from mlviz.evaluation.noise import N_PARTS, Parts
 from mlviz.evaluation.settings import Settings, as_settings, parameters_of
-from mlviz.evaluation.splits import FOLDS, Split, make_splits
+from mlviz.evaluation.splits import Split, make_splits
 from mlviz.evaluation.tables import readable_table, results_table
+from mlviz.evaluation.twins import has_twin
 from mlviz.methods import running
 from mlviz.methods.base import Method
 
 MOST_KEPT_SCORES = 2_000_000  # for each result
+NOTABLE_GAIN = 0.02
 
 
 @dataclass(frozen=True)
@@ -47,6 +49,9 @@ class Trial:
     @classmethod
     def of(cls, data: Dataset, method: Method, split: Split, settings: Settings) -> "Trial":
         return cls(method, settings.setup(data.revealing(split.train), method), split, data)
+
+    def on(self, split: Split) -> "Trial":
+        return replace(self, setup=self.setup.on(self.answers.revealing(split.train)), split=split)
 
     @property
     def cache_key(self) -> tuple[object, ...]:
@@ -83,8 +88,7 @@ class Trial:
         return [measure(answers.labels[test[part]], decision[part], answers.is_single_label, live) for part in parts]
 
 
-@dataclass(frozen=True)
-class Kept:
+class Sample(NamedTuple):
     """What a method said of a fold's test nodes, or of an even sample of very many."""
 
     nodes: Ints
@@ -102,9 +106,13 @@ class FoldResult:
     by_node: Tally
     unreached: float
     seconds: float
-    kept: Kept
+    sample: Sample
+    n_twins: int = 0
+    """The test nodes that have a twin in training."""
+    without_twins: dict[str, float] | None = None
+    """The metrics of nodes that have none, if there are both kinds."""
     parts: Parts = ()
-    """Only where this split is the only one."""
+    """Only where the split was given, and so cannot be drawn again."""
 
 
 @dataclass(frozen=True)
@@ -126,7 +134,8 @@ class Result:
 
     def __repr__(self) -> str:
         score = f"Micro-F1 {self.mean('micro_f1'):.3f} over {counted(len(self.folds), 'fold')}"
-        return f"<Result {self.method.name}: {score}, {self.rule} rule>"
+        twins = f". {self.twin_note}" if self.twins else ""
+        return f"<Result {self.method.name}: {score}, {self.rule} rule{twins}>"
 
     def _repr_html_(self) -> str:
         return Results([self])._repr_html_()
@@ -148,11 +157,29 @@ class Result:
         return float(np.mean([fold.unreached for fold in self.folds]))
 
     @property
+    def twins(self) -> int:
+        """How many test nodes, over all folds, had a training node with identical features."""
+        return sum(fold.n_twins for fold in self.folds)
+
+    def mean_without_twins(self, metric: str) -> float:
+        """For test nodes that have no twin in training, or NaN if there are none."""
+        found = [fold.without_twins if fold.n_twins else fold.metrics for fold in self.folds]
+        values = [each[find_metric(metric).name] for each in found if each]
+        return float(np.mean(values)) if values else np.nan
+
+    @property
+    def twin_note(self) -> str:
+        n_tested, figure = sum(len(fold.split.test) for fold in self.folds), self.mean_without_twins("micro_f1")
+        note = f"{self.twins:,} of {counted(n_tested, 'test row')} have an identical twin in training."
+        return note if np.isnan(figure) else f"{note} Without them, {self.method.title} has Micro-F1 {figure:.3f}."
+
+    @property
     def seconds(self) -> float:
         """The median over folds, which leaves out set-up that the first fold does for all."""
         return float(np.median([fold.seconds for fold in self.folds]))
 
     def as_json(self) -> dict[str, Any]:
+        without = {name: mean for name in METRICS if not np.isnan(mean := self.mean_without_twins(name))}
         return {
             "method": self.method.name,
             "metrics": {name: {"mean": self.mean(name), "std": self.std(name)} for name in METRICS},
@@ -160,7 +187,8 @@ class Result:
             "folds": len(self.folds),
             "unreached": self.unreached,
             "settings": self.settings,
-        }
+            "twins": self.twins,
+        } | ({"without_twins": without} if self.twins else {})
 
 
 class Results(list[Result]):
@@ -174,17 +202,37 @@ class Results(list[Result]):
         return table_html(readable_table(self).drop(columns="Seconds per fold", errors="ignore"))
 
 
-def run_fold(trial: Trial, most_kept: int = MOST_KEPT_SCORES) -> FoldResult:
+def run_fold(trial: Trial, most_kept: int = MOST_KEPT_SCORES, is_given: bool = False) -> FoldResult:
     start = time.perf_counter()
     scores = trial.scores()
     seconds = time.perf_counter() - start
-    decision, test = trial.decide(scores), trial.split.test
-    by_label, by_node = tallies(trial.answers.labels[test], decision.labels)
-    sample = np.arange(0, len(test), max(-(-scores.size // most_kept), 1))
-    kept = Kept(test[sample], decision.scores[sample], decision.labels[sample])
-    unreached = 1 - decision.reached.mean()
-    parts = trial.measure_parts(decision) if trial.setup[FOLDS] == 1 else ()
-    return FoldResult(trial.split, trial.measure(decision), by_label, by_node, unreached, seconds, kept, parts)
+    decision, split = trial.decide(scores), trial.split
+    by_label, by_node = tallies(trial.answers.labels[split.test], decision.labels)
+    rows = np.arange(0, len(split.test), max(-(-scores.size // most_kept), 1))
+    is_twin = has_twin(trial.answers, split.test, split.train)
+    return FoldResult(
+        split,
+        trial.measure(decision),
+        by_label,
+        by_node,
+        1 - decision.reached.mean(),
+        seconds,
+        Sample(split.test[rows], decision.scores[rows], decision.labels[rows]),
+        int(is_twin.sum()),
+        _without_twins(trial, decision, is_twin) if is_twin.any() else None,
+        trial.measure_parts(decision) if is_given else (),
+    )
+
+
+def _without_twins(trial: Trial, decision: Decision, is_twin: Bools) -> dict[str, float] | None:
+    """The metrics of the other test nodes. Where those are the minority, of all, with their twins hidden too."""
+    data, split = trial.answers, trial.split
+    train = split.train & ~has_twin(data, np.arange(data.n_nodes), split.test)
+    if is_twin.mean() > 0.5 and train.sum() > split.train.sum() / 5 and not isinstance(trial.method, GivenScores):
+        apart = trial.on(Split(train, split.test))
+        return apart.measure(apart.decide(apart.scores()))
+    rest = replace(trial, split=Split(split.train, split.test[~is_twin]))
+    return None if is_twin.all() else rest.measure(decision[np.flatnonzero(~is_twin)])
 
 
 def run_folds(
@@ -195,7 +243,7 @@ def run_folds(
     split: Split | None = None,
     cluster: Cluster | None = None,
 ) -> Iterator[Result]:
-    """Take all methods through each fold in turn, or through `split`, and yield a method's result so far after each.
+    """Take all methods through each fold, or through `split`, and yield a method's result so far after each.
 
     Given the results of an `earlier`, unfinished call, this goes on from there.
     """
@@ -205,7 +253,9 @@ def run_folds(
     finished = {result.method.name: result.folds for result in earlier}
     runs = list(product(range(len(splits)), methods))
     left = [done for done, (fold, method) in enumerate(runs) if fold >= len(finished.get(method.name, ()))]
-    tasks = [(method, splits[fold], settings, len(splits)) for fold, method in map(runs.__getitem__, left)]
+    tasks = [
+        (method, splits[fold], settings, 0 if split else len(splits)) for fold, method in map(runs.__getitem__, left)
+    ]
     remote = dict(cluster.run(_run_task, tasks, methods)) if cluster else {}
     for place, done in enumerate(left):
         fold, method = runs[done]
@@ -217,8 +267,9 @@ def run_folds(
 
 
 def _run_task(data: Dataset, task: tuple[Method, Split, Settings, int]) -> FoldResult:
+    """`n_folds` is 0 for a given split."""
     method, split, settings, n_folds = task
-    return run_fold(Trial.of(data, method, split, settings), MOST_KEPT_SCORES // n_folds)
+    return run_fold(Trial.of(data, method, split, settings), MOST_KEPT_SCORES // max(n_folds, 1), is_given=not n_folds)
 
 
 def latest(results: Iterable[Result]) -> list[Result]:
@@ -235,6 +286,12 @@ def caveats(data: Dataset, methods: Sequence[Method], settings: Settings, split:
             "trained on. For a fair comparison, give their split too."
         )
     return list(filter(None, found))
+
+
+def twin_caveat(results: Sequence[Result]) -> str | None:
+    """The note of the method that twins flatter most, if they flatter any."""
+    gains = np.nan_to_num([each.mean("micro_f1") - each.mean_without_twins("micro_f1") for each in results], nan=1)
+    return results[int(gains.argmax())].twin_note if gains.max() > NOTABLE_GAIN else None
 
 
 def evaluate(
@@ -283,7 +340,10 @@ def evaluate(
     for note in notes:
         warnings.warn(note, Notice, stacklevel=2)
     with connected(scheduler, data) if scheduler else nullcontext() as cluster:
-        return Results(latest(run_folds(data, chosen, given, split=own_split, cluster=cluster)))
+        results = Results(latest(run_folds(data, chosen, given, split=own_split, cluster=cluster)))
+    if twins := twin_caveat(results):
+        warnings.warn(twins, Notice, stacklevel=2)
+    return results
 
 
 def cross_validate(data: Dataset, method: Method, settings: Settings, cluster: Cluster | None = None) -> Result:

@@ -24,6 +24,8 @@ def paired_p_value(differences: Floats) -> float:
     n_folds = len(differences)
     if n_folds < 2:
         return 1.0
+    if differences[0] and np.allclose(differences, differences[0]):
+        return 2 * 0.5**n_folds  # the sign test, since a few small folds can agree exactly by chance
     variance = differences.var(ddof=1) * (1 / n_folds + 1 / (n_folds - 1))
     return _p_value(differences.mean(), variance, n_folds - 1)
 

@@ -30,6 +30,8 @@ def results_table(results: Iterable[Result]) -> pd.DataFrame:
             **{f"{name}_std": result.std(name) for name in METRICS},
             "unreached": result.unreached,
             "seconds": result.seconds,
+            "twins": result.twins,
+            "micro_f1_without_twins": result.mean_without_twins("micro_f1"),
         }
         for result in results
     )
@@ -37,6 +39,8 @@ def results_table(results: Iterable[Result]) -> pd.DataFrame:
 
 def readable_table(results: Iterable[Result]) -> pd.DataFrame:
     """One row per result, with each metric as "mean ± deviation"."""
+    results = list(results)
+    has_twins = any(result.twins for result in results)
     return pd.DataFrame(
         {
             "Method": result.method.title,
@@ -44,11 +48,17 @@ def readable_table(results: Iterable[Result]) -> pd.DataFrame:
             "Decision": result.rule,
             **{metric.heading: _result_text(result, metric) for metric in METRICS.values()},
             "Unreached": f"{result.unreached:.1%}",
+            **(_twin_cells(result) if has_twins else {}),
             "Folds": str(len(result.folds)),
             "Seconds per fold": f"{result.seconds:.3f}",
         }
         for result in results
     )
+
+
+def _twin_cells(result: Result) -> dict[str, str]:
+    figure = result.mean_without_twins("micro_f1")
+    return {"Twins": f"{result.twins:,}", "Micro-F1 without twins": "–" if pd.isna(figure) else f"{figure:.3f}"}
 
 
 def _result_text(result: Result, metric: Metric) -> str:

@@ -1,7 +1,7 @@
 """The two ways to use a sweep: see the whole grid, or let it choose."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -9,14 +9,17 @@ from typing import Any
 import pandas as pd
 
 from mlviz.core import progress
+from mlviz.core.arrays import Floats
 from mlviz.core.dataset import Dataset
 from mlviz.core.errors import DataError
 from mlviz.core.parameters import Setup, Value
-from mlviz.evaluation.comparison import leads
+from mlviz.core.wording import counted
+from mlviz.evaluation.comparison import redrawn, trial_of
 from mlviz.evaluation.decisions import DECISION
 from mlviz.evaluation.experiments import Result, cross_validate
 from mlviz.evaluation.method_choice import as_method
 from mlviz.evaluation.metrics import Metric, find_metric
+from mlviz.evaluation.noise import SIGNIFICANCE, paired_p_value
 from mlviz.evaluation.settings import Settings, as_settings, find_parameter
 from mlviz.evaluation.splits import SPLIT_PARAMETERS, make_splits
 from mlviz.methods.base import Method
@@ -81,6 +84,8 @@ class Tuned:
     """The choice on the held-out nodes, which played no part in making it."""
     default: Result
     """The settings as they were given, on the same nodes."""
+    gains: Floats = field(compare=False, repr=False)
+    """The choice's gain under other draws of known nodes, each tested on a part of the held-out ones."""
 
     @property
     def gain(self) -> float:
@@ -88,18 +93,19 @@ class Tuned:
 
     @property
     def is_real(self) -> bool:
-        """Whether the gain, or the loss, is more than the noise of these held-out nodes."""
-        return leads([self.chosen, self.default], self.metric)[0].is_real
+        """Whether other draws of known nodes show the gain, or the loss, too."""
+        return bool(self.gain * self.gains.mean() > 0 and paired_p_value(self.gains) < SIGNIFICANCE)
 
     @property
     def verdict(self) -> str:
-        margin = self.metric.text(abs(self.gain))
+        margin, draws = self.metric.text(abs(self.gain)), f"{counted(len(self.gains), 'other draw')} of known nodes"
         if not float(margin):
-            return "The choice scores the same as what you had."
+            return "The choice scores the same as what you had, on this split."
         side = "better" if self.gain > 0 else "worse"
         if self.is_real:
-            return f"The choice is {side} than what you had, by {margin} on one split."
-        return f"The choice and what you had are within noise of each other: it scores {margin} {side} on one split."
+            again = self.metric.text(abs(self.gains.mean()))
+            return f"The choice is {side} than what you had: by {margin} on this split, and by {again} over {draws}."
+        return f"The choice scores {margin} {side} on this split, but over {draws} that is within noise."
 
 
 def tune(
@@ -150,7 +156,8 @@ def tune_with(data: Dataset, method: Method, axes: Axes, settings: Settings, goa
     best = min(tied, key=partial(_steps_from, given.setup(data, method), plan))
     choice = plan.values_at(best)
     chosen, had = cross_validate(data, plan.method, plan.settings_at(best)), cross_validate(data, method, given)
-    return Tuned(choice, settings.updated(plan.changes_for(choice)), goal, chosen, had)
+    after, before = (redrawn(trial_of(each), hidden_only=True)[goal.name].map(goal.merit) for each in (chosen, had))
+    return Tuned(choice, settings.updated(plan.changes_for(choice)), goal, chosen, had, (after - before).to_numpy())
 
 
 def _steps_from(had: Setup, plan: Sweep, point: Point) -> int:
