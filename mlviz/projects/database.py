@@ -1,12 +1,16 @@
 """The SQLite file under a project: named parts, and a log that only grows. docs/projects.md describes the format."""
 
+import errno
 import json
+import os
+import secrets
 import sqlite3
 import zlib
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
-from pathlib import Path
+from contextlib import closing, contextmanager, suppress
+from pathlib import Path, PurePath
 from typing import Any
+from urllib.parse import quote
 
 from mlviz.core.errors import DataError
 
@@ -20,6 +24,7 @@ TABLES = (
 PAGE_BYTES = 4096
 PIECE_BYTES = 2**26  # SQLite holds at most 1 GB in a cell
 WAIT_SECONDS = 30  # for another writer
+DRAFT = ".mlviz-draft"
 
 
 class Damaged(ValueError):
@@ -82,9 +87,15 @@ class Database:
             yield number, json.loads(_verified(content, checksum))
 
     def add_step(self, step: Any) -> int:
+        if self.number("user_version") < VERSION:  # all of version 1 is valid in version 2
+            self.connection.execute(f"PRAGMA user_version = {VERSION}")
         content = _encoded(step)
         added = self.connection.execute("INSERT INTO steps VALUES (NULL, ?, ?)", [content, zlib.crc32(content)])
         return added.lastrowid or 0
+
+    def copy_to(self, path: Path) -> None:
+        with closing(sqlite3.connect(path)) as copy:
+            self.connection.backup(copy)
 
     def check_pages(self) -> None:
         if self.connection.execute("PRAGMA integrity_check(1)").fetchone()[0] != "ok":
@@ -109,11 +120,12 @@ def transaction(
 
     Each transaction has its own connection, so any thread may start one.
     """
-    address = f"{path.as_uri()}?mode={'rwc' if creating else 'rw'}"
+    address = f"{file_uri(path)}?mode={'rwc' if creating else 'rw'}"
     try:
         with closing(sqlite3.connect(address, timeout=WAIT_SECONDS, isolation_level=None, uri=True)) as connection:
             database = Database(connection)
-            connection.executescript("PRAGMA trusted_schema = OFF; PRAGMA synchronous = EXTRA")
+            # Without fullfsync, macOS returns while a change is still in the drive's cache.
+            connection.executescript("PRAGMA trusted_schema = OFF; PRAGMA synchronous = EXTRA; PRAGMA fullfsync = ON")
             if creating:
                 connection.executescript(f"PRAGMA page_size = {PAGE_BYTES}; PRAGMA auto_vacuum = FULL")
             connection.execute("BEGIN IMMEDIATE" if writing or creating else "BEGIN")
@@ -125,14 +137,54 @@ def transaction(
             _check_format(database, name)
             if room is not None:
                 _limit_growth(database, room, creating)
-            if writing and database.number("user_version") < VERSION:  # all of version 1 is valid in version 2
-                connection.execute(f"PRAGMA user_version = {VERSION}")
             yield database
             connection.execute("COMMIT")
     except sqlite3.Error as error:
-        raise _refusal(error, path, name) from error
+        raise _refusal(error, path, name, writing or creating) from error
     except UnicodeDecodeError as error:  # SQLite's own message quotes the damaged schema
         raise damaged(name, "its tables cannot be read") from error
+
+
+def file_uri(path: PurePath) -> str:
+    r"""SQLite refuses a host's name after `file://`, so a network path keeps its own two slashes after those.
+
+    >>> from pathlib import PureWindowsPath
+    >>> file_uri(PureWindowsPath(r"\\server\share\my work.mlviz")), file_uri(PureWindowsPath(r"C:\#1.mlviz"))
+    ('file:////server/share/my%20work.mlviz', 'file:///C:/%231.mlviz')
+    """
+    text = quote(os.fsencode(path.as_posix()), safe="/:")
+    return f"file://{text}" if text.startswith("/") else f"file:///{text}"
+
+
+@contextmanager
+def draft_in(folder: Path, name: str) -> Iterator[Path]:
+    """A hidden file that becomes the project `name`, or is removed. Those of killed processes are removed first."""
+    for left in folder.glob(f".*{DRAFT}"):
+        with suppress(sqlite3.Error, OSError), _locked(Path(f"{left}-lock")):
+            pass
+    draft = folder / f".{secrets.token_hex(8)}{DRAFT}"
+    try:
+        (lock := Path(f"{draft}-lock")).touch()
+    except OSError as error:
+        is_read_only = error.errno in (errno.EACCES, errno.EPERM, errno.EROFS)
+        cause = "its folder is read-only" if is_read_only else error.strerror
+        raise DataError(f"Cannot write {name}: {cause}.") from error
+    with _locked(lock):
+        yield draft
+
+
+@contextmanager
+def _locked(lock: Path) -> Iterator[None]:
+    """Hold a draft's lock, which the system releases if the process dies. Afterward, remove the draft's files."""
+    with closing(sqlite3.connect(lock, timeout=0, isolation_level=None)) as connection:
+        connection.executescript("PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE")
+        try:
+            yield
+        finally:
+            connection.close()
+            for ending in ("", "-journal", "-lock"):
+                with suppress(OSError):
+                    lock.with_suffix(DRAFT + ending).unlink()
 
 
 def _limit_growth(database: Database, room: int, creating: bool) -> None:
@@ -169,18 +221,28 @@ def damaged(name: str, cause: str) -> DataError:
     return DataError(f"{name} is damaged: {cause}. It was left as it is; open an earlier copy.")
 
 
-def _refusal(error: sqlite3.Error, path: Path, name: str) -> DataError:
-    match getattr(error, "sqlite_errorcode", 0) & 0xFF:
+def _refusal(error: sqlite3.Error, path: Path, name: str, writing: bool) -> DataError:
+    match getattr(error, "sqlite_errorcode", sqlite3.SQLITE_ERROR) & 0xFF:
         case sqlite3.SQLITE_NOTADB:
             return DataError(f"{name} is not an mlviz project.")
+        case sqlite3.SQLITE_CORRUPT | sqlite3.SQLITE_ERROR:
+            return damaged(name, str(error))
         case sqlite3.SQLITE_FULL:
             return NoRoom(f"The disk is full, so nothing was saved to {name}. Free some space and try again.")
-        case sqlite3.SQLITE_IOERR:
+        case sqlite3.SQLITE_IOERR if writing:
             return DataError(f"The disk failed or is full, so {name} is as it was. Free some space and try again.")
         case sqlite3.SQLITE_BUSY:
             return DataError(f"Another program has kept {name} locked for {WAIT_SECONDS} seconds. Try again.")
         case sqlite3.SQLITE_READONLY:
             return DataError(f"{name} or its folder is read-only, so nothing was saved.")
         case sqlite3.SQLITE_CANTOPEN:
-            return DataError(f"Cannot open {name}: {'permission denied' if path.is_file() else 'no such file'}.")
-    return damaged(name, str(error))
+            return DataError(f"Cannot open {name}: {_why_unopened(path)}.")
+    return DataError(f"Cannot use {name} now: {error}. It was left as it is.")
+
+
+def _why_unopened(path: Path) -> str:
+    try:
+        path.stat()
+    except OSError as error:
+        return "no such file" if isinstance(error, FileNotFoundError) else str(error.strerror).lower()
+    return "it is a folder" if path.is_dir() else "permission denied, or its folder is read-only"

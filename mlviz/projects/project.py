@@ -2,10 +2,10 @@
 
 import os
 import re
-import secrets
+import tempfile
 import threading
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
@@ -19,7 +19,7 @@ from mlviz.core.dataset import Dataset, require_dataset
 from mlviz.core.errors import DataError
 from mlviz.core.parameters import Value
 from mlviz.projects.changes import Changes, changes
-from mlviz.projects.database import Database, NoRoom, decoding, transaction
+from mlviz.projects.database import Database, NoRoom, decoding, draft_in, transaction
 from mlviz.projects.history import ANSWER, LABEL, MARK, UNDO, UPDATE, History, HistoryStep, Verdict, in_force
 from mlviz.projects.stored_data import read_data, with_tuples, write_data
 
@@ -113,12 +113,11 @@ class Project:
     ) -> None:
         """Write the file for the first time. It appears whole or not at all."""
         require_dataset(data)
-        if self.path.exists():
+        if os.path.exists(self.path):
             raise DataError(f"{self._called} exists already. Open it with Project.open, or choose another name.")
-        if not self.path.parent.is_dir():
+        if not os.path.isdir(self.path.parent):
             raise DataError(f"Cannot write {self._called}: there is no folder {self.path.parent}.")
-        draft = self.path.with_name(f".{secrets.token_hex(8)}.tmp")
-        try:
+        with draft_in(self.path.parent, self._called) as draft:
             with self._transaction(draft, creating=True) as database:
                 write_data(database, data)
                 database.write_json("name", data.name)
@@ -133,9 +132,6 @@ class Project:
                 raise DataError(f"{self._called} exists already.") from None
             except OSError:  # a file system without links
                 draft.rename(self.path)
-        finally:
-            with suppress(OSError):
-                draft.unlink()
         self._history, self._revision = History.of(data), revision
 
     def checked(self) -> "Project":
@@ -324,8 +320,10 @@ class Project:
 
     def to_bytes(self) -> bytes:
         """A copy of the file, whole even while others write to it."""
-        with self._transaction(self.path) as database:
-            return database.connection.serialize()
+        with tempfile.TemporaryDirectory() as folder:  # SQLite cannot copy over 2 GB into memory
+            with self._transaction(self.path) as database:
+                database.copy_to(Path(folder, "copy"))
+            return Path(folder, "copy").read_bytes()
 
     def _caught_up(self, database: Database) -> History:
         with self._lock:

@@ -17,7 +17,7 @@ from mlviz.core.dataset import Dataset
 from mlviz.core.errors import DataError
 from mlviz.core.parameters import Value
 from mlviz.io import write_whole
-from mlviz.projects.database import NoRoom
+from mlviz.projects.database import NoRoom, draft_in
 from mlviz.projects.project import FULL, SUFFIX, Project
 
 DEFAULT_MEGABYTES = 5000
@@ -60,16 +60,13 @@ class Shelf:
         key = self._new_key()
         if len(content) > self._room_for_new():
             raise NoRoom(FULL)
-        draft = self.folder / f".{key}.tmp"
-        try:
+        with draft_in(self.folder, "the project") as draft:
             with _disk_errors(), draft.open("wb") as file:
                 file.write(content)
                 file.flush()
                 os.fsync(file.fileno())
             Project(draft, file_name).checked()
             draft.rename(self._file(key))
-        finally:
-            draft.unlink(missing_ok=True)
         return key
 
     def link(self, path: Path) -> str:
@@ -144,7 +141,7 @@ class Shelf:
     @property
     def used(self) -> int:
         sizes = 0
-        for path in self.folder.glob("*.*"):
+        for path in self.folder.glob("[!.]*.*"):  # a hidden file is a draft
             with suppress(FileNotFoundError):  # a journal lasts for a moment
                 sizes += path.stat().st_size
         return sizes

@@ -99,8 +99,10 @@ def test_text_stays_text_in_every_cell_and_heading_of_a_workbook():
     assert [cell.value for cell in heading] == [*texts, "size", "node"]
     assert [cell.value for cell in row] == [*texts, -12.5, "12"]
     assert {cell.data_type for cell in (*heading, *row[:-2])} == {"s"}
-    with pytest.raises(mlviz.DataError, match="Write it as CSV"):
-        table_xlsx(pd.DataFrame({"text": ["a" * 40_000]}))
+    assert table_xlsx(pd.DataFrame({"text": ["😀" * 16_383 + "é"]}))
+    for too_long in ("a" * 40_000, "😀" * 16_384):
+        with pytest.raises(mlviz.DataError, match="Write it as CSV"):
+            table_xlsx(pd.DataFrame({"text": [too_long]}))
 
 
 def test_order_and_place_survive_an_edit_and_its_undoing(start, partly_known):

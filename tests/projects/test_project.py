@@ -186,6 +186,26 @@ project.replace_data(data)"""
     assert Project.open(project.path).data.n_nodes == 4 and project.path.read_bytes() == before
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="needs a user that may not write")
+def test_a_read_only_folder_is_named_as_the_cause():
+    program = """import mlviz, os, tempfile
+os.chdir(folder := tempfile.mkdtemp())
+project = mlviz.Project.create("work.mlviz", data := mlviz.load("karate"))
+os.chmod(".", 0o555), os.chmod("work.mlviz", 0o666), os.seteuid(os.getuid() or 65534)
+for slip in (lambda: project.label("1", "x"), lambda: mlviz.Project.create("other.mlviz", data)):
+    try: slip()
+    except mlviz.DataError as error: print(error)
+print(mlviz.load("work.mlviz"))
+os.seteuid(os.getuid()), os.chmod(".", 0o700), os.remove("work.mlviz"), os.rmdir(folder)"""
+    said = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True).stdout
+    assert said.count("read-only") == 2 and "34 nodes" in said, said
+
+
+def test_a_path_that_starts_like_a_network_path_opens(project):
+    with database.transaction(Path(f"/{project.path}") if project.path.root == "/" else project.path, "") as stored:
+        assert stored.read_json("name") == "table" and stored.number("fullfsync") == 1
+
+
 def test_a_file_of_version_1_opens_whole_and_takes_edits(tmp_path):
     project = Project.open(shutil.copy(SAMPLE, tmp_path))
     data = project.data

@@ -1,7 +1,11 @@
+import subprocess
+import sys
+
 import pytest
 
 import mlviz
 from mlviz import DataError, Project
+from mlviz.projects.database import draft_in
 from mlviz.projects.shelf import Shelf
 
 TOY = mlviz.load("toy")
@@ -55,6 +59,20 @@ def test_a_full_shelf_refuses_new_projects_first_and_loses_nothing(shelf):
             too_much()
     assert project.path.read_bytes() == before and shelf.used <= shelf.capacity
     assert "still fits" in project.data.label_names
+
+
+def test_a_killed_create_takes_no_space_and_a_running_one_is_left_alone(shelf):
+    shelf.folder.mkdir()
+    program = f"""import mlviz, os, pathlib
+mlviz.projects.project.write_data = lambda database, _: (database.write("data", bytes(10**7)), os._exit(1))
+mlviz.Project.create({str(shelf.folder / "killed.mlviz")!r}, mlviz.load("toy"))"""
+    with draft_in(shelf.folder, "") as running:
+        running.touch()
+        subprocess.run([sys.executable, "-c", "import mlviz.projects.project\n" + program])
+        assert sum(path.stat().st_size for path in shelf.folder.iterdir()) > shelf.capacity
+        key = shelf.add(TOY)
+        assert running.exists()
+    assert list(shelf.folder.iterdir()) == [shelf.path(key)]
 
 
 def test_a_served_file_is_edited_in_place_and_keeps_its_address(shelf, tmp_path):

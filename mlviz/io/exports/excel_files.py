@@ -5,6 +5,7 @@ import io
 import pandas as pd
 
 from mlviz.core.errors import DataError
+from mlviz.io.tables.cells import TEXT
 
 MOST_ROWS, MOST_COLUMNS, MOST_CHARACTERS = 1_048_575, 16_384, 32_767
 # Numbers that Excel gives back digit for digit, unlike 007, 1.50 or a long id.
@@ -13,11 +14,16 @@ _EXACT = r"(?:0|-?[1-9][0-9]{0,7}|-?(?:0|[1-9][0-9]{0,7})\.[0-9]{0,5}[1-9])?"
 
 def check_fits_excel(frame: pd.DataFrame) -> None:
     texts = [pd.Series(frame.columns), *(cells for _, cells in frame.items() if cells.dtype.kind not in "biuf")]
-    longest = max(cells.astype(str).str.len().max() for cells in texts if len(cells))
+    longest = max(_excel_lengths(cells.astype(TEXT)).max() for cells in texts if len(cells))
     sizes = (len(frame), MOST_ROWS, "rows"), (frame.shape[1], MOST_COLUMNS, "columns")
-    for size, most, what in (*sizes, (longest, MOST_CHARACTERS, "characters in a cell")):
+    for size, most, what in (*sizes, (longest, MOST_CHARACTERS, "characters in a cell, an emoji counting as two")):
         if size > most:
             raise DataError(f"Excel holds {most:,} {what}, and this table has {int(size):,}. Write it as CSV.")
+
+
+def _excel_lengths(texts: pd.Series) -> pd.Series:
+    """Excel counts UTF-16 units, of which an emoji takes two."""
+    return (texts.str.len() + texts.str.count("[\U00010000-\U0010ffff]")).fillna(0)
 
 
 def table_xlsx(frame: pd.DataFrame, text_columns: tuple[str, ...] = ("node", "name", "labels")) -> bytes:
