@@ -166,9 +166,9 @@ def draft_in(folder: Path, name: str) -> Iterator[Path]:
     try:
         (lock := Path(f"{draft}-lock")).touch()
     except OSError as error:
-        is_read_only = error.errno in (errno.EACCES, errno.EPERM, errno.EROFS)
-        cause = "its folder is read-only" if is_read_only else error.strerror
-        raise DataError(f"Cannot write {name}: {cause}.") from error
+        causes = dict.fromkeys((errno.EACCES, errno.EPERM, errno.EROFS), "its folder is read-only")
+        causes[errno.ENOENT] = f"there is no folder {folder}"
+        raise DataError(f"Cannot write {name}: {causes.get(error.errno or 0, error.strerror)}.") from error
     with _locked(lock):
         yield draft
 

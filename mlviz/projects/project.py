@@ -113,11 +113,9 @@ class Project:
     ) -> None:
         """Write the file for the first time. It appears whole or not at all."""
         require_dataset(data)
-        if os.path.exists(self.path):
-            raise DataError(f"{self._called} exists already. Open it with Project.open, or choose another name.")
-        if not os.path.isdir(self.path.parent):
-            raise DataError(f"Cannot write {self._called}: there is no folder {self.path.parent}.")
         with draft_in(self.path.parent, self._called) as draft:
+            if self.path.exists():
+                raise DataError(f"{self._called} exists already. Open it with Project.open, or choose another name.")
             with self._transaction(draft, creating=True) as database:
                 write_data(database, data)
                 database.write_json("name", data.name)
