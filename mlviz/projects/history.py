@@ -1,6 +1,7 @@
 """The data as it was given, the steps taken since, and what they come to."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from contextvars import ContextVar
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from functools import cached_property
@@ -20,6 +21,9 @@ ANSWER, MARK = "answer", "mark"  # these give or take one label: of one node tha
 UPDATE, WITHDRAW = "update", "withdraw"  # these drop their nodes' edits; version 1 logged an update only as the second
 UNDO = "undo"
 KINDS = LABEL, SPOT_CHECK, BULK, ANSWER, MARK, UPDATE, WITHDRAW, UNDO
+
+current_action: ContextVar[str] = ContextVar("action", default="")
+"""The id of the browser's action that is being done. Each step stores it, so that no action is done twice."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,6 +71,7 @@ class HistoryStep:
     report: str = ""
     """What an update changed."""
     undoes: int = 0
+    action: str = ""
 
     @classmethod
     def from_json(cls, number: int, stored: dict[str, Any]) -> "HistoryStep":
@@ -80,7 +85,7 @@ class HistoryStep:
             nodes=(*texts(stored.get("nodes", [])), *(each.node for each in verdicts)),
             has=bool(stored.get("has", True)),
             undoes=undoes,
-            **{name: str(stored.get(name, "")) for name in ("kind", "by", "label", "report")},
+            **{name: str(stored.get(name, "")) for name in ("kind", "by", "label", "report", "action")},
         )
 
 

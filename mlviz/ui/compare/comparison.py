@@ -59,15 +59,18 @@ def show() -> None:
 
     request = key_of((data, methods, runs, own.split))
     total = len(runs) * len(methods) * (1 if own.split else len(make_splits(setup)))
-    task = page_task("comparison", request, partial(_run, data, methods, runs, own.split))
+    planned = [] if own.split else [float(run.values["labeled"]) for run in runs]
+    # The paired test is first shown for the usual fraction, so that one is run first.
+    in_order = sorted(runs, key=lambda run: run.values.get("labeled") != setup[LABELED])
+    task = page_task("comparison", request, partial(_run, data, methods, in_order, own.split))
     task.show_count(total, "fold")
     if warning := next(filter(None, (cap_warning(run.setup(data)) for run in runs if not own.split)), None):
         st.info(f"{warning} More folds leave more.")
     for caveat in caveats(data, methods, current.settings, own.split):
         st.info(plain(caveat))
     with st.container():
-        if results := latest(task.results):
-            _show_results(data, results, is_settled=not task.is_running)
+        if results := sorted(latest(task.results), key=lambda result: result.settings["labeled"]):
+            _show_results(data, results, planned, is_settled=not task.is_running)
     show_recipe(evaluation_recipe(current.origin, names, runs, list(own.scores), own.split_name))
 
 
@@ -88,7 +91,8 @@ def _run(
         yield from run_folds(data, methods, settings, earlier, split)
 
 
-def _show_results(data: Dataset, results: list[Result], is_settled: bool) -> None:
+def _show_results(data: Dataset, results: list[Result], planned: list[float], is_settled: bool) -> None:
+    """The "At" menu has every planned fraction, so that it does not move by itself as results come in."""
     fractions = sorted({float(result.settings["labeled"]) for result in results})
     rule = f"Decision rule: **{' or '.join(dict.fromkeys(result.rule for result in results))}**."
     left, right = st.columns([3, 2], gap="medium")
@@ -96,9 +100,13 @@ def _show_results(data: Dataset, results: list[Result], is_settled: bool) -> Non
         with st.container(horizontal=True):
             metric = controls.choose_metric()
             help = "The labeled fraction that the test and the breakdowns are for."
-            fraction = controls.choose("At", "at", fractions, help, session().setup[LABELED], format_func=fraction_text)
+            usual = session().setup[LABELED]
+            fraction = controls.choose("At", "at", planned or fractions, help, usual, format_func=fraction_text)
         alike = [result for result in results if result.settings["labeled"] == fraction]
-        _show_leads(alike, metric)
+        if alike:
+            _show_leads(alike, metric)
+        else:
+            st.caption(f"No fold at {fraction_text(fraction)} labeled has been run yet.")
     with left:
         show_chart(
             charts.by_labeled_fraction(results, metric) if len(fractions) > 1 else charts.means(results, metric),
@@ -121,6 +129,8 @@ def _show_results(data: Dataset, results: list[Result], is_settled: bool) -> Non
             "The table above, for the booktabs package.",
         )
 
+    if not alike:
+        return
     st.header(f"Where they differ, at {fraction_text(fraction)} labeled", anchor=False)
     st.caption(rule)
     left, right = st.columns(2, gap="medium")

@@ -1,5 +1,6 @@
 """One uploaded file: its first rows with a role above each column, and the options that applied to it."""
 
+from collections.abc import Callable
 from typing import Any
 
 import streamlit as st
@@ -73,11 +74,22 @@ def _column(file: io.FilePreview, column: str) -> None:
         roles,
         roles.index(role),
         key=key,
-        on_change=lambda: current.choose(preview.assigning(file, column, st.session_state[key])),
+        on_change=_chooser(key, role, lambda chosen: preview.assigning(file, column, chosen)),
         help=f"What this column is: {'; '.join(ROLE_HELP[each] for each in roles)}.",
     )
     cells = (tag("div", cell[:200] or "\xa0", title=cell[:500]) for cell in file.rows[column].head(SHOWN_ROWS))
     st.html(tag("div", *cells, class_="mlviz-cells" + " ignored" * (role == "ignored")))
+
+
+def _chooser(key: str, drawn: Any, options_for: Callable[[Any], dict[str, Any]]) -> Callable[[], None]:
+    """A control's callback. Streamlit also calls it for a control that has just left the page, with its old value."""
+    current, files = draft(), draft().files
+
+    def choose() -> None:
+        if current.files is files and st.session_state[key] not in (drawn, drawn or ""):
+            current.choose(options_for(st.session_state[key]))
+
+    return choose
 
 
 def _is_set_by_roles(file: io.FilePreview, option: str) -> bool:
@@ -93,9 +105,10 @@ def _option_control(option: io.Option, setting: io.Setting) -> None:
     key = f"{option.name}_{current.revision}"
     label = option.name.removeprefix("attribute_").removeprefix("label_" * (option.name[6:] in io.OPTIONS))
     label = label.replace("_", " ").capitalize()
+    drawn = bool(value) if option.type is bool else list(value or ()) if option.type is tuple else value
     common: dict[str, Any] = {
         "key": key,
-        "on_change": lambda: current.choose({option.name: option.check(st.session_state[key])}),
+        "on_change": _chooser(key, drawn, lambda chosen: {option.name: option.check(chosen)}),
         "help": option.help,
         "width": 360 if option.type is tuple else 135,
     }

@@ -8,6 +8,8 @@ const CHECK_MILLISECONDS = 400;
 export class Outbox {
   /** @type {{number: number, value: unknown}[]} */
   actions = [];
+  /** With a number, it makes an action's id. */
+  sender = Math.random().toString(36).slice(2);
   newest = 0;
   timer = 0;
 
@@ -42,7 +44,8 @@ export class Outbox {
 
   transmit() {
     // Streamlit reports only a value that has changed, hence the time.
-    if (appState().isConnected) this.mount.setStateValue("actions", { list: this.actions, sentAt: performance.now() });
+    const message = { list: this.actions, sender: this.sender, sentAt: performance.now() };
+    if (appState().isConnected) this.mount.setStateValue("actions", message);
     clearInterval(this.timer);
     this.timer = setInterval(() => this.check(), CHECK_MILLISECONDS);
   }

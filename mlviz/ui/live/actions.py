@@ -1,16 +1,20 @@
 """What a visitor does in our own components is done once, in order, whatever happens to the connection.
 
 The browser numbers each action, and sends it until a finished run acknowledges its number (actions.js). A restarted
-server knows no numbers, and may get an action that its predecessor did. So an action names its result, such as "undo
-step 4", and doing it again changes nothing.
+server knows no numbers, and may get an action that its predecessor did. So an action gives the whole new value, which
+can be set twice, and one that writes to a project leaves its id there.
 """
 
 import threading
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
 import streamlit as st
+
+from mlviz.projects.history import current_action
+from mlviz.ui.shared.state import session
 
 
 @dataclass
@@ -33,10 +37,19 @@ def receiver(key: str, on_action: Callable[[Any], None]) -> Callable[[], None]:
         with log.lock:
             for action in sent["list"] if sent else ():
                 if action["number"] > log.done.get(key, 0):
-                    on_action(action["value"])
+                    _do(f"{sent['sender']}-{action['number']}", partial(on_action, action["value"]))
                     log.done[key] = action["number"]
 
     return receive
+
+
+def _do(action: str, handle: Callable[[], None]) -> None:
+    token = current_action.set(action)
+    try:
+        if not session().has_stored(action):
+            handle()
+    finally:
+        current_action.reset(token)
 
 
 def acknowledgment(key: str) -> dict[str, Any]:

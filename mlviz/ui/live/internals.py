@@ -1,9 +1,12 @@
 """Every use of what Streamlit does not promise to keep. Run its tests before raising the version's bound."""
 
+import time
 from collections.abc import Callable, Sequence
 
 from streamlit import net_util, runtime
 from streamlit.runtime.scriptrunner import get_script_run_ctx
+
+DOWNLOAD_SECONDS = 15
 
 
 def is_history_navigation() -> bool:
@@ -24,6 +27,24 @@ def connection_check() -> Callable[[], bool]:
         return lambda: True
     server, tab = runtime.get_instance(), context.session_id
     return lambda: server.is_active_session(tab)
+
+
+def keep_downloads() -> None:
+    """Let a download's file outlive its button by a while.
+
+    Streamlit drops replaced files whenever anyone's run ends. On a page that reruns by itself, the button on screen
+    would often lead to a 404.
+    """
+    files, dropped_at = runtime.get_instance().media_file_mgr, time.monotonic()
+    drop = files.remove_orphaned_files
+
+    def drop_seldom() -> None:
+        nonlocal dropped_at
+        if time.monotonic() > dropped_at + DOWNLOAD_SECONDS:
+            dropped_at = time.monotonic()
+            drop()
+
+    files.remove_orphaned_files = drop_seldom  # type: ignore[method-assign]
 
 
 def stay_offline() -> None:

@@ -1,5 +1,6 @@
 // The review desk. It shows the next node only once the server has written the last edit.
 
+import { Outbox } from "../live/actions.js";
 import { chip, element, neighborhood } from "./neighbors.js";
 import { Ticks } from "./ticks.js";
 
@@ -10,7 +11,7 @@ import { Ticks } from "./ticks.js";
  *   remark: string, row: string, neighborhood: {summary: string, nodes: import("./neighbors.js").Neighbor[]},
  * }} Card
  * @typedef {{
- *   turn: string, card: Card | null, quality: string, queue: string, whyEmpty: string, isBlind: boolean,
+ *   data: string, card: Card | null, quality: string, queue: string, whyEmpty: string, isBlind: boolean,
  *   names: string[], takesOne: boolean, said: string, hasFailed: boolean, canUndo: boolean, canRetrain: boolean,
  *   retrain: string, report: string,
  * }} State
@@ -31,7 +32,7 @@ class Desk {
     this.ticks = new Ticks([], null, false);
     this.subject = "";
     this.evidence = "";
-    /** @type {(action: Action & {turn: string}) => void} */
+    /** @type {(action: Action & {data: string, shown: number | null}) => void} */
     this.send = () => {};
     /** The first has been sent, and the rest wait for its answer. @type {Action[]} */
     this.pending = [];
@@ -136,7 +137,7 @@ class Desk {
     else this.say("Tick or type a label first, or choose No label.", true);
   }
 
-  /** A save never waits its turn, since by then another node is on the desk. @param {string[] | null} labels */
+  /** A save is never queued, since by then another node is on the desk. @param {string[] | null} labels */
   saveAs(labels) {
     if (this.state.card && !this.pending.length) this.ask({ kind: "save", node: this.state.card.node, labels });
   }
@@ -147,7 +148,7 @@ class Desk {
   }
 
   sendFirst() {
-    this.send({ ...this.pending[0], turn: this.state.turn });
+    this.send({ ...this.pending[0], data: this.state.data, shown: this.state.card?.node ?? null });
     this.timer = setTimeout(() => this.say("Waiting for the server. This is not saved yet.", true), PATIENCE_MS);
   }
 
@@ -157,9 +158,10 @@ class Desk {
     this.part("said").classList.toggle("desk-fault", isFault);
   }
 
-  /** @param {State} state */
-  show(state) {
-    const isAnswer = state.turn !== this.state.turn;
+  /** @param {State} state @param {boolean} isWaiting Whether the state is from before the last action. */
+  show(state, isWaiting) {
+    if (isWaiting && this.pending.length) return;
+    const isAnswer = this.pending.length > 0;
     const { card } = state;
     this.state = state;
     this.part("quality").innerHTML = state.quality;
@@ -278,10 +280,12 @@ class Desk {
 const desks = new WeakMap();
 
 /** @param {Mount<State>} mount */
-export default function ({ parentElement, data, setStateValue }) {
+export default function (mount) {
+  const { parentElement, data } = mount;
   const root = /** @type {HTMLElement} */ (parentElement.querySelector(".desk"));
   const desk = desks.get(root) ?? new Desk(root, data);
   desks.set(root, desk);
-  desk.send = (action) => setStateValue("action", action);
-  desk.show(data);
+  const outbox = Outbox.of(mount);
+  desk.send = (action) => outbox.send(action);
+  desk.show(data, outbox.isWaiting);
 }

@@ -1,6 +1,5 @@
 """The review desk's state, and what each key does to it."""
 
-import secrets
 from collections.abc import Sequence
 from typing import Any
 
@@ -21,8 +20,8 @@ class Desk:
     def __init__(self, trainer: Trainer, earlier: "Desk | None" = None) -> None:
         self.trainer = trainer
         self.choice, self.queue = QueueChoice(""), Queue(np.zeros(0, int), 0)
-        # An action counts only if it names the turn, so that one which arrives twice is done once.
-        self.turn = secrets.token_hex(8)
+        self.changed_page = False
+        """Whether an action has changed more than the desk shows."""
         self.said, self.has_failed = "", False
         self._made_from: object = None
         self._places: dict[QueueChoice, int] = {}
@@ -56,23 +55,25 @@ class Desk:
         self._shown = node
         return node
 
-    def act(self, action: dict[str, Any] | None) -> str | None:
-        """Do what the browser asks, and return its kind. desk.js has the type."""
-        if not action or action["turn"] != self.turn:
-            return None
-        self.turn, self.said, self.has_failed = secrets.token_hex(8), "", False
+    def act(self, action: dict[str, Any]) -> None:
+        """Do what the browser asks. desk.js has the type."""
+        current, choice = session(), session().choice
+        self.said, self.has_failed = "", False
+        if action["data"] != current.history.given.digest:
+            self.said, self.has_failed = "Not done, since the data had changed. Look at the node again.", True
+            return
         match action:
             case {"kind": "save", "node": int(node), "labels": labels}:
                 self._save(node, None if labels is None else tuple(labels))
             case {"kind": "skip" | "back" as kind}:
-                self._move_on(self._shown, backward=kind == "back")
+                self._move_on(action["shown"], backward=kind == "back")
             case {"kind": "go", "node": int(node)}:
                 remember("predict_node", node)
             case {"kind": "undo"}:
                 self._undo()
             case {"kind": "retrain"}:
                 self.trainer.retrain()
-        return action["kind"]
+        self.changed_page |= action["kind"] == "retrain" or current.choice != choice
 
     def record(self, kind: str, verdicts: Sequence[Verdict], message: str) -> bool:
         """Write one step, and return whether it is on disk."""

@@ -12,6 +12,7 @@ from mlviz.core.wording import counted
 from mlviz.figures.palette import Palette
 from mlviz.prediction.cross_check import FEW_KNOWN
 from mlviz.prediction.review import Review
+from mlviz.ui.live import internals
 from mlviz.ui.live.task import Task, once
 from mlviz.ui.predict import why
 from mlviz.ui.predict.card import Card
@@ -30,10 +31,9 @@ DRAWING_SECONDS = 0.06
 
 @st.fragment
 def show_desk(desk: Desk, palette: Palette) -> None:
-    current, trainer = session(), desk.trainer
-    choice = current.choice
-    done = desk.act(st.session_state.get("desk", {}).get("action"))
-    if done == "retrain" or current.choice != choice or not trainer.is_for_this_data:
+    trainer, changed_page, desk.changed_page = desk.trainer, desk.changed_page, False
+    is_menu_open = st.session_state.get("hand_over") or st.session_state.get("bulk")
+    if internals.is_fragment_run() and (changed_page or is_menu_open or not trainer.is_for_this_data):
         st.rerun()
 
     review = trainer.review
@@ -47,7 +47,7 @@ def show_desk(desk: Desk, palette: Palette) -> None:
     card, ahead = None if node is None else card_of(node), desk.queue.ahead(waiting, node)
     with refusals():
         data = _state(desk, review, int(waiting.sum())) | {"card": card and card.as_json()}
-        mount(Path(__file__).with_name("desk.js"), False, key="desk", data=data, on_action_change=lambda: None)
+        mount(Path(__file__).with_name("desk.js"), False, key="desk", data=data, on_action=desk.act)
         if not desk.is_blind:
             _folds(card, review, desk.queue.nodes[waiting])
         address.update()
@@ -72,7 +72,7 @@ def _state(desk: Desk, review: Review, n_waiting: int) -> dict[str, object]:
     if held.before and held.prediction:
         report = f"Retraining changed {len(held.changed):,} of {counted(len(held.prediction.unknown), 'prediction')}."
     return {
-        "turn": desk.turn,
+        "data": given.digest,
         "quality": quality_html(trainer, review),
         "queue": f"{ABOUT[desk.choice.kind]} {n_waiting:,} of {len(desk.queue.nodes):,} left.",
         "whyEmpty": desk.choice.why_empty(trainer, was_full=len(desk.queue.nodes) > 0),

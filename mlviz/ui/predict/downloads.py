@@ -1,5 +1,6 @@
 """The hand-over file, and the other ways to take the work away."""
 
+from collections.abc import Callable
 from functools import partial
 
 import streamlit as st
@@ -9,7 +10,6 @@ from mlviz.core.errors import DataError
 from mlviz.core.wording import counted
 from mlviz.io.exports.excel_files import check_fits_excel, table_xlsx
 from mlviz.prediction.hand_over import hand_over_table, status_counts
-from mlviz.prediction.predict import Prediction
 from mlviz.prediction.prediction_file import prediction_file
 from mlviz.prediction.review import Review
 from mlviz.ui.predict.trainer import Trainer
@@ -27,34 +27,48 @@ def hand_over_menu(trainer: Trainer) -> None:
     if not (popover := popped("Hand over", "hand_over", icon=":material/download:", help=help)):
         return
     with popover, st.container(width=420), refusals():
-        history = session().history
-        review = Review(history, trainer.review.caught_up())
-        _hand_over_file(review)
+        history, project, held = session().history, session().project, trainer.training.prediction
+
+        def newest() -> Review:
+            """Files are made at the click, and so have the edits made since the menu was drawn, in any tab."""
+            now = project.history if project else history
+            now = now if now.given.digest == history.given.digest else history
+            return Review(now, Review(now, held).caught_up())
+
+        review = newest()
+        _hand_over_file(review, newest)
         if n_edits := trainer.training.n_edits_since(history):
             st.caption(f"The predictions have not learned from your last {counted(n_edits, 'edit')}; retrain for that.")
         st.markdown("**Other files**")
         with st.container(horizontal=True):
             if review.prediction:
-                _prediction_files(review.prediction)
+                _prediction_files(newest)
             help = "All known labels with your edits, as a label file that mlviz reads."
-            download("Edited labels", partial(io.labels_csv, history.data), "mlviz-labels.csv", help)
-            if project := session().project:
+            download("Edited labels", lambda: io.labels_csv(newest().history.data), "mlviz-labels.csv", help)
+            if project:
                 download_project(project, history.given.name)
 
 
-def _hand_over_file(review: Review) -> None:
+def _hand_over_file(review: Review, newest: Callable[[], Review]) -> None:
     table = hand_over_table(review)
     st.markdown(f"**Every node**, with its own columns, final labels, confidence and status: {status_counts(table)}.")
     with st.container(horizontal=True):
-        download("CSV", partial(io.table_csv, table), "mlviz-hand-over.csv", "The hand-over file, as UTF-8.")
+        help = "The hand-over file, as UTF-8."
+        download("CSV", lambda: io.table_csv(hand_over_table(newest())), "mlviz-hand-over.csv", help)
         try:
             check_fits_excel(table)
-            download("Excel", partial(table_xlsx, table), "mlviz-hand-over.xlsx", "The hand-over file, as a workbook.")
+            help = "The hand-over file, as a workbook."
+            download("Excel", lambda: table_xlsx(hand_over_table(newest())), "mlviz-hand-over.xlsx", help)
         except DataError as error:
             st.caption(plain(str(error)))
 
 
-def _prediction_files(prediction: Prediction) -> None:
+def _prediction_files(newest: Callable[[], Review]) -> None:
+    def content(suffix: str) -> bytes:
+        if not (prediction := newest().prediction):
+            raise DataError("No node has a label any more.")
+        return prediction_file(prediction, suffix)
+
     for title, help in FORMATS.items():
         suffix = title.split()[-1].lower()
-        download(title, partial(prediction_file, prediction, suffix), f"mlviz-predictions.{suffix}", help)
+        download(title, partial(content, suffix), f"mlviz-predictions.{suffix}", help)

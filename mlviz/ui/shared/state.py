@@ -138,6 +138,11 @@ class Session:
             project.pin(run)
         return project
 
+    def has_stored(self, action: str) -> bool:
+        """Whether the project has a step of this action, whose acknowledgment then never reached the browser."""
+        self.refresh()
+        return any(step.action == action for step in self.history.steps) if self.project else False
+
     def refresh(self) -> None:
         """Take in what has been written to the project since, by anyone."""
         try:
