@@ -13,7 +13,7 @@ from mlviz.ui.predict.bulk import accept_in_bulk
 from mlviz.ui.predict.desk import desk_for
 from mlviz.ui.predict.desk_view import show_desk
 from mlviz.ui.predict.downloads import hand_over_menu
-from mlviz.ui.predict.quality import show_reliability
+from mlviz.ui.predict.quality import label_shares, show_reliability
 from mlviz.ui.predict.queue_choice import choose_queue
 from mlviz.ui.predict.trainer import trainer_for
 from mlviz.ui.shared import controls
@@ -45,6 +45,7 @@ with top:
     if trained.known.all() or not trained.labels.any():
         task = "every node is known, so see which labels are doubted" if trained.labels.any() else "nothing learned yet"
     st.caption(f"**{plain(data.name)}**: {task}.")
+    label_shares(trainer)
     accept_in_bulk(trainer)
     hand_over_menu(trainer)
 

@@ -28,7 +28,7 @@ from mlviz.evaluation.tables import readable_table
 from mlviz.graph.profile import summary
 from mlviz.methods.registry import METHODS, find_method
 from mlviz.prediction import predict as prediction
-from mlviz.prediction.cross_check import cross_check
+from mlviz.prediction.cross_check import CrossCheck, cross_check, too_few_note
 from mlviz.prediction.prediction_file import check_format, prediction_file
 from mlviz.prediction.shift import shift_warning
 from mlviz.tuning import search
@@ -119,13 +119,15 @@ def predict(
         else:
             predicted = prediction.predict(data, method, settings)
             table = predicted.next_to_label(next_count) if next_count else predicted.table()
-        if doubts or (check and not is_list and data.known.sum() > 1):
-            checked = cross_check(data, find_method(method), settings)
-            table = checked.doubts(doubts) if doubts else table
-            quality = ", ".join(f"{title} {figure}" for title, figure in checked.quality.items())
-            say(f"Expect {quality} (cross-validated on the known nodes, {checked.rule} rule).{checked.caution}")
-            if warning := not doubts and shift_warning(data):
+        if doubts:
+            table = (checked := cross_check(data, find_method(method), settings)).doubts(doubts)
+            say(_expectation(checked))
+        elif check and not is_list:
+            say(too_few_note(data) or _expectation(cross_check(data, find_method(method), settings)))
+            if warning := shift_warning(data):
                 say(f"Warning: {warning} They may fare differently; a spot check on the Predict page measures them.")
+            if len(predicted.unknown):
+                say(f"{predicted.share_note(8)} To correct for the true shares, add --set shares=LABEL=5%.")
     if data.known.all() and not doubts:
         say("Every node is labeled already, so there is nothing to predict.")
     if out:
@@ -139,6 +141,12 @@ def predict(
 def print_csv(table: pd.DataFrame) -> None:
     # The mark that Excel needs in a file would only trip the next program in a pipe.
     sys.stdout.buffer.write(io.table_csv(table).removeprefix(codecs.BOM_UTF8))
+
+
+def _expectation(check: CrossCheck) -> str:
+    quality = ", ".join(f"{title} {figure}" for title, figure in check.quality.items())
+    how = f"cross-validated on the known nodes, {check.rule} rule"
+    return too_few_note(check.data) or f"Expect {quality} ({how}).{check.caution}"
 
 
 def sweep(

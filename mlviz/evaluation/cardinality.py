@@ -40,7 +40,7 @@ class CardinalityRule:
         least_top = 0.0
         if self.labeled_share < 1:
             tops = scores.max(axis=1)
-            least_top = min(_threshold_passing(tops[:n_counted], round(self.labeled_share * n_counted)), LIKELY)
+            least_top = min(threshold_passing(tops[:n_counted], round(self.labeled_share * n_counted)), LIKELY)
             scores = scores * (tops >= least_top)[:, None]
         # A sample tells roughly where the threshold lies, so that most scores need not be ranked.
         sample = np.ascontiguousarray(scores[:n_counted:SAMPLE_STRIDE])
@@ -54,12 +54,12 @@ class CardinalityRule:
         ties = self.tie_order, np.argsort(self.tie_order)
         labels, cells, values = _top_and_runners_up(np.ascontiguousarray(scores), *ties, self.normalize, floor)
         wanted = round(self.cardinality * n_counted) - int(np.count_nonzero(labels[:n_counted]))
-        threshold = _threshold_passing(values[: np.searchsorted(cells, labels[:n_counted].size)], wanted)
+        threshold = threshold_passing(values[: np.searchsorted(cells, labels[:n_counted].size)], wanted)
         labels.ravel()[cells[values >= threshold]] = True
         return labels, threshold
 
 
-def _threshold_passing(values: Floats, wanted: int) -> float:
+def threshold_passing(values: Floats, wanted: int) -> float:
     """The threshold that lets through the number of values nearest to `wanted`."""
     if wanted <= 0:
         return np.inf

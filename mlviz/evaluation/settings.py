@@ -10,6 +10,7 @@ from mlviz.core.dataset import Dataset
 from mlviz.core.errors import DataError, Notice
 from mlviz.core.parameters import Parameter, Parameters, Setup, Value, called
 from mlviz.evaluation.decisions import DECISION_PARAMETERS
+from mlviz.evaluation.shares import SHARES
 from mlviz.evaluation.splits import SPLIT_PARAMETERS
 from mlviz.methods.base import Method
 from mlviz.methods.registry import METHODS, find_method
@@ -37,7 +38,8 @@ OWN_FLAGS = ("labeled", "folds", "seed", "decision", "unreached")
 
 
 def _declared_by(methods: Iterable[Method]) -> list[Parameter[Any]]:
-    return [*SPLIT_PARAMETERS, *DECISION_PARAMETERS, *(each for method in methods for each in method.parameters)]
+    own = (each for method in methods for each in method.parameters)
+    return [*SPLIT_PARAMETERS, *DECISION_PARAMETERS, SHARES, *own]
 
 
 def find_parameter(name: str, methods: Sequence[Method] = ()) -> Parameter[Any]:
@@ -114,7 +116,7 @@ class Settings:
 
         def uses(method: Method, name: str) -> bool:
             prefix, _, own_name = name.rpartition(".")
-            return prefix in ("", *method.setting_prefixes) and bool(called(own_name, parameters_of(method)))
+            return prefix in ("", *method.setting_prefixes) and bool(called(own_name, (*parameters_of(method), SHARES)))
 
         return [name for name in self.values if not any(uses(method, name) for method in methods)]
 

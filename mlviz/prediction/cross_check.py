@@ -1,6 +1,7 @@
-"""Hide known nodes in turn, to see what quality to expect and which given labels look wrong."""
+"""Cross-validate on the known nodes, to see what quality to expect and which given labels look wrong."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cached_property
 from typing import TypeAlias
 
@@ -8,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from mlviz.core import progress
+from mlviz.core.arrays import Floats, Ints
 from mlviz.core.dataset import Dataset, label_lists, node_columns
 from mlviz.core.parameters import Setup
 from mlviz.core.wording import counted
@@ -15,29 +17,70 @@ from mlviz.evaluation.decisions import Decision, rule_text
 from mlviz.evaluation.experiments import Trial
 from mlviz.evaluation.metrics import METRICS, tallies
 from mlviz.evaluation.settings import Settings
-from mlviz.evaluation.splits import make_splits
+from mlviz.evaluation.shares import corrected, expected_shares, share_weights
+from mlviz.evaluation.splits import Split, make_splits
+from mlviz.evaluation.twins import has_twin, with_twin_share
 from mlviz.methods.base import Method
 from mlviz.prediction.confidence import Precision, confidence, precision
 from mlviz.prediction.predict import CHECK_FOLDS
 
 RELIABILITY_BINS = 10
 FEW_KNOWN = 30
-
+FEWEST_KNOWN, KNOWN_PER_LABEL, ALWAYS_ENOUGH = 20, 4, 100
+NOTABLE_SHARE = 0.05
 
 HeldOutFold: TypeAlias = tuple[Trial, Decision]
 
 
+def too_few_note(data: Dataset) -> str | None:
+    """Why there is no figure to expect yet, if so. A label that only a hidden node has cannot be predicted."""
+    n_known, frequencies = int(data.scorable.sum()), data.label_frequencies
+    for_labels = np.ceil(KNOWN_PER_LABEL * np.count_nonzero(frequencies) / max(frequencies.sum(), 1))
+    if (missing := int(np.clip(for_labels, FEWEST_KNOWN, ALWAYS_ENOUGH)) - n_known) <= 0:
+        return None
+    return f"With {counted(n_known, 'known node')}, the quality cannot be estimated yet: label {missing} more."
+
+
 class CrossCheck:
-    """Each known node as the method saw it while its labels were hidden."""
+    """Each known node as the method saw it while its labels were hidden.
+
+    The figures come from a sample of them that resembles the unknown nodes in twins and in the expected shares.
+    """
 
     def __init__(self, folds: Sequence[HeldOutFold]) -> None:
         self.trials = [trial for trial, _ in folds]
-        self.data, self.rule = self.trials[0].answers, rule_text(self.trials[0].setup)
-        self.metrics = pd.DataFrame(trial.measure(decision) for trial, decision in folds)
+        data, setup = self.trials[0].answers, self.trials[0].setup
+        self.data, self.rule = data, rule_text(setup)
         self.nodes = np.concatenate([trial.split.test for trial in self.trials])
         self.labels = np.concatenate([decision.labels for _, decision in folds])
         self.scores = np.concatenate([decision.scores for _, decision in folds])
         self.reached = np.concatenate([decision.reached for _, decision in folds])
+
+        weights, self.caution = self._twin_weights()
+        if not np.isnan(shares := expected_shares(setup)).all():
+            weights = weights * (share_weights(data, data.labels[self.nodes], shares) + 1e-9)
+            self.caution += " They are weighted to the expected shares."
+        if len(self.nodes) < FEW_KNOWN:
+            self.caution += f" With only {counted(len(self.nodes), 'known node')}, this is a rough guess."
+        rows = _resampled(weights)
+        whole = replace(folds[0][1], labels=self.labels, scores=self.scores, reached=self.reached)
+        self._sample, self._decision = self.nodes[rows], corrected(whole[rows], setup)
+        places = [np.flatnonzero(np.isin(self._sample, trial.split.test)) for trial in self.trials]
+        self.metrics = pd.DataFrame(
+            replace(trial, split=Split(trial.split.train, self._sample[own])).measure(self._decision[own])
+            for trial, own in zip(self.trials, places, strict=True)
+            if len(own)
+        )
+
+    def _twin_weights(self) -> tuple[Floats, str]:
+        """The folds have no more twins than the unknown nodes. Where they have fewer, those count for more."""
+        is_twin = np.concatenate([has_twin(self.data, each.split.test, each.split.train) for each in self.trials])
+        wanted, held, even = _twin_share(self.data), is_twin.mean(), np.ones(len(is_twin))
+        if wanted is None or wanted - held < NOTABLE_SHARE:
+            return even, ""
+        if is_twin.sum() < FEW_KNOWN:
+            return even, f" {wanted:.0%} of the unknown nodes repeat a known row, and may do better."
+        return np.where(is_twin, wanted / held, (1 - wanted) / (1 - held)), ""
 
     def setup_hiding(self, node: int) -> Setup | None:
         """What the method saw when this node was held out."""
@@ -45,25 +88,23 @@ class CrossCheck:
 
     @cached_property
     def quality(self) -> dict[str, str]:
-        """The F1 scores as text, by title."""
+        """The F1 scores as text, by title. Empty while there are too few known nodes."""
+        if too_few_note(self.data):
+            return {}
         micro, macro, by_fold = METRICS["micro_f1"], METRICS["macro_f1"], self.metrics["micro_f1"]
         # Over all folds at once: a label that one small fold lacks would count as a failure there.
-        by_label, _ = tallies(self.data.labels[self.nodes], self.labels)
+        by_label, _ = tallies(self.data.labels[self._sample], self._decision.labels)
         return {
             micro.title: f"{micro.text(by_fold.mean())} ± {micro.text(by_fold.std(ddof=0))}",
             macro.title: macro.text(by_label.f1().mean()),
         }
 
-    @property
-    def caution(self) -> str:
-        """A sentence to append to `quality`, or nothing."""
-        n_known = self.data.known.sum()
-        return f" With only {counted(n_known, 'known node')}, this is a rough guess." if n_known < FEW_KNOWN else ""
-
     def precision_from(self, least: float) -> Precision | None:
         """Of the labels that were predicted with at least this confidence."""
-        rows = self.reached & (confidence(self.labels, self.scores, self.reached) >= least)
-        return precision(self.data.labels[self.nodes[rows]], self.labels[rows])
+        said = self._decision
+        rows = said.reached & (confidence(said.labels, said.scores, said.reached) >= least)
+        found = precision(self.data.labels[self._sample[rows]], said.labels[rows])
+        return replace(found, n_nodes=len(np.unique(self._sample[rows]))) if found else None
 
     def doubts(self, count: int = 100) -> pd.DataFrame:
         """Nodes by how far the best label they were not given outscores the best one they were."""
@@ -81,10 +122,10 @@ class CrossCheck:
 
     def reliability(self) -> pd.DataFrame:
         """For node-label pairs of about the same score: the mean score, how often they were true, and how many."""
-        scores = self.scores.ravel()
+        scores = self._decision.scores.ravel()
         bins = np.minimum((scores * RELIABILITY_BINS).astype(int), RELIABILITY_BINS - 1)
         pairs, score_sums, true_sums = (
-            np.bincount(bins, weights) for weights in (None, scores, self.data.labels[self.nodes].ravel())
+            np.bincount(bins, weights) for weights in (None, scores, self.data.labels[self._sample].ravel())
         )
         used = pairs > 0
         return pd.DataFrame(
@@ -96,8 +137,20 @@ class CrossCheck:
         )
 
 
+def _twin_share(data: Dataset) -> float | None:
+    """Of the unknown nodes, if there are any, those with a known twin."""
+    return float(has_twin(data, data.unknown, data.known).mean()) if data.unknown.any() else None
+
+
+def _resampled(weights: Floats) -> Ints:
+    """As many places as there are weights, each about as often as it weighs. Equal weights give each place once."""
+    return np.searchsorted(np.cumsum(weights / weights.mean()), np.arange(len(weights)) + 0.5)
+
+
 def cross_check(data: Dataset, method: Method, settings: Settings) -> CrossCheck:
     splits, folds = make_splits(settings.setup(data).replacing(labeled=1, folds=CHECK_FOLDS)), []
+    # Where every node is known, a twin would only confirm a label that is to be doubted.
+    splits = with_twin_share(data, splits, _twin_share(data) or 0)
     for index, split in enumerate(splits):
         with progress.part(f"Checking on the known nodes, fold {index + 1} of {len(splits)}", index, len(splits)):
             trial = Trial.of(data, method, split, settings)

@@ -1,6 +1,6 @@
 """One node's explanation with the names that go with it: as data, and as a notebook shows it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from html import escape
 from numbers import Integral
 
@@ -13,6 +13,7 @@ from mlviz.core.display import NO_MATHEMATICS, table_html
 from mlviz.core.errors import DataError
 from mlviz.core.parameters import Setup
 from mlviz.evaluation.decisions import gives_classes
+from mlviz.evaluation.shares import SHARES
 from mlviz.methods import running
 from mlviz.methods.base import Method
 from mlviz.methods.explanation import Explanation, Line, Sheet
@@ -77,24 +78,25 @@ class NodeExplanation(Explanation):
         return table_html(pd.DataFrame(rows, columns=columns), sheet.text.replace("**", ""))
 
 
-def explanation_of(method: Method, setup: Setup, node: int) -> Explanation | None:
+def explanation_of(method: Method, setup: Setup, node: int, scores: Floats) -> Explanation | None:
     """Carried on to the scores that a prediction shows, with the voters as evidence where there is no other."""
     if not (found := running.explain(method, setup, node)):
         return None
     found = found.with_voters_as_evidence(setup.data)
-    return found.as_shares() if gives_classes(setup) and found.scores.any() else found
+    found = found.as_shares() if gives_classes(setup) and found.scores.any() else found
+    return replace(found, scores=scores) if setup[SHARES] and found.scores.any() else found
 
 
 def explain_node(method: Method, setup: Setup, node: int, labels: Bools, scores: Floats) -> NodeExplanation:
     found = None
     if setup.data.known[node]:
         remark = "This node is known, so its labels are given and not predicted."
-    elif not (found := explanation_of(method, setup, node)):
+    elif not (found := explanation_of(method, setup, node, scores)):
         remark = f"{method.title} does not show its evidence."
     elif not found.scores.any():
         found, remark = None, "No evidence reaches this node."
     else:
-        remark = ""
+        remark = "The rest includes the correction for the expected shares." if setup[SHARES] else ""
     fields = vars(found or Explanation(scores, []))
     return NodeExplanation(**fields, data=setup.data, node=node, labels=labels, remark=remark)
 

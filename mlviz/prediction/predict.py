@@ -14,10 +14,11 @@ from mlviz.core.dataset import Dataset, label_lists, node_columns, require_datas
 from mlviz.core.display import MOST_ROWS, table_html
 from mlviz.core.errors import DataError
 from mlviz.core.parameters import Setup, Value
-from mlviz.core.wording import counted
+from mlviz.core.wording import counted, listed
 from mlviz.evaluation.decisions import DECISION, Decision, decide
 from mlviz.evaluation.method_choice import as_method
 from mlviz.evaluation.settings import Settings, as_settings
+from mlviz.evaluation.shares import corrected, expected_shares, named_shares
 from mlviz.evaluation.splits import make_splits
 from mlviz.graph.profile import components
 from mlviz.methods import running
@@ -59,7 +60,7 @@ class Prediction:
 
     @property
     def unknown(self) -> Ints:
-        return np.flatnonzero(~self.data.known)
+        return np.flatnonzero(self.data.unknown)
 
     @cached_property
     def confidence(self) -> Floats:
@@ -76,6 +77,24 @@ class Prediction:
             "reached": self.reached[nodes],
         }
         return pd.DataFrame(columns | {f"score:{name}": scores[:, i] for i, name in enumerate(data.label_names)})
+
+    def shares(self) -> pd.DataFrame:
+        """For each label, its share of the known nodes, and its predicted and expected share of the others."""
+        predicted = self.labels[self.unknown].sum(axis=0) / max(len(self.unknown), 1)
+        columns = {
+            "known": self.data.label_frequencies,
+            "predicted": predicted,
+            "expected": expected_shares(self.setup),
+        }
+        return pd.DataFrame({"label": self.data.label_names, **columns})
+
+    def share_note(self, most: int) -> str:
+        """`shares` of the commonest labels, in a sentence."""
+        table = self.shares().assign(label=self.data.titles)
+        top = table.nlargest(most, "predicted").itertuples()
+        named = ", ".join(f"{row.label} {row.predicted:.0%} ({row.known:.0%})" for row in top)
+        how = ", corrected for the expected shares" * bool(table["expected"].notna().any())
+        return f"Predicted share (and known share){how}: {named}{', …' if len(table) > most else '.'}"
 
     def explain(self, node: str | int) -> NodeExplanation:
         """What raised and lowered a node's scores.
@@ -116,7 +135,8 @@ def predict(
         data: A dataset with at least one labeled node.
         method: A name, a `Method` or a scikit-learn classifier.
         settings: Parameter values, as for `mlviz.evaluate`.
-        **values: More of them, as keywords.
+        **values: More of them, as keywords. `shares={"fraud": 0.05}` corrects for a label whose share of the
+            unknown nodes differs from that of the known ones.
 
     >>> import mlviz
     >>> karate = mlviz.load("karate")
@@ -126,7 +146,10 @@ def predict(
     """
     require_dataset(data)
     chosen = as_method(method)
-    return predict_with(data, chosen, as_settings(settings, values, [chosen]))
+    given = as_settings(settings, values, [chosen])
+    if strange := [name for name in named_shares(given.setup(data)) if name not in data.label_names]:
+        raise DataError(f"shares names {listed(strange)}, but the labels are {listed(data.label_names, 8)}.")
+    return predict_with(data, chosen, given)
 
 
 def predict_with(data: Dataset, chosen: Method, settings: Settings) -> Prediction:
@@ -137,7 +160,7 @@ def predict_with(data: Dataset, chosen: Method, settings: Settings) -> Predictio
     if not data.labels.any():
         raise DataError("No node has a label yet, so there is nothing to learn from. Label a few nodes first.")
     # The method goes first, so that it can refuse before memory is spent on its result.
-    unknown = np.flatnonzero(~data.known)
+    unknown = np.flatnonzero(data.unknown)
     decision = _decision(chosen, setup, unknown) if len(unknown) else None
     labels, scores, reached = data.labels.copy(), data.labels.astype(float), data.known.copy()
     if decision is not None:
@@ -154,7 +177,7 @@ def _decision(method: Method, setup: Setup, unknown: Ints) -> Decision:
     # Alone, a few nodes would have to average the known nodes' count, however low their scores.
     if setup[DECISION] == "cardinality" and len(unknown) < FEW_UNKNOWN and setup.data.scorable.sum() > 1:
         scores = np.concatenate([scores, *_held_out_scores(method, setup)])
-    return decide(scores, setup, probabilities=method.gives_probabilities)[: len(unknown)]
+    return corrected(decide(scores, setup, probabilities=method.gives_probabilities)[: len(unknown)], setup)
 
 
 def _held_out_scores(method: Method, setup: Setup) -> list[Floats]:

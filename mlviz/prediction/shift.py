@@ -18,7 +18,7 @@ CHANCE = 0.001
 def shift_warning(data: Dataset) -> str | None:
     """One sentence that names each way in which they differ. No label is looked at."""
     rng = np.random.default_rng(0)
-    groups = [rng.permutation(np.flatnonzero(mask))[:MOST] for mask in (data.known, ~data.known)]
+    groups = [rng.permutation(np.flatnonzero(mask))[:MOST] for mask in (data.known, data.unknown)]
     if min(map(len, groups)) < FEWEST:
         return None
     nodes = np.concatenate(groups)

@@ -21,6 +21,10 @@ def sweep_digest(data: Dataset, sweep: Sweep, names_scaling: bool = True) -> str
         values.append(("usual graph", Setup(data)[GRAPH]))  # a journal without this had the adaptive one
     if names_scaling and _scales_columns(data, sweep):
         values.append(("usual scaling", SCALING.default))  # a journal without this had none
+    names = [name.rpartition(".")[2] for name in (*sweep.axes, *dict(values))]
+    reads_types = sweep.method.name == "blend" or any(name.startswith(("weight_", "direction")) for name in names)
+    if data.links_digest and reads_types:
+        values.append(("links", data.links_digest))
     name, revision = sweep.method.name, sweep.method.revision
     return digest(
         data.scores_digest, name if revision == 1 else f"{name} {revision}", repr(list(sweep.axes)), repr(values)

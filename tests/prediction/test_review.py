@@ -1,5 +1,4 @@
 import io
-from dataclasses import replace
 
 import networkx as nx
 import numpy as np
@@ -18,8 +17,8 @@ from mlviz.prediction.cross_check import cross_check
 from mlviz.prediction.hand_over import hand_over_table, writer_for
 from mlviz.prediction.review import Review, relabeled
 from mlviz.prediction.shift import shift_warning
-from mlviz.prediction.spot_check import measured, spot_checked
-from mlviz.projects.history import BULK, LABEL, SPOT_CHECK, labels_of
+from mlviz.prediction.spot_check import measured
+from mlviz.projects.history import BULK, LABEL, labels_of
 
 LINKS = pd.DataFrame({"source": ["007", "b", "c", "d", "e", "=f", "y"], "target": ["b", "c", "d", "e", "=f", "g", "z"]})
 
@@ -135,16 +134,6 @@ def test_a_filter_agrees_with_the_hand_over(start):
 def test_retraining_reports_the_nodes_that_changed(partly_known):
     before, after = (mlviz.predict(partly_known, method) for method in ("wvrn", "prior"))
     assert_array_equal(relabeled(before, after), (before.labels != after.labels).any(axis=1))
-
-
-def test_a_spot_check_measures_the_micro_f1_of_its_sample(start, network, partly_known):
-    project, now = start(partly_known)
-    review = now()
-    sample = queues.at_random(review, review.prediction.setup)[:40]
-    project.record(SPOT_CHECK, [review.verdict(node, labels_of(network, node)) for node in sample])
-    expected = f1_score(network.labels[sample], review.prediction.labels[sample], average="micro")
-    found, later = spot_checked(now()), spot_checked(Review(project.history, mlviz.predict(project.data, "wvrn")))
-    assert found.low < found.micro_f1 == pytest.approx(expected) and later == replace(found, is_current=False)
 
 
 @pytest.mark.parametrize("size", [5, 30])

@@ -5,8 +5,8 @@ import streamlit as st
 
 from mlviz.core.arrays import Ints
 from mlviz.core.wording import counted
-from mlviz.prediction.cross_check import FEW_KNOWN
-from mlviz.prediction.spot_check import spot_precision
+from mlviz.prediction.cross_check import FEW_KNOWN, too_few_note
+from mlviz.prediction.spot_check import ENOUGH_CHECKED, SpotCheck
 from mlviz.projects.history import BULK
 from mlviz.ui.predict.desk import desk_for
 from mlviz.ui.predict.trainer import Trainer
@@ -29,9 +29,15 @@ def accept_in_bulk(trainer: Trainer) -> None:
         nodes, n_open = review.acceptable(least), len(review.acceptable(-np.inf))
         st.markdown(f"**{len(nodes):,}** of {counted(n_open, 'unreviewed prediction')} reach it.")
         st.markdown(_expected_precision(trainer, least))
-        if found := spot_precision(review, least):
-            st.markdown(f"The spot check found **{found.share:.0%}** right, on {counted(found.n_nodes, 'such node')}.")
-        elif trainer.training.shift:
+        found = SpotCheck(review).precision_from(least)
+        n_checked = found.n_nodes if found else 0
+        if found and n_checked >= ENOUGH_CHECKED:
+            st.markdown(f"The spot check found **{found.share:.0%}** right, on {counted(n_checked, 'such node')}.")
+        elif n_checked:
+            st.markdown(
+                f"The spot check has {counted(n_checked, 'such node')}, and needs {ENOUGH_CHECKED} for a figure."
+            )
+        if trainer.training.shift and n_checked < ENOUGH_CHECKED:
             st.warning(f"{plain(trainer.training.shift)} The real precision may be lower.")
         st.caption("They are marked as accepted in bulk, and are never trained on or scored as truth.")
         st.button(
@@ -45,6 +51,8 @@ def accept_in_bulk(trainer: Trainer) -> None:
 
 
 def _expected_precision(trainer: Trainer, least: float) -> str:
+    if too_few := too_few_note(trainer.training.history.data):
+        return too_few
     if not trainer.check:
         return "The precision to expect comes with the quality check."
     if not (expected := trainer.check.precision_from(least)):

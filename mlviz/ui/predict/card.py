@@ -54,7 +54,7 @@ class Card:
     def explanation(self) -> Explanation | None:
         if not (self.opinion and self.opinion.is_reached):
             return None
-        return explanation_of(self.training.method, self.opinion.setup, self.node)
+        return explanation_of(self.training.method, self.opinion.setup, self.node, self.opinion.scores)
 
     @cached_property
     def _current(self) -> tuple[str, ...] | None:
