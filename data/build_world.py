@@ -28,7 +28,8 @@ def joined(carriers: pd.Series) -> str:
 
 
 def network(folder: Path) -> tuple[pd.DataFrame, pd.DataFrame]:
-    airports = read(folder / "airports.dat", {0: "key", 1: "airport", 2: "city", 4: "id", 5: "icao", 6: "y", 7: "x"})
+    columns = {0: "key", 1: "airport", 2: "city", 3: "country", 4: "id", 5: "icao", 6: "y", 7: "x"}
+    airports = read(folder / "airports.dat", columns)
     airports = airports.assign(id=airports["id"].mask(airports["id"] == r"\N", airports["icao"])).set_index("key")
     routes = read(folder / "routes.dat", {1: "airline", 3: "from", 5: "to", 6: "codeshare"})
     ends = routes[["from", "to"]].apply(lambda keys: keys.map(airports["id"]))
@@ -41,6 +42,7 @@ def network(folder: Path) -> tuple[pd.DataFrame, pd.DataFrame]:
     airports = airports.set_index("id").loc[served.index]
     names = airports["city"].mask(airports["city"] == "", airports["airport"]) + " " + airports.index
     nodes = pd.DataFrame({"name": names, "labels": served}).join(airports[["x", "y"]].astype(float).round(3))
+    nodes = nodes.join(airports["country"])
     return nodes.reset_index(), routes.groupby(["source", "target"])["labels"].agg(joined).reset_index()
 
 

@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from mlviz.core.arrays import Bools, Floats, Ints, Sparse, as_csr, digest
+from mlviz.core.columns import cell_texts, column_type
 from mlviz.core.display import MOST_ROWS, table_html
 from mlviz.core.errors import DataError, Question
 from mlviz.core.hierarchy import Pairs, parent_pairs, raise_children, raise_parents
@@ -86,8 +87,7 @@ class Dataset:
     questions: list[Question] = field(default_factory=list)
     """What reading assumed that changes the result if it is wrong. Empty for a clean file."""
     rows: pd.DataFrame | None = None
-    """The node table's cells as text, a row for each node, without the ids and the labels. A column of long texts
-    that repeat may be categorical."""
+    """The node table without the ids and the labels. `mlviz.core.columns` has the types of its columns."""
     text_columns: list[str] = field(default_factory=list)
     """The columns of `rows` that hold free text."""
     n_text_features: int = 0
@@ -351,8 +351,12 @@ class Dataset:
 
 def _parts_of(rows: pd.DataFrame | None) -> Iterator[Any]:
     for name, cells in () if rows is None else rows.items():
-        codes, distinct = cells.factorize()
-        yield from (codes, repr((name, distinct.tolist())))
+        yield repr((name, kind := column_type(cells)))
+        if kind == "number":
+            yield cells.to_numpy(float, na_value=np.nan)
+        else:
+            codes, distinct = cell_texts(cells).factorize()
+            yield from (codes, repr(distinct.tolist()))
 
 
 def _check_weights(adjacency: Sparse, node_ids: list[str]) -> None:

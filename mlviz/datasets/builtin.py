@@ -5,6 +5,7 @@ import pandas as pd
 from sklearn.preprocessing import MultiLabelBinarizer
 
 from mlviz.core.arrays import Floats, Sparse, as_csr
+from mlviz.core.columns import list_column
 from mlviz.core.dataset import Dataset
 from mlviz.core.locations import DATA_FOLDER
 from mlviz.graph.links import from_links
@@ -43,8 +44,29 @@ def load(name: str) -> Dataset:
         feature_names=feature_names,
         coordinates=nodes[["x", "y"]].to_numpy(float) if "x" in nodes else None,
         link_labels=link_labels,
+        rows=_rows(name, nodes),
         credit=BUILT_IN[name],
     )
+
+
+def _rows(name: str, nodes: pd.DataFrame) -> pd.DataFrame | None:
+    """The columns to explore by. No method reads them."""
+    columns = {}
+    if name == "films":
+        attributes = nodes["attributes"].str.split("|").explode().str.partition(": ")
+        for kind in ("country", "language", "cast"):
+            items = attributes[2][attributes[0] == kind]
+            sizes = np.bincount(items.index, minlength=len(nodes))
+            columns[kind] = list_column(items, np.where(sizes, sizes, -1))
+        columns["year"] = nodes["name"].str[-5:-1].astype(int)
+        columns["decade"] = (columns["year"] // 10).map("{}0s".format).astype("category")
+    if name == "world":
+        columns["country"] = nodes["country"].astype("category")
+    if name in ("world", "airlines"):
+        longitude = nodes["x"].astype(float)
+        columns["longitude"] = longitude.mask(longitude < -180, (longitude + 360).round(3))
+        columns["latitude"] = nodes["y"].astype(float)
+    return pd.DataFrame(columns) if columns else None
 
 
 def is_on_earth(data: Dataset) -> bool:

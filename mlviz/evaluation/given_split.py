@@ -10,6 +10,7 @@ import pandas as pd
 
 from mlviz import io
 from mlviz.core.arrays import Bools
+from mlviz.core.columns import column_type
 from mlviz.core.dataset import Dataset
 from mlviz.core.errors import DataError, Notice
 from mlviz.core.wording import counted, listed
@@ -111,7 +112,8 @@ def _from_column(data: Dataset, split: Any, column: str | None) -> tuple[Bools, 
 
 
 def _own_columns(data: Dataset) -> pd.DataFrame:
-    return pd.DataFrame(index=range(data.n_nodes)) if data.rows is None else data.rows
+    rows = pd.DataFrame(index=range(data.n_nodes)) if data.rows is None else data.rows
+    return rows.loc[:, [column_type(cells) != "list" for _, cells in rows.items()]]
 
 
 def _words(cells: pd.Series) -> pd.Series:

@@ -9,11 +9,12 @@ from scipy import sparse
 
 from mlviz.core import limits
 from mlviz.core.arrays import Ints, Sparse
+from mlviz.core.columns import cell_texts
 from mlviz.core.dataset import ONE_LABEL, Dataset
 from mlviz.io.leaks import without_leaks
 from mlviz.io.parts import Features, Labels, Links, Parts, Rows
 from mlviz.io.reading import Reading, listing
-from mlviz.io.tables.cells import TEXT, as_text, mask, natural_order, positions, share_among, spelling_key
+from mlviz.io.tables.cells import as_text, mask, natural_order, positions, share_among, spelling_key
 from mlviz.io.text_features import with_text_features
 
 
@@ -52,7 +53,7 @@ def join(name: str, parts: Parts, readings: list[Reading], base: Dataset | None 
     features = features or (None if parts.links else Features.none(source, ids))
     rows, roles = _rows(parts.rows, ids)
     captions = next((rows[column] for column in roles if roles[column] == "name"), None)
-    node_names = None if captions is None else captions.astype(TEXT).mask(mask(captions == ""), ids).tolist()
+    node_names = None if captions is None else cell_texts(captions).replace("", None).fillna(ids).tolist()
     fields: dict[str, Any] = {
         "label_names": label_names,
         "labels": labels,
@@ -123,7 +124,8 @@ def _rows(tables: list[Rows], ids: pd.Series) -> tuple[pd.DataFrame, dict[str, s
         places = positions(ids, table.ids)
         for name, cells in table.cells.items():
             if name not in columns:
-                columns[name] = cells.array.take(places, allow_fill=True, fill_value="")
+                values = cells.astype("Int64") if cells.dtype.kind == "i" and (places < 0).any() else cells
+                columns[name] = values.array.take(places, allow_fill=True)
                 role = table.reading.roles.get(name)
                 roles[name] = "text" if role == "id" else role
     return pd.DataFrame(columns, copy=False), roles

@@ -10,6 +10,7 @@ from scipy import sparse
 from scipy.special import gammaln
 
 from mlviz.core.arrays import Bools, Floats, Ints, Sparse
+from mlviz.core.columns import cell_texts
 from mlviz.io.parts import Features, Labels, Parts
 from mlviz.io.reading import listing
 from mlviz.io.tables.cells import positions
@@ -130,7 +131,7 @@ def _drop_listed_labels(parts: Parts, labels: Labels, nodes: Ints) -> None:
     for table in parts.rows:
         reading, places = table.reading, positions(labels.ids.take(nodes), table.ids)
         for column in [c for c in table.cells if reading.roles.get(c) == "text" and not reading.given("text_columns")]:
-            cells = zip(nodes[places >= 0], table.cells[column].iloc[places[places >= 0]], strict=True)
+            cells = zip(nodes[places >= 0], cell_texts(table.cells[column].iloc[places[places >= 0]]), strict=True)
             repeats = [set(_words(cell)) <= set(names[labels.values[node]]) for node, cell in cells if cell]
             if repeats and np.mean(repeats) >= AGREEMENT:
                 reading.assign("ignored", column)

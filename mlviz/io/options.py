@@ -60,6 +60,13 @@ class ReadOptions:
     ignore_columns: tuple[str, ...] | None = _option("Columns to leave out, in any of the files; * matches any text.")
     keep_columns: tuple[str, ...] | None = _option("Columns to use as features, even if they look like labels or text.")
     text_columns: tuple[str, ...] | None = _option("The columns of free text, or none.")
+    category_columns: tuple[str, ...] | None = _option(
+        "Columns of categories or codes, even if they look like numbers."
+    )
+    number_columns: tuple[str, ...] | None = _option("Columns of numbers, even if they look like codes or lists.")
+    list_columns: tuple[str, ...] | None = _option("Columns with several items in a cell.")
+    date_columns: tuple[str, ...] | None = _option("Columns of dates.")
+    day_first: bool | None = _option("Whether 03/04/2020 is the 3rd of April.")
     text_features: bool | None = _option("Whether free text, and names that are words, become features.")
     name_column: str | None = _option("The column with the names to show, or none.")
     match_ids: str | None = _option(

@@ -15,7 +15,7 @@ from mlviz.core.wording import counted
 from mlviz.io.options import NONE, OPTIONS, ReadOptions
 
 SAMPLE_ROWS = 20
-_ADDING_UP = ("ignore_columns", "keep_columns")
+_ADDING_UP = ("ignore_columns", "keep_columns", "category_columns", "number_columns")
 """One answer adds to these, and settles no other question."""
 
 

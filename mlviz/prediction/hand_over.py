@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from mlviz import io
+from mlviz.core.columns import plain_table
 from mlviz.core.dataset import Dataset, node_columns, require_dataset
 from mlviz.core.errors import DataError
 from mlviz.core.parameters import Value
@@ -89,7 +90,7 @@ def hand_over_table(review: Review) -> pd.DataFrame:
 def original_columns(data: Dataset) -> pd.DataFrame:
     """The node table's cells. Data that came without one shows its features."""
     if data.rows is not None:
-        return data.rows.reset_index(drop=True)
+        return plain_table(data.rows.reset_index(drop=True))
     if (features := data.features) is None:
         return pd.DataFrame(index=range(data.n_nodes))
     if data.n_features <= MOST_FEATURE_COLUMNS:

@@ -13,10 +13,11 @@ from scipy import sparse
 
 from mlviz.core import limits
 from mlviz.core.arrays import Bools, Sparse
+from mlviz.core.columns import TEXT, column_type, list_column, list_items
 from mlviz.core.dataset import Dataset
 from mlviz.core.errors import DataError, Question
 from mlviz.core.links import Links
-from mlviz.io.tables.cells import TEXT
+from mlviz.io.tables.column_types import typed
 from mlviz.projects.database import Damaged, Database
 
 _TEXT_LISTS = "node_ids", "label_names", "feature_names", "notes", "text_columns"
@@ -57,11 +58,7 @@ def write_data(database: Database, data: Dataset) -> None:
         shapes["coordinates"] = data.coordinates.shape
         write("coordinates", data.coordinates, "<f8")
     for place, (_, cells) in enumerate(() if data.rows is None else data.rows.items()):
-        if isinstance(cells.dtype, pd.CategoricalDtype):
-            column = {"texts": cells.cat.categories.astype(str).tolist(), "codes": cells.cat.codes.tolist()}
-        else:
-            column = {"texts": cells.astype(TEXT).fillna("").tolist()}
-        database.write_json(f"data/rows/{place}", column)
+        _write_column(database, f"data/rows/{place}", cells)
     rest = {
         "shapes": {name: list(map(int, shape)) for name, shape in shapes.items()},
         "columns": None if data.rows is None else list(map(str, data.rows.columns)),
@@ -119,7 +116,7 @@ def read_data(database: Database, name: str) -> Dataset:
         features=matrix("features"),
         link_labels=flags("link_labels") if "link_labels" in shapes else None,
         coordinates=array("coordinates", "<f8").reshape(n_nodes, 2) if "coordinates" in shapes else None,
-        rows=None if about["columns"] is None else _read_rows(database, texts(about["columns"]), n_nodes),
+        rows=None if about["columns"] is None else _read_rows(database, texts(about["columns"]), lists),
         questions=[_question(**question) for question in about["questions"]],
         **lists,
         **{field: kind(about[field]) for field, kind in _SCALARS.items() if field in about},
@@ -133,13 +130,49 @@ def read_data(database: Database, name: str) -> Dataset:
     return data
 
 
-def _read_rows(database: Database, headings: list[str], n_nodes: int) -> pd.DataFrame:
-    columns = {}
-    for place in range(len(headings)):
-        stored = database.read_json(f"data/rows/{place}")
-        cells = pd.array(texts(stored["texts"]), TEXT)
-        columns[place] = pd.Categorical.from_codes(stored["codes"], cells) if "codes" in stored else cells
-    return pd.DataFrame(columns, index=pd.RangeIndex(n_nodes)).set_axis(headings, axis=1)
+def _write_column(database: Database, part: str, column: pd.Series) -> None:
+    stored: dict[str, Any] = {"type": (kind := column_type(column))}
+    if kind == "list":
+        stored["sizes"] = column.list.len().fillna(-1).tolist()
+        _write_column(database, f"{part}/items", list_items(column))
+    elif kind == "category":
+        categories = column.astype("category").cat
+        stored |= {"texts": categories.categories.astype(str).tolist(), "codes": categories.codes.tolist()}
+    elif kind == "text":
+        stored["texts"] = column.astype(TEXT).fillna("").tolist()
+    else:
+        numbers = column.dt.as_unit("us").array.asi8 if kind == "date" else column.fillna(0)
+        stored |= {"is_whole": column.dtype.kind != "f", "missing": np.flatnonzero(column.isna()).tolist()}
+        database.write(f"{part}/values", np.asarray(numbers, "<i8" if stored["is_whole"] else "<f8").tobytes())
+    database.write_json(part, stored)
+
+
+def _read_column(database: Database, part: str, name: str = "", untyped: str | None = None) -> pd.Series:
+    """Version 1 has only the cells' text. It is parsed into the type `untyped`, or else into the one that fits."""
+    stored = database.read_json(part)
+    if "sizes" in stored:
+        return list_column(_read_column(database, f"{part}/items"), np.array(stored["sizes"], int))
+    if "texts" not in stored:
+        numbers = np.frombuffer(database.read(f"{part}/values"), "<i8" if stored["is_whole"] else "<f8")
+        dtype = "M8[us]" if stored["type"] == "date" else "Int64" if stored["is_whole"] and stored["missing"] else None
+        column = pd.Series(numbers, dtype=dtype)
+        return column.mask(column.index.isin(stored["missing"]))
+    column = pd.Series(texts(stored["texts"]), dtype=TEXT, name=name)
+    if "codes" in stored:
+        column = pd.Series(pd.Categorical.from_codes(stored["codes"], column.array), name=name)
+    if "type" not in stored:
+        return typed(column, "category" if "codes" in stored else untyped)
+    return column.mask(column == "")
+
+
+def _read_rows(database: Database, headings: list[str], lists: dict[str, list[str]]) -> pd.DataFrame:
+    columns = {
+        place: _read_column(database, f"data/rows/{place}", name, "text" if name in lists["text_columns"] else None)
+        for place, name in enumerate(headings)
+    }
+    if any(len(column) != len(lists["node_ids"]) for column in columns.values()):
+        raise Damaged("its parts differ in size")
+    return pd.DataFrame(columns, index=pd.RangeIndex(len(lists["node_ids"]))).set_axis(headings, axis=1)
 
 
 def _question(text: str, choices: dict[str, dict[str, Any]]) -> Question:

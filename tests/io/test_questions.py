@@ -179,7 +179,7 @@ def test_columns_get_roles_and_keep_their_cells(read_text):
     assert (data.feature_names, data.label_names, data.text_columns) == (["age"], ["db", "ml"], ["about"])
     assert data.names == ["ada", "Bo K", "cy", "di"]
     assert data.rows.columns.tolist() == ["name", "about", "age", "zip", "split"]
-    assert data.rows["age"].tolist() == ["30", "07", "", ""]
+    assert data.rows["age"].tolist() == [30, 7, pd.NA, pd.NA]
     assert read_text(EDGES, nodes, nodes, name_column="about").names[0] == "writes much code"
     assert read_text(EDGES, nodes, nodes, text_columns="none").text_columns == []
     assert data.digest != read_text(EDGES, nodes, nodes.replace("walks", "talks"), **options).digest

@@ -107,7 +107,7 @@ def test_valid_utf8_is_never_taken_for_windows_text(read_text):
         ("source,target,weight\na,b,nan\n", None, "line 2: the weight 'nan'"),
         ("source,target,weight\na,b,1e999\n", None, "line 2: .*too large"),
         ("source,target,weight\na,b,1\nb,c,1,5\n", None, "line 3: one cell too many"),
-        ("source;target;weight\na;b;1,500\n", None, "line 2: .*Set decimal"),
+        ("source;target;weight\na;b;1,500\n", None, "line 2: .*decimal or a thousands"),
         (EDGES, "id,ml,db\nada,1,0\nbo,2,1\ncy,0,1\n", "labels.csv, line 3: '2'.*neither 0 nor 1"),
         (EDGES, "id,city,job\nada,Rome,cook\n", "Set label_columns"),
         (EDGES, '{"ada": ["ml",]}', "labels.csv: .*line 1"),

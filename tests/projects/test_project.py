@@ -211,7 +211,7 @@ def test_a_file_of_version_1_opens_whole_and_takes_edits(tmp_path):
     data = project.data
     assert (data.name, data.size_text, data.n_features) == ("Sample", "4 nodes, 3 links, 3 labels", 1)
     assert labels(data) == {"a": ("x",), "b": ("y", "né"), "d": ("y",)}
-    assert data.adjacency.sum() == 9 and data.rows["age"].tolist() == ["31", "4.50", "", "7"]
+    assert data.adjacency.sum() == 9 and data.rows["age"].fillna(-1).tolist() == [31, 4.5, -1, 7]
     assert [(each.node, each.confidence) for each in project.history.in_bulk.values()] == [("c", 0.9)]
     assert project.edits()["kind"].tolist() == ["spot check", "bulk"] and project.trained == 0
     assert project.reading == {"source": "links.csv", "label_columns": ("labels",)}

@@ -32,7 +32,13 @@ def read_parquet(reading: Reading, file: File) -> pd.DataFrame:
         table = parquet.read()
         nested = (chunk for column in table.columns if pa.types.is_nested(column.type) for chunk in column.chunks)
         limits.check(_UNPACKED, sum(map(_expanded_size, nested)), reading.name)
-        return table.to_pandas(integer_object_nulls=True)
+        frame = table.to_pandas(integer_object_nulls=True)
+        described = (table.schema.pandas_metadata or {}).get("columns", ())
+        declared = {each.name for each in about.schema.to_arrow_schema() if pa.types.is_dictionary(each.type)}
+        declared |= {each["name"] for each in described if each["pandas_type"] == "categorical"}
+        frame = frame.astype(dict.fromkeys(declared & set(frame), "category"))
+        frame.attrs["texts"] = texts - declared  # categorical only to save memory
+        return frame
 
 
 def _expanded_size(array: pa.Array) -> int:

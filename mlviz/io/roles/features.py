@@ -10,19 +10,20 @@ import pandas as pd
 from scipy import sparse
 
 from mlviz.core import limits
-from mlviz.core.arrays import Bools, Floats, Ints
+from mlviz.core.arrays import Floats, Ints
+from mlviz.core.columns import column_type, is_vector, list_items
 from mlviz.io.parts import Features, Labels, Parts
 from mlviz.io.reading import Reading, listing
 from mlviz.io.roles.labels import ask_label_columns, named_label_columns, read_labels
-from mlviz.io.roles.node_columns import NODE_ROLES, holds_sentences, open_columns, own_rows
+from mlviz.io.roles.node_columns import NODE_ROLES, open_columns, own_rows
 from mlviz.io.roles.row_ids import distinct_ids, ids_by_row, item_column, node_column
 from mlviz.io.tables import headers
-from mlviz.io.tables.cells import NUMBER, factorize, mask, natural_order, split, unsplit_lists
+from mlviz.io.tables.cells import MISSING, factorize, is_missing, mask, natural_order
+from mlviz.io.tables.column_types import MOST_CATEGORIES, floats, holds_sentences, parse
 from mlviz.io.tables.table import Table
 
-MOST_CATEGORIES = 100
 _KEYS = frozenset({"feature", "attribute", "variable", "word", "term", "token", "property"})
-_VECTOR = r'\[[-+.eE\d,"\s]*\d[."\s]*\]|[-+.eE\d]+(,[-+.eE\d]+){5,}'
+_YEAR = 365.2425 * 86400
 Column: TypeAlias = tuple[str, str, Ints, Floats]
 """A feature's column and name, the rows in which it is not zero, and its values there."""
 
@@ -121,61 +122,54 @@ def _from_long_form(table: Table, id_column: str, key: str, value: str | None = 
 def read_features(table: Table, ids: pd.Series, columns: list[str]) -> Features | None:
     found = list(_encode(table, columns))
     table.reading.assign("feature", *(column for column, *_ in found))
+    for column in dict.fromkeys(column for column, name, *_ in found if name.startswith(f"{column}=")):
+        table.reading.note(f"the column {column!r} became one 0/1 feature for each of its values.")
     return stack(table.reading, ids, found) if found else None
 
 
 def _encode(table: Table, columns: list[str]) -> Iterator[Column]:
-    kept = set(table.pick("keep_columns"))
+    kept, has_text = set(table.pick("keep_columns")), table.reading.options.text_features is not False
     for name in columns:
-        missing = table.is_missing(name)
-        if missing.all():
-            continue
-        if _holds_vectors(table, name, missing):
-            yield from _from_vectors(table, name, missing)
-        elif table.share_of_numbers(name) > 0.5:
-            yield numeric(name, table.numbers(name))
-        elif table.share_of_flags(name) == 1:
-            yield numeric(name, table.flags(name))
-        else:
-            yield from _from_categories(table, name, missing, name in kept)
+        kind, cells = table.type(name), table.cells[name]
+        if kind in ("category", "text"):
+            if (missing := is_missing(cells)).all():
+                continue
+            if table.share_of_flags(name) == 1:
+                yield numeric(name, table.flags(name))
+                continue
+            n_values = cells[~missing].nunique()
+            # Without text features, sentences that recur are better than nothing.
+            may_be_text = not has_text and holds_sentences(cells) and n_values < np.count_nonzero(~missing)
+            are_few = n_values <= MOST_CATEGORIES and (kind == "category" or may_be_text)
+            if not (are_few or name in kept or (kind == "category" and name in table.declared)):
+                continue
+            table.types[name] = "category"
+        values = table.values(name)
+        if table.type(name) == "category":
+            values = values.cat.set_categories([each for each in values.cat.categories if each.lower() not in MISSING])
+        if values.notna().any():
+            yield from encode(name, values)
 
 
-def _holds_vectors(table: Table, name: str, missing: Bools) -> bool:
-    """Equally many numbers in each cell, such as an embedding."""
-    if not re.fullmatch(_VECTOR, table.cells[name].iloc[missing.argmin()]):
-        return False
-    cells = table[name][~missing]
-    return bool(cells.str.fullmatch(_VECTOR).all()) and cells.str.count(NUMBER).nunique() == 1
-
-
-def _from_vectors(table: Table, name: str, missing: Bools) -> Iterator[Column]:
-    with table.reading.parsing(f"numbers, in the column {name!r}"):
-        texts = table[name][~missing].str.replace(r'[\]\[",]', " ", regex=True)
-        vectors = np.array([np.array(text.split(), float) for text in texts])
-    values = np.full((len(missing), vectors.shape[1]), np.nan)
-    values[~missing] = vectors
-    for place, column in enumerate(values.T, 1):
-        yield name, *numeric(f"{name} {place}", column)[1:]
-
-
-def _from_categories(table: Table, name: str, missing: Bools, is_kept: bool) -> Iterator[Column]:
-    codes, cells = factorize(table.cells[name].mask(missing))
-    # A few repeats, or semicolons, do not make categories of sentences.
-    is_text = holds_sentences(table, name) and len(cells) > np.count_nonzero(~missing) / 2
-    if is_text and not is_kept and table.reading.options.text_features is not False:
-        return
-    lists = "".join(unsplit_lists(cells))
-    items = next((split(cells, mark) for mark in "|;" if mark in lists), cells)
-    places, categories = factorize(items)
-    # Values that never recur are names or texts, also where some nodes lack one.
-    may_recur = np.count_nonzero(~missing) if headers.word(name) in headers.TEXTS | {"name"} else len(codes)
-    if is_kept or items is not cells or len(categories) <= min(MOST_CATEGORIES, may_recur - 1):
-        table.reading.note(f"the column {name!r} became one 0/1 feature for each of its values.")
-        in_cell = sparse.csr_array((np.ones(len(items)), (items.index, places)), (len(cells) + 1, len(categories)))
-        has = in_cell[codes].tocsc()  # a missing cell's code, -1, takes the empty last row
-        for place in natural_order(categories):
-            rows = has.indices[has.indptr[place] : has.indptr[place + 1]]
-            yield name, f"{name}={categories[place]}", rows, np.ones(len(rows))
+def encode(name: str, values: pd.Series) -> Iterator[Column]:
+    """A number or a date is one feature. A vector gives one for each place, and a category or list for each value."""
+    kind = column_type(values)
+    if kind == "number":
+        yield numeric(name, floats(values))
+    elif kind == "date":
+        yield numeric(name, 1970 + floats((values - pd.Timestamp("1970").as_unit("us")).dt.total_seconds()) / _YEAR)
+    elif is_vector(values):
+        given = mask(values.notna())
+        vectors = list_items(values).to_numpy().reshape(given.sum(), -1)
+        for place, column in enumerate(vectors.T, 1):
+            yield name, *numeric(f"{name} {place}", np.where(given, column[given.cumsum() - 1], np.nan))[1:]
+    else:
+        items = values.reset_index(drop=True).dropna() if kind == "category" else parse(list_items(values), "category")
+        names, places = items.cat.categories, (items.index, items.cat.codes)
+        limits.check("features", len(names), f"The column {name!r}")
+        has = sparse.csc_array((np.ones(len(items)), places), (len(values), len(names)))
+        for value, start, end in zip(names, has.indptr, has.indptr[1:], strict=False):
+            yield name, f"{name}={value}", has.indices[start:end], has.data[start:end]
 
 
 def numeric(name: str, values: np.ndarray) -> Column:

@@ -2,9 +2,9 @@
 
 from mlviz.io.roles.adjacency import is_adjacency
 from mlviz.io.roles.labels import named_label_columns
-from mlviz.io.roles.node_columns import holds_sentences
 from mlviz.io.tables import headers
 from mlviz.io.tables.cells import positions
+from mlviz.io.tables.column_types import holds_sentences
 from mlviz.io.tables.table import Table
 
 
@@ -66,4 +66,6 @@ def _holds_texts(table: Table, columns: list[str]) -> bool:
     """A text in each row. In a list of links with a text on each, the first column's nodes would recur."""
     first = table.head(columns[0], 200)
     recurs = columns[0] not in named_label_columns(table, columns) and first.nunique() < 0.8 * len(first)
-    return not recurs and bool(headers.named(columns, {"title"}) or any(holds_sentences(table, c) for c in columns[:8]))
+    return not recurs and bool(
+        headers.named(columns, {"title"}) or any(holds_sentences(table.cells[c]) for c in columns[:8])
+    )

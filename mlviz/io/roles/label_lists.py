@@ -4,7 +4,6 @@ import ast
 import json
 import re
 from collections.abc import Iterable
-from contextlib import suppress
 from typing import Any
 
 import pandas as pd
@@ -12,6 +11,7 @@ import pandas as pd
 from mlviz.io.options import LIST_SEPARATORS, NONE
 from mlviz.io.reading import Reading, listing
 from mlviz.io.tables.cells import as_text, mask, share_among, split, text_of
+from mlviz.io.tables.column_types import printed_items
 
 # Lists of JSON, Python, NumPy and R, which no label's name looks like.
 _PLAINLY_A_LIST = r"""(?s)\[\s*(["'\d].*)?\]|\{["'].*\}|c\(["'\d].*\)|\((["']|\d+,).*\)"""
@@ -19,7 +19,6 @@ _EMPTY_LISTS = ("()", "{}", "set()", "c()", "character(0)")
 _OBJECTS = r"""(?s)(\[\s*)?\{\s*("[^"]*"|'[^']*')\s*:.*[]}]"""
 _NAME_KEYS = ("name", "display_name", "label", "labels", "choices", "tag", "tags", "title", "value", "term")
 _MARKS = ("comma", "semicolon", "space", "#", ":", "/", "+")
-_ITEM = re.compile(r""""((?:[^"\\]|\\.)*)"|'((?:[^'\\]|\\.)*)'|([^,\s][^,]*)""")
 
 
 def split_cells(reading: Reading, cells: pd.Series, one_cell_each: bool) -> pd.Series:
@@ -38,7 +37,7 @@ def split_cells(reading: Reading, cells: pd.Series, one_cell_each: bool) -> pd.S
         ask_about_separator(reading, "list_separator", items, name, "label")
         if name != NONE:
             items = items.str.split(LIST_SEPARATORS.get(name, name), regex=False).explode()
-    return as_text(pd.concat([items.astype(object), cells[lists].astype(object).map(_list_items).explode()]))
+    return as_text(pd.concat([items.astype(object), cells[lists].astype(object).map(printed_items).explode()]))
 
 
 def _places_of_ones(reading: Reading, cells: pd.Series) -> pd.Series:
@@ -93,16 +92,6 @@ def _names_in(value: Any) -> list[str]:
     if not (keys := [key for key in _NAME_KEYS if key in value] or (list(value) if len(value) == 1 else [])):
         raise ValueError("no key is called name or label")
     return _names_in(value[keys[0]])
-
-
-def _list_items(cell: str) -> list[str]:
-    if cell.startswith('["') and "\\" in cell:
-        with suppress(ValueError, RecursionError):
-            return list(map(text_of, json.loads(cell)))
-    inside = cell.removeprefix("c")[1:-1]
-    if re.fullmatch(r"[\d\s]+", inside):  # NumPy puts no commas
-        return inside.split()
-    return [re.sub(r"\\(.)", r"\1", double or single) or bare for double, single, bare in _ITEM.findall(inside)]
 
 
 def _guess_separator(cells: pd.Series, one_cell_each: bool) -> str:

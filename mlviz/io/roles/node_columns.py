@@ -1,18 +1,17 @@
 """The columns of a node table that are neither labels nor features: names, free text and splits."""
 
 import pandas as pd
-import pyarrow as pa
-import pyarrow.compute as pc
 
 from mlviz.io.options import NONE
 from mlviz.io.parts import Rows
 from mlviz.io.reading import listing
 from mlviz.io.tables import headers
+from mlviz.io.tables.column_types import holds_sentences, mostly_contain, parse, typed
 from mlviz.io.tables.table import Table
 
 NODE_ROLES = ("id", "name", "label", "feature", "text", "ignored")
 MOST_KEPT_CELLS = 20_000_000
-"""Past this, the text of the features' cells is not kept beside their numbers."""
+"""Past this, the features' columns are not kept beside the feature matrix."""
 
 
 def open_columns(table: Table, id_column: str | None) -> list[str]:
@@ -44,9 +43,21 @@ def own_rows(table: Table, ids: pd.Series, has_text: bool = False, advice: str =
     reading.count(len(unused), "column", f"not used: {listing(unused, 6)}{advice and '. '}{advice}")
     dropped = {"id", "label", *["feature"] * (table.cells.size > MOST_KEPT_CELLS)}
     # A table of texts may have nothing else to call its rows by.
-    both = [c for c in table.cells if has_text and reading.roles.get(c) == "id" and holds_sentences(table, c)]
+    both = [c for c in table.cells if has_text and reading.roles.get(c) == "id" and holds_sentences(table.cells[c])]
     columns = [column for column in table.cells if reading.roles.get(column) not in dropped or column in both]
-    return [Rows(reading, ids, table.cells[columns])] if columns and has_row_for_each else []
+    if not (columns and has_row_for_each):
+        return []
+    return [Rows(reading, ids, pd.DataFrame({column: _values(table, column) for column in columns}))]
+
+
+def _values(table: Table, column: str) -> pd.Series:
+    """A column that no method uses is never a reason to refuse the file."""
+    cells = table.cells[column]
+    if column in table.parsed:
+        return table.parsed[column]
+    if table.reading.roles.get(column) in ("id", "name", "text"):
+        return parse(cells, "category" if table.is_bulky(column) and cells.nunique() < len(cells) / 2 else "text")
+    return typed(cells, table.type(column))
 
 
 def _is_text(table: Table, column: str, by_content: bool) -> bool:
@@ -54,16 +65,5 @@ def _is_text(table: Table, column: str, by_content: bool) -> bool:
     cells = cells[cells != ""]
     if cells.empty or table.share_of_numbers(column) > 0.5:
         return False
-    is_prose = _mostly_contain(cells, r"\pL \pL|[\p{Han}\p{Hiragana}\p{Thai}]{4}")
+    is_prose = mostly_contain(cells, r"\pL \pL|[\p{Han}\p{Hiragana}\p{Thai}]{4}")
     return headers.word(column) in headers.TEXTS or (by_content and is_prose)
-
-
-def holds_sentences(table: Table, column: str) -> bool:
-    """Text that is more than a name or a title."""
-    is_long = _mostly_contain(table.head(column, 200), r"(?:\pL+ ){4}|[\p{Han}\p{Hiragana}\p{Thai}]{8}")
-    return headers.word(column) in headers.TEXTS - {"title"} or is_long
-
-
-def _mostly_contain(cells: pd.Series, pattern: str) -> bool:
-    """Through Arrow, since pandas may hand the pattern to `re`, which knows no scripts."""
-    return pc.match_substring_regex(pa.array(cells.tolist(), pa.string()), pattern).true_count > len(cells) / 2

@@ -11,8 +11,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from mlviz.core.arrays import Bools, Floats, Ints
+from mlviz.core.columns import TEXT, arrow_array
 
-TEXT = pd.StringDtype("pyarrow")
 NUMBER = r"[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?"
 FORMULA = r"'*[=+\-@\t\r]"
 """How the cells start that are written behind an apostrophe, lest a spreadsheet run them."""
@@ -79,6 +79,10 @@ def mask(condition: pd.Series) -> Bools:
     return condition.to_numpy(dtype=bool, na_value=False)
 
 
+def is_missing(cells: pd.Series) -> Bools:
+    return mask(cells.str.lower().isin(MISSING))
+
+
 def is_number(cell: str) -> bool:
     return bool(re.fullmatch(NUMBER, cell.replace(",", ".")))
 
@@ -103,7 +107,8 @@ def spelling_key(names: pd.Series) -> pd.Series:
 
 def split(cells: pd.Series, mark: str) -> pd.Series:
     """The pieces between marks, indexed by the cell that each came from."""
-    pieces = as_text(cells.str.split(mark, regex=False).explode())
+    lists = pc.split_pattern(arrow_array(cells.astype(TEXT)), mark)
+    pieces = clean(pd.Series(lists.flatten(), cells.index.take(pc.list_parent_indices(lists)), TEXT))
     return pieces[mask(pieces != "")]
 
 

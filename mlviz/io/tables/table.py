@@ -1,6 +1,5 @@
-"""A table of text with named columns, whose rows remember where in the file they stand."""
+"""A table with named and typed columns, whose rows remember where in the file they stand."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -11,22 +10,14 @@ import pandas as pd
 
 from mlviz.core import limits
 from mlviz.core.arrays import Bools, Floats
+from mlviz.core.columns import TYPES
 from mlviz.io.options import NONE
 from mlviz.io.parts import row_numbers
 from mlviz.io.reading import SAMPLE_ROWS, Reading, listing, matching
-from mlviz.io.tables import layouts
-from mlviz.io.tables.cells import MISSING, NUMBER, TEXT, as_text, flags, mask
+from mlviz.io.tables import column_types, layouts
+from mlviz.io.tables.cells import TEXT, as_text, flags, is_missing, mask
 
-_LIKE_A_NUMBER = r"[-+−]?[.,]?\d[\d.,' ]*([eE][-+]?\d+)?"
-_DOTTED = r"\d+(\.\d+){2,}"  # a date or an address, unless its dots group thousands
 _LONG_TEXT = 100
-_UNIT = "[%$€£¥]"
-# How thousands are grouped, for each decimal mark.
-_GROUPING = {"point": "[,' ]", "comma": "[.' ]"}
-_GROUPED = {
-    "point": r"[-+−]?[1-9]\d{0,2}([,' ]\d{3})+(\.\d*)?",
-    "comma": r"[-+−]?[1-9]\d{0,2}([.' ]\d{3})+(,\d*)?",
-}
 
 
 @dataclass
@@ -46,8 +37,13 @@ class Table:
     """The lines that lack cells."""
     known_rows: Bools | None = None
     """The rows whose labels count even if there are none, where the file says which."""
+    types: dict[str, str] = field(default_factory=dict)
+    """The source's, then the user's, and each other column's once it is needed."""
+    declared: set[str] = field(init=False)
+    """The columns whose type is not told from their cells."""
     columns: list[str] = field(init=False)
     """Those that the user has not left out."""
+    parsed: dict[str, pd.Series] = field(default_factory=dict, init=False)
     _flags: dict[str, Floats] = field(default_factory=dict, init=False)
 
     def __post_init__(self) -> None:
@@ -56,6 +52,8 @@ class Table:
         self.columns = [column for column in self.cells if column not in ignored]
         if not self.columns:
             raise self.reading.refusal("every column is left out.")
+        self.types |= {column: kind for kind in TYPES[::-1] for column in self.pick(f"{kind}_columns")}
+        self.declared = set(self.types)
         self.reading.layout = layouts.implied_options(self) | self.reading.layout
 
     @classmethod
@@ -72,7 +70,8 @@ class Table:
         has_header = not isinstance(frame.columns, pd.RangeIndex)
         names = distinct_names(as_text(frame.columns).tolist() if has_header else [""] * frame.shape[1])
         cells = {name: _text(column) for name, (_, column) in zip(names, frame.items(), strict=True)}
-        return cls(reading, without_blank_rows(reading, pd.DataFrame(cells)), has_header, index=index)
+        types = _declared_types(frame.set_axis(names, axis=1), cells)
+        return cls(reading, without_blank_rows(reading, pd.DataFrame(cells)), has_header, index=index, types=types)
 
     def __getitem__(self, column: str) -> pd.Series:
         if self.is_bulky(column):
@@ -140,25 +139,8 @@ class Table:
             raise self.reading.refusal("the index repeats, so it cannot name the rows. Call reset_index(drop=True).")
         return ids
 
-    def is_missing(self, column: str) -> Bools:
-        return mask(self.cells[column] == "" if self.is_bulky(column) else self[column].str.lower().isin(MISSING))
-
     def share_of_numbers(self, column: str) -> float:
-        """How many of the column's values look like numbers, however they are punctuated."""
-        if self.is_bulky(column):
-            return 0
-        values = self._without_unit(column)[0][~self.is_missing(column)]
-        alike = values[mask(values.str.fullmatch(_LIKE_A_NUMBER))]
-        dotted = alike[mask(alike.str.fullmatch(_DOTTED))]
-        return (len(alike) - np.count_nonzero(~mask(dotted.str.fullmatch(_GROUPED["comma"])))) / max(len(values), 1)
-
-    def _without_unit(self, column: str) -> tuple[pd.Series, float]:
-        """The cells less their one currency or percent sign, and what to divide their numbers by."""
-        cells = self[column]
-        units = set(re.findall(_UNIT, "".join(cells[mask(cells.str.contains(_UNIT))].unique())))
-        if len(units) != 1:
-            return cells, 1
-        return cells.str.replace(f" ?{_UNIT} ?", "", n=1, regex=True), 100 if units == {"%"} else 1
+        return column_types.share_of_numbers(self.cells[column])
 
     def flags(self, column: str) -> Floats:
         if column not in self._flags:
@@ -184,41 +166,50 @@ class Table:
         is_fraction = self.head(column, 200).str.fullmatch(r"-?\d*[.,]\d*[1-9]\d*([eE][-+]?\d+)?")
         return bool(is_fraction.any()) and self.share_of_numbers(column) > 0.5
 
-    def numbers(self, column: str) -> Floats:
-        """The column's numbers, with NaN where a value is missing."""
-        cells, divisor = self._without_unit(column)
-        if not mask(cells.str.fullmatch("[0-9]+")).all():
-            cells = cells.str.replace("−", "-")
-            grouped = mask(cells.str.fullmatch(_GROUPED[self._decimal]))
-            cells = cells.mask(grouped, cells[grouped].str.replace(_GROUPING[self._decimal], "", regex=True))
-            cells = cells.str.replace(",", ".") if self._decimal == "comma" else cells
-            missing = self.is_missing(column)
-            wrong = ~(mask(cells.str.fullmatch(NUMBER)) | missing)
-            self.refuse_rows(wrong, column, "{cell} in the column {column} is not a number.")
-            cells = cells.mask(missing)
-        values = cells.astype("float64[pyarrow]").to_numpy(np.float64, na_value=np.nan) / divisor
-        self.refuse_rows(np.isinf(values), column, "{cell} in the column {column} is too large.")
+    def type(self, column: str) -> str:
+        if column not in self.types:
+            self.types[column] = column_types.guess_type(self.cells[column])
+        return self.types[column]
+
+    def values(self, column: str, kind: str | None = None) -> pd.Series:
+        """The column, parsed into its own type or into `kind`. A cell that is no such value is refused."""
+        kind = kind or self.type(column)
+        cells = self.cells[column] if kind == "category" else self[column]
+        decimal = self._decimal if kind == "number" and cells.str.contains(r"\D").any() else "point"
+        values = column_types.parse(cells, kind, decimal, kind != "date" or self._is_day_first(column))
+        if kind in ("number", "date") and values.hasnans:
+            wrong = mask(values.isna()) & ~is_missing(cells)
+            choices = {"The column holds categories": {"category_columns": (column,)}} if column in self.types else None
+            self.refuse_rows(wrong, column, f"{{cell}} in the column {{column}} is not a {kind}.", choices)
+        if kind == "number":
+            self.refuse_rows(
+                np.isinf(column_types.floats(values)), column, "{cell} in the column {column} is too large."
+            )
+        self.parsed[column] = values
         return values
+
+    def numbers(self, column: str) -> Floats:
+        """With NaN where a value is missing."""
+        return column_types.floats(self.values(column, "number"))
+
+    def _is_day_first(self, column: str) -> bool:
+        if len(column_types.date_formats(self[column])) < 2:
+            return True
+        choices = {"The day comes first": {"day_first": True}, "The month comes first": {"day_first": False}}
+        self.reading.ask(f"dates such as {self[column].max()!r} in {column!r} are read with the day first.", choices)
+        return self.reading.choose("day_first", True)
 
     @cached_property
     def _decimal(self) -> str:
-        """A comma is the decimal mark if some number has one where no thousands separator can stand."""
-        doubtful = None
-        for column in self.columns:
-            has_commas = not self.is_bulky(column) and self[column].str.contains(",", regex=False).any()
-            if not has_commas or self.share_of_numbers(column) <= 0.5:
-                continue
-            cells, _ = self._without_unit(column)
-            as_decimal = mask(cells.str.fullmatch(r"[-+−]?[\d.' ]*,\d+([eE][-+]?\d+)?"))
-            as_grouping = mask(cells.str.fullmatch(_GROUPED["point"]))
-            if (as_decimal != as_grouping)[mask(cells.str.contains(",", regex=False))].any():
-                return self.reading.choose("decimal", "comma" if (as_decimal > as_grouping).any() else "point")
-            doubtful = doubtful or (as_decimal, column)
-        decimal = self.reading.choose("decimal", None if doubtful and doubtful[0].any() else "point")
-        if doubtful and not decimal:
-            option = self.reading.option_name("decimal")
+        """One mark for the whole table, told by the first column of numbers that leaves no doubt."""
+        with_commas = [c for c in self.columns if not self.is_bulky(c) and self[c].str.contains(",", regex=False).any()]
+        marks = {c: column_types.decimal_mark(self[c]) for c in with_commas if self.type(c) == "number"}
+        doubtful = [column for column, mark in marks.items() if mark == "either"]
+        guess = next((mark for mark in marks.values() if mark in ("point", "comma")), None if doubtful else "point")
+        if not (decimal := self.reading.choose("decimal", guess)):
             choices = {"A decimal comma": {"decimal": "comma"}, "Thousands": {"decimal": "point"}}
-            self.refuse_rows(*doubtful, f"{{cell}} may have a decimal or a thousands comma. Set {option}.", choices)
+            has_comma = mask(self[doubtful[0]].str.contains(","))
+            self.refuse_rows(has_comma, doubtful[0], "{cell} may have a decimal or a thousands comma.", choices)
         return decimal
 
 
@@ -233,6 +224,20 @@ def choose_label_columns(reading: Reading, guess: list[str], names: list[str], p
     reading.settle("label_columns", tuple(dict.fromkeys(chosen)))
     reading.assign("label", *chosen)
     return list(dict.fromkeys(chosen))
+
+
+def _declared_types(frame: pd.DataFrame, cells: dict[str, pd.Series]) -> dict[str, str]:
+    """Beside columns of numbers, digits that are stored as text are codes."""
+    has_numbers, types = any(dtype.kind in "iuf" for dtype in frame.dtypes), {}
+    for name, column in frame.items():
+        is_category = isinstance(column.dtype, pd.CategoricalDtype) and name not in frame.attrs.get("texts", ())
+        if column.dtype.kind in "iufM":
+            types[name] = "date" if column.dtype.kind == "M" else "number"
+        elif is_category and not column_types.holds_sentences(cells[name].rename(name)):
+            types[name] = "category"
+        elif has_numbers and isinstance(column.iloc[0], str) and cells[name].str.fullmatch(r"\d*").all():
+            types[name] = column_types.category_or_text(cells[name])
+    return types
 
 
 def _text(column: pd.Series) -> pd.Series:

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from mlviz.core.arrays import Floats, Ints
+from mlviz.core.columns import cell_texts
 from mlviz.core.wording import counted
 from mlviz.evaluation.decisions import UNREACHED
 from mlviz.figures.palette import OTHER, Palette
@@ -117,7 +118,8 @@ class Card:
     def _row(self) -> Html:
         data, node = self.review.history.given, self.node
         if data.rows is not None:
-            own = [(str(name), str(text)) for name, text in data.rows.iloc[node].items() if text]
+            cells = data.rows.iloc[[node]].items()
+            own = [(str(name), text) for name, cell in cells if (text := cell_texts(cell).iloc[0])]
         elif texts := feature_texts(data, node):
             more = [f"and {len(texts) - MOST_FEATURES:,} more"] * (len(texts) > MOST_FEATURES)
             own = [("attributes" if data.is_network else "features", " · ".join([*texts[:MOST_FEATURES], *more]))]

@@ -1,0 +1,76 @@
+"""The five types that a column of `Dataset.rows` can have. A missing value is NA in each."""
+
+import json
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+TYPES = ("number", "category", "list", "date", "text")
+TEXT = pd.StringDtype("pyarrow")
+
+
+def column_type(column: pd.Series) -> str:
+    """
+    >>> column_type(pd.Series([1.5])), column_type(pd.Series(["a"], dtype="category")), column_type(pd.Series(["a"]))
+    ('number', 'category', 'text')
+    """
+    dtype = column.dtype
+    if isinstance(dtype, pd.ArrowDtype) and pa.types.is_list(dtype.pyarrow_dtype):
+        return "list"
+    if isinstance(dtype, pd.CategoricalDtype) or dtype.kind == "b":
+        return "category"
+    return "number" if dtype.kind in "iuf" else "date" if dtype.kind == "M" else "text"
+
+
+def is_vector(column: pd.Series) -> bool:
+    """Whether it is a list of equally many floats, such as an embedding. The items of every other list are text."""
+    return column_type(column) == "list" and pa.types.is_floating(column.dtype.pyarrow_dtype.value_type)
+
+
+def list_column(items: Any, sizes: np.ndarray) -> pd.Series:
+    """Lists that take `sizes` of the `items` each, in order. A size of −1 is a missing list."""
+    starts = pa.array(np.append(0, np.cumsum(np.maximum(sizes, 0))), pa.int32())
+    values = pa.array(items) if np.asarray(items[:0]).dtype.kind == "f" else arrow_array(items).cast(pa.string())
+    return pd.Series(pd.arrays.ArrowExtensionArray(pa.ListArray.from_arrays(starts, values, mask=pa.array(sizes < 0))))
+
+
+def list_items(column: pd.Series) -> pd.Series:
+    """The items of all lists, indexed by the position of the row that each is in."""
+    lists = arrow_array(column)
+    rows = np.repeat(np.arange(len(lists)), pc.list_value_length(lists).fill_null(0))
+    return pd.Series(lists.flatten(), rows, float if is_vector(column) else TEXT)
+
+
+def arrow_array(values: Any) -> pa.Array:
+    """In one piece, whereas pandas may hold it in chunks."""
+    array = pa.array(values)
+    return array.combine_chunks() if isinstance(array, pa.ChunkedArray) else array
+
+
+def cell_texts(column: pd.Series) -> pd.Series:
+    """The values as text that reads back the same, and "" for a missing one.
+
+    >>> cell_texts(pd.Series([7.0, 0.5, None])).tolist()
+    ['7', '0.5', '']
+    """
+    kind = column_type(column)
+    if kind == "list" and (is_vector(column) or list_items(column).str.contains(r"^\[|\|").any()):
+        texts = [
+            None if each is None else json.dumps(each, ensure_ascii=False) for each in arrow_array(column).to_pylist()
+        ]
+    elif kind == "list":
+        texts = pc.binary_join(arrow_array(column), "|")
+    elif kind == "number":
+        texts = column.astype(TEXT).str.removesuffix(".0").array
+    else:
+        texts = column.astype(TEXT).array
+    return pd.Series(texts, column.index, TEXT, column.name).fillna("")
+
+
+def plain_table(rows: pd.DataFrame) -> pd.DataFrame:
+    """For a sheet or a file: numbers stay numbers, and every other column becomes text."""
+    columns = [cells if column_type(cells) == "number" else cell_texts(cells) for _, cells in rows.items()]
+    return pd.concat(columns, axis=1) if columns else rows

@@ -1,0 +1,217 @@
+"""Telling a column's type from its cells, and parsing them into values of that type."""
+
+import json
+import re
+import warnings
+from contextlib import suppress
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+from pandas.tseries.api import guess_datetime_format
+
+from mlviz.core.arrays import Floats
+from mlviz.core.columns import TEXT, list_column
+from mlviz.io.tables import headers
+from mlviz.io.tables.cells import NUMBER, as_text, factorize, is_missing, mask, natural_order, split, text_of
+
+MOST_CATEGORIES = 100
+"""A column with more values becomes features only if it is declared a category."""
+DATE = r"\d{4}[-/]\d\d?[-/]\d\d?|\d\d?[-./]\d\d?[-./]\d{4}|(\d\d?[ -][A-Za-z]{3,9}|[A-Za-z]{3,9} \d\d?,?)[ -]\d{4}"
+_LIKE_A_NUMBER = r"[-+−]?[.,]?\d[\d.,' ]*([eE][-+]?\d+)?"
+_UNIT = "[%$€£¥]"
+# How thousands are grouped, for each decimal mark.
+_GROUPING = {"point": "[,' ]", "comma": "[.' ]"}
+_GROUPED = {
+    "point": r"[-+−]?[1-9]\d{0,2}([,' ]\d{3})+(\.\d*)?",
+    "comma": r"[-+−]?[1-9]\d{0,2}([.' ]\d{3})+(,\d*)?",
+}
+_NUMBERS = rf'[\[("\s]*({NUMBER}[,;|"\s]+)*{NUMBER}[\])"\s]*'
+_PRINTED_LIST = r"""(?s)\[\s*(["'\d].*)?\]|\{["'][^:]*\}|c\(["'\d].*\)"""
+_ITEM = re.compile(r""""((?:[^"\\]|\\.)*)"|'((?:[^'\\]|\\.)*)'|([^,\s][^,]*)""")
+
+
+def typed(cells: pd.Series, kind: str | None = None) -> pd.Series:
+    """The values of a column of text. It stays a category or text wherever parsing would lose a cell or be a guess."""
+    kind, decimal = kind or guess_type(cells), "point"
+    if kind == "number":
+        decimal = decimal_mark(cells) or "point"
+    if decimal != "either" and not (kind == "date" and len(date_formats(cells)) > 1):
+        values = parse(cells, kind, decimal)
+        if not (mask(values.isna()) & ~is_missing(cells)).any():
+            return values
+    return parse(cells, category_or_text(cells))
+
+
+def guess_type(cells: pd.Series) -> str:
+    """The column's name counts too, as the name of `cells`."""
+    values = factorize(cells)[1]
+    values = values[~is_missing(values)].reset_index(drop=True)
+    if values.empty:
+        return "text"
+    if not values.str.contains(r"[.,]").any():
+        # Leading zeros, a gene such as 2310009E13, or more digits than a number holds.
+        code = r"0\d{2,}|\d{3,}E\d+|\d{19,}" + r"|0\d" * (len(values) < len(cells) / 2)
+        if values.str.fullmatch(code).any():
+            return category_or_text(cells)
+    if values.str.fullmatch(NUMBER).all():
+        return "number"
+    if date_formats(values):
+        return "date"
+    if not holds_sentences(cells) and _list_mark(values):
+        return "list"
+    return "number" if share_of_numbers(cells) > 0.5 else category_or_text(cells)
+
+
+def category_or_text(cells: pd.Series) -> str:
+    given = cells[~is_missing(cells)]
+    # Values that never recur are names or texts, also where some nodes lack one.
+    may_recur = len(given if headers.word(str(cells.name)) in headers.TEXTS | {"name"} else cells)
+    are_few = given.nunique() < min(MOST_CATEGORIES + 1, may_recur) and not holds_sentences(cells)
+    return "category" if are_few or given.nunique() <= len(given) / 2 else "text"
+
+
+def parse(cells: pd.Series, kind: str, decimal: str = "point", day_first: bool = True) -> pd.Series:
+    """The cells as values of one type, with NA for those that are missing or no such value."""
+    if kind == "number":
+        return _as_numbers(cells, decimal)
+    codes, distinct = factorize(cells)
+    if kind == "category":
+        names = distinct[mask(distinct != "")]
+        values = pd.Series(pd.Categorical(distinct.mask(distinct == ""), names.take(natural_order(names))))
+    elif kind == "list":
+        values = _as_lists(distinct)
+    elif kind == "date":
+        layout = (date_formats(distinct) or ["ISO8601"])[0 if day_first else -1]
+        values = pd.to_datetime(distinct, "coerce", format=layout, utc=True).dt.tz_localize(None).dt.as_unit("us")
+    else:
+        values = distinct.mask(distinct == "")
+    return pd.Series(values.array.take(codes), cells.index, name=cells.name)
+
+
+def holds_sentences(cells: pd.Series) -> bool:
+    """Text that is more than a name or a title."""
+    is_long = mostly_contain(cells.head(200), r"(?:\pL+ ){4}|[\p{Han}\p{Hiragana}\p{Thai}]{8}")
+    return headers.word(str(cells.name)) in headers.TEXTS - {"title"} or is_long
+
+
+def mostly_contain(cells: pd.Series, pattern: str) -> bool:
+    """Through Arrow, since pandas may hand the pattern to `re`, which knows no scripts."""
+    return pc.match_substring_regex(pa.array(cells.tolist(), pa.string()), pattern).true_count > len(cells) / 2
+
+
+def share_of_numbers(cells: pd.Series) -> float:
+    """How many of the values look like numbers, however they are punctuated."""
+    codes, distinct = factorize(cells)
+    bare = _without_unit(distinct)[0]
+    # A date or an address has several dots too, but they do not group thousands.
+    is_dotted = mask(bare.str.fullmatch(r"\d+(\.\d+){2,}")) & ~mask(bare.str.fullmatch(_GROUPED["comma"]))
+    is_number = mask(bare.str.fullmatch(_LIKE_A_NUMBER)) & ~is_dotted
+    return is_number[codes].sum() / max((~is_missing(distinct))[codes].sum(), 1)
+
+
+def _without_unit(cells: pd.Series) -> tuple[pd.Series, float]:
+    """The cells less their one currency or percent sign, and what to divide their numbers by."""
+    units = set(re.findall(_UNIT, "".join(cells[mask(cells.str.contains(_UNIT))].unique())))
+    if len(units) != 1:
+        return cells, 1
+    return cells.str.replace(f" ?{_UNIT} ?", "", n=1, regex=True), 100 if units == {"%"} else 1
+
+
+def decimal_mark(cells: pd.Series) -> str | None:
+    """`comma` if a number has one where no thousands separator can stand, and `either` for 1,500."""
+    cells = _without_unit(cells[mask(cells.str.contains(",", regex=False))].astype(TEXT))[0]
+    as_decimal = mask(cells.str.fullmatch(r"[-+−]?[\d.' ]*,\d+([eE][-+]?\d+)?"))
+    as_grouping = mask(cells.str.fullmatch(_GROUPED["point"]))
+    if (as_decimal != as_grouping).any():
+        return "comma" if (as_decimal > as_grouping).any() else "point"
+    return "either" if as_decimal.any() else None
+
+
+def _as_numbers(cells: pd.Series, decimal: str) -> pd.Series:
+    cells, divisor = cells.astype(TEXT), 1.0
+    if not cells.str.fullmatch(NUMBER if decimal == "point" else "[0-9]+").all():
+        cells, divisor = _without_unit(cells.str.replace("−", "-"))
+        grouped = mask(cells.str.fullmatch(_GROUPED[decimal]))
+        cells = cells.mask(grouped, cells[grouped].str.replace(_GROUPING[decimal], "", regex=True))
+        cells = cells.str.replace(",", ".") if decimal == "comma" else cells
+        cells = cells.where(mask(cells.str.fullmatch(NUMBER)))
+    if divisor == 1 and cells.str.fullmatch(r"-?[0-9]+").all():
+        with suppress(pa.ArrowInvalid):  # too many digits
+            return cells.astype("int64[pyarrow]").astype("Int64" if cells.hasnans else "int64")
+    return pd.Series(floats(cells.astype("float64[pyarrow]")) / divisor, cells.index, name=cells.name)
+
+
+def floats(numbers: pd.Series) -> Floats:
+    return numbers.to_numpy(np.float64, na_value=np.nan)
+
+
+def date_formats(cells: pd.Series) -> list[str]:
+    """The formats that fit nearly all cells best. Where there are two, the one with the day first comes first."""
+    values = factorize(cells)[1]
+    values = values[~is_missing(values)]
+    if values.empty or values.str.fullmatch(rf"({DATE})([ T,]+\d\d?:[-+:.\dA-Z ]+)?").mean() < 0.9:
+        return []
+    if re.match(r"\d{4}", first := values.iloc[0]):
+        return ["ISO8601"]
+    with warnings.catch_warnings(action="ignore", category=UserWarning):  # that a date has the other order
+        layouts = {guess_datetime_format(first, day_first): 0.0 for day_first in (True, "." in first[:3])}
+    fits = {each: pd.to_datetime(values, "coerce", format=each, utc=True).notna().mean() for each in layouts if each}
+    return [layout for layout, share in fits.items() if share == max(fits.values()) >= 0.9]
+
+
+def _list_mark(values: pd.Series) -> str | None:
+    """How some distinct cells list things: as `numbers`, `printed` by a program, or between a mark."""
+    values = values.head(5000)
+    if values.str.fullmatch(_NUMBERS + r"|\[\]").all():
+        if values.str.contains(r"[\[|;]").any():
+            return "numbers"
+        is_single = values.str.fullmatch("|".join([NUMBER, r"-?\d+,\d+", *_GROUPED.values()]))
+        items = split(values, ",")
+        # 101,103,109 could be one number, but thousands have groups such as 050, and far more than a few.
+        is_set = len(items) > max(2 * len(values), 2 * items.nunique(), 40) and not items.str.match("0").any()
+        return "numbers" if is_set or (~is_single).mean() > 0.1 else None
+    if values.str.fullmatch(_PRINTED_LIST).all():
+        return "printed"
+    for mark in "|;,":
+        items = split(values[mask(values.str.contains(mark, regex=False))], mark)
+        sizes, is_alone = items.groupby(level=0).size(), mask(items.isin(values))
+        recur = len(sizes) > len(values) / 2 and not items.is_unique
+        if mark != "," and (is_alone.any() or recur):
+            return mark
+    # Commas also stand in names and places, whose parts are equally many and do not occur alone.
+    vary = recur and sizes.value_counts(normalize=True).iloc[0] < 0.6 and sizes.nunique() > 2
+    return "," if vary or is_alone.sum() > 0.7 * len(items) else None
+
+
+def _as_lists(distinct: pd.Series) -> pd.Series:
+    values = distinct[~is_missing(distinct)]
+    mark = _list_mark(values) or next((each for each in "|;," if values.str.contains(each, regex=False).any()), " ")
+    if mark == "numbers":
+        items = split(values.str.replace(r'[\]\[(),;|"\s]+', " ", regex=True), " ")
+    elif mark == "printed":
+        items = as_text(values.astype(object).map(printed_items).explode())
+        items = items[mask(items != "")]
+    else:
+        items = split(values, mark)
+    sizes = np.where(is_missing(distinct), -1, np.bincount(items.index.to_numpy(int), minlength=len(distinct)))
+    if mark == "numbers" and len(set(sizes[sizes > 0])) == 1 and items.str.fullmatch(NUMBER).all():
+        vectors = floats(items.astype("float64[pyarrow]")).reshape(-1, sizes.max())
+        is_printed = values.str.startswith("[").all() or sizes.max() > 5
+        are_sets = len(vectors) >= 10 and (np.diff(vectors) > 0).all()
+        repeats = (np.diff(np.sort(vectors)) == 0).any()
+        if items.str.contains("[.eE-]").any() or repeats or (is_printed and not are_sets):
+            return list_column(vectors.ravel(), np.where(sizes > 0, sizes, -1))
+    return list_column(items, sizes)
+
+
+def printed_items(cell: str) -> list[str]:
+    """The items of a list as JSON, Python, NumPy or R prints it."""
+    if cell.startswith('["') and "\\" in cell:
+        with suppress(ValueError, RecursionError):
+            return list(map(text_of, json.loads(cell)))
+    inside = cell.removeprefix("c")[1:-1]
+    if re.fullmatch(r"[\d\s]+", inside):  # NumPy puts no commas
+        return inside.split()
+    return [re.sub(r"\\(.)", r"\1", double or single) or bare for double, single, bare in _ITEM.findall(inside)]
