@@ -1,4 +1,4 @@
-"""The whole-network layout against igraph's, by processor time and by how near linked nodes are drawn."""
+"""The map: how well it keeps groups together, and against igraph's layouts, how near it draws linked nodes."""
 
 import random
 import time
@@ -11,12 +11,20 @@ from scipy.spatial import KDTree
 
 import mlviz
 from benchmarks.harness import Result
-from mlviz.core.arrays import Floats, Sparse
+from mlviz.core.arrays import Bools, Floats, Sparse
 from mlviz.graph.links import degrees, neighbors
 from mlviz.graph.whole_layout import whole_layout
 
 NETWORKS = "dblp", "films"
 SAMPLE = 2000
+GENERATED = "synthetic:n_labels=20,overlap=0,n_nodes="
+LEAST_PURITY = {
+    "films": 0.64,
+    "blogcatalog": 0.21,
+    "youtube": 0.43,
+    f"{GENERATED}100000": 0.95,
+    f"{GENERATED}1000000": 0.95,
+}
 
 
 def _by_igraph(name: str, graph: Sparse) -> Floats:
@@ -35,6 +43,25 @@ def neighbor_recall(graph: Sparse, positions: Floats) -> float:
         linked = neighbors(graph, node)
         shares.append(np.isin(linked, tree.query(positions[node], len(linked) + 1)[1]).mean())
     return float(np.mean(shares))
+
+
+def purity(labels: Bools, positions: Floats) -> float:
+    """The share of a labeled node's ten nearest labeled nodes that share a label with it."""
+    labels, positions = labels[labels.any(axis=1)], positions[labels.any(axis=1)]
+    nodes = np.random.default_rng(0).permutation(len(labels))[:50_000]
+    nearest = KDTree(positions).query(positions[nodes], 11)[1][:, 1:]
+    return float((labels[nearest] & labels[nodes, None]).any(axis=2).mean())
+
+
+def _groups(name: str, least: float) -> Result:
+    data = mlviz.load(name)
+    assert data.adjacency is not None
+    start = time.process_time()
+    positions = whole_layout(data.adjacency)
+    seconds, found = time.process_time() - start, purity(data.labels, positions)
+    chance = purity(data.labels, np.random.default_rng(0).permutation(positions))
+    detail = f"{seconds:.0f} s; {chance:.2f} at random places"
+    return Result(f"Purity of the map of {name}", f"{found:.3f}", f"≥ {least}", found >= least, detail)
 
 
 def _judged(layout: Callable[[Sparse], Floats], graph: Sparse) -> tuple[float, float]:
@@ -60,4 +87,4 @@ def _compare(name: str) -> Result:
 
 def measure() -> list[Result]:
     whole_layout(mlviz.generate(n_nodes=200).adjacency)  # loads the kernels
-    return list(map(_compare, NETWORKS))
+    return [*map(_groups, LEAST_PURITY, LEAST_PURITY.values()), *map(_compare, NETWORKS)]

@@ -10,6 +10,7 @@ from mlviz.evaluation.reproduce import Reproduction, reproduce
 from mlviz.evaluation.settings import Settings
 from mlviz.evaluation.settings_file import SavedSettings
 from mlviz.evaluation.tables import results_table
+from mlviz.explore.maps import layout
 from mlviz.graph.edge_clustering import EdgeClustering
 from mlviz.io import project_memberships
 from mlviz.methods.base import Method, Step
@@ -72,6 +73,7 @@ __all__ = [
     "evaluate",
     "generate",
     "hand_over",
+    "layout",
     "load",
     "predict",
     "project_memberships",

@@ -15,7 +15,8 @@ from mlviz.graph.whole_layout import whole_layout
 from mlviz.io.exports.saving import write_whole
 
 MOST_AT_ONCE = 1200  # nodes; a layout of more takes seconds
-LAYOUT_VERSION = "1"
+MOST_BY_STRESS = 300  # nodes; from here on, t-SNE shows groups far better
+LAYOUT_VERSION = "2"
 
 
 def pictured(data: Dataset, graph: Sparse, nodes: Ints) -> Subgraph:
@@ -26,9 +27,9 @@ def pictured(data: Dataset, graph: Sparse, nodes: Ints) -> Subgraph:
 
 
 def pictured_whole(data: Dataset, graph: Sparse) -> Subgraph:
-    """All nodes. Unless that `is_quick`, it takes from five seconds to a minute, with progress."""
+    """All nodes. Unless that `is_quick`, it takes from a few seconds to a minute, with progress."""
     nodes = np.arange(data.n_nodes)
-    if data.coordinates is not None or data.n_nodes <= MOST_AT_ONCE:
+    if data.coordinates is not None or data.n_nodes <= MOST_BY_STRESS:
         return pictured(data, graph, nodes)
     return Subgraph(nodes, graph, _stored_layout(graph), is_upright=False)
 

@@ -1,23 +1,31 @@
-"""Positions for every node of a large network: t-SNE on its links, with the small components packed around."""
+"""Positions for every node of a large network, with the small components packed around the large ones.
 
-from itertools import pairwise
+t-SNE draws each node near those that lie in the same part of the network, and near the most similar of its neighbors.
+The first keeps groups together, and the second keeps links short.
+"""
 
 import numpy as np
 from scipy import sparse
-from scipy.sparse.csgraph import connected_components, dijkstra
+from scipy.sparse.csgraph import connected_components
 from sklearn.preprocessing import normalize
 
 from mlviz.core import progress
 from mlviz.core.arrays import Floats, Ints, Sparse, as_csr
+from mlviz.core.parallel import one_blas_thread
 from mlviz.graph.embedding import embed
 from mlviz.graph.layout import ASPECT, centered, spread
-from mlviz.graph.links import degrees
+from mlviz.graph.links import degrees, slot_rows, with_slot_values
+from mlviz.graph.nearby import nearby_rows
+from mlviz.graph.nearest import among_dense, neighbor_matrix
 
-MOST_EMBEDDED = 25_000  # a larger network is contracted to about this many groups
+MOST_EMBEDDED = 30_000  # of a larger network, t-SNE places only a sample
+SAMPLE = 10_000
 LEAST_EMBEDDED = 40  # a smaller component is drawn as a disc
+DIMENSIONS, NEIGHBORS = 48, 7
+LINK_WEIGHT = 0.5  # of a node's links together, where its nearest nodes weigh 1
 # Iterations and exaggeration. A large one gathers groups, and a small one then sorts their members.
-STAGES = (120, 12), (130, 3), (100, 1.5)
-REPORT_EVERY = 10
+STAGES = (60, 12), (60, 3), (140, 1)
+REPORT_EVERY = 20
 LAYING_OUT = "Laying out the whole network"
 GOLDEN_ANGLE = np.pi * (3 - np.sqrt(5))
 
@@ -41,43 +49,44 @@ def whole_layout(graph: Sparse) -> Floats:
 
 def _embedded(graph: Sparse) -> Floats:
     n_nodes = graph.shape[0]
-    if n_nodes <= 1.5 * MOST_EMBEDDED:
-        return spread(_filling(_t_sne(graph)), spacing=0.8)
-    group = _groups(graph)
-    members = sparse.csr_array((np.ones(n_nodes), (np.arange(n_nodes), group)))
-    contracted = as_csr(members.T @ graph @ members)
-    contracted.setdiag(0)
-    positions = _filling(_t_sne(_strongest(as_csr(contracted))))[group] * np.sqrt(n_nodes / contracted.shape[0])
-    return positions + _in_discs(group, degrees(graph))
+    with one_blas_thread():
+        points = embed(graph, DIMENSIONS, padding=0.5, seed=0)
+    if n_nodes <= MOST_EMBEDDED:
+        affinities = _nearest(points) + LINK_WEIGHT * _closest_links(graph, points)
+        # Few nodes are drawn large, and need more room.
+        return spread(_filling(_t_sne(points, affinities)), spacing=1.0 if n_nodes < 2000 else 0.5)
+    rng, scale = np.random.default_rng(0), np.sqrt(n_nodes / SAMPLE)
+    sample = points[rng.choice(n_nodes, SAMPLE, replace=False)]
+    places = _filling(_t_sne(sample, _nearest(sample)))
+    # The median stays inside one group, where a mean could fall between two.
+    positions = np.median(places[among_dense(sample, points, 3)[0]], axis=1)
+    return scale * (positions + rng.normal(scale=0.5, size=positions.shape))
 
 
-def _t_sne(graph: Sparse) -> Floats:
+def _nearest(points: Floats) -> Sparse:
+    return neighbor_matrix(nearby_rows(as_csr(points), NEIGHBORS), len(points)) / NEIGHBORS
+
+
+def _closest_links(graph: Sparse, points: Floats) -> Sparse:
+    """Each node's links to its most similar neighbors, with weights that sum to 1."""
+    rows = slot_rows(graph)
+    weights = np.exp(3 * sum(axis[rows] * axis[graph.indices] for axis in points.T))
+    weights[np.lexsort((-weights, rows))[np.arange(graph.nnz) - graph.indptr[rows] >= NEIGHBORS]] = 0
+    return normalize(as_csr(with_slot_values(graph, weights)), "l1")
+
+
+def _t_sne(points: Floats, affinities: Sparse) -> Floats:
     import openTSNE
 
-    shares = normalize(graph, "l1")
-    affinities = openTSNE.affinity.PrecomputedAffinities(sparse.csr_matrix(shares + shares.T))
-    start = openTSNE.initialization.pca(embed(graph, 32, padding=1.0, seed=0).astype(float), random_state=0)
-    embedding = openTSNE.TSNEEmbedding(start, affinities, negative_gradient_method="fft", random_state=0)
+    both_ways = openTSNE.affinity.PrecomputedAffinities(sparse.csr_matrix(affinities + affinities.T))
+    start = openTSNE.initialization.pca(points.astype(float), random_state=0)
+    # A grid half as fine as the default gives the same picture in half the time.
+    grid = {"negative_gradient_method": "fft", "ints_in_interval": 2, "min_num_intervals": 25}
+    embedding = openTSNE.TSNEEmbedding(start, both_ways, random_state=0, **grid)
     rounds = [exaggeration for count, exaggeration in STAGES for _ in range(count // REPORT_EVERY)]
     for exaggeration in progress.tracked(rounds, len(rounds), LAYING_OUT):
         embedding.optimize(REPORT_EVERY, exaggeration=exaggeration, momentum=0.8, inplace=True)
     return np.array(embedding)
-
-
-def _groups(graph: Sparse) -> Ints:
-    """Each node goes with the nearest of some landmarks, which are likelier the more links they have."""
-    keys = np.random.default_rng(0).exponential(size=graph.shape[0]) / degrees(graph)
-    landmarks = np.argpartition(keys, MOST_EMBEDDED)[:MOST_EMBEDDED]
-    *_, nearest = dijkstra(graph, indices=landmarks, unweighted=True, min_only=True, return_predecessors=True)
-    return np.unique(nearest, return_inverse=True)[1]
-
-
-def _strongest(graph: Sparse, most: int = 30) -> Sparse:
-    """Only each node's heaviest links, since contraction keeps nearly all of the network's."""
-    for start, stop in pairwise(graph.indptr):
-        weights = graph.data[start:stop]
-        weights[np.argsort(-weights, kind="stable")[most:]] = 0
-    return as_csr(graph.maximum(graph.T))
 
 
 def _filling(positions: Floats) -> Floats:
@@ -98,7 +107,7 @@ def _reach(positions: Floats) -> float:
 
 
 def _in_discs(group: Ints, weight: Ints) -> Floats:
-    """Each group's members around the origin like a sunflower's seeds, the weightiest in the middle."""
+    """Each group's members around the origin like a sunflower's seeds, the best linked in the middle."""
     order = np.lexsort((-weight, group))
     rank = np.empty(len(group))
     rank[order] = np.arange(len(group)) - np.searchsorted(group[order], group[order])

@@ -15,6 +15,7 @@ import numpy as np
 import pandas as pd
 
 from mlviz.core import limits
+from mlviz.core.arrays import Floats
 from mlviz.core.dataset import Dataset, require_dataset
 from mlviz.core.errors import DataError
 from mlviz.core.parameters import Value
@@ -300,6 +301,18 @@ class Project:
 
     def save_trained(self, step: int) -> None:
         self._store("trained", step)
+
+    def layout(self, data: Dataset) -> Floats | None:
+        """The stored map, if it was made of the same links and features as `data` has."""
+        with self._reading() as database:
+            if database.size_under("layout/") and database.read_json("layout/of") == data.structure_digest:
+                return np.frombuffer(database.read("layout/positions"), "<f4").reshape(data.n_nodes, 2)
+        return None
+
+    def save_layout(self, data: Dataset, positions: Floats) -> None:
+        with self._writing() as (database, _):
+            database.write_json("layout/of", data.structure_digest)
+            database.write("layout/positions", positions.astype("<f4").tobytes())
 
     @property
     def pins(self) -> list[dict[str, Any]]:
