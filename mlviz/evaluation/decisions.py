@@ -6,8 +6,9 @@ import numpy as np
 
 from mlviz.core.arrays import Bools, Floats, Ints, normalize_rows
 from mlviz.core.errors import DataError
+from mlviz.core.hierarchy import raise_parents
 from mlviz.core.parameters import Parameter, Parameters, Setup, steps
-from mlviz.evaluation.cardinality import CardinalityRule, Cutoff
+from mlviz.evaluation.cardinality import LIKELY, CardinalityRule, Cutoff
 
 DECISION = Parameter(
     "decision",
@@ -93,11 +94,16 @@ def decide(
         scores[~reached] = frequencies if setup[UNREACHED] == "prior" else in_column_order
     if rescale and gives_classes(setup):
         scores = normalize_rows(scores)
+    scores = raise_parents(scores, setup.data.parent_pairs)
     decision = Decision(np.zeros(scores.shape, bool), scores, reached, tie_order)
 
     if setup[DECISION] == "threshold":
         theta = setup[THRESHOLD]
         decision = replace(decision, labels=scores >= theta, cutoff=Cutoff(theta, False, theta))
+    elif setup[DECISION] == "cardinality" and rescale and len(frequencies) == 1 and not setup.data.only_ranks:
+        # The likelier of yes and no, as with two classes, where a tie goes to the commoner.
+        least = LIKELY if frequencies[0] >= LIKELY else float(np.nextafter(LIKELY, 1))
+        decision = replace(decision, labels=scores >= least, cutoff=Cutoff(least, False, least))
     elif setup[DECISION] == "cardinality":
         rule = CardinalityRule(frequencies.sum(), tie_order, not probabilities, setup.data.labeled_share)
         labels, cutoff = rule.apply(scores, len(scores) if n_counted is None else n_counted)
@@ -109,4 +115,4 @@ def decide(
         np.put_along_axis(decision.labels, decision.ranking(), chosen, axis=1)
     if setup[UNREACHED] == "none":
         decision.labels[~reached] = False
-    return decision
+    return replace(decision, labels=raise_parents(decision.labels, setup.data.parent_pairs))

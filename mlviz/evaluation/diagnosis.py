@@ -8,6 +8,7 @@ from sklearn.metrics import average_precision_score, precision_recall_curve, roc
 from mlviz.core.arrays import Bools, Floats, Ints
 from mlviz.core.dataset import Dataset
 from mlviz.evaluation.experiments import Result
+from mlviz.evaluation.metrics import counted_pairs
 
 CURVE_POINTS = 300
 
@@ -28,13 +29,21 @@ class Diagnosis:
     truth: Bools
     labels: Bools
     scores: Floats
+    counted: Bools
+    """False for the pairs that are not known, which are then in neither `truth` nor `labels`."""
 
     @classmethod
     def of(cls, data: Dataset, result: Result) -> "Diagnosis":
         samples = [fold.sample for fold in result.folds]
         folds = np.repeat(np.arange(len(samples)), [len(each.nodes) for each in samples])
         nodes, scores, labels = map(np.concatenate, zip(*samples, strict=True))
-        return cls(nodes, folds, data.labels[nodes], labels, scores)
+        counted = counted_pairs(data, nodes)
+        counted = np.ones_like(labels) if counted is None else counted
+        return cls(nodes, folds, data.labels[nodes] & counted, labels & counted, scores, counted)
+
+    def _column(self, label: int) -> tuple[Bools, Floats]:
+        rows = self.counted[:, label]
+        return self.truth[rows, label], self.scores[rows, label]
 
     def confusion(self) -> Floats:
         """True × predicted labels, with a last row and column for none.
@@ -51,10 +60,11 @@ class Diagnosis:
 
     def has_curves(self, label: int) -> bool:
         """Whether some tested nodes have the label and some do not."""
-        return bool(self.truth[:, label].any() and not self.truth[:, label].all())
+        truth = self._column(label)[0]
+        return bool(truth.any() and not truth.all())
 
     def precision_recall(self, label: int) -> Curve:
-        pair = self.truth[:, label], self.scores[:, label]
+        pair = self._column(label)
         precision, recall, _ = precision_recall_curve(*pair)
         # The last point, precision 1 at recall 0, is a convention and no threshold.
         return _thinned(
@@ -62,13 +72,13 @@ class Diagnosis:
         )
 
     def roc(self, label: int) -> Curve:
-        pair = self.truth[:, label], self.scores[:, label]
+        pair = self._column(label)
         false_rate, true_rate, _ = roc_curve(*pair)
         return _thinned(false_rate, true_rate, roc_auc_score(*pair))
 
     def worst_mistakes(self, count: int) -> tuple[Ints, Floats]:
         """Places of wrongly labeled nodes, and by how much their best false label outscores their best true one."""
-        margins = (self.scores * ~self.truth).max(axis=1) - (self.scores * self.truth).max(axis=1)
+        margins = (self.scores * (self.counted & ~self.truth)).max(axis=1) - (self.scores * self.truth).max(axis=1)
         wrong = np.flatnonzero((self.labels != self.truth).any(axis=1))
         places = wrong[np.argsort(-margins[wrong], kind="stable")[:count]]
         return places, margins[places]

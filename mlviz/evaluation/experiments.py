@@ -23,7 +23,7 @@ from mlviz.evaluation.decisions import DECISION, DECISION_PARAMETERS, Decision, 
 from mlviz.evaluation.given_scores import GivenScores
 from mlviz.evaluation.given_split import given_split
 from mlviz.evaluation.method_choice import as_methods
-from mlviz.evaluation.metrics import METRICS, Tally, find_metric, measure, tallies
+from mlviz.evaluation.metrics import Outcome, Tally, find_metric, headline, measure_nodes, metrics_of
 from mlviz.evaluation.noise import N_PARTS, Parts
 from mlviz.evaluation.settings import Settings, as_settings, parameters_of
 from mlviz.evaluation.splits import Split, make_splits
@@ -34,6 +34,10 @@ from mlviz.methods.base import Method
 
 MOST_KEPT_SCORES = 2_000_000  # for each result
 NOTABLE_GAIN = 0.02
+NO_NEGATIVES = (
+    "The lists are incomplete, so there is no F1. The metrics say how high hidden members rank among all other nodes, "
+    "some of which may be members too."
+)
 
 
 @dataclass(frozen=True)
@@ -48,10 +52,10 @@ class Trial:
 
     @classmethod
     def of(cls, data: Dataset, method: Method, split: Split, settings: Settings) -> "Trial":
-        return cls(method, settings.setup(data.revealing(split.train), method), split, data)
+        return cls(method, settings.setup(data.for_training(split.train), method), split, data)
 
     def on(self, split: Split) -> "Trial":
-        return replace(self, setup=self.setup.on(self.answers.revealing(split.train)), split=split)
+        return replace(self, setup=self.setup.on(self.answers.for_training(split.train)), split=split)
 
     @property
     def cache_key(self) -> tuple[object, ...]:
@@ -77,15 +81,13 @@ class Trial:
 
     def measure(self, decision: Decision, live: bool = False) -> dict[str, float]:
         test = self.split.test
-        return measure(
-            self.answers.labels.take(test, axis=0), decision[: len(test)], self.answers.is_single_label, live
-        )
+        return measure_nodes(self.answers, test, decision[: len(test)], live)
 
     def measure_parts(self, decision: Decision, live: bool = False) -> Parts:
         """The metrics on interleaved parts of the test nodes, which tell how noisy one split is."""
         test, answers = self.split.test, self.answers
         parts = (np.arange(first, len(test), N_PARTS) for first in range(min(N_PARTS, len(test))))
-        return [measure(answers.labels[test[part]], decision[part], answers.is_single_label, live) for part in parts]
+        return [measure_nodes(answers, test[part], decision[part], live) for part in parts]
 
 
 class Sample(NamedTuple):
@@ -133,7 +135,8 @@ class Result:
     data: Dataset | None = field(default=None, compare=False)
 
     def __repr__(self) -> str:
-        score = f"Micro-F1 {self.mean('micro_f1'):.3f} over {counted(len(self.folds), 'fold')}"
+        metric = headline(self.data)
+        score = f"{metric.title} {self.mean(metric.name):.3f} over {counted(len(self.folds), 'fold')}"
         twins = f". {self.twin_note}" if self.twins else ""
         return f"<Result {self.method.name}: {score}, {self.rule} rule{twins}>"
 
@@ -141,7 +144,7 @@ class Result:
         return Results([self])._repr_html_()
 
     def values(self, metric: str) -> Floats:
-        """A metric, such as "micro_f1", "accuracy" or "roc_auc", on each fold."""
+        """A metric, such as "micro_f1", "accuracy" or "auprc", on each fold. Incomplete lists give NaN for F1."""
         return np.array([fold.metrics[find_metric(metric).name] for fold in self.folds])
 
     def mean(self, metric: str) -> float:
@@ -169,9 +172,12 @@ class Result:
 
     @property
     def twin_note(self) -> str:
-        n_tested, figure = sum(len(fold.split.test) for fold in self.folds), self.mean_without_twins("micro_f1")
+        metric = headline(self.data)
+        n_tested, figure = sum(len(fold.split.test) for fold in self.folds), self.mean_without_twins(metric.name)
         note = f"{self.twins:,} of {counted(n_tested, 'test row')} have an identical twin in training."
-        return note if np.isnan(figure) else f"{note} Without them, {self.method.title} has Micro-F1 {figure:.3f}."
+        return (
+            note if np.isnan(figure) else f"{note} Without them, {self.method.title} has {metric.title} {figure:.3f}."
+        )
 
     @property
     def seconds(self) -> float:
@@ -179,10 +185,11 @@ class Result:
         return float(np.median([fold.seconds for fold in self.folds]))
 
     def as_json(self) -> dict[str, Any]:
-        without = {name: mean for name in METRICS if not np.isnan(mean := self.mean_without_twins(name))}
+        names = metrics_of(self.data)
+        without = {name: mean for name in names if not np.isnan(mean := self.mean_without_twins(name))}
         return {
             "method": self.method.name,
-            "metrics": {name: {"mean": self.mean(name), "std": self.std(name)} for name in METRICS},
+            "metrics": {name: {"mean": self.mean(name), "std": self.std(name)} for name in names},
             "decision": self.rule,
             "folds": len(self.folds),
             "unreached": self.unreached,
@@ -207,14 +214,14 @@ def run_fold(trial: Trial, most_kept: int = MOST_KEPT_SCORES, is_given: bool = F
     scores = trial.scores()
     seconds = time.perf_counter() - start
     decision, split = trial.decide(scores), trial.split
-    by_label, by_node = tallies(trial.answers.labels[split.test], decision.labels)
+    outcome = Outcome.of(trial.answers, split.test, decision)
     rows = np.arange(0, len(split.test), max(-(-scores.size // most_kept), 1))
     is_twin = has_twin(trial.answers, split.test, split.train)
     return FoldResult(
         split,
         trial.measure(decision),
-        by_label,
-        by_node,
+        outcome.by_label,
+        outcome.by_node,
         1 - decision.reached.mean(),
         seconds,
         Sample(split.test[rows], decision.scores[rows], decision.labels[rows]),
@@ -248,7 +255,9 @@ def run_folds(
     Given the results of an `earlier`, unfinished call, this goes on from there.
     """
     if split:
-        settings = settings.updated({"labeled": max(round(split.train.sum() / data.known.sum(), 3), 1e-3), "folds": 1})
+        settings = settings.updated(
+            {"labeled": max(round(split.train.sum() / (data.known | data.scorable).sum(), 3), 1e-3), "folds": 1}
+        )
     splits = [split] if split else make_splits(settings.setup(data))
     finished = {result.method.name: result.folds for result in earlier}
     runs = list(product(range(len(splits)), methods))
@@ -285,12 +294,15 @@ def caveats(data: Dataset, methods: Sequence[Method], settings: Settings, split:
             f"The scores of {', '.join(given)} are tested on random folds, which may hold nodes that they were "
             "trained on. For a fair comparison, give their split too."
         )
+    if data.only_ranks:
+        found.append(NO_NEGATIVES)
     return list(filter(None, found))
 
 
 def twin_caveat(results: Sequence[Result]) -> str | None:
     """The note of the method that twins flatter most, if they flatter any."""
-    gains = np.nan_to_num([each.mean("micro_f1") - each.mean_without_twins("micro_f1") for each in results], nan=1)
+    name = headline(results[0].data).name
+    gains = np.nan_to_num([each.mean(name) - each.mean_without_twins(name) for each in results], nan=1)
     return results[int(gains.argmax())].twin_note if gains.max() > NOTABLE_GAIN else None
 
 

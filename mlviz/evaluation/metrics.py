@@ -1,16 +1,19 @@
-"""The seven metrics of the two papers, accuracy and ROC AUC. They equal scikit-learn's, and are much faster."""
+"""The seven metrics of the two papers, accuracy, ROC AUC, AUPRC and Fmax. All but Fmax equal scikit-learn's."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from mlviz.core.arrays import Bools, Floats, Ints
+from mlviz.core.dataset import Dataset
 from mlviz.core.errors import DataError
 from mlviz.core.parallel import kernel, vector_kernel
 from mlviz.evaluation.decisions import Decision
+
+FMAX_THRESHOLDS = 100
 
 
 @dataclass(frozen=True)
@@ -23,13 +26,17 @@ class Metric:
     decimals: int = 3
     is_live: bool = True
     """Whether it needs no sorting, and so can follow every step of every slider move."""
+    needs_negatives: bool = False
+    """Whether it judges decisions, which lists of positives cannot."""
+    ranks_labels: bool = False
+    """Whether it compares a node's labels with each other, which takes at least two."""
 
     @property
     def heading(self) -> str:
         return f"{self.title} {'↑' if self.higher_is_better else '↓'}"
 
     def text(self, value: float) -> str:
-        return f"{value:.{self.decimals}f}"
+        return "–" if np.isnan(value) else f"{value:.{self.decimals}f}"
 
     def merit(self, value: float) -> float:
         """The value, signed so that more is better."""
@@ -67,11 +74,30 @@ class Ranking(NamedTuple):
 
 
 class Outcome:
-    """A decision beside the truth. Counts that several metrics need are made once."""
+    """A decision beside the truth, on the `counted` pairs or on all. What several metrics need is worked out once."""
 
-    def __init__(self, truth: Bools, decision: Decision, is_single_label: bool) -> None:
-        self.truth, self.decision, self.is_single_label = truth, decision, is_single_label
+    def __init__(self, truth: Bools, decision: Decision, is_single_label: bool, counted: Bools | None = None) -> None:
+        if counted is not None:
+            truth = truth & counted
+            decision = replace(
+                decision, labels=decision.labels & counted, scores=np.where(counted, decision.scores, -1)
+            )
+        self.truth, self.decision, self.is_single_label, self.counted = truth, decision, is_single_label, counted
         self.by_label, self.by_node = tallies(truth, decision.labels)
+        self.n_counted = np.full(len(truth), truth.shape[1]) if counted is None else counted.sum(axis=1)
+
+    @classmethod
+    def of(cls, data: Dataset, nodes: Ints, decision: Decision) -> "Outcome":
+        return cls(data.labels.take(nodes, axis=0), decision, data.is_single_label, counted_pairs(data, nodes))
+
+    def measure(self, names: Iterable[str]) -> dict[str, float]:
+        return {name: float(METRICS[name].of(self)) for name in names}
+
+    @cached_property
+    def sorted_scores(self) -> list[tuple[Floats, Floats]]:
+        """For each label that some row has: the scores of the rows with it, and of those without."""
+        columns = zip(self.truth.T, self.decision.scores.T, strict=True)
+        return [(np.sort(each[has]), np.sort(each[~has & (each >= 0)])) for has, each in columns if has.any()]
 
     @cached_property
     def errors_by_node(self) -> Ints:
@@ -79,7 +105,14 @@ class Outcome:
 
     @cached_property
     def ranking(self) -> Ranking:
-        return _ranking(self.truth, self.decision.scores, np.argsort(self.decision.tie_order))
+        return _ranking(self.truth, self.decision.scores, np.argsort(self.decision.tie_order), self.n_counted)
+
+
+def counted_pairs(data: Dataset, nodes: Ints) -> Bools | None:
+    """Which labels of these nodes are scored, or None for all. Lists count only where there is nothing else."""
+    if data.is_complete or data.only_ranks:
+        return None
+    return (data.labels[nodes] | data.lacks[nodes]) & ~data.is_list
 
 
 METRICS: dict[str, Metric] = {}
@@ -96,73 +129,146 @@ def _metric(title: str, help: str, **options: Any) -> Callable[[MetricFunction],
     return add
 
 
-@_metric("Micro-F1", "F1 over all node-label pairs, so common labels weigh most.")
+@_metric("Micro-F1", "F1 over all node-label pairs, so common labels weigh most.", needs_negatives=True)
 def micro_f1(outcome: Outcome) -> float:
     return outcome.by_label.pooled_f1()
 
 
-@_metric("Macro-F1", "The mean of each label's F1, so rare labels weigh the same.")
+@_metric("Macro-F1", "The mean of each label's F1, so rare labels weigh the same.", needs_negatives=True)
 def macro_f1(outcome: Outcome) -> float:
-    return outcome.by_label.f1().mean()
+    scores = outcome.by_label.f1()[slice(None) if outcome.counted is None else outcome.counted.any(axis=0)]
+    return scores.sum() / max(len(scores), 1)
 
 
-@_metric("Hamming loss", "The share of node-label pairs decided wrongly.", higher_is_better=False, decimals=4)
+@_metric(
+    "Hamming loss",
+    "The share of node-label pairs decided wrongly.",
+    higher_is_better=False,
+    decimals=4,
+    needs_negatives=True,
+)
 def hamming_loss(outcome: Outcome) -> float:
-    return outcome.errors_by_node.sum() / max(outcome.truth.size, 1)
+    return outcome.errors_by_node.sum() / max(outcome.n_counted.sum(), 1)
 
 
-@_metric("One-error", "How often a node's top label is not one of its own.", higher_is_better=False)
+@_metric("One-error", "How often a node's top label is not one of its own.", higher_is_better=False, ranks_labels=True)
 def one_error(outcome: Outcome) -> float:
     return outcome.ranking.one_error
 
 
-@_metric("Coverage", "How far down the ranking the last true label lies.", higher_is_better=False, decimals=2)
+@_metric(
+    "Coverage",
+    "How far down the ranking the last true label lies.",
+    higher_is_better=False,
+    decimals=2,
+    ranks_labels=True,
+)
 def coverage(outcome: Outcome) -> float:
     return outcome.ranking.coverage
 
 
-@_metric("Ranking loss", "How often a false label ranks above a true one.", higher_is_better=False)
+@_metric("Ranking loss", "How often a false label ranks above a true one.", higher_is_better=False, ranks_labels=True)
 def ranking_loss(outcome: Outcome) -> float:
     return outcome.ranking.loss
 
 
-@_metric("Average precision", "The precision down to each true label.")
+@_metric(
+    "Label-ranking precision",
+    "Ranks one node's labels: the precision down to each true one. It is not AUPRC.",
+    ranks_labels=True,
+)
 def average_precision(outcome: Outcome) -> float:
     return outcome.ranking.average_precision
 
 
-@_metric("Accuracy", "How often the top label is right; on multi-label data, all labels.")
+@_metric("Accuracy", "How often the top label is right; on multi-label data, all labels.", needs_negatives=True)
 def accuracy(outcome: Outcome) -> float:
     if outcome.is_single_label:
         return 1 - outcome.ranking.one_error
-    return np.count_nonzero(outcome.errors_by_node == 0) / max(len(outcome.truth), 1)
+    errors = outcome.errors_by_node[outcome.n_counted > 0]
+    return np.count_nonzero(errors == 0) / max(len(errors), 1)
 
 
 @_metric("ROC AUC", "How often a node with a label outscores one without, averaged over labels.", is_live=False)
 def roc_auc(outcome: Outcome) -> float:
     """The mean over the labels that some rows have and some do not, or chance if there is none."""
     areas = []
-    for has_label, column in zip(outcome.truth.T, outcome.decision.scores.T, strict=True):
-        positives, negatives = np.sort(column[has_label]), np.sort(column[~has_label])
-        if len(positives) and len(negatives):
+    for positives, negatives in outcome.sorted_scores:
+        if len(negatives):
             wins = sum(np.searchsorted(negatives, positives, side).sum() for side in ("left", "right")) / 2
             areas.append(wins / len(positives) / len(negatives))
     return float(np.mean(areas)) if areas else 0.5
 
 
+@_metric(
+    "AUPRC",
+    "Ranks the nodes for each label: the area under the precision-recall curve, averaged over labels.",
+    is_live=False,
+)
+def auprc(outcome: Outcome) -> float:
+    """The mean over the labels that some row has."""
+    areas = []
+    for positives, negatives in outcome.sorted_scores:
+        right, wrong = (len(each) - np.searchsorted(each, positives) for each in (positives, negatives))
+        areas.append(np.mean(right / (right + wrong)))
+    return float(np.mean(areas)) if areas else 0.0
+
+
+@_metric(
+    "Fmax",
+    "The best F-measure of the nodes' mean precision and recall, over all thresholds, as in CAFA.",
+    is_live=False,
+    ranks_labels=True,
+)
+def fmax(outcome: Outcome) -> float:
+    """Over the rows that have a label, at thresholds 0.01 to 1. Precision is over those that get a label there."""
+    rows = outcome.by_node.actual > 0
+    rows |= outcome.truth.shape[1] == 1  # or else no prediction could be wrong
+    scores, truth, size = outcome.decision.scores[rows], outcome.truth[rows], FMAX_THRESHOLDS + 1
+    levels = (scores.clip(0) * (FMAX_THRESHOLDS / scores.max(initial=1)) + 1e-9).astype(np.int32)
+    cells = levels + size * np.arange(len(scores))[:, None]
+    predicted, hits = (
+        np.bincount(each, minlength=size * len(scores)).reshape(-1, size)[:, :0:-1].cumsum(axis=1)
+        for each in (cells.ravel(), cells[truth])
+    )
+    actual = outcome.by_node.actual[rows, None]
+    precision = (hits / predicted.clip(1)).sum(axis=0) / np.count_nonzero(predicted, axis=0).clip(1)
+    recall = (hits / actual.clip(1)).sum(axis=0) / max(np.count_nonzero(actual), 1)
+    return (2 * precision * recall / (precision + recall).clip(1e-12)).max()
+
+
 LIVE_METRICS = tuple(name for name, metric in METRICS.items() if metric.is_live)
 
 
-def find_metric(name: str) -> Metric:
+def metrics_of(data: Dataset | None, live: bool = False) -> list[str]:
+    """The metrics that mean something on this data, or the `live` ones of them. Pages lead with the first two."""
+    if data is None or not data.only_ranks:
+        names = LIVE_METRICS if live else METRICS
+        return [name for name in names if not (data and data.n_labels == 1 and METRICS[name].ranks_labels)]
+    by_node = (name for name in (LIVE_METRICS if live else METRICS) if METRICS[name].ranks_labels)
+    return ["auprc", "roc_auc", *(by_node if data.n_labels > 1 else ())]
+
+
+def headline(data: Dataset | None) -> Metric:
+    """Micro-F1, or AUPRC where the data has no negatives."""
+    return METRICS[metrics_of(data)[0]]
+
+
+def find_metric(name: str | None, data: Dataset | None = None) -> Metric:
+    """By default the headline. One that this `data` cannot give is refused."""
+    if name is None:
+        return headline(data)
     if name not in METRICS:
         raise DataError(f"There is no metric called {name!r}. Choose from {', '.join(METRICS)}.")
+    if data and data.only_ranks and name not in metrics_of(data):
+        raise DataError(f"Incomplete lists give no {METRICS[name].title}. Choose from {', '.join(metrics_of(data))}.")
     return METRICS[name]
 
 
-def measure(truth: Bools, decision: Decision, is_single_label: bool = False, live: bool = False) -> dict[str, float]:
-    """All metrics, or the `live` ones."""
-    outcome = Outcome(truth, decision, is_single_label)
-    return {name: float(METRICS[name].of(outcome)) for name in (LIVE_METRICS if live else METRICS)}
+def measure_nodes(data: Dataset, nodes: Ints, decision: Decision, live: bool = False) -> dict[str, float]:
+    """All metrics, or the `live` ones. What is not known is not scored, and lists get NaN outside `metrics_of`."""
+    names, outcome = LIVE_METRICS if live else METRICS, Outcome.of(data, nodes, decision)
+    return dict.fromkeys(names, np.nan) | outcome.measure(metrics_of(data, live) if data.only_ranks else names)
 
 
 @vector_kernel
@@ -182,7 +288,7 @@ def _count(truth: Bools, predicted: Bools) -> tuple[Ints, Ints]:
 
 
 @kernel
-def _ranking(truth: Bools, scores: Floats, tie_rank: Ints) -> Ranking:
+def _ranking(truth: Bools, scores: Floats, tie_rank: Ints, n_counted: Ints) -> Ranking:
     """It is worked out from the true labels' ranks alone."""
     n_labels = truth.shape[1]
     rows, top_errors, depth, loss, imprecision = 0, 0.0, 0.0, 0.0, 0.0
@@ -210,7 +316,7 @@ def _ranking(truth: Bools, scores: Floats, tie_rank: Ints) -> Ranking:
         rows += 1
         top_errors += best > 0
         depth += worst
-        loss += false_above / max(n_true * (n_labels - n_true), 1)
+        loss += false_above / max(n_true * (n_counted[row] - n_true), 1)
         imprecision += 1 - precision / n_true
     rows = max(rows, 1)
     return Ranking(top_errors / rows, depth / rows, loss / rows, 1 - imprecision / rows)

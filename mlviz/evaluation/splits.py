@@ -53,7 +53,7 @@ def make_splits(setup: Setup) -> list[Split]:
     """Cut the labeled nodes into disjoint test folds, and draw each fold's training set from the others.
 
     Splits depend on no label's value. With one seed, a larger fraction's training set contains a smaller's.
-    Marked nodes are in every training set, and in no test set.
+    Marked nodes are in every training set, and in no test set. With incomplete lists, all nodes are split.
     """
     data, rng = setup.data, np.random.default_rng(setup[SEED])
     nodes = rng.permutation(np.flatnonzero(data.scorable))
@@ -64,7 +64,21 @@ def make_splits(setup: Setup) -> list[Split]:
             + " Labels that were given to a whole selection do not count."
             * (data.marked is not None)
         )
-    n_train = max(1, round(setup[LABELED] * len(nodes)))
+    if not data.only_ranks:
+        return _cut(setup, nodes, rng)
+    # Members are few, so every fold gets its share of them.
+    is_member = data.labels[nodes].any(axis=1)
+    if is_member.sum() < 2:
+        raise DataError("Measuring a method on a list needs at least two members, one to learn from and one to find.")
+    splits = _cut(setup, nodes[is_member], rng)
+    if np.count_nonzero(~is_member) < max(len(splits), 2):
+        return splits
+    others = _cut(setup.replacing(folds=len(splits)), nodes[~is_member], rng)
+    return [Split(a.train | b.train, np.union1d(a.test, b.test)) for a, b in zip(splits, others, strict=True)]
+
+
+def _cut(setup: Setup, nodes: Ints, rng: np.random.Generator) -> list[Split]:
+    data, n_train = setup.data, max(1, round(setup[LABELED] * len(nodes)))
 
     def split(train: Ints, test: Ints) -> Split:
         mask = data.known & ~data.scorable

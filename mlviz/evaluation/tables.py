@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from mlviz.evaluation.metrics import METRICS, Metric
+from mlviz.evaluation.metrics import METRICS, Metric, headline, metrics_of
 
 if TYPE_CHECKING:
     from mlviz.evaluation.experiments import Result
@@ -26,12 +26,12 @@ def results_table(results: Iterable[Result]) -> pd.DataFrame:
             "labeled": result.settings["labeled"],
             "decision": result.rule,
             "folds": len(result.folds),
-            **{name: result.mean(name) for name in METRICS},
-            **{f"{name}_std": result.std(name) for name in METRICS},
+            **{name: result.mean(name) for name in metrics_of(result.data)},
+            **{f"{name}_std": result.std(name) for name in metrics_of(result.data)},
             "unreached": result.unreached,
             "seconds": result.seconds,
             "twins": result.twins,
-            "micro_f1_without_twins": result.mean_without_twins("micro_f1"),
+            **{f"{name}_without_twins": result.mean_without_twins(name) for name in metrics_of(result.data)[:1]},
         }
         for result in results
     )
@@ -46,7 +46,7 @@ def readable_table(results: Iterable[Result]) -> pd.DataFrame:
             "Method": result.method.title,
             "Labeled": fraction_text(float(result.settings["labeled"])),
             "Decision": result.rule,
-            **{metric.heading: _result_text(result, metric) for metric in METRICS.values()},
+            **{METRICS[name].heading: _result_text(result, METRICS[name]) for name in metrics_of(result.data)},
             "Unreached": f"{result.unreached:.1%}",
             **(_twin_cells(result) if has_twins else {}),
             "Folds": str(len(result.folds)),
@@ -57,8 +57,9 @@ def readable_table(results: Iterable[Result]) -> pd.DataFrame:
 
 
 def _twin_cells(result: Result) -> dict[str, str]:
-    figure = result.mean_without_twins("micro_f1")
-    return {"Twins": f"{result.twins:,}", "Micro-F1 without twins": "–" if pd.isna(figure) else f"{figure:.3f}"}
+    metric = headline(result.data)
+    figure = metric.text(result.mean_without_twins(metric.name))
+    return {"Twins": f"{result.twins:,}", f"{metric.title} without twins": figure}
 
 
 def _result_text(result: Result, metric: Metric) -> str:

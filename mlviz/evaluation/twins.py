@@ -52,5 +52,5 @@ def with_twin_share(data: Dataset, splits: list[Split], share: float) -> list[Sp
     new_folds[moved] = np.arange(len(moved)) % len(splits)
     folds = np.where(new_folds[groups] < 0, folds, new_folds[groups])
     tests = (np.sort(nodes[folds == fold]) for fold in np.unique(folds))
-    made = [Split(data.known & ~np.isin(np.arange(data.n_nodes), test), test) for test in tests]
+    made = [Split((data.known | data.scorable) & ~np.isin(np.arange(data.n_nodes), test), test) for test in tests]
     return made if len(made) > 1 else splits

@@ -8,6 +8,7 @@ from numpy.testing import assert_allclose
 from scipy import sparse
 
 from mlviz.core import cache
+from mlviz.core.arrays import normalize_rows
 from mlviz.core.dataset import Dataset
 from mlviz.core.parameters import Setup
 from mlviz.datasets.generator import generate
@@ -22,6 +23,7 @@ def check_method(method: Method) -> None:
 
     Its scores lie between 0 and 1, are the same on every run, and do not depend on which other nodes are asked for.
     It reads only the parameters that it declares. Its steps, path and explanations agree with its scores.
+    One label does as well as two classes, and a list of positives does not make a member of every other node.
 
     Args:
         method: An instance of a `Method`.
@@ -51,6 +53,7 @@ def _cases() -> dict[str, Dataset]:
         "isolated nodes": thin,
         "no links or attributes": replace(thin, adjacency=sparse.csr_array((60, 60)), features=None, feature_names=[]),
         "one label": thin.with_labels(thin.labels[:, :1], some, ["only"]),
+        "positives only": network.with_labels(network.labels[:, :1], network.labels[:, 0], ["only"], incomplete=True),
         "a label that nobody has": thin.with_labels(thin.labels & [True, True, False], some),
         "one known node": thin.revealing(np.arange(60) == 0),
     }
@@ -67,9 +70,16 @@ def _check(method: Method, setup: Setup) -> None:
     cache.clear()
     agree(running.scores(method, setup, rows), scores, "A second run gives the same scores.")
     agree(running.scores(method, setup, rows[::7]), scores[::7], "Scores do not depend on the other rows asked for.")
-    if method.has_steps:
+    data = setup.data
+    if data.incomplete:
+        assert scores.min() <= 0.5, "Given positives only, some of the other nodes are unlikely to have the label."
+    elif data.n_labels == 1:
+        both = data.with_labels(np.hstack([data.labels, ~data.labels]), data.known, ["yes", "no"])
+        classes = normalize_rows(running.scores(method, setup.on(both), rows))
+        agree(scores, classes[:, :1], "One label gets the scores of the first of two classes.")
+    if method.has_steps and not data.incomplete:
         agree(deque(running.steps(method, setup), 1)[0].scores[rows], scores, "The last step has the scores.")
-    if parameter := method.path_parameter:
+    if (parameter := method.path_parameter) and not data.incomplete:
         values = parameter.options(setup)[::8]
         for value, found in zip(values, running.scores_along(method, setup, rows, values), strict=True):
             alone = running.scores(method, setup.replacing(**{parameter.name: value}), rows)

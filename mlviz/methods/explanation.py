@@ -112,6 +112,22 @@ class Explanation:
         ]
         return replace(self, evidence=evidence)
 
+    def as_yes_or_no(self) -> "Explanation":
+        """Of a label and its absence as two classes: the part that is about the label."""
+
+        def first(row: Line | Terms) -> Line | Terms:
+            return replace(row, values=row.values[..., :1])
+
+        total = self.scores.sum() or 1
+        sheets = [replace(sheet, rows=list(map(first, sheet.rows))) for sheet in self.sheets]
+        if not np.isclose(total, 1, atol=5e-4):
+            rows = [Line("Score for yes", self.scores[:1]), Line("Score for no", self.scores[1:])]
+            rows.append(Line("Probability", self.scores[:1] / total, strong=True))
+            sheets.append(Sheet("**The label is a yes or a no,** so the two scores are scaled to sum to 1.", "", rows))
+        voters = self.voters and Contributions(self.voters.neighbors, self.voters.parts[:, :1] / total)
+        evidence = [replace(each, parts=each.parts[:1] / total) for each in self.evidence]
+        return Explanation(self.scores[:1] / total, sheets, voters, evidence)
+
     def as_shares(self) -> "Explanation":
         """Carried on to probabilities that sum to 1, as single-label data gets."""
         if np.isclose(self.scores.sum(), 1, atol=5e-4):

@@ -7,7 +7,7 @@ from mlviz.core.dataset import Dataset
 from mlviz.core.errors import DataError
 from mlviz.core.parameters import Value
 from mlviz.evaluation.experiments import cross_validate
-from mlviz.evaluation.metrics import METRICS
+from mlviz.evaluation.metrics import metrics_of
 from mlviz.evaluation.settings import Settings, parameters_of
 from mlviz.evaluation.settings_file import SavedSettings
 from mlviz.evaluation.splits import FOLDS, LABELED
@@ -37,7 +37,7 @@ class PinnedRun:
             and each.name in result.settings
             and given.get(each.name, usual[each]) != usual[each]
         }
-        means, deviations = ({name: of(name) for name in METRICS} for of in (result.mean, result.std))
+        means, deviations = ({name: of(name) for name in metrics_of(data)} for of in (result.mean, result.std))
         saved, labeled = SavedSettings.of(data, settings, [method.name]), float(result.settings[LABELED.name])
         return cls(saved, method.title, labeled, len(result.folds), changed, means, deviations)
 

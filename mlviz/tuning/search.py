@@ -114,7 +114,7 @@ def tune(
     axes: Axes,
     settings: Settings | Mapping[str, Value] | None = None,
     *,
-    metric: str = "micro_f1",
+    metric: str | None = None,
     **values: Value,
 ) -> Tuned:
     """Make one split, choose the best point by cross-validation among its known nodes, then test it.
@@ -124,7 +124,7 @@ def tune(
         method: A name or a `Method`.
         axes: One or two parameters with their values, as for `mlviz.sweep`.
         settings: The values to start from, which the choice is measured against.
-        metric: What to choose by.
+        metric: What to choose by: Micro-F1 by default, or AUPRC for incomplete lists.
         **values: More settings, as keywords.
 
     >>> import mlviz
@@ -132,7 +132,7 @@ def tune(
     ['beta']
     """
     chosen = as_method(method)
-    return tune_with(data, chosen, axes, as_settings(settings, values, [chosen]), find_metric(metric))
+    return tune_with(data, chosen, axes, as_settings(settings, values, [chosen]), find_metric(metric, data))
 
 
 def tune_with(data: Dataset, method: Method, axes: Axes, settings: Settings, goal: Metric) -> Tuned:
@@ -150,7 +150,7 @@ def tune_with(data: Dataset, method: Method, axes: Axes, settings: Settings, goa
         raise DataError("At this labeled fraction only one node is known, which is too few to tune on. Raise it.")
     inner = replace(plan, settings=plan.settings.updated({"labeled": 1, "folds": INNER_FOLDS}))
     with progress.part("Searching among the known nodes", 0, 1):
-        grid = inner.summary(run_sweep(data.revealing(split.train), inner))
+        grid = inner.summary(run_sweep(data.for_training(split.train), inner))
     merits = grid[goal.name].map(goal.merit)
     tied = [point for point, merit in zip(plan.points, merits, strict=True) if merit == merits.max()]
     best = min(tied, key=partial(_steps_from, given.setup(data, method), plan))

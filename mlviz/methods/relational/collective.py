@@ -1,11 +1,12 @@
 """A collective method is a relational classifier and an inference, chosen independently."""
 
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
 
-from mlviz.core.arrays import Bools, Floats, Ints, Matrix, Sparse
+from mlviz.core.arrays import Bools, Floats, Ints, Matrix, Sparse, normalize_rows
 from mlviz.core.errors import DataError
 from mlviz.core.parameters import SEED, Parameter, Setup
 from mlviz.core.wording import counted
@@ -87,7 +88,12 @@ class CollectiveMethod(Method):
         inference = self._inference(lambda each: each.check(self.values.get(each.name, each.default)))
         graph = as_graph(adjacency)
         scores, known = _starting_scores(labels, known, graph.shape[0])
-        return inference.run(self.matrix_voter(graph, features), scores, known)
+        voter = self.matrix_voter(graph, features)
+        if scores.shape[1] != 1:
+            return inference.run(voter, scores, known)
+        # A voter may weigh labels against each other, so a single label runs beside its absence.
+        both = inference.run(voter, np.hstack([scores, known[:, None] - scores]), known)
+        return (replace(step, scores=normalize_rows(step.scores)[:, :1]) for step in both)
 
     def _inference(self, value: Callable[[Parameter[Any]], Any]) -> Inference:
         kind = value(INFERENCE).replace("usual", self.usual_inference)
