@@ -9,13 +9,13 @@ from mlviz.datasets.builtin import is_on_earth
 from mlviz.figures.cluster_names import cluster_names
 from mlviz.figures.graph_scenes import cluster_scene, with_true_causes
 from mlviz.figures.palette import Palette
-from mlviz.figures.scene import View
 from mlviz.graph.edge_clustering import N_CLUSTERS
 from mlviz.methods import inputs
-from mlviz.ui.edge_clusters.panels import agreement, cluster_details, clustered_sample, node_features
+from mlviz.ui.edge_clusters.panels import agreement, cluster_details, cluster_ids, clustered_sample, node_features
+from mlviz.ui.live.view import ViewState
 from mlviz.ui.shared import controls
 from mlviz.ui.shared.drawn_nodes import drawn_subgraph, sample_controls
-from mlviz.ui.shared.graph_player import show_player
+from mlviz.ui.shared.graph_player import directory, following, show_player
 from mlviz.ui.shared.state import session
 from mlviz.ui.shared.text import page_heading, plain
 
@@ -37,17 +37,21 @@ with st.sidebar:
     controls.settings(*([] if afresh else [N_CLUSTERS]), SEED, *inputs.GRAPH_PARAMETERS)
 
 with picture:
-    data, subgraph = current.data, drawn_subgraph(current.setup, sample, View())
+    data, subgraph = current.data, drawn_subgraph(current.setup, sample, ViewState("clusters", current.data))
 clustered = clustered_sample(current.setup, subgraph, count)
 clusters, names = clustered.drawn_clusters, cluster_names(data, clustered)
 palette = Palette.of_clusters(np.bincount(clusters, minlength=len(names)), [name.short for name in names])
 scene = cluster_scene(data, subgraph, clusters[None], f"Clusters of {counted(len(clusters), 'link')}", palette)
+state = ViewState("clusters", data, [*cluster_ids(clustered), *data.label_names])
+state.change()
 with details:
     if data.link_labels is not None and len(clusters):
         causes = data.link_labels[subgraph.link_numbers(inputs.graph(current.setup))]
         scene = with_true_causes(scene, causes)
-        agreement(clusters, causes)
-    node_features("clusters", clustered, palette)
-    cluster_details("clusters", clustered, palette, names)
+        with following(state, "agreement"):
+            agreement(clusters, causes)
+    with following(state, "node", "node"):
+        node_features(state, clustered, palette)
+    cluster_details(state, clustered, palette, names)
 with picture:
-    show_player("clusters", scene, height=820)
+    show_player(state, scene, height=820, directory=directory(scene))

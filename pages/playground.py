@@ -11,7 +11,6 @@ from mlviz.evaluation.experiments import caveats
 from mlviz.evaluation.metrics import LIVE_METRICS
 from mlviz.evaluation.playback import single_trial
 from mlviz.evaluation.splits import LABELED
-from mlviz.figures.region import nodes_in
 from mlviz.graph.edge_clustering import N_CLUSTERS
 from mlviz.graph.link_similarity import LINK_SIMILARITY
 from mlviz.methods.registry import METHODS
@@ -19,12 +18,12 @@ from mlviz.methods.relational.class_propagation import FEATURE_SIMILARITY
 from mlviz.methods.relational.inference import ALPHA, BETA, INFERENCE, MAX_ITER
 from mlviz.methods.tabular.an import LAM
 from mlviz.ui.live.channel import Outdated, channel
-from mlviz.ui.playground.figures import BOARD, CURVE, Figures
-from mlviz.ui.playground.region_panel import region_panel
-from mlviz.ui.playground.screening import PLAYER, Memory, Screening
+from mlviz.ui.live.view import DISPUTES, ViewState
+from mlviz.ui.playground.panels import BOARD, CURVE, MetricPanels, region_panel
+from mlviz.ui.playground.publisher import PLAYER, Publisher, RunStore
 from mlviz.ui.shared import chosen_methods, controls
 from mlviz.ui.shared.drawn_nodes import drawn_subgraph, sample_controls
-from mlviz.ui.shared.graph_player import current_view, mount_player, mount_stepped, offline_download
+from mlviz.ui.shared.graph_player import mount_player, mount_stepped, offline_download
 from mlviz.ui.shared.lineup import choose_lineup
 from mlviz.ui.shared.node_panel import describe_node
 from mlviz.ui.shared.recipes import evaluation_recipe
@@ -36,7 +35,8 @@ from mlviz.ui.shared.widgets import show_recipe
 MAIN = MAX_ITER, BETA, ALPHA, LAM, N_CLUSTERS
 MENUS = INFERENCE, LINK_SIMILARITY, FEATURE_SIMILARITY
 
-current, view = session(), current_view(PLAYER)
+current = session()
+state = ViewState(PLAYER, current.data)
 data, settings, moved_at = current.data, current.settings, current.moved_at
 
 page_heading("Playground", f"**{plain(data.name)}**: {data.size_text}. Squares are known; watch their labels spread.")
@@ -55,42 +55,44 @@ with st.sidebar:
     controls.more_settings(methods, DECISION_PARAMETERS, shown=sliders + menus)
 
 trials = [single_trial(data, method, settings) for method in lineup.scored]
+place = picture.container()
 with picture:
-    mount_player(PLAYER, "clamp(420px, 100vh - 205px, 900px)")
-    subgraph = drawn_subgraph(current.setup, sample, view)
-node = view.node if view.node is not None and view.node < data.n_nodes else None
-region, metric = nodes_in(view.region, subgraph), None
+    subgraph = drawn_subgraph(current.setup, sample, state)
+if state.view.only == DISPUTES and len(lineup.drawn) < 2:
+    state.change(only=None)
+view, metric = state.view, None
+with place:
+    mount_player(state, "clamp(420px, 100vh - 205px, 900px)")
 with beside:
-    mount_stepped(BOARD, PLAYER)
+    mount_stepped(state, BOARD)
     if data.n_labels == 1:
         st.info(ONE_LABEL)
     if trials[0].split.train.sum() < 2 < data.known.sum():
         st.info("One known node gives every method the same answer. Raise the labeled fraction.")
     for caveat in caveats(data, lineup.drawn, settings):
         st.info(plain(caveat))
-    if node is None and region is None:
+    if view.node is None and view.region is None:
         metric = controls.choose_metric(LIVE_METRICS)
-        mount_stepped(CURVE, PLAYER)
+        mount_stepped(state, CURVE)
         st.caption("Click a node, or search for one, to see why it got its labels.")
     else:
         panel = st.container(border=True, key="side_panel")
 
-memory = Memory.of(channel(), data)
-figures = Figures(LIVE_METRICS if metric else HEADLINE, metric, region, memory.earlier)
-screening = Screening(data, subgraph, lineup.drawn, methods, view, figures, memory)
-offline_download(
-    lambda: screening.scene(settings), f"{' and '.join(each.title for each in lineup.drawn)} on {data.name}"
-)
+store = RunStore.of(channel(), data)
+panels = MetricPanels(LIVE_METRICS if metric else HEADLINE, metric, view, store.last)
+publisher = Publisher(data, subgraph, lineup.drawn, methods, view, panels, store)
+title = f"{' and '.join(each.title for each in lineup.drawn)} on {data.name}"
+offline_download(state, lambda: publisher.scene(settings), title)
 show_recipe(evaluation_recipe(current.origin, [method.name for method in methods], [settings.updated({"folds": 1})]))
 if data.credit:
     st.caption(plain(data.credit))
 
-channel().preview = lambda update: screening.show(settings.updated(update.channel.moves_since(moved_at)), update)
+channel().preview = lambda update: publisher.show(settings.updated(update.channel.moves_since(moved_at)), update)
 with suppress(Outdated):
-    screening.show(settings, channel().start_update(moved_at))
+    publisher.show(settings, channel().start_update(moved_at))
 if not metric:
+    scene = publisher.scene(settings)
     with panel:
-        if node is not None:
-            describe_node(PLAYER, node, screening.step, trials, first=lineup.drawn[0])
-        if region is not None:
-            region_panel(current.setup, region)
+        describe_node(state, scene, trials, first=lineup.drawn[0])
+        if view.region:
+            region_panel(state, scene, current.setup)

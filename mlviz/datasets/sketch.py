@@ -18,12 +18,8 @@ MOST_NODES = 40
 GRID = 100  # positions are whole numbers from -GRID to GRID, which keeps links short
 DAMAGED = "The graph in this link is damaged, perhaps cut short."
 
-_MARK = "g"  # starts the present spelling, and no released one
+_MARK = "g"
 _NODE, _LINK = struct.Struct("bbBB"), struct.Struct("BB")
-
-
-def is_released_spelling(text: str) -> bool:
-    return "~" in text
 
 
 @dataclass(frozen=True)
@@ -53,12 +49,15 @@ class Sketch:
         return cls(tuple((x, y, bits, hidden if bits else 0) for x, y, bits, hidden in sketch.nodes), sketch.links)
 
     @classmethod
+    def of_rows(cls, text: str) -> "Sketch":
+        """Read the nodes' rows of numbers and then the links', as in `0.0.1.0_40.0.2.0~0.1`."""
+        if text.endswith("_"):
+            raise DataError(DAMAGED)
+        return cls.of(*([row.split(".") for row in part.split("_") if row] for part in text.split("~", 1)))
+
+    @classmethod
     def parse(cls, text: str) -> "Sketch":
-        """Read what `str` gives, or the released spelling: rows of numbers, as in `0.0.1.0_40.0.2.0~0.1`."""
-        if is_released_spelling(text):
-            if text.endswith("_"):
-                raise DataError(DAMAGED)
-            return cls.of(*([row.split(".") for row in part.split("_") if row] for part in text.split("~", 1)))
+        """Read what `str` gives."""
         code = text.removeprefix(_MARK)
         try:
             content = b32decode(code + "=" * (-len(code) % 8), casefold=True)[:-4]
@@ -99,11 +98,11 @@ class Sketch:
 
 
 EXAMPLES = {
-    "Bridge": Sketch.parse(
+    "Bridge": Sketch.of_rows(
         "0.0.3.0_40.45.1.1_52.0.1.1_40.-45.1.1_92.0.1.0_-40.45.2.1_-52.0.2.1_-40.-45.2.1_-92.0.2.0"
         "~0.1_0.2_0.3_1.2_2.3_1.4_3.4_0.5_0.6_0.7_5.6_6.7_5.8_7.8"
     ),
-    "Chain": Sketch.parse("-90.0.1.0_-54.25.0.0_-18.0.0.0_18.25.0.0_54.0.0.0_90.25.2.0~0.1_1.2_2.3_3.4_4.5"),
-    "Star": Sketch.parse("0.0.0.0_0.55.1.0_55.20.1.0_35.-45.2.0_-35.-45.6.0_-55.20.0.0~0.1_0.2_0.3_0.4_0.5"),
+    "Chain": Sketch.of_rows("-90.0.1.0_-54.25.0.0_-18.0.0.0_18.25.0.0_54.0.0.0_90.25.2.0~0.1_1.2_2.3_3.4_4.5"),
+    "Star": Sketch.of_rows("0.0.0.0_0.55.1.0_55.20.1.0_35.-45.2.0_-35.-45.6.0_-55.20.0.0~0.1_0.2_0.3_0.4_0.5"),
     "Empty": Sketch((), ()),
 }

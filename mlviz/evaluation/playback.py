@@ -10,7 +10,7 @@ from mlviz.core.arrays import Bools, Floats, Ints
 from mlviz.core.cache import cached, cached_on
 from mlviz.core.dataset import Dataset
 from mlviz.core.parameters import Setup
-from mlviz.evaluation.decisions import Decision, rule_text
+from mlviz.evaluation.decisions import Decision
 from mlviz.evaluation.experiments import Trial
 from mlviz.evaluation.noise import Parts
 from mlviz.evaluation.settings import Settings
@@ -84,7 +84,7 @@ _scores = cached(running.scores)
 
 @dataclass
 class Record:
-    """A method's metrics at those of its steps that have been looked at."""
+    """A method's metrics at those of its steps that were kept."""
 
     method: Method
     steps: dict[int, dict[str, float]] = field(default_factory=dict)
@@ -103,7 +103,7 @@ class Record:
         self.parts, self.last = moment.trial.measure_parts(moment.decision, live=True), moment.number
 
     def number_for(self, step: int | None) -> int | None:
-        """The step that stands for `step`, or with None for the end, if it has been looked at."""
+        """The step that stands for `step`, or with None for the end, if it was kept."""
         number = self.last if step is None or (self.last is not None and step > self.last) else step
         return number if number in self.steps else None
 
@@ -112,43 +112,10 @@ class Record:
         return self.last is not None and len(self.steps) > self.last
 
 
-@dataclass(frozen=True)
-class Playback:
-    """Every step of a run, for a few watched nodes."""
-
-    record: Record
-    rule: str
-    known: Bools
-    """Which of the watched nodes the method was told about."""
-    scores: Floats
-    """Steps × watched nodes × labels."""
-    labels: Bools
-
-    @property
-    def method(self) -> Method:
-        return self.record.method
-
-    @property
-    def metrics(self) -> list[dict[str, float]]:
-        return list(self.record.steps.values())
-
-    @property
-    def unreached(self) -> float:
-        return self.metrics[-1]["unreached"]
-
-
 @cached
-def play(trial: Trial, watched: Ints) -> Playback:
-    visible, record, history, said = trial.setup.data, Record(trial.method), [], []
-    known, given = visible.known[watched], visible.labels[watched]
-    for moment in moments(trial, watched):
-        record.add(moment)
-        history.append(np.where(known[:, None], given, moment.scores[watched]).astype(np.float32))
-        said.append(given.copy())
-        places, rows = moment.decided_among(watched)
-        said[-1][places] = moment.decision.labels[rows]
-    record.end(moment)
-    return Playback(record, rule_text(trial.setup), known, np.stack(history), np.stack(said))
+def score_history(trial: Trial, nodes: Ints) -> Floats:
+    """Steps × `nodes` × labels, for a few hidden nodes."""
+    return np.stack([moment.scores[nodes] for moment in moments(trial, nodes)])
 
 
 @dataclass(frozen=True)

@@ -8,12 +8,10 @@ from scipy import sparse
 
 from mlviz.core.arrays import Bools, Ints, as_csr
 from mlviz.core.dataset import Dataset
-from mlviz.evaluation.playback import Playback
 from mlviz.figures.frames import NO_ENTRY, Frame
 from mlviz.figures.palette import Palette
 from mlviz.figures.scene import Panel, Scene
 from mlviz.graph.subgraph import Subgraph
-from mlviz.methods.base import Method
 
 
 def label_scene(
@@ -25,34 +23,6 @@ def label_scene(
     strong_links: Bools | None = None,
 ) -> Scene:
     return Scene(data, subgraph, palette or Palette.of_labels(data), panels, known, strong_links)
-
-
-def panel_title(method: Method, rule: str) -> str:
-    return method.title + ", true-count (peeks)" * rule.startswith("true-count")
-
-
-def playback_scene(
-    data: Dataset,
-    subgraph: Subgraph,
-    playbacks: Sequence[Playback],
-    titles: Sequence[str] = (),
-    palette: Palette | None = None,
-) -> Scene:
-    """Methods side by side, on the same split."""
-    hidden = np.flatnonzero(~playbacks[0].known)
-    truth = data.labels[subgraph.nodes[hidden]], data.known[subgraph.nodes[hidden]]
-    titles = titles or [panel_title(each.method, each.rule) for each in playbacks]
-    panels = [
-        Panel(
-            title,
-            [
-                Frame.of(scores).judged(hidden, labels[hidden], *truth)
-                for scores, labels in zip(run.scores, run.labels, strict=True)
-            ],
-        )
-        for title, run in zip(titles, playbacks, strict=True)
-    ]
-    return label_scene(data, subgraph, panels, playbacks[0].known, palette)
 
 
 def link_panel(title: str, subgraph: Subgraph, entries: Ints, n_entries: int) -> Panel:

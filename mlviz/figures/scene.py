@@ -1,6 +1,6 @@
 """What the graph player draws. scene.d.ts describes it as the browser gets it."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -32,6 +32,11 @@ class Panel:
         """Of steps × nodes × palette entries."""
         return cls(title, [Frame.of(step) for step in scores])
 
+    def at(self, step: int | None) -> Frame | None:
+        """The frame that the player shows at a step, or with None at the end: the latest up to it, else the first."""
+        until = self.frames[: None if step is None else step + 1]
+        return next(filter(None, [*reversed(until), *self.frames]), None)
+
 
 @dataclass(frozen=True)
 class Scene:
@@ -43,6 +48,17 @@ class Scene:
     known: Bools | None = None
     strong_links: Bools | None = None
     entry_noun: str = "label"
+    sketch: Mapping[str, Any] | None = None
+    """The Sandbox's drawing, which the player lets the viewer edit."""
+
+    @property
+    def last_step(self) -> int:
+        return max(0, *(len(panel.frames) - 1 for panel in self.panels))
+
+    def step_for(self, step: int | None) -> int | None:
+        """`step`, or None if the picture has reached its end by then."""
+        has_ended = all(panel.has_ended for panel in self.panels)
+        return None if step is None or (has_ended and step >= self.last_step) else step
 
     def message(self, **options: Any) -> dict[str, Any]:
         palette = self.palette
@@ -71,6 +87,7 @@ class Scene:
             "panels": panels,
             "known": self.known,
             "strongLinks": self.strong_links,
+            "sketch": self.sketch,
             **options,
         }
 
@@ -96,25 +113,3 @@ def _atlas(data: Dataset, subgraph: Subgraph) -> dict[str, Any]:
         "upright": subgraph.is_upright,
         "total": data.n_nodes,
     }
-
-
-@dataclass(frozen=True)
-class View:
-    """What the viewer has chosen inside the player. Nodes are numbered as in the whole graph."""
-
-    node: int | None = None
-    step: int | None = None
-    """None follows the last step."""
-    focus: int | None = None
-    """The one palette entry to show."""
-    judge: bool = False
-    """Whether to color by right and wrong."""
-    only: str | None = None
-    """One of FILTERS."""
-    region: str | None = None
-    """What was lassoed, as region.js writes it."""
-    expanded: tuple[int, ...] = ()
-    """The nodes whose neighbors were asked for."""
-
-
-FILTERS = "mistakes", "disputes"

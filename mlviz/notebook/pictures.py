@@ -20,7 +20,7 @@ from mlviz.evaluation.settings import Settings, as_settings
 from mlviz.figures.frames import Frame
 from mlviz.figures.graph_scenes import label_scene
 from mlviz.figures.player import offline_page
-from mlviz.figures.reel import Drawing, Reel
+from mlviz.figures.run import Run, run_scene
 from mlviz.figures.scene import Panel, Scene
 from mlviz.graph.sampling import snowball
 from mlviz.graph.subgraph import Subgraph
@@ -126,9 +126,5 @@ def _run(trials: Sequence[Trial], most_nodes: int, height: int) -> Picture:
     if any(each.answers.digest != data.digest or not np.array_equal(each.split.train, known) for each in trials):
         raise DataError("Results can stand side by side only if they are of one dataset and one split.")
     drawn = _drawn(trials[0].setup, most_nodes)
-    reels = [Reel(trial, Drawing(drawn.nodes)) for trial in trials]
-    for reel in reels:
-        for _ in reel.roll(None, every=True):
-            pass
-    scene = label_scene(data, drawn, [reel.panel for reel in reels], known[drawn.nodes])
+    scene = run_scene([Run(trial, drawn.nodes).finish() for trial in trials], drawn)
     return Picture(f"{' and '.join(trial.method.title for trial in trials)} on {data.name}", scene, height)

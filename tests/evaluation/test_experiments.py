@@ -11,10 +11,11 @@ from mlviz.core.parameters import Setup
 from mlviz.evaluation import comparison
 from mlviz.evaluation.experiments import latest, run_folds
 from mlviz.evaluation.metrics import LIVE_METRICS, METRICS
-from mlviz.evaluation.playback import play, single_trial
+from mlviz.evaluation.playback import single_trial
 from mlviz.evaluation.settings import Settings
 from mlviz.evaluation.splits import make_splits
 from mlviz.evaluation.tables import latex_table
+from mlviz.figures.run import whole_run
 from mlviz.graph.edge_clustering import EdgeClustering
 from mlviz.methods.registry import METHODS, find_methods
 
@@ -57,27 +58,24 @@ def test_an_interrupted_comparison_goes_on_to_the_same_results(network):
 
 
 @pytest.mark.parametrize("name", ["scrn", "wvrn", "an", "prior"])
-def test_a_playback_ends_on_the_metrics_of_evaluate(network, name):
-    playback = play(single_trial(network, METHODS[name], Settings()), np.arange(network.n_nodes))
+def test_a_stepped_run_ends_on_the_metrics_of_evaluate(network, name):
+    run = whole_run(single_trial(network, METHODS[name], Settings()))
     (result,) = mlviz.evaluate(network, name, folds=1)
-    assert all(playback.metrics[-1][metric] == result.mean(metric) for metric in LIVE_METRICS)
-    hidden = ~playback.known
-    assert f1_score(network.labels[hidden], playback.labels[-1, hidden], average="micro") == pytest.approx(
-        playback.metrics[-1]["micro_f1"]
-    )
+    assert all(run.metrics()[metric] == result.mean(metric) for metric in LIVE_METRICS)
+    truth, predicted = network.labels[run.trial.split.test], run.predicted(run.record.last)
+    assert f1_score(truth, predicted, average="micro") == pytest.approx(run.metrics()["micro_f1"])
 
 
 def test_a_change_recomputes_only_what_depends_on_it(network, monkeypatch):
-    def playbacks(**values):
+    def runs(**values):
         return {
-            name: play(single_trial(network, METHODS[name], Settings(values)), np.arange(9))
-            for name in ("scrn", "wvrn", "an")
+            name: whole_run(single_trial(network, METHODS[name], Settings(values))) for name in ("scrn", "wvrn", "an")
         }
 
     def recomputed(**values):
-        return {name for name, playback in playbacks(**values).items() if playback is not before[name]}
+        return {name for name, run in runs(**values).items() if run is not before[name]}
 
-    before = playbacks()
+    before = runs()
     assert recomputed(n_clusters=7) == {"scrn"}
     monkeypatch.delattr(EdgeClustering, "fit")
     assert recomputed(beta=0.31) == {"scrn", "wvrn"}

@@ -13,7 +13,8 @@ import pytest
 
 import mlviz
 from mlviz.core.cache import cached_on
-from mlviz.evaluation.playback import play, single_trial
+from mlviz.evaluation.playback import single_trial
+from mlviz.figures.run import whole_run
 from mlviz.methods import inputs
 from mlviz.methods.registry import METHODS
 
@@ -87,7 +88,7 @@ def test_a_cache_follows_the_declared_parameters_and_no_others(network):
         "c", "C", "", (FAR,), lambda setup, rows: runs.append(setup[FAR]) or Near().scores(setup, rows)
     )
     for values in ({}, {"beta": 0.1}, {"decision": "threshold"}, {"far": 0.2}, {"far": 0.5}):
-        play(single_trial(network, counting, mlviz.Settings(values, (counting,))), np.arange(5))
+        whole_run(single_trial(network, counting, mlviz.Settings(values, (counting,))))
     assert runs == [0.5, 0.2]
 
 

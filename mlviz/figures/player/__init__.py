@@ -2,7 +2,9 @@
 
 import base64
 import html
+from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
 from mlviz.figures.scene import Scene
 from mlviz.figures.scripts import bundled
@@ -13,9 +15,9 @@ HTML = (FOLDER / "player.html").read_text("utf-8")
 CSS = (FOLDER / "player.css").read_text("utf-8")
 
 
-def offline_page(scene: Scene, title: str) -> bytes:
-    """One HTML file that plays the scene without a server or a network."""
-    packet = base64.b64encode(Packer().pack(scene.message(autoplay=True))).decode()
+def offline_page(scene: Scene, title: str, view: Mapping[str, Any] | None = None) -> bytes:
+    """One HTML file that plays the scene without a server or a network. It opens on `view`."""
+    packet = base64.b64encode(Packer().pack({"scene": scene.message(autoplay=True), "view": view})).decode()
     return f"""<!doctype html>
 <html lang="en">
 <meta charset="utf-8">

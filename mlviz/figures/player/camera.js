@@ -13,7 +13,7 @@ export class MovingCamera {
   center = [0, 0];
   mostZoom = 60;
   isMoving = false;
-  /** @type {object | null} */
+  /** @type {{goal: Camera} | null} */
   flight = null;
   restTimer = 0;
 
@@ -22,13 +22,18 @@ export class MovingCamera {
     this.onMove = onMove;
   }
 
+  /** Where it is, or will be after its flight. @returns {Camera} */
+  get goal() {
+    return this.flight?.goal ?? { zoom: this.zoom, center: this.center };
+  }
+
   /** @param {Camera} camera */
   jumpTo({ zoom, center }) {
     Object.assign(this, { zoom, center, flight: null, isMoving: false });
     this.onMove();
   }
 
-  /** One of many small moves. @param {Camera} camera @param {object | null} flight */
+  /** One of many small moves. @param {Camera} camera @param {{goal: Camera} | null} flight */
   slideTo(camera, flight = null) {
     this.jumpTo(camera);
     Object.assign(this, { flight, isMoving: true });
@@ -46,7 +51,7 @@ export class MovingCamera {
   /** @param {Camera} goal */
   flyTo(goal) {
     if (prefersCalm()) return this.jumpTo(goal);
-    const flight = { zoom: this.zoom, center: this.center, start: performance.now() };
+    const flight = { goal, zoom: this.zoom, center: this.center, start: performance.now() };
     this.flight = flight;
     const tick = () => {
       if (this.flight !== flight) return;

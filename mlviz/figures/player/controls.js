@@ -73,7 +73,7 @@ export class Controls {
     const isExpanded = view.node !== null && view.expanded.includes(view.node);
     this.set(this.button("neighbors"), { hidden: !scene.explores || view.node === null, ariaPressed: `${isExpanded}` });
     this.set(this.button("clear"), {
-      hidden: !scene.explores || (view.node === null && !view.region && !view.expanded.length),
+      hidden: !isExplored || (view.node === null && !view.region && !view.expanded.length),
     });
     this.set(this.find(".extent"), { textContent: this.extent() });
     this.updateLegend();

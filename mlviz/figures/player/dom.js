@@ -26,6 +26,10 @@ export function prefersCalm() {
   return matchMedia("(prefers-reduced-motion: reduce)").matches;
 }
 
+export function isTouched() {
+  return matchMedia("(pointer: coarse)").matches;
+}
+
 /** @param {number} value @param {number} low @param {number} high */
 export function clamp(value, low, high) {
   return Math.max(low, Math.min(value, high));

@@ -1,6 +1,6 @@
 // The sandbox's tools. They change a sketch, as in sketch.py, and leave its scores to the server.
 
-import { clamp, element, part } from "./dom.js";
+import { clamp, element, isTouched, part } from "./dom.js";
 /** @import { Press } from "./gestures.js" */
 /** @import { Player } from "./player.js" */
 /** @import { Viewport } from "./viewport.js" */
@@ -129,7 +129,13 @@ export class Editor {
       links: Int32Array.from(links.flat()),
     };
     const blank = { panels: scene.panels.map((panel) => ({ ...panel, frames: [] })), known: null };
-    if (nodes.length !== network.count) this.linkStart = -1;
+    if (nodes.length !== network.count) {
+      // The nodes are numbered afresh, so the picked one is found again by its position.
+      const spot = player.view.node === null ? "" : String(onGrid(network.position(player.view.node)));
+      const node = nodes.findIndex(([x, y]) => String([x, y]) === spot);
+      player.choose({ node: node < 0 ? null : node });
+      this.linkStart = -1;
+    }
     player.show({ ...scene, atlas, ...(nodes.length === network.count ? {} : blank) });
     player.controls.showTip(-1, player.viewports()[0]);
   }
@@ -146,7 +152,7 @@ export class Editor {
   onRelease({ place, position, viewport, isDragged }, target) {
     this.band = null;
     this.player.draw();
-    if (!isDragged) return this.apply(place, position, 8 / viewport.scale);
+    if (!isDragged) return this.apply(place, position, (isTouched() ? 14 : 8) / viewport.scale);
     if (place < 0) return true;
     if (this.tool === "link") this.toggleLink(place, target);
     else this.edit(({ nodes }) => nodes[place].splice(0, 2, ...onGrid(this.player.network.position(place))));
@@ -187,7 +193,7 @@ export class Editor {
     if (tool === "move") return false;
     this.choose(tool);
     if (place < 0) {
-      if (tool === "add") this.edit(({ nodes }) => nodes.push([...onGrid(position), 0, 0]));
+      if (tool === "add") this.addAt(onGrid(position));
       if (tool === "erase") this.eraseLinkAt(position, tolerance);
     } else if (tool === "link") {
       if (linkStart >= 0) this.toggleLink(linkStart, place);
@@ -208,6 +214,14 @@ export class Editor {
     }
     this.player.draw();
     return true;
+  }
+
+  /** @param {number[]} spot */
+  addAt([x, y]) {
+    const [viewport] = this.player.viewports();
+    const taken = viewport.placeAt(viewport.toPixels([x / GRID, y / GRID]), null);
+    if (taken < 0) this.edit(({ nodes }) => nodes.push([x, y, 0, 0]));
+    else this.say(`Node ${taken + 1} is already there.`);
   }
 
   /** @param {number} a @param {number} b */

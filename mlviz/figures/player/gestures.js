@@ -46,6 +46,7 @@ export class Gestures {
     canvas.onpointerleave = () => player.hover(-1);
     canvas.ondblclick = (event) => this.onDoubleClick(event);
     canvas.addEventListener("wheel", (event) => this.onWheel(event), { passive: false });
+    canvas.addEventListener("touchmove", (event) => this.onTouchMove(event), { passive: false });
   }
 
   /** @param {MouseEvent} event */
@@ -60,6 +61,14 @@ export class Gestures {
     if (!(player.scene.explores || event.ctrlKey || player.canvas.matches(":focus"))) return;
     event.preventDefault();
     player.zoomAt(Math.exp(-event.deltaY / (event.ctrlKey ? 120 : 400)), [event.offsetX, event.offsetY]);
+  }
+
+  /** A finger that has nothing to move in the picture scrolls the page. @param {TouchEvent} event */
+  onTouchMove(event) {
+    const { player, press } = this;
+    const holdsNode = player.editor && press && press.place >= 0;
+    if (event.cancelable && (holdsNode || press?.lasso || this.fingers.size > 1 || player.camera.zoom > 1))
+      event.preventDefault();
   }
 
   /** @param {MouseEvent} event */
@@ -90,7 +99,7 @@ export class Gestures {
       if (place !== player.hovered) player.hover(place, viewport);
       return;
     }
-    if (press) press.isDragged ||= Math.hypot(x - press.x, y - press.y) > 4;
+    if (press) press.isDragged ||= Math.hypot(x - press.x, y - press.y) > (event.pointerType === "touch" ? 10 : 4);
     if (press && !press.isDragged) return;
     fingers.set(event.pointerId, [x, y]);
     const other = [...fingers].find(([id]) => id !== event.pointerId)?.[1];
@@ -111,6 +120,8 @@ export class Gestures {
     const { player, press } = this;
     this.fingers.delete(event.pointerId);
     this.press = null;
+    if (event.type === "pointercancel") player.placeCamera();
+    else if (!this.fingers.size) player.report();
     if (!press || event.type === "pointercancel" || player.editor?.onRelease(press, this.spotOf(event).place)) return;
     if (press.lasso && press.isDragged) player.lasso(press.lasso);
     else if (!press.isDragged) player.pick(press.place);

@@ -6,4 +6,5 @@ import { Unpacker } from "./wire.js";
 
 const carried = Uint8Array.from(atob(part(document, "#scene").textContent ?? ""), (letter) => letter.charCodeAt(0));
 const offlineRoot = part(document, ".player");
-Object.assign(offlineRoot, { player: new Player(offlineRoot, new Unpacker().unpack(carried.buffer)) });
+const opening = new Unpacker().unpack(carried.buffer);
+Object.assign(offlineRoot, { player: new Player(offlineRoot, opening.scene, opening.view ?? undefined) });

@@ -7,15 +7,28 @@ import { Gestures } from "./gestures.js";
 import { legendKeys, withLegend } from "./legend.js";
 import { Network } from "./network.js";
 import { Painter } from "./painter.js";
-import { regionCorners, regionText } from "./region.js";
+import { cameraIn, cameraText, layoutName, regionCorners, regionText } from "./region.js";
 import { Search } from "./search.js";
 import { Timeline } from "./timeline.js";
-import { NEAR_RADIUS, TITLE_HEIGHT, viewportsOf } from "./viewport.js";
+import { NEAR_RADIUS, SKETCH_BOUNDS, TITLE_HEIGHT, viewportsOf } from "./viewport.js";
 /** @import { Editor } from "./editor.js" */
 /** @import { Viewport } from "./viewport.js" */
 
 /** @type {View} */
-const FIRST_VIEW = { node: null, step: null, focus: null, judge: false, only: null, region: null, expanded: [] };
+const FIRST_VIEW = {
+  node: null,
+  step: null,
+  focus: null,
+  judge: false,
+  only: null,
+  region: null,
+  expanded: [],
+  camera: null,
+};
+/** @type {Camera} */
+const FITTED = { zoom: 1, center: [0, 0] };
+/** Clicks of the wheel that follow each other this quickly are one gesture. */
+const GESTURE_MILLISECONDS = 300;
 /** Nodes that take longer to paint play in whole steps. */
 const GLIDING_MILLISECONDS = 30;
 const PICTURE_DENSITY = 3;
@@ -30,13 +43,13 @@ export class Player {
   /** Whether to go to the picked node as soon as it is drawn. */
   awaitsNode = false;
   isDrawRequested = false;
+  reportTimer = 0;
   /** @type {Painter[]} */
   painters = [];
   /** @type {Editor | undefined} */
   editor;
   /** @type {(view: View) => void} */
   onView = () => {};
-  /** @type {(step: number) => void} Infinity stands for the end. */
   onDrawn = () => {};
 
   /** @param {HTMLElement} root @param {Scene} scene @param {View} view */
@@ -76,20 +89,21 @@ export class Player {
   /** New scores keep the camera and the step. A new layout starts afresh. @param {Scene} scene */
   show(scene) {
     const { timeline, view } = this;
-    const before = this.network.atlas;
+    const before = this.scene;
     this.scene = scene;
-    if (scene.atlas.positions !== before.positions) this.network = new Network(scene.atlas);
-    if (scene.atlas.layout !== before.layout && !scene.sketch) {
-      this.camera.jumpTo({ zoom: 1, center: [0, 0] });
-      Object.assign(this, { awaitsAutoplay: true, awaitsNode: true });
+    if (scene.atlas.positions !== before.atlas.positions) this.network = new Network(scene.atlas);
+    if (layoutName(scene) !== layoutName(before)) {
+      this.awaitsAutoplay = true;
+      this.placeCamera();
     }
     if (this.hovered >= this.network.count) this.hovered = -1;
-    this.search.offer(scene.directory ?? scene.atlas.names);
+    this.search.offer(scene.directory ?? scene.atlas.names, scene.atlas.total);
+    this.root.style.setProperty("--panels", `${scene.panels.length}`);
     timeline.receive(scene.panels);
     if (!timeline.isPlaying) timeline.rest(view.step);
     if (this.awaitsAutoplay && timeline.isComplete) {
       this.awaitsAutoplay = false;
-      if (scene.autoplay && view.step === null && timeline.last && !prefersCalm()) this.play(0);
+      if (scene.autoplay && view.step === null && !view.camera && timeline.last && !prefersCalm()) this.play(0);
     }
     this.seekNode();
     this.draw();
@@ -100,8 +114,9 @@ export class Player {
   /** Take up the page's view, if that has changed by other means, such as the Back button. @param {View} view */
   adopt(view) {
     if (JSON.stringify(view) === this.reported) return;
-    this.awaitsNode ||= view.node !== this.view.node;
+    const before = this.view;
     Object.assign(this, { view, reported: JSON.stringify(view) });
+    if (view.camera !== before.camera || view.node !== before.node) this.placeCamera();
     this.timeline.rest(view.step);
     this.seekNode();
     this.draw();
@@ -114,10 +129,17 @@ export class Player {
     this.report();
   }
 
+  /** All changes of one gesture reach the page together, as one entry of the browser's history. */
   report() {
-    if (JSON.stringify(this.view) === this.reported) return;
-    this.reported = JSON.stringify(this.view);
-    this.onView(this.view);
+    clearTimeout(this.reportTimer);
+    queueMicrotask(() => {
+      const text = cameraText(this.camera.goal, this.scene);
+      const isAutomatic = text === cameraText(FITTED, this.scene) && !this.closeUp();
+      this.view = { ...this.view, camera: isAutomatic ? null : text };
+      if (JSON.stringify(this.view) === this.reported) return;
+      this.reported = JSON.stringify(this.view);
+      this.onView(this.view);
+    });
   }
 
   // Drawing
@@ -144,15 +166,14 @@ export class Player {
     this.paint(context, surface, this.painters);
     this.editor?.paint(context);
     this.controls.update();
-    const step = Math.round(timeline.time);
-    this.root.dataset.step = `${step}`;
-    this.onDrawn(step >= timeline.last ? Infinity : step);
+    this.root.dataset.step = `${Math.round(timeline.time)}`;
+    this.onDrawn();
   }
 
   /** @param {CanvasRenderingContext2D} context @param {Surface} surface @param {Painter[]} painters */
   paint(context, surface, painters) {
     const { scene, view, hovered } = this;
-    const region = this.gestures.press?.lasso ?? regionCorners(view.region, scene.atlas);
+    const region = this.gestures.press?.lasso ?? regionCorners(view.region, scene);
     const look = { scene, view, hovered, region, time: this.timeline.time, isMoving: this.camera.isMoving };
     context.fillStyle = surface.paper;
     context.fillRect(0, 0, surface.width, surface.height);
@@ -230,38 +251,72 @@ export class Player {
     return this.camera.zoomed(factor, around);
   }
 
+  /** A sketch always fills its panel, so that every spot can be drawn on. @param {Camera} camera @returns {Camera} */
+  bounded(camera) {
+    if (!this.scene.sketch) return camera;
+    const zoom = Math.max(1, camera.zoom);
+    const [x, y] = SKETCH_BOUNDS.reach.map((reach) => reach * (1 - 1 / zoom));
+    return { zoom, center: [clamp(camera.center[0], -x, x), clamp(camera.center[1], -y, y)] };
+  }
+
+  /** @param {Camera} goal */
+  flyTo(goal) {
+    this.camera.flyTo(this.bounded(goal));
+    this.report();
+  }
+
+  /** One of a gesture's many small moves. The page hears of the last. @param {Camera} camera */
+  slideTo(camera) {
+    this.camera.slideTo(this.bounded(camera));
+    clearTimeout(this.reportTimer);
+    this.reportTimer = setTimeout(() => this.gestures.fingers.size || this.report(), GESTURE_MILLISECONDS);
+  }
+
   /** @param {number} factor */
   zoomBy(factor) {
-    this.camera.flyTo(this.zoomed(factor));
+    this.flyTo(this.zoomed(factor));
   }
 
   /** @param {number} factor @param {Point} pixels */
   zoomAt(factor, pixels) {
-    this.camera.slideTo(this.zoomed(factor, this.fromMiddle(this.locate(pixels).position)));
+    this.slideTo(this.zoomed(factor, this.fromMiddle(this.locate(pixels).position)));
   }
 
   /** @param {Point} pixels */
   panBy([right, down]) {
-    const [{ scale, across }] = this.viewports();
+    const [{ scale, stretch, across }] = this.viewports();
     const { zoom, center } = this.camera;
-    const shift = [-right / scale, down / scale];
-    this.camera.slideTo({ zoom, center: [center[0] + shift[across], center[1] + shift[1 - across]] });
+    const shift = [-right / scale, down / (scale * stretch)];
+    this.slideTo({ zoom, center: [center[0] + shift[across], center[1] + shift[1 - across]] });
   }
 
   fit() {
-    this.camera.flyTo({ zoom: 1, center: [0, 0] });
+    this.flyTo(FITTED);
   }
 
-  /** Center the picked node, near enough to see its pie. */
+  /** Where the view says. If it has no camera for this layout, show all, or go to the picked node. */
+  placeCamera() {
+    const camera = cameraIn(this.view.camera, this.scene);
+    this.camera.jumpTo(this.bounded(camera ?? FITTED));
+    this.awaitsNode = !camera;
+  }
+
   seekNode() {
-    const place = this.network.placeOf(this.view.node);
     if (this.view.node === null) this.awaitsNode = false;
-    if (!this.awaitsNode || place < 0 || !this.surface.width) return;
+    if (!this.awaitsNode || this.network.placeOf(this.view.node) < 0 || !this.surface.width) return;
     this.awaitsNode = false;
-    if (!this.scene.explores && this.viewports()[0].radius >= NEAR_RADIUS) return;
+    const goal = this.closeUp();
+    if (goal) this.camera.flyTo(goal);
+  }
+
+  /** A camera on the picked node, near enough to see its pie, or null if none is needed. @returns {Camera | null} */
+  closeUp() {
+    const place = this.network.placeOf(this.view.node);
+    if (place < 0 || this.network.isSmall) return null;
+    if (!this.scene.explores && this.viewports()[0].radius >= NEAR_RADIUS) return null;
     const goal = { zoom: this.camera.zoom, center: this.fromMiddle(this.network.position(place)) };
     while (this.viewports(goal)[0].radius < NEAR_RADIUS + 2 && goal.zoom < 5000) goal.zoom *= 1.1;
-    if (!this.network.isSmall) this.camera.flyTo(goal);
+    return goal;
   }
 
   // Nodes
@@ -308,7 +363,7 @@ export class Player {
     const [{ width, height, fit, across }] = this.viewports();
     const { middle, reach } = network.boundsOf(network.around(this.view.expanded));
     const scale = Math.min((width / 2 - 50) / reach[across], (height / 2 - 50) / reach[1 - across]);
-    this.camera.flyTo({
+    this.flyTo({
       zoom: this.zoomed(Math.max(1, scale / fit) / this.camera.zoom).zoom,
       center: this.fromMiddle(middle),
     });
@@ -322,7 +377,7 @@ export class Player {
   /** @param {Point[]} path */
   lasso(path) {
     this.isLassoing = false;
-    this.choose({ region: regionText(path, this.scene.atlas), node: null });
+    this.choose({ region: regionText(path, this.scene), node: null });
   }
 
   /** The keyboard's way to a region. */

@@ -16,7 +16,7 @@ interface Scene {
   previewed?: string[];
   /** When the slider was moved to the values behind this scene. The benchmarks read it. */
   movedAt?: number;
-  sketch?: Sketch;
+  sketch: Sketch | null;
   mostNodes?: number;
 }
 
@@ -68,7 +68,7 @@ interface Frame {
   linkEntries: Uint16Array | null;
 }
 
-/** What the viewer has chosen, as the address holds it. Nodes are numbered as in the whole network. */
+/** What the viewer has chosen, as in `ui/live/view.py`. Nodes are numbered as in the whole network. */
 interface View {
   node: number | null;
   step: number | null;
@@ -77,6 +77,7 @@ interface View {
   only: string | null;
   region: string | null;
   expanded: number[];
+  camera: string | null;
 }
 
 type Point = [number, number];

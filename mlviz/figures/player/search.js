@@ -20,6 +20,7 @@ export class Search {
   /** @type {number[]} */
   matches = [];
   active = 0;
+  total = 0;
 
   /** @param {HTMLElement} root @param {(index: number) => void} onPick */
   constructor(root, onPick) {
@@ -34,8 +35,9 @@ export class Search {
     this.list.onpointerdown = (event) => event.preventDefault(); // keeps the focus, and so the list
   }
 
-  /** @param {string[]} names */
-  offer(names) {
+  /** @param {string[]} names @param {number} total How many nodes there are, named here or not. */
+  offer(names, total) {
+    this.total = total;
     if (names === this.names) return;
     Object.assign(this, { names, foldedNames: null });
     if (!this.list.hidden) this.find();
@@ -68,7 +70,8 @@ export class Search {
         onclick: () => this.pick(row),
       }),
     );
-    const remark = count ? `and ${grouped(count - options.length)} more` : "No name contains that.";
+    const scope = this.names.length < this.total ? ` among the ${grouped(this.names.length)} drawn nodes` : "";
+    const remark = count ? `and ${grouped(count - options.length)} more` : `No name${scope} contains that.`;
     if (!count || count > options.length)
       options.push(element("div", { role: "option", ariaDisabled: "true", textContent: remark }));
     this.list.replaceChildren(...options);

@@ -1,12 +1,12 @@
 // Where each panel lies on the canvas, and how positions map to pixels inside it.
 
-import { clamp } from "./dom.js";
+import { clamp, isTouched } from "./dom.js";
 /** @import { Network } from "./network.js" */
 
 export const TITLE_HEIGHT = 26;
 /** From this radius, a node is near: a pie with room for its name. */
 export const NEAR_RADIUS = 6.5;
-const SKETCH_BOUNDS = { middle: [0, 0], reach: [1, 0.7] };
+export const SKETCH_BOUNDS = { middle: [0, 0], reach: [1, 0.7] };
 
 export class Viewport {
   /**
@@ -25,18 +25,24 @@ export class Viewport {
     // Swapping the axes fits a wide layout into a tall panel.
     this.across = Number(!network.atlas.upright && height > 1.1 * width);
     const isLabeled = network.isSmall || Boolean(scene.sketch);
-    const margin = isLabeled ? 44 : 18;
+    const margin = scene.sketch ? 22 : isLabeled ? Math.min(44, width / 12) : 18;
     const least = network.atlas.land.length ? 0.02 : 0.2;
     const [reachX, reachY] = [reach[this.across], reach[1 - this.across]].map((each) => Math.max(each, least));
-    this.fit = Math.max(1, Math.min((width / 2 - margin) / reachX, ((height - TITLE_HEIGHT) / 2 - margin) / reachY));
-    this.scale = this.fit * camera.zoom;
-    this.originX = width / 2 - (middle[this.across] + camera.center[this.across]) * this.scale;
-    this.originY =
-      (height + TITLE_HEIGHT) / 2 + (middle[1 - this.across] + camera.center[1 - this.across]) * this.scale;
+    const fits = [(width / 2 - margin) / reachX, ((height - TITLE_HEIGHT) / 2 - margin) / reachY];
+    const [fitX, fitY] = fits.map((fit) => Math.max(1, fit));
+    this.fit = Math.min(fitX, fitY);
+    this.scale = (scene.sketch ? fitX : this.fit) * camera.zoom;
+    /** Of the vertical axis. Only a sketch is stretched, to fill its panel. */
+    this.stretch = scene.sketch ? fitY / fitX : 1;
+    const [centerX, centerY] = [this.across, 1 - this.across].map((axis) => middle[axis] + camera.center[axis]);
+    this.originX = width / 2 - centerX * this.scale;
+    this.originY = (height + TITLE_HEIGHT) / 2 + centerY * this.scale * this.stretch;
 
     // Smaller nodes leave room for names, and for links where those carry the colors.
     const roomUsed = isLabeled || this.panel.frames.at(-1)?.linkEntries ? 0.3 : 0.44;
-    this.roomyRadius = scene.sketch ? 15 : Math.min(18, roomUsed * network.atlas.spacing * this.scale);
+    this.roomyRadius = scene.sketch
+      ? clamp(this.fit / 10, 11, 15)
+      : Math.min(18, roomUsed * network.atlas.spacing * this.scale);
     // Where nodes crowd, they overlap rather than vanish.
     const evenGap = 2 * this.scale * Math.sqrt((reachX * reachY) / Math.max(network.count, 1));
     this.leastRadius = clamp(0.28 * evenGap, 0.5, Math.min(3 * camera.zoom ** 0.45, 9));
@@ -56,7 +62,7 @@ export class Viewport {
 
   /** @param {number} place */
   y(place) {
-    return this.originY - this.network.atlas.positions[2 * place + 1 - this.across] * this.scale;
+    return this.originY - this.network.atlas.positions[2 * place + 1 - this.across] * this.scale * this.stretch;
   }
 
   /** @param {number} place @param {number} margin */
@@ -69,12 +75,13 @@ export class Viewport {
 
   /** @param {number[]} position @returns {Point} */
   toPixels(position) {
-    return [this.originX + position[this.across] * this.scale, this.originY - position[1 - this.across] * this.scale];
+    const [along, up] = [position[this.across], position[1 - this.across] * this.stretch];
+    return [this.originX + along * this.scale, this.originY - up * this.scale];
   }
 
   /** @param {Point} pixels @returns {Point} */
   toPosition([x, y]) {
-    const [along, up] = [(x - this.originX) / this.scale, (this.originY - y) / this.scale];
+    const [along, up] = [(x - this.originX) / this.scale, (this.originY - y) / (this.scale * this.stretch)];
     return this.across ? [up, along] : [along, up];
   }
 
@@ -89,11 +96,12 @@ export class Viewport {
   /** The place under some pixels, or -1. @param {Point} pixels @param {Uint8Array | null} among */
   placeAt([x, y], among) {
     let [found, nearest] = [-1, Infinity];
+    const slack = isTouched() ? 10 : 4;
     for (let place = 0; place < this.network.count; place++) {
       const dx = this.x(place) - x;
-      if (Math.abs(dx) > 24 || (among && !among[place])) continue;
+      if (Math.abs(dx) > 20 + slack || (among && !among[place])) continue;
       const gap = Math.hypot(dx, this.y(place) - y) - this.radiusOf(place);
-      if (gap <= 4 && gap < nearest) [found, nearest] = [place, gap];
+      if (gap <= slack && gap < nearest) [found, nearest] = [place, gap];
     }
     return found;
   }

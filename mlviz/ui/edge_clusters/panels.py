@@ -14,10 +14,10 @@ from mlviz.figures.palette import Palette
 from mlviz.graph.clustered import ClusteredSubgraph, purity, shuffled_purity
 from mlviz.graph.subgraph import Subgraph
 from mlviz.methods import inputs
+from mlviz.ui.live.view import ViewState
 from mlviz.ui.shared.controls import synced
-from mlviz.ui.shared.graph_player import current_view
+from mlviz.ui.shared.graph_player import following
 from mlviz.ui.shared.members import MOST_BARS, bar_table, label_mix, member_table
-from mlviz.ui.shared.state import remember, session
 from mlviz.ui.shared.text import name_heading
 
 LARGEST = -1
@@ -31,6 +31,16 @@ def clustered_sample(setup: Setup, subgraph: Subgraph, count: int | None) -> Clu
     return ClusteredSubgraph.within(subgraph, inputs.graph(setup), inputs.edge_clusters(setup))
 
 
+def cluster_ids(clustered: ClusteredSubgraph) -> list[str]:
+    """A cluster is the same one for as long as it has the same members. One without a drawn link cannot be picked."""
+    by_cluster = clustered.clustering.social_features_.T.tocsr()
+    ids = [""] * by_cluster.shape[0]
+    for cluster in np.unique(clustered.drawn_clusters):
+        slots = slice(*by_cluster.indptr[cluster : cluster + 2])
+        ids[cluster] = digest(clustered.nodes[by_cluster.indices[slots]], by_cluster.data[slots])[:10]
+    return ids
+
+
 def agreement(clusters: Ints, causes: Bools) -> None:
     st.markdown(
         f"**Agreement: {purity(clusters, causes):.0%}** of the drawn links have their cluster's commonest true cause, "
@@ -39,12 +49,12 @@ def agreement(clusters: Ints, causes: Bools) -> None:
     st.caption("The clustering never sees a cause. Links with several are gray in the picture of true causes.")
 
 
-def node_features(key: str, clustered: ClusteredSubgraph, palette: Palette) -> None:
-    node = current_view(key).node
-    if node is None or clustered.subgraph.place(node) is None:
+def node_features(state: ViewState, clustered: ClusteredSubgraph, palette: Palette) -> None:
+    node = state.view.node
+    if node is None:
         st.caption("Click a node to see its social features.")
         return
-    name_heading(session().data.names[node])
+    name_heading(state.data.names[node])
     clusters, counts = clustered.social_features(node)
     if not len(clusters):
         st.caption("This node has no links here, and so no social features.")
@@ -60,8 +70,10 @@ def _scope(clustered: ClusteredSubgraph) -> str:
     return " in the whole network" * (len(clustered.nodes) > len(clustered.subgraph.nodes))
 
 
-def cluster_details(key: str, clustered: ClusteredSubgraph, palette: Palette, names: Sequence[ClusterName]) -> None:
-    data, focus = session().data, current_view(key).focus
+def cluster_details(
+    state: ViewState, clustered: ClusteredSubgraph, palette: Palette, names: Sequence[ClusterName]
+) -> None:
+    data, focus = state.data, state.view.focus
     if not palette.order:
         st.info("The drawn nodes have no links between them, so there is nothing to cluster.")
         return
@@ -73,17 +85,18 @@ def cluster_details(key: str, clustered: ClusteredSubgraph, palette: Palette, na
             "Cluster",
             f"cluster_{digest(*titles.values())[:8]}",  # the browser keeps a choice as its text, which goes stale
             picked,
-            lambda cluster: remember(f"{key}_focus", cluster, default=LARGEST),
+            lambda cluster: state.change(focus=None if cluster == LARGEST else cluster),
             options=list(titles),
             format_func=titles.get,
             help="The cluster to describe and to single out in the picture. Clicking the legend does the same.",
         )
     cluster = palette.order[0] if picked == LARGEST else picked
     members, counts = clustered.members(cluster)
-    name_heading(titles[cluster])
     size = f"It has {counted(int(counts.sum()) // 2, 'link')} among {counted(len(members), 'node')}{_scope(clustered)}."
     n_links, n_nodes = np.sum(clustered.drawn_clusters == cluster), np.isin(members, clustered.subgraph.nodes).sum()
     drawn = f" Drawn are {counted(n_links, 'link')} and {counted(n_nodes, 'node')} of those."
-    st.markdown(size + drawn * bool(_scope(clustered)))
-    label_mix(data, members, Palette.of_labels(data))
-    member_table(data, members, counts)
+    with following(state, "cluster", "focus"):
+        name_heading(titles[cluster])
+        st.markdown(size + drawn * bool(_scope(clustered)))
+        label_mix(data, members, Palette.of_labels(data))
+        member_table(data, members, counts)

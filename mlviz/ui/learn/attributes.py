@@ -8,7 +8,7 @@ from mlviz.evaluation.experiments import Trial
 from mlviz.evaluation.playback import single_trial
 from mlviz.evaluation.settings import Settings
 from mlviz.methods.registry import find_methods
-from mlviz.ui.learn.lesson import Answer, Lesson, play_all, show_runs
+from mlviz.ui.learn.lesson import Answer, Lesson, show_runs, whole_runs
 from mlviz.ui.shared.controls import local_setting, tabs
 from mlviz.ui.shared.node_panel import node_panel
 from mlviz.ui.shared.scoreboard import headline
@@ -27,20 +27,20 @@ def _show(controls: DeltaGenerator, below: DeltaGenerator) -> None:
     with controls:
         trials = _trials(local_setting("evidence", HOMOPHILY, MIDDLING))
         drawn = tabs("Draw the method that uses", "lesson_evidence", list(EVIDENCE), "Which run to draw.", "Both")
-    show_runs("evidence", [trials[list(EVIDENCE).index(drawn)]], 470)
-    playbacks = play_all(trials)
-    headline(playbacks, ["accuracy"])
+    state, scene = show_runs("evidence", [trials[list(EVIDENCE).index(drawn)]], 470)
+    headline(state, scene, whole_runs(trials), ["accuracy"])
     st.caption("Synthetic data: each node is in one group and uses four words. About half are typical of its group.")
     with below:
-        node_panel("evidence", trials)
+        node_panel(state, scene, trials)
 
 
 def _answer() -> Answer:
-    middling, random = ([run.metrics[-1]["accuracy"] for run in play_all(_trials(h))] for h in (MIDDLING, RANDOM_LINKS))
+    middling, random = ([run.metrics()["accuracy"] for run in whole_runs(_trials(h))] for h in (MIDDLING, RANDOM_LINKS))
     return Answer(
         middling.index(max(middling)),
-        f"The accuracy is {middling[0]:.0%} from links, {middling[1]:.0%} from attributes and {middling[2]:.0%} from "
-        "both. The two sources err on different nodes, so each can correct the other. Now take homophily to 0: "
+        f"At homophily {MIDDLING}, the final accuracy is {middling[0]:.0%} from links, {middling[1]:.0%} from "
+        f"attributes and {middling[2]:.0%} from both. The two sources err on different nodes, so each can correct the "
+        "other. Now take homophily to 0: "
         f"links get {random[0]:.0%}, attributes still {random[1]:.0%}, and ICA {random[2]:.0%}, since it learns how "
         "little such links are worth.",
     )

@@ -8,11 +8,11 @@ from streamlit.delta_generator import DeltaGenerator
 from mlviz.core.wording import counted
 from mlviz.evaluation.decisions import DECISION
 from mlviz.evaluation.experiments import Trial
-from mlviz.evaluation.playback import Playback, trial_with_known
+from mlviz.evaluation.playback import outcome, score_history, trial_with_known
 from mlviz.evaluation.settings import Settings
 from mlviz.methods.registry import find_methods
 from mlviz.methods.relational.class_propagation import FEATURE_SIMILARITY
-from mlviz.ui.learn.lesson import Answer, Lesson, play_all, show_runs
+from mlviz.ui.learn.lesson import Answer, Lesson, show_runs, whole_runs
 from mlviz.ui.shared.controls import local_setting
 from mlviz.ui.shared.node_panel import node_panel
 from mlviz.ui.shared.scoreboard import headline
@@ -37,26 +37,29 @@ def _show(controls: DeltaGenerator, below: DeltaGenerator) -> None:
         trials = _trials(
             local_setting("lesson", FEATURE_SIMILARITY, "cosine"), local_setting("bridge", RULE, "threshold")
         )
-    playbacks = show_runs("bridge", trials, 460)
-    headline(playbacks, ["micro_f1"])
+    state, scene = show_runs("bridge", trials, 460)
+    headline(state, scene, whole_runs(trials), ["micro_f1"])
     with below:
-        node_panel("bridge", trials)
+        node_panel(state, scene, trials)
 
 
 def _answer() -> Answer:
     toy = shared_dataset("toy")
     node, label = toy.node_ids.index("3"), toy.label_names.index("machine learning")
-    (scrn, wvrn), by_count = play_all(_trials()), play_all(_trials(rule="cardinality"))
-    first_lean = scrn.scores[1, node, label] / scrn.scores[1, node].sum() - 0.5
-    counted_out = " and ".join(f"{run.metrics[-1]['micro_f1']:.3f} for {run.method.title}" for run in by_count)
+    (scrn, wvrn), by_count = _trials(), whole_runs(_trials(rule="cardinality"))
+    first = score_history(scrn, np.array([node]))[1, 0]
+    first_lean = first[label] / first.sum() - 0.5
+    counted_out = " and ".join(f"{run.metrics()['micro_f1']:.3f} for {run.trial.method.title}" for run in by_count)
 
-    def outcome(run: Playback) -> str:
-        scores = " and ".join(f"{score:.3f}" for score in run.scores[-1, node, [label, 1 - label]])
-        return f"{run.method.title} ends at {scores}, and predicts {counted(run.labels[-1, node].sum(), 'label')}"
+    def ending(trial: Trial) -> str:
+        decision = outcome(trial, node).decision
+        scores = " and ".join(f"{score:.3f}" for score in decision.scores[0, [label, 1 - label]])
+        return f"{trial.method.title} ends at {scores}, and predicts {counted(decision.labels.sum(), 'label')}"
 
     return Answer(
         1 + int(np.sign(round(first_lean, 6))),
-        f"Node 3 works in machine learning only. For that and for data mining, {outcome(scrn)}; {outcome(wvrn)}."
+        f"Node 3 works in machine learning only. For that and for data mining, with cosine similarity and the "
+        f"threshold rule, {ending(scrn)}; {ending(wvrn)}."
         "\n\nNow choose the cardinality rule. It hands out as many labels as known nodes have on average, however low "
         f"the scores, so Micro-F1 is {counted_out}. "
         "Click node 3 and go to step 1 for the arithmetic.",

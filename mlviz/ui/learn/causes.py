@@ -16,10 +16,11 @@ from mlviz.graph.edge_clustering import N_CLUSTERS, EdgeClustering
 from mlviz.graph.links import degrees
 from mlviz.graph.subgraph import Subgraph
 from mlviz.ui.learn.lesson import Answer, Lesson, whole_graph
+from mlviz.ui.live.view import ViewState
 from mlviz.ui.shared.controls import local_setting, tabs
-from mlviz.ui.shared.graph_player import show_player
+from mlviz.ui.shared.graph_player import show_player, show_stepped
 from mlviz.ui.shared.state import shared_dataset
-from mlviz.ui.shared.text import row, table
+from mlviz.ui.shared.text import row, table_html, tag
 
 START = replace(SEED, title="Random start", help="The clusters that links begin in. Some starts end in a poorer split.")
 CLUSTERS = replace(N_CLUSTERS, default=12, stops=(2, 4, 8, 12, 24, 50, 100, 200))
@@ -50,18 +51,22 @@ def _show(controls: DeltaGenerator, _below: DeltaGenerator) -> None:
 
 def _show_toy(seed: int) -> None:
     toy, final = shared_dataset("toy"), _toy_run(seed)
-    steps = np.array([_toy_run(seed, max_iter=count).labels_ for count in range(final.n_iter_ + 1)])
-    show_player("causes", cluster_scene(toy, whole_graph(toy), steps, "Edge clustering"), 450, autoplay=True)
-    features = final.social_features_.toarray().T
+    fits = [_toy_run(seed, max_iter=count) for count in range(final.n_iter_ + 1)]
+    steps = np.array([fit.labels_ for fit in fits])
+    scene = cluster_scene(toy, whole_graph(toy), steps, "Edge clustering")
+    state = ViewState("causes", toy, scene.palette.names)
+    show_player(state, scene, 450, autoplay=True)
+    show_stepped(state, "social_features", [_feature_table(fit, toy.node_ids) for fit in fits])
+    st.caption("Elsewhere, mlviz keeps the best of many starts on a small graph.")
+
+
+def _feature_table(fit: EdgeClustering, ids: list[str]) -> str:
     rows = (
         row(f"Links in cluster {number}", [f"{count:g}" for count in counts])
-        for number, counts in enumerate(features, 1)
+        for number, counts in enumerate(fit.social_features_.toarray().T, 1)
     )
-    table(["Social features of node", *toy.node_ids], rows)
-    st.caption(
-        f"Mean cosine between a link and its cluster: {final.mean_cosine_:.3f}. "
-        "Elsewhere, mlviz keeps the best of many starts on a small graph."
-    )
+    cosine = tag("p", f"Mean cosine between a link and its cluster: {fit.mean_cosine_:.3f}.", class_="mlviz-caption")
+    return table_html(["Social features of node", *ids], rows) + cosine
 
 
 def _show_airlines(n_clusters: int) -> None:
@@ -77,7 +82,7 @@ def _show_airlines(n_clusters: int) -> None:
             ("True carrier", carriers.argmax(axis=1)),
         )
     ]
-    show_player("carriers", label_scene(data, drawn, panels, known=None), 640)
+    show_player(ViewState("carriers", data), label_scene(data, drawn, panels, known=None), 640)
     found, shuffled = _purities(n_clusters)
     st.markdown(
         f"**{found:.0%}** of all routes are flown by their cluster's commonest carrier, against "
@@ -102,9 +107,9 @@ def _answer() -> Answer:
     found, shuffled = _purities(CLUSTERS.default)
     return Answer(
         0 if found < shuffled + 0.05 else 1 if found < 0.9 else 2,
-        f"{found:.0%} of the routes are flown by their cluster's commonest carrier, and {shuffled:.0%} would be by "
-        "chance. Clusters form around hubs, and a hub is often, though not always, one carrier's. So social "
-        "features hint at a node's labels without settling them. Switch to *Airlines* to see it.",
+        f"With {CLUSTERS.default} clusters, {found:.0%} of the routes are flown by their cluster's commonest carrier, "
+        f"and {shuffled:.0%} would be by chance. Clusters form around hubs, and a hub is often, though not always, one "
+        "carrier's. So social features hint at a node's labels without settling them. Switch to *Airlines* to see it.",
     )
 
 

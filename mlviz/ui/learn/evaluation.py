@@ -44,7 +44,8 @@ def _answer() -> Answer:
     prior_result = _results("cardinality", "prior")[2]
     return Answer(
         changes.index(max(changes)),
-        f"SCRN and wvRN differ by {changes[0]:.3f}. Peeking at each film's number of genres moves SCRN by "
+        f"Under the cardinality rule, SCRN and wvRN differ by {changes[0]:.3f}. "
+        "Peeking at each film's number of genres moves SCRN by "
         f"{peeking - scrn:+.3f}, and leaving unreached films without labels by {bare - scrn:+.3f}. So compare "
         f"methods only under the same rules. And see Prior: {prior:.2f} Micro-F1 from just "
         f"{(f1_by_label(prior_result) > 0).sum()} genres, but a Macro-F1 of {prior_result.mean('macro_f1'):.2f}.",

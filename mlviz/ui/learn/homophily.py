@@ -11,7 +11,7 @@ from mlviz.evaluation.playback import single_trial
 from mlviz.evaluation.settings import Settings
 from mlviz.graph.profile import homophily
 from mlviz.methods.registry import find_methods
-from mlviz.ui.learn.lesson import Answer, Lesson, play_all, show_runs
+from mlviz.ui.learn.lesson import Answer, Lesson, show_runs, whole_runs
 from mlviz.ui.shared.controls import local_setting
 from mlviz.ui.shared.scoreboard import headline
 
@@ -24,22 +24,22 @@ def _trials(strength: float) -> list[Trial]:
 def _show(controls: DeltaGenerator, _below: DeltaGenerator) -> None:
     with controls:
         trials = _trials(local_setting("lesson", HOMOPHILY, 0.95))
-    show_runs("homophily", trials[:1])
-    headline(play_all(trials), ["micro_f1"])  # on Macro-F1, even a coin beats Prior
+    state, scene = show_runs("homophily", trials[:1])
+    headline(state, scene, whole_runs(trials), ["micro_f1"])  # on Macro-F1, even a coin beats Prior
     data = trials[0].answers
     st.caption(f"Synthetic data. {homophily(data, data.adjacency).verdict}")
 
 
 def _answer() -> Answer:
-    (alike, _), at_random = play_all(_trials(0.95)), play_all(_trials(0))
-    high, low, prior = (run.metrics[-1]["micro_f1"] for run in (alike, *at_random))
+    (alike, _), at_random = whole_runs(_trials(0.95)), whole_runs(_trials(0))
+    high, low, prior = (run.metrics()["micro_f1"] for run in (alike, *at_random))
     vote_leads, prior_leads = leaders([low, prior], [run.record.parts for run in at_random], METRICS["micro_f1"])
     gap = "" if vote_leads or prior_leads else " That gap is within noise."
     return Answer(
         0 if vote_leads else 1,
-        f"wvRN's Micro-F1 falls from {high:.2f} to {low:.2f}, while Prior gets {prior:.2f} without looking at "
-        f"a single link.{gap} Labels still spread, but a random neighbor's vote says nothing. On your own data, the "
-        "Data page measures homophily before you run anything.",
+        f"wvRN's final Micro-F1 falls from {high:.2f} at homophily 0.95 to {low:.2f} at 0, where Prior gets "
+        f"{prior:.2f} without looking at a single link.{gap} Labels still spread, but a random neighbor's vote says "
+        "nothing. On your own data, the Data page measures homophily before you run anything.",
     )
 
 

@@ -10,9 +10,10 @@ from mlviz.core.arrays import Bools
 from mlviz.core.cache import cached
 from mlviz.core.dataset import Dataset
 from mlviz.evaluation.experiments import Trial
-from mlviz.evaluation.playback import Playback, play
-from mlviz.figures.graph_scenes import playback_scene
+from mlviz.figures.run import Run, run_scene, whole_run
+from mlviz.figures.scene import Scene
 from mlviz.graph.subgraph import Subgraph
+from mlviz.ui.live.view import ViewState
 from mlviz.ui.shared.graph_player import offline_download, show_player
 
 
@@ -40,17 +41,17 @@ def whole_graph(data: Dataset) -> Subgraph:
     return Subgraph.of(data.adjacency, coordinates=data.coordinates)
 
 
-def play_all(trials: Sequence[Trial]) -> list[Playback]:
-    return [play(trial, whole_graph(trial.answers).nodes) for trial in trials]
-
-
 def show_runs(
     key: str, trials: Sequence[Trial], height: int = 500, strong_links: Bools | None = None
-) -> list[Playback]:
+) -> tuple[ViewState, Scene]:
     """Play the trials side by side on their whole, small graph."""
-    data, playbacks = trials[0].answers, play_all(trials)
-    scene = replace(playback_scene(data, whole_graph(data), playbacks), strong_links=strong_links)
-    show_player(key, scene, height, autoplay=True)
+    state, runs = ViewState(key, trials[0].answers), whole_runs(trials)
+    scene = replace(run_scene(runs, whole_graph(state.data)), strong_links=strong_links)
+    show_player(state, scene, height, autoplay=True)
     with st.sidebar:
-        offline_download(scene, " and ".join(trial.method.title for trial in trials))
-    return playbacks
+        offline_download(state, lambda: scene, " and ".join(trial.method.title for trial in trials))
+    return state, scene
+
+
+def whole_runs(trials: Sequence[Trial]) -> list[Run]:
+    return [whole_run(trial) for trial in trials]

@@ -4,7 +4,8 @@ from streamlit.delta_generator import DeltaGenerator
 
 from mlviz.methods.tabular.two_lines import TwoLines
 from mlviz.ui.learn.lesson import Answer, Lesson
-from mlviz.ui.neighborhoods.views import EXAMPLE_LAM, two_lines_controls, two_lines_picture
+from mlviz.ui.neighborhoods.views import EXAMPLE_LAM, QUERY_X, two_lines_controls, two_lines_picture
+from mlviz.ui.shared.controls import local_value
 
 
 def _show(controls: DeltaGenerator, _below: DeltaGenerator) -> None:
@@ -14,13 +15,14 @@ def _show(controls: DeltaGenerator, _below: DeltaGenerator) -> None:
 
 
 def _answer() -> Answer:
-    small, middle, large = (TwoLines.at(0, lam) for lam in (EXAMPLE_LAM.default, 1.0, 2.0))
+    x = local_value("lines", QUERY_X)
+    small, middle, large = (TwoLines.at(x, lam) for lam in (EXAMPLE_LAM.default, 1.0, 2.0))
     return Answer(
         min(int((large.weights > 0).sum()), 2),
         "The picture shows each point's share of the total weight. "
         f"That total shrinks from {small.weights.sum():.2f} to {middle.weights.sum():.2f} at λ = 1 and "
         f"{large.weights.sum():.2f} at λ = 2, where no point is worth its price. On the way, AN gives up rebuilding "
-        f"the query and settles for what is near: its own line's share falls from {small.an_share:.0%} to "
+        f"the query and settles for what is near: its own line's share goes from {small.an_share:.0%} to "
         f"{middle.an_share:.0%}.",
     )
 

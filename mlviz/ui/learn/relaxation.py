@@ -3,17 +3,19 @@
 import numpy as np
 from streamlit.delta_generator import DeltaGenerator
 
+from mlviz.core.arrays import Floats
 from mlviz.datasets.classroom import HEAVY, seesaw_and_chain
 from mlviz.evaluation.experiments import Trial
-from mlviz.evaluation.playback import trial_with_known
+from mlviz.evaluation.playback import score_history, trial_with_known
 from mlviz.evaluation.settings import Settings
-from mlviz.figures.charts import Series, lines
+from mlviz.figures.charts import Series, lines, mark_x
 from mlviz.figures.palette import line_style
 from mlviz.graph.links import link_ends
 from mlviz.methods.registry import METHODS
 from mlviz.methods.relational.inference import ALPHA, BETA
-from mlviz.ui.learn.lesson import Answer, Lesson, play_all, show_runs, whole_graph
+from mlviz.ui.learn.lesson import Answer, Lesson, show_runs, whole_graph
 from mlviz.ui.shared.controls import local_setting
+from mlviz.ui.shared.graph_player import following
 from mlviz.ui.shared.node_panel import node_panel
 from mlviz.ui.shared.widgets import show_chart
 
@@ -28,26 +30,32 @@ def _trial(beta: float, alpha: float) -> Trial:
     return trial_with_known(DATA, METHODS["scrn"], DATA.known, settings)
 
 
+def _blue(trial: Trial) -> Floats:
+    """Steps × the seesaw's node and the chain's."""
+    return score_history(trial, np.array([SEESAW, CHAIN]))[:, :, BLUE]
+
+
 def _show(controls: DeltaGenerator, below: DeltaGenerator) -> None:
     with controls:
         trial = _trial(local_setting("lesson", BETA, 1.0), local_setting("lesson", ALPHA, 1.0))
     graph = whole_graph(DATA)
-    playbacks = show_runs("relaxation", [trial], 430, strong_links=graph.adjacency[link_ends(graph.adjacency)] == HEAVY)
-    blue = playbacks[0].scores[:, :, BLUE]
-    watched = {"Node 1, on the seesaw": SEESAW, "Node 5, on the chain": CHAIN}
+    is_heavy = graph.adjacency[link_ends(graph.adjacency)] == HEAVY
+    state, scene = show_runs("relaxation", [trial], 430, strong_links=is_heavy)
+    blue, step = _blue(trial), scene.step_for(state.view.step)
     series = [
-        Series(name, range(len(blue)), blue[:, node], line_style(2 + index))
-        for index, (name, node) in enumerate(watched.items())
+        Series(name, range(len(blue)), blue[:, index], line_style(2 + index))
+        for index, name in enumerate(["Node 1, on the seesaw", "Node 5, on the chain"])
     ]
-    show_chart(lines(series, "Step", "Score for blue", 210, yaxis={"range": [-0.05, 1.05]}), "swing")
+    chart = lines(series, "Step", "Score for blue", 210, yaxis={"range": [-0.05, 1.05]})
+    with following(state, "swing"):
+        show_chart(chart if step is None else mark_x(chart, step, f"step {step}"), "swing")
     with below:
-        node_panel("relaxation", [trial])
+        node_panel(state, scene, [trial])
 
 
 def _answer() -> Answer:
-    blues = [run.scores[:, :, BLUE] for run in play_all([_trial(*candidate) for candidate in CANDIDATES])]
-    swings = np.array([abs(blue[-1, SEESAW] - blue[-2, SEESAW]) for blue in blues])
-    ends = np.array([blue[-1, CHAIN] for blue in blues])
+    blues = np.array([_blue(_trial(*candidate))[-2:] for candidate in CANDIDATES])
+    swings, ends = abs(blues[:, 1, 0] - blues[:, 0, 0]), blues[:, 1, 1]
     best = int(np.argmax(np.where(swings < 0.01, ends, 0)))
     endings = (f"{end:.2f} with {choice}" for end, choice in zip(ends, CHOICES, strict=True))
     return Answer(

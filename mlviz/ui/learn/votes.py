@@ -11,13 +11,17 @@ from mlviz.evaluation.settings import Settings
 from mlviz.evaluation.splits import LABELED
 from mlviz.methods.registry import find_methods
 from mlviz.methods.relational.inference import MAX_ITER
-from mlviz.ui.learn.lesson import Answer, Lesson, play_all, show_runs
-from mlviz.ui.shared.controls import local_setting
+from mlviz.ui.learn.lesson import Answer, Lesson, show_runs, whole_runs
+from mlviz.ui.shared.controls import local_setting, local_value
 from mlviz.ui.shared.node_panel import node_panel
 from mlviz.ui.shared.scoreboard import headline
 
+FRACTION = replace(LABELED, stops=(0.05, 0.1, 0.2, 0.3, 0.5, 0.7))
 
-def _trials(labeled: float = LABELED.default, max_iter: int = MAX_ITER.default) -> list[Trial]:
+
+def _trials() -> list[Trial]:
+    """As the lesson's sliders stand."""
+    labeled, max_iter = local_value("lesson", FRACTION), local_value("lesson", MAX_ITER)
     data = generate(n_nodes=60, n_labels=2, overlap=0, homophily=0.95, degree=4)
     settings = Settings({"labeled": labeled, "max_iter": max_iter, "beta": 1})
     return [single_trial(data, method, settings) for method in find_methods("rn,wvrn")]
@@ -25,22 +29,26 @@ def _trials(labeled: float = LABELED.default, max_iter: int = MAX_ITER.default) 
 
 def _show(controls: DeltaGenerator, below: DeltaGenerator) -> None:
     with controls:
-        labeled = local_setting("lesson", replace(LABELED, stops=(0.05, 0.1, 0.2, 0.3, 0.5, 0.7)))
-        trials = _trials(labeled, local_setting("lesson", MAX_ITER))
-    playbacks = show_runs("votes", trials)
-    headline(playbacks)
+        local_setting("lesson", FRACTION)
+        local_setting("lesson", MAX_ITER)
+    trials = _trials()
+    state, scene = show_runs("votes", trials)
+    headline(state, scene, whole_runs(trials))
     with below:
-        node_panel("votes", trials)
+        node_panel(state, scene, trials)
 
 
 def _answer() -> Answer:
-    rn, one_step = play_all(_trials(max_iter=1))
-    _, many_steps = play_all(_trials())
+    rn_run, wvrn = whole_runs(_trials())
+    rn, first, last = (each["unreached"] for each in (rn_run.metrics(), wvrn.metrics(1), wvrn.metrics()))
+    if wvrn.record.last == 1:
+        later = "Allow more iterations, and each will carry the labels one link on."
+    else:
+        later = f"Each further step carries the labels one link on: after step {wvrn.record.last} it is {last:.1%}."
     return Answer(
-        1 if one_step.unreached == rn.unreached else 0 if one_step.unreached > rn.unreached else 2,
-        f"After one step, wvRN leaves {one_step.unreached:.0%} of the hidden nodes unreached and RN "
-        f"{rn.unreached:.0%}: at first, only known nodes have anything to say. Each further step carries the "
-        f"labels one link on, and after {MAX_ITER.default} steps {many_steps.unreached:.0%} are unreached.",
+        1 if first == rn else 0 if first > rn else 2,
+        f"With {local_value('lesson', FRACTION):.0%} labeled, wvRN leaves {first:.1%} of the hidden nodes unreached "
+        f"after step 1, and RN {rn:.1%}: at first, only known nodes have anything to say. {later}",
     )
 
 

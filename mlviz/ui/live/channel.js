@@ -10,8 +10,6 @@ export class Channel {
   topics = new Map();
   /** @type {Map<string, (value: never) => void>} */
   listeners = new Map();
-  /** The step that each player shows. @type {Map<string, number>} */
-  steps = new Map();
 
   /** @param {string} token */
   static of(token) {

@@ -49,7 +49,7 @@ def one_row() -> None:
     data, settings = session().data, session().settings
     palette = Palette.of_labels(data)
     with st.sidebar:
-        node = find_node("Row", "an_row", data, "The row to label. Its own labels are hidden from AN.", _telling_row())
+        node = find_node("Row", "an_row", data, "The row to label. Its own labels are hidden from AN.", _telling_row)
         trial = _trial()
         if is_withheld := trial.split.train[node]:
             train = trial.split.train & (np.arange(data.n_nodes) != node)

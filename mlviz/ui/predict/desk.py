@@ -11,9 +11,10 @@ from mlviz.core.errors import DataError
 from mlviz.core.wording import counted
 from mlviz.prediction.queues import Queue
 from mlviz.projects.history import LABEL, SPOT_CHECK, Verdict, same_labels
+from mlviz.ui.live.view import remembered_node
 from mlviz.ui.predict.queue_choice import DOUBTS, SPOT, QueueChoice
 from mlviz.ui.predict.trainer import Trainer
-from mlviz.ui.shared.state import remember, remembered_number, session
+from mlviz.ui.shared.state import remember, session
 
 
 class Desk:
@@ -45,7 +46,7 @@ class Desk:
 
     def node(self, waiting: Bools) -> int | None:
         """The one in the address, or else the queue's own place."""
-        node = remembered_number("predict_node", below=self.trainer.training.history.given.n_nodes)
+        node = remembered_node("predict_node", self.trainer.training.history.given)
         open_nodes = self.queue.nodes[waiting]
         if node is None or (self.is_blind and node not in open_nodes):
             place = self._places.get(self.choice)

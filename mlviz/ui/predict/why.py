@@ -1,6 +1,5 @@
 """Why a node got its scores."""
 
-from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
@@ -19,7 +18,8 @@ from mlviz.methods.explanation import Contributions
 from mlviz.prediction.origins import Origins, origins
 from mlviz.prediction.predict import Prediction
 from mlviz.prediction.training import Opinion
-from mlviz.ui.shared.graph_player import current_view, show_player
+from mlviz.ui.live.view import ViewState
+from mlviz.ui.shared.graph_player import show_player
 from mlviz.ui.shared.text import label_cell, plain, row, table
 from mlviz.ui.shared.worksheet import show_explanation
 
@@ -79,4 +79,4 @@ def _show_paths(
     scene = label_scene(
         data, subgraph, [Panel.of("", prediction.scores[nodes][None])], data.known[nodes], palette, strong
     )
-    show_player("predict", scene, height=400, view=replace(current_view("predict"), node=node))
+    show_player(ViewState("predict", data, usual_node=node), scene, height=400)

@@ -1,7 +1,6 @@
 """The sandbox's graph, its settings and its runs."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -9,13 +8,12 @@ import streamlit as st
 
 from mlviz.core.errors import DataError
 from mlviz.core.parameters import Parameter, Setup, Value
-from mlviz.datasets.sketch import EXAMPLES, LABELS, Sketch, is_released_spelling
+from mlviz.datasets.sketch import EXAMPLES, LABELS, Sketch
 from mlviz.evaluation.decisions import DECISION, THRESHOLD
-from mlviz.evaluation.experiments import Trial
-from mlviz.evaluation.playback import Playback, play, trial_with_known
+from mlviz.evaluation.playback import trial_with_known
 from mlviz.evaluation.settings import Settings
-from mlviz.figures.graph_scenes import label_scene, playback_scene
 from mlviz.figures.palette import Palette
+from mlviz.figures.run import Run, run_scene, whole_run
 from mlviz.figures.scene import Panel, Scene
 from mlviz.graph.edge_clustering import N_CLUSTERS
 from mlviz.graph.subgraph import Subgraph
@@ -31,26 +29,20 @@ PALETTE = Palette(LABELS, range(len(LABELS)), LABELS)
 
 
 def current_sketch() -> Sketch:
-    text = session().view.get("sketch", str(FIRST_EXAMPLE))
     try:
-        sketch = Sketch.parse(text)
+        return Sketch.parse(session().view.get("sketch", str(FIRST_EXAMPLE)))
     except DataError as error:
         session().notices.append(f"{error} Showing an example instead.")
         remember("sketch", None)
         return FIRST_EXAMPLE
-    if is_released_spelling(text):
-        remember("sketch", sketch)
-        session().view.setdefault("sandbox_decision", "cardinality")  # the only rule there was
-    return sketch
 
 
 def keep_sketch(drawn: dict[str, Any]) -> None:
-    _keep(Sketch.of(drawn["nodes"], drawn["links"]))
+    remember("sketch", Sketch.of(drawn["nodes"], drawn["links"]))
 
 
-def _keep(sketch: Sketch) -> None:
-    if len(sketch.nodes) != len(current_sketch().nodes):
-        remember("sandbox_node", None)
+def _start_from(sketch: Sketch) -> None:
+    remember("sandbox_node", None)
     remember("sketch", sketch)
 
 
@@ -60,7 +52,7 @@ def example_buttons() -> None:
         for name, sketch in EXAMPLES.items():
             st.button(
                 name,
-                on_click=_keep,
+                on_click=_start_from,
                 args=(sketch,),
                 help="Replace the graph with this one. Undo brings yours back.",
             )
@@ -87,21 +79,14 @@ def sandbox_settings(lineup: Lineup, sketch: Sketch) -> Settings:
     return Settings(values)
 
 
-@dataclass(frozen=True)
-class SketchRun:
-    scene: Scene
-    trials: Sequence[Trial] = ()
-    playbacks: Sequence[Playback] = ()
-
-
-def run_sketch(sketch: Sketch, settings: Settings, lineup: Lineup) -> SketchRun:
+def run_sketch(sketch: Sketch, settings: Settings, lineup: Lineup) -> tuple[Scene, list[Run]]:
+    """The picture, and the runs of the scored methods. There are none until some node shows a label."""
     data = sketch.dataset()
     assert data.coordinates is not None
     subgraph = Subgraph(np.arange(data.n_nodes), data.adjacency, data.coordinates)
     if not sketch.shown.any():
         panels = [Panel.of(method.title, np.zeros((1, *data.labels.shape))) for method in lineup.drawn]
-        return SketchRun(label_scene(data, subgraph, panels, sketch.shown, PALETTE))
-    trials = [trial_with_known(data, method, sketch.shown, settings) for method in lineup.scored]
-    playbacks = [play(trial, subgraph.nodes) for trial in trials]
-    drawn = [playbacks[lineup.scored.index(method)] for method in lineup.drawn]
-    return SketchRun(playback_scene(data, subgraph, drawn, palette=PALETTE), trials, playbacks)
+        return Scene(data, subgraph, PALETTE, panels, sketch.shown, sketch=vars(sketch)), []
+    runs = {method: whole_run(trial_with_known(data, method, sketch.shown, settings)) for method in lineup.scored}
+    scene = run_scene([runs[method] for method in lineup.drawn], subgraph, PALETTE)
+    return replace(scene, sketch=vars(sketch)), list(runs.values())

@@ -1,16 +1,19 @@
 """The page's address is the session's state: it follows each gesture, and Back and Forward restore it."""
 
+import re
 from urllib.parse import urlencode
 
 import streamlit as st
 
-from mlviz.ui.live import actions, internals
+from mlviz.ui.live import actions, internals, old_links
 from mlviz.ui.shared.components import mount
-from mlviz.ui.shared.state import session
+from mlviz.ui.shared.state import LENGTH, link_length, session
+
+CUT_SHORT = "This link was cut short, so its settings and results may differ from the sender's. Ask for the whole link."
 
 
-def arrive(page: str, has_own_data: bool) -> None:
-    """Take up the address if the visitor came by it, and otherwise bring it up to date. Call this first."""
+def arrive(page: str, has_own_data: bool) -> bool:
+    """Take up the address if the visitor came by it, and say so. Otherwise bring it up to date. Call this first."""
     if "session" not in st.session_state or internals.is_history_navigation():
         st.session_state["came_by_address"] = True  # outlives a run that is interrupted while the data loads
     current, given = session(), st.query_params.to_dict()
@@ -18,8 +21,10 @@ def arrive(page: str, has_own_data: bool) -> None:
         current.drawn_widgets.clear()
     current.page, current.has_own_data = page, has_own_data
     current.refresh()
-    if st.session_state.get("came_by_address"):
-        current.restore(given, is_first_screen=not given and page == "Playground")
+    if came_by_address := st.session_state.get("came_by_address", False):
+        length = given.get(LENGTH, "0")
+        current.is_link_cut = not re.fullmatch("[0-9]{1,9}", length) or link_length(given) < int(length)
+        current.restore(old_links.upgraded(given, page), is_first_screen=not given and page == "Playground")
         # However it is spelled, this address stays until something changes.
         current.mirrored = current.link_parameters()
         st.session_state["came_by_address"] = False
@@ -28,16 +33,27 @@ def arrive(page: str, has_own_data: bool) -> None:
             current.mirrored = given
         update()
     if not given:
+        current.is_link_cut = False
         current.mirrored, current.n_arrivals = current.link_parameters(), current.n_arrivals + 1
     mount("address.js", key="address", data={"query": urlencode(current.mirrored), "arrival": current.n_arrivals})
+    return came_by_address
 
 
-def update() -> None:
-    """If the state has changed, store it and add a history entry, unless a gesture is still going on."""
+def update(in_place: bool = False) -> None:
+    """If the state has changed, store it and add a history entry, unless a gesture is still going on.
+
+    What a page changes on arrival, such as a pick that is gone, is written `in_place`. Back could not pass an entry.
+    """
     current = session()
     if current.is_dragging:
         return
     current.store_choices()
-    if (wanted := current.link_parameters()) != current.mirrored:
+    if (wanted := current.link_parameters()) == current.mirrored:
+        return
+    current.mirrored = wanted
+    if in_place:
+        with st.container(key="unseen_correction"):
+            mount("address.js", key="correction", data={"query": urlencode(wanted), "replaces": True})
+    else:
         st.query_params.from_dict(wanted)
-        current.mirrored = wanted
+        current.is_link_cut = False

@@ -14,6 +14,8 @@ interface WindowEventMap {
 }
 
 interface Window {
+  /** By key, for the parts of the page that follow a player. */
+  mlvizPlayers?: Record<string, import("../../figures/player/player.js").Player>;
   mlvizChannel?: import("../live/channel.js").Channel;
   mlvizOutboxes?: Record<string, import("../live/actions.js").Outbox>;
   mlvizRerun?: () => void;

@@ -112,10 +112,19 @@ def local_setting(prefix: str, parameter: Parameter[Any], default: Any = None) -
     """The control of a parameter that belongs to one view, such as a lesson."""
     name, default = f"{prefix}_{parameter.name}", parameter.default if default is None else default
     session().local_settings.append(name)
-    options = list(parameter.choices) or finely(sorted({*parameter.stops, default}))
-    current = _remembered(name, options, default)
-    _control(parameter, name, current, partial(remember, name, default=default), options)
+    current = local_value(prefix, parameter, default)
+    _control(parameter, name, current, partial(remember, name, default=default), _local_options(parameter, default))
     return current
+
+
+def local_value(prefix: str, parameter: Parameter[Any], default: Any = None) -> Any:
+    """Where the control of a `local_setting` stands."""
+    default = parameter.default if default is None else default
+    return _remembered(f"{prefix}_{parameter.name}", _local_options(parameter, default), default)
+
+
+def _local_options(parameter: Parameter[Any], default: Any) -> list[Any]:
+    return list(parameter.choices) or finely(sorted({*parameter.stops, default}))
 
 
 def choose_number(label: str, name: str, options: Sequence[int], help: str, default: int) -> int:

@@ -8,11 +8,11 @@ import streamlit as st
 from mlviz.core.cache import cached_on
 from mlviz.core.parameters import Setup
 from mlviz.datasets.pictured import pictured
-from mlviz.figures.scene import View
 from mlviz.graph import sampling
 from mlviz.graph.links import degrees
 from mlviz.graph.subgraph import Subgraph
 from mlviz.methods import inputs
+from mlviz.ui.live.view import ViewState
 from mlviz.ui.shared.controls import choose, choose_number
 from mlviz.ui.shared.node_choice import find_node
 from mlviz.ui.shared.state import remember, remembered_number, session
@@ -38,17 +38,16 @@ class Sample:
 
 def sample_controls(size_name: str, default_size: int, is_whole: bool) -> Sample:
     """All pages share the way of sampling. Each has its own size, and says whether it `is_whole` until asked."""
-    data, view = session().data, session().view
-    # A released link that sizes a sample, or asks for another, does not name the snowball that it meant.
-    default = WHOLE if is_whole and not view.keys() & {size_name, "sample_number"} else "snowball"
+    data, usual = session().data, WHOLE if is_whole else "snowball"
     help = "Which nodes are drawn. The methods always run on the whole network."
-    strategy = choose("Draw", "sample", STRATEGIES if data.n_labels else STRATEGIES[:-1], help, default)
+    strategy = choose("Draw", "sample", STRATEGIES if data.n_labels else STRATEGIES[:-1], help, usual)
+    if session().view.keys() & {size_name, "sample_number"}:
+        remember("sample", strategy)  # or old_links.py would take this for an old link
     if strategy == WHOLE:
         return Sample(WHOLE)
     anchor = None
     if strategy == "ego network":
-        busiest = int(degrees(inputs.graph(session().setup)).argmax())
-        anchor = find_node("Center", "center", data, "The node whose surroundings are drawn.", busiest)
+        anchor = find_node("Center", "center", data, "The node whose surroundings are drawn.", _busiest)
     elif strategy == "label":
         labels = np.argsort(-data.label_frequencies, kind="stable").tolist()
         anchor = choose(
@@ -62,14 +61,21 @@ def sample_controls(size_name: str, default_size: int, is_whole: bool) -> Sample
     return Sample(strategy, size, seed, anchor)
 
 
-def drawn_subgraph(setup: Setup, sample: Sample, view: View) -> Subgraph:
+def _busiest() -> int:
+    return int(degrees(inputs.graph(session().setup)).argmax())
+
+
+def drawn_subgraph(setup: Setup, sample: Sample, state: ViewState) -> Subgraph:
     """A sample stands in for the whole network until that is laid out, and grows to hold what the view asks for."""
     if sample.strategy == WHOLE and (whole := whole_if_ready(setup)):
+        state.fit_to(whole)
         return whole
-    sample = replace(sample, expanded=tuple(node for node in view.expanded if node < setup.data.n_nodes))
-    subgraph = _sampled(setup, sample)
-    if view.node is not None and view.node < setup.data.n_nodes and subgraph.place(view.node) is None:
-        return _sampled(setup, replace(sample, expanded=(*sample.expanded, view.node)))
+    view = state.view
+    subgraph = _sampled(setup, replace(sample, expanded=view.expanded))
+    if view.node is not None and subgraph.place(view.node) is None:
+        subgraph = _sampled(setup, replace(sample, expanded=(*view.expanded, view.node)))
+    if sample.strategy != WHOLE:
+        state.fit_to(subgraph)
     return subgraph
 
 

@@ -19,12 +19,8 @@ class Host {
     listenWhileShown(root, "mlviz:move", (event) => {
       if (!this.player?.scene.previewed?.includes(event.detail.name)) return;
       this.player.stopPlaying();
-      if (this.channel.send(event.detail)) event.preventDefault();
+      if (Channel.of(this.mount.data.token).send(event.detail)) event.preventDefault();
     });
-  }
-
-  get channel() {
-    return Channel.of(this.mount.data.token);
   }
 
   /** @param {PlayerMount} mount */
@@ -33,7 +29,7 @@ class Host {
     this.root.style.height = mount.data.height;
     // The page's echo of an earlier choice must not undo a later one.
     if (!Outbox.of(mount).isWaiting) this.player?.adopt(mount.data.view);
-    this.channel.listen(mount.data.key, (/** @type {Scene} */ scene) => this.show(scene));
+    Channel.of(mount.data.token).listen(mount.data.key, (/** @type {Scene} */ scene) => this.show(scene));
   }
 
   /** @param {Scene} scene */
@@ -46,9 +42,9 @@ class Host {
   start(scene) {
     const player = new Player(this.root, scene, this.mount.data.view);
     player.onView = (view) => Outbox.of(this.mount).send({ view });
-    player.onDrawn = (step) => {
+    player.onDrawn = () => {
       if (!this.root.isConnected) return;
-      this.channel.steps.set(this.mount.data.key, step);
+      window.mlvizPlayers = { ...window.mlvizPlayers, [this.mount.data.key]: player };
       dispatchEvent(new Event("mlviz:step"));
     };
     if (scene.sketch) {

@@ -10,7 +10,7 @@ import streamlit as st
 
 from mlviz.evaluation.playback import single_trial
 from mlviz.evaluation.settings import Settings
-from mlviz.figures.reel import Drawing, Reel
+from mlviz.figures.run import Run
 from mlviz.graph.subgraph import Subgraph
 from mlviz.methods.registry import find_methods
 from mlviz.ui.live import internals
@@ -27,7 +27,7 @@ def _warm_up() -> None:
     data, settings = state.shared_dataset(state.DEFAULT_DATA), Settings()
     # In the order in which the first screen needs them.
     for method in find_methods(USUAL):
-        for _ in Reel(single_trial(data, method, settings), Drawing(np.arange(data.n_nodes))).roll(None, every=False):
+        for _ in Run(single_trial(data, method, settings), np.arange(data.n_nodes)).advance(every=False):
             pass
     Subgraph.of(data.adjacency, np.arange(20))
 

@@ -10,6 +10,7 @@ from mlviz.core.arrays import Floats, Ints
 from mlviz.core.dataset import Dataset, label_lists
 from mlviz.core.wording import counted
 from mlviz.figures.palette import Palette
+from mlviz.ui.shared.node_choice import matching_nodes, search_box
 from mlviz.ui.shared.text import chip, row, table, tag
 
 MOST_BARS = 6
@@ -38,9 +39,14 @@ def label_mix(data: Dataset, nodes: Ints, palette: Palette) -> None:
 
 
 def member_table(data: Dataset, nodes: Ints, links: Floats | Ints) -> None:
-    listed = nodes[:MOST_MEMBERS]
+    """The `nodes` are in the order of their `links`, most first."""
+    places = np.arange(len(nodes))
+    if len(nodes) > MOST_MEMBERS and (query := search_box("member_search")):
+        places = np.flatnonzero(np.isin(nodes, matching_nodes(data, query)))
+    listed = nodes[places[:MOST_MEMBERS]]
     names, labels = [data.names[node] for node in listed], label_lists(data, data.labels[listed])
-    listing = pd.DataFrame({"Member": names, "Links": links[:MOST_MEMBERS], "Labels": labels})
-    st.dataframe(listing, hide_index=True, height=min(260, 36 * len(listed) + 38))
-    if len(nodes) > len(listed):
-        st.caption(f"The {len(listed):,} with the most links, of {len(nodes):,}.")
+    listing = pd.DataFrame({"Member": names, "Links": links[places[:MOST_MEMBERS]], "Labels": labels})
+    with st.container(key="excerpt_of_members" if len(nodes) > MOST_MEMBERS else "members"):
+        st.dataframe(listing, hide_index=True, height=min(260, 36 * len(listed) + 38))
+    if len(places) > len(listed):
+        st.caption(f"The {len(listed):,} with the most links, of {len(places):,}.")

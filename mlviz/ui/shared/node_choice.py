@@ -1,6 +1,7 @@
 """Finding a node by its name."""
 
 import unicodedata
+from collections.abc import Callable
 from functools import partial
 
 import numpy as np
@@ -9,8 +10,9 @@ import streamlit as st
 from mlviz.core.arrays import Ints
 from mlviz.core.cache import cached
 from mlviz.core.dataset import Dataset
+from mlviz.ui.live.view import remember_node, remembered_node
 from mlviz.ui.shared.controls import synced
-from mlviz.ui.shared.state import remember, remembered_number, session
+from mlviz.ui.shared.state import remember, session
 
 MOST_MATCHES = 50
 # Accents, and the letters whose stroke or ligature Unicode does not count as one.
@@ -33,28 +35,28 @@ def search_box(name: str, help: str = "Part of a name, whatever its case or acce
     return query.strip()
 
 
-def find_node(label: str, name: str, data: Dataset, help: str, default: int) -> int:
-    """A search box and its matches. A list of all nodes would be slow to send."""
-    query = search_box(f"{name}_search")
+def find_node(label: str, name: str, data: Dataset, help: str, usual: Callable[[], int]) -> int:
+    """A search box and its matches. The node changes only if another is chosen, or a search finds only others."""
+    query, node = search_box(f"{name}_search"), remembered_node(name, data)
     matches = matching_nodes(data, query) if query else np.arange(data.n_nodes)
     if query and not len(matches):
-        st.caption("No name contains that.")
-    # The earlier choice stays while it matches, and the default shows until there is a search.
-    kept = remembered_number(name, below=data.n_nodes)
-    first = [node for node in (kept, None if query else default) if node is not None and node in matches]
-    options = list(dict.fromkeys([*first, *matches[:MOST_MATCHES].tolist()])) or [default]
-    current = options[0]
+        st.caption("No name or id contains that.")
+    elif query and (node is None or node not in matches):
+        remember_node(name, node := int(matches[0]), data)
+    if node is None:
+        # A setting may change which node is the usual one. The one on screen then stays, and goes into the link.
+        now = usual()
+        if (node := st.session_state.setdefault(f"first_{name}_{data.digest}", now)) != now:
+            remember_node(name, node, data)
+    # A list of all nodes would be slow to send. Typing into a part of it would deny the others, so that is off.
+    options = list(dict.fromkeys([node, *matches[:MOST_MATCHES].tolist()]))
+    on_pick, titles = partial(remember_node, name, data=data), node_titles(data, options)
     synced(
-        st.selectbox,
-        label,
-        name,
-        current,
-        partial(remember, name),
-        options=options,
-        format_func=node_titles(data, options).get,
-        help=help,
+        st.selectbox, label, name, node, on_pick, options=options, format_func=titles.get, help=help, filter_mode=None
     )
-    return current
+    if len(matches) > MOST_MATCHES:
+        st.caption(f"The list has {MOST_MATCHES} of {len(matches):,}. Search for the others.")
+    return node
 
 
 def node_titles(data: Dataset, nodes: list[int]) -> dict[int, str]:

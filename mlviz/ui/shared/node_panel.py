@@ -8,12 +8,13 @@ import streamlit as st
 from mlviz.evaluation.experiments import Trial
 from mlviz.evaluation.playback import Outcome, outcome
 from mlviz.figures.frames import verdicts
-from mlviz.figures.palette import Palette
+from mlviz.figures.scene import Scene
 from mlviz.methods import running
 from mlviz.methods.base import Method
+from mlviz.ui.live.view import ViewState
 from mlviz.ui.shared.controls import choose
 from mlviz.ui.shared.decision_table import compared_decisions, deciding_values, show_decision
-from mlviz.ui.shared.graph_player import current_view
+from mlviz.ui.shared.graph_player import following
 from mlviz.ui.shared.text import chips, name_heading, plain, tag
 from mlviz.ui.shared.worksheet import Worksheet, label_columns, show_sheets
 
@@ -21,28 +22,22 @@ VERDICT_MARKS = ("", "✓ right", "≈ partly right", "✗ wrong")
 USUAL_COLUMNS = 3
 
 
-def node_panel(key: str, trials: Sequence[Trial], palette: Palette | None = None) -> None:
-    """For the node and step chosen in the player called `key`."""
-    view = current_view(key)
-    if view.node is None or view.node >= trials[0].answers.n_nodes:
+def node_panel(state: ViewState, scene: Scene, trials: Sequence[Trial]) -> None:
+    """For the node and the step that are chosen in the player of `scene`."""
+    if state.view.node is None:
         st.caption("Click a node to see its labels, its neighbors' votes and the arithmetic of any step.")
         return
     with st.container(border=True):
-        describe_node(key, view.node, view.step, trials, palette)
+        describe_node(state, scene, trials)
 
 
-def describe_node(
-    key: str,
-    node: int,
-    step: int | None,
-    trials: Sequence[Trial],
-    palette: Palette | None = None,
-    first: Method | None = None,
-) -> None:
-    """The arithmetic of the `first` method shows until another is chosen."""
-    data = trials[0].answers
-    palette, truth = palette or Palette.of_labels(data), data.labels[node]
-    with st.container(key="node_panel"):
+def describe_node(state: ViewState, scene: Scene, trials: Sequence[Trial], first: Method | None = None) -> None:
+    """The picked node, if there is one. The arithmetic of the `first` method shows until another is chosen."""
+    view, data, palette = state.view, scene.data, scene.palette
+    if view.node is None:
+        return
+    node, step, truth = view.node, scene.step_for(view.step), data.labels[view.node]
+    with following(state, "node", "node", "step"), st.container(key="node_panel"):
         name_heading(data.names[node])
         true_labels = chips(palette, np.flatnonzero(truth)) if data.known[node] else "not known to anyone"
         facts = [tag("div", tag("b", "True labels: "), true_labels)]
@@ -64,8 +59,8 @@ def describe_node(
         compared_decisions(decisions, labels, truth, palette)
 
         titles, help = list(outcomes), "Whose numbers to show, for the step that the player is on."
-        default = first.title if first else None
-        title = choose("The arithmetic of", f"{key}_worked", titles, help, default, st.segmented_control, required=True)
+        name, default = f"{state.key}_worked", first.title if first else None
+        title = choose("The arithmetic of", name, titles, help, default, st.segmented_control, required=True)
         _show_why(trials[titles.index(title)], node, outcomes[title], Worksheet(palette, labels))
 
 

@@ -5,10 +5,15 @@ from collections.abc import Collection, Iterable, Sequence
 import streamlit as st
 
 from mlviz.core.dataset import ONE_LABEL
+from mlviz.evaluation.decisions import rule_text
 from mlviz.evaluation.metrics import METRICS, Metric
 from mlviz.evaluation.noise import leaders
-from mlviz.evaluation.playback import Playback, Record
+from mlviz.evaluation.playback import Record
+from mlviz.figures.run import Run
+from mlviz.figures.scene import Scene
 from mlviz.methods.base import Method
+from mlviz.ui.live.view import ViewState
+from mlviz.ui.shared.graph_player import show_stepped
 from mlviz.ui.shared.text import Html, row, table_html, tag
 
 HEADLINE = ("micro_f1", "macro_f1")
@@ -51,8 +56,11 @@ def scoreboard(
     return table_html([corner, *(record.method.title for record in records)], rows, "scoreboard")
 
 
-def headline(playbacks: Sequence[Playback], metrics: Iterable[str] = HEADLINE) -> None:
-    st.html(scoreboard([playback.record for playback in playbacks], metrics))
-    if playbacks[0].scores.shape[-1] == 1:
+def headline(state: ViewState, scene: Scene, runs: Sequence[Run], metrics: Sequence[str] = HEADLINE) -> None:
+    """The metrics of finished runs, at whichever step the player of `scene` shows."""
+    records, style = [run.record for run in runs], f"--rows: {len(metrics) - 1}"
+    boards = (scoreboard(records, metrics, step) for step in (*range(scene.last_step), None))
+    show_stepped(state, f"{state.key}_board", [tag("div", board, style=style, class_="board") for board in boards])
+    if scene.data.n_labels == 1:
         st.info(ONE_LABEL)
-    st.caption(f"On the hidden nodes. Decision rule: **{playbacks[0].rule}**. {BOLD}")
+    st.caption(f"On the hidden nodes. Decision rule: **{rule_text(runs[0].trial.setup)}**. {BOLD}")

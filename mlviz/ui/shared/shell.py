@@ -48,7 +48,7 @@ def frame(title: str, has_own_data: bool = False) -> Iterator[None]:
         bar.progress(0, "Compiling the methods. Only the first launch does, for up to a minute.")
     with progress.listening(_ProgressBar(bar)):
         with st.container(key="unseen"):
-            address.arrive(title, has_own_data)
+            came_by_address = address.arrive(title, has_own_data)
         current = state.session()
         current.local_settings.clear()
         with refusals():
@@ -56,10 +56,10 @@ def frame(title: str, has_own_data: bool = False) -> Iterator[None]:
         sidebar.keeping()
     task.pause_unused()
     bar.empty()
-    if current.notices:
-        notices.warning("\n\n".join(map(plain, current.notices)))
+    address.update(in_place=came_by_address)
+    if messages := [address.CUT_SHORT] * current.is_link_cut + current.notices:
+        notices.warning("\n\n".join(map(plain, messages)))
         current.notices.clear()
-    address.update()
     report_drawn()
 
 

@@ -1,6 +1,7 @@
 """One visitor's choices. They are mirrored in the page's address, so that a link restores them."""
 
 import os
+import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -17,16 +18,16 @@ from mlviz.evaluation.settings import PARAMETERS, Settings
 from mlviz.projects.history import History
 from mlviz.projects.project import Project, file_name_for
 from mlviz.projects.shelf import SERVED_VARIABLE, Shelf, is_key
+from mlviz.ui.live.old_links import UNNAMED_DATA, check_data
 from mlviz.ui.shared.browser_id import browser_id
 from mlviz.ui.shared.recipes import Origin
 from mlviz.ui.shared.text import refusal
 
 DEFAULT_DATA = "world"
-UNNAMED_DATA = "films"  # what a link without `data` has always meant
-RELEASED_UPLOAD = "upload"  # in links from before there were projects
+LENGTH = "length"
 PREDICT_METHOD = "predict_method"  # the view choice that a project keeps with its settings
 # View choices that name a node, a label or a cluster, and so mean nothing in other data.
-_TIED_TO_DATA = ("node", "step", "focus", "center", "search", "among", "row", "region", "expanded", "picked")
+_TIED_TO_DATA = re.compile("(node|step|focus|center|search|among|row|region|expanded|picked|camera|select)$")
 
 shared_dataset = cached(load_named)
 
@@ -48,6 +49,7 @@ class Session:
     """Whether the current page ignores the chosen dataset."""
     mirrored: dict[str, str] = field(default_factory=dict)
     """The link parameters that the address stands for."""
+    is_link_cut: bool = False
     n_arrivals: int = 0
     drawn_widgets: list[str] = field(default_factory=list)
     """The keys of those that the browser has been given on this page."""
@@ -102,6 +104,13 @@ class Session:
         if replaced := [name for name in before.values if name not in self.settings.values]:
             self.notices.append(f"The new value holds for every method, and replaces {', '.join(replaced)}.")
 
+    def remember(self, name: str, value: Any, default: Any = None) -> None:
+        """Keep a view choice. Defaults stay out of the link."""
+        if value is None or value == default:
+            self.view.pop(name, None)
+        else:
+            self.view[name] = ",".join(map(str, value)) if isinstance(value, list) else str(value)
+
     @contextmanager
     def noting_refusals(self) -> Iterator[None]:
         """For callbacks, which cannot draw: a refusal goes to the top of the page."""
@@ -116,7 +125,7 @@ class Session:
             self._open(choice)
         else:
             self._named, self.project, self._history, self.choice = shared_dataset(choice), None, None, choice
-        self.view = {name: text for name, text in self.view.items() if not name.endswith(_TIED_TO_DATA)}
+        self.view = {name: text for name, text in self.view.items() if not _TIED_TO_DATA.search(name)}
         if self.project:
             self._take_choices(self.project)
         else:
@@ -162,7 +171,9 @@ class Session:
     def link_parameters(self) -> dict[str, str]:
         # A link to a lesson or a sketch must not give a project away.
         chosen = {"data": self.choice} if not self.project else {} if self.has_own_data else {"project": self.choice}
-        return chosen | {name: str(value) for name, value in self.settings.values.items()} | self.view
+        link = chosen | {name: str(value) for name, value in self.settings.values.items()} | self.view
+        # These links are handed out through chat and mail, which may cut them. The length comes first to survive that.
+        return {LENGTH: str(link_length(link))} | link if self.has_own_data and self.view else link
 
     def restore(self, parameters: dict[str, str], is_first_screen: bool = False) -> None:
         """Take the state of a link. One that leads to a project and names no setting gets the project's own."""
@@ -174,7 +185,7 @@ class Session:
                 self.switch_to(UNNAMED_DATA)
                 self.notices += [refusal(error), f"Showing {UNNAMED_DATA} instead."]
         values = {name: text for name, text in parameters.items() if name.rpartition(".")[2] in PARAMETERS}
-        view = {name: text for name, text in parameters.items() if name not in (*values, "data", "project")}
+        view = {name: text for name, text in parameters.items() if name not in (*values, "data", "project", LENGTH)}
         is_opening = self.project and self.choice != before
         if is_opening and PREDICT_METHOD in self.view:
             view.setdefault(PREDICT_METHOD, self.view[PREDICT_METHOD])
@@ -189,8 +200,7 @@ class Session:
         if not self.has_own_data:
             usual = os.environ.get(SERVED_VARIABLE) or usual
         choice = parameters.get("project") or parameters.get("data", usual)
-        if choice == RELEASED_UPLOAD:
-            raise DataError("This link was made with uploaded data, which links do not carry. Upload it again.")
+        check_data(choice)
         if "project" in parameters:
             Shelf.usual().require(choice)
         if choice != self.choice:
@@ -229,6 +239,10 @@ class Session:
         return Settings(usable)
 
 
+def link_length(link: Mapping[str, str]) -> int:
+    return sum(len(name) + len(text) for name, text in link.items() if name != LENGTH)
+
+
 def session() -> Session:
     if "session" not in st.session_state:
         st.session_state["session"] = Session()
@@ -236,11 +250,7 @@ def session() -> Session:
 
 
 def remember(name: str, value: Any, default: Any = None) -> None:
-    """Keep a view choice. Defaults stay out of the link."""
-    if value is None or value == default:
-        session().view.pop(name, None)
-    else:
-        session().view[name] = ",".join(map(str, value)) if isinstance(value, list) else str(value)
+    session().remember(name, value, default)
 
 
 def remembered_number(name: str, below: float) -> int | None:

@@ -1,0 +1,106 @@
+"""One method's run on one split, step by step. The Playground, the lessons, the Sandbox and notebooks all draw it."""
+
+import time
+from collections import deque
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mlviz.core.arrays import Bools, Ints
+from mlviz.core.cache import cached
+from mlviz.evaluation.decisions import rule_text
+from mlviz.evaluation.experiments import Trial
+from mlviz.evaluation.playback import Moment, Record, moments
+from mlviz.figures.frames import Frame, slice_count
+from mlviz.figures.palette import Palette
+from mlviz.figures.scene import Panel, Scene
+from mlviz.graph.subgraph import Subgraph
+
+SLOW_SECONDS = 0.3  # for a step
+
+
+class Run:
+    """The metrics and predictions of the steps that have been asked for, and a frame of the drawn `nodes` for each.
+
+    Two threads may advance one run: they write the same values, and each replaces a table whole.
+    """
+
+    def __init__(self, trial: Trial, nodes: Ints | None = None, focus: int | None = None) -> None:
+        """The label in `focus` gets a slice of every pie, however low it scores."""
+        self.trial, self.nodes, self.focus = trial, nodes, focus
+        self.record = Record(trial.method)
+        self.is_slow = False
+        """Whether its steps take so long that each is worth showing as it ends."""
+        self._frames: dict[int, Frame] = {}
+        self._predicted: dict[int, NDArray[np.uint8]] = {}
+
+    def advance(self, step: int | None = None, every: bool = True) -> Iterator[None]:
+        """Keep `every` step, or only `step`, where None is the last. Yields after each one that is kept."""
+        if self._has(step, every):
+            return
+        start = time.monotonic()
+        for moment in moments(self.trial, self.trial.split.test if self.nodes is None else self.nodes):
+            self.is_slow = moment.number > 0 and time.monotonic() - start > SLOW_SECONDS * moment.number
+            if (every or self.is_slow or moment.number == step) and moment.number not in self.record.steps:
+                self._keep(moment)
+                yield
+                if self._has(step, every):
+                    return
+        if moment.number not in self.record.steps:
+            self._keep(moment)
+        self.record.end(moment)
+        yield
+
+    def finish(self) -> "Run":
+        deque(self.advance(), maxlen=0)
+        return self
+
+    def metrics(self, step: int | None = None) -> dict[str, float]:
+        """After a step that was kept, or at the end."""
+        number = self.record.number_for(step)
+        assert number is not None
+        return self.record.steps[number]
+
+    def predicted(self, number: int) -> Bools:
+        """Test nodes × labels, after a step that was kept."""
+        shape = len(self.trial.split.test), self.trial.answers.n_labels
+        return np.unpackbits(self._predicted[number], count=shape[0] * shape[1]).reshape(shape).view(bool)
+
+    @property
+    def panel(self) -> Panel:
+        has_ended, frames = self.record.last is not None, self._frames
+        peeks = rule_text(self.trial.setup).startswith("true-count")
+        title = self.trial.method.title + ", true-count (peeks)" * peeks + " (computing…)" * (not frames)
+        return Panel(title, [frames.get(number) for number in range(max(frames, default=-1) + 1)], has_ended)
+
+    def _has(self, step: int | None, every: bool) -> bool:
+        return self.record.is_complete if every else self.record.number_for(step) is not None
+
+    def _keep(self, moment: Moment) -> None:
+        number, n_tested = moment.number, len(self.trial.split.test)
+        if self.nodes is not None:
+            self._frames = self._frames | {number: self._frame(moment, self.nodes)}
+        self._predicted[number] = np.packbits(moment.decision.labels[:n_tested], axis=None)
+        self.record.add(moment)
+
+    def _frame(self, moment: Moment, nodes: Ints) -> Frame:
+        told, data = self.trial.setup.data, self.trial.answers
+        width, is_known = slice_count(len(nodes), data.n_labels), told.known[nodes]
+        frame = Frame.of(moment.scores, nodes, width, self.focus)
+        frame.overwrite(is_known, Frame.of(told.labels[nodes[is_known]], None, width, self.focus))
+        places, rows = moment.decided_among(nodes)
+        truth = data.labels.take(nodes[places], axis=0), data.known[nodes[places]]
+        return frame.judged(places, moment.decision.labels.take(rows, axis=0), *truth)
+
+
+@cached
+def whole_run(trial: Trial) -> Run:
+    """Every step, with every node drawn: for small graphs."""
+    return Run(trial, np.arange(trial.answers.n_nodes)).finish()
+
+
+def run_scene(runs: Sequence[Run], subgraph: Subgraph, palette: Palette | None = None) -> Scene:
+    """Runs on one split, side by side."""
+    data, known = runs[0].trial.answers, runs[0].trial.split.train[subgraph.nodes]
+    return Scene(data, subgraph, palette or Palette.of_labels(data), [run.panel for run in runs], known)

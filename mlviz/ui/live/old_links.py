@@ -1,0 +1,36 @@
+"""Every rule that keeps a link from an earlier release opening as it did. The pages read only today's spelling."""
+
+import re
+from contextlib import suppress
+
+from mlviz.core.errors import DataError
+from mlviz.datasets.sketch import Sketch
+
+UNNAMED_DATA = "films"  # what a link without `data` means
+SAMPLE_SIZES = {"Playground": "drawn", "Edge clusters": "clusters_drawn"}
+
+
+def upgraded(link: dict[str, str], page: str) -> dict[str, str]:
+    link = dict(link)
+    # Every picture was a snowball sample, so a link that sizes it, or asks for another, does not say so.
+    if page in SAMPLE_SIZES and link.keys() & {SAMPLE_SIZES[page], "sample_number"}:
+        link.setdefault("sample", "snowball")
+    # A sketch was rows of numbers, and the Sandbox had one decision rule.
+    if "~" in link.get("sketch", ""):
+        with suppress(DataError):  # the Sandbox reports a damaged sketch
+            link = {"sandbox_decision": "cardinality"} | link | {"sketch": str(Sketch.of_rows(link["sketch"]))}
+    # The reliability chart was one of Predict's lists.
+    if link.get("list") == "Reliability":
+        link["reliability"] = link.pop("list")
+    return link
+
+
+def check_data(choice: str) -> None:
+    """Before there were projects, uploaded data had one name."""
+    if choice == "upload":
+        raise DataError("This link was made with uploaded data, which links do not carry. Upload it again.")
+
+
+def place(word: str, count: int) -> list[int]:
+    """Nodes, labels and clusters were named by their number. The list is empty if there is no such one."""
+    return [int(word)] if re.fullmatch("[0-9]{1,9}", word) and int(word) < count else []

@@ -1,0 +1,106 @@
+"""What stands beside the Playground's picture: the metrics as HTML for each step, and the lasso's members."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+import streamlit as st
+
+from mlviz.core.arrays import Ints
+from mlviz.core.parameters import Setup
+from mlviz.core.wording import counted
+from mlviz.evaluation.decisions import rule_text
+from mlviz.evaluation.metrics import METRICS, Metric, tallies
+from mlviz.evaluation.playback import Record
+from mlviz.figures.run import Run
+from mlviz.figures.scene import Scene
+from mlviz.figures.step_curve import StepCurve
+from mlviz.graph.links import degrees
+from mlviz.methods import inputs
+from mlviz.methods.base import Method
+from mlviz.ui.live.view import DISPUTES, MISTAKES, View, ViewState, selection
+from mlviz.ui.shared.graph_player import following, mount_stepped
+from mlviz.ui.shared.members import label_mix, member_table
+from mlviz.ui.shared.scoreboard import PENDING, scoreboard
+from mlviz.ui.shared.text import Html, name_heading, row, table_html, tag
+
+BOARD, CURVE, REGION = "board", "curve", "region_metrics"
+
+
+@dataclass
+class LastResults:
+    """Each method's last results, which stand in, faded, until the new ones are there."""
+
+    figures: dict[Method, Record] = field(default_factory=dict)
+    curves: dict[Method, Record] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class MetricPanels:
+    metrics: Sequence[str]
+    curve_metric: Metric | None
+    view: View
+    last: LastResults
+
+    def topics(self, runs: Sequence[Run], scene: Scene, steps: Sequence[int | None]) -> dict[str, list[str]]:
+        topics = {BOARD: [self._board(runs, step) for step in steps]}
+        if self.curve_metric:
+            topics[CURVE] = self._curves([run.record for run in runs], self.curve_metric, steps)
+        if self.view.region:
+            topics[REGION] = [_region_table(runs, selection(self.view, scene, step), step) for step in steps]
+        return topics
+
+    def _board(self, runs: Sequence[Run], step: int | None) -> str:
+        records, kept = [run.record for run in runs], self.last.figures
+        outdated = [each.method for each in records if each.number_for(step) is None]
+        kept |= {each.method: each for each in records if each.method not in outdated}
+        split, rules = runs[0].trial.split, " or ".join(dict.fromkeys(rule_text(each.trial.setup) for each in runs))
+        counts = (
+            f"{counted(np.count_nonzero(split.train), 'node')} known, {counted(len(split.test), 'hidden one')} scored."
+        )
+        board = scoreboard([kept.get(each.method, each) for each in records], self.metrics, step, outdated)
+        note = tag("p", f"{counts} Decision rule: ", tag("b", rules), ".", class_="mlviz-caption")
+        return tag("div", board, note, style=f"--rows: {len(self.metrics)}", class_="board")
+
+    def _curves(self, records: Sequence[Record], metric: Metric, steps: Sequence[int | None]) -> list[str]:
+        kept = self.last.curves
+        kept |= {each.method: each for each in records if each.is_complete}
+        if not (shown := [kept[each.method] for each in records if each.method in kept]):
+            return [""]
+        curve, style = StepCurve(shown, metric), "" if all(each.is_complete for each in records) else "outdated"
+        return [tag("div", Html(curve.at(step)), class_=style) for step in steps]
+
+
+def region_panel(state: ViewState, scene: Scene, setup: Setup) -> None:
+    view = state.view
+    nodes, parts = selection(view, scene, view.step), ["region", "only", "expanded", *["step"] * bool(view.only)]
+    kinds = {MISTAKES: " with mistakes" + " by either method" * (len(scene.panels) > 1), DISPUTES: " in dispute"}
+    with following(state, "region_size", *parts):
+        name_heading(f"{counted(len(nodes), 'node')}{kinds.get(view.only or '', '')} in the lasso")
+    mount_stepped(state, REGION)
+    with following(state, "region_members", *parts):
+        if not len(nodes):
+            st.caption("Draw around other nodes, or press Clear.")
+            return
+        label_mix(scene.data, nodes, scene.palette)
+        links = degrees(inputs.graph(setup))[nodes]
+        order = np.argsort(-links, kind="stable")
+        member_table(scene.data, nodes[order], links[order])
+
+
+def _region_table(runs: Sequence[Run], nodes: Ints, step: int | None) -> str:
+    inside = np.flatnonzero(np.isin(runs[0].trial.split.test, nodes))
+    if not len(inside):
+        return tag("p", "None of them is scored.", class_="mlviz-caption")
+    truth = runs[0].trial.answers.labels[runs[0].trial.split.test[inside]]
+
+    def figures(run: Run) -> tuple[str, ...]:
+        if (number := run.record.number_for(step)) is None:
+            return (PENDING,) * 3
+        by_label, by_node = tallies(truth, run.predicted(number)[inside])
+        errors = by_node.predicted + by_node.actual - 2 * by_node.hits
+        return f"{by_label.pooled_f1():.3f}", f"{errors.sum() / truth.size:.4f}", f"{np.mean(errors == 0):.1%}"
+
+    headings = METRICS["micro_f1"].heading, METRICS["hamming_loss"].heading, "All labels right ↑"
+    rows = map(row, headings, zip(*map(figures, runs), strict=True))
+    return table_html([f"Its {len(inside):,} scored", *(each.trial.method.title for each in runs)], rows, "region")

@@ -1,0 +1,138 @@
+"""Computes and publishes the Playground's picture and figures, what is on screen first.
+
+A rerun and a slider's preview both come through here, so a drag shows the same figures as its release.
+"""
+
+import time
+from collections.abc import Iterator, Mapping, Sequence
+from contextvars import copy_context
+from dataclasses import dataclass, field
+from itertools import zip_longest
+from typing import Any
+
+import streamlit as st
+
+from mlviz.core import progress
+from mlviz.core.cache import key_of
+from mlviz.core.dataset import Dataset
+from mlviz.evaluation.playback import single_trial
+from mlviz.evaluation.settings import Settings, parameters_of
+from mlviz.figures.frames import slice_count
+from mlviz.figures.run import Run, run_scene
+from mlviz.figures.scene import Scene
+from mlviz.graph.subgraph import Subgraph
+from mlviz.methods.base import Method
+from mlviz.ui.live.channel import Channel, Update
+from mlviz.ui.live.view import View
+from mlviz.ui.playground.panels import LastResults, MetricPanels
+from mlviz.ui.shared.graph_player import directory
+
+PLAYER = "graph"
+MOST_SCORES_AT_ONCE = 20_000  # with no more, all steps of all methods cost less than a frame
+MOST_AUTOPLAYED = 200_000  # nodes; more have been seen step by step as they were computed
+QUICK_SECONDS = 0.02  # what is done this soon is shown together
+LINGER_SECONDS = 0.12  # the other steps are computed once the slider has rested this long
+
+
+@dataclass
+class RunStore:
+    """What a visitor's Playground keeps between reruns, while the page and the data stay."""
+
+    owner: object
+    subject: object = None
+    """The nodes and methods that the picture shows."""
+    runs: dict[Method, tuple[object, Run]] = field(default_factory=dict)
+    last: LastResults = field(default_factory=LastResults)
+
+    @classmethod
+    def of(cls, channel: Channel, data: Dataset) -> "RunStore":
+        if "playground" not in st.session_state or st.session_state["playground"].owner != (channel.token, data.digest):
+            st.session_state["playground"] = cls((channel.token, data.digest))
+        return st.session_state["playground"]
+
+
+@dataclass(frozen=True)
+class Publisher:
+    data: Dataset
+    subgraph: Subgraph
+    drawn: Sequence[Method]
+    methods: Sequence[Method]
+    """All that are scored."""
+    view: View
+    panels: MetricPanels
+    store: RunStore
+
+    @property
+    def step(self) -> int | None:
+        """The view's step, if the picture has steps."""
+        return self.view.step if any(method.has_steps for method in self.drawn) else None
+
+    def show(self, settings: Settings, update: Update) -> None:
+        outer = copy_context()
+
+        def listener(activity: str, fraction_done: float) -> None:
+            update.check()
+            outer.run(progress.report, activity, fraction_done)
+
+        with progress.listening(listener):
+            for topics in self._publications({method: self._run(method, settings) for method in self.methods}, update):
+                update.publish(topics | {PLAYER: topics[PLAYER] | {"movedAt": update.at}})
+
+    def _publications(self, runs: Mapping[Method, Run], update: Update) -> Iterator[dict[str, Any]]:
+        subject = self.subgraph.cache_key, tuple(self.drawn)
+        is_new, self.store.subject = subject != self.store.subject, subject
+        if is_new:
+            yield self._topics(runs)
+        is_small = self.data.labels.size <= MOST_SCORES_AT_ONCE
+        drawn, others = [runs[each] for each in self.drawn], [runs[each] for each in runs if each not in self.drawn]
+        shown_at = time.monotonic()
+        for _ in zip_longest(*(run.advance(self.step, every=is_small or is_new) for run in drawn)):
+            if any(run.is_slow for run in drawn):
+                yield self._topics(runs)
+        for run in others:
+            if not (run.record.is_complete or is_small) and time.monotonic() - shown_at > QUICK_SECONDS:
+                yield self._topics(runs)
+                shown_at = time.monotonic()
+            _finish(run, update)
+        yield self._topics(runs)
+        update.pause(LINGER_SECONDS * bool(update.channel.moves))
+        for run in drawn:
+            _finish(run, update)
+        yield self._topics(runs, every_step=True)
+
+    def _run(self, method: Method, settings: Settings) -> Run:
+        trial, nodes = single_trial(self.data, method, settings), self.subgraph.nodes
+        has_all_labels = slice_count(len(nodes), self.data.n_labels) == self.data.n_labels
+        is_drawn, focus = method in self.drawn, None if has_all_labels else self.view.focus
+        key = key_of(trial), is_drawn and (self.subgraph.cache_key, focus)
+        kept = {each: self.store.runs[each] for each in self.methods if each in self.store.runs}
+        if method not in kept or kept[method][0] != key:
+            kept[method] = key, Run(trial, nodes, focus) if is_drawn else Run(trial)
+        self.store.runs = kept
+        return kept[method][1]
+
+    def scene(self, settings: Settings) -> Scene:
+        """With every step."""
+        return run_scene([self._run(method, settings).finish() for method in self.drawn], self.subgraph)
+
+    def _topics(self, runs: Mapping[Method, Run], every_step: bool = False) -> dict[str, Any]:
+        drawn = [runs[method] for method in self.drawn]
+        scene = run_scene(drawn, self.subgraph)
+        message = scene.message(
+            explores=True,
+            autoplay=len(self.subgraph.nodes) <= MOST_AUTOPLAYED and self.view.node is None,
+            directory=directory(scene),
+            previewed=list({each.name for method in runs for each in parameters_of(method)}),
+        )
+        if every_step:
+            steps = [*range(scene.last_step), None]
+        elif all(run.record.number_for(self.step) is not None for run in drawn):
+            steps = [scene.step_for(self.step)]
+        else:
+            steps = [scene.last_step or None]
+        return {PLAYER: message, **self.panels.topics(list(runs.values()), scene, steps)}
+
+
+def _finish(run: Run, update: Update) -> None:
+    for _ in run.advance():
+        update.check()
