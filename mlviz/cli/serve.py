@@ -24,8 +24,7 @@ def serve(
     data: Dataset | None = None,
     reading: Mapping[str, Any] | None = None,
 ) -> None:
-    from streamlit import net_util
-    from streamlit.web.cli import main as streamlit
+    from mlviz.ui.live import internals
 
     if data and reading:
         _offer(data, reading, is_shared=(address or os.environ.get("STREAMLIT_SERVER_ADDRESS")) not in LOCAL_ADDRESSES)
@@ -35,9 +34,9 @@ def serve(
     options = {"port": port, "address": address, "headless": None if browser else "true"}
     flags = [f"--server.{name}={value}" for name, value in options.items() if value]
     if address:
-        shown = net_util.get_internal_ip() if address in ("0.0.0.0", "::") else address
+        shown = internals.address_on_network() if address in ("0.0.0.0", "::") else address
         flags.append(f"--browser.serverAddress={shown}")
-    streamlit(["run", str(APP_FOLDER / "app.py"), *flags], prog_name="streamlit")
+    internals.run_command(["run", str(APP_FOLDER / "app.py"), *flags])
 
 
 def _offer(data: Dataset, reading: Mapping[str, Any], is_shared: bool) -> None:

@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable, Sequence
 
-from streamlit import net_util, runtime
+from streamlit import config, net_util, runtime
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 DOWNLOAD_SECONDS = 15
@@ -45,6 +45,11 @@ def keep_downloads() -> None:
             drop()
 
     files.remove_orphaned_files = drop_seldom  # type: ignore[method-assign]
+
+
+def hide_advertisement() -> None:
+    """Unless headless, Streamlit covers the first screen with an offer to install skills for coding assistants."""
+    config.set_option("server.headless", True)
 
 
 def stay_offline() -> None:

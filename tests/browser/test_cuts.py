@@ -1,0 +1,133 @@
+"""No action is lost or done twice. Each kind is made in a tab of its own, and all meet the same fault at once."""
+
+import re
+from contextlib import ExitStack
+from urllib.parse import parse_qs, urlparse
+
+import pytest
+from playwright.sync_api import expect
+
+import mlviz
+from benchmarks.browser import PATIENCE, hold_slider, server, settle, slider_value
+from mlviz.core.locations import DATA_FOLDER
+from mlviz.datasets.sketch import Sketch
+from mlviz.projects.shelf import Shelf
+from tests.browser.actions import Graph, at_desk, cells, name_shown, press
+from tests.browser.proxy import proxy_to
+
+COAUTHORS = [DATA_FOLDER / "examples" / f"coauthors-{name}.csv" for name in ("links", "labels")]
+
+
+def in_address(page, name):
+    expect(page).to_have_url(re.compile(f"[?&]{name}="))
+    return parse_qs(urlparse(settle(page).url).query)[name][0]
+
+
+def wait_until(page, condition):
+    for _ in range(PATIENCE // 100):
+        if condition():
+            return
+        page.wait_for_timeout(100)
+    pytest.fail("The server never did the action.")
+
+
+# Each kind is a generator. It opens its page, acts, and checks. Having acted, it may yield a wait for the server.
+
+
+def slider_and_pick(visit):
+    page = visit("?data=airlines")
+    graph, before = Graph(page), cells(page, "scoreboard")
+    place = graph.hidden_node()
+    name = graph.read(f"scene.atlas.names[{place}]")
+    yield
+    page.mouse.click(*graph.point(place))
+    hold_slider(page, "beta", 0.9)
+    page.mouse.up()
+    yield
+    assert float(in_address(page, "beta")) == slider_value(page, "beta") == pytest.approx(0.9, abs=0.02)
+    expect(page.locator(".mlviz-name").first).to_have_text(name)
+    fresh = visit(f"?{urlparse(page.url).query}")
+    assert cells(page, "scoreboard") == cells(fresh, "scoreboard") != before
+    assert name_shown(fresh) == name
+
+
+def sandbox_edits(visit):
+    page = press(visit("sandbox"), "Empty")
+    graph = Graph(page)
+    graph.press("Add node")
+    yield
+    for position in ([0.4, 0.4], [0.6, 0.6]):
+        page.mouse.click(*graph.point(position))
+    yield
+    wait_until(page, lambda: len(Sketch.parse(parse_qs(urlparse(page.url).query).get("sketch", [""])[0]).nodes) == 2)
+    assert len(Graph(settle(page)).read("scene.sketch.nodes")) == 2
+
+
+def _desk(visit):
+    key = Shelf.usual().add(mlviz.load(*COAUTHORS))
+    page = visit(f"predict?project={key}&list=Least+sure&predict_method=wvrn")
+    expect(page.get_by_text("Expect Micro-F1")).to_be_visible()
+    return settle(page), Shelf.usual().open(key)
+
+
+def _answered(page):
+    page.wait_for_function("window.mlvizOutboxes.desk.actions.length === 0")
+    expect(page.get_by_text("not saved")).to_have_count(0)
+
+
+def desk_correction(visit):
+    page, project = _desk(visit)
+    name = name_shown(page)
+    yield
+    page.keyboard.press("Shift+Digit0")
+    yield lambda: wait_until(page, lambda: project.history.steps)
+    _answered(page)
+    assert project.edits()[["node", "labels"]].to_numpy().tolist() == [[name, ()]]
+
+
+def desk_undo(visit):
+    page, project = _desk(visit)
+    first, _ = at_desk(page, "a"), at_desk(page, "a")
+    yield
+    page.keyboard.press("u")
+    yield lambda: wait_until(page, lambda: len(project.history.steps) > 2)
+    _answered(page)
+    assert project.edits()["node"].tolist() == [first]
+
+
+def first_edit_of_built_in_data(visit):
+    def projects():
+        return set(Shelf.usual().folder.glob("*.mlviz"))
+
+    page = visit("predict?data=airlines&predict_method=wvrn")
+    expect(page.get_by_text("while this node's labels were hidden")).to_be_visible()
+    settle(page)
+    yield
+    before = projects()
+    page.keyboard.press("Enter")
+    yield lambda: wait_until(page, lambda: projects() - before)
+    key = in_address(page, "project")
+    _answered(page)
+    assert projects() - before == {Shelf.usual().path(key)} and len(Shelf.usual().open(key).history.steps) == 1
+
+
+KINDS = slider_and_pick, sandbox_edits, desk_correction, desk_undo, first_edit_of_built_in_data
+
+
+@pytest.mark.parametrize("lost", ["requests", "answers"])
+@pytest.mark.parametrize("fault", ["cut", "restart"])
+def test_every_kind_of_action_is_done_once(visit, dashboard, fault, lost):
+    with ExitStack() as first, proxy_to(dashboard.url) as proxy:
+        if fault == "restart":
+            proxy.mend(first.enter_context(server()).url)
+        kinds = [kind(lambda path: visit(f"{proxy.url}/{path}")) for kind in KINDS]
+        list(map(next, kinds))
+        proxy.lose(lost)
+        for wait_for_server in filter(None, [*map(next, kinds)]):
+            if lost == "answers":
+                wait_for_server()
+        proxy.cut()
+        first.close()
+        proxy.mend(dashboard.url)  # after a restart, this server has never seen the tabs
+        for kind in kinds:
+            next(kind, None)
