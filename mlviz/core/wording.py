@@ -1,7 +1,22 @@
 """Wording that messages and pages share."""
 
+import unicodedata
 from collections.abc import Mapping, Sequence
 from typing import Any, SupportsInt
+
+# Accents, and the letters whose stroke or ligature Unicode does not count as one.
+_PLAIN_LETTERS = (
+    str.maketrans("øłđðı’", "olddi'") | {ord("æ"): "ae", ord("œ"): "oe"} | dict.fromkeys(range(0x300, 0x370))
+)
+
+
+def folded(text: str) -> str:
+    """Without case and accents, as in the player's search.js.
+
+    >>> folded("Łódź")
+    'lodz'
+    """
+    return unicodedata.normalize("NFKD", text).casefold().translate(_PLAIN_LETTERS)
 
 
 def counted(count: SupportsInt, noun: str) -> str:

@@ -1,0 +1,175 @@
+"""All that can be charted of a dataset's nodes: their own columns, labels, links, regions and predictions."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+from scipy import sparse
+
+from mlviz.core import progress
+from mlviz.core.arrays import Bools, Ints, Sparse
+from mlviz.core.cache import cached
+from mlviz.core.columns import is_vector
+from mlviz.core.dataset import Dataset
+from mlviz.core.errors import DataError
+from mlviz.core.wording import listed
+from mlviz.explore.columns import UNKNOWN, Column, Numbers, Values, alphabetical, column_of, fold_all
+from mlviz.graph.links import degrees
+from mlviz.graph.profile import components
+from mlviz.graph.subgraph import Subgraph
+from mlviz.prediction.review import Review
+
+NAME, LABELS, ORIGIN, LINKS, COMPONENT, REGION = "node", "labels", "labeled by", "links", "component size", "map region"
+PREDICTED = PREDICTION, CONFIDENCE, STATUS = "prediction", "prediction confidence", "prediction status"
+NO_LABEL = "(no label)"
+MOST_FEATURE_CELLS = 20_000_000
+MOST_FEATURES = 2000
+
+
+@dataclass(frozen=True, eq=False)
+class NodeTable:
+    data: Dataset
+    graph: Sparse
+    """The data's links, or those between the rows of a table that resemble each other."""
+    columns: Mapping[str, Column]
+    names: "Names"
+    predictor: str = ""
+    """The title of the method whose predictions are among the columns."""
+    drawn: Subgraph | None = None
+    """The map, once it is laid out."""
+    regions: Sequence[Values] = ()
+    """The map's regions on each level, the largest first."""
+    _orders: dict[tuple[str, bool], Ints] = field(default_factory=dict, init=False)
+
+    @classmethod
+    def of(cls, data: Dataset, graph: Sparse, review: Review | None = None) -> "NodeTable":
+        names, own, of_links = _unlabeled_columns(data.without_labels(), graph if data.adjacency is None else None)
+        columns = [*_predicted_columns(review), *_label_columns(data), *own, *of_links]
+        predictor = review.prediction.method.title if review and review.prediction else ""
+        return cls(data, graph, {column.name: column for column in columns}, names, predictor)
+
+    def on_map(self, drawn: Subgraph, levels: Sequence[tuple[Ints, Sequence[str]]]) -> "NodeTable":
+        """Each level has every node's region, or −1, and the regions' names."""
+        regions = []
+        for depth, (codes, names) in enumerate(levels):
+            inside = np.flatnonzero(codes >= 0).astype(np.int32)
+            cells = np.ones(len(inside), bool), (inside, codes[inside].astype(np.int32))
+            members = sparse.coo_array(cells, shape=(len(codes), len(names)))
+            regions.append(Values.of(f"{REGION} {depth + 1}" if depth else REGION, "category", list(names), members))
+        columns = {**self.columns, **{top.name: top for top in regions[:1]}}
+        return replace(self, columns=columns, drawn=drawn, regions=regions)
+
+    def find(self, name: str) -> Column | None:
+        return self.columns.get(name) or next((level for level in self.regions if level.name == name), None)
+
+    def column(self, name: str) -> Column:
+        if not (column := self.find(name)):
+            raise DataError(f"There is no column {name!r}. Choose one of {listed(list(self.columns), 12)}.")
+        return column
+
+    @cached_property
+    def own_columns(self) -> list[Column]:
+        """Those that the data came with."""
+        return [column for name, column in self.columns.items() if not _is_derived(name)]
+
+    def ordered(self, selected: Bools, by: str, is_falling: bool) -> Ints:
+        """The selected nodes by a column or by name. Empty cells come last."""
+        if (by, is_falling) not in self._orders:
+            keys = self.columns[by].sort_keys if by in self.columns else alphabetical(self.names.shown)
+            self._orders[by, is_falling] = np.argsort(-keys if is_falling else keys, kind="stable").astype(np.int32)
+        order = self._orders[by, is_falling]
+        return order[selected[order]]
+
+    def frame(self, nodes: Ints) -> pd.DataFrame:
+        """Rows to download, with the predictions if there are any."""
+        predicted = {name: self.columns[name].cells(nodes) for name in (ORIGIN, *PREDICTED) if name in self.columns}
+        rows = self.data.table(nodes)
+        if self.data.rows is None:
+            rows = rows.join(pd.DataFrame({each.name: each.sort_keys[nodes] for each in self.own_columns}), rsuffix="_")
+        return rows.join(pd.DataFrame(predicted, index=rows.index), lsuffix=" (as read)")
+
+
+@dataclass(frozen=True, eq=False)
+class Names:
+    """The nodes' names and ids, to search and sort by."""
+
+    shown: pa.Array
+    ids: pa.Array
+
+    @cached_property
+    def _folded(self) -> list[pa.Array]:
+        return [fold_all(texts) for texts in ([self.ids] if self.shown is self.ids else [self.shown, self.ids])]
+
+    def containing(self, term: str) -> Bools:
+        """Where nodes have names, an id counts only if it is typed whole."""
+        return np.asarray(pc.match_substring(self._folded[0], term)) | self.equal_to(term)
+
+    def equal_to(self, term: str) -> Bools:
+        return np.any([np.asarray(pc.equal(texts, term)) for texts in self._folded], axis=0)
+
+    def node_of(self, node_id: str) -> int | None:
+        node = pc.index(self.ids, node_id).as_py()
+        return node if node >= 0 else None
+
+
+def _is_derived(name: str) -> bool:
+    return name in (NAME, LABELS, ORIGIN, LINKS, COMPONENT, *PREDICTED) or name.startswith(REGION)
+
+
+@cached
+def _unlabeled_columns(data: Dataset, table_graph: Sparse | None) -> tuple[Names, list[Column], list[Column]]:
+    """What giving a label leaves as it is. A network's own links are in its digest already."""
+    ids = pa.array(data.node_ids, pa.large_string())
+    names = Names(pa.array(data.node_names, pa.large_string()) if data.node_names else ids, ids)
+    rows = _features_as_rows(data) if data.rows is None else data.rows
+    own = [
+        column_of(f"{name} (as read)" if _is_derived(str(name)) else str(name), cells)
+        for name, cells in progress.tracked(rows.items(), rows.shape[1], "Indexing the columns")
+        if not is_vector(cells)
+    ]
+    graph = data.adjacency if table_graph is None else table_graph
+    assert graph is not None
+    of_links: list[Column] = [Numbers(LINKS, degrees(graph).astype(float))]
+    if data.is_network and (component := components(graph)).any():
+        of_links.append(Numbers(COMPONENT, np.bincount(component)[component].astype(float)))
+    return names, own, of_links
+
+
+def _features_as_rows(data: Dataset) -> pd.DataFrame:
+    """For data that came as a matrix: as many of its first features as fit."""
+    count = min(data.n_features - data.n_text_features, MOST_FEATURES, MOST_FEATURE_CELLS // max(data.n_nodes, 1))
+    if data.features is None or not count:
+        return pd.DataFrame()
+    return pd.DataFrame(
+        data.features[:, :count].toarray("F"), columns=[data.feature_name(each) for each in range(count)]
+    )
+
+
+def _label_column(name: str, label_names: Sequence[str], labels: Bools, known: Bools) -> Values:
+    members = sparse.hstack([sparse.csr_array(labels), sparse.csr_array((known & ~labels.any(axis=1))[:, None])])
+    return Values.of(name, "list", [*label_names, NO_LABEL], members, blank=UNKNOWN)
+
+
+def _label_columns(data: Dataset) -> list[Column]:
+    columns: list[Column] = [_label_column(LABELS, data.titles, data.labels, data.known)] if data.n_labels else []
+    if data.marked is not None and data.marked.any():
+        members = np.column_stack([data.marked, data.known & ~data.marked])
+        columns.append(Values.of(ORIGIN, "category", ["a selection", "the data or the desk"], members, blank=UNKNOWN))
+    return columns
+
+
+def _predicted_columns(review: Review | None) -> list[Column]:
+    """Known nodes have their own labels here, and no confidence."""
+    if not (review and review.prediction):
+        return []
+    data = review.history.data
+    labels = np.column_stack([review.having(name) for name in data.label_names])
+    return [
+        _label_column(PREDICTION, data.titles, labels, review.known | review.prediction.reached),
+        Numbers(CONFIDENCE, np.where(data.unknown, review.confidence.round(3), np.nan)),
+        Values.of_items(STATUS, "category", pa.array(review.statuses)),
+    ]
