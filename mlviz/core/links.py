@@ -123,6 +123,15 @@ class Links:
         one_way = sparse.coo_array((values, (self.source, self.target)), shape=(self.n_nodes, self.n_nodes))
         return as_csr(one_way if self.directed else one_way + one_way.T)
 
+    def types_between(self, first: Ints, second: Ints) -> Bools:
+        """Pairs of nodes × types: whether a positive link of that type joins the two, either way."""
+        pairs = pd.MultiIndex.from_arrays([np.minimum(first, second), np.maximum(first, second)])
+        ends = np.minimum(self.source, self.target), np.maximum(self.source, self.target)
+        rows = pairs.get_indexer(pd.MultiIndex.from_arrays(ends))
+        found, kept = np.zeros((len(first), len(self.type_names)), bool), (rows >= 0) & (self.weight > 0)
+        found[rows[kept], self.type[kept]] = True
+        return found
+
     def merged(self) -> Sparse:
         """One symmetric matrix: types add up, the heavier direction counts, and negative links are left out."""
         positive = self.matrix(self.weight.clip(0))

@@ -55,9 +55,9 @@ class Parameter(Generic[T]):
         if not self.one_for_each:
             return (self,)
         members: dict[str, Parameter[Any]] = {}
-        things: Sequence[str] = self.one_for_each(data)
-        for place, thing in enumerate(things, 1):
-            name = "_".join([self.name, *(re.findall(r"\w+", thing.lower()) or [str(place)])])
+        for place, thing in enumerate(self.one_for_each(data), 1):
+            words = re.findall(r"\w+", thing.lower()) or [str(place)]
+            name = f"{self.name}_{'_'.join(words)}"
             while name in members:
                 name += f"_{place}"
             members[name] = replace(self, name=name, title=f"{self.title} {thing}", one_for_each=None)

@@ -20,7 +20,7 @@ HALF_INFORMED = 0.2
 HUB = 6
 # The worth left to a node whose likeliest label has its share of the list already. A list that mirrors
 # the unknown nodes keeps the label frequencies that the model learns true.
-OUT_OF_TURN = 0.01
+OVER_ITS_SHARE = 0.01
 # Beyond this many suggestions, several are taken at once, so that a long list stays quick.
 ONE_AT_A_TIME = 100
 
@@ -45,27 +45,28 @@ def suggest(setup: Setup, probabilities: Floats, count: int, among: Bools | None
     the first known node of its component. Each choice then counts as known, so the next falls elsewhere.
     """
     graph, known = inputs.graph(setup), setup.data.known.copy()
-    candidates = ~known if among is None else among & ~known
+    unknown = setup.data.unknown
+    candidates = unknown.copy() if among is None else among & unknown
     count = min(count, int(candidates.sum()))
     n_components, components = connected_components(graph, directed=False)
     has_known = np.bincount(components, known, n_components) > 0
     unreached = ~has_known[components]
     uncertainty = np.where(unreached, 1, _uncertainty(probabilities))
     walk, voters = _walk(graph), degrees(graph) + 1
-    typicality = 1 / (1 + (voters / (HUB * np.median(voters))) ** 2)
+    typicality = 1 / (1 + (voters / (HUB * np.median(voters[setup.data.is_predicted]))) ** 2)
 
     likeliest = probabilities.argmax(axis=1) if probabilities.size else np.zeros(len(known), int)
-    shares = np.bincount(likeliest, ~known) / max((~known).sum(), 1)
+    shares = np.bincount(likeliest, unknown) / max(unknown.sum(), 1)
 
     nodes: list[int] = []
     reach: list[float] = []
     while len(nodes) < count:
         progress.report("Choosing nodes to label", len(nodes) / count)
         known_votes = voters * _two_steps(walk, known)
-        open_votes = ~known * voters / (1 + known_votes / HALF_INFORMED)
+        open_votes = (unknown & ~known) * voters / (1 + known_votes / HALF_INFORMED)
         worth = _two_steps(walk.T, open_votes * uncertainty) * np.where(has_known[components], typicality, 1)
         is_due = np.bincount(likeliest[nodes], minlength=len(shares)) < shares * (len(nodes) + 1)
-        worth *= np.where(is_due, 1, OUT_OF_TURN)[likeliest]
+        worth *= np.where(is_due, 1, OVER_ITS_SHARE)[likeliest]
         at_once = min(len(nodes) // ONE_AT_A_TIME + 1, count - len(nodes))
         best = _largest(np.where(candidates, worth, -1), at_once)
         nodes.extend(best)

@@ -23,7 +23,7 @@ class Filter:
 
     def passing(self, review: Review) -> Bools:
         low, high = self.confidence
-        passes = (low <= review.confidence) & (review.confidence <= high)
+        passes = review.history.given.is_predicted & (low <= review.confidence) & (review.confidence <= high)
         if self.label is not None:
             passes &= review.having(self.label)
         return passes & np.isin(review.statuses, self.statuses) if self.statuses else passes
@@ -37,7 +37,9 @@ def most_useful(review: Review, setup: Setup) -> Ints:
 
 def least_sure(review: Review, among: Bools | None = None) -> Ints:
     """The nodes that nobody has looked at, or those of `among`, by rising confidence."""
-    nodes = np.flatnonzero(~review.known & ~review.in_bulk if among is None else among)
+    nodes = np.flatnonzero(
+        review.history.given.is_predicted & (~review.known & ~review.in_bulk if among is None else among)
+    )
     return nodes[np.argsort(review.confidence[nodes], kind="stable")]
 
 
@@ -51,7 +53,7 @@ def at_random(review: Review, setup: Setup) -> Ints:
     """All unknown nodes, those accepted in bulk too, so that any first few are a fair sample of them."""
     # A stream of its own: the seed's first permutation also cuts the folds.
     nodes = np.random.default_rng([setup[SEED], 1]).permutation(setup.data.n_nodes)
-    return nodes[~review.known[nodes] & ~setup.data.known[nodes]]
+    return nodes[~review.known[nodes] & setup.data.unknown[nodes]]
 
 
 @dataclass(frozen=True, eq=False)
