@@ -61,6 +61,8 @@ class Dataset:
     """The labels that are such lists, in data that is otherwise complete."""
     marked: Bools | None = None
     """The known nodes whose labels were changed for a whole selection at once. They are trained on, never scored."""
+    partly_known: Bools | None = None
+    """The nodes that are known only through a yes for single labels. Their other labels are still predicted."""
     label_titles: dict[str, str] = field(default_factory=dict)
     """Names to show, for the labels whose own are not readable."""
     label_parents: dict[str, tuple[str, ...]] = field(default_factory=dict)
@@ -133,8 +135,10 @@ class Dataset:
             negatives = raise_children(negatives & ~labels, self.parent_pairs)
             if not (negatives if self.incomplete else (labels | negatives) != self.known[:, None]).any():
                 negatives = None
-        marked = self.marked & self.known if self.marked is not None and self.marked[self.known].any() else None
-        vars(self).update(labels=labels, negatives=negatives, marked=marked)
+        vars(self).update(labels=labels, negatives=negatives)
+        for name in ("marked", "partly_known"):
+            mask = getattr(self, name)
+            vars(self)[name] = mask & self.known if mask is not None and mask[self.known].any() else None
 
     def __repr__(self) -> str:
         return f"<Dataset {self.name}: {self.size_text}>"
@@ -180,7 +184,12 @@ class Dataset:
     @property
     def unknown(self) -> Bools:
         """Which nodes are left to label."""
-        return self.is_predicted & ~self.known
+        return self.is_predicted & ~self.fully_known
+
+    @property
+    def fully_known(self) -> Bools:
+        """The known nodes that methods learn from."""
+        return self.known if self.partly_known is None else self.known & ~self.partly_known
 
     @property
     def scorable(self) -> Bools:
@@ -280,6 +289,7 @@ class Dataset:
             self.scores_digest,
             self.negatives,
             self.marked,
+            self.partly_known,
             self.is_list,
             repr((self.incomplete, sorted(self.parent_pairs))),
         )
@@ -316,7 +326,7 @@ class Dataset:
     ) -> "Dataset":
         """Return the same nodes with other labels. Labels outside `known` are erased.
 
-        `others` may replace `incomplete`, `list_labels` and `marked`.
+        `others` may replace `incomplete`, `list_labels`, `marked` and `partly_known`.
         """
         other = copy.copy(self)
         for stale in _FROM_LABELS:
@@ -345,7 +355,7 @@ class Dataset:
     def for_training(self, nodes: Bools) -> "Dataset":
         """Like `revealing`, but with incomplete lists all `nodes` count as known: methods need some without."""
         if not self.incomplete:
-            return self.revealing(nodes)
+            return self.revealing(nodes & self.fully_known)
         return self.with_labels(self.labels, nodes & self.is_predicted, incomplete=False, list_labels=self.label_names)
 
 

@@ -59,9 +59,11 @@ def edited(data: Dataset, edits: Sequence[Edit | Answer | Mark], lists: Collecti
     if not incomplete:
         lacks[:, data.n_labels :] = known[:, None] & ~np.isin(names[data.n_labels :], new_lists)
     marked, by_mark = data.known & ~data.scorable, np.zeros(labels.shape, bool)
+    whole = data.fully_known.copy()
     for edit in edits:
         if isinstance(edit, Edit):
             node = edit.node
+            whole[node] = edit.labels is not None
             known[node], marked[node], by_mark[node] = edit.labels is not None, False, False
             labels[node] = raise_parents(np.array([[name in (edit.labels or ()) for name in names]], bool), pairs)
             lacks[node] = ~labels[node] & known[node]
@@ -78,5 +80,12 @@ def edited(data: Dataset, edits: Sequence[Edit | Answer | Mark], lists: Collecti
             known[node] |= edit.has or (lacks[node].all() and not incomplete)
     marked |= by_mark.any(axis=1)
     lacks[marked & ~known] |= not incomplete
-    others = {"marked": marked, "incomplete": incomplete, "list_labels": [*data.list_labels, *new_lists]}
+    # Methods would take the labels that nobody was asked about as a no.
+    partly = ~(whole | marked | incomplete | (labels | lacks).all(axis=1)) & labels[whole | marked].any()
+    others = {
+        "marked": marked,
+        "partly_known": partly,
+        "incomplete": incomplete,
+        "list_labels": [*data.list_labels, *new_lists],
+    }
     return data.with_labels(labels, known | marked, names, lacks, **others)

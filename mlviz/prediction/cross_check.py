@@ -9,13 +9,13 @@ import numpy as np
 import pandas as pd
 
 from mlviz.core import progress
-from mlviz.core.arrays import Floats, Ints
+from mlviz.core.arrays import Bools, Floats, Ints
 from mlviz.core.dataset import Dataset, label_lists, node_columns
 from mlviz.core.parameters import Setup
 from mlviz.core.wording import counted
 from mlviz.evaluation.decisions import Decision, rule_text
-from mlviz.evaluation.experiments import Trial
-from mlviz.evaluation.metrics import METRICS, tallies
+from mlviz.evaluation.experiments import NO_NEGATIVES, Trial
+from mlviz.evaluation.metrics import METRICS, Outcome, counted_pairs, metrics_of
 from mlviz.evaluation.settings import Settings
 from mlviz.evaluation.shares import corrected, expected_shares, share_weights
 from mlviz.evaluation.splits import Split, make_splits
@@ -34,7 +34,7 @@ HeldOutFold: TypeAlias = tuple[Trial, Decision]
 
 def too_few_note(data: Dataset) -> str | None:
     """Why there is no figure to expect yet, if so. A label that only a hidden node has cannot be predicted."""
-    n_known, frequencies = int(data.scorable.sum()), data.label_frequencies
+    n_known, frequencies = int((data.scorable & data.known).sum()), data.label_frequencies
     for_labels = np.ceil(KNOWN_PER_LABEL * np.count_nonzero(frequencies) / max(frequencies.sum(), 1))
     if (missing := int(np.clip(for_labels, FEWEST_KNOWN, ALWAYS_ENOUGH)) - n_known) <= 0:
         return None
@@ -60,8 +60,10 @@ class CrossCheck:
         if not np.isnan(shares := expected_shares(setup)).all():
             weights = weights * (share_weights(data, data.labels[self.nodes], shares) + 1e-9)
             self.caution += " They are weighted to the expected shares."
-        if len(self.nodes) < FEW_KNOWN:
-            self.caution += f" With only {counted(len(self.nodes), 'known node')}, this is a rough guess."
+        if data.only_ranks:
+            self.caution += f" {NO_NEGATIVES}"
+        if (n_known := data.known[self.nodes].sum()) < FEW_KNOWN:
+            self.caution += f" With only {counted(n_known, 'known node')}, this is a rough guess."
         rows = _resampled(weights)
         whole = replace(folds[0][1], labels=self.labels, scores=self.scores, reached=self.reached)
         self._sample, self._decision = self.nodes[rows], corrected(whole[rows], setup)
@@ -82,34 +84,44 @@ class CrossCheck:
             return even, f" {wanted:.0%} of the unknown nodes repeat a known row, and may do better."
         return np.where(is_twin, wanted / held, (1 - wanted) / (1 - held)), ""
 
+    @cached_property
+    def _counted(self) -> Bools:
+        counted = counted_pairs(self.data, self._sample)
+        return np.ones_like(self._decision.labels) if counted is None else counted
+
     def setup_hiding(self, node: int) -> Setup | None:
         """What the method saw when this node was held out."""
         return next((trial.setup for trial in self.trials if node in trial.split.test), None)
 
     @cached_property
     def quality(self) -> dict[str, str]:
-        """The F1 scores as text, by title. Empty while there are too few known nodes."""
+        """The two leading metrics as text, by title. Empty while there are too few known nodes."""
         if too_few_note(self.data):
             return {}
-        micro, macro, by_fold = METRICS["micro_f1"], METRICS["macro_f1"], self.metrics["micro_f1"]
+        first, second = (METRICS[name] for name in metrics_of(self.data)[:2])
+        by_fold = self.metrics[first.name]
         # Over all folds at once: a label that one small fold lacks would count as a failure there.
-        by_label, _ = tallies(self.data.labels[self._sample], self._decision.labels)
+        together = Outcome.of(self.data, self._sample, self._decision)
         return {
-            micro.title: f"{micro.text(by_fold.mean())} ± {micro.text(by_fold.std(ddof=0))}",
-            macro.title: macro.text(by_label.f1().mean()),
+            first.title: f"{first.text(by_fold.mean())} ± {first.text(by_fold.std(ddof=0))}",
+            second.title: second.text(second.of(together)),
         }
 
     def precision_from(self, least: float) -> Precision | None:
-        """Of the labels that were predicted with at least this confidence."""
+        """Of the labels that were predicted with at least this confidence. Incomplete lists cannot tell."""
+        if self.data.only_ranks:
+            return None
         said = self._decision
         rows = said.reached & (confidence(said.labels, said.scores, said.reached) >= least)
-        found = precision(self.data.labels[self._sample[rows]], said.labels[rows])
+        found = precision(self.data.labels[self._sample[rows]], (said.labels & self._counted)[rows])
         return replace(found, n_nodes=len(np.unique(self._sample[rows]))) if found else None
 
     def doubts(self, count: int = 100) -> pd.DataFrame:
-        """Nodes by how far the best label they were not given outscores the best one they were."""
+        """Nodes by how far the best label that they lack outscores the best one they were."""
         given = self.data.labels[self.nodes]
-        doubt = np.where(given, 0, self.scores * self.labels).max(axis=1) - (self.scores * given).max(axis=1)
+        doubt = (self.scores * self.labels * self.data.lacks[self.nodes]).max(axis=1) - (self.scores * given).max(
+            axis=1
+        )
         doubted = np.flatnonzero((doubt > 0) & self.reached)
         rows = doubted[np.argsort(-doubt[doubted], kind="stable")[:count]]
         columns = {
@@ -122,10 +134,10 @@ class CrossCheck:
 
     def reliability(self) -> pd.DataFrame:
         """For node-label pairs of about the same score: the mean score, how often they were true, and how many."""
-        scores = self._decision.scores.ravel()
+        scores = self._decision.scores[self._counted]
         bins = np.minimum((scores * RELIABILITY_BINS).astype(int), RELIABILITY_BINS - 1)
         pairs, score_sums, true_sums = (
-            np.bincount(bins, weights) for weights in (None, scores, self.data.labels[self._sample].ravel())
+            np.bincount(bins, weights) for weights in (None, scores, self.data.labels[self._sample][self._counted])
         )
         used = pairs > 0
         return pd.DataFrame(

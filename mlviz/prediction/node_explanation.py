@@ -11,6 +11,7 @@ from mlviz.core.arrays import Bools, Floats
 from mlviz.core.dataset import Dataset
 from mlviz.core.display import NO_MATHEMATICS, table_html
 from mlviz.core.errors import DataError
+from mlviz.core.hierarchy import raise_parents
 from mlviz.core.parameters import Setup
 from mlviz.evaluation.decisions import gives_classes
 from mlviz.evaluation.shares import SHARES
@@ -52,7 +53,7 @@ class NodeExplanation(Explanation):
     def _repr_html_(self) -> str:
         best = np.lexsort((-self.scores, ~self.labels))[: min(self.labels.sum() + 1, MOST_LABELS)].tolist()
         if self.evidence:
-            parts = [STYLE, *(evidence_html(self, label, self.data.label_names[label]) for label in best)]
+            parts = [STYLE, *(evidence_html(self, label, self.data.titles[label]) for label in best)]
         else:
             parts = [self._sheet_html(sheet, best) for sheet in self.sheets]
         heading = f"<p><b>{escape(self._heading)}</b> {escape(self.remark)}</p>"
@@ -60,7 +61,7 @@ class NodeExplanation(Explanation):
 
     @property
     def _heading(self) -> str:
-        labels = [self.data.label_names[label] for label in np.flatnonzero(self.labels)]
+        labels = [self.data.titles[label] for label in np.flatnonzero(self.labels)]
         return f"{self.data.names[self.node]}: {', '.join(labels) or 'no label'}"
 
     def _sheet_html(self, sheet: Sheet, labels: list[int]) -> str:
@@ -74,7 +75,7 @@ class NodeExplanation(Explanation):
             rows += [[names[term], *entry.values[term, labels]] for term in order[:MOST_TERMS]]
             if len(rest := order[MOST_TERMS:]):
                 rows.append([f"Other {entry.noun}, summed", *entry.values[rest].sum(axis=0)[labels]])
-        columns = [sheet.heading, *(self.data.label_names[label] for label in labels)]
+        columns = [sheet.heading, *(self.data.titles[label] for label in labels)]
         return table_html(pd.DataFrame(rows, columns=columns), sheet.text.replace("**", ""))
 
 
@@ -83,6 +84,11 @@ def explanation_of(method: Method, setup: Setup, node: int, scores: Floats) -> E
     if not (found := running.explain(method, setup, node)):
         return None
     found = found.with_voters_as_evidence(setup.data)
+    raised = raise_parents(found.scores[None], setup.data.parent_pairs)[0]
+    if (raised > found.scores).any():
+        rows = [Line("Its own score", found.scores), Line("Score", raised, strong=True)]
+        sheet = Sheet("**A label scores at least as high as its children.**", "", rows)
+        found = replace(found, scores=raised, sheets=[*found.sheets, sheet])
     found = found.as_shares() if gives_classes(setup) and found.scores.any() else found
     return replace(found, scores=scores) if setup[SHARES] and found.scores.any() else found
 

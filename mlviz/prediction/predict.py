@@ -154,17 +154,19 @@ def predict(
 
 def predict_with(data: Dataset, chosen: Method, settings: Settings) -> Prediction:
     """`predict`, under settings that are meant for other methods too."""
-    setup = settings.setup(data.revealing(data.known), chosen)
+    setup = settings.setup(data.revealing(data.fully_known), chosen)
     if setup[DECISION] == "true-count":
         raise DataError("The true-count rule peeks at the answer, so it cannot make real predictions.")
-    if not data.labels.any():
+    if not setup.data.labels.any():
         raise DataError("No node has a label yet, so there is nothing to learn from. Label a few nodes first.")
     # The method goes first, so that it can refuse before memory is spent on its result.
     unknown = np.flatnonzero(data.unknown)
     decision = _decision(chosen, setup, unknown) if len(unknown) else None
-    labels, scores, reached = data.labels.copy(), data.labels.astype(float), data.known.copy()
+    labels, scores, reached = data.labels.copy(), data.labels.astype(float), data.fully_known.copy()
     if decision is not None:
         labels[unknown], scores[unknown], reached[unknown] = decision.labels, decision.scores, decision.reached
+    if data.negatives is not None:
+        labels, scores = (labels | data.labels) & ~data.negatives, np.maximum(scores, data.labels) * ~data.negatives
     if chosen.gives_probabilities and data.adjacency is not None and not (chosen.uses_attributes and data.n_features):
         # Probabilities are never all zero, so ask the links.
         component = components(data.adjacency)
@@ -175,7 +177,11 @@ def predict_with(data: Dataset, chosen: Method, settings: Settings) -> Predictio
 def _decision(method: Method, setup: Setup, unknown: Ints) -> Decision:
     scores = running.scores(method, setup, unknown)
     # Alone, a few nodes would have to average the known nodes' count, however low their scores.
-    if setup[DECISION] == "cardinality" and len(unknown) < FEW_UNKNOWN and setup.data.scorable.sum() > 1:
+    if (
+        setup[DECISION] == "cardinality"
+        and len(unknown) < FEW_UNKNOWN
+        and (setup.data.scorable & setup.data.known).sum() > 1
+    ):
         scores = np.concatenate([scores, *_held_out_scores(method, setup)])
     return corrected(decide(scores, setup, probabilities=method.gives_probabilities)[: len(unknown)], setup)
 
@@ -187,5 +193,5 @@ def _held_out_scores(method: Method, setup: Setup) -> list[Floats]:
     for index, split in enumerate(splits):
         if sum(map(len, scores)) < ENOUGH_HELD_OUT:
             with progress.part("Setting the threshold on known nodes", index, len(splits)):
-                scores.append(running.scores(method, setup.on(setup.data.revealing(split.train)), split.test))
+                scores.append(running.scores(method, setup.on(setup.data.for_training(split.train)), split.test))
     return scores

@@ -34,9 +34,10 @@ class Review:
         if (known := self.history.known_labels(node)) is not None:
             return known
         names = self.history.in_bulk[node].labels if node in self.history.in_bulk else self.predicted(node)
-        if names and self.history.label_edits and (data := self.history.data).negatives is not None:
+        if names is not None and self.history.label_edits and (data := self.history.data).negatives is not None:
             refused = {data.label_names[label] for label in np.flatnonzero(data.negatives[node])}
-            return tuple(name for name in names if name not in refused)
+            names = (labels_of(data, node) or ()) + names
+            return tuple(name for name in dict.fromkeys(names) if name not in refused)
         return names
 
     def status(self, node: int) -> str:
@@ -125,16 +126,16 @@ class Review:
             return None
         names = list(dict.fromkeys([*data.label_names, *held.data.label_names]))
         labels, scores = np.zeros((data.n_nodes, len(names)), bool), np.zeros((data.n_nodes, len(names)))
-        reached = data.known.copy()
+        reached = (known := data.fully_known).copy()
         labels[:, : data.n_labels] = scores[:, : data.n_labels] = data.labels
-        sources = [(held, ~held.data.known & ~data.known)]
-        if (late := held.data.known & ~data.known).any():
+        sources = [(held, ~held.data.known & ~known)]
+        if (late := held.data.known & ~known).any():
             sources.append((predict_with(data, held.method, Settings(held.setup.values, (held.method,))), late))
         for source, nodes in sources:
             cells = np.ix_(np.flatnonzero(nodes), pd.Index(names).get_indexer(source.data.label_names))
             labels[cells], scores[cells] = source.labels[nodes], source.scores[nodes]
             reached[nodes] = source.reached[nodes]
-        setup = held.setup.on(data.with_labels(labels, data.known, names))
+        setup = held.setup.on(data.with_labels(labels, known, names))
         return replace(held, setup=setup, labels=labels, scores=scores, reached=reached)
 
     def _mask(self, verdicts: Mapping[int, Verdict]) -> Bools:

@@ -17,12 +17,14 @@ CHANCE = 0.001
 
 def shift_warning(data: Dataset) -> str | None:
     """One sentence that names each way in which they differ. No label is looked at."""
+    if data.only_ranks:  # members are meant to differ from the rest, and are checked among them
+        return None
     rng = np.random.default_rng(0)
-    groups = [rng.permutation(np.flatnonzero(mask))[:MOST] for mask in (data.known, data.unknown)]
+    groups = [rng.permutation(np.flatnonzero(mask))[:MOST] for mask in (data.fully_known, data.unknown)]
     if min(map(len, groups)) < FEWEST:
         return None
     nodes = np.concatenate(groups)
-    known, ways = data.known[nodes], []
+    known, ways = data.fully_known[nodes], []
     if data.adjacency is not None:
         links = degrees(data.adjacency)[nodes]
         linked = links > 0

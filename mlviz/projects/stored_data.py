@@ -22,6 +22,7 @@ from mlviz.projects.database import Damaged, Database
 
 _TEXT_LISTS = "node_ids", "label_names", "feature_names", "notes", "text_columns"
 _SCALARS: dict[str, type] = {"credit": str, "n_text_features": int, "incomplete": bool}
+_OPTIONAL_FLAGS = "negatives", "marked", "partly_known", "link_labels"
 _CSR = {"data": "<f8", "indices": "<i4", "indptr": "<i4"}
 _LINKS = {"source": "<i4", "target": "<i4", "type": "<i4", "weight": "<f8"}
 
@@ -37,7 +38,7 @@ def write_data(database: Database, data: Dataset) -> None:
     def write(name: str, array: np.ndarray, dtype: str) -> None:
         database.write(f"data/{name}", np.ascontiguousarray(array, dtype).reshape(-1).view(np.uint8).data)
 
-    for name in ("labels", "known", "negatives", "marked", "link_labels"):
+    for name in ("labels", "known", *_OPTIONAL_FLAGS):
         if (flags := getattr(data, name)) is not None:
             shapes[name] = flags.shape
             write(name, np.packbits(flags), "u1")
@@ -97,13 +98,12 @@ def read_data(database: Database, name: str) -> Dataset:
         columns: dict[str, Any] = {column: array(f"links/{column}", dtype) for column, dtype in _LINKS.items()}
         return Links(n_nodes, **columns, type_names=tuple(texts(stored["types"])), directed=bool(stored["directed"]))
 
+    optional: dict[str, Any] = {name: flags(name) for name in _OPTIONAL_FLAGS if name in shapes}
     data = Dataset(
         name=name,
         node_names=names or None,
         labels=flags("labels"),
         known=flags("known"),
-        negatives=flags("negatives") if "negatives" in shapes else None,
-        marked=flags("marked") if "marked" in shapes else None,
         list_labels=texts(about.get("list_labels", [])),
         label_titles={label: str(title) for label, title in about.get("label_titles", {}).items()},
         label_parents={label: tuple(texts(parents)) for label, parents in about.get("label_parents", {}).items()},
@@ -114,11 +114,11 @@ def read_data(database: Database, name: str) -> Dataset:
         else None,
         evidence_kinds=texts(about.get("evidence_kinds", [])),
         features=matrix("features"),
-        link_labels=flags("link_labels") if "link_labels" in shapes else None,
         coordinates=array("coordinates", "<f8").reshape(n_nodes, 2) if "coordinates" in shapes else None,
         rows=None if about["columns"] is None else _read_rows(database, texts(about["columns"]), lists),
         questions=[_question(**question) for question in about["questions"]],
         **lists,
+        **optional,
         **{field: kind(about[field]) for field, kind in _SCALARS.items() if field in about},
     )
     if (

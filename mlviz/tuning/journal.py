@@ -25,9 +25,11 @@ def sweep_digest(data: Dataset, sweep: Sweep, names_scaling: bool = True) -> str
     reads_types = sweep.method.name == "blend" or any(name.startswith(("weight_", "direction")) for name in names)
     if data.links_digest and reads_types:
         values.append(("links", data.links_digest))
+    if data.n_labels == 1:
+        values.append(("one label", "as two classes"))  # a journal without this scaled its score to 1
     name, revision = sweep.method.name, sweep.method.revision
     return digest(
-        data.scores_digest, name if revision == 1 else f"{name} {revision}", repr(list(sweep.axes)), repr(values)
+        data.answers_digest, name if revision == 1 else f"{name} {revision}", repr(list(sweep.axes)), repr(values)
     )
 
 

@@ -53,6 +53,8 @@ def accept_in_bulk(trainer: Trainer) -> None:
 def _expected_precision(trainer: Trainer, least: float) -> str:
     if too_few := too_few_note(trainer.training.history.data):
         return too_few
+    if trainer.training.history.data.only_ranks:
+        return "The lists are incomplete, so the precision cannot be estimated. A spot check measures it."
     if not trainer.check:
         return "The precision to expect comes with the quality check."
     if not (expected := trainer.check.precision_from(least)):

@@ -24,10 +24,10 @@ def quality_html(trainer: Trainer, review: Review) -> Html:
     if too_few := too_few_note(held.history.data):
         said = [too_few, " Then retrain."]
     elif check and check.quality:
-        (micro, by_node), (macro, by_label) = check.quality.items()
+        (first, its_figure), (second, other_figure) = check.quality.items()
         when = "" if trainer.is_checked else " before retraining"
         how = f", by the {check.rule} rule, cross-validated on the known nodes{when}.{check.caution}"
-        said = [f"Expect {micro} ", tag("b", by_node), f" and {macro} ", tag("b", by_label), how]
+        said = [f"Expect {first} ", tag("b", its_figure), f" and {second} ", tag("b", other_figure), how]
     lines = [tag("p", *said)]
     if held.prediction and len(held.prediction.unknown):
         lines.append(tag("p", held.prediction.share_note(SHOWN_SHARES), class_="shares"))

@@ -35,7 +35,7 @@ class Trainer:
     @property
     def is_checked(self) -> bool:
         """Whether `check` is of the present predictions."""
-        return self.check is not None and self.check.data.scores_digest == self.training.history.data.scores_digest
+        return self.check is not None and self.check.data.digest == self.training.history.data.digest
 
     @property
     def review(self) -> Review:

@@ -1,0 +1,122 @@
+import io
+import json
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.linear_model import Ridge
+from sklearn.metrics import roc_auc_score
+
+import mlviz
+from mlviz.io.node_lists import find_nodes
+from mlviz.methods.blend.ridge import PENALTY
+from mlviz.prediction import membership
+
+
+@pytest.fixture(scope="module")
+def lists(network):
+    given = network.labels & (np.random.default_rng(0).random(network.labels.shape) < 0.6)
+    return network.with_labels(given, given.any(axis=1), incomplete=True)
+
+
+def test_every_node_outside_the_list_is_ranked_and_the_hidden_members_come_first(network, lists):
+    table = mlviz.candidates(lists, lists.label_names[0])
+    nodes = pd.Index(lists.node_ids).get_indexer(table["node"])
+    assert sorted(nodes) == np.flatnonzero(~lists.labels[:, 0]).tolist()
+    assert lists.known[nodes].any()
+    assert table["score"].is_monotonic_decreasing
+    assert roc_auc_score(network.labels[nodes, 0], table["score"]) > 0.85
+
+
+def test_complete_labels_leave_only_the_unknown_nodes(network, partly_known):
+    table = mlviz.candidates(partly_known, partly_known.label_names[1])
+    assert set(table["node"]) == set(np.array(network.node_ids)[~partly_known.known])
+    with pytest.warns(mlviz.Notice, match="incomplete=True"):
+        assert mlviz.candidates(network, network.label_names[0]).empty
+
+
+def test_no_signal_of_a_node_depends_on_its_own_answer(lists):
+    answers = lists.labels[:, 0].astype(np.float32)
+    flipped = np.where(np.arange(len(answers)) == 7, 1 - answers, answers)
+    for each in membership.likenesses(mlviz.Setup(lists)):
+        assert each.of_others(flipped)[7] == pytest.approx(each.of_others(answers)[7], abs=1e-4)
+
+
+def test_a_ridge_signal_is_that_of_a_regression_without_the_node():
+    rng = np.random.default_rng(0)
+    rows, answers = rng.standard_normal((30, 5)), rng.standard_normal(30)
+    rows -= rows.mean(axis=0)
+    expected = Ridge(PENALTY, fit_intercept=False).fit(rows[1:], answers[1:]).predict(rows[:1])[0]
+    assert membership._ridge("", rows).of_others(answers)[0] == pytest.approx(expected, abs=1e-5)
+
+
+def test_the_check_tells_a_real_list_from_a_random_one(lists):
+    real = mlviz.CandidateList(lists, lists.label_names[0]).recovery()
+    random = mlviz.CandidateList(lists, np.random.default_rng(1).choice(lists.node_ids, 60, replace=False)).recovery()
+    assert real.found > 2 * real.by_chance
+    assert random.found < 2 * random.by_chance
+    assert str(real).startswith(f"Of {real.hidden} hidden members, {real.found} came back in the first {real.first}")
+
+
+def test_no_candidate_scores_above_its_parent(lists):
+    child, parent = lists.label_names[:2]
+    data = replace(lists, label_parents={child: (parent,)}, label_titles={parent: "The parent"})
+    low, high = (mlviz.candidates(data, each).set_index("node")["score"] for each in (child, "The parent"))
+    assert (low[high.index] <= high).all()
+
+
+def test_a_table_gives_its_columns_as_evidence(table):
+    found = mlviz.CandidateList(table.without_labels(), np.array(table.node_ids)[table.labels[:, 0]][::2])
+    reasons = {reason.title: reason for reason in found.reasons(found.nodes[0])}
+    assert reasons["Own attributes"].names[0].startswith("feature")
+
+
+PEOPLE = mlviz.Dataset(
+    name="people",
+    node_ids=["1", "2", "3", "4", "5"],
+    node_names=["Ada Lovelace", "Hopper, Grace", "TP53", "Kim", "Kim"],
+    label_names=[],
+    labels=np.zeros((5, 0), bool),
+    known=np.zeros(5, bool),
+    features=np.eye(5),
+)
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        [1, 2, 3],
+        "1, 2, 3\n",
+        "1 2\n3\n",
+        "['1', '2', '3']\n",
+        "gene\r\n1\r\n2\r\n\r\n3\r\n3\r\n",
+        "ada lovelace\nHopper, Grace\ntp53\n",
+        'Ada Lovelace,"Hopper, Grace",TP53\n',
+        "rank,who\n4,Ada Lovelace\n4,2\n5,TP53\n",
+        io.BytesIO("\ufeffid;note\n1;x\n2;y\n3;z\n".encode()),
+        pd.DataFrame({"note": list("xyz"), "id": [1.0, 2.0, 3.0]}),
+    ],
+)
+def test_a_list_is_read_as_people_write_it(source):
+    found = find_nodes(PEOPLE, source)
+    assert (found.nodes.tolist(), found.problems) == ([0, 1, 2], "")
+
+
+def test_what_was_not_found_is_named():
+    with pytest.warns(
+        mlviz.Notice, match="1 not found: 'Turing'. 1 left out, since several nodes have the name: 'Kim'"
+    ):
+        assert set(mlviz.candidates(PEOPLE, ["TP53", "Turing", "Kim"])["node"]) == {"1", "2", "4", "5"}
+    with pytest.raises(mlviz.DataError, match="names no node"):
+        mlviz.candidates(PEOPLE, ["Turing"])
+
+
+def test_the_command_ranks_from_a_file(tmp_path, run_cli):
+    (members := tmp_path / "members.txt").write_text("5\n6\n7\n11\n99\n")
+    _, out, err = run_cli("candidates", "karate", "--list", members, "--top", 3, "--json")
+    rows = json.loads(out)["rows"]
+    assert (len(rows), rows[0]["node"]) == (3, "17")
+    assert "Links to members: " in rows[0]["evidence"]
+    assert "not found: '99'" in err
+    assert "Of 4 hidden members" in err
