@@ -41,8 +41,8 @@ with top:
 trainer = trainer_for(method, settings)
 trained = trainer.training.history.data
 with top:
-    task = f"learned from {counted(trained.known.sum(), 'known node')} to label the other {(~trained.known).sum():,}"
-    if trained.known.all() or not trained.labels.any():
+    task = f"learned from {counted(trained.known.sum(), 'known node')} to label the other {trained.unknown.sum():,}"
+    if not trained.unknown.any() or not trained.labels.any():
         task = "every node is known, so see which labels are doubted" if trained.labels.any() else "nothing learned yet"
     st.caption(f"**{plain(data.name)}**: {task}.")
     label_shares(trainer)

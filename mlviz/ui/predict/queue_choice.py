@@ -71,7 +71,7 @@ class QueueChoice:
             return "The method doubts no known label." if trainer.check else "The doubts come with the quality check."
         if self.kind == CHANGED:
             return "Retraining changed no prediction."
-        if held.review.known.all():
+        if not held.history.data.unknown.any():
             return "No node is unknown. Look at the doubts, or find a node to correct it."
         if self.kind == SPOT:
             return "There are no predictions to check yet. Label a few nodes, and retrain."
@@ -80,7 +80,7 @@ class QueueChoice:
 
 def choose_queue(trainer: Trainer) -> QueueChoice:
     given, view = trainer.training.history.given, session().view
-    usual = DOUBTS if given.known.all() else USEFUL if given.known.sum() < FEW_KNOWN else UNSURE
+    usual = DOUBTS if not given.unknown.any() else USEFUL if given.known.sum() < FEW_KNOWN else UNSURE
     kinds = [kind for kind in TITLES if kind != CHANGED or trainer.training.before]
     kind, search = view.get("list", ""), view.get("predict_search", "")
     kind = kind if kind in kinds else usual
