@@ -1,7 +1,6 @@
 """The largest input that mlviz accepts. Each size is checked before memory is set aside for it."""
 
-import os
-
+from mlviz.core import memory
 from mlviz.core.errors import DataError
 
 LIMITS = {
@@ -31,13 +30,8 @@ def check_size(nodes: int = 0, links: float = 0, labels: int = 0, subject: str =
     check("links", links, subject)
     check("labels", labels, subject)
     check("nodes × labels", int(nodes) * int(labels), subject)
+    memory.check(memory.for_dataset(memory.Size(int(nodes), links, int(labels))), subject)
 
 
 def check_memory(n_bytes: float, subject: str) -> None:
-    """Refuse work that needs more than `MLVIZ_MEMORY_GB`."""
-    most = float(os.environ.get("MLVIZ_MEMORY_GB") or 6)
-    if n_bytes > most * 1e9:
-        raise DataError(
-            f"{subject} needs about {n_bytes / 1e9:.0f} GB of memory; the limit is {most:g} GB. "
-            "Leave out the rarest labels, or if this machine has the memory, set MLVIZ_MEMORY_GB higher."
-        )
+    memory.check(n_bytes, subject)

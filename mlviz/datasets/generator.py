@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from mlviz.core import limits
+from mlviz.core import limits, memory
 from mlviz.core.arrays import Ints
 from mlviz.core.dataset import Dataset
 from mlviz.core.errors import DataError
@@ -47,6 +47,7 @@ DEGREE = Parameter(
     "Mean degree",
     10.0,
     "How many links a node has on average.",
+    high=limits.LIMITS["nodes"],
     stops=(2.0, 3.0, 4.0, 6.0, 10.0, 20.0),
 )
 N_TYPES = Parameter(
@@ -98,8 +99,7 @@ def generate(
     n_types, negative = N_TYPES.check(n_types), NEGATIVE.check(negative)
     directed = DIRECTED.check(DIRECTED.choices[directed] if isinstance(directed, bool) else directed)
     values = n_nodes, n_labels, overlap, homophily, degree, seed, n_types, directed, negative
-    n_links = round(n_nodes * degree / 2)
-    limits.check_size(nodes=n_nodes, links=n_links, labels=n_labels)
+    n_links = round(_checked_size(n_nodes, n_labels, degree).links)
     rng = np.random.default_rng(seed)
 
     popularity = 1 / np.sqrt(np.arange(2, n_labels + 2))
@@ -160,8 +160,25 @@ def generated_name(values: Mapping[str, Any]) -> str:
 
 
 def generate_named(name: str) -> Dataset:
+    return generate(**_values_named(name))
+
+
+def size_named(name: str) -> memory.Size:
+    """Of what `generate_named` would make."""
+    values = _values_named(name)
+    sizing: Parameters = N_NODES, N_LABELS, DEGREE
+    return _checked_size(*(each.check(values.get(each.name, each.default)) for each in sizing))
+
+
+def _values_named(name: str) -> dict[str, Any]:
     assignments = [text.partition("=") for text in name.partition(":")[2].split(",") if text]
-    values: dict[str, Any] = {key.strip(): value for key, _, value in assignments}
+    values = {key.strip(): value for key, _, value in assignments}
     if unknown := set(values) - set(_NAMES):
         raise DataError(f"The generator has no setting {min(unknown)!r}. It has {', '.join(_NAMES)}.")
-    return generate(**values)
+    return values
+
+
+def _checked_size(n_nodes: int, n_labels: int, degree: float) -> memory.Size:
+    size = memory.Size(n_nodes, n_nodes * degree / 2, n_labels, n_labels * WORDS_PER_LABEL)
+    limits.check_size(size.nodes, size.links, size.labels)
+    return size

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from mlviz.core import progress
+from mlviz.core import memory, progress
 from mlviz.core.arrays import Bools, Floats, Ints, Matrix, normalize_rows
 from mlviz.core.cache import cached
 from mlviz.core.dataset import Dataset
@@ -67,8 +67,13 @@ def _explained(data: Dataset, explain: Callable[[int], Any], node: int) -> Any:
     return found.as_yes_or_no() if found and data.n_labels == 1 and len(found.scores) == 2 else found
 
 
+def memory_needed(method: Method, setup: Setup) -> float:
+    return memory.for_method(type(method).__name__, memory.Size.of(setup.data), setup.pick(method.parameters))
+
+
 def _for_method(method: Method, setup: Setup) -> Setup:
     data, setup = setup.data, setup.limited_to(method.parameters)
+    memory.check(memory_needed(method, setup), f"{method.title} on {memory.Size.of(data)}")
     if data.n_labels != 1:
         return setup
     names = [*data.label_names, f"not {data.label_names[0]}"]

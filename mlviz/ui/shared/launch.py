@@ -46,6 +46,7 @@ async def lifespan(_app: object) -> AsyncIterator[None]:
     """Open the browser, which Streamlit does not do for an `App`, and compile the kernels meanwhile."""
     if not st.get_option("server.headless"):
         threading.Thread(target=_open_browser, daemon=True).start()
+    internals.hide_advertisement()
     internals.keep_downloads()
     warming.start()
     yield

@@ -9,10 +9,12 @@ from typing import Any
 
 import streamlit as st
 
+from mlviz.core import memory
 from mlviz.core.cache import cached
 from mlviz.core.dataset import Dataset
 from mlviz.core.errors import DataError
 from mlviz.core.parameters import Setup, Value
+from mlviz.datasets.generator import SYNTHETIC, size_named
 from mlviz.datasets.loading import load_named
 from mlviz.evaluation.settings import PARAMETERS, Settings
 from mlviz.projects.history import History
@@ -29,7 +31,14 @@ PREDICT_METHOD = "predict_method"  # the view choice that a project keeps with i
 # View choices that name a node, a label or a cluster, and so mean nothing in other data.
 _TIED_TO_DATA = re.compile("(node|step|focus|center|search|among|row|region|expanded|picked|camera|select)$")
 
-shared_dataset = cached(load_named)
+
+@cached
+def shared_dataset(name: str) -> Dataset:
+    """Any visitor can name generated data, so it is refused unless every page could work on it."""
+    if name.partition(":")[0] == SYNTHETIC:
+        size = size_named(name)
+        memory.check(memory.for_any_method(size), f"Running the methods on {size}")
+    return load_named(name)
 
 
 @dataclass

@@ -1,0 +1,97 @@
+"""How much memory a dataset, a method and a stored run take, so that too much is refused before any is spent.
+
+The rates are peak bytes on generated networks. `benchmarks/memory.py` measures them again.
+"""
+
+import math
+import os
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from mlviz.core.errors import DataError
+from mlviz.core.wording import counted
+
+if TYPE_CHECKING:
+    from mlviz.core.dataset import Dataset
+
+USUAL_LIMIT_GB = 6
+COPIES_SENT = 4  # a frame is stored, and copied three times on its way to the browser
+
+
+class Size(NamedTuple):
+    nodes: int
+    links: float = 0
+    labels: int = 0
+    features: int = 0
+
+    @classmethod
+    def of(cls, data: "Dataset") -> "Size":
+        return cls(data.n_nodes, data.n_links, data.n_labels, data.n_features)
+
+    def __str__(self) -> str:
+        return f"{counted(self.nodes, 'node')} × {counted(self.labels, 'label')}"
+
+
+class _Rates(NamedTuple):
+    """A method's bytes for each of these."""
+
+    node: int = 150
+    link: int = 120
+    score: int = 28
+    """Nodes × labels."""
+    weight: int = 0
+    """Features × labels."""
+    label_pair: int = 0
+
+
+# By the name of the method's class. Any other method has the usual rates.
+_RATES = {
+    "Attributes": _Rates(weight=8),
+    "Blend": _Rates(node=1500, link=250, score=32),
+    "CdRN": _Rates(score=32, label_pair=8),
+    "ICA": _Rates(node=250, score=48, weight=8, label_pair=20),
+    "NetworkBayes": _Rates(score=40, label_pair=16),
+    "SGC": _Rates(node=200, link=150, weight=8),
+    "Spreading": _Rates(score=40),
+}
+
+
+def for_dataset(size: Size) -> float:
+    """While it is read or generated."""
+    return 350 * size.nodes + 190 * size.links + 2 * size.nodes * size.labels
+
+
+def for_method(kind: str, size: Size, values: Mapping[str, Any]) -> float:
+    """One run of the class called `kind` with these parameter values, and the dataset that it runs on."""
+    rates, (nodes, links, labels, features) = _RATES.get(kind, _Rates()), size
+    links = links or nodes * values.get("k", 0)  # a table gets a graph of nearest rows
+    clusters = min(values.get("n_clusters", 0), links)
+    held = 100 * nodes + 32 * links + 2 * nodes * labels
+    tested = min(nodes, max(20_000, nodes / 10))  # by one split, or by one of ten folds
+    by_label = rates.score * (nodes + clusters) + 32 * tested + rates.weight * features + rates.label_pair * labels
+    return held + rates.node * nodes + rates.link * links + by_label * labels
+
+
+def for_any_method(size: Size) -> float:
+    return max(for_dataset(size), *(for_method(kind, size, {}) for kind in _RATES))
+
+
+def for_steps(n_steps: int, n_scores: int, n_drawn: int, n_slices: int) -> float:
+    """A stored run: each step has its metrics, a bit for each tested score, and a frame of the drawn nodes."""
+    return n_steps * (5000 + n_scores / 8 + COPIES_SENT * n_drawn * (9 + 3 * n_slices))
+
+
+def for_results(n_results: int, n_folds: int, n_kept_scores: int, size: Size) -> float:
+    """Stored results: each has a sample of its scores, its splits, and its counts by node and by label."""
+    return n_results * (9 * n_kept_scores + 32 * size.nodes + n_folds * (size.nodes + 24 * size.labels))
+
+
+def check(n_bytes: float, subject: str, advice: str = "Use fewer nodes, links or labels") -> None:
+    """Refuse work that needs more than `MLVIZ_MEMORY_GB`."""
+    limit = float(os.environ.get("MLVIZ_MEMORY_GB") or USUAL_LIMIT_GB)
+    if (needed := n_bytes / 1e9) > limit:
+        amount = f"{math.ceil(needed):,}" if needed > 1 else f"{needed:.2g}"
+        raise DataError(
+            f"{subject} needs about {amount} GB of memory; the limit is {limit:g} GB. "
+            f"{advice}, or if this machine has the memory, set MLVIZ_MEMORY_GB higher."
+        )
