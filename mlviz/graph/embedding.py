@@ -1,51 +1,65 @@
 """Coordinates for nodes, such that nodes in the same part of a network point the same way."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from scipy import linalg, sparse
 from sklearn.preprocessing import normalize
 
 from mlviz.core import progress
 from mlviz.core.arrays import Floats, Sparse
+from mlviz.core.draws import normal_by_name
 
 ROUNDS, PRODUCTS_PER_ROUND = 4, 4
 # Eigenvalues run from -1 to 1. The shift favors those near 1, whose eigenvectors mark communities.
 SHIFT = 0.5
 
 
-def embed(graph: Sparse, size: int, padding: float, seed: int) -> Floats:
+def embed(graph: Sparse, size: int, padding: float, seed: int, ids: Sequence[str] | None = None) -> Floats:
     """Nodes × at most `size` coordinates, from the leading eigenvectors of the normalized adjacency matrix.
 
     `padding` times the mean degree is added to every degree before normalizing, which keeps small
     components and dangling chains from taking up the eigenvectors (Qin and Rohe, "Regularized spectral
     clustering under the degree-corrected stochastic blockmodel", 2013). Rows have unit length, except
-    that an isolated node's is zero.
+    that an isolated node's is zero. With `ids`, a few more nodes leave the others' inner products nearly as they were.
     """
     strengths = graph.sum(axis=1)
     is_linked = strengths > 0
     scale = sparse.diags_array(is_linked / np.sqrt(np.where(is_linked, strengths + padding * strengths.mean(), 1)))
-    values, vectors = _leading_eigenpairs((scale @ graph @ scale).astype(np.float32), size, seed)
+    values, vectors = _leading_eigenpairs((scale @ graph @ scale).astype(np.float32), _start(graph, size, seed, ids))
     vectors *= np.maximum(values, 0) ** (2 if padding else 1)
     vectors[~is_linked] = 0
     return normalize(vectors, copy=False)
 
 
-def row_space(rows: Sparse, size: int, seed: int) -> Floats:
+def row_space(rows: Sparse, size: int, seed: int, ids: Sequence[str] | None = None) -> Floats:
     """Rows × at most `size` weights M, such that `rows.T @ M` is close to the leading right singular vectors."""
-    basis = np.random.default_rng(seed).standard_normal((rows.shape[0], min(size, rows.shape[0])), np.float32)
+    basis = start = _start(rows, size, seed, ids)
     if not rows.nnz:
         return basis[:, :1]
     for _ in progress.tracked(range(2), 2, "Summing up the attributes"):
         basis = _orthonormal(_product(rows, _product(rows.T, basis)))
     directions = _product(rows.T, basis)
     squares, rotation = linalg.eigh(directions.T @ directions)
-    return basis @ (rotation / np.sqrt(np.maximum(squares, 1e-6 * squares[-1])))
+    mixture = basis @ (rotation / np.sqrt(np.maximum(squares, 1e-6 * squares[-1])))
+    if ids is None:
+        return mixture
+    # The least change may flip or swap singular vectors. Of all bases of their span, take the nearest to the start.
+    left, _, right = linalg.svd((rows @ (rows.T @ mixture)).T @ start, full_matrices=False)
+    return mixture @ (left @ right)
 
 
-def _leading_eigenpairs(matrix: Sparse, count: int, seed: int) -> tuple[Floats, Floats]:
+def _start(matrix: Sparse, size: int, seed: int, ids: Sequence[str] | None) -> Floats:
+    shape = matrix.shape[0], min(size, matrix.shape[0])
+    if ids is None:
+        return np.random.default_rng(seed).standard_normal(shape, np.float32)
+    return normal_by_name(ids, shape[1], seed)
+
+
+def _leading_eigenpairs(matrix: Sparse, basis: Floats) -> tuple[Floats, Floats]:
     """Subspace iteration. ARPACK's time is unbounded when many components share the top eigenvalue."""
     n_nodes = matrix.shape[0]
     shifted = matrix + SHIFT * sparse.eye_array(n_nodes, dtype=np.float32)
-    basis = np.random.default_rng(seed).standard_normal((n_nodes, min(count, n_nodes)), np.float32)
     for _ in progress.tracked(range(ROUNDS), ROUNDS, "Embedding the network"):
         for _ in range(PRODUCTS_PER_ROUND):
             basis = _product(shifted, basis)

@@ -9,6 +9,7 @@ from sklearn.preprocessing import normalize
 from mlviz.core import progress
 from mlviz.core.arrays import Floats, Ints, Sparse, as_csr
 from mlviz.core.cache import cached_on
+from mlviz.core.draws import normal_by_name
 from mlviz.core.parameters import SEED, Setup
 from mlviz.graph.embedding import embed, row_space
 from mlviz.graph.links import balanced
@@ -35,8 +36,8 @@ class Topics:
     """Nodes × topics: each direction as a weighted sum of `rows`. Stored as features × topics, it could be huge."""
 
     @classmethod
-    def of(cls, rows: Sparse, size: int, seed: int) -> "Topics":
-        mixture = None if rows.shape[1] <= size else row_space(rows, size, seed)
+    def of(cls, rows: Sparse, size: int, seed: int, ids: list[str]) -> "Topics":
+        mixture = None if rows.shape[1] <= size else row_space(rows, size, seed, ids)
         values = rows.toarray() if mixture is None else rows @ (rows.T @ mixture)
         return cls(rows, values - values.mean(axis=0), mixture)
 
@@ -77,7 +78,7 @@ def describe(setup: Setup) -> Descriptions:
     paddings = PADDINGS if data.is_network else PADDINGS[-1:]  # a table's rows have even degrees
     for index, padding in enumerate(paddings):
         with progress.part("Embedding the network", index, len(paddings) + 1):
-            place.append(embed(graph, size, padding, setup[SEED]))
+            place.append(embed(graph, size, padding, setup[SEED], data.node_ids))
     with progress.part("Summing up the attributes", len(paddings), len(paddings) + 1):
         attributes = _attributes(setup, walk, balanced(looped).astype(np.float32)) if data.n_features else None
     return Descriptions(walk, components(graph), place, attributes)
@@ -85,10 +86,11 @@ def describe(setup: Setup) -> Descriptions:
 
 def _attributes(setup: Setup, walk: Sparse, smoothing: Sparse) -> AttributeViews:
     rows, n_nodes = inputs.comparable_attributes(setup).astype(np.float32), setup.data.n_nodes
-    topics = Topics.of(rows, int(np.clip(EMBEDDING_CELLS // 2 // n_nodes, 16, MOST_TOPICS)), setup[SEED])
+    size = int(np.clip(EMBEDDING_CELLS // 2 // n_nodes, 16, MOST_TOPICS))
+    topics = Topics.of(rows, size, setup[SEED], setup.data.node_ids)
     near, smoothed = walk @ topics.values, pagerank(smoothing, topics.values)
     scale = 1 / np.maximum(np.linalg.norm(smoothed, axis=1), 1e-6)
-    mixing = _with_neighbors(rows, walk, setup[SEED])
+    mixing = _with_neighbors(rows, walk, normal_by_name(list(map(setup.data.feature_name, range(rows.shape[1]))), 32, setup[SEED]))
     return AttributeViews(
         rows, mixing, topics, [topics.values, near, walk @ near], smoothing, smoothed * scale[:, None], scale
     )
@@ -103,9 +105,8 @@ def pagerank(smoothing: Sparse, values: Floats) -> Floats:
     return smoothed
 
 
-def _with_neighbors(rows: Sparse, walk: Sparse, seed: int) -> Sparse:
+def _with_neighbors(rows: Sparse, walk: Sparse, directions: Floats) -> Sparse:
     """The neighbors' mean is brought to unit length, which a random sketch estimates."""
-    directions = np.random.default_rng(seed).standard_normal((rows.shape[1], 32), np.float32)
     lengths = np.sqrt(np.square(walk @ (rows @ directions)).mean(axis=1))
     neighbors = sparse.diags_array(1 / np.maximum(lengths, 0.1)) @ walk
     return as_csr((sparse.eye_array(len(lengths)) + neighbors) / 2**0.5).astype(np.float32)

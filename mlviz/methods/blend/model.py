@@ -13,6 +13,7 @@ from mlviz.core import limits, progress
 from mlviz.core.arrays import Bools, Floats, Ints
 from mlviz.core.cache import cached_on
 from mlviz.core.dataset import Dataset
+from mlviz.core.draws import uniform_by_name
 from mlviz.core.parallel import imap, map_ranges, one_blas_thread
 from mlviz.core.parameters import SEED, Setup
 from mlviz.core.wording import counted
@@ -72,13 +73,12 @@ def fitted(setup: Setup) -> Model:
 
 
 def known_and_folds(data: Dataset, seed: int) -> tuple[Known, list[Bools]]:
-    """Each node draws its fold once and for all, so that one more known node changes little."""
-    # A stream of its own: known nodes that were chosen by `default_rng(seed).random` would all fall in one fold.
-    draws = np.random.default_rng([seed, 2]).random(data.n_nodes)
+    """A node's fold goes by its id, so that one more node, known or not, changes little."""
     nodes = np.flatnonzero(data.known)
-    nodes = nodes[np.argsort(draws[nodes])]
+    draws = uniform_by_name([data.node_ids[node] for node in nodes], seed)
+    nodes, draws = nodes[np.argsort(draws)], np.sort(draws)
     # Small folds leave a held-out node nearly as many known nodes around it as an unknown one has.
-    numbers = (draws[nodes] * FOLDS).astype(int) if len(nodes) > 2 * FOLDS else np.arange(len(nodes))
+    numbers = (draws * FOLDS).astype(int) if len(nodes) > 2 * FOLDS else np.arange(len(nodes))
     numbers[min(MOST_HELD_OUT, ceil(MOST_HELD_OUT_PAIRS / data.n_labels)) :] = -1
     folds = [numbers == number for number in np.unique(numbers[numbers >= 0])]
     return Known(nodes, data.labels[nodes], smoothed_frequencies(data)), [fold for fold in folds if not fold.all()]
