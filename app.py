@@ -6,6 +6,7 @@ from starlette.middleware import Middleware
 from mlviz.ui.live import channel
 from mlviz.ui.shared import launch, shell, sidebar
 from mlviz.ui.shared.browser_id import with_cookie
+from mlviz.ui.shared.hosts import with_host_check
 
 PAGES = {
     "playground": "Playground",
@@ -30,4 +31,9 @@ def main() -> None:
 
 
 # As an App, a cold link to any page still goes through main.
-app = st.App(main, lifespan=launch.lifespan, routes=[channel.ROUTE], middleware=[Middleware(with_cookie)])
+app = st.App(
+    main,
+    lifespan=launch.lifespan,
+    routes=[channel.ROUTE],
+    middleware=[Middleware(with_host_check), Middleware(with_cookie)],
+)

@@ -21,7 +21,18 @@ from mlviz.core.errors import DataError
 from mlviz.core.parameters import Value
 from mlviz.projects.changes import Changes, changes
 from mlviz.projects.database import Database, NoRoom, decoding, draft_in, transaction
-from mlviz.projects.history import ANSWER, LABEL, MARK, UNDO, UPDATE, History, HistoryStep, Verdict, in_force
+from mlviz.projects.history import (
+    ANSWER,
+    LABEL,
+    MARK,
+    UNDO,
+    UPDATE,
+    History,
+    HistoryStep,
+    Verdict,
+    current_action,
+    in_force,
+)
 from mlviz.projects.stored_data import read_data, with_tuples, write_data
 
 SUFFIX = ".mlviz"
@@ -390,7 +401,7 @@ class Project:
 
 def _add_step(database: Database, kind: str, by: str, **content: Any) -> int:
     time = datetime.now(UTC).isoformat(timespec="microseconds")
-    return database.add_step({"time": time, "kind": kind, "by": by, **content})
+    return database.add_step({"time": time, "kind": kind, "by": by, "action": current_action.get(), **content})
 
 
 def _data_prefix(steps: Sequence[HistoryStep]) -> str:

@@ -74,16 +74,16 @@ class Shelf:
         path = Project.open(path).path
         if path.parent == self.folder and is_key(path.stem):
             return path.stem
-        if not (key := self._recall(str(path))):
+        if not (key := self.recall(str(path))):
             key = self._new_key()
             write_whole(self._file(key).with_suffix(".link"), os.fsencode(path))
-            self._note(str(path), key)
+            self.note(str(path), key)
         return key
 
     def add_once(self, data: Dataset, reading: Mapping[str, Any]) -> str:
         """Like `add`, but the same data leads back to the project that it started."""
-        if not (key := self._recall(data.digest)):
-            self._note(data.digest, key := self.add(data, reading))
+        if not (key := self.recall(data.digest)):
+            self.note(data.digest, key := self.add(data, reading))
         return key
 
     def require(self, key: str) -> None:
@@ -163,11 +163,12 @@ class Shelf:
     def _list(self, browser: str) -> Path:
         return self.folder / "browsers" / digest(browser)
 
-    def _recall(self, source: str) -> str | None:
+    def recall(self, source: str) -> str | None:
+        """The key that was noted for `source`, while that project exists."""
         note = self.folder / "served" / digest(source)
         return key if note.exists() and self.has(key := note.read_text("ascii")) else None
 
-    def _note(self, source: str, key: str) -> None:
+    def note(self, source: str, key: str) -> None:
         with _disk_errors():
             (self.folder / "served").mkdir(exist_ok=True)
         write_whole(self.folder / "served" / digest(source), key.encode())
