@@ -4,6 +4,8 @@ import numpy as np
 
 import mlviz
 from benchmarks.harness import Result
+from mlviz.core.parameters import Setup
+from mlviz.methods import inputs
 
 CONFIRMATIONS = 8
 MOST_CHANGED = 0.02
@@ -30,7 +32,7 @@ def _among(data: mlviz.Dataset, kept: np.ndarray) -> mlviz.Dataset:
         label_names=data.label_names,
         labels=data.labels[nodes],
         known=data.known[nodes],
-        adjacency=data.adjacency[nodes][:, nodes],
+        adjacency=inputs.graph(Setup(data))[nodes][:, nodes],
         features=None if data.features is None else data.features[nodes],
         feature_names=data.feature_names,
     )
@@ -43,7 +45,7 @@ def _measure_update(whole: mlviz.Dataset) -> Result:
     after = mlviz.predict(data)
     for _ in range(UPDATES):
         is_new = np.isin(range(data.n_nodes), rng.choice(after.unknown, round(NEW_NODES * data.n_nodes), replace=False))
-        untouched = (~data.known & (data.adjacency @ is_new == 0))[~is_new]
+        untouched = (~data.known & (inputs.graph(after.setup) @ is_new == 0))[~is_new]
         before = mlviz.predict(_among(data, ~is_new))
         shares.append((after.labels[~is_new] != before.labels)[untouched].any(axis=1).mean())
     work = f"Nodes without a new link that change when {data.name} gets {NEW_NODES:.1%} more nodes"

@@ -83,6 +83,24 @@ def test_a_node_keeps_its_fold_when_others_become_known(network):
     assert folds_by_node(200).items() < folds_by_node(230).items()
 
 
+def test_the_order_of_the_nodes_and_of_the_features_changes_no_score(network):
+    data = first_known(network, 200).data
+    names = list(map(data.feature_name, range(data.n_features)))
+    data, back = replace(data, feature_names=names), np.arange(data.n_nodes)[::-1]
+    reversed_data = mlviz.Dataset(
+        name="reversed",
+        node_ids=data.node_ids[::-1],
+        label_names=data.label_names,
+        labels=data.labels[back],
+        known=data.known[back],
+        adjacency=data.adjacency[back][:, back],
+        features=data.features[back][:, ::-1],
+        feature_names=names[::-1],
+    )
+    # The solvers stop early, so rounding shows.
+    assert abs(mlviz.predict(reversed_data).scores[back] - mlviz.predict(data).scores).mean() < 0.002
+
+
 def test_known_nodes_that_were_drawn_with_the_same_seed_fill_all_folds(network):
     data = network.revealing(np.random.default_rng(0).random(network.n_nodes) < 0.1)
     assert len(model.known_and_folds(data, seed=0)[1]) == model.FOLDS

@@ -26,7 +26,7 @@ class Blend(Method):
     summary = "Learns how far to trust neighbors, place in the network and attributes, and gives probabilities."
     parameters = PARAMETERS
     gives_probabilities = uses_attributes = True
-    revision = 2
+    revision = 3
 
     def scores(self, setup: Setup, rows: Ints) -> Floats:
         if not setup.data.n_labels:

@@ -34,12 +34,15 @@ class Topics:
     """Nodes × topics, centered."""
     mixture: Floats | None
     """Nodes × topics: each direction as a weighted sum of `rows`. Stored as features × topics, it could be huge."""
+    names: list[str]
+    """What each topic's random numbers go by."""
 
     @classmethod
-    def of(cls, rows: Sparse, size: int, seed: int, ids: list[str]) -> "Topics":
+    def of(cls, rows: Sparse, size: int, seed: int, ids: list[str], feature_names: list[str]) -> "Topics":
         mixture = None if rows.shape[1] <= size else row_space(rows, size, seed, ids)
         values = rows.toarray() if mixture is None else rows @ (rows.T @ mixture)
-        return cls(rows, values - values.mean(axis=0), mixture)
+        names = feature_names if mixture is None else list(map(str, range(values.shape[1])))
+        return cls(rows, values - values.mean(axis=0), mixture, names)
 
     def directions(self, features: Ints) -> Floats:
         """Those features × topics."""
@@ -87,10 +90,11 @@ def describe(setup: Setup) -> Descriptions:
 def _attributes(setup: Setup, walk: Sparse, smoothing: Sparse) -> AttributeViews:
     rows, n_nodes = inputs.comparable_attributes(setup).astype(np.float32), setup.data.n_nodes
     size = int(np.clip(EMBEDDING_CELLS // 2 // n_nodes, 16, MOST_TOPICS))
-    topics = Topics.of(rows, size, setup[SEED], setup.data.node_ids)
+    names = list(map(setup.data.feature_name, range(rows.shape[1])))
+    topics = Topics.of(rows, size, setup[SEED], setup.data.node_ids, names)
     near, smoothed = walk @ topics.values, pagerank(smoothing, topics.values)
     scale = 1 / np.maximum(np.linalg.norm(smoothed, axis=1), 1e-6)
-    mixing = _with_neighbors(rows, walk, normal_by_name(list(map(setup.data.feature_name, range(rows.shape[1]))), 32, setup[SEED]))
+    mixing = _with_neighbors(rows, walk, normal_by_name(names, 32, setup[SEED]))
     return AttributeViews(
         rows, mixing, topics, [topics.values, near, walk @ near], smoothing, smoothed * scale[:, None], scale
     )

@@ -10,6 +10,7 @@ import numpy as np
 
 from mlviz.core import progress
 from mlviz.core.arrays import Bools, Floats, Ints, Sparse
+from mlviz.core.draws import normal_by_name
 from mlviz.methods.blend.descriptions import AttributeViews
 from mlviz.methods.blend.regressions import MOST_TRAINING_ROWS, centered, topic_terms
 from mlviz.methods.blend.ridge import Ridge
@@ -41,13 +42,13 @@ class Patterns(Source):
         self.voting = np.sort(np.argsort(-known.frequencies, kind="stable")[:MOST_VOTING_LABELS])
         self.returns = walk.multiply(walk.T).sum(axis=1)[:, None]
         self.attribute_scales = list(map(_scale, attributes.by_hop))
-        n_inputs = sum(each.shape[1] for each in attributes.by_hop) + 2 * len(self.voting)
-        rng = np.random.default_rng([seed, 3])
-        self.mixing = rng.standard_normal((n_inputs, MIXTURES), np.float32)
-        self.biases = 0.5 * rng.standard_normal(MIXTURES, np.float32)
+        names = [f"{hop} hops to {name}" for hop in range(len(attributes.by_hop)) for name in attributes.topics.names]
+        names += [f"{hop} hops, votes for {label}" for hop in (1, 2) for label in self.voting]
+        self.mixing = normal_by_name(names, MIXTURES, seed)
+        self.biases = 0.5 * normal_by_name(["bias"], MIXTURES, seed)[0]
         self.whole = self._fit(slice(None))
         self.ridge = Ridge((self._features(self.whole, self.nodes),))
-        self.weights = np.zeros((n_inputs + MIXTURES, known.labels.shape[1]), np.float32)
+        self.weights = np.zeros((len(names) + MIXTURES, known.labels.shape[1]), np.float32)
         self.intercept = np.zeros(known.labels.shape[1], np.float32)
 
     def _fit(self, training: Bools | slice) -> _Fit:
