@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from mlviz.cli.server_flags import Address, Browser, Plugins, Port, load_plugins
+from mlviz.cli.server_flags import Address, Browser, Hosts, Plugins, Port, load_plugins
 from mlviz.cli.terminal import allow_any_character, choices_as_flags, notices_as_notes, say
 from mlviz.core.errors import DataError
 
@@ -53,6 +53,7 @@ def _default(
     address: Address = None,
     browser: Browser = True,
     plugin: Plugins = None,
+    hosts: Hosts = None,
     show_version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
 ) -> None:
     """Multi-label classification on networks and feature tables. With no command, opens the dashboard."""
@@ -63,7 +64,7 @@ def _default(
     elif context.invoked_subcommand is None:
         from mlviz.cli.serve import serve
 
-        serve(port, address, browser, plugin)
+        serve(port, address, browser, plugin, hosts)
     else:
         load_plugins(plugin)
 

@@ -5,13 +5,13 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from mlviz.cli.server_flags import Address, Browser, Plugins, Port, load_plugins
+from mlviz.cli.server_flags import Address, Browser, Hosts, Plugins, Port, load_plugins
 from mlviz.cli.terminal import say
 from mlviz.core.dataset import Dataset
-from mlviz.core.locations import APP_FOLDER
+from mlviz.core.locations import APP_FOLDER, HOSTS_VARIABLE
 from mlviz.datasets.loading import is_name
 from mlviz.projects.project import names_project
-from mlviz.projects.shelf import SERVED_VARIABLE, Shelf
+from mlviz.projects.shelf import DEFAULT_MEGABYTES, SERVED_VARIABLE, Shelf
 
 LOCAL_ADDRESSES = None, "127.0.0.1", "localhost", "::1"
 
@@ -21,18 +21,24 @@ def serve(
     address: Address = None,
     browser: Browser = True,
     plugin: Plugins = None,
+    hosts: Hosts = None,
     data: Dataset | None = None,
     reading: Mapping[str, Any] | None = None,
 ) -> None:
     from mlviz.ui.live import internals
 
+    if hosts:
+        os.environ[HOSTS_VARIABLE] = ",".join(hosts)
     if data and reading:
-        _offer(data, reading, is_shared=(address or os.environ.get("STREAMLIT_SERVER_ADDRESS")) not in LOCAL_ADDRESSES)
+        is_local = (address or os.environ.get("STREAMLIT_SERVER_ADDRESS")) in LOCAL_ADDRESSES
+        _offer(data, reading, is_shared=not is_local or bool(os.environ.get(HOSTS_VARIABLE)))
     load_plugins(plugin)
     # Streamlit's own default is headless wherever Linux has no display, though BROWSER may name a way to open one.
     os.environ.setdefault("STREAMLIT_SERVER_HEADLESS", "false")
     options = {"port": port, "address": address, "headless": None if browser else "true"}
     flags = [f"--server.{name}={value}" for name, value in options.items() if value]
+    if (megabytes := Shelf.usual().capacity // 10**6) > DEFAULT_MEGABYTES:  # any project that fits can be uploaded
+        flags.append(f"--server.maxUploadSize={megabytes}")
     if address:
         shown = internals.address_on_network() if address in ("0.0.0.0", "::") else address
         flags.append(f"--browser.serverAddress={shown}")

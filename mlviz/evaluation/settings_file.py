@@ -1,19 +1,21 @@
 """Settings as a small JSON file that the dashboard and the command line both save and load."""
 
 import json
+import warnings
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from mlviz.core.dataset import Dataset
-from mlviz.core.errors import DataError
+from mlviz.core.errors import DataError, Notice
 from mlviz.core.parameters import Setup, Value
 from mlviz.datasets.builtin import BUILT_IN
 from mlviz.evaluation.settings import Settings
 from mlviz.evaluation.splits import LABELED
 from mlviz.methods import inputs
 from mlviz.methods.registry import METHODS
+from mlviz.projects.project import Project
 
 FORMAT = "mlviz-settings"
 VERSION = 3
@@ -41,6 +43,17 @@ class SavedSettings:
         cls, data: Dataset, settings: Settings, methods: Iterable[str] = (), fractions: Iterable[float] = ()
     ) -> "SavedSettings":
         return cls(settings, data.name, data.scores_digest, tuple(methods), tuple(fractions))
+
+    @classmethod
+    def of_project(cls, project: Project) -> "SavedSettings":
+        """Without what cannot be used here, as on the pages: a setting may be that of a plugin."""
+        (method, stored), data, values = project.settings, project.data, dict[str, Value]()
+        for name, value in with_scaling(stored, data).items():
+            try:
+                values |= Settings({name: value}).values
+            except DataError as error:
+                warnings.warn(f"A setting in the project is ignored: {error}", Notice, stacklevel=2)
+        return cls.of(data, Settings(values), [method] if method else [])
 
     def as_json(self) -> dict[str, Any]:
         return {

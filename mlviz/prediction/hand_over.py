@@ -2,7 +2,9 @@
 
 import json
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
 from pathlib import PurePath
 from typing import Any
 
@@ -14,29 +16,35 @@ from mlviz.core.columns import plain_table
 from mlviz.core.dataset import Dataset, node_columns, require_dataset
 from mlviz.core.errors import DataError
 from mlviz.core.parameters import Value
-from mlviz.evaluation.settings import Settings
+from mlviz.evaluation.method_choice import as_method
+from mlviz.evaluation.settings import Settings, as_settings
+from mlviz.evaluation.settings_file import SavedSettings
+from mlviz.evaluation.splits import FOLDS, LABELED
 from mlviz.io.exports.excel_files import table_xlsx
 from mlviz.io.roles.hand_over import ACCEPTED, STATUSES
-from mlviz.prediction.predict import DEFAULT_METHOD, predict
+from mlviz.prediction.predict import DEFAULT_METHOD, predict, predict_with
 from mlviz.prediction.review import Review
 from mlviz.projects.history import History
 from mlviz.projects.project import Project
 
 WRITERS: dict[str, Callable[[pd.DataFrame], bytes]] = {".csv": io.table_csv, ".xlsx": table_xlsx}
 MOST_FEATURE_COLUMNS = 500
+NEW, CHANGED, SAME = "new", "changed", "same"
 
 
 def hand_over(
     source: Project | Dataset,
-    method: Any = DEFAULT_METHOD,
+    method: Any = None,
     settings: Settings | Mapping[str, Value] | None = None,
     **values: Value,
 ) -> pd.DataFrame:
     """Every node with its own columns, final labels, confidence and status. The predictions learn from every edit.
 
+    After a project's update, the column `change` compares each node's labels with the last hand-over before it.
+
     Args:
         source: A project, or data without edits.
-        method: As for `mlviz.predict`, like `settings` and `values`.
+        method: As for `mlviz.predict`, like `settings` and `values`. A project's own are the default.
 
     >>> import mlviz
     >>> karate = mlviz.load("karate")
@@ -45,8 +53,20 @@ def hand_over(
     """
     if not isinstance(source, Project):
         require_dataset(source)
-    history = source.history if isinstance(source, Project) else History.of(source)
-    return hand_over_table(Review(history, predict(history.data, method, settings, **values)))
+        prediction = predict(source, DEFAULT_METHOD if method is None else method, settings, **values)
+        return hand_over_table(Review(History.of(source), prediction))
+    history, own = source.history, SavedSettings.of_project(source)
+    chosen = as_method((*own.methods, DEFAULT_METHOD)[0] if method is None else method)
+    given = as_settings(settings, values, [chosen])
+    if settings is None:
+        given = replace(given, values=for_predicting(own.settings).values).updated(given.values)
+    return hand_over_table(Review(history, predict_with(history.data, chosen, given)), source)
+
+
+def for_predicting(settings: Settings) -> Settings:
+    """A project's settings as the Predict page uses them: without those that are only for measuring a method."""
+    values = {name: value for name, value in settings.values.items() if value != "true-count"}
+    return replace(settings, values=values).without([LABELED.name, FOLDS.name])
 
 
 def writer_for(file_name: str | PurePath) -> Callable[[pd.DataFrame], bytes]:
@@ -58,14 +78,20 @@ def writer_for(file_name: str | PurePath) -> Callable[[pd.DataFrame], bytes]:
 def status_counts(table: pd.DataFrame) -> str:
     counts, n_in_bulk = table["status"].value_counts(), table["bulk"].sum()
     remarks = {ACCEPTED: f" ({n_in_bulk:,} in bulk)"} if n_in_bulk else {}
-    return ", ".join(f"{counts[status]:,} {status}{remarks.get(status, '')}" for status in STATUSES if status in counts)
+    text = ", ".join(f"{counts[status]:,} {status}{remarks.get(status, '')}" for status in STATUSES if status in counts)
+    if table.columns[-1] == "change":
+        n_new, n_changed = ((table["change"] == each).sum() for each in (NEW, CHANGED))
+        text += f"; {n_new:,} new and {n_changed:,} changed"
+    return text
 
 
-def hand_over_table(review: Review) -> pd.DataFrame:
+def hand_over_table(review: Review, project: Project | None = None) -> pd.DataFrame:
+    """With `project`, this counts as one of its hand-overs."""
     review = Review(review.history, review.caught_up())
     data = review.history.given
     nodes = np.arange(data.n_nodes)
-    lists = (review.labels(node) or () for node in range(data.n_nodes))
+    labels = _final_labels(review)
+    lists = labels.values()
     needs_quotes = any(re.search(r"""[|,;\n]|^[\["'({]""", name) for name in review.history.label_names)
     first = pd.DataFrame(node_columns(data, nodes))
     last = pd.DataFrame(
@@ -76,6 +102,14 @@ def hand_over_table(review: Review) -> pd.DataFrame:
             "bulk": review.in_bulk,
         }
     )
+    if project:
+        if (earlier := _earlier_labels(project, review)) is not None:
+            last["change"] = [
+                NEW if node not in earlier else SAME if set(names) == set(earlier[node]) else CHANGED
+                for node, names in labels.items()
+            ]
+        with suppress(DataError):  # a read-only project is handed over all the same
+            project.save_hand_over(review.history, labels)
     own = original_columns(data)
     if "name" in first and any(cells.tolist() == data.node_names for _, cells in own.items()):
         first = first.drop(columns="name")
@@ -85,6 +119,22 @@ def hand_over_table(review: Review) -> pd.DataFrame:
             heading += " (original)"
         headings.append(heading)
     return pd.concat([first, own.set_axis(headings, axis=1), last], axis=1)
+
+
+def _final_labels(review: Review) -> dict[str, Sequence[str]]:
+    return {name: review.labels(node) or () for node, name in enumerate(review.history.given.node_ids)}
+
+
+def _earlier_labels(project: Project, review: Review) -> Mapping[str, Sequence[str]] | None:
+    """Those of the last hand-over before the last update, or else those that it would have had."""
+    if (noted := project.last_hand_over(review.history)) is not None:
+        return noted
+    if not (history := project.before_update(review.history)):
+        return None
+    held, prediction = review.prediction, None
+    if held and history.data.labels.any():
+        prediction = predict_with(history.data, held.method, Settings(held.setup.values, (held.method,)))
+    return _final_labels(Review(history, prediction))
 
 
 def original_columns(data: Dataset) -> pd.DataFrame:

@@ -1,14 +1,18 @@
 """What a newer version of the data would change in a project."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 
-from mlviz.core.arrays import Ints
+from mlviz.core.arrays import Bools, Ints
+from mlviz.core.columns import cell_texts, column_type
 from mlviz.core.dataset import Dataset
+from mlviz.core.edits import Mark
+from mlviz.core.links import UNTYPED
 from mlviz.core.wording import counted, listed
-from mlviz.graph.links import link_ends
 from mlviz.projects.history import History, having, labels_of, same_labels
 
 
@@ -23,86 +27,216 @@ class Conflict:
 
 @dataclass(frozen=True)
 class Changes:
-    """Lists of node ids, and counts. `str` gives a line for each."""
+    """Lists of node ids or names, and counts. `str` gives a line for each."""
 
     added: list[str]
     removed: list[str]
     relabeled: list[str]
     """Nodes of both versions whose given labels differ."""
+    known_before: int
+    known_after: int
+    """How many nodes have their labels given."""
+    labels_added: list[str]
+    labels_removed: list[str]
     links_added: int
     links_removed: int
+    """A link whose type or direction has changed counts as one of each."""
+    weights_changed: int
     features_added: list[str]
     features_removed: list[str]
+    """The node table's columns, or where there is none, the features."""
+    cells_changed: dict[str, int]
+    """By column or feature, among the nodes of both versions."""
+    other: list[str]
+    """A line for each further change, such as of a column's type."""
     kept: list[str]
     """Edited nodes that the new version has."""
+    overwritten: list[str]
+    """Nodes that were accepted in bulk, and now get their labels from the new version."""
     set_aside: list[str]
     """Edited nodes that it lacks. Their edits count again if they come back."""
     conflicts: list[Conflict]
 
     def __str__(self) -> str:
-        def line(names: list[str], noun: str, what: str) -> str:
-            return f"{counted(len(names), noun)} {what}" + (f": {listed(names, 5)}" if names else "")
+        def line(names: list[str], noun: str, what: str, is_shown: bool = False) -> str:
+            text = f"{counted(len(names), noun)} {what}"
+            return f"{text}: {listed(names, 5)}" if names else text * is_shown
 
-        lines = [line(self.added, "node", "added"), line(self.removed, "node", "removed")]
-        if self.links_added or self.links_removed:
-            lines.append(f"{counted(self.links_added, 'link')} added, {self.links_removed:,} removed")
-        optional = [
-            (self.features_added, "feature", "added"),
-            (self.features_removed, "feature", "removed"),
-            (self.relabeled, "node", "with other given labels"),
-            (self.set_aside, "edit", "of a removed node, set aside until it comes back"),
+        n_cells, columns = sum(self.cells_changed.values()), list(self.cells_changed)
+        lines = [
+            line(self.added, "node", "added", True),
+            line(self.removed, "node", "removed", True),
+            f"{counted(self.links_added, 'link')} added, {self.links_removed:,} removed"
+            * bool(self.links_added or self.links_removed),
+            f"{counted(self.weights_changed, 'link weight')} changed" * bool(self.weights_changed),
+            line(self.features_added, "column", "added"),
+            line(self.features_removed, "column", "removed"),
+            f"{counted(n_cells, 'cell')} changed, in {listed(columns, 5)}" * bool(n_cells),
+            line(self.labels_added, "label", "added"),
+            line(self.labels_removed, "label", "removed"),
+            line(self.relabeled, "node", "with other given labels"),
+            f"{counted(self.known_after, 'node')} with given labels, where there were {self.known_before:,}"
+            * (self.known_after != self.known_before),
+            *self.other,
+            line(self.overwritten, "node", "accepted in bulk, and now overwritten by given labels"),
+            line(self.set_aside, "edit", "of a removed node, set aside until it comes back"),
+            f"{counted(len(self.kept), 'edit')} kept",
+            line([conflict.node for conflict in self.conflicts], "edit", "in conflict", True),
         ]
-        lines += [line(*each) for each in optional if each[0]]
-        in_conflict = [conflict.node for conflict in self.conflicts]
-        return "\n".join([*lines, f"{counted(len(self.kept), 'edit')} kept", line(in_conflict, "edit", "in conflict")])
+        return "\n".join(filter(None, lines))
 
 
 def changes(history: History, new: Dataset) -> Changes:
     old = history.given
     old_ids, new_ids = np.array(old.node_ids, object), np.array(new.node_ids, object)
     was_at = np.array([history.positions.get(node, -1) for node in new.node_ids], np.int64)
-    shared = np.flatnonzero(was_at >= 0)
+    # The nodes of both versions, by their positions in each.
+    after = np.flatnonzero(was_at >= 0)
+    before = was_at[after]
     is_at = np.full(old.n_nodes, -1)
-    is_at[was_at[shared]] = shared
+    is_at[before] = after
 
-    differs = old.known[was_at[shared]] != new.known[shared]
-    for name in {*old.label_names, *new.label_names}:
-        differs |= having(old, name)[was_at[shared]] != having(new, name)[shared]
-    if not (old.is_complete and new.is_complete):
-        _, in_old, in_new = np.intersect1d(old.label_names, new.label_names, return_indices=True)
-        differs |= (old.lacks[np.ix_(was_at[shared], in_old)] != new.lacks[np.ix_(shared, in_new)]).any(axis=1)
-    relabeled = set(shared[differs].tolist())
-    conflicts = [
-        Conflict(verdict.node, verdict.labels, labels_of(new, is_at[node]))
-        for node, verdict in history.decided.items()
-        if is_at[node] in relabeled and not same_labels(verdict.labels, labels_of(new, is_at[node]))
-    ]
-    edited = np.array(list({**history.decided, **history.in_bulk}), int)
-    n_same_links = int(pd.Index(_link_codes(new, was_at, old.n_nodes)).isin(_link_codes(old)).sum())
-    old_features, new_features = _columns(old), _columns(new)
+    is_relabeled = np.zeros(old.n_nodes, bool)
+    is_relabeled[before] = _relabeled(old, new, before, after)
+    in_conflict = _in_conflict(history, new, is_at, is_relabeled)
+    overwritten = [node for node in history.in_bulk if is_at[node] >= 0 and new.known[is_at[node]]]
+    by_label = (np.ravel(each.nodes if isinstance(each, Mark) else each.node) for each in history.label_edits)
+    edited = pd.unique(np.concatenate([np.array([*history.decided, *history.in_bulk], int), *by_label]))
+    old_columns, new_columns = _columns(old), _columns(new)
+    links_added, links_removed, weights_changed = _link_changes(old, new, was_at)
     return Changes(
         added=new_ids[was_at < 0].tolist(),
         removed=old_ids[is_at < 0].tolist(),
-        relabeled=new_ids[shared[differs]].tolist(),
-        links_added=new.n_links - n_same_links,
-        links_removed=old.n_links - n_same_links,
-        features_added=new_features.difference(old_features).tolist(),
-        features_removed=old_features.difference(new_features).tolist(),
-        kept=old_ids[edited[is_at[edited] >= 0]].tolist(),
+        relabeled=old_ids[is_relabeled].tolist(),
+        known_before=int(old.known.sum()),
+        known_after=int(new.known.sum()),
+        labels_added=_lacking(new.label_names, old.label_names),
+        labels_removed=_lacking(old.label_names, new.label_names),
+        links_added=links_added,
+        links_removed=links_removed,
+        weights_changed=weights_changed,
+        features_added=_lacking(new_columns, old_columns),
+        features_removed=_lacking(old_columns, new_columns),
+        cells_changed={name: int(count) for name, count in _cell_changes(old, new, before, after) if count},
+        other=list(_other_changes(old, new, before, after)),
+        kept=old_ids[edited[(is_at[edited] >= 0) & ~np.isin(edited, overwritten)]].tolist(),
+        overwritten=old_ids[overwritten].tolist(),
         set_aside=old_ids[edited[is_at[edited] < 0]].tolist(),
-        conflicts=conflicts,
+        conflicts=[Conflict(old_ids[at], history.known_labels(at), labels_of(new, is_at[at])) for at in in_conflict],
     )
 
 
-def _columns(data: Dataset) -> pd.Index:
-    """The features' names, with each text column in place of its n-grams."""
-    return pd.Index([*(data.feature_names or [])[: data.n_features - data.n_text_features], *data.text_columns])
+def _relabeled(old: Dataset, new: Dataset, before: Ints, after: Ints) -> Bools:
+    differs = old.known[before] != new.known[after]
+    for name in {*old.label_names, *new.label_names}:
+        differs |= having(old, name)[before] != having(new, name)[after]
+    if not (old.is_complete and new.is_complete):
+        _, in_old, in_new = np.intersect1d(old.label_names, new.label_names, return_indices=True)
+        differs |= (old.lacks[np.ix_(before, in_old)] != new.lacks[np.ix_(after, in_new)]).any(axis=1)
+    return differs
 
 
-def _link_codes(data: Dataset, numbers: Ints | None = None, n_numbers: int = 0) -> Ints:
-    """A number for each link, from its ends' positions or `numbers`. It is negative if an end's number is."""
-    if data.adjacency is None:
-        return np.zeros(0, np.int64)
-    ends = np.array(link_ends(data.adjacency), np.int64)
-    low, high = np.sort(ends if numbers is None else numbers[ends], axis=0)
-    return low * (n_numbers or data.n_nodes) + high
+def _in_conflict(history: History, new: Dataset, is_at: Ints, is_relabeled: Bools) -> list[int]:
+    """An edit of one label is in conflict only where the new version newly says the opposite of that label."""
+    found = [node for node in history.decided if is_relabeled[node]]
+    found = [node for node in found if not same_labels(history.known_labels(node), labels_of(new, is_at[node]))]
+    for edit in history.label_edits:
+        nodes = np.ravel(edit.nodes if isinstance(edit, Mark) else edit.node)
+        if len(nodes := nodes[is_relabeled[nodes]]):
+            was, now = _answers(history.given, edit.label)[nodes], _answers(new, edit.label)[is_at[nodes]]
+            found += nodes[(now != was) & (now * _answers(history.data, edit.label)[nodes] < 0)].tolist()
+    return list(dict.fromkeys(found))
+
+
+def _answers(data: Dataset, label: str) -> Ints:
+    """For each node, 1 if it has the label, -1 if it lacks it, and 0 if that is not known."""
+    if label not in data.label_names:
+        return np.zeros(data.n_nodes, int)
+    return having(data, label).astype(int) - data.lacks[:, data.label_names.index(label)]
+
+
+def _link_changes(old: Dataset, new: Dataset, was_at: Ints) -> tuple[int, int, int]:
+    """How many links are added, removed, and given another weight."""
+    numbers = np.where(was_at < 0, old.n_nodes + np.arange(new.n_nodes), was_at)
+    types = sorted({UNTYPED, *(name for data in (old, new) if data.links for name in data.links.type_names)})
+    shape = len(types), old.n_nodes + new.n_nodes, old.n_nodes + new.n_nodes
+
+    def weights(data: Dataset, numbers: Ints) -> pd.Series:
+        if (links := data.links) is None:
+            upper = sparse.triu(sparse.csr_array((0, 0)) if data.adjacency is None else data.adjacency)
+            kinds, ends, values = types.index(UNTYPED), numbers[[upper.row, upper.col],], upper.data
+        else:
+            kinds = pd.Index(types).get_indexer(links.type_names)[links.type]
+            ends, values = numbers[[links.source, links.target],], links.weight
+        ends = ends if _is_directed(old) and _is_directed(new) else np.sort(ends, axis=0)
+        keys = np.ravel_multi_index((kinds, *ends), shape)
+        return pd.Series(values).groupby(keys, sort=False).sum()
+
+    was, now = weights(old, np.arange(old.n_nodes)), weights(new, numbers)
+    shared = was.reindex(now.index).dropna()
+    n_changed = np.count_nonzero(~np.isclose(shared, now[shared.index], rtol=1e-12, atol=0))
+    return len(now) - len(shared), len(was) - len(shared), int(n_changed)
+
+
+def _is_directed(data: Dataset) -> bool:
+    return data.links is not None and data.links.directed
+
+
+def _columns(data: Dataset) -> list[str]:
+    """Features that were not made from a node table are its columns."""
+    if data.rows is not None:
+        return list(map(str, data.rows.columns))
+    return list(map(data.feature_name, range(data.n_features - data.n_text_features)))
+
+
+def _cell_changes(old: Dataset, new: Dataset, before: Ints, after: Ints) -> Iterator[tuple[str, int]]:
+    names, in_old, in_new = np.intersect1d(_columns(old), _columns(new), return_indices=True)
+    if old.rows is None and new.rows is None and old.features is not None and new.features is not None:
+        differs = old.features[before][:, in_old] != new.features[after][:, in_new]
+        yield from zip(names.tolist(), differs.sum(axis=0), strict=True)
+        return
+    for name, was, now in zip(names.tolist(), in_old, in_new, strict=True):
+        yield name, (_cells(old, was).take(before) != _cells(new, now).take(after)).sum()
+
+
+def _cells(data: Dataset, column: int) -> pd.api.extensions.ExtensionArray:
+    if data.rows is None and data.features is not None:
+        return cell_texts(pd.Series(data.features[:, [column]].toarray()[:, 0])).array
+    assert data.rows is not None
+    return cell_texts(data.rows.iloc[:, column]).array
+
+
+def _other_changes(old: Dataset, new: Dataset, before: Ints, after: Ints) -> Iterator[str]:
+    def by_node(data: Dataset) -> dict[str, np.ndarray]:
+        blank = np.zeros(data.n_nodes, object)
+        return {
+            "with another name": np.array(data.names, object),
+            "of another kind": blank if data.node_kinds is None else np.asarray(data.node_kinds.astype(str)),
+            "at another position": blank if data.coordinates is None else data.coordinates @ np.array([1, 1j]),
+        }
+
+    def roles(data: Dataset) -> dict[str, str]:
+        columns = {} if data.rows is None else data.rows
+        return {name: "text" if name in data.text_columns else column_type(cells) for name, cells in columns.items()}
+
+    for (what, was), now in zip(by_node(old).items(), by_node(new).values(), strict=True):
+        if count := np.count_nonzero(was[before] != now[after]):
+            yield f"{counted(count, 'node')} {what}"
+    old_roles = roles(old)
+    for name, role in roles(new).items():
+        if old_roles.get(name, role) != role:
+            yield f"The column {name!r} is read as {role}, and was {old_roles[name]}"
+    if _is_directed(old) != _is_directed(new):
+        yield "The links are now directed" if _is_directed(new) else "The links are no longer directed"
+    if old.incomplete != new.incomplete:
+        yield f"The label lists are now taken as {'incomplete' if new.incomplete else 'complete'}"
+    for field, what in (("label_titles", "another name to show"), ("label_parents", "other parents")):
+        if names := {name for name, _ in getattr(old, field).items() ^ getattr(new, field).items()}:
+            yield f"{counted(len(names), 'label')} with {what}"
+    if old.evidence_kinds != new.evidence_kinds:
+        yield f"The kinds of node that get no labels are now: {listed(new.evidence_kinds) or 'none'}"
+
+
+def _lacking(names: list[str], others: list[str]) -> list[str]:
+    present = set(others)
+    return [name for name in names if name not in present]

@@ -167,6 +167,10 @@ class History:
         """The edits and updates that are in force."""
         return [step for step in in_force(self.steps) if step.kind != UNDO]
 
+    @property
+    def last_update(self) -> HistoryStep | None:
+        return next((step for step in reversed(self.standing) if step.kind == UPDATE), None)
+
     def last_step_on(self, node: str) -> HistoryStep | None:
         return next((step for step in reversed(self.standing) if node in step.nodes), None)
 

@@ -33,11 +33,12 @@ from mlviz.projects.history import (
     current_action,
     in_force,
 )
-from mlviz.projects.stored_data import read_data, with_tuples, write_data
+from mlviz.projects.stored_data import read_data, texts, with_tuples, write_data
 
 SUFFIX = ".mlviz"
 LONGEST_NAME = 200
 EARLIER_DATA_BYTES = 100 * 10**6  # kept for undoing updates; the last one can be undone whatever its size
+HANDED_OVER = "handed over"
 FULL = (
     "The space for projects is full, so nothing was saved. Download and delete a project on the Data page, "
     "or ask whoever runs this server to free the disk or raise MLVIZ_PROJECTS_MB."
@@ -244,10 +245,10 @@ class Project:
     def _take_back(self, database: Database, history: History, step: HistoryStep, about: HistoryStep, by: str) -> None:
         """`step` is the edit or update `about`, or else the undo of that."""
         if about.kind == UPDATE:
-            if any(each.kind == UPDATE and each.number > about.number for each in history.standing):
+            if history.last_update and history.last_update.number > about.number:
                 raise DataError("The data has been updated again since. Undo the later update first.")
             before = [each for each in history.standing if each is not about]
-            if not database.size_under(_data_prefix(before if step is about else [about]) + "data/"):
+            if not database.size_under(_data_prefixes(before if step is about else [about])[-1] + "data/"):
                 raise DataError("That version of the data is no longer kept in the project.")
             database.write_json("trained", None)
         _add_step(database, UNDO, by, undoes=step.number)
@@ -279,6 +280,32 @@ class Project:
             version.write_json("reading", _plain(reading))
             database.write_json("trained", None)
         return found
+
+    def save_hand_over(self, history: History, labels: Mapping[str, Sequence[str]]) -> None:
+        """Note the labels that each node was handed over with, for `last_hand_over` to give after the next update."""
+        with self._writing() as (database, _):
+            *earlier, present = _data_prefixes(history.standing)
+            noted = [prefix for prefix in earlier if database.size_under(prefix + HANDED_OVER)]
+            for prefix in noted[:-1]:
+                database.delete_under(prefix + HANDED_OVER)
+            database.write_json(present + HANDED_OVER, labels)
+
+    def last_hand_over(self, history: History) -> dict[str, list[str]] | None:
+        """Each node's labels in the last hand-over before the last update, if there was one."""
+        with self._reading() as database:
+            for prefix in reversed(_data_prefixes(history.standing)[:-1]):
+                if database.size_under(prefix + HANDED_OVER):
+                    return {node: texts(names) for node, names in database.read_json(prefix + HANDED_OVER).items()}
+        return None
+
+    def before_update(self, history: History) -> History | None:
+        """The project as it was just before the last update, if there was one."""
+        if not (update := history.last_update):
+            return None
+        steps = history.steps[: update.number - 1]
+        with self._reading() as database:
+            version = database.under(_data_prefixes(in_force(steps))[-1])
+            return History.of(read_data(version, history.given.name), steps) if version.size_under("data/") else None
 
     @property
     def name(self) -> str:
@@ -355,7 +382,7 @@ class Project:
             held = history.steps if history and is_same_log else ()
             steps = [HistoryStep.from_json(*stored) for stored in database.steps_after(len(held))]
             is_same_data = is_same_log and not any(step.kind in (UPDATE, UNDO) for step in steps)
-            prefix = self._prefix if is_same_data else _data_prefix(in_force((*held, *steps)))
+            prefix = self._prefix if is_same_data else _data_prefixes(in_force((*held, *steps)))[-1]
             revision = database.under(prefix).read_json("data/revision")
             if history is None or revision != self._revision:
                 history = History.of(read_data(database.under(prefix), name), (*held, *steps))
@@ -404,14 +431,14 @@ def _add_step(database: Database, kind: str, by: str, **content: Any) -> int:
     return database.add_step({"time": time, "kind": kind, "by": by, "action": current_action.get(), **content})
 
 
-def _data_prefix(steps: Sequence[HistoryStep]) -> str:
-    """Each update stores its data beside the earlier versions, and the last one among `steps` counts."""
-    return next((f"update {step.number}/" for step in reversed(steps) if step.kind == UPDATE), "")
+def _data_prefixes(steps: Sequence[HistoryStep]) -> list[str]:
+    """Each update stores its data beside the earlier versions, under a prefix. The last one in force counts."""
+    return ["", *(f"update {step.number}/" for step in steps if step.kind == UPDATE)]
 
 
 def _drop_oldest_data(database: Database, history: History, present: str) -> None:
-    prefixes, size = ["", *(_data_prefix([step]) for step in history.steps if step.kind == UPDATE)], 0
-    for prefix in reversed(prefixes):
+    size = 0
+    for prefix in reversed(_data_prefixes(history.steps)):
         size += database.size_under(f"{prefix}data/")
         if size > EARLIER_DATA_BYTES and prefix != present:
             database.delete_under(f"{prefix}data/")

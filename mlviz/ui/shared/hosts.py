@@ -16,7 +16,8 @@ from starlette.datastructures import Headers
 from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-HOSTS_VARIABLE = "MLVIZ_ALLOW_HOSTS"
+from mlviz.core.locations import HOSTS_VARIABLE
+
 REFUSAL = (
     "This mlviz server answers only to its own machine's names, and not to {name}.\n"
     "If that name is yours, as behind a proxy, start it with --allow-host {name}\n"
