@@ -3,11 +3,12 @@
 import streamlit as st
 
 from mlviz import io
+from mlviz.core.parameters import Setup
 from mlviz.evaluation.decisions import DECISION, DECISION_PARAMETERS
 from mlviz.evaluation.splits import SPLIT_PARAMETERS
 from mlviz.methods.registry import METHODS
 from mlviz.tuning.sweeps import sweepable
-from mlviz.ui.shared import controls
+from mlviz.ui.shared import chosen_methods, controls
 from mlviz.ui.shared.live_sweep import live_sweep, plan_sweep
 from mlviz.ui.shared.recipes import sweep_recipe
 from mlviz.ui.shared.state import session
@@ -20,13 +21,19 @@ current = session()
 page_heading("Tune", f"**{plain(current.data.name)}**: one parameter gives a curve, and two a heat map.")
 with st.container(horizontal=True):
     method = controls.choose_method("Method", "tune_method", list(METHODS), "The method to tune.")
-    titles = {each.name: each.title for each in sweepable(method, current.settings.setup(current.data, method))}
-    common = {each.name for each in (*SPLIT_PARAMETERS, DECISION)}
-    usual = next(name for name in ("beta", *titles) if name in titles and name not in common)
+    if "tune_method" in current.view:
+        chosen_methods.follow(method)
+    # A click on the chart changes the swept settings, which must not change what is offered or chosen here.
+    setup, common = current.settings.setup(current.data, method), {each.name for each in (*SPLIT_PARAMETERS, DECISION)}
+    titles = {each.name: each.title for each in sweepable(method, setup, beside=current.view.get("y"))}
+    by_default = [each.name for each in sweepable(method, Setup(current.data)) if each.name not in common]
+    usual = "beta" if "beta" in by_default else by_default[0]
     first = controls.choose(
         "Sweep", "x", list(titles), "The parameter along the bottom.", usual, format_func=titles.get
     )
-    others = {"none": "nothing"} | {name: title for name, title in titles.items() if name != first}
+    others = {"none": "nothing"} | {
+        each.name: each.title for each in sweepable(method, setup, first) if each.name != first
+    }
     second = controls.choose(
         "Against", "y", list(others), "A second parameter, for a heat map.", format_func=others.get
     )

@@ -23,7 +23,7 @@ from mlviz.evaluation.metrics import METRICS, find_metric
 from mlviz.evaluation.published import TABLES
 from mlviz.evaluation.settings import Settings, as_settings
 from mlviz.evaluation.settings_file import SavedSettings
-from mlviz.evaluation.splits import FOLDS, SPLIT_PARAMETERS, cap_warning
+from mlviz.evaluation.splits import FOLDS, LABELED, SPLIT_PARAMETERS, cap_warning
 from mlviz.evaluation.tables import readable_table
 from mlviz.graph.profile import summary
 from mlviz.methods.registry import METHODS, find_method
@@ -73,17 +73,21 @@ def evaluate(
     ] = None,
     split_column: Annotated[str | None, _own("Which column holds the split, if several could.", "COLUMN")] = None,
     scheduler: Scheduler = None,
+    fractions: Annotated[str, typer.Option(help="Several labeled fractions, with commas, each a run of its own.")] = "",
 ) -> None:
-    if warning := cap_warning(settings.setup(data)):
+    shares = [LABELED.check(text) for text in fractions.split(",") if text.strip()]
+    own = {"train": train, "test": test, "split": split, "split_column": split_column}
+    runs = [settings.updated({LABELED.name: each}) for each in shares if not any(own.values())] or [settings]
+    if warning := next(filter(None, (cap_warning(run.setup(data)) for run in runs)), None):
         say(f"Note: {warning}")
     with progress_bar():
         methods = [*filter(str.strip, method.split(",")), *(_given_scores(data, text) for text in scores or ())]
-        results = experiments.evaluate(
-            data, methods, settings, train=train, test=test, split=split, split_column=split_column, scheduler=scheduler
-        )
+        results = [
+            each for run in runs for each in experiments.evaluate(data, methods, run, scheduler=scheduler, **own)
+        ]
     if save_settings:
         names = [result.method.name for result in results if not isinstance(result.method, GivenScores)]
-        io.write_whole(save_settings, SavedSettings.of(data, settings, names).to_json())
+        io.write_whole(save_settings, SavedSettings.of(data, settings, dict.fromkeys(names), shares).to_json())
     if as_json:
         shared = {each.name: results[0].settings[each.name] for each in SPLIT_PARAMETERS}
         used = {**settings.values, **shared}

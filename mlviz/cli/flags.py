@@ -73,6 +73,8 @@ def with_inputs(command: Callable[..., None]) -> Callable[..., None]:
         saved = _saved_settings(flags) if takes_settings else None
         if saved and not _is_given(context, "method"):
             arguments["method"] = _saved_method(saved, own["method"].default)
+        if saved and "fractions" in own and not (flags["fractions"] or flags["labeled"]):
+            arguments["fractions"] = ",".join(map(str, saved.fractions))
         if takes_settings:
             arguments["settings"] = (
                 (saved.settings if saved else Settings())

@@ -62,9 +62,11 @@ def _is_scores(given: Any) -> bool:
 
 
 def _numbered(methods: list[Method]) -> list[Method]:
-    names = [method.name for method in methods]
-    counts = [names[: place + 1].count(name) for place, name in enumerate(names)]
-    return [
-        method if count == 1 else method.renamed(f"{method.name}-{count}", f"{method.title} {count}")
-        for method, count in zip(methods, counts, strict=True)
-    ]
+    named: dict[str, Method] = {}
+    for method in methods:
+        free, number = method, 1
+        while free.name in named:
+            number += 1
+            free = method.renamed(f"{method.name}-{number}", f"{method.title} {number}")
+        named[free.name] = free
+    return list(named.values())

@@ -61,7 +61,7 @@ class Sweep:
         if THRESHOLD.name in wanted:
             settings = settings.updated({"decision": "threshold"})
         setup = settings.setup(data, method)
-        possible = {parameter.name: parameter for parameter in sweepable(method, setup)}
+        possible = {each.name: each for name in wanted for each in sweepable(method, setup, beside=name)}
         checked = {}
         for name, values in wanted.items():
             if name not in possible:
@@ -104,11 +104,18 @@ class Sweep:
         return pd.concat(parts, axis=1).reset_index()
 
 
-def sweepable(method: Method, setup: Setup) -> list[Parameter[Any]]:
-    """The parameters that can change a method's quality here, its own first."""
+def sweepable(method: Method, setup: Setup, beside: str | None = None) -> list[Parameter[Any]]:
+    """The parameters that can change a method's quality here, its own first.
+
+    With `beside`, the name of another axis, also those that have an effect under only some of its choices.
+    """
     candidates = (*method.parameters, *parameters_of(method))
-    effective = {each.name: each for each in (*setup.effective(candidates), THRESHOLD)}
-    return [parameter for parameter in effective.values() if parameter is not FOLDS]
+    choices = [
+        {each.name: choice} for each in setup.effective(candidates) if each.name == beside for choice in each.choices
+    ]
+    setups = [setup, *(setup.replacing(**choice) for choice in choices)]
+    effective = {found.name: found for each in candidates for other in setups for found in other.effective([each])}
+    return [each for each in (effective | {THRESHOLD.name: THRESHOLD}).values() if each is not FOLDS]
 
 
 def usual_values(parameter: Parameter[Any], method: Method, setup: Setup) -> list[Value]:

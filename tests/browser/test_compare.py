@@ -1,6 +1,8 @@
 """The Compare page."""
 
 import io
+import json
+import re
 import sys
 import threading
 from functools import partial
@@ -15,7 +17,7 @@ from playwright.sync_api import expect
 import mlviz
 from benchmarks.browser import control, server, settle
 from mlviz.datasets.catalog import CATALOG
-from tests.browser.actions import cells, click_row, download, go_to, press, unfold
+from tests.browser.actions import cells, click_row, download, go_to, press, unfold, upload
 
 DASHBOARD_WITH_MIRROR = """
 import sys
@@ -150,3 +152,30 @@ def test_a_refusal_shows_a_users_text_exactly(visit):
         visit(f"compare?{urlencode({'data': 'toy', 'methods': 'prior', 'beta': text})}").get_by_test_id("stAlert").first
     )
     assert text in shown.text_content() and not shown.get_by_role("link").count()
+
+
+def test_score_files_with_one_name_stay_apart(comparing, own):
+    content = own["scores"].read_bytes()
+    for name, expected in (("gnn.csv", "gnn"), ("gnn.tsv", "gnn.tsv"), ("gnn.csv", "gnn.csv (2)")):
+        buffer = content.replace(b",", b"\t") if name.endswith("tsv") else content
+        give(comparing, "scores", {"name": name, "mimeType": "text/plain", "buffer": buffer})
+        expect(comparing.locator("table.results").get_by_role("rowheader", name=expected, exact=True)).to_be_visible()
+    expect(comparing.locator("table.leads")).not_to_contain_text("real")
+
+
+def test_a_settings_file_keeps_the_labeled_fractions(visit, run_cli, tmp_path):
+    first = unfold(visit("compare?data=karate&methods=prior&fractions=0.3,0.5&folds=2"), "Link and settings file")
+    (file := tmp_path / "saved.json").write_bytes(download(first, "Save settings"))
+    second = upload(unfold(visit("compare?data=toy&methods=rn"), "Link and settings file"), "settings_file", file)
+    expect(control(second, "fractions")).to_contain_text(re.compile("30%.*50%"))
+    results = json.loads(run_cli("evaluate", "--settings", file, "--json")[1])["results"]
+    assert [result["settings"]["labeled"] for result in results] == [0.3, 0.5]
+
+
+def test_another_papers_table_leaves_the_finished_one(visit, benchmark_data):
+    page = press(visit("compare?compare=The+papers'+tables&tables=an-2"), "Reproduce")
+    expect(page.locator("table.mlviz-table")).to_contain_text("0.992")
+    control(page, "tables").get_by_role("combobox").click()
+    page.get_by_role("option", name="Table 3").click()
+    expect(page.get_by_text("mlviz reproduce an-2 an-3")).to_be_visible()
+    expect(settle(page).locator("table.mlviz-table")).to_contain_text("0.992")

@@ -74,7 +74,7 @@ TOO_FEW = "needs at least two labeled nodes"
 MESSAGES = {
     **{(case, view): TOO_FEW for case in ("no labels", "one known node") for view in MEASURING},
     **{
-        (case, view): "Label at least two nodes"
+        (case, view): "cannot be estimated yet"
         for case in ("no labels", "one known node", "known to have none")
         for view in ("predict", "reliability")
     },
@@ -119,7 +119,7 @@ def test_every_control_has_help(open_page, name, choices):
     [
         ("compare", NETWORK, {"fractions": "0.9", "methods": "prior"}, "leave only 50%"),
         ("playground", AWKWARD["one label"], {}, "With one label"),
-        ("predict", NETWORK.revealing(np.arange(40) < 6), {}, "only 6 known nodes"),
+        ("predict", NETWORK.revealing(np.arange(40) < 6), {}, "label 14 more"),
         ("tune", NETWORK, {"x": "seed"}, "cannot be tuned"),
     ],
 )
@@ -153,3 +153,20 @@ def test_any_stepping_method_plays_with_its_own_arithmetic(open_page, plugin_met
 def test_a_link_cannot_name_a_plugin(open_page, plugin_file):
     page = open_page("compare", NETWORK, {"methods": f"{plugin_file},prior", "plugin": str(plugin_file)}, folds=2)
     assert page.multiselect("methods").value == ["prior"] and "twohops" not in METHODS
+
+
+def test_own_data_is_compared_when_asked_with_blend_and_all_its_labels(open_page):
+    page = open_page("compare", NETWORK, folds=2)
+    assert "The lead is" not in words(page)
+    assert "blend" in page.multiselect("methods").value and page.multiselect("fractions").value == [1]
+    assert "The lead is" in words(next(each for each in page.button if each.label == "Run 10 folds").click().run())
+
+
+def test_one_random_split_is_judged_by_further_folds(open_page):
+    page = open_page("compare", NETWORK, {"methods": "wvrn,random"}, folds=1)
+    assert "besides this split" in words(page) and "✓ real" in words(page)
+
+
+def test_icas_inference_can_be_swept_against_beta(open_page):
+    page = open_page("tune", None, {"tune_method": "ica", "x": "inference", "y": "beta"}, folds=2, inference="gibbs")
+    assert page.selectbox("y").value == "beta" and not page.error

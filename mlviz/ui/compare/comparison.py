@@ -10,9 +10,9 @@ from mlviz.core.cache import key_of
 from mlviz.core.dataset import Dataset
 from mlviz.core.parameters import SEED, Setup
 from mlviz.core.wording import counted
-from mlviz.evaluation.comparison import f1_by_degree, f1_by_distance, leads
+from mlviz.evaluation.comparison import N_DRAWS, f1_by_degree, f1_by_distance, leads, redrawn, trial_of
 from mlviz.evaluation.decisions import DECISION_PARAMETERS
-from mlviz.evaluation.experiments import Result, caveats, latest, run_folds
+from mlviz.evaluation.experiments import Result, caveats, latest, run_folds, twin_caveat
 from mlviz.evaluation.metrics import Metric
 from mlviz.evaluation.noise import N_PARTS, SIGNIFICANCE
 from mlviz.evaluation.settings import Settings
@@ -38,7 +38,7 @@ def show() -> None:
     data, setup = current.data, current.setup
     left, right = st.columns([3, 2])
     with left:
-        help, usual = "The methods to compare.", ["scrn", "wvrn", "an", "prior"]
+        help, usual = "The methods to compare.", [*["blend"] * bool(current.project), "scrn", "wvrn", "an", "prior"]
         names = controls.choose_many(
             "Methods", "methods", list(METHODS), help, usual, format_func=controls.method_title
         )
@@ -49,7 +49,7 @@ def show() -> None:
             runs = [current.settings.updated({"labeled": fraction}) for fraction in _choose_fractions(setup)]
     chosen = find_methods(names) if names else []
     chosen_methods.note(chosen)
-    methods = [*chosen, *own.scores.values()]
+    methods = [*chosen, *(method for _, method in own.scores)]
     with st.sidebar:
         controls.settings(*([] if own.split else [FOLDS]), SEED, *DECISION_PARAMETERS)
         controls.more_settings(methods, [], shown=[SEED])
@@ -59,6 +59,8 @@ def show() -> None:
 
     request = key_of((data, methods, runs, own.split))
     total = len(runs) * len(methods) * (1 if own.split else len(make_splits(setup)))
+    if current.project and not _is_asked_for(total):
+        return
     planned = [] if own.split else [float(run.values["labeled"]) for run in runs]
     # The paired test is first shown for the usual fraction, so that one is run first.
     in_order = sorted(runs, key=lambda run: run.values.get("labeled") != setup[LABELED])
@@ -70,14 +72,29 @@ def show() -> None:
         st.info(plain(caveat))
     with st.container():
         if results := sorted(latest(task.results), key=lambda result: result.settings["labeled"]):
+            if twins := twin_caveat(results):
+                st.warning(plain(twins))
             _show_results(data, results, planned, is_settled=not task.is_running)
-    show_recipe(evaluation_recipe(current.origin, names, runs, list(own.scores), own.split_name))
+    show_recipe(evaluation_recipe(current.origin, names, runs, [name for name, _ in own.scores], own.split_name))
+
+
+def _is_asked_for(n_folds: int) -> bool:
+    """People's own data may be large, so its first comparison waits for a click."""
+    asked, choice = st.session_state.setdefault("asked_to_compare", {}), session().choice
+    if not asked.setdefault(choice, "methods" in session().view):  # a link to a comparison asks for it
+        help = "Start the comparison. From then on, it follows each change of the settings."
+        st.button(
+            f"Run {counted(n_folds, 'fold')}", type="primary", on_click=asked.update, args=({choice: True},), help=help
+        )
+    return asked[choice]
 
 
 def _choose_fractions(setup: Setup) -> list[float]:
-    help = "The shares of labeled nodes to train on; each is a run of its own."
+    help = "The shares of the labeled nodes to train on, each a run of its own. With all, methods learn as on Predict."
     usual = sorted({0.05, setup[LABELED], 0.2}) if setup.data.is_network else [setup[LABELED]]
-    options = LABELED.options(setup)
+    if session().project:
+        usual = sorted({float(setup.values.get(LABELED.name, 1)), 1.0})
+    options = sorted({*LABELED.options(setup), *chosen_methods.fractions()})
     return sorted(
         controls.choose_many("Labeled fractions", "fractions", options, help, usual, format_func=fraction_text)
     )
@@ -104,7 +121,7 @@ def _show_results(data: Dataset, results: list[Result], planned: list[float], is
             fraction = controls.choose("At", "at", planned or fractions, help, usual, format_func=fraction_text)
         alike = [result for result in results if result.settings["labeled"] == fraction]
         if alike:
-            _show_leads(alike, metric)
+            _show_leads(alike, metric, is_settled)
         else:
             st.caption(f"No fold at {fraction_text(fraction)} labeled has been run yet.")
     with left:
@@ -157,10 +174,13 @@ def _show_table(results: list[Result]) -> None:
     st.caption(" ".join(f"{name}: {figures[name][0]}." for name in shared))
 
 
-def _show_leads(results: list[Result], metric: Metric) -> None:
-    is_one_split = bool(results[0].folds[0].parts)
+def _show_leads(results: list[Result], metric: Metric, is_settled: bool) -> None:
+    is_given, is_one_split = bool(results[0].folds[0].parts), results[0].settings[FOLDS.name] == 1
     if len(results) < 2 or not (is_one_split or min(len(result.folds) for result in results) > 1):
         st.caption("The paired test needs two methods." if len(results) < 2 else "The paired test needs a second fold.")
+        return
+    if is_one_split and not is_given and not (is_settled and _has_redrawn(results)):
+        st.caption("One split cannot tell a lead from luck, so the known nodes are drawn again.")
         return
     found = leads(results, metric)
     rows = [
@@ -169,13 +189,25 @@ def _show_leads(results: list[Result], metric: Metric) -> None:
             [
                 metric.text(lead.margin),
                 "< 0.001" if lead.p_value < 0.001 else f"{lead.p_value:.3f}",
-                "✓ real" if lead.is_real else "could be noise" if lead.margin else "a tie",
+                "✓ " * lead.is_real + lead.verdict if is_settled else "…",
             ],
         )
         for lead in found
     ]
     table([f"{found[0].leader.method.title} leads", "by", "p", "The lead is"], rows, "leads")
-    test = "on the same folds, widened for their shared training nodes"
-    if is_one_split:
-        test = f"on up to {N_PARTS} parts of the test nodes; other training nodes could give another lead"
-    st.caption(f"A paired t-test {test}. Real means p < {SIGNIFICANCE}.")
+    folds = f"{N_DRAWS} folds that were run besides this split" if is_one_split else "the same folds"
+    if is_given:
+        text = f"A paired t-test on up to {N_PARTS} parts of the test nodes. Other known nodes could give another lead."
+    else:
+        text = f"A paired t-test on {folds}, each with its own draw of known nodes. Real means p < {SIGNIFICANCE}."
+        if not all(lead.is_redrawn for lead in found):
+            text += " Uploaded scores come from one training, and another could give another lead."
+    st.caption(text)
+
+
+def _has_redrawn(results: list[Result]) -> bool:
+    """Fill the cache that `leads` reads, beside the page."""
+    trials = list(map(trial_of, results))
+    task = page_task("redrawing", key_of(trials), lambda done: map(redrawn, trials[len(done) :]))
+    task.show_count(len(trials), "method")
+    return task.is_done

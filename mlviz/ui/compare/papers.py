@@ -26,18 +26,20 @@ def show() -> None:
         ["scrn-5", "an-3"],
         format_func=lambda name: TABLES[name].title,
     )
-    help = "Run these tables, which takes from seconds to a minute or two each."
-    if st.button("Reproduce", type="primary", disabled=not names, help=help):
-        st.session_state["reproducing"] = names, time.monotonic()  # each click starts anew
+    outcomes: dict[str, Reproduction | DataError] = st.session_state.setdefault("reproduced", {})
+    missing = [name for name in names if not isinstance(outcomes.get(name), Reproduction)]
+    help = "Run the tables that are not shown yet, which takes from seconds to a minute or two each."
+    if st.button("Reproduce", type="primary", disabled=not missing, help=help):
+        st.session_state["reproducing"] = missing, time.monotonic()  # each click starts anew
     st.code(" ".join(["mlviz reproduce", *names]), "bash", wrap_lines=True)
-    request = st.session_state.get("reproducing")
-    if not request or request[0] != names:
-        return
-    task = page_task("reproduction", request, lambda done: map(_attempt, names[len(done) :]))
-    task.show_count(len(names), "table")
-    for name, outcome in zip(names, task.results, strict=False):
+    asked, _ = request = st.session_state.get("reproducing", ([], 0))
+    if set(asked) & set(missing):
+        task = page_task("reproduction", request, lambda done: map(_attempt, asked[len(done) :]))
+        task.show_count(len(asked), "table")
+        outcomes.update(zip(asked, task.results, strict=False))
+    for name in filter(outcomes.__contains__, names):
         st.header(TABLES[name].title, anchor=False)
-        if isinstance(outcome, DataError):
+        if isinstance(outcome := outcomes[name], DataError):
             st.error(refusal(outcome))
         else:
             _show_table(name, outcome)

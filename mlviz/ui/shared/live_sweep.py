@@ -14,6 +14,7 @@ from mlviz.figures.sweep_charts import sweep_figure
 from mlviz.methods.base import Method
 from mlviz.tuning.sweeps import Cell, Sweep, run_sweep
 from mlviz.ui.live.task import page_task
+from mlviz.ui.shared import chosen_methods
 from mlviz.ui.shared.controls import value_text
 from mlviz.ui.shared.state import session
 from mlviz.ui.shared.widgets import show_chart
@@ -24,6 +25,11 @@ _SYMBOLS = {"beta": "β", "alpha": "α", "lam": "λ", "threshold": "θ", "max_it
 def plan_sweep(method: Method, axes: Mapping[str, Sequence[Value] | None]) -> Sweep:
     """Adopting a point must not restart the sweep, so the swept settings are left out of it."""
     return Sweep.plan(session().data, method, axes, session().settings.without(axes))
+
+
+def adopt(sweep: Sweep, values: Mapping[str, Value]) -> None:
+    session().set(sweep.changes_for(values))
+    chosen_methods.follow(sweep.method)
 
 
 def values_text(values: Mapping[str, Value]) -> str:
@@ -44,7 +50,7 @@ def live_sweep(key: str, sweep: Sweep, metric: Metric, height: int = 420) -> lis
 
     def on_click() -> None:
         for clicked in st.session_state[chart_key]["selection"]["points"][-1:]:
-            session().set(sweep.changes_for(sweep.values_at(sweep.points[int(clicked["customdata"])])))
+            adopt(sweep, sweep.values_at(sweep.points[int(clicked["customdata"])]))
 
     figure = sweep_figure(sweep, grid, metric, tuple(values.values()) if is_on_chart else None, height)
     show_chart(figure, chart_key, on_select=on_click, selection_mode="points")

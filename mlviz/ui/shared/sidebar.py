@@ -41,7 +41,7 @@ def dataset_picker() -> None:
             current.switch_to(choice)
     if saved := st.session_state.pop("loaded_settings", None):
         current.settings = saved.settings
-        chosen_methods.restore(saved.methods)
+        chosen_methods.restore(saved)
         current.notices += filter(None, [saved.mismatch(current.data)])
 
     titles = project_titles() | {name: name for name in NAMES}
@@ -72,7 +72,9 @@ def keeping() -> None:
 
 
 def _settings_file() -> None:
-    saved = SavedSettings.of(session().data, session().settings, chosen_methods.names()).to_json
+    saved = SavedSettings.of(
+        session().data, session().settings, chosen_methods.names(), chosen_methods.fractions()
+    ).to_json
     help = "The method and its settings as JSON, which this page and `mlviz evaluate --settings FILE` both load."
     st.download_button("Save settings", saved, "mlviz-settings.json", "application/json", help=help)
     help = "Restore a saved method and its settings, and their dataset if it is built in or in the catalog."

@@ -9,7 +9,7 @@ from mlviz.evaluation.settings import Settings
 from mlviz.evaluation.splits import SPLIT_PARAMETERS
 from mlviz.tuning.search import Tuned, tune_with
 from mlviz.tuning.sweeps import Sweep
-from mlviz.ui.shared.live_sweep import values_text
+from mlviz.ui.shared.live_sweep import adopt, values_text
 from mlviz.ui.shared.recipes import tuning_recipe
 from mlviz.ui.shared.shell import refusals
 from mlviz.ui.shared.state import session
@@ -34,7 +34,7 @@ def tune_for_me(sweep: Sweep, metric: Metric) -> None:
     st.header("Tune for me", anchor=False)
     st.caption(
         "The best point in the chart was picked by looking at held-out labels, so its score flatters it. "
-        "This searches among the known nodes only, then tests its choice once."
+        "This searches among the known nodes only, then tests its choice on the hidden ones."
     )
     if any(parameter.name in sweep.axes for parameter in SPLIT_PARAMETERS):
         st.info("The seed and the labeled fraction set the split, so they cannot be tuned. Sweep another parameter.")
@@ -50,9 +50,9 @@ def tune_for_me(sweep: Sweep, metric: Metric) -> None:
         if search.is_adopted():
             st.caption("The choice is now in use on every page.")
         else:
-            changes, help = sweep.changes_for(tuned.choice), "Use these values on every page."
+            help = "Use these values on every page."
             label = "Use it anyway" if tuned.gain < 0 else "Use this choice"
-            st.button(label, on_click=current.set, args=(changes,), help=help)
+            st.button(label, on_click=adopt, args=(sweep, tuned.choice), help=help)
         show_recipe(tuning_recipe(current.origin, sweep, search.had, metric.name), "tuned_recipe")
 
 
