@@ -12,7 +12,7 @@ from scipy import linalg, sparse
 from scipy.special import expit, logit
 
 from mlviz.core import progress
-from mlviz.core.arrays import Bools, Floats, Ints, Matrix, Sparse
+from mlviz.core.arrays import Bools, Floats, Matrix, Sparse
 from mlviz.core.cache import cached_on
 from mlviz.core.hierarchy import raise_children, raise_parents
 from mlviz.core.parallel import one_blas_thread
@@ -24,7 +24,9 @@ from mlviz.methods.blend.logistic import fit_weights
 from mlviz.methods.blend.ridge import PENALTY
 
 KINDS = LINKS, NEIGHBORS, PLACE, ATTRIBUTES, LABELS = "links", "neighbors", "place", "attributes", "labels"
-TRUST = 1.2  # in the mean signal, before any member has been seen
+TRUST = 1.0  # in the mean likeness and in the mean diffusion, before any member has been seen
+ENOUGH_MEMBERS = 100
+SPREAD, STEPS, GROUPS = 0.85, 16, 8
 MOST_OTHERS = 20_000  # nodes without the label that the regression sees
 SHRINKAGE = 5  # nodes that are added to each other label, so that a rare one implies little
 
@@ -59,7 +61,7 @@ def likenesses(setup: Setup) -> list[Likeness]:
     with progress.part("Describing the nodes", 0, 1), one_blas_thread():
         described = describe(setup)
         walk, (words, *embeddings) = described.walk, described.place
-        even = balanced(inputs.counting_graph(setup)).astype(np.float32)
+        even = _balanced(setup)
         itself = sparse.eye_array(setup.data.n_nodes, dtype=np.float32, format="csr")
         found = [Likeness(LINKS, each, itself) for each in (walk, even)]
         found += [Likeness(NEIGHBORS, *pair) for pair in ((walk, walk), (even, even), (words, words.T))]
@@ -97,31 +99,56 @@ def membership(setup: Setup, label: int) -> Membership:
     sources = likenesses(setup)
     with one_blas_thread():
         signals = [_standardized(each.of_others(answers), is_taught) for each in sources]
-        mean, log_degrees = np.mean(signals, axis=0), np.log1p(degrees(inputs.graph(setup)))
+        trust = [TRUST / len(signals)] * len(signals) + [TRUST / 2] * 2
+        signals += _diffusion(setup, has)
+        log_degrees = np.log1p(degrees(inputs.graph(setup)))
         by_labels = _from_other_labels(setup, label, answers, is_taught)
-        columns = np.array([*signals, *by_labels, log_degrees - log_degrees.mean(), np.full(data.n_nodes, 10)])
-        weights = np.pad(np.full(len(signals), TRUST / len(signals)), (0, len(columns) - len(signals)))
-        rows, kept_share = _sample(has, is_taught, setup[SEED])
+        columns = np.array([*signals, *by_labels, log_degrees - log_degrees.mean(), np.ones(data.n_nodes)])
         base = logit((has.sum() + 0.5) / (is_taught.sum() + 1))
-        start = base - np.log(kept_share) + TRUST * mean[rows, None]
-        weights += fit_weights(columns[:, rows, None], start, has[rows, None], np.zeros(1))[:, 0]
+        weights = _weights(columns, np.pad(trust, (0, len(columns) - len(trust))), base, has, is_taught, setup[SEED])
     terms = (weights[:, None] * columns).astype(np.float32)
     scores = expit(base + terms.sum(axis=0, dtype=float))
     for parent in (parent for child, parent in data.parent_pairs if child == label):
         scores = np.where(data.labels[:, parent], scores, np.minimum(scores, membership(setup, parent).scores))
-    kinds = np.array([*(each.kind for each in sources), *[LABELS] * len(by_labels), "", ""])
+    kinds = np.array([*(each.kind for each in sources), PLACE, PLACE, *[LABELS] * len(by_labels), "", ""])
     return Membership(scores, answers, {kind: terms[kinds == kind].sum(axis=0) for kind in KINDS if kind in kinds})
+
+
+def _diffusion(setup: Setup, has: Bools) -> list[Floats]:
+    """F = Y + a S F, which reaches far from a short list. The members spread in groups, and none hears its own."""
+    members, links = np.flatnonzero(has), _balanced(setup)
+    groups = np.arange(len(members)) % GROUPS
+    given = mass = sparse.coo_array((has[members], (members, groups)), (len(has), GROUPS), np.float32).toarray()
+    for _ in range(STEPS):
+        progress.checkpoint()
+        mass = given + SPREAD * (links @ mass)
+    n_others = len(members) - np.bincount(groups)[groups]
+    mass[members, groups] = 0
+    heard = mass.sum(axis=1)
+    heard[members] *= len(members) / n_others.clip(1)
+    logs = np.log(heard + heard.mean() / 100 + 1e-30)
+    return [_standardized(heard - heard.mean(), np.ones_like(has)), (logs - logs.mean()) / max(logs.std(), 0.5)]
+
+
+@cached_on(*PARAMETERS, labels=False)
+def _balanced(setup: Setup) -> Sparse:
+    return balanced(inputs.counting_graph(setup)).astype(np.float32)
 
 
 def _standardized(signal: Floats, is_taught: Bools) -> Floats:
     return np.arcsinh(signal / max(signal[is_taught].std(), 0.1 * signal.std(), 1e-6))
 
 
-def _sample(has: Bools, is_taught: Bools, seed: int) -> tuple[Ints, float]:
-    """All members and some of the others, and the share of the others that those are."""
-    others = np.flatnonzero(is_taught & ~has)
+def _weights(columns: Floats, trust: Floats, base: float, has: Bools, is_taught: Bools, seed: int) -> Floats:
+    """A few members correct only the intercept and the scale of `trust`. More of them also move each single weight."""
+    members, others = np.flatnonzero(has), np.flatnonzero(is_taught & ~has)
     kept = np.random.default_rng(seed).permutation(others)[:MOST_OTHERS]
-    return np.concatenate([np.flatnonzero(has), kept]), max(len(kept), 1) / max(len(others), 1)
+    rows, single = np.concatenate([members, kept]), np.eye(len(trust))
+    # All directions share one penalty, so a longer one moves more freely.
+    directions = np.vstack([min(len(members) / ENOUGH_MEMBERS, 1) * single, trust, 10 * single[-1]])
+    start = base + np.log(max(len(others), 1) / max(len(kept), 1)) + trust @ columns[:, rows]
+    moves = fit_weights((directions @ columns[:, rows])[..., None], start[:, None], has[rows, None], np.zeros(1))
+    return trust + moves[:, 0] @ directions
 
 
 @cached_on()
