@@ -1,7 +1,8 @@
 """Who else belongs on a list: the nodes not known to have or lack a label, ranked, each with its evidence."""
 
+import itertools
 import warnings
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
 from functools import cached_property
@@ -31,7 +32,6 @@ PARTS = 5  # of the members, of which one is hidden at a time
 ENOUGH_HIDDEN = 20
 FIRST = 50
 MOST_NAMED = 4
-NEW_LABEL = "list"
 TITLES = {
     model.LINKS: "Links to members",
     model.NEIGHBORS: "Shared neighbors",
@@ -194,14 +194,12 @@ def _with_label(data: Dataset, label: Any) -> tuple[Dataset, int]:
     found = find_nodes(data, label)
     if found.problems:
         warnings.warn(found.problems, Notice, stacklevel=4)
-    return edited(data, answers_for(data, found.nodes, NEW_LABEL)), data.n_labels
+    name = name_for_list(data)
+    return edited(data, [Answer(int(node), name, True) for node in found.nodes]), data.n_labels
 
 
-def answers_for(data: Dataset, nodes: Iterable[int], name: str) -> list[Answer]:
-    """A yes for each node, under `name`, or under that with a number if a label has it."""
-    names = (name, *(f"{name} {number}" for number in range(2, data.n_labels + 2)))
-    free = next(each for each in names if each not in data.label_names)
-    return [Answer(int(node), free, True) for node in nodes]
+def name_for_list(data: Dataset) -> str:
+    return next(name for number in itertools.count(1) if (name := f"list {number}") not in data.label_names)
 
 
 def candidates(

@@ -68,6 +68,8 @@ class HistoryStep:
     label: str = ""
     has: bool = True
     """Whether an answer or a mark gives `label`, or takes it away."""
+    starts_list: bool = False
+    """Whether it is a yes for the first members of a new label, which the other nodes may have too."""
     report: str = ""
     """What an update changed."""
     undoes: int = 0
@@ -84,6 +86,7 @@ class HistoryStep:
             verdicts=verdicts,
             nodes=(*texts(stored.get("nodes", [])), *(each.node for each in verdicts)),
             has=bool(stored.get("has", True)),
+            starts_list=bool(stored.get("starts_list")),
             undoes=undoes,
             **{name: str(stored.get(name, "")) for name in ("kind", "by", "label", "report", "action")},
         )
@@ -210,23 +213,22 @@ class History:
     @cached_property
     def data(self) -> Dataset:
         """The given data with every edit that a person made."""
-        return edited(
-            self.given, [*(Edit(node, each.labels) for node, each in self.decided.items()), *self.label_edits]
-        )
+        edits = [*(Edit(node, each.labels) for node, each in self.decided.items()), *self.label_edits]
+        return edited(self.given, edits, lists={step.label for step in self.standing if step.starts_list})
 
     @cached_property
     def known(self) -> Bools:
-        """`data.known`. Like `known_labels`, it avoids making `data` anew for each key at the desk."""
+        """`data.fully_known`. Like `known_labels`, it avoids making `data` anew for each key at the desk."""
         if self.label_edits:
-            return self.data.known
-        known = self.given.known.copy()
+            return self.data.fully_known
+        known = self.given.fully_known.copy()
         known[list(self.decided)] = [each.labels is not None for each in self.decided.values()]
         return known
 
     def known_labels(self, node: int) -> tuple[str, ...] | None:
         """None for an unknown node."""
         if self.label_edits or self.given.label_parents:
-            return labels_of(self.data, node)
+            return labels_of(self.data, node) if self.known[node] else None
         return self.decided[node].labels if node in self.decided else labels_of(self.given, node)
 
     def changed_by_mark(self, nodes: Ints, label: str, has: bool) -> Ints:

@@ -202,6 +202,15 @@ class Project:
             label = _label_names(history, [label])[label]
             return _add_step(database, ANSWER, by, nodes=[str(node)], label=label, has=bool(has))
 
+    def start_list(self, label: str, nodes: Iterable[str | int], *, by: str = "") -> int:
+        """Add a label from some of its members, as one step. It is not known of the other nodes."""
+        ids = _unique(map(str, nodes))
+        with self._writing() as (database, history):
+            _check_nodes(history, ids, None)
+            if (label := _label_names(history, [label])[label]) in history.label_names:
+                raise DataError(f"There is a label called {label!r} already. Give the list another name.")
+            return _add_step(database, ANSWER, by, nodes=ids, label=label, starts_list=True)
+
     def mark(self, nodes: Iterable[str | int], label: str, has: bool = True, *, by: str = "") -> int | None:
         """Give a label to many nodes that nobody has looked at one by one, or take it from them, as one step.
 
