@@ -5,6 +5,7 @@ import streamlit as st
 from mlviz import io
 from mlviz.core.parameters import Setup
 from mlviz.evaluation.decisions import DECISION, DECISION_PARAMETERS
+from mlviz.evaluation.metrics import metrics_of
 from mlviz.evaluation.splits import SPLIT_PARAMETERS
 from mlviz.methods.registry import METHODS
 from mlviz.tuning.sweeps import sweepable
@@ -37,7 +38,7 @@ with st.container(horizontal=True):
     second = controls.choose(
         "Against", "y", list(others), "A second parameter, for a heat map.", format_func=others.get
     )
-    metric = controls.choose_metric()
+    metric = controls.choose_metric(metrics_of(current.data))
 with st.sidebar:
     controls.settings(*SPLIT_PARAMETERS, *DECISION_PARAMETERS)
     controls.more_settings([method], [], shown=SPLIT_PARAMETERS)

@@ -76,7 +76,7 @@ def evaluate(
     fractions: Annotated[str, typer.Option(help="Several labeled fractions, with commas, each a run of its own.")] = "",
 ) -> None:
     shares = [LABELED.check(text) for text in fractions.split(",") if text.strip()]
-    own = {"train": train, "test": test, "split": split, "split_column": split_column}
+    own: dict[str, Any] = {"train": train, "test": test, "split": split, "split_column": split_column}
     runs = [settings.updated({LABELED.name: each}) for each in shares if not any(own.values())] or [settings]
     if warning := next(filter(None, (cap_warning(run.setup(data)) for run in runs)), None):
         say(f"Note: {warning}")
@@ -161,7 +161,7 @@ def sweep(
     ],
     method: OneMethod = "scrn",
     tune: Annotated[bool, typer.Option("--tune", help="Choose among the known nodes, then test the choice.")] = False,
-    metric: Annotated[str, typer.Option(help="What --tune goes by.")] = "micro_f1",
+    metric: Annotated[str | None, typer.Option(help="What --tune goes by; Micro-F1, or AUPRC for lists.")] = None,
     scheduler: Scheduler = None,
     journal: Annotated[Path | None, typer.Option(help="Keep finished cells in this file, not in the cache.")] = None,
     out: Annotated[Path | None, typer.Option("--out", "--output", "-o", help="Also write the grid as CSV.")] = None,
@@ -177,7 +177,7 @@ def sweep(
         if scheduler or journal or out:
             raise DataError("--tune runs locally and gives one choice, so it takes no --scheduler, --journal or --out.")
         with progress_bar():
-            tuned = search.tune_with(data, chosen, axes, settings, find_metric(metric))
+            tuned = search.tune_with(data, chosen, axes, settings, find_metric(metric, data))
         _print_tuned(tuned, as_json)
     else:
         kept = journal or _cached_journal(data, plan)

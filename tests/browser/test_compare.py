@@ -159,7 +159,9 @@ def test_score_files_with_one_name_stay_apart(comparing, own):
     for name, expected in (("gnn.csv", "gnn"), ("gnn.tsv", "gnn.tsv"), ("gnn.csv", "gnn.csv (2)")):
         buffer = content.replace(b",", b"\t") if name.endswith("tsv") else content
         give(comparing, "scores", {"name": name, "mimeType": "text/plain", "buffer": buffer})
-        expect(comparing.locator("table.results").get_by_role("rowheader", name=expected, exact=True)).to_be_visible()
+        expect(
+            comparing.locator("table.results").get_by_role("rowheader", name=expected, exact=True).first
+        ).to_be_visible()
     expect(comparing.locator("table.leads")).not_to_contain_text("real")
 
 

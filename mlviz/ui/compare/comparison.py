@@ -13,7 +13,7 @@ from mlviz.core.wording import counted
 from mlviz.evaluation.comparison import N_DRAWS, f1_by_degree, f1_by_distance, leads, redrawn, trial_of
 from mlviz.evaluation.decisions import DECISION_PARAMETERS
 from mlviz.evaluation.experiments import Result, caveats, latest, run_folds, twin_caveat
-from mlviz.evaluation.metrics import Metric
+from mlviz.evaluation.metrics import Metric, metrics_of
 from mlviz.evaluation.noise import N_PARTS, SIGNIFICANCE
 from mlviz.evaluation.settings import Settings
 from mlviz.evaluation.splits import FOLDS, LABELED, Split, cap_warning, make_splits
@@ -115,7 +115,7 @@ def _show_results(data: Dataset, results: list[Result], planned: list[float], is
     left, right = st.columns([3, 2], gap="medium")
     with right:
         with st.container(horizontal=True):
-            metric = controls.choose_metric()
+            metric = controls.choose_metric(metrics_of(data))
             help = "The labeled fraction that the test and the breakdowns are for."
             usual = session().setup[LABELED]
             fraction = controls.choose("At", "at", planned or fractions, help, usual, format_func=fraction_text)
@@ -146,7 +146,7 @@ def _show_results(data: Dataset, results: list[Result], planned: list[float], is
             "The table above, for the booktabs package.",
         )
 
-    if not alike:
+    if not alike or data.only_ranks:  # the rest counts wrong decisions, which lists cannot tell
         return
     st.header(f"Where they differ, at {fraction_text(fraction)} labeled", anchor=False)
     st.caption(rule)

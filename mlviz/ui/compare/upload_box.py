@@ -27,7 +27,15 @@ class UploadBox(Generic[T]):
     def show(self, label: str, help: str, read: Callable[[io.Upload], T]) -> list[tuple[str, T]]:
         """Return the files that could be read, oldest first."""
         # Emptying the uploader by a new key would drop a file that is still on its way.
-        st.file_uploader(label, key=self.key, on_change=self._take, args=(read,), help=help, accept_multiple_files=True)
+        st.file_uploader(
+            label,
+            key=self.key,
+            on_change=self._take,
+            args=(read,),
+            help=help,
+            accept_multiple_files=True,
+            max_upload_size=1000,
+        )
         self.listed = set(self._uploads())
         with st.container(horizontal=True):
             for upload, (name, _) in self.kept.items():
