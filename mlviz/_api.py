@@ -11,6 +11,7 @@ from mlviz.evaluation.settings import Settings
 from mlviz.evaluation.settings_file import SavedSettings
 from mlviz.evaluation.tables import results_table
 from mlviz.explore.maps import layout
+from mlviz.explore.regions import regions
 from mlviz.graph.edge_clustering import EdgeClustering
 from mlviz.io import project_memberships
 from mlviz.methods.base import Method, Step
@@ -77,6 +78,7 @@ __all__ = [
     "load",
     "predict",
     "project_memberships",
+    "regions",
     "register",
     "reproduce",
     "results_table",

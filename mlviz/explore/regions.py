@@ -1,0 +1,199 @@
+"""The regions of a map, on several levels, each named by the words, values and labels that set it apart."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+from scipy import sparse
+from scipy.cluster.hierarchy import fcluster, linkage
+from scipy.spatial import KDTree
+from scipy.special import rel_entr
+
+from mlviz.core import progress
+from mlviz.core.arrays import Floats, Ints, Sparse
+from mlviz.core.cache import cached
+from mlviz.core.dataset import Dataset
+from mlviz.core.errors import DataError
+from mlviz.explore.columns import Column, Numbers, Values, words_of
+from mlviz.explore.maps import drawn_links, layout
+from mlviz.explore.table import LABELS, NO_LABEL, NodeTable
+from mlviz.projects.project import Project
+
+MOST_CLUSTERED = 5000  # nodes; the others join the nearest of them
+MOST_COUNTED = 100_000  # nodes whose words and values are counted for the names
+USUAL_COUNT, MOST_COUNT = 16, 30  # regions on the first level
+FINER = 4  # each further level has this many times as many
+MOST_LEVELS = 4
+LEAST_MEAN_SIZE = 8
+CLEAR_GAP = 1.6
+LEAST_LIFT = 1.5
+NUMBER_WEIGHT = 0.1  # "high size" says less than a word that is as telling
+TYPICAL = 0.15  # a term that fewer of a region's nodes have counts for less
+LONGEST_TERM = 28
+
+
+class Level(NamedTuple):
+    codes: Ints
+    """Each node's region. Region 0 is the largest."""
+    names: list[str]
+
+
+def regions(data: Dataset | Project, level: int = 1) -> pd.DataFrame:
+    """Each node's region on the map that Explore draws, as the columns `node` and `region`.
+
+    Args:
+        data: A dataset or a project. Labels are not needed, and are used only for the names.
+        level: 1 for the largest regions, and up to 4 for those that appear on zooming, or the finest that there are.
+
+    >>> import mlviz
+    >>> regions(mlviz.load("karate")).columns.tolist()
+    ['node', 'region']
+    """
+    if level not in range(1, MOST_LEVELS + 1):
+        raise DataError(f"level must be a whole number from 1 to {MOST_LEVELS}, not {level!r}.")
+    positions = layout(data)
+    data = data.history.given if isinstance(data, Project) else data
+    codes, names = levels(data, positions)[:level][-1]
+    return pd.DataFrame({"node": data.node_ids, "region": np.array(names, object)[codes]})
+
+
+@cached
+def levels(data: Dataset, positions: Floats) -> list[Level]:
+    """From the largest regions to the smallest. Each lies inside one of the level before."""
+    counted = np.sort(np.random.default_rng(0).permutation(data.n_nodes)[:MOST_COUNTED])
+    terms, found = _Terms.of(data, counted), list[Level]()
+    for codes in _clusters(positions):
+        progress.report("Naming the regions", len(found) / MOST_LEVELS)
+        parents = [""] * (codes.max() + 1)
+        if found:
+            parents = [found[-1].names[code] for code in found[-1].codes[np.unique(codes, return_index=True)[1]]]
+        found.append(Level(codes, _names(terms.ranked(codes[counted], len(parents)), parents)))
+    return found
+
+
+def _clusters(positions: Floats) -> Iterator[Ints]:
+    """Ward's clustering of the positions, cut at several heights."""
+    n_nodes = len(positions)
+    if n_nodes < 2 * LEAST_MEAN_SIZE:
+        yield np.zeros(n_nodes, int)
+        return
+    sample = positions[np.random.default_rng(0).permutation(n_nodes)[:MOST_CLUSTERED]]
+    tree, nearest = linkage(sample, "ward"), KDTree(sample).query(positions)[1]
+    count = _first_count(tree[::-1, 2], n_nodes)
+    for _ in range(MOST_LEVELS):
+        codes = np.unique(fcluster(tree, count, "maxclust")[nearest], return_inverse=True)[1]
+        yield np.argsort(np.argsort(-np.bincount(codes), kind="stable"))[codes]
+        if (count := count * FINER) > len(sample) / LEAST_MEAN_SIZE:
+            return
+
+
+def _first_count(heights: Floats, n_nodes: int) -> int:
+    """The largest number of groups that stand clearly apart, or else a number that suits the size."""
+    counts = np.arange(2, min(MOST_COUNT, n_nodes // LEAST_MEAN_SIZE) + 1)
+    # Among evenly spread points, the height of a merge falls as 1 / count.
+    is_clear = heights[counts - 2] * (counts - 1) > CLEAR_GAP * heights[counts - 1] * counts
+    usual = int(np.clip(np.sqrt(n_nodes) / 3, 2, USUAL_COUNT))
+    return int(counts[is_clear].max()) if is_clear.any() and 4 * counts[is_clear].max() > usual else usual
+
+
+@dataclass(frozen=True)
+class _Terms:
+    """All that a name can be made of."""
+
+    texts: list[str]
+    members: Sparse
+    """Counted nodes × terms."""
+    weights: Floats
+
+    @classmethod
+    def of(cls, data: Dataset, nodes: Ints) -> "_Terms":
+        table = NodeTable.of(data, drawn_links(data))
+        columns = [*table.own_columns, *([table.columns[LABELS]] if data.n_labels else [])]
+        parts = [part for column in columns for part in _terms_of(column, nodes)]
+        if data.rows is None and data.features is not None and (data.features.data == 1).all():
+            names = [data.feature_name(feature) for feature in range(data.n_features)]
+            parts = [(names, data.features[nodes], 1.0), *(part for part in parts if len(part[0]) > 2)]
+        if not any(column.type == "text" for column in columns):
+            words = words_of(pa.array([data.names[node] for node in nodes], pa.large_string()))
+            parts += _terms_of(Values.of_items("name", "text", words), np.arange(len(nodes)), weight=0.5)
+        texts = [text for part in parts for text in part[0]]
+        members = sparse.hstack([part[1] for part in parts], "csr", dtype=np.float32)
+        return cls(texts, members, np.concatenate([np.full(len(part[0]), part[2]) for part in parts]))
+
+    def ranked(self, codes: Ints, n_regions: int) -> Iterator[list[str]]:
+        """For each region, the terms that are commoner there than elsewhere beyond chance, the most telling first."""
+        n_nodes, sizes = len(codes), np.bincount(codes, minlength=n_regions)
+        overall = self.members.sum(axis=0) / n_nodes
+        counts = sparse.csr_array((np.ones(n_nodes), (codes, np.arange(n_nodes))), (n_regions, n_nodes)) @ self.members
+        for region, size in enumerate(sizes):
+            entries = slice(*counts.indptr[region : region + 2])
+            terms, count = counts.indices[entries], counts.data[entries]
+            inside, usual = count / max(size, 1), overall[terms]
+            divergence = rel_entr(inside, usual) + rel_entr(1 - inside, 1 - usual)
+            outside = (usual * n_nodes - count) / max(n_nodes - size, 1)
+            is_telling = (count > 1) & (inside > LEAST_LIFT * outside) & (size * divergence > np.log(len(overall) + 2))
+            merit = divergence * self.weights[terms] * np.minimum(inside / TYPICAL, 1) * is_telling
+            best = np.argsort(-merit, kind="stable")[:12]
+            yield [self.texts[terms[place]] for place in best if merit[place] > 0.15 * merit[best[0]]]
+
+
+def _terms_of(column: Column, nodes: Ints, weight: float = 1.0) -> Iterator[tuple[list[str], Sparse, float]]:
+    if isinstance(column, Numbers):
+        numbers = column.numbers[nodes]
+        if len(given := numbers[np.isfinite(numbers)]) == 0:
+            return
+        if np.isin(given, (0, 1)).all():
+            yield [column.name], sparse.csr_array(numbers[:, None] == 1), weight
+            return
+        low, middle, high = np.quantile(given, [0.3, 0.5, 0.7])
+        sides = (numbers <= low) & (numbers < middle), (numbers >= high) & (numbers > middle)
+        words = ("early", "late") if column.type == "date" else ("low", "high")
+        yield [f"{word} {column.name}" for word in words], sparse.csr_array(np.column_stack(sides)), NUMBER_WEIGHT
+        return
+    codes = np.flatnonzero((column.is_telling & (column.counts(nodes) > 1))[:-1])
+    texts = column.values.take(codes).to_pylist()
+    is_word = [bool(re.search(r"[^\W\d]", text)) and text != NO_LABEL for text in texts]
+    if column.type == "text" or column.name == LABELS:
+        kept = np.flatnonzero(np.logical_or(is_word, [column.name == LABELS and text != NO_LABEL for text in texts]))
+        codes, texts, is_word = codes[kept], [texts[place] for place in kept], [is_word[place] for place in kept]
+    # A bare "3" or "yes" says nothing without its column.
+    texts = [
+        text if is_plain and text.lower() not in ("yes", "no", "true", "false") else f"{_noun(column)} {text}"
+        for text, is_plain in zip(texts, is_word, strict=True)
+    ]
+    yield texts, column.members[nodes][:, codes], weight
+
+
+def _noun(column: Column) -> str:
+    return "label" if column.name == LABELS else column.name
+
+
+def _names(candidates: Iterator[list[str]], parents: Sequence[str]) -> list[str]:
+    """Two terms each, or three where two are taken. A finer region prefers terms that its parent's name lacks."""
+    names: dict[str, None] = {}
+    for number, (ranked, parent) in enumerate(zip(candidates, parents, strict=True), 1):
+        terms: list[str] = []
+        for term in sorted(map(_shortened, ranked), key=lambda term: term in parent.split(" · ")):
+            if not any(_is_same_word(term, other) for other in terms):
+                terms.append(term)
+        choices = [" · ".join(terms[:count]) for count in (2, 3)] if terms else [f"region {number}"]
+        choices += [f"{choices[0]} ({count})" for count in range(2, number + 2)]
+        names[next(each for each in choices if each not in names)] = None
+    return list(names)
+
+
+def _shortened(term: str) -> str:
+    return term if len(term) <= LONGEST_TERM else term[: LONGEST_TERM - 1] + "…"
+
+
+def _is_same_word(first: str, second: str) -> bool:
+    """
+    >>> _is_same_word("game", "Games"), _is_same_word("group 1", "group 12")
+    (True, False)
+    """
+    short, long = sorted((first.lower(), second.lower()), key=len)
+    return short == long or (len(short) > 2 and short[-1].isalpha() and short in long)
