@@ -122,7 +122,7 @@ def _compare(name: str) -> list[Result]:
 
     results = []
     for run, n in ("one thread", 1), (f"{parallel.THREADS} threads", parallel.THREADS):
-        # Taking turns exposes both sides to the same spells of noise.
+        # Alternating exposes both sides to the same spells of noise.
         ours, theirs = np.min([race(n) for _ in range(ROUNDS)], axis=0)
         results.append(
             Result(

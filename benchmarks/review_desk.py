@@ -12,7 +12,7 @@ from benchmarks.browser import STREAMLIT, chromium, open_tab, server, settle
 from benchmarks.harness import Result
 
 TARGET = 2
-TURNS = 33
+ROUNDS = 33
 UNTIMED = 3  # the first edit makes the project
 
 # Stops the clock at the first frame after the element's text has changed.
@@ -27,7 +27,7 @@ STOPWATCH = """([selector, gesture]) => {
 }"""
 
 
-def time_turn(page: Page, selector: str, gesture: str, act: Callable[[], None]) -> float:
+def time_gesture(page: Page, selector: str, gesture: str, act: Callable[[], None]) -> float:
     page.bring_to_front()
     page.evaluate(STOPWATCH, [selector, gesture])
     act()
@@ -46,14 +46,16 @@ def measure() -> list[Result]:
     ):
         desk, empty = (open_tab(browser, url, 1280, 800) for url in (f"{ours.url}/predict?data=films", theirs.url))
         desk.get_by_text("Expect Micro-F1").wait_for()
-        turns = [
+        rounds = [
             (
-                time_turn(desk, ".desk .mlviz-name", "keydown", lambda: desk.keyboard.press("a")),
-                time_turn(empty, "[data-testid=stText]", "pointerup", empty.get_by_role("button", name="Next").click),
+                time_gesture(desk, ".desk .mlviz-name", "keydown", lambda: desk.keyboard.press("a")),
+                time_gesture(
+                    empty, "[data-testid=stText]", "pointerup", empty.get_by_role("button", name="Next").click
+                ),
             )
-            for _ in range(TURNS)
+            for _ in range(ROUNDS)
         ]
-    seconds, floor = map(median, zip(*turns[UNTIMED:], strict=True))
+    seconds, floor = map(median, zip(*rounds[UNTIMED:], strict=True))
     measured = f"{seconds / floor:.2f}× an empty fragment"
     detail = f"{seconds * 1000:.0f} ms against {floor * 1000:.0f} ms"
     return [Result("Accept to the next node, films", measured, f"at most {TARGET}×", seconds <= TARGET * floor, detail)]

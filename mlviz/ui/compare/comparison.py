@@ -6,13 +6,14 @@ from functools import partial
 import streamlit as st
 
 from mlviz import io
+from mlviz.core import memory
 from mlviz.core.cache import key_of
 from mlviz.core.dataset import Dataset
 from mlviz.core.parameters import SEED, Setup
 from mlviz.core.wording import counted
 from mlviz.evaluation.comparison import N_DRAWS, f1_by_degree, f1_by_distance, leads, redrawn, trial_of
 from mlviz.evaluation.decisions import DECISION_PARAMETERS
-from mlviz.evaluation.experiments import Result, caveats, latest, run_folds, twin_caveat
+from mlviz.evaluation.experiments import MOST_KEPT_SCORES, Result, caveats, latest, run_folds, twin_caveat
 from mlviz.evaluation.metrics import Metric, metrics_of
 from mlviz.evaluation.noise import N_PARTS, SIGNIFICANCE
 from mlviz.evaluation.settings import Settings
@@ -57,8 +58,11 @@ def show() -> None:
         st.info("Pick at least one method and one labeled fraction.")
         return
 
+    n_results, n_kept = len(runs) * len(methods), min(data.labels.size, MOST_KEPT_SCORES)
+    needed = memory.for_results(n_results, 1 if own.split else setup[FOLDS], n_kept, memory.Size.of(data))
+    memory.check(needed, f"Keeping {counted(n_results, 'result')}", "Pick fewer methods, fractions or folds")
     request = key_of((data, methods, runs, own.split))
-    total = len(runs) * len(methods) * (1 if own.split else len(make_splits(setup)))
+    total = n_results * (1 if own.split else len(make_splits(setup)))
     if current.project and not _is_asked_for(total):
         return
     planned = [] if own.split else [float(run.values["labeled"]) for run in runs]
