@@ -178,8 +178,8 @@ class Numbers:
 Column = Values | Numbers
 
 
-def column_of(name: str, cells: pd.Series) -> Column:
-    kind = column_type(cells)
+def column_of(name: str, cells: pd.Series, is_text: bool = False) -> Column:
+    kind = "text" if is_text else column_type(cells)
     if kind == "number":
         return Numbers(name, cells.to_numpy(float, na_value=np.nan))
     if kind == "date":

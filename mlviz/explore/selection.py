@@ -8,7 +8,7 @@
 """
 
 import json
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import reduce
 from typing import Any, TypeAlias
 
@@ -16,6 +16,7 @@ import numpy as np
 import pyarrow as pa
 
 from mlviz.core.arrays import Bools, Ints
+from mlviz.core.dataset import Dataset
 from mlviz.core.errors import DataError
 from mlviz.core.wording import folded
 from mlviz.explore.columns import EMPTY, Numbers, Values, words_of
@@ -88,6 +89,9 @@ class Selection:
         """Each filter in words."""
         return [self._describe(each) + " (not available)" * (self.passing[each] is None) for each in self.filters]
 
+    def as_dataset(self) -> Dataset:
+        return part_of(self.table.data, self.nodes, f"{self.table.data.name}: {', '.join(self.descriptions())}"[:80])
+
     def _describe(self, chosen: Filter) -> str:
         kind, subject, *values = chosen
         if kind == "near":
@@ -98,6 +102,25 @@ class Selection:
         if kind == "range" and isinstance(column := self.table.find(subject), Numbers):
             return f"{subject}: {column.range_text(*values)}"
         return f"{REGION if subject.startswith(REGION) else subject}: {' or '.join(map(str, values))}"
+
+
+def part_of(data: Dataset, nodes: Ints, name: str) -> Dataset:
+    """Some ascending nodes, with the links between them."""
+    by_node = ("labels", "known", "negatives", "marked", "node_kinds", "features", "coordinates")
+    parts = {field: whole[nodes] for field in by_node if (whole := getattr(data, field)) is not None}
+    return replace(
+        data,
+        name=name,
+        node_ids=[data.node_ids[node] for node in nodes.tolist()],
+        node_names=data.node_names and [data.node_names[node] for node in nodes.tolist()],
+        adjacency=None if data.adjacency is None else data.adjacency[nodes][:, nodes],
+        links=None if data.links is None else data.links.among(nodes),
+        rows=None if data.rows is None else data.rows.iloc[nodes].reset_index(drop=True),
+        link_labels=None,
+        notes=[],
+        questions=[],
+        **parts,
+    )
 
 
 def _passing(table: NodeTable, chosen: Filter) -> Bools | None:

@@ -127,7 +127,7 @@ def _unlabeled_columns(data: Dataset, table_graph: Sparse | None) -> tuple[Names
     names = Names(pa.array(data.node_names, pa.large_string()) if data.node_names else ids, ids)
     rows = _features_as_rows(data) if data.rows is None else data.rows
     own = [
-        column_of(f"{name} (as read)" if _is_derived(str(name)) else str(name), cells)
+        column_of(f"{name} (as read)" if _is_derived(str(name)) else str(name), cells, name in data.text_columns)
         for name, cells in progress.tracked(rows.items(), rows.shape[1], "Indexing the columns")
         if not is_vector(cells)
     ]

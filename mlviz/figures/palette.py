@@ -13,6 +13,8 @@ from mlviz.methods.registry import METHODS
 
 # Okabe and Ito's palette for color-blind readers, with a violet in place of black for dark themes.
 COLORS = ("#0072B2", "#E69F00", "#CC79A7", "#009E73", "#D55E00", "#56B4E9", "#F0E442", "#6A4BC4")
+# For maps of many values. Their initials tell them apart where the colors do not.
+MORE_COLORS = ("#882255", "#999933", "#44BB99", "#EE8866", "#8C510A", "#BBCC33", "#AA4499", "#FFAABB")
 OTHER = "#9AA0A8"
 ACCENT = COLORS[0]
 SEQUENTIAL = "Cividis"
@@ -38,7 +40,7 @@ class Palette:
         frequencies = data.label_frequencies if frequencies is None else frequencies
         frequencies = np.pad(frequencies, (0, data.n_labels - len(frequencies)))
         order = np.argsort(-frequencies, kind="stable").tolist()
-        return cls(data.label_names, order, _initials(data.label_names, order))
+        return cls(data.label_names, order, initials(data.titles, order[: len(COLORS)]))
 
     @classmethod
     def of_clusters(cls, sizes: Ints, names: Sequence[str] = ()) -> "Palette":
@@ -66,10 +68,10 @@ class Palette:
         return Palette([*self.names, *other.names], order, [*self.marks, *other.marks], colors, self.unlisted)
 
 
-def _initials(names: Sequence[str], order: Sequence[int]) -> list[str]:
+def initials(names: Sequence[str], colored: Sequence[int]) -> list[str]:
     """Two characters for each colored label, different wherever the names allow it."""
     marks = [""] * len(names)
-    for entry in order[: len(COLORS)]:
+    for entry in colored:
         words = "".join(letter if letter.isalnum() else " " for letter in names[entry]).split() or ["?"]
         letters = "".join(words)
         ending = [words[-1][-2:]] if words[-1].isdigit() else [words[0][0] + words[-1][0]] * (len(words) > 1)

@@ -50,6 +50,12 @@ class Scene:
     entry_noun: str = "label"
     sketch: Mapping[str, Any] | None = None
     """The Sandbox's drawing, which the player lets the viewer edit."""
+    selected: Bools | None = None
+    """The drawn nodes that Explore's selection singles out."""
+    caption: str = ""
+    """What the colors are. A figure says it."""
+    map: Mapping[str, Any] | None = None
+    """What only Explore's map has, as `MapDetails` in scene.d.ts."""
 
     @property
     def last_step(self) -> int:
@@ -80,7 +86,12 @@ class Scene:
             }
             for panel in self.panels
         ]
+        titles = " and ".join(panel.title for panel in self.panels if panel.title)
         return {
+            "title": f"{self.data.name}: {titles}" if titles else self.data.name,
+            "caption": self.caption or f"Colors show {self.entry_noun}s.",
+            "selected": self.selected,
+            "map": self.map,
             "atlas": _atlas(self.data, self.subgraph),
             "entries": entries,
             "noun": self.entry_noun,

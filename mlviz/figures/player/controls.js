@@ -1,6 +1,7 @@
 // The buttons, menus, legend and tooltip around the canvas. They show the player's state, and act on it.
 
 import { element, grouped, part } from "./dom.js";
+import { openFigure } from "./figure.js";
 import { frameAt, scoresAt, VERDICTS } from "./frames.js";
 import { legendItems, legendKeys } from "./legend.js";
 /** @import { Player } from "./player.js" */
@@ -16,11 +17,20 @@ const BUTTONS = {
   zoomOut: (player) => player.zoomBy(1 / 1.5),
   zoomIn: (player) => player.zoomBy(1.5),
   fit: (player) => player.fit(),
-  save: (player) => player.savePicture(),
+  selected: (player) => player.zoomToSelected(),
+  figure: openFigure,
   play: (player) => player.togglePlay(),
   back: (player) => player.stepBy(-1),
   forward: (player) => player.stepBy(1),
 };
+
+/** @param {Scene} scene @param {MapDetails} map @param {number} place */
+function mapTip({ atlas, entries, panels }, { column, blank, notes }, place) {
+  const { scores, total } = scoresAt(panels[0], 0, place);
+  const values = entries.filter(({ index }) => scores.has(index)).map(({ name }) => name);
+  const text = values.join(", ") || (total ? "other" : blank);
+  return [atlas.names[place], notes?.[place] ?? "", `${column}: ${text}`];
+}
 
 export class Controls {
   legendOf = "";
@@ -61,7 +71,8 @@ export class Controls {
     this.set(this.button("play"), { textContent: timeline.isPlaying ? "Pause" : "Play" });
     this.set(this.find(".scrub"), { max: `${timeline.last}`, value: `${step}` });
     this.set(this.find(".counter"), { textContent: `Step ${step} of ${timeline.last}` });
-    this.set(this.find(".search"), { hidden: !isExplored });
+    this.set(this.find(".search"), { hidden: !isExplored || Boolean(this.player.onFilter) });
+    this.set(this.button("selected"), { hidden: !(scene.selected && this.player.painters[0].nAmong) });
     this.set(this.find(".modes"), { hidden: !isJudged });
     this.set(this.button("scores"), { ariaPressed: `${!view.judge}` });
     this.set(this.button("verdicts"), { ariaPressed: `${view.judge}` });
@@ -95,7 +106,9 @@ export class Controls {
       const counts = painters
         .slice(0, view.only === "mistakes" ? scene.panels.length : 1)
         .map(({ nAmong }) => grouped(nAmong));
-      const kind = { mistakes: "with mistakes", disputes: "in dispute" }[view.only ?? ""] ?? "singled out";
+      const kind =
+        { mistakes: "with mistakes", disputes: "in dispute" }[view.only ?? ""] ??
+        (scene.selected ? "selected" : "singled out");
       parts.push(`${counts.join(" and ")} ${kind}`);
     }
     if (linkStride > 1) parts.push(`1 link in ${grouped(linkStride)} drawn`);
@@ -110,6 +123,8 @@ export class Controls {
     if (text === this.legendOf) return;
     this.legendOf = text;
     const items = legendItems(keys, view.focus, (focus) => {
+      const name = scene.entries.find(({ index }) => index === focus)?.name;
+      if (player.onFilter && scene.map && name) return player.onFilter(["is", scene.map.column, name]);
       player.choose({ focus, judge: false });
       this.updateLegend();
       this.find(`.legend [value="${focus ?? view.focus}"]`)?.focus();
@@ -117,7 +132,7 @@ export class Controls {
     this.find(".legend").replaceChildren(...items);
     const choices = scene.entries.map(({ index, name }) => new Option(name, `${index}`));
     this.find(".focus").replaceChildren(new Option(`All ${scene.noun}s`, ""), ...choices);
-    Object.assign(this.find(".focus"), { value: view.focus ?? "", hidden: Boolean(scene.sketch) });
+    Object.assign(this.find(".focus"), { value: view.focus ?? "", hidden: Boolean(scene.sketch || scene.map) });
   }
 
   /** @param {number} place @param {Viewport} viewport */
@@ -134,7 +149,9 @@ export class Controls {
       .slice(0, isKnown ? 0 : 4)
       .map(([entry, score]) => `${score.toFixed(2)}  ${scene.entries.find(({ index }) => index === entry)?.name}`);
     const verdict = VERDICTS[frameAt(viewport.panel, step)?.verdicts?.[place] ?? 0];
-    const lines = [names[place], hasTruth[place] ? truth : "True labels unknown", ...best];
+    const lines = scene.map
+      ? mapTip(scene, scene.map, place)
+      : [names[place], hasTruth[place] ? truth : "True labels unknown", ...best];
     if (verdict) lines.push(`${verdict.mark} ${verdict.name}`);
     tip.replaceChildren(...lines.map((textContent) => element("div", { textContent })));
     const [x, y, gap] = [viewport.left + viewport.x(place), viewport.top + viewport.y(place), viewport.radius + 12];

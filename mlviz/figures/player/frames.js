@@ -58,11 +58,12 @@ export function singledOut(scene, network, view, panel, time) {
   const [one, other] = view.only === "disputes" ? scene.panels.map((each) => frameAt(each, time)?.answers) : [];
   // A sample grows by the expanded nodes' neighbors. The whole network has them already, and fades the rest.
   const around = network.count === network.atlas.total ? network.around(view.expanded) : [];
-  if (!verdicts && !(one && other) && !around.length) return null;
+  if (!verdicts && !(one && other) && !around.length) return scene.selected;
   const flags = new Uint8Array(network.count).fill(Number(!around.length));
   for (const place of around) flags[place] = 1;
   for (let place = 0; place < flags.length; place++) {
-    if ((verdicts && verdicts[place] <= RIGHT) || (one && other && one[place] === other[place])) flags[place] = 0;
+    const isLeftOut = (verdicts && verdicts[place] <= RIGHT) || (one && other && one[place] === other[place]);
+    if (isLeftOut || scene.selected?.[place] === 0) flags[place] = 0;
   }
   return flags;
 }

@@ -24,7 +24,7 @@ const KEYS = {
   Escape: (player) => player.choose({ node: null, region: null, expanded: [] }),
   n: (player) => player.toggleNeighbors(),
   l: (player) => player.lassoAllInSight(),
-  "/": (player) => player.search.input.focus(),
+  "/": (player) => (player.root.closest(".explore")?.querySelector("input") ?? player.search.input).focus(),
 };
 /** With Shift, the arrows pan. @type {Record<string, Point>} */
 const PANS = { ArrowLeft: [60, 0], ArrowRight: [-60, 0], ArrowUp: [0, 60], ArrowDown: [0, -60] };
@@ -94,8 +94,10 @@ export class Gestures {
     const { player, press, fingers } = this;
     const [before, x, y] = [fingers.get(event.pointerId), event.offsetX, event.offsetY];
     if (!before) {
-      const { place, viewport } = this.spotOf(event);
+      const { place, viewport, named } = this.spotOf(event);
       player.canvas.style.cursor = player.isLassoing ? "crosshair" : place < 0 ? "grab" : "pointer";
+      if (player.scene.map)
+        player.canvas.style.cursor = player.isLassoing ? "crosshair" : named || place >= 0 ? "pointer" : "";
       if (place !== player.hovered) player.hover(place, viewport);
       return;
     }
@@ -124,6 +126,7 @@ export class Gestures {
     else if (!this.fingers.size) player.report();
     if (!press || event.type === "pointercancel" || player.editor?.onRelease(press, this.spotOf(event).place)) return;
     if (press.lasso && press.isDragged) player.lasso(press.lasso);
+    else if (!press.isDragged && press.named) player.pickRegion(press.named);
     else if (!press.isDragged) player.pick(press.place);
   }
 

@@ -21,6 +21,11 @@ export class Layer {
    * @param {(context: CanvasRenderingContext2D) => void} paint
    */
   draw(target, viewport, surface, isMoving, contents, paint) {
+    if (surface.isVector) {
+      target.save();
+      paint(target);
+      return target.restore();
+    }
     const { width, height, scale, originX, originY } = viewport;
     const now = [...contents, viewport.network, width, height, surface.density, surface.ink];
     let before = this.paintedFor;

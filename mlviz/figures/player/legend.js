@@ -1,17 +1,21 @@
 // What the colors and shapes on screen mean: under the picture, and in a downloaded one.
 
-import { contextOf, element } from "./dom.js";
+import { element } from "./dom.js";
 import { FOCUS_COLOR, OTHER, VERDICTS } from "./frames.js";
 import { write } from "./names.js";
 import { inkOn } from "./nodes.js";
 
-/** @typedef {{name: string, color?: string | null, mark?: string, shape?: string, index?: number}} Key */
+/** @typedef {{name: string, color?: string | null, mark?: string, shape?: string, index?: number, ramp?: Ramp}} Key
+ * @typedef {{colors: string[], ticks: [number, string][]}} Ramp */
+
+const RAMP_WIDTH = 300;
 
 /** @param {Scene} scene @param {View} view @returns {Key[]} */
 export function legendKeys(scene, { judge, focus }) {
   const known = scene.known ? [{ name: "known", shape: "known" }] : [];
   if (judge)
     return [...VERDICTS.filter((verdict) => verdict !== null), ...known, { name: "not scored", shape: "blank" }];
+  if (scene.map) return [...mapKeys(scene.entries, scene.map), ...known];
   const listed = scene.entries.filter(({ inLegend, index }) => inLegend || index === focus);
   return [
     ...listed.map((entry) => ({ ...entry, color: entry.color ?? FOCUS_COLOR })),
@@ -21,9 +25,30 @@ export function legendKeys(scene, { judge, focus }) {
   ];
 }
 
+/** Swatches for values, and a scale for numbers and dates. @param {Entry[]} entries @param {MapDetails} map @returns {Key[]} */
+function mapKeys(entries, { column, ticks, blank, hasOthers, sizes }) {
+  const colors = entries.map(({ color }) => color ?? OTHER);
+  return [
+    ...(ticks ? [{ name: column, ramp: { colors, ticks } }] : entries.filter(({ inLegend }) => inLegend)),
+    ...(hasOthers ? [{ name: "other", color: OTHER }] : []),
+    ...(blank ? [{ name: blank, shape: "blank" }] : []),
+    ...(sizes?.ends.map((name, end) => ({ name, shape: end ? "large" : "small" })) ?? []),
+  ];
+}
+
+/** @param {Ramp} ramp */
+function rampItem({ colors, ticks }) {
+  const steps = colors.map((color) => Object.assign(element("i"), { style: `background: ${color}` }));
+  const marks = ticks.map(([at, textContent]) =>
+    Object.assign(element("span", { textContent }), { style: `--at: ${100 * at}%` }),
+  );
+  return element("span", { className: "ramp" }, ...steps, ...marks);
+}
+
 /** @param {Key[]} keys @param {number | null} focus @param {(focus: number | null) => void} onFocus */
 export function legendItems(keys, focus, onFocus) {
-  return keys.map(({ name, color, mark, shape, index }) => {
+  return keys.map(({ name, color, mark, shape, index, ramp }) => {
+    if (ramp) return element("span", {}, element("span", { textContent: name }), rampItem(ramp));
     const swatch = element("span", { className: `swatch ${shape ?? ""}`, textContent: mark ?? "" });
     if (color) Object.assign(swatch.style, { background: color, color: inkOn(color) });
     const text = element("span", { textContent: name });
@@ -35,35 +60,37 @@ export function legendItems(keys, focus, onFocus) {
 }
 
 /**
- * A canvas with the keys under what `paint` draws.
- * @param {Key[]} keys @param {Surface} surface @param {(context: CanvasRenderingContext2D) => void} paint
+ * The keys in rows from the origin down. Returns their height.
+ * @param {CanvasRenderingContext2D} context @param {Key[]} keys @param {Surface} surface
  */
-export function withLegend(keys, surface, paint) {
-  const canvas = element("canvas");
-  const context = contextOf(canvas);
+export function paintLegend(context, keys, surface) {
   const font = `13px ${surface.font}`;
-  let [x, y] = [12, surface.height + 14];
-  context.font = font;
-  const placed = keys.map((key) => {
-    const width = context.measureText(key.name).width + 36;
-    if (x > 12 && x + width > surface.width) [x, y] = [12, y + 22];
+  let [x, y] = [0, 10];
+  for (const { name, color, mark, shape, ramp } of keys) {
+    context.font = font;
+    const width = context.measureText(name).width + 36 + (ramp ? RAMP_WIDTH : 0);
+    if (x && x + width > surface.width) [x, y] = [0, y + 22];
+    write(context, name, x + (ramp ? 0 : 21), y, font, surface.ink, null, "left");
+    if (ramp) {
+      const [left, step] = [x + width - RAMP_WIDTH - 26, RAMP_WIDTH / ramp.colors.length];
+      for (const [place, fillStyle] of ramp.colors.entries())
+        Object.assign(context, { fillStyle }).fillRect(left + place * step, y - 9, step + 0.5, 9);
+      for (const [at, text] of ramp.ticks)
+        write(context, text, left + at * RAMP_WIDTH, y + 8, `11px ${surface.font}`, surface.ink);
+    } else {
+      context.beginPath();
+      if (shape === "known") context.rect(x + 2, y - 6, 12, 12);
+      else context.arc(x + 8, y, { blank: 5, small: 2.5 }[shape ?? ""] ?? 9, 0, 2 * Math.PI);
+      Object.assign(context, {
+        fillStyle: color ?? OTHER,
+        strokeStyle: surface.ink,
+        lineWidth: shape === "known" ? 2 : 1,
+      });
+      if (shape) context.stroke();
+      else context.fill();
+      if (mark && color) write(context, mark, x + 8, y, `700 10px ${surface.font}`, inkOn(color));
+    }
     x += width;
-    return { ...key, x: x - width, y };
-  });
-  Object.assign(canvas, { width: surface.density * surface.width, height: surface.density * (y + 18) });
-  context.scale(surface.density, surface.density);
-  context.fillStyle = surface.paper;
-  context.fillRect(0, 0, surface.width, y + 18);
-  paint(context);
-  for (const { name, color, mark, shape, x, y } of placed) {
-    context.beginPath();
-    if (shape === "known") context.rect(x + 2, y - 6, 12, 12);
-    else context.arc(x + 8, y, shape ? 5 : 9, 0, 2 * Math.PI);
-    Object.assign(context, { fillStyle: color, strokeStyle: surface.ink, lineWidth: shape === "known" ? 2 : 1 });
-    if (shape) context.stroke();
-    else context.fill();
-    if (mark && color) write(context, mark, x + 8, y, `700 10px ${surface.font}`, inkOn(color));
-    write(context, name, x + 21, y, font, surface.ink, null, "left");
   }
-  return canvas;
+  return y + 18;
 }

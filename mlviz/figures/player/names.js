@@ -1,5 +1,6 @@
-// Names the best-linked nodes in sight. A name is written whole and clear of the others, or not at all.
+// Names the regions and the best-linked nodes in sight. A name is written whole and clear of the others, or not at all.
 
+import { clamp } from "./dom.js";
 import { NEAR_RADIUS, TITLE_HEIGHT } from "./viewport.js";
 /** @import { Viewport } from "./viewport.js" */
 
@@ -10,6 +11,9 @@ const MOST_TRIES = 700;
 const ROOM_PER_FAR_NAME = 18_000;
 /** The controls that float over the picture's lower edge. */
 const FOOTER_HEIGHT = 32;
+/** A region is named while half of its nodes lie within so many pixels of its middle. */
+const REGION_REACH = { least: 16, most: 240 };
+const ROOM_PER_REGION_NAME = 16_000;
 const CELL = 3;
 const [NAME, NODE] = [1, 2];
 
@@ -26,7 +30,7 @@ export function write(context, text, x, y, font, color, halo = null, textAlign =
   context.fillText(text, x, y);
 }
 
-/** @typedef {{left: number, top: number, width: number, height: number}} Box */
+/** @typedef {{left: number, top: number, width: number, height: number, region?: Region}} Box */
 
 /** What each small cell of a panel is taken by. */
 class Occupancy {
@@ -66,16 +70,72 @@ function* candidates(viewport, among) {
   }
 }
 
+/** A plate under a name keeps it readable on any crowd of nodes. @param {CanvasRenderingContext2D} context @param {Box} box @param {string} fillStyle */
+function paintPlate(context, { left, top, width, height }, fillStyle) {
+  context.beginPath();
+  context.roundRect(left - 3, top, width + 6, height, 5);
+  Object.assign(context, { fillStyle, globalAlpha: 0.86 }).fill();
+  context.globalAlpha = 1;
+}
+
+/**
+ * Large regions go first. One that outgrows the picture leaves its room to the finer ones inside.
+ * @param {CanvasRenderingContext2D} context @param {Viewport} viewport @param {Surface} surface
+ * @param {MapDetails} map @param {Occupancy} taken
+ */
+function paintRegionNames(context, viewport, surface, { regions, regionCounts }, taken) {
+  const deepest = regions.at(-1)?.level;
+  const wanted = [...regions.keys()].filter((index) => {
+    const { level, reach } = regions[index];
+    const pixels = reach * viewport.scale;
+    return (
+      regionCounts[index] &&
+      (!level || pixels > REGION_REACH.least) &&
+      (level === deepest || pixels < REGION_REACH.most)
+    );
+  });
+  wanted.sort((a, b) => regions[a].level - regions[b].level || regionCounts[b] - regionCounts[a]);
+  /** @type {Box[]} */
+  const written = [];
+  for (const region of wanted.map((index) => regions[index])) {
+    const [x, y] = viewport.toPixels(region.at);
+    if (x < 0 || x > viewport.width || y < 0 || y > viewport.height) continue;
+    if (written.length > (viewport.width * viewport.height) / ROOM_PER_REGION_NAME) break;
+    const size = region.level === (written[0]?.region ?? region).level ? 13 : 12;
+    const font = `${size > 12 ? 700 : 500} ${size}px ${surface.font}`;
+    const lines = region.name.length > LETTERS_PER_LINE ? region.name.split(" · ").flatMap(wrapped) : [region.name];
+    context.font = font;
+    const [width, height] = [Math.max(...lines.map((line) => context.measureText(line).width)), 15 * lines.length + 3];
+    const left = clamp(x - width / 2, 5, viewport.width - width - 5);
+    const box = [0, -0.7, 0.7]
+      .map((shift) => clamp(y + (shift - 0.5) * height, 3, viewport.height - FOOTER_HEIGHT - height))
+      .map((top) => ({ left, top, width, height, region }))
+      .find((each) => !taken.visit(each));
+    if (!box) continue;
+    written.push(box);
+    taken.visit({ left: left - 16, top: box.top - 12, width: width + 32, height: height + 24 }, NAME);
+    paintPlate(context, box, surface.paper);
+    for (const [row, line] of lines.entries())
+      write(context, line, left + width / 2, box.top + 9.5 + 15 * row, font, surface.ink);
+  }
+  return written;
+}
+
 /**
  * @param {CanvasRenderingContext2D} context @param {Viewport} viewport @param {Surface} surface
- * @param {{picked: number, among: Uint8Array | null, namesAll: boolean}} choice
+ * @param {{picked: number, among: Uint8Array | null, namesAll: boolean, map: MapDetails | null}} choice
  * @returns The boxes that were written in.
  */
-export function paintNames(context, viewport, surface, { picked, among, namesAll }) {
+export function paintNames(context, viewport, surface, { picked, among, namesAll, map }) {
   const { network, radius } = viewport;
   const taken = new Occupancy(viewport);
   const isNear = radius >= NEAR_RADIUS;
-  const others = namesAll || network.hasWordyNames || radius >= 17 ? [...candidates(viewport, among)] : [];
+  // From afar, a map has the names of its regions, and those of nodes only if few are selected.
+  const isFew = among !== null && (map?.nSelected ?? Infinity) < 200;
+  const hasRegions = map?.regions.length && !isFew;
+  const regionBoxes = hasRegions ? paintRegionNames(context, viewport, surface, map, taken) : [];
+  const isWanted = namesAll || radius >= 17 || (network.hasWordyNames && (isNear || !regionBoxes.length));
+  const others = isWanted ? [...candidates(viewport, among)] : [];
   for (const place of isNear ? others : []) {
     const reach = 0.8 * viewport.radiusOf(place);
     const [left, top] = [viewport.x(place) - reach, viewport.y(place) - reach];
@@ -119,9 +179,11 @@ export function paintNames(context, viewport, surface, { picked, among, namesAll
       NAME,
     );
     if (isPicked) taken.visit({ left: x - gap, top: y - gap, width: 2 * gap, height: 2 * gap }, NAME);
+    if (!namesAll) paintPlate(context, box, surface.paper);
+    const halo = namesAll ? surface.paper : null;
     lines.forEach((line, row) => {
-      write(context, line, box.left + width / 2, box.top + LINE_HEIGHT * (row + 0.5), font, surface.ink, surface.paper);
+      write(context, line, box.left + width / 2, box.top + LINE_HEIGHT * (row + 0.5), font, surface.ink, halo);
     });
   }
-  return written;
+  return [...regionBoxes, ...written];
 }

@@ -5,6 +5,8 @@ import { write } from "./names.js";
 /** @import { Viewport } from "./viewport.js" */
 
 export const MOST_PIES = 2500;
+/** A vector figure embeds more points than this as an image, so that editors can still open it. */
+const MOST_VECTOR_DOTS = 30_000;
 const TAU = 2 * Math.PI;
 
 /**
@@ -38,24 +40,28 @@ function focusColor(scene, focus) {
   return scene.entries.find(({ index }) => index === focus)?.color ?? FOCUS_COLOR;
 }
 
+/** All nodes in gray, to lie under those that are singled out. @param {CanvasRenderingContext2D} context @param {Viewport} viewport @param {Surface} surface */
+export function paintFaded(context, viewport, surface) {
+  const [radius, color] = [Math.min(viewport.radius, 2.5), packed(OTHER, 0.3)];
+  paintDots(context, viewport, surface, viewport.visible(), { radiusOf: () => radius, colorOf: () => color });
+}
+
 /** @param {CanvasRenderingContext2D} context @param {Viewport} viewport @param {Surface} surface @param {Coloring} coloring */
 export function paintNodes(context, viewport, surface, coloring) {
-  const { among } = coloring;
-  const visible = viewport.visible();
-  const shown = among ? visible.filter((place) => among[place]) : visible;
-  const arePies = shown.length <= MOST_PIES;
-  if (among || !arePies) {
-    const dots = new Dots(context, viewport, surface.density);
-    const faded = packed(OTHER, 0.3);
-    if (among) dots.paint(visible, Math.min(viewport.radius, 2), () => faded);
-    if (!arePies) dots.paint(shown, viewport.radius, dotColors(viewport.panel, coloring), coloring.scene.known);
-    context.putImageData(dots.image, 0, 0);
+  const { among, scene } = coloring;
+  const shown = viewport.visible(among);
+  if (shown.length > (scene.map && viewport.mapRadius < 4 ? MOST_PIES / 5 : MOST_PIES)) {
+    const totals = scene.map && frameAt(viewport.panel, 0)?.totals;
+    /** @param {number} place */
+    const radiusOf = (place) => (totals ? viewport.radiusOf(place) * (0.55 + 0.45 * totals[place]) : viewport.radius);
+    const colorOf = dotColors(viewport.panel, coloring);
+    return paintDots(context, viewport, surface, shown, { radiusOf, colorOf, known: scene.known });
   }
-  if (!arePies) return;
   const { degrees } = viewport.network;
   const pieOf = pies(viewport.panel, coloring);
   const picked = viewport.network.placeOf(coloring.view.node);
-  const height = (/** @type {number} */ place) => (place === picked ? 2 ** 31 : degrees[place]);
+  const height = (/** @type {number} */ place) =>
+    place === picked ? 2 ** 31 : -(scene.map?.sizes?.radii[place] ?? -degrees[place]);
   for (const place of shown.sort((a, b) => height(a) - height(b))) {
     paintPie(context, viewport, surface, coloring, place, pieOf(place));
   }
@@ -70,7 +76,7 @@ function packed(color, opacity = 1) {
 function dotColors(panel, { scene, view: { judge, focus }, time }) {
   const [frame, blank] = [frameAt(panel, time), packed(OTHER, 0.35)];
   if (!frame) return () => blank;
-  const { verdicts, entries, totals } = frame;
+  const { verdicts, entries, shares, totals } = frame;
   if (judge && verdicts) {
     const colors = VERDICTS.map((verdict) => (verdict ? packed(verdict.color) : blank));
     return (place) => colors[verdicts[place]];
@@ -80,40 +86,74 @@ function dotColors(panel, { scene, view: { judge, focus }, time }) {
     const shades = Array.from({ length: 11 }, (_, level) => (level ? packed(color, level / 10) : packed(OTHER, 0.2)));
     return (place) => shades[Math.round(10 * scoreFor(frame, place, focus))];
   }
-  const colors = new Uint32Array(2 ** 16).fill(packed(OTHER));
-  for (const { index, color } of scene.entries) if (color) colors[index] = packed(color);
+  const other = packed(OTHER, 0.8);
+  const colors = new Uint32Array(2 ** 16).fill(other);
+  for (const { index, color } of scene.entries) if (color) colors[index] = packed(color, 0.9);
   const width = entries.length / totals.length;
-  return (place) => (totals[place] > 0 ? colors[entries[place * width]] : blank);
+  return (place) => {
+    if (!(totals[place] > 0)) return blank;
+    // Nodes alternate among equal slices. Always taking the first would hide the rarer labels.
+    const first = place * width;
+    let ties = 1;
+    while (ties < width && shares[first + ties] === shares[first] && colors[entries[first + ties]] !== other) ties++;
+    return colors[entries[first + (place % ties)]];
+  };
 }
 
-/** Points written straight into an image, which is a hundred times as fast as drawing shapes. */
-class Dots {
-  /** @param {CanvasRenderingContext2D} context @param {Viewport} viewport @param {number} density */
-  constructor(context, viewport, density) {
-    this.image = context.createImageData(context.canvas.width, context.canvas.height);
-    this.viewport = viewport;
-    this.density = density;
+/**
+ * Points blended straight into an image, which is many times as fast as drawing shapes.
+ * @param {CanvasRenderingContext2D} context @param {Viewport} viewport @param {Surface} surface @param {Int32Array} places
+ * @param {{radiusOf: (place: number) => number, colorOf: (place: number) => number, known?: Uint8Array | null}} look
+ */
+function paintDots(context, viewport, { density, isVector }, places, { radiusOf, colorOf, known }) {
+  if (isVector && places.length <= MOST_VECTOR_DOTS) {
+    for (const place of places) {
+      const [red, green, blue, alpha] = new Uint8Array(Uint32Array.of(colorOf(place)).buffer);
+      Object.assign(context, { fillStyle: `rgb(${red},${green},${blue})`, globalAlpha: alpha / 255 });
+      traceNode(context, viewport.x(place), viewport.y(place), radiusOf(place), known?.[place]);
+      context.fill();
+    }
+    return;
   }
-
-  /** @param {Int32Array} places @param {number} radius @param {(place: number) => number} colorOf @param {Uint8Array | null} known */
-  paint(places, radius, colorOf, known = null) {
-    const { viewport, density } = this;
-    const { width, height, data } = this.image;
-    const pixels = new Uint32Array(data.buffer);
-    const size = Math.max(1, Math.round(2 * radius * density));
-    const cells = Array.from({ length: size * size }, (_, cell) => [cell % size, Math.floor(cell / size)]);
-    const inDisc = cells.filter(([x, y]) => Math.hypot(x + 0.5 - size / 2, y + 0.5 - size / 2) <= size / 2);
-    const [square, disc] = [cells, inDisc].map((shape) => Int32Array.from(shape, ([x, y]) => y * width + x));
-    for (let index = 0; index < places.length; index++) {
-      const place = places[index];
-      const left = Math.round(viewport.x(place) * density - size / 2);
-      const top = Math.round(viewport.y(place) * density - size / 2);
-      if (left < 0 || top < 0 || left + size > width || top + size > height) continue;
-      const color = colorOf(place);
-      const shape = known?.[place] ? square : disc;
-      for (let cell = 0; cell < shape.length; cell++) pixels[top * width + left + shape[cell]] = color;
+  const [width, height] = [viewport.width, viewport.height].map((size) => Math.max(1, Math.round(size * density)));
+  const image = new ImageData(width, height);
+  const pixels = new Uint32Array(image.data.buffer);
+  for (let index = 0; index < places.length; index++) {
+    const place = places[index];
+    const x = viewport.x(place) * density - 0.5;
+    const y = viewport.y(place) * density - 0.5;
+    const reach = radiusOf(place) * density + 0.5;
+    const color = colorOf(place);
+    const isSquare = known?.[place];
+    const right = Math.min(width, x + reach);
+    const bottom = Math.min(height, y + reach);
+    for (let row = Math.max(0, Math.ceil(y - reach)); row < bottom; row++) {
+      for (let column = Math.max(0, Math.ceil(x - reach)); column < right; column++) {
+        const dx = Math.abs(column - x);
+        const dy = Math.abs(row - y);
+        const cover = reach - (isSquare ? Math.max(dx, dy) : Math.sqrt(dx * dx + dy * dy));
+        if (cover > 0.02) pixels[row * width + column] = over(color, Math.min(cover, 1), pixels[row * width + column]);
+      }
     }
   }
+  context.putImageData(image, 0, 0);
+}
+
+/** One pixel laid over a share of another. Red and blue are mixed in one step. @param {number} color @param {number} cover @param {number} under */
+function over(color, cover, under) {
+  const alpha = (color >>> 24) * cover;
+  const total = alpha + (under >>> 24) * (1 - alpha / 255);
+  const part = ((256 * alpha) / total) | 0;
+  const redBlue = (Math.imul(color & 0xff00ff, part) + Math.imul(under & 0xff00ff, 256 - part)) >>> 8;
+  const green = ((color & 0xff00) * part + (under & 0xff00) * (256 - part)) >>> 8;
+  return (total << 24) | (redBlue & 0xff00ff) | (green & 0xff00);
+}
+
+/** @param {CanvasRenderingContext2D} context @param {number} x @param {number} y @param {number} radius @param {unknown} isSquare */
+function traceNode(context, x, y, radius, isSquare) {
+  context.beginPath();
+  if (isSquare) context.rect(x - radius, y - radius, 2 * radius, 2 * radius);
+  else context.arc(x, y, radius, 0, TAU);
 }
 
 /** @param {Panel} panel @param {Coloring} coloring @returns {(place: number) => Pie} */
@@ -149,13 +189,9 @@ function pies(panel, { scene, view: { judge, focus }, time }) {
 function paintPie(context, viewport, surface, { scene, view }, place, { slices, fullness, emblem, isMixed }) {
   const [x, y, isKnown] = [viewport.x(place), viewport.y(place), scene.known?.[place]];
   const { isSmall } = viewport.network;
-  const shrunk = isKnown ? 0.92 : fullness || isSmall ? 0.62 + 0.38 * Math.sqrt(fullness) : 0.5;
+  const shrunk = isKnown ? 0.92 : fullness || isSmall || scene.map ? 0.62 + 0.38 * Math.sqrt(fullness) : 0.5;
   const radius = viewport.radiusOf(place) * shrunk;
-  const trace = () => {
-    context.beginPath();
-    if (isKnown) context.rect(x - radius, y - radius, 2 * radius, 2 * radius);
-    else context.arc(x, y, radius, 0, TAU);
-  };
+  const trace = () => traceNode(context, x, y, radius, isKnown);
   // The largest slice is the ground for the others, so that a node of one color costs one shape.
   const isWhole = view.focus === null && slices.length > 0;
   const ground = isWhole ? slices.reduce((a, b) => (b[1] > a[1] ? b : a)) : null;
@@ -188,6 +224,9 @@ function paintPie(context, viewport, surface, { scene, view }, place, { slices, 
     context.lineWidth = isKnown && radius > 6 ? 2 : 1;
     context.stroke();
     context.globalAlpha = 1;
+  } else if (scene.map && radius > 3.5) {
+    trace();
+    Object.assign(context, { strokeStyle: surface.paper, lineWidth: 1 }).stroke();
   }
   // A mark would hide the slices of a small, mixed pie, and a cluster's number would pass for the node's name.
   if (emblem?.color && radius >= (view.judge ? 4 : isMixed ? 13 : 7.5) && !(isSmall && scene.noun === "cluster")) {

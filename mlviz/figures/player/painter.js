@@ -5,7 +5,7 @@ import { isSameList } from "./dom.js";
 import { frameAt, singledOut } from "./frames.js";
 import { Layer } from "./layer.js";
 import { paintNames, write } from "./names.js";
-import { paintNodes } from "./nodes.js";
+import { paintFaded, paintNodes } from "./nodes.js";
 /** @import { Viewport } from "./viewport.js" */
 
 const MOST_MARKED_LINKS = 600;
@@ -22,17 +22,28 @@ const MOST_MARKED_LINKS = 600;
 
 export class Painter {
   backdrop = new Layer();
-  links = new Layer();
-  nodes = new Layer();
+  faded = new Layer();
+  /** The layers of all nodes are kept while some are singled out, so that going back is instant. */
+  ofAll = { links: new Layer(), nodes: new Layer() };
+  ofSome = { links: new Layer(), nodes: new Layer() };
   names = new Layer();
   /** @type {Uint8Array | null} */
   among = null;
   /** @type {unknown[]} */
   amongOf = [];
   nAmong = 0;
-  linkStride = 1;
+  /** How many links each drawn one stands for. @type {Map<Layer, number>} */
+  strides = new Map();
   /** @type {import("./names.js").Box[]} */
   nameBoxes = [];
+
+  get layers() {
+    return this.among ? this.ofSome : this.ofAll;
+  }
+
+  get linkStride() {
+    return this.strides.get(this.layers.links) ?? 1;
+  }
 
   /** @param {CanvasRenderingContext2D} context @param {Viewport} viewport @param {Surface} surface @param {Look} look */
   paint(context, viewport, surface, look) {
@@ -51,17 +62,21 @@ export class Painter {
     context.rect(0, 0, viewport.width, viewport.height);
     context.clip();
     if (network.atlas.land.length) draw(this.backdrop, [], (layer) => paintLand(layer, viewport, surface));
-    draw(this.links, [among, scene.strongLinks, linkEntries, linkEntries && `${view.focus} ${palette}`], (layer) => {
-      this.linkStride = paintLinks(layer, viewport, surface, scene, { linkEntries, focus: view.focus, among });
+    if (among) draw(this.faded, [], (layer) => paintFaded(layer, viewport, surface));
+    const { links, nodes } = this.layers;
+    draw(links, [among, scene.strongLinks, linkEntries, linkEntries && `${view.focus} ${palette}`], (layer) => {
+      this.strides.set(links, paintLinks(layer, viewport, surface, scene, { linkEntries, focus: view.focus, among }));
     });
     if (picked >= 0 && !linkEntries && !scene.strongLinks) markLinks(context, viewport, surface, picked);
-    draw(this.nodes, [among, ...frames, time, palette, scene.known, view.focus, view.judge, picked], (layer) =>
+    // On a map of many nodes, a ring marks the pick well enough, and spares painting them all again.
+    const emphasis = scene.map ? scene.map.sizes?.radii : picked;
+    draw(nodes, [among, ...frames, time, palette, scene.known, view.focus, view.judge, emphasis], (layer) =>
       paintNodes(layer, viewport, surface, { scene, view, time, among }),
     );
     markRegion(context, viewport, surface, look.region);
     const namesAll = network.isSmall || Boolean(scene.sketch);
-    draw(this.names, [among, picked], (layer) => {
-      this.nameBoxes = paintNames(layer, viewport, surface, { picked, among, namesAll });
+    draw(this.names, [among, picked, emphasis, scene.map?.regions], (layer) => {
+      this.nameBoxes = paintNames(layer, viewport, surface, { picked, among, namesAll, map: scene.map });
     });
     markNode(context, viewport, surface, look.hovered, 1);
     markNode(context, viewport, surface, picked, 2.5);
@@ -72,7 +87,7 @@ export class Painter {
   /** @param {Viewport} viewport @param {Look} look */
   singleOut({ network, panel }, { scene, view, time }) {
     const frames = view.only ? scene.panels.map((each) => frameAt(each, time)?.totals) : [];
-    const inputs = [network, view.only, view.expanded.join(), ...frames];
+    const inputs = [network, scene.selected, view.only, view.expanded.join(), ...frames];
     if (!isSameList(inputs, this.amongOf)) {
       this.amongOf = inputs;
       this.among = singledOut(scene, network, view, panel, time);
@@ -109,17 +124,18 @@ function markNode(context, viewport, surface, place, width) {
 /** @param {CanvasRenderingContext2D} context @param {Viewport} viewport @param {Surface} surface @param {Point[]} region */
 function markRegion(context, viewport, surface, region) {
   if (region.length < 2) return;
-  const outline = new Path2D();
-  for (const corner of region) outline.lineTo(...viewport.toPixels(corner));
-  outline.closePath();
-  const outside = new Path2D(outline);
-  outside.rect(0, 0, viewport.width, viewport.height);
+  const trace = () => {
+    context.beginPath();
+    for (const corner of region) context.lineTo(...viewport.toPixels(corner));
+    context.closePath();
+  };
   context.save();
-  Object.assign(context, { fillStyle: surface.paper, globalAlpha: 0.6 });
-  context.fill(outside, "evenodd");
-  Object.assign(context, { strokeStyle: surface.ink, globalAlpha: 1, lineWidth: 1.5 });
+  trace();
+  context.rect(0, 0, viewport.width, viewport.height);
+  Object.assign(context, { fillStyle: surface.paper, globalAlpha: 0.6 }).fill("evenodd");
+  trace();
   context.setLineDash([5, 4]);
-  context.stroke(outline);
+  Object.assign(context, { strokeStyle: surface.ink, globalAlpha: 1, lineWidth: 1.5 }).stroke();
   context.restore();
 }
 

@@ -2,9 +2,8 @@
 
 import { MovingCamera } from "./camera.js";
 import { Controls } from "./controls.js";
-import { clamp, contextOf, element, prefersCalm } from "./dom.js";
+import { clamp, contextOf, prefersCalm } from "./dom.js";
 import { Gestures } from "./gestures.js";
-import { legendKeys, withLegend } from "./legend.js";
 import { Network } from "./network.js";
 import { Painter } from "./painter.js";
 import { cameraIn, cameraText, layoutName, regionCorners, regionText } from "./region.js";
@@ -31,7 +30,6 @@ const FITTED = { zoom: 1, center: [0, 0] };
 const GESTURE_MILLISECONDS = 300;
 /** Nodes that take longer to paint play in whole steps. */
 const GLIDING_MILLISECONDS = 30;
-const PICTURE_DENSITY = 3;
 
 export class Player {
   view = FIRST_VIEW;
@@ -51,6 +49,8 @@ export class Player {
   /** @type {(view: View) => void} */
   onView = () => {};
   onDrawn = () => {};
+  /** @type {((filter: Filter) => void) | undefined} On Explore, gestures change the page's selection. */
+  onFilter;
 
   /** @param {HTMLElement} root @param {Scene} scene @param {View} view */
   constructor(root, scene, view = FIRST_VIEW) {
@@ -172,7 +172,8 @@ export class Player {
 
   /** @param {CanvasRenderingContext2D} context @param {Surface} surface @param {Painter[]} painters */
   paint(context, surface, painters) {
-    const { scene, view, hovered } = this;
+    const { scene, view } = this;
+    const hovered = painters === this.painters ? this.hovered : -1;
     const region = this.gestures.press?.lasso ?? regionCorners(view.region, scene);
     const look = { scene, view, hovered, region, time: this.timeline.time, isMoving: this.camera.isMoving };
     context.fillStyle = surface.paper;
@@ -183,21 +184,11 @@ export class Player {
     }
   }
 
-  savePicture() {
-    const { scene, view } = this;
-    const surface = { ...this.surface, density: PICTURE_DENSITY };
-    const keys = legendKeys(scene, view).filter(
-      ({ index, shape }) => view.focus === null || shape || index === view.focus,
-    );
-    const href = withLegend(keys, surface, (context) => this.paint(context, surface, [])).toDataURL("image/png");
-    element("a", { href, download: "mlviz-graph.png" }).click();
-  }
-
   // Time
 
   /** @param {number} from */
   play(from) {
-    this.timeline.play(from, () => this.painters.every(({ nodes }) => nodes.milliseconds < GLIDING_MILLISECONDS));
+    this.timeline.play(from, () => this.painters.every(({ layers }) => layers.nodes.milliseconds < GLIDING_MILLISECONDS));
     this.draw();
   }
 
@@ -236,7 +227,10 @@ export class Player {
     /** @type {Point} */
     const inside = [x - viewport.left, y - viewport.top];
     const place = viewport.placeAt(inside, this.painters[viewport.index]?.among ?? null);
-    return { viewport, position: viewport.toPosition(inside), place };
+    const named = this.painters[viewport.index]?.nameBoxes.find(
+      ({ left, top, width, height }) => x >= left && x <= left + width && y >= top && y <= top + height,
+    )?.region;
+    return { viewport, position: viewport.toPosition(inside), place: named ? -1 : place, named };
   }
 
   /** @param {Point} position @returns {Point} */
@@ -355,13 +349,29 @@ export class Player {
   toggleNeighbors() {
     const { view, network, scene } = this;
     if (view.node === null || !scene.explores) return;
+    if (this.onFilter) return this.onFilter(["near", (scene.map?.ids ?? scene.atlas.names)[view.node]]);
     const wasExpanded = view.expanded.includes(view.node);
     this.choose({
       expanded: wasExpanded ? view.expanded.filter((node) => node !== view.node) : [...view.expanded, view.node],
     });
     if (wasExpanded || network.count < network.atlas.total) return;
+    this.zoomTo(network.boundsOf(network.around(this.view.expanded)));
+  }
+
+  zoomToSelected() {
+    const { network, scene } = this;
+    this.zoomTo(network.boundsOf(network.atlas.ranking.filter((place) => scene.selected?.[place])));
+  }
+
+  /** @param {Region} region */
+  pickRegion({ column, name, at, reach }) {
+    if (this.onFilter) this.onFilter(["is", column, name]);
+    else this.zoomTo({ middle: at, reach: [2 * reach, 2 * reach] });
+  }
+
+  /** @param {{middle: Point, reach: Point}} bounds */
+  zoomTo({ middle, reach }) {
     const [{ width, height, fit, across }] = this.viewports();
-    const { middle, reach } = network.boundsOf(network.around(this.view.expanded));
     const scale = Math.min((width / 2 - 50) / reach[across], (height / 2 - 50) / reach[1 - across]);
     this.flyTo({
       zoom: this.zoomed(Math.max(1, scale / fit) / this.camera.zoom).zoom,
@@ -377,7 +387,9 @@ export class Player {
   /** @param {Point[]} path */
   lasso(path) {
     this.isLassoing = false;
-    this.choose({ region: regionText(path, this.scene), node: null });
+    const region = regionText(path, this.scene);
+    if (region && this.onFilter) this.onFilter(["lasso", region]);
+    this.choose({ region: this.onFilter ? null : region, node: null });
   }
 
   /** The keyboard's way to a region. */

@@ -1,5 +1,10 @@
 /** What `scene.py` sends. Arrays over nodes follow `Atlas.nodes`; an index into them is a "place". */
 interface Scene {
+  /** For a figure. The caption says what the colors are. */
+  title: string;
+  caption: string;
+  selected: Uint8Array | null;
+  map: MapDetails | null;
   atlas: Atlas;
   /** The labels or clusters, the commonest first. */
   entries: Entry[];
@@ -19,6 +24,36 @@ interface Scene {
   sketch: Sketch | null;
   mostNodes?: number;
 }
+
+/** What `node_map.py` adds for Explore's map. */
+interface MapDetails {
+  /** The one that gives the colors. */
+  column: string;
+  /** Of a scale of numbers or dates: shares of its length, and their texts. */
+  ticks: [number, string][] | null;
+  /** What the legend calls the nodes without a value, if there are any. */
+  blank: string | false;
+  hasOthers: boolean;
+  sizes: { radii: Uint8Array; ends: [string, string] } | null;
+  nSelected: number;
+  regions: Region[];
+  /** How many selected nodes each region has. */
+  regionCounts: Int32Array;
+  notes: string[] | null;
+  /** Null where they are the names. */
+  ids: string[] | null;
+}
+
+interface Region {
+  name: string;
+  column: string;
+  level: number;
+  at: Point;
+  reach: number;
+}
+
+/** As in `explore/selection.py`. */
+type Filter = (string | number)[];
 
 interface Atlas {
   layout: string;
@@ -96,6 +131,7 @@ interface Surface {
   ink: string;
   paper: string;
   font: string;
+  isVector?: boolean;
 }
 
 interface Sketch {

@@ -6,6 +6,8 @@ import { clamp, isTouched } from "./dom.js";
 export const TITLE_HEIGHT = 26;
 /** From this radius, a node is near: a pie with room for its name. */
 export const NEAR_RADIUS = 6.5;
+/** How much larger than the smallest a map draws the largest nodes. */
+const SIZE_RANGE = 7;
 export const SKETCH_BOUNDS = { middle: [0, 0], reach: [1, 0.7] };
 
 export class Viewport {
@@ -47,10 +49,18 @@ export class Viewport {
     const evenGap = 2 * this.scale * Math.sqrt((reachX * reachY) / Math.max(network.count, 1));
     this.leastRadius = clamp(0.28 * evenGap, 0.5, Math.min(3 * camera.zoom ** 0.45, 9));
     this.radius = Math.max(this.roomyRadius, this.leastRadius);
+    this.map = scene.map;
+    /** On a map, a few selected nodes are enlarged, so that they can be found. */
+    this.mapRadius = Math.max(
+      this.radius,
+      scene.map && scene.selected ? Math.min(5.5, 75 / scene.map.nSelected ** 0.5) : 0,
+    );
   }
 
   /** Hubs are larger, until all nodes have room. @param {number} place */
   radiusOf(place) {
+    if (this.map?.sizes) return Math.min(this.mapRadius, 7) * 0.6 + (SIZE_RANGE * this.map.sizes.radii[place]) / 255;
+    if (this.map) return this.mapRadius;
     const prominence = Math.sqrt(this.network.degrees[place] / this.network.mostLinks);
     return Math.max(this.roomyRadius, this.leastRadius * (0.9 + 0.9 * prominence));
   }
@@ -85,11 +95,12 @@ export class Viewport {
     return this.across ? [up, along] : [along, up];
   }
 
-  /** The places in sight. */
-  visible() {
+  /** The places in sight. @param {Uint8Array | null} among */
+  visible(among = null) {
     const places = new Int32Array(this.network.count);
     let count = 0;
-    for (let place = 0; place < places.length; place++) if (this.shows(place, this.radius)) places[count++] = place;
+    for (let place = 0; place < places.length; place++)
+      if (among?.[place] !== 0 && this.shows(place, this.radius)) places[count++] = place;
     return places.subarray(0, count);
   }
 

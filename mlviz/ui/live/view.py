@@ -12,9 +12,9 @@ from urllib.parse import quote, unquote
 
 import numpy as np
 
-from mlviz.core.arrays import Bools, Ints
-from mlviz.core.cache import cached
+from mlviz.core.arrays import Ints
 from mlviz.core.dataset import Dataset
+from mlviz.explore.lasso import OUTLINE, inside
 from mlviz.figures.frames import RIGHT
 from mlviz.figures.scene import Scene
 from mlviz.graph.subgraph import Subgraph
@@ -24,8 +24,6 @@ from mlviz.ui.shared.state import Session, session
 MISTAKES, DISPUTES = "mistakes", "disputes"
 MOST_EXPANDED = 30
 ID_MARK = "id-"
-REGION_UNITS = 10_000
-_REGION = re.compile(r"\w{6}(_-?[0-9]{1,7}_-?[0-9]{1,7}){3,64}")
 _CAMERA = re.compile(r"\w{6}(_-?[0-9.e-]{1,16}){3}")
 
 
@@ -72,7 +70,7 @@ class ViewState:
             focus=next(iter(places_of(text["focus"], self._entries)), None),
             judge=bool(text["judge"]),
             only=text["only"] if text["only"] in (MISTAKES, DISPUTES) else None,
-            region=text["region"] if _REGION.fullmatch(text["region"]) else None,
+            region=text["region"] if OUTLINE.fullmatch(text["region"]) else None,
             expanded=places_of(text["expanded"], self.data.node_ids),
             camera=text["camera"] if _CAMERA.fullmatch(text["camera"]) else None,
         )
@@ -126,9 +124,11 @@ def remembered_node(name: str, data: Dataset) -> int | None:
 
 
 def selection(view: View, scene: Scene, step: int | None) -> Ints:
-    """The nodes in the lasso that the picture does not fade at a step. frames.js has the picture's side of the rule."""
+    """The nodes that the picture does not fade at a step. frames.js has the picture's side of the rule."""
     subgraph, frames = scene.subgraph, [frame for panel in scene.panels if (frame := panel.at(step))]
-    is_chosen = _inside(view.region, subgraph).copy()
+    is_chosen = np.ones(len(subgraph.nodes), bool)
+    for mask in (inside(view.region, subgraph), scene.selected):
+        is_chosen &= True if mask is None else mask
     verdicts = [frame.verdicts for frame in frames if frame.verdicts is not None]
     if view.only == MISTAKES and verdicts:
         is_chosen &= np.max(verdicts, axis=0) > RIGHT
@@ -139,14 +139,3 @@ def selection(view: View, scene: Scene, step: int | None) -> Ints:
     return subgraph.nodes[is_chosen]
 
 
-@cached
-def _inside(region: str | None, subgraph: Subgraph) -> Bools:
-    is_inside = np.zeros(len(subgraph.nodes), bool)
-    if not region or not subgraph.cache_key.startswith(region.partition("_")[0]):
-        return is_inside
-    corners, (x, y) = np.array(region.split("_")[1:], int).reshape(-1, 2) / REGION_UNITS, subgraph.positions.T
-    # A point is inside if a ray from it to the right crosses the outline an odd number of times.
-    for (x0, y0), (x1, y1) in zip(corners, np.roll(corners, 1, axis=0), strict=True):
-        level = np.flatnonzero((y0 > y) != (y1 > y))
-        is_inside[level] ^= x[level] < x0 + (y[level] - y0) * (x1 - x0) / (y1 - y0 or 1)
-    return is_inside

@@ -69,9 +69,9 @@ def following(state: ViewState, name: str, *parts: str) -> Iterator[None]:
             mount("follower.js", False, key=f"{name}_follower", data=data)
 
 
-def offline_download(state: ViewState, scene: Callable[[], Scene], title: str) -> None:
+def offline_download(state: ViewState, scene: Callable[[], Scene], title: str, noun: str = "run") -> None:
     def page() -> bytes:
         return player.offline_page(scene(), title, vars(state.view))
 
-    help = "One file that opens on this view, and plays the run in any browser, offline."
-    download("Download this run as HTML", page, "mlviz-run.html", help)
+    help = "One file that opens on this view, in any browser, offline."
+    download(f"Download this {noun} as HTML", page, f"mlviz-{noun}.html", help)

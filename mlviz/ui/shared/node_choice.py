@@ -1,6 +1,5 @@
 """Finding a node by its name."""
 
-import unicodedata
 from collections.abc import Callable
 from functools import partial
 
@@ -10,15 +9,12 @@ import streamlit as st
 from mlviz.core.arrays import Ints
 from mlviz.core.cache import cached
 from mlviz.core.dataset import Dataset
+from mlviz.core.wording import folded
 from mlviz.ui.live.view import remember_node, remembered_node
 from mlviz.ui.shared.controls import synced
 from mlviz.ui.shared.state import remember, session
 
 MOST_MATCHES = 50
-# Accents, and the letters whose stroke or ligature Unicode does not count as one.
-_PLAIN_LETTERS = (
-    str.maketrans("øłđðı’", "olddi'") | {ord("æ"): "ae", ord("œ"): "oe"} | dict.fromkeys(range(0x300, 0x370))
-)
 
 
 def search_box(name: str, help: str = "Part of a name, whatever its case or accents.") -> str:
@@ -67,11 +63,6 @@ def node_titles(data: Dataset, nodes: list[int]) -> dict[int, str]:
         node: f"{name} [{data.node_ids[node]}]" if name in shared else name
         for node, name in zip(nodes, names, strict=True)
     }
-
-
-def folded(text: str) -> str:
-    """Without case and accents, as in the player's search.js."""
-    return unicodedata.normalize("NFKD", text).casefold().translate(_PLAIN_LETTERS)
 
 
 @cached

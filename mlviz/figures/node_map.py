@@ -1,0 +1,161 @@
+"""Explore's map: every node, colored and sized by a column, under the names of its regions."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+import pyarrow.compute as pc
+from plotly.colors import sample_colorscale
+from scipy import sparse
+
+from mlviz.core.arrays import Floats, Ints, as_csr
+from mlviz.core.errors import DataError
+from mlviz.core.wording import counted
+from mlviz.explore.columns import EMPTY, Column, Numbers, Values
+from mlviz.explore.selection import Selection
+from mlviz.explore.table import CONFIDENCE, LABELS, LINKS, NO_LABEL, PREDICTION, REGION, NodeTable
+from mlviz.figures.frames import NO_ENTRY, Frame
+from mlviz.figures.palette import COLORS, MORE_COLORS, Palette, initials
+from mlviz.figures.scene import Panel, Scene
+from mlviz.figures.wire import Bulk
+from mlviz.graph.subgraph import Subgraph
+
+MOST_ENTRIES = 250
+N_STEADY_COLORS = 12  # the other colors go to what is common in the selection
+MOST_WITH_NOTES = 200_000
+
+
+def usual_color(table: NodeTable) -> str:
+    """The labels, or else the first column of categories that groups the nodes, or else the regions."""
+    if table.data.known.mean() > 0.2 and table.data.n_labels:
+        return LABELS
+    grouping = (
+        each.name
+        for each in table.own_columns
+        if each.type == "category" and 2 < len(each.totals) < table.data.n_nodes / 5
+    )
+    return LABELS if table.data.n_labels else next(grouping, REGION if table.regions else LINKS)
+
+
+def map_scene(selection: Selection, color: str, size: str | None = None) -> Scene:
+    table, selected = selection.table, selection.mask() if selection.filters else None
+    column, data = table.column(color), table.data
+    assert table.drawn
+    frame, known, nodes = _frame(column), None, selection.nodes
+    said = {LABELS: "the true labels", LINKS: "the number of links"}.get(color, color)
+    said = f"the commonest words of {color}" if column.type == "text" else said
+    if color == LABELS and data.marked is not None and data.marked.any():
+        said = f"the labels, given by selection for {counted(data.marked.sum(), 'node')}"
+    if color == PREDICTION:
+        frame, known = replace(frame, totals=_sureness(table.columns[CONFIDENCE])), data.known
+        said = f"the labels that {table.predictor} predicts from {counted(known.sum(), 'known node')} (squares)"
+        said += "; smaller is less sure"
+    caption = f"Colors show {said}." + (f" Sizes show {size}." if size else "")
+    if selected is not None:
+        caption += f" Selected: {len(nodes):,} of {data.n_nodes:,} nodes, by {'; '.join(selection.descriptions())}."
+    palette = palette_of(column, nodes)
+    is_values, counts = isinstance(column, Values), column.counts(nodes)
+    details = {
+        "column": color,
+        "ticks": ticks(column) if isinstance(column, Numbers) else None,
+        "blank": bool(counts[-1]) and (column.values[-1].as_py() if isinstance(column, Values) else EMPTY),
+        "hasOthers": is_values and int(np.count_nonzero(counts[:-1])) > len(palette.in_legend),
+        "sizes": _sizes(table.column(size)) if size else None,
+        "nSelected": len(nodes),
+        "regionCounts": np.concatenate([[], *(each.counts(nodes)[:-1] for each in table.regions)]).astype(np.int32),
+        **_steady_details(table),
+    }
+    return Scene(
+        data, table.drawn, palette, [Panel("", [frame])], known, selected=selected, caption=caption, map=details
+    )
+
+
+def palette_of(column: Column, nodes: Ints) -> Palette:
+    """Its entries are a histogram's bins, or the commonest values in their order."""
+    if isinstance(column, Numbers):
+        names = [column.range_text(*ends) for ends in zip(column.edges, column.edges[1:], strict=False)]
+        shades = sample_colorscale("Viridis", np.linspace(0.95, 0.05, len(names)), colortype="tuple")
+        colors = ["#" + bytes(round(255 * part) for part in shade).hex() for shade in shades]
+        return Palette(names, range(len(names)), [""] * len(names), colors)
+    codes, colors = _commonest(column), [*COLORS, *MORE_COLORS]
+    names, counts = column.values.take(codes).to_pylist(), column.counts(nodes)[codes]
+    rest = N_STEADY_COLORS + np.argsort(-counts[N_STEADY_COLORS:], kind="stable")
+    order = [*range(min(N_STEADY_COLORS, len(codes))), *rest.tolist()]
+    unlisted = frozenset(np.flatnonzero(counts == 0).tolist())
+    return Palette(names, order, initials(names, order[: len(colors)]), colors, unlisted)
+
+
+def ticks(column: Numbers) -> list[tuple[float, str]]:
+    """A few of the bins' edges, each with its share of the way along them."""
+    n_bins = len(column.edges) - 1
+    # Where each bin is one whole number, that number stands under its middle.
+    middle = 0.5 * (column.type == "number" and column.is_whole and np.ptp(column.edges) == n_bins)
+    places = range(0, n_bins + (not middle), -(-n_bins // (2 if column.type == "date" else 4))) if n_bins else ()
+    return [((place + middle) / n_bins, column.text(column.edges[place])) for place in places]
+
+
+# These keep their results, since the channel sends an array again only if it is another object.
+
+
+@lru_cache(8)
+def _commonest(column: Values) -> Ints:
+    totals = (column.totals * column.is_telling * ~column.named([NO_LABEL]))[:-1]
+    return np.argsort(-totals, kind="stable")[: min(np.count_nonzero(totals), MOST_ENTRIES)]
+
+
+@lru_cache(4)
+def _frame(column: Column) -> Frame:
+    if isinstance(column, Numbers):
+        has = np.isfinite(column.numbers)
+        entries = np.where(has, column.bins.astype(np.uint16), NO_ENTRY)
+        return Frame(entries, has * np.uint8(255), has.astype(np.float32))
+    members = sparse.csr_array(column.members[:, _commonest(column)])
+    has_any = column.members.indices[column.members.indptr[:-1]] < len(column.values) - 1
+    return replace(Frame.of_counts(as_csr(members)), totals=has_any.astype(np.float32))
+
+
+@lru_cache(1)
+def _sureness(confidence: Numbers) -> Floats:
+    return np.nan_to_num(confidence.numbers, nan=1).clip(max=1).astype(np.float32)
+
+
+@lru_cache(2)
+def _sizes(column: Column) -> dict[str, Any]:
+    """A node's area grows with its number, up to the largest hundredth. Radii are in 255ths."""
+    if not isinstance(column, Numbers):
+        raise DataError(f"Sizes need numbers or dates, and {column.name!r} holds none.")
+    given = column.numbers[np.isfinite(column.numbers)]
+    low, high = np.quantile(given, [0, 0.99], method="higher").tolist() if len(given) else (np.nan, np.nan)
+    radii = np.sqrt(np.nan_to_num((column.numbers - low) / (high - low or 1)).clip(0, 1))
+    most = column.text(high) + " or more" * bool((given > high).any())
+    return {"radii": (255 * radii).astype(np.uint8), "ends": [f"{column.name} {column.text(low)}", most]}
+
+
+@lru_cache(2)
+def _steady_details(table: NodeTable) -> dict[str, Any]:
+    """`notes` has the start of each node's text, for its tooltip."""
+    assert table.drawn
+    texts = next((each.texts for each in table.own_columns if isinstance(each, Values) and each.texts), None)
+    has_notes = texts is not None and len(texts) <= MOST_WITH_NOTES
+    return {
+        "notes": Bulk(pc.utf8_slice_codeunits(texts, 0, 120).to_pylist()) if has_notes else None,
+        "ids": Bulk(table.data.node_ids) if table.data.node_names else None,
+        "regions": _region_names(table.regions, table.drawn),
+    }
+
+
+def _region_names(levels: Sequence[Values], drawn: Subgraph) -> Bulk:
+    """Each name stands at the median of its nodes. `reach` is the median distance from there."""
+    regions = []
+    for level, column in enumerate(levels):
+        by_region = column.members.tocsc()
+        for name, nodes in zip(
+            column.values[:-1].to_pylist(), np.split(by_region.indices, by_region.indptr[1:-1]), strict=False
+        ):
+            points = drawn.positions[nodes[:: 1 + len(nodes) // 2000]]
+            middle = np.median(points, axis=0)
+            reach = float(np.median(np.linalg.norm(points - middle, axis=1)))
+            regions.append({"name": name, "column": column.name, "level": level, "at": middle.tolist(), "reach": reach})
+    return Bulk(regions)

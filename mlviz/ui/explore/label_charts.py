@@ -1,0 +1,23 @@
+"""How the selection's labels go with its links and with each other."""
+
+import streamlit as st
+
+from mlviz.explore.selection import Selection
+from mlviz.figures import data_charts as charts
+from mlviz.graph.profile import homophily
+from mlviz.ui.shared.widgets import folded, show_chart
+
+
+def show_label_charts(selection: Selection) -> None:
+    data = selection.table.data
+    if not (data.labels.any() and (fold := folded("Homophily and label co-occurrence", "label_charts"))):
+        return
+    data = data.revealing(selection.mask())
+    with fold:
+        st.caption(f"Among the {data.known.sum():,} known nodes{' of the selection' * bool(selection.filters)}.")
+        if data.labels.any():
+            left, right = st.columns(2, gap="medium")
+            with left:
+                show_chart(charts.homophily(data, homophily(data, selection.table.graph)), "homophily")
+            with right:
+                show_chart(charts.co_occurrence(data), "co_occurrence")

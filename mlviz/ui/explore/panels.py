@@ -1,0 +1,218 @@
+"""The parts of Explore around the map, as HTML. explore.js acts on a button by its name and value."""
+
+import json
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+
+import numpy as np
+
+from mlviz.core.arrays import Ints
+from mlviz.core.wording import counted, folded
+from mlviz.explore.columns import EMPTY, Column, Numbers, Values
+from mlviz.explore.contrast import links_inside, percent, traits
+from mlviz.explore.selection import Selection
+from mlviz.explore.table import LABELS, NAME, PREDICTION, NodeTable
+from mlviz.figures.node_map import ticks
+from mlviz.figures.palette import OTHER, Palette
+from mlviz.ui.shared.text import Html, tag
+
+N_BARS, N_MORE_BARS = 6, 60
+ROWS_PER_PAGE = 30
+MOST_NEIGHBORS = 30
+MOST_CELLS = 100
+LONGEST_CELL = 200
+
+
+def button(action: str, value: object, help: str, *content: str, is_on: bool | None = None, class_: str = "") -> Html:
+    pressed = {"aria-pressed": "" if is_on is None else str(is_on).lower()}
+    return tag("button", *content, name=action, value=json.dumps(value), title=help, class_=class_, **pressed)
+
+
+def _note(*content: str) -> Html:
+    return tag("p", *content, class_="note")
+
+
+def chips(selection: Selection) -> str:
+    removable = [
+        button("remove", chosen, f"Remove this filter: {text}", tag("span", text), "✕", class_="chip")
+        for chosen, text in zip(selection.filters, selection.descriptions(), strict=True)
+    ]
+    if not removable:
+        return _note("Search, click a bar or a region's name, brush a histogram, or draw a lasso. They combine.")
+    return "".join([*removable, button("clear", None, "Remove every filter.", "Clear all", class_="link")])
+
+
+def summary(selection: Selection, nodes: Ints) -> str:
+    """How many are selected, what sets them apart, and how often their links stay inside."""
+    table, everything = selection.table, counted(selection.table.data.n_nodes, "node")
+    if not selection.filters:
+        return tag("h2", f"All {everything}")
+    heading = tag("h2", f"{len(nodes):,} ", tag("small", f"of {everything}"))
+    if not len(nodes):
+        return heading + _note("No node passes every filter. Remove one to see more.")
+    rows = []
+    for trait in traits(selection):
+        name: str = f"median {trait.column}"
+        if trait.value is not None:
+            chosen, text = ["is", trait.column, trait.value], tag("small", f"{trait.column} ")
+            name = button("toggle", chosen, "Keep only the nodes that have this.", text, trait.value, class_="link")
+        rows.append(
+            tag("tr", tag("th", name, scope="row"), tag("td", tag("b", trait.inside)), tag("td", trait.outside))
+        )
+    head = tag("tr", *(tag("th", each, scope="col") for each in ("What sets it apart", "here", "the rest")))
+    apart = tag("table", tag("thead", head), tag("tbody", *rows), class_="traits")
+    links = _note("It has no links.")
+    if found := links_inside(table.graph, selection.mask()):
+        kind = "links" if table.data.is_network else "links to similar rows"
+        links = _note(tag("b", percent(found[0])), f" of its {kind} stay inside; by chance, {percent(found[1])}.")
+    return heading + (apart if rows else _note("Nothing else sets it apart beyond chance.")) + links
+
+
+def chart(
+    column: Column, selection: Selection, nodes: Ints, palette: Palette | None, most_bars: int, find: str
+) -> Html:
+    """Of the selection in color, before all nodes in gray. Both are shares of their own total."""
+    chosen = selection.filter_on(column.name) or ()
+    nodes = np.flatnonzero(selection.mask(apart_from=column.name)) if chosen else nodes
+    counts = column.counts(nodes)
+    shares = np.stack([counts / max(len(nodes), 1), column.totals / selection.table.data.n_nodes])
+    body: Sequence[Html]
+    if not column.totals[:-1].any():
+        body = [_note("Every cell is empty.")]
+    elif isinstance(column, Numbers):
+        body = list(_histogram(column, counts, shares, chosen, palette))
+    else:
+        body = list(_bars(column, counts, shares, chosen, palette, most_bars, find))
+    color = button("color", column.name, "Color the map by this column.", "Color", is_on=bool(palette), class_="link")
+    title = tag("h3", column.name, tag("small", " commonest words" if column.type == "text" else ""))
+    return tag("section", tag("header", title, color), *body, class_="chart")
+
+
+def _bars(
+    column: Values, counts: Ints, shares: np.ndarray, chosen: tuple, palette: Palette | None, most: int, find: str
+) -> Iterator[Html]:
+    is_chosen = column.named(list(map(str, chosen[2:]))) if chosen else np.zeros(len(counts), bool)
+    is_listed = column.is_telling & (counts > 0)
+    if find and find not in folded(column.name):
+        is_listed &= column.containing(find)
+    elif column.totals[:-1].max() == 1 and len(counts) > N_MORE_BARS and most == N_BARS and not chosen:
+        yield _note(f"No two nodes share a {'word' if column.type == 'text' else 'value'}. Search finds them.")
+        most = 0
+    listed = np.flatnonzero(is_listed)
+    codes = listed[np.argsort(-counts[listed], kind="stable")[: most + (len(listed) == most + 1)]]
+    n_more = len(listed) - len(codes)
+    codes = np.append(codes, np.setdiff1d(np.flatnonzero(is_chosen), codes))
+    colors = {palette.names[entry]: color for entry, color in palette.own_colors.items()} if palette else {}
+    longest = shares[:, codes].max(initial=1e-9)
+    for code, value in zip(codes.tolist(), column.values.take(codes).to_pylist(), strict=True):
+        bar = tag(
+            "span", class_="lengths", style=_lengths(shares[:, code] / longest, palette and colors.get(value, OTHER))
+        )
+        help = f"{value}: {counts[code]:,} here, {column.totals[code]:,} in all. Click to select or deselect."
+        parts = tag("span", value), bar, tag("span", f"{counts[code]:,}")
+        yield button("toggle", ["is", column.name, value], help, *parts, is_on=bool(is_chosen[code]), class_="value")
+    if most == N_MORE_BARS:
+        yield button("opened", "", "Show only the commonest.", "Fewer", class_="link")
+    elif n_more:
+        yield button("opened", column.name, f"Show up to {N_MORE_BARS}.", f"{n_more:,} more", class_="link")
+
+
+def _lengths(lengths: Sequence[float] | np.ndarray, color: str | None) -> str:
+    here, overall = (f"max({length:.1%}, {int(length > 0)}px)" for length in lengths)
+    return f"--here: {here}; --all: {overall}" + (f"; --color: {color}" if color else "")
+
+
+def _histogram(
+    column: Numbers, counts: Ints, shares: np.ndarray, chosen: tuple, palette: Palette | None
+) -> Iterator[Html]:
+    edges, highest, is_date = column.edges.tolist(), shares[:, :-1].max(), column.type == "date"
+    low, high = chosen[2:] if chosen[:1] == ("range",) else (edges[0], edges[-1])
+    bins = (
+        tag(
+            "i",
+            style=_lengths(shares[:, place] / highest, palette and palette.color(place)),
+            title=f"{column.range_text(start, end)}: {counts[place]:,} here, {column.totals[place]:,} in all. "
+            "Click or drag to select.",
+            class_="" if start < high and low < end else "outside",
+        )
+        for place, (start, end) in enumerate(pairwise(edges))
+    )
+    step = (86_400 if is_date else 1) * column.is_whole
+    about = {"data-range": json.dumps({"column": column.name, "edges": edges, "step": step})}
+    axis = (tag("span", text, style=f"--at: {share:.1%}") for share, text in ticks(column))
+    kind = "number" if not is_date else "date" if step else "datetime-local"
+    ends = (
+        tag(
+            "label",
+            word,
+            tag("input", type=kind, step="any", value=value, name=word, title=f"Type the range's {side}."),
+        )
+        for word, side, end in [("from", "start", low), ("to", "end", high - step)]
+        for value in [column.text(end).replace(" ", "T") if is_date else f"{end:.15g}"]
+    )
+    parts = tag("div", *bins, class_="bins"), tag("div", *axis, class_="axis"), tag("div", *ends, class_="ends")
+    yield tag("div", *parts, class_="histogram" + " chosen" * (chosen[:1] == ("range",)), **about)
+    if column.totals[-1]:
+        help, is_on = "Select the nodes that have no value here.", chosen[2:] == (EMPTY,)
+        yield button("toggle", ["is", column.name, EMPTY], help, f"{counts[-1]:,} empty", is_on=is_on, class_="link")
+
+
+def rows(table: NodeTable, ordered: Ints, columns: Sequence[Column], sort: str, page: int, picked: int | None) -> str:
+    """One page of the table. `sort` is a column's name, after a minus or a plus."""
+    start = min(page, max(len(ordered) - 1, 0) // ROWS_PER_PAGE) * ROWS_PER_PAGE
+    nodes, kinds = ordered[start : start + ROWS_PER_PAGE], ["text", *(each.type for each in columns)]
+    heads = []
+    for name, kind in zip([NAME, *(each.name for each in columns)], kinds, strict=True):
+        sign = sort[0] if sort[1:] == name else ""
+        after = {"+": "-", "-": "+"}.get(sign, "-" if kind == "number" else "+") + name
+        head = button("sort", after, "Sort by this column.", name, {"+": " ↑", "-": " ↓"}.get(sign, ""))
+        heads.append(tag("th", head, scope="col", class_=kind))
+    body = []
+    for node, *cells in zip(nodes.tolist(), *(each.cells(nodes) for each in columns), strict=True):
+        texts = (cell[:LONGEST_CELL] for cell in cells)
+        line = (
+            tag("td", text, class_=kind, title=text * (len(text) > 30))
+            for text, kind in zip(texts, kinds[1:], strict=True)
+        )
+        body.append(
+            tag("tr", tag("th", _node_link(table, node), scope="row"), *line, class_="picked" * (node == picked))
+        )
+    paging = [
+        button("page", start // ROWS_PER_PAGE + shift, f"Show the {word.lower()} rows.", word, class_="link")
+        for shift, word, is_there in [(-1, "Previous", start), (1, "Next", start + len(nodes) < len(ordered))]
+        if is_there
+    ]
+    extent = f"Rows {start + 1:,} to {start + len(nodes):,} of {len(ordered):,}" if len(nodes) else "No rows"
+    return tag("table", tag("thead", tag("tr", *heads)), tag("tbody", *body)) + tag("footer", extent, *paging)
+
+
+def _node_link(table: NodeTable, node: int) -> Html:
+    return button("pick", node, "Show this node on the map, with its row.", table.data.names[node], class_="link")
+
+
+def node_panel(table: NodeTable, node: int) -> str:
+    """Its labels, its row and its neighbors, the most strongly linked first."""
+    data, row, here = table.data, table.graph[[node]], np.array([node])
+    cells = [("id", data.node_ids[node])] * bool(data.node_names)
+    cells += [(name, each.cells(here)[0]) for name, each in list(table.columns.items())[:MOST_CELLS]]
+    facts = tag(
+        "dl", *(tag(part, text) for cell in cells if cell[1] for part, text in zip(("dt", "dd"), cell, strict=True))
+    )
+    n_left = len(table.columns) - MOST_CELLS
+    near = row.indices[np.argsort(-row.data, kind="stable")[:MOST_NEIGHBORS]]
+    labels = table.columns.get(PREDICTION) or table.columns.get(LABELS)
+    said = labels.cells(near) if labels else [""] * len(near)
+    items = (
+        tag("li", _node_link(table, other), tag("small", text)) for other, text in zip(near.tolist(), said, strict=True)
+    )
+    help = "Select this node and its neighbors (N, or a double click)."
+    title = counted(row.nnz, "neighbor" if data.is_network else "similar row")
+    return "".join(
+        [
+            tag("header", tag("h2", data.names[node]), button("pick", None, "Close (Esc).", "Close", class_="link")),
+            facts,
+            _note(f"And {counted(n_left, 'more column')}, which the download has.") * (n_left > 0),
+            tag("header", tag("h3", title), button("near", data.node_ids[node], help, "Select them", class_="link")),
+            tag("ul", *items, *[tag("li", tag("small", f"and {row.nnz - len(near):,} more"))] * (row.nnz > len(near))),
+        ]
+    )

@@ -1,0 +1,84 @@
+"""The tab's one selection. Explore makes it, the address holds it, and any page may read it."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import streamlit as st
+
+from mlviz.evaluation.decisions import DECISION
+from mlviz.evaluation.splits import FOLDS, LABELED
+from mlviz.explore.maps import drawn_links, map_of
+from mlviz.explore.regions import levels
+from mlviz.explore.selection import Filter, Selection, parse
+from mlviz.explore.table import PREDICTED, REGION, NodeTable
+from mlviz.methods.registry import METHODS
+from mlviz.prediction.predict import DEFAULT_METHOD
+from mlviz.prediction.review import Review
+from mlviz.prediction.training import Training
+from mlviz.ui.live.task import Task, once, page_task
+from mlviz.ui.shared.state import PREDICT_METHOD, session
+from mlviz.ui.shared.text import plain
+
+SELECT = "select"
+
+
+def chosen_filters() -> tuple[Filter, ...]:
+    current, filters = session(), tuple[Filter, ...]()
+    with current.noting_refusals():
+        filters = parse(current.view.get(SELECT))
+    if not filters:
+        current.view.pop(SELECT, None)
+    return filters
+
+
+def current_selection(with_map: bool = False, with_prediction: bool = False) -> Selection:
+    """The map and the predictions are made in the background, if they are asked for or a filter needs them.
+
+    Meanwhile this shows their progress, and such a filter passes no node.
+    """
+    data, filters = session().data, chosen_filters()
+    columns = [each[1] for each in filters if each[0] in ("is", "range")]
+    with_map |= any(each[0] == "lasso" for each in filters) or any(name.startswith(REGION) for name in columns)
+    with_prediction |= any(name in PREDICTED for name in columns)
+    sources, held = st.session_state.get("selection", ([None], None))
+    with_prediction |= sources[0] == data.digest and bool(held.table.predictor)
+    with st.container(key="selection_progress"):
+        drawn, regions = [*_map().results, None, None][:2] if with_map else (None, None)
+        review = _review() if with_prediction and data.labels.any() else None
+    if sources[0] != data.digest or any(a is not b for a, b in zip(sources[1:], (drawn, regions, review), strict=True)):
+        table = NodeTable.of(data, drawn_links(data), review)
+        held = Selection(table.on_map(drawn, regions or []) if drawn else table)
+    st.session_state["selection"] = [data.digest, drawn, regions, review], (held := held.changed_to(filters))
+    return held
+
+
+def _map() -> Task[Any]:
+    """The layout, and then its regions. Those go by the given labels, so labeling renames none."""
+    given, project = session().history.given, session().project
+
+    def work(results: list[Any]) -> Iterator[Any]:
+        drawn = results[0] if results else map_of(given, project)
+        yield from [drawn][len(results) :]
+        yield levels(given, drawn.positions)
+
+    return _watched(page_task("map", given.digest, work), "Making the map, once")
+
+
+def _review() -> Review | None:
+    """By the method and settings of the Predict page, from all labels as they are now."""
+    current = session()
+    history, method = current.history, METHODS.get(current.view.get(PREDICT_METHOD, ""), METHODS[DEFAULT_METHOD])
+    settings = current.settings.without([LABELED.name, FOLDS.name])
+    if settings.setup(history.data, method)[DECISION] == "true-count":
+        settings = settings.without([DECISION.name])
+    work = once(lambda: Training.of(history, method, settings).review)
+    task = page_task("prediction", (history.data.digest, method, settings), work)
+    return _watched(task, f"Predicting with {method.title}").result
+
+
+def _watched(task: Task[Any], title: str) -> Task[Any]:
+    if task.is_running:
+        task.watch(lambda: st.progress(task.progress[0], plain(f"{title}: {task.progress[1].lower()}")))
+    elif task.failure:
+        st.error(task.failure)
+    return task
