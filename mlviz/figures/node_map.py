@@ -72,6 +72,20 @@ def map_scene(selection: Selection, color: str, size: str | None = None) -> Scen
     )
 
 
+def sampled(scene: Scene, nodes: Ints) -> Scene:
+    """The same map with only some of its nodes, which are ascending."""
+    whole, (frame,), details = scene.subgraph, scene.panels[0].frames, dict(scene.map or {})
+    assert frame
+    part = replace(whole, nodes=nodes, adjacency=whole.adjacency[nodes][:, nodes], positions=whole.positions[nodes])
+    panel = Panel("", [Frame(frame.entries[nodes], frame.shares[nodes], frame.totals[nodes])])
+    details["ids"] = None
+    details["notes"] = details["notes"] and Bulk([details["notes"].value[node] for node in nodes])
+    details["sizes"] = details["sizes"] and details["sizes"] | {"radii": details["sizes"]["radii"][nodes]}
+    return replace(
+        scene, subgraph=part, panels=[panel], known=None if scene.known is None else scene.known[nodes], map=details
+    )
+
+
 def palette_of(column: Column, nodes: Ints) -> Palette:
     """Its entries are a histogram's bins, or the commonest values in their order."""
     if isinstance(column, Numbers):

@@ -9,6 +9,7 @@ import numpy as np
 from mlviz.core.arrays import Bools, Floats
 from mlviz.core.cache import cached
 from mlviz.core.dataset import Dataset, label_lists
+from mlviz.core.wording import counted
 from mlviz.datasets.builtin import coastlines
 from mlviz.figures.frames import Frame, fingerprints
 from mlviz.figures.palette import Palette
@@ -101,6 +102,11 @@ class Scene:
             "sketch": self.sketch,
             **options,
         }
+
+
+def predicted_from(known: Bools) -> str:
+    """The caption of a picture of predictions. `known` is over the whole network."""
+    return f"Colors show predictions, not the data. They were made from {counted(known.sum(), 'known node')} (squares)."
 
 
 @cached

@@ -1,7 +1,7 @@
 """The graph player in a notebook's cell."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from html import escape
 from pathlib import Path
 from typing import Any
@@ -14,20 +14,27 @@ from mlviz.core.errors import DataError
 from mlviz.core.parameters import Setup, Value
 from mlviz.datasets.pictured import MOST_AT_ONCE, pictured, pictured_whole
 from mlviz.evaluation.experiments import Result, Trial
-from mlviz.evaluation.method_choice import as_methods
+from mlviz.evaluation.method_choice import as_method, as_methods
 from mlviz.evaluation.playback import single_trial
 from mlviz.evaluation.settings import Settings, as_settings
+from mlviz.explore.maps import map_of
+from mlviz.explore.regions import levels
+from mlviz.explore.selection import Selection
+from mlviz.explore.table import PREDICTED, NodeTable
 from mlviz.figures.frames import Frame
 from mlviz.figures.graph_scenes import label_scene
+from mlviz.figures.node_map import map_scene, sampled, usual_color
 from mlviz.figures.player import offline_page
 from mlviz.figures.run import Run, run_scene
-from mlviz.figures.scene import Panel, Scene
+from mlviz.figures.scene import Panel, Scene, predicted_from
 from mlviz.graph.sampling import snowball
 from mlviz.graph.subgraph import Subgraph
 from mlviz.graph.whole_layout import whole_layout
 from mlviz.io.exports.saving import write_whole
 from mlviz.methods import inputs
-from mlviz.prediction.predict import Prediction
+from mlviz.prediction.predict import DEFAULT_METHOD, Prediction, predict_with
+from mlviz.prediction.review import Review
+from mlviz.projects.history import History
 
 
 @dataclass(frozen=True, repr=False)
@@ -58,6 +65,8 @@ def show(
     methods: Any = None,
     settings: Settings | Mapping[str, Value] | None = None,
     *,
+    color: str | None = None,
+    size: str | None = None,
     height: int = 620,
     most_nodes: int = 25_000,
     **values: Value,
@@ -65,10 +74,13 @@ def show(
     """The dashboard's graph player, as the value of a notebook's cell.
 
     Args:
-        subject: A dataset, drawn with its known labels; results of `mlviz.evaluate`, whose first fold is played
+        subject: A dataset, drawn as on the Explore page; results of `mlviz.evaluate`, whose first fold is played
             side by side; or a prediction.
         methods: With a dataset, the methods to play on one split of it, as for `mlviz.evaluate`.
         settings: Their parameter values.
+        color: For a dataset's map: one of its columns, "labels", "links", "map region", "prediction",
+            "prediction confidence" or "prediction status". The default is the labels, if there are any.
+        size: A column of numbers, or "links".
         height: In pixels.
         most_nodes: Of a larger network a sample is drawn, since the notebook stores the picture.
         **values: More settings, as keywords.
@@ -77,10 +89,11 @@ def show(
     >>> show(mlviz.load("karate"), "scrn,wvrn", labeled=0.2)
     <Picture of SCRN and wvRN on karate; .save(path) writes it as a web page>
     """
+    if isinstance(subject, Dataset) and methods is None:
+        return Picture(subject.name, _map(subject, color, size, as_settings(settings, values), most_nodes), height)
+    if color or size:
+        raise DataError("color and size go with a dataset alone. Methods and results are colored by their scores.")
     if isinstance(subject, Dataset):
-        if methods is None:
-            drawn = _drawn(as_settings(settings, values).setup(subject), most_nodes)
-            return Picture(subject.name, _still(subject, drawn, "", Frame.of(subject.labels[drawn.nodes])), height)
         chosen = as_methods(subject, methods)
         given = as_settings(settings, values, chosen)
         return _run([single_trial(subject, method, given) for method in chosen], most_nodes, height)
@@ -88,7 +101,8 @@ def show(
         raise DataError("Methods and settings go with a dataset. Results and predictions have their own.")
     if isinstance(subject, Prediction):
         data, drawn = subject.data, _drawn(subject.setup, most_nodes)
-        scene = _still(data, drawn, subject.method.title, Frame.of(subject.scores, drawn.nodes))
+        panel = Panel(subject.method.title, [Frame.of(subject.scores, drawn.nodes)])
+        scene = replace(label_scene(data, drawn, [panel], data.known[drawn.nodes]), caption=predicted_from(data.known))
         return Picture(f"Prediction for {data.name}", scene, height)
     return _run([_first_trial(result) for result in as_results(subject)], most_nodes, height)
 
@@ -117,8 +131,16 @@ def _drawn(setup: Setup, most_nodes: int) -> Subgraph:
     return Subgraph(nodes, links, whole_layout(links), is_upright=False)
 
 
-def _still(data: Dataset, drawn: Subgraph, title: str, frame: Frame) -> Scene:
-    return label_scene(data, drawn, [Panel(title, [frame])], data.known[drawn.nodes])
+def _map(data: Dataset, color: str | None, size: str | None, settings: Settings, most_nodes: int) -> Scene:
+    review = None
+    if {color, size} & set(PREDICTED):
+        review = Review(History.of(data), predict_with(data, as_method(DEFAULT_METHOD), settings))
+    drawn = map_of(data)
+    table = NodeTable.of(data, drawn.adjacency, review).on_map(drawn, levels(data, drawn.positions))
+    scene = map_scene(Selection(table), color or usual_color(table), size)
+    if data.n_nodes <= most_nodes:
+        return scene
+    return sampled(scene, np.sort(np.random.default_rng(0).choice(data.n_nodes, most_nodes, replace=False)))
 
 
 def _run(trials: Sequence[Trial], most_nodes: int, height: int) -> Picture:

@@ -67,7 +67,7 @@ export function openFigure(player) {
 function captionOf({ scene, view, timeline, controls }) {
   const focus = scene.entries.find(({ index }) => index === view.focus)?.name;
   return [
-    view.judge ? scene.caption.replace("Colors show", "Colors show what is right and wrong in") : scene.caption,
+    view.judge ? scene.caption.replace("Colors show", "Colors show the right and wrong") : scene.caption,
     focus && `Only ${focus} is shown.`,
     timeline.last && `Step ${Math.round(timeline.time)} of ${timeline.last}.`,
     controls.extent() && `${controls.extent()}.`,

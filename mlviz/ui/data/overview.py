@@ -1,23 +1,15 @@
 """What the current dataset is like."""
 
-import numpy as np
-import pandas as pd
 import streamlit as st
 
 from mlviz.core.cache import cached_on
-from mlviz.core.dataset import Dataset, label_lists, node_columns
+from mlviz.core.dataset import Dataset
 from mlviz.core.parameters import Setup
 from mlviz.core.wording import counted
-from mlviz.figures import data_charts as charts
-from mlviz.figures.charts import histogram
 from mlviz.graph.profile import Profile
 from mlviz.methods import inputs
-from mlviz.ui.shared.node_choice import matching_nodes, search_box
 from mlviz.ui.shared.state import session
 from mlviz.ui.shared.text import name_heading, plain, tag
-from mlviz.ui.shared.widgets import show_chart
-
-MOST_ROWS = 2000
 
 
 @cached_on(*inputs.GRAPH_PARAMETERS)
@@ -63,37 +55,4 @@ def show(data: Dataset) -> None:
         icon=":material/hub:",
     )
 
-    if data.labels.any():
-        left, right = st.columns(2, gap="medium")
-        with left:
-            st.header("Label frequencies", anchor=False)
-            show_chart(charts.label_counts(data), "label_counts")
-        with right:
-            st.header("Homophily against chance", anchor=False)
-            show_chart(charts.homophily(data, profile.homophily), "homophily")
-        if data.n_labels > charts.MOST_LABELS:
-            st.caption(f"The commonest {charts.MOST_LABELS} of {counted(data.n_labels, 'label')}.")
-    left, right = st.columns(2, gap="medium")
-    with left:
-        st.header("Degrees and components", anchor=False)
-        show_chart(histogram(profile.degrees, "Links", "Nodes", 230), "degrees")
-        show_chart(histogram(profile.component_sizes, "Nodes in the component", "Components", 230), "components")
-    if data.labels.any():
-        with right:
-            st.header("Label co-occurrence", anchor=False)
-            show_chart(charts.co_occurrence(data), "co_occurrence")
-    _node_table(data, profile)
-
-
-def _node_table(data: Dataset, profile: Profile) -> None:
-    st.header("Nodes", anchor=False)
-    query = search_box("data_search")
-    matches = matching_nodes(data, query) if query else np.arange(data.n_nodes)
-    nodes = matches[:MOST_ROWS]
-    columns = {
-        "labels": label_lists(data, data.labels[nodes]),
-        "known": data.known[nodes],
-        "links": profile.degrees[nodes],
-    }
-    st.dataframe(pd.DataFrame(node_columns(data, nodes) | columns), hide_index=True)
-    st.caption(f"Showing {len(nodes):,} of {len(matches):,}.")
+    st.page_link("pages/explore.py", label="Explore its map, columns and rows", icon=":material/travel_explore:")

@@ -31,6 +31,8 @@ FILES = {
 
 
 def form() -> None:
+    if st.session_state.pop("has_uploaded", False):
+        st.switch_page("pages/explore.py")
     st.html(Path(__file__).with_suffix(".css"))
     current = draft()
     for column, role in zip(st.columns(len(FILES)), FILES, strict=True):
@@ -90,7 +92,7 @@ def _result(preview: io.Preview) -> None:
     current, data, n_open = draft(), preview.dataset, len(preview.questions)
     with st.container(horizontal=True, vertical_alignment="center", key="reading_result"):
         if current.is_in_use:
-            st.page_link("pages/predict.py", label="In use. Predict its labels", icon=":material/check:")
+            st.page_link("pages/explore.py", label="In use. Explore it", icon=":material/check:")
         else:
             _ways_to_use(None if n_open else data)
         if current.options:
@@ -104,7 +106,7 @@ def _result(preview: io.Preview) -> None:
 
 
 def _ways_to_use(data: Dataset | None) -> None:
-    help = "Save it as a new project, and use it on every page."
+    help = "Save it as a new project, use it on every page, and explore it."
     st.button("Use this data", type="primary", on_click=_use, args=(data,), disabled=not data, help=help)
     if project := session().project:
         help = "Put this in place of the open project's data, and keep the edits. First shows what would change."
@@ -125,6 +127,7 @@ def _ask(question: Question, key: str, is_said: bool) -> None:
 def _use(data: Dataset) -> None:
     with session().noting_refusals():
         request_dataset(draft().project_key(data))
+        st.session_state["has_uploaded"] = True
 
 
 def _examples() -> None:

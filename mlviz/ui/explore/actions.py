@@ -28,7 +28,9 @@ def show_actions(selection: Selection) -> None:
             remember(name, None)
         st.switch_page("pages/predict.py")
     help = "See each method's metrics on the selected nodes, on the Playground."
-    if st.button("Score the methods", icon=":material/speed:", help=help, disabled=is_off or not data.n_labels, width="stretch"):
+    if st.button(
+        "Score the methods", icon=":material/speed:", help=help, disabled=is_off or not data.n_labels, width="stretch"
+    ):
         st.switch_page("pages/playground.py")
     st.button(
         "Open as a dataset",

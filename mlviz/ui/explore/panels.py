@@ -25,7 +25,7 @@ LONGEST_CELL = 200
 
 def button(action: str, value: object, help: str, *content: str, is_on: bool | None = None, class_: str = "") -> Html:
     pressed = {"aria-pressed": "" if is_on is None else str(is_on).lower()}
-    return tag("button", *content, name=action, value=json.dumps(value), title=help, class_=class_, **pressed)
+    return tag("button", *content, name_=action, value=json.dumps(value), title=help, class_=class_, **pressed)
 
 
 def _note(*content: str) -> Html:
@@ -106,7 +106,9 @@ def _bars(
     longest = shares[:, codes].max(initial=1e-9)
     for code, value in zip(codes.tolist(), column.values.take(codes).to_pylist(), strict=True):
         bar = tag(
-            "span", class_="lengths", style=_lengths(shares[:, code] / longest, palette and colors.get(value, OTHER))
+            "span",
+            class_="lengths",
+            style=_lengths(shares[:, code] / longest, colors.get(value, OTHER) if palette else None),
         )
         help = f"{value}: {counts[code]:,} here, {column.totals[code]:,} in all. Click to select or deselect."
         parts = tag("span", value), bar, tag("span", f"{counts[code]:,}")
@@ -130,7 +132,7 @@ def _histogram(
     bins = (
         tag(
             "i",
-            style=_lengths(shares[:, place] / highest, palette and palette.color(place)),
+            style=_lengths(shares[:, place] / highest, palette.color(place) if palette else None),
             title=f"{column.range_text(start, end)}: {counts[place]:,} here, {column.totals[place]:,} in all. "
             "Click or drag to select.",
             class_="" if start < high and low < end else "outside",
@@ -145,7 +147,7 @@ def _histogram(
         tag(
             "label",
             word,
-            tag("input", type=kind, step="any", value=value, name=word, title=f"Type the range's {side}."),
+            tag("input", type=kind, step="any", value=value, name_=word, title=f"Type the range's {side}."),
         )
         for word, side, end in [("from", "start", low), ("to", "end", high - step)]
         for value in [column.text(end).replace(" ", "T") if is_date else f"{end:.15g}"]
