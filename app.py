@@ -8,14 +8,16 @@ from mlviz.ui.shared import launch, shell, sidebar
 from mlviz.ui.shared.browser_id import with_cookie
 from mlviz.ui.shared.hosts import with_host_check
 
+# In the order of work: get data, look at it, learn from it, hand it over. Teaching comes last.
 PAGES = {
+    "data": "Data",
+    "explore": "Explore",
     "playground": "Playground",
     "edge_clusters": "Edge clusters",
     "neighborhoods": "Neighborhoods",
     "compare": "Compare",
     "tune": "Tune",
     "predict": "Predict",
-    "data": "Data",
     "learn": "Learn",
     "sandbox": "Sandbox",
 }
@@ -23,7 +25,8 @@ WITH_OWN_DATA = ("Learn", "Sandbox")
 
 
 def main() -> None:
-    page = st.navigation([st.Page(f"pages/{name}.py", title=title) for name, title in PAGES.items()], position="top")
+    pages = [st.Page(f"pages/{name}.py", title=title, default=name == "playground") for name, title in PAGES.items()]
+    page = st.navigation(pages, position="top")
     with shell.frame(page.title, page.title in WITH_OWN_DATA):
         if page.title not in WITH_OWN_DATA:
             sidebar.dataset_picker()
