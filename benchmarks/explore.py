@@ -57,7 +57,7 @@ def _timed(page: Page, selector: str, gesture: str, act: Callable[[], None]) -> 
     page.locator(selector).evaluate(STOPWATCH, gesture)
     act()
     seconds = page.evaluate("window.stopwatch")
-    page.wait_for_selector("body:not(.selection-changing)")
+    page.wait_for_selector("body:not(.selection-changing)", state="attached")
     settle(page, 300)
     return seconds
 

@@ -29,7 +29,10 @@ DEFAULT_DATA = "world"
 LENGTH = "length"
 PREDICT_METHOD = "predict_method"  # the view choice that a project keeps with its settings
 # View choices that name a node, a label or a cluster, and so mean nothing in other data.
-_TIED_TO_DATA = re.compile("(node|step|focus|center|search|among|row|region|expanded|picked|camera|select)$")
+_TIED_TO_DATA = re.compile(
+    "(node|step|focus|center|search|among|row|region|expanded|picked|camera)$"
+    "|^(select|color|size|sort|page|find|opened|charts)$"
+)
 
 
 @cached
