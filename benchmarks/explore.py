@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
@@ -69,7 +70,7 @@ def _gestures(page: Page, typed: str, number: int) -> Iterator[tuple[str, str, C
     yield "clear", "pointerup", page.get_by_role("button", name="Clear all").click
     page.locator(".query").focus()
     for letter in typed[number : number + 2]:
-        yield "key", "keydown", lambda letter=letter: page.keyboard.press(letter)
+        yield "key", "keydown", partial(page.keyboard.press, letter)
     yield "clear", "pointerup", page.get_by_role("button", name="Clear all").click
 
 
