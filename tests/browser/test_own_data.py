@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 
 import mlviz
 from benchmarks.browser import control, settle
-from tests.browser.actions import Graph, cells, download, enter, go_to, name_shown, offer, press, switch, unfold, upload
+from tests.browser.actions import Graph, cells, download, go_to, name_shown, offer, press, switch, unfold, upload
 
 INPUTS = Path(__file__).parents[1] / "fixtures" / "inputs"
 
@@ -18,7 +18,8 @@ def test_an_upload_is_previewed_corrected_and_seen_by_nobody_else(visit):
     page.get_by_role("option", name="tab").click()
     expect(page.get_by_test_id("stAlertContentError")).to_contain_text("edges.csv")
     press(press(page, "Guess again"), "Use this data")
-    assert name_shown(page) == "edges"
+    expect(page).to_have_title("Explore · mlviz")
+    assert name_shown(go_to(page, "Data")) == "edges"
     stranger = visit("data?data=upload")
     expect(stranger.get_by_text("Upload it again")).to_be_visible()
     assert name_shown(stranger) == "films"
@@ -35,7 +36,7 @@ def test_an_upload_asks_first_and_outlives_a_change_of_page(visit):
     page.locator("[class*=st-key-role_labels_1_]").get_by_role("combobox").click()
     page.get_by_role("option", name="ignored").click()
     expect(result).to_contain_text("0 labels")
-    assert name_shown(press(page, "Use this data")) == "links"
+    assert name_shown(go_to(press(page, "Use this data"), "Data")) == "links"
 
 
 def test_labels_are_laid_over_built_in_data(visit, tmp_path):
@@ -54,9 +55,9 @@ def test_a_failed_upload_names_file_line_and_cause_and_loses_nothing(visit):
 def test_markup_in_names_stays_text(visit):
     folder = INPUTS / "markup-in-names"
     page = press(offer(visit("data"), folder / "edges.csv", folder / "labels.csv"), "Use this data")
-    expect(control(page, "label_counts")).to_contain_text("**ml**")
-    page.get_by_test_id("stDataFrame").last.hover()
-    expect(page.get_by_label("Download as CSV").last).to_be_hidden()
+    expect(page.locator(".chart").first).to_contain_text("**ml**")
+    expect(page.locator(".rows")).to_contain_text("<b>ada</b>")
+    assert b"'=1+1" in download(page, "rows")
     go_to(page, "Predict")
     assert name_shown(page) == "[bo](x)"
     expect(page.locator(".desk-neighbors")).to_have_text("=1+1$db$")
@@ -74,4 +75,4 @@ def test_data_is_generated_or_taken_from_the_catalog(visit, benchmark_data):
     assert name_shown(settle(page)).startswith("synthetic")
     press(switch(page, "source", "Catalog"), "Use dblp")
     expect(page.get_by_test_id("stMetricValue").first).to_have_text("6,442")
-    expect(enter(page, "data_search", "no such author").get_by_text("Showing 0 of 0")).to_be_visible()
+    expect(press(page, "Explore this data").get_by_role("heading", name="All 6,442 nodes")).to_be_visible()

@@ -37,6 +37,7 @@ VIEWS = {
     "label next": ("predict", {"list": "Label next", "predict_method": "scrn"}),
     "reliability": ("predict", {"list": "Reliability", "predict_method": "an"}),
     "data": ("data", {}),
+    "explore": ("explore", {"map_node": "id-1", "select": '[["near","1"]]', "color": "prediction", "size": "links"}),
 }
 WIDGETS = "button", "download_button", "selectbox", "multiselect", "radio", "text_input", "toggle"
 
@@ -51,6 +52,8 @@ def words(page):
     desk = [each.proto.json for each in page.get("bidi_component") if each.proto.component_name == "mlviz_desk"]
     topics = page.session_state["channel"].latest.values() if "channel" in page.session_state else ()
     stepped = [versions[-1] for versions in topics if isinstance(versions, list)]
+    texts += [part for topic in topics if "parts" in topic for part in topic["parts"].values()]
+    texts += [each.label for each in page.button]
     return " ".join([*texts, *desk, *(each.proto.body for each in page.get("html")), *stepped])
 
 
@@ -66,7 +69,8 @@ CONTENT = {
     "predict": ("neighborhood|doubts no known label", "Expect Micro-F1"),
     "label next": ("would teach the most",),
     "reliability": ("reliability", "follows the diagonal"),
-    "data": ("degrees", "components", "Showing "),
+    "data": ("Linked nodes|Too few links",),
+    "explore": ("and its neighbors", "Select them", "Rows 1 to", "Give a label"),
 }
 MEASURING = "playground", "one row", "all rows", "compare", "tune"
 TOO_FEW = "needs at least two labeled nodes"

@@ -55,4 +55,5 @@ def show(data: Dataset) -> None:
         icon=":material/hub:",
     )
 
-    st.page_link("pages/explore.py", label="Explore its map, columns and rows", icon=":material/travel_explore:")
+    if st.button("Explore this data", icon=":material/travel_explore:", help="See its map, its columns and its rows."):
+        st.switch_page("pages/explore.py")

@@ -137,5 +137,3 @@ def selection(view: View, scene: Scene, step: int | None) -> Ints:
     if view.expanded and len(subgraph.nodes) == scene.data.n_nodes:
         is_chosen &= np.isin(subgraph.nodes, [*view.expanded, *subgraph.adjacency[list(view.expanded)].indices])
     return subgraph.nodes[is_chosen]
-
-
