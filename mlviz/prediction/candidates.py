@@ -114,14 +114,18 @@ class CandidateList:
 
     def table(self, explained: int = 0) -> pd.DataFrame:
         """A row for each candidate, with its strongest kind of evidence, or for the first `explained`, details."""
-        parts = np.array([each[self.nodes] for each in self._fitted.parts.values()])
-        titles = np.array([self._titles[kind] for kind in self._fitted.parts], object)
-        evidence = np.where(parts.max(axis=0) > 0, titles[parts.argmax(axis=0)], "")
+        evidence = self.strongest(self.nodes)
         for place, node in enumerate(self.nodes[:explained]):
             reasons = (each for each in self.reasons(node) if each.weight > 0 and each.names)
             evidence[place] = "; ".join(f"{each.title}: {each.detail}" for each in reasons)
         called = node_columns(self.data, self.nodes)
         return pd.DataFrame({"node": called["node"], "score": self.scores[self.nodes], **called, "evidence": evidence})
+
+    def strongest(self, nodes: Ints) -> np.ndarray:
+        """For each position, the kind of evidence that speaks most for it, if any does."""
+        parts = np.array([each[nodes] for each in self._fitted.parts.values()])
+        titles = np.array([self._titles[kind] for kind in self._fitted.parts], object)
+        return np.where(parts.max(axis=0) > 0, titles[parts.argmax(axis=0)], "")
 
     def reasons(self, node: Any) -> list[Reason]:
         """The evidence on a node, given by id, name or position, from most for it to most against it."""

@@ -8,6 +8,7 @@ import numpy as np
 
 from mlviz.core.arrays import Floats, Ints
 from mlviz.core.columns import cell_texts
+from mlviz.core.dataset import Dataset
 from mlviz.core.wording import counted
 from mlviz.evaluation.decisions import UNREACHED
 from mlviz.figures.palette import OTHER, Palette
@@ -47,7 +48,7 @@ class Card:
             "current": self._current,
             "labels": labels,
             "remark": self._remark(),
-            "row": self._row(),
+            "row": row_html(data, node),
             "neighborhood": self._neighborhood(),
         }
 
@@ -115,24 +116,6 @@ class Card:
             said.append(f"{held.method.title}'s arithmetic is below the desk.")
         return " ".join(said)
 
-    def _row(self) -> Html:
-        data, node = self.review.history.given, self.node
-        if data.rows is not None:
-            cells = data.rows.iloc[[node]].items()
-            own = [(str(name), text) for name, cell in cells if (text := cell_texts(cell).iloc[0])]
-        elif texts := feature_texts(data, node):
-            more = [f"and {len(texts) - MOST_FEATURES:,} more"] * (len(texts) > MOST_FEATURES)
-            own = [("attributes" if data.is_network else "features", " · ".join([*texts[:MOST_FEATURES], *more]))]
-        else:
-            own = []
-        pairs = [
-            ("id", data.node_ids[node]),
-            *own[:MOST_FEATURES],
-            *[("…", "more columns")] * (len(own) > MOST_FEATURES),
-        ]
-        clipped = ((name, text[:MOST_CHARACTERS] + "…" * (len(text) > MOST_CHARACTERS)) for name, text in pairs)
-        return tag("dl", *(part for name, text in clipped for part in (tag("dt", name), tag("dd", text))))
-
     def _neighborhood(self) -> dict[str, Any]:
         graph, review = inputs.graph(self.training.setup), self.review
         slots = slice(*graph.indptr[self.node : self.node + 2])
@@ -167,3 +150,21 @@ class Card:
 
     def _color(self, name: str) -> str:
         return self.palette.color(self._numbers[name]) if name in self._numbers else OTHER
+
+
+def row_html(data: Dataset, node: int) -> Html:
+    if data.rows is not None:
+        cells = data.rows.iloc[[node]].items()
+        own = [(str(name), text) for name, cell in cells if (text := cell_texts(cell).iloc[0])]
+    elif texts := feature_texts(data, node):
+        more = [f"and {len(texts) - MOST_FEATURES:,} more"] * (len(texts) > MOST_FEATURES)
+        own = [("attributes" if data.is_network else "features", " · ".join([*texts[:MOST_FEATURES], *more]))]
+    else:
+        own = []
+    pairs = [
+        ("id", data.node_ids[node]),
+        *own[:MOST_FEATURES],
+        *[("…", "more columns")] * (len(own) > MOST_FEATURES),
+    ]
+    clipped = ((name, text[:MOST_CHARACTERS] + "…" * (len(text) > MOST_CHARACTERS)) for name, text in pairs)
+    return tag("dl", *(part for name, text in clipped for part in (tag("dt", name), tag("dd", text))))
