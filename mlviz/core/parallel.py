@@ -130,3 +130,14 @@ def one_blas_thread() -> Iterator[None]:
             _running_fits -= 1
             if not _running_fits:
                 _keeper.submit(_limit.close).result()
+
+
+def _start_anew() -> None:
+    """A forked child has none of its parent's threads, and would wait for them forever."""
+    global _thread, _lock, _limit, _running_fits, _keeper
+    _thread, _lock, _limit, _running_fits = threading.local(), threading.Lock(), ExitStack(), 0
+    _keeper = ThreadPoolExecutor(1, "mlviz-blas")
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_start_anew)

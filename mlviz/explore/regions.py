@@ -174,7 +174,7 @@ def _noun(column: Column) -> str:
 
 def _names(candidates: Iterator[list[str]], parents: Sequence[str]) -> list[str]:
     """Two terms each, or three where two are taken. A finer region prefers terms that its parent's name lacks."""
-    names: dict[str, None] = {}
+    names: dict[frozenset[str], str] = {}
     for number, (ranked, parent) in enumerate(zip(candidates, parents, strict=True), 1):
         terms: list[str] = []
         for term in sorted(map(_shortened, ranked), key=lambda term: term in parent.split(" · ")):
@@ -182,8 +182,9 @@ def _names(candidates: Iterator[list[str]], parents: Sequence[str]) -> list[str]
                 terms.append(term)
         choices = [" · ".join(terms[:count]) for count in (2, 3)] if terms else [f"region {number}"]
         choices += [f"{choices[0]} ({count})" for count in range(2, number + 2)]
-        names[next(each for each in choices if each not in names)] = None
-    return list(names)
+        name = next(each for each in choices if frozenset(each.split(" · ")) not in names)
+        names[frozenset(name.split(" · "))] = name
+    return list(names.values())
 
 
 def _shortened(term: str) -> str:

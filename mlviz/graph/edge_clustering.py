@@ -14,8 +14,11 @@ from mlviz.core.parameters import Parameter, Setup
 from mlviz.graph.links import as_graph, degrees, mirror_slots, slot_rows
 
 SETTLED_SHARE = 0.001  # k-means stops once fewer of the links than this change cluster
+# With this many links for each node, later passes are slow and add under 1% to the fit, so k-means stops sooner.
+DENSE, DENSE_SETTLED_SHARE = 100, 0.02
 RESTART_BUDGET = 10_000  # links: small graphs get several starts for the price of one large run
 SLOTS_PER_TASK = 40_000
+LONG_LIST = 1 / 6  # a node whose links lie in more of the clusters than this gets a dense row
 
 
 def suited_cluster_count(n_links: int) -> int:
@@ -149,7 +152,16 @@ def _k_means(graph: Sparse, mirror: Ints, clusters: Ints, n_clusters: int, max_i
 
     def reassign(norms: Floats) -> int:
         scale = 1 / np.maximum(norms, 1)
-        arrays = indptr, other_span, mirror, tallies, scale, clusters
+        arrays = (
+            indptr,
+            graph.indices,
+            other_span,
+            mirror,
+            tallies,
+            scale,
+            *_dense_rows(indptr, tallies, scale),
+            clusters,
+        )
         return sum(map_ranges(lambda *span: _reassign(*arrays, *span), n_nodes, size))
 
     norms, n_iter = retally(), 0
@@ -157,7 +169,7 @@ def _k_means(graph: Sparse, mirror: Ints, clusters: Ints, n_clusters: int, max_i
         progress.report("Clustering links", n_iter / max_iter)
         moved = reassign(norms)
         norms, n_iter = retally(), n_iter + 1
-        if moved <= SETTLED_SHARE * graph.nnz / 2:
+        if moved <= (DENSE_SETTLED_SHARE if graph.nnz > DENSE * n_nodes else SETTLED_SHARE) * graph.nnz / 2:
             break
     return _Run(clusters, tallies, indptr, n_clusters, float(norms.sum() / np.sqrt(2)), n_iter)
 
@@ -184,19 +196,51 @@ def _tally(indptr: Ints, clusters: Ints, tallies: Ints, n_clusters: int, start: 
 
 
 @kernel
+def _dense_rows(indptr: Ints, tallies: Ints, scale: Floats) -> tuple[Ints, Ints]:
+    """The centroids' entries in fixed point at the nodes with long lists, and each node's row there, or −1."""
+    length, places, count = max(int(LONG_LIST * len(scale)), 32), np.full(len(indptr) - 1, -1), 0
+    for node in range(len(places)):
+        if indptr[node] + length < indptr[node + 1] and tallies[indptr[node] + length, 1]:
+            places[node], count = count, count + 1
+    rows = np.zeros((count, len(scale)), np.int32)
+    for busy in np.flatnonzero(places >= 0):
+        for cluster, links in tallies[indptr[busy] : indptr[busy + 1]]:
+            if links:
+                rows[places[busy], cluster] = links * scale[cluster] * 2**29
+    return rows, places
+
+
+@kernel
+def _clear_winner(first: Ints, second: Ints) -> int:
+    """Where the sum of two dense rows is largest, or −1 if rounding could decide that."""
+    top, count, place = np.int32(0), np.int32(0), np.int32(0)
+    for cluster in range(len(first)):
+        top = max(top, np.int32(first[cluster] + second[cluster]))
+    top = np.int32(top - 3)
+    for cluster in range(len(first)):
+        is_top = np.int32(np.int32(first[cluster] + second[cluster]) >= top)
+        count, place = np.int32(count + is_top), np.int32(place + is_top * np.int32(cluster))
+    return int(place) if count == 1 else -1
+
+
+@kernel
 def _reassign(
     indptr: Ints,
+    indices: Ints,
     other_span: Ints,
     mirror: Ints,
     tallies: Ints,
     scale: Floats,
+    dense: Ints,
+    places: Ints,
     clusters: Ints,
     start: int,
     stop: int,
 ) -> int:
     """Move links to their most similar clusters, and return how many moved.
 
-    The busier end's tallies are spread out once, so each link walks only its quieter end's.
+    The busier end's tallies are spread out once, so each link walks only its quieter end's. Where both
+    lists are long, vector instructions on their dense rows are far quicker.
     """
     here = np.zeros(len(scale), np.int32)
     moved = 0
@@ -212,8 +256,11 @@ def _reassign(
         for slot in range(indptr[node], indptr[node + 1]):
             if other_span[slot, 1] == 0:
                 continue
-            best, best_similarity = favorite, favorite_similarity
-            for entry in range(other_span[slot, 0], other_span[slot, 1]):
+            best, best_similarity, last = favorite, favorite_similarity, other_span[slot, 1]
+            if places[node] >= 0 and places[indices[slot]] >= 0:
+                winner = _clear_winner(dense[places[node]], dense[places[indices[slot]]])
+                best, last = (winner, 0) if winner >= 0 else (best, last)
+            for entry in range(other_span[slot, 0], last):
                 if tallies[entry, 1] == 0:
                     break
                 cluster = tallies[entry, 0]

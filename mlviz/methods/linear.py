@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import reduce
 
 import numpy as np
-from scipy.special import expit, softmax
-from sklearn.linear_model import LogisticRegression
+from scipy.optimize import minimize
+from scipy.special import expit, logsumexp, softmax
 
 from mlviz.core import progress
 from mlviz.core.arrays import Bools, Floats, Sparse
@@ -17,7 +18,7 @@ PENALTY = Parameter(
     "penalty",
     "Penalty",
     0.1,
-    "How firmly a logistic regression holds its weights near zero: 1/C in scikit-learn's terms.",
+    "How firmly a logistic regression holds its weights near zero.",
     low=1e-6,
     high=1e6,
     stops=(0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 1.0, 3.0, 10.0),
@@ -76,33 +77,63 @@ class LinearModel:
         return Explanation(scores, [self.sheet(text, terms)], evidence=shares)
 
 
-def logistic_regression(rows: Sparse, labels: Bools, is_exclusive: bool, penalty: float) -> LinearModel:
-    """One multinomial regression for classes, and otherwise one regression for each label."""
-    weights, intercept = np.zeros((rows.shape[1], labels.shape[1])), np.where(labels.any(axis=0), CERTAIN, -CERTAIN)
+def logistic_regression(
+    rows: Sparse | Sequence[Sparse], labels: Bools, is_exclusive: bool, penalty: float
+) -> LinearModel:
+    """One multinomial regression for classes, and otherwise one regression for each label.
+
+    `rows` may be the factors of a product that is too large to multiply out, which scikit-learn cannot take.
+    """
+    factors, used = [], np.arange(len(labels))
+    for factor in rows if isinstance(rows, Sequence) else [rows]:
+        # A text's vocabulary is mostly absent from the training rows, and its weights stay zero.
+        part = factor[used]
+        used = np.unique(part.indices)
+        factors.append(part[:, used])
+    weights, intercept = np.zeros((factor.shape[1], labels.shape[1])), np.where(labels.any(axis=0), CERTAIN, -CERTAIN)
     varying = np.flatnonzero(labels.any(axis=0) & ~labels.all(axis=0))
-
-    # A text's vocabulary is mostly absent from the training rows, and its weights stay zero.
-    used = np.unique(rows.indices)
-    rows = rows[:, used]
-
-    def fit_label(has_label: Bools) -> LogisticRegression:
-        # liblinear runs without the GIL. It penalizes the intercept too, but at this scaling hardly at all.
-        options = {"solver": "liblinear", "intercept_scaling": 30, "tol": 1e-5, "random_state": 0}
-        return LogisticRegression(C=1 / penalty, max_iter=1000, **options).fit(rows, has_label)
-
-    if not rows.shape[1]:
-        shares = labels[:, varying].mean(axis=0)
-        intercept[varying] = np.log(shares if is_exclusive else shares / (1 - shares))
-    elif is_exclusive and len(varying):
-        with one_blas_thread():
-            model = LogisticRegression(C=1 / penalty, max_iter=1000).fit(rows, labels.argmax(axis=1))
-        # For two classes, scikit-learn gives only the second's lead.
-        halves = np.array([-0.5, 0.5]) if len(varying) == 2 else 1
-        weights[np.ix_(used, varying)], intercept[varying] = model.coef_.T * halves, model.intercept_ * halves
-    else:
-        models = progress.tracked(
-            imap(fit_label, labels.T[varying]), len(varying), "Fitting a regression for each label"
-        )
-        for label, model in zip(varying, models, strict=True):
-            weights[used, label], intercept[label] = model.coef_[0], model.intercept_[0]
+    groups = [varying] if is_exclusive and len(varying) else list(varying[:, None])
+    if is_exclusive and len(varying) == 2:
+        penalty *= 2  # each class has half of the lead, so that this equals a regression of yes or no
+    fits = imap(lambda group: _fit(factors, labels[:, group], is_exclusive, penalty), groups)
+    with one_blas_thread():
+        for group, fit in zip(groups, progress.tracked(fits, len(groups), "Fitting the regressions"), strict=True):
+            weights[np.ix_(used, group)], intercept[group] = fit[:-1], fit[-1]
     return LinearModel(weights, intercept, is_exclusive)
+
+
+def _fit(factors: Sequence[Sparse], labels: Bools, is_exclusive: bool, penalty: float) -> Floats:
+    """The weights, and in the last row the intercepts, which have no penalty."""
+    shape, transposed = (factors[-1].shape[1] + 1, labels.shape[1]), [factor.T for factor in factors]
+    chances_at: list[Floats] = []
+
+    def logits(flat: Floats) -> Floats:
+        progress.checkpoint()
+        weights = flat.reshape(shape)
+        return reduce(lambda right, factor: factor @ right, reversed(factors), weights[:-1]) + weights[-1]
+
+    def gradient(errors: Floats, flat: Floats) -> Floats:
+        slopes = reduce(lambda right, factor: factor @ right, transposed, errors)
+        return np.vstack([slopes + penalty * flat.reshape(shape)[:-1], errors.sum(axis=0)]).ravel()
+
+    def loss_and_gradient(flat: Floats) -> tuple[float, Floats]:
+        sums = logits(flat)
+        totals = logsumexp(sums, axis=1, keepdims=True) if is_exclusive else np.logaddexp(0, sums)
+        chances_at[:] = flat.copy(), np.exp(sums - totals)
+        loss = totals.sum() - sums[labels].sum() + penalty / 2 * np.square(flat[: -shape[1]]).sum()
+        return loss, gradient(chances_at[1] - labels, flat)
+
+    def hessian_times(flat: Floats, direction: Floats) -> Floats:
+        if not np.array_equal(flat, chances_at[0]):
+            loss_and_gradient(flat)
+        chances = chances_at[1]
+        change = chances * logits(direction)
+        return gradient(change - chances * (change.sum(axis=1, keepdims=True) if is_exclusive else change), direction)
+
+    start, shares = np.zeros(shape), labels.mean(axis=0)
+    start[-1] = np.log(shares if is_exclusive else shares / (1 - shares))
+    options = {"gtol": 1e-4 * len(labels) ** 0.5, "maxiter": 200, "initial_trust_radius": 10}
+    best = minimize(
+        loss_and_gradient, start.ravel(), jac=True, hessp=hessian_times, method="trust-ncg", options=options
+    )
+    return best.x.reshape(shape)

@@ -20,7 +20,7 @@ def test_regions_of_texts_are_their_topics_and_are_named_by_their_words():
         f"the tool for {' and '.join(rng.choice(TOPICS[topic].split(), 4))} number {at}"
         for at, topic in enumerate(topics)
     ]
-    data = mlviz.load(pd.DataFrame({"id": [f"n{at}" for at in range(240)], "about": texts}), text_columns=["about"])
+    data = mlviz.load(pd.DataFrame({"id": [f"n{at}" for at in range(240)], "about": texts}), label_columns="none")
     found = mlviz.regions(data)
     assert found["node"].tolist() == data.node_ids
     for name, members in found.assign(topic=topics).groupby("region")["topic"]:

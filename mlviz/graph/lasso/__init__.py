@@ -40,6 +40,22 @@ class NonnegativeLasso:
         )
         """Distinct rows × rows: each row's share of its group's weight."""
 
+    def distinct_queries(self, Z: Sparse) -> tuple[Sparse, Ints]:
+        """One query of each kind that the rows cannot tell apart, such as a star's leaves, and each query's kind."""
+        starts, rows, values = self.table.columns.sparse
+        sizes, n_columns = np.diff(starts), Z.shape[1]
+        if sizes.min(initial=2) > 1:
+            return Z, np.arange(Z.shape[0])
+        # Columns that only one row has count together, by their product with that row.
+        used = np.flatnonzero(sizes)
+        is_shared, first = sizes[used] > 1, starts[used]
+        cells = used, np.where(is_shared, used, n_columns + rows[first])
+        merge = sparse.csr_array(
+            (np.where(is_shared, 1, values[first]), cells), (n_columns, n_columns + len(self.groups))
+        )
+        firsts, kinds = _group_identical(as_csr(Z @ merge))
+        return as_csr(Z[firsts]), kinds
+
     def solve(self, Z: Sparse, lams: Sequence[float], barred: Ints | None = None) -> list[Sparse]:
         """For each λ, the weights as queries × distinct rows. Query i does without row `barred[i]`."""
         descending, places = np.unique(-np.asarray(lams, dtype=float), return_inverse=True)

@@ -12,7 +12,7 @@ from mlviz.graph.products import ZERO, Rows, add_combination, all_products, rank
 
 SHORTLIST = 32
 # Exact steps cost the cube of a neighborhood's size. Beyond this size, coordinate descent gets a try.
-CROWD = 48
+CROWD, CROWD_WITH_GRAM = 48, 400
 # Slopes and weights below this share of the lengths involved are rounding error.
 TOLERANCE = 1e-12
 # Each round lowers the objective, so only rounding error could go on for this long.
@@ -35,11 +35,11 @@ def search(
     ends = [0]
     for query in range(len(lengths)):
         n_pooled, size = start_pool(pool, table, gram, queries, query, lams[-1] / 2), ZERO
-        tolerance, may_descend = TOLERANCE * lengths[query], not (table.has_negatives or len(gram.is_filled))
+        tolerance, may_descend = TOLERANCE * lengths[query], not table.has_negatives
         for lam in lams:
             has_descended = False
             for _ in range(MAX_ROUNDS):
-                if may_descend and size > CROWD:
+                if may_descend and size > (CROWD_WITH_GRAM if len(gram.is_filled) else CROWD):
                     has_descended = may_descend = descend(
                         spread, pool, n_pooled, table, barred[query], lam / 2, tolerance
                     )

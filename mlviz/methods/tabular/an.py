@@ -115,7 +115,8 @@ class AdaptiveNeighborhood(MultiLabelClassifier):
 
     def path(self, X: Matrix, lams: Sequence[float]) -> list[Sparse]:
         """`neighborhoods` at each of `lams`. Each solution starts from that of the next larger λ."""
-        return [as_csr(weights @ self.lasso_.sharing) for weights in self._solve(X, lams)]
+        path, kinds = self._solve(X, lams)
+        return [as_csr(weights[kinds] @ self.lasso_.sharing) for weights in path]
 
     def decision_function(self, X: Matrix) -> Floats:
         """Scores from 0 to 1, as queries × labels. An empty neighborhood gives a row of zeros.
@@ -126,19 +127,21 @@ class AdaptiveNeighborhood(MultiLabelClassifier):
 
     def score_path(self, X: Matrix, lams: Sequence[float]) -> Iterator[Floats]:
         """`decision_function` at each of `lams`."""
-        for weights in self._solve(X, lams):
+        path, kinds = self._solve(X, lams)
+        for weights in path:
             weights.data /= np.repeat(weights.sum(axis=1), np.diff(weights.indptr))
             # Rounding keeps an even split at exactly ½ and a full vote at 1, where thresholds often lie.
-            yield (weights @ self.distinct_labels_).toarray().round(10)
+            yield (weights @ self.distinct_labels_).toarray().round(10)[kinds]
 
     def predict(self, X: Matrix) -> Matrix:
         """The labels that score `threshold` or more, as 0 and 1, or each row's best class."""
         scores = next(self.score_path(X, [self.lam]))
         return self._as_predictions(scores, scores >= CUTOFF.check(self.threshold))
 
-    def _solve(self, X: Matrix, lams: Sequence[float]) -> list[Sparse]:
-        queries = self._scaled(self._queries(X))
-        return self.lasso_.solve(queries, [LAM.check(lam) for lam in lams])
+    def _solve(self, X: Matrix, lams: Sequence[float]) -> tuple[list[Sparse], Ints]:
+        rows = self._scaled(self._queries(X))
+        queries, kinds = self.lasso_.distinct_queries(rows)
+        return self.lasso_.solve(queries, [LAM.check(lam) for lam in lams]), kinds
 
     def _scaled(self, rows: Sparse) -> Sparse:
         return as_csr(normalize(rows)) if self.scaling_ == "unit" and rows.nnz else rows

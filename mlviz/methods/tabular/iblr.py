@@ -2,20 +2,18 @@
 
 import numpy as np
 from scipy.special import expit, logit
-from sklearn.linear_model import LogisticRegression
 
-from mlviz.core import progress
 from mlviz.core.arrays import Bools, Floats, Sparse, as_csr
-from mlviz.core.parallel import imap
 from mlviz.core.parameters import Parameter
 from mlviz.methods import inputs
+from mlviz.methods.linear import logistic_regression
 from mlviz.methods.tabular.neighbor_counts import NeighborCountClassifier
 
 RIDGE = Parameter(
     "ridge",
     "Ridge penalty",
     1.0,
-    "How firmly IBLR-ML holds its coefficients near zero: 1/C in scikit-learn's terms.",
+    "How firmly IBLR-ML holds its coefficients near zero.",
     low=1e-6,
     high=1e6,
     stops=(0.01, 0.03, 0.1, 0.3, 1.0, 3.0, 10.0),
@@ -32,7 +30,7 @@ class IBLR(NeighborCountClassifier):
 
     Args:
         n_neighbors: How many nearest rows count.
-        ridge: The penalty on the coefficients, 1/C in scikit-learn's terms.
+        ridge: Half of it times the coefficients' squared length is added to the summed log loss.
 
     >>> X, Y = [[0], [1], [2], [8], [9], [10]], [[1, 0]] * 3 + [[0, 1]] * 3
     >>> IBLR(n_neighbors=2).fit(X, Y).predict([[3], [7]])
@@ -49,25 +47,15 @@ class IBLR(NeighborCountClassifier):
         self.ridge = ridge
 
     def _learn(self, counts: Sparse, labels: Bools) -> None:
-        ridge = RIDGE.check(self.ridge)
-        shares, (n_rows, n_labels) = self._shares(counts), labels.shape
-        positives = labels.sum(axis=0)
+        model = logistic_regression(self._shares(counts), labels, False, RIDGE.check(self.ridge))
+        positives, n_rows = labels.sum(axis=0), len(labels)
         # A label that all rows have, or none, allows no regression and keeps its smoothed frequency.
-        self.coef_ = np.zeros((n_labels, n_labels))
-        self.intercept_ = logit((positives + 0.5) / (n_rows + 1))
-        varying = np.flatnonzero((positives > 0) & (positives < n_rows))
-        regressions = imap(lambda label: _regression(shares, labels[:, label], ridge), varying)
-        for label, fit in zip(varying, progress.tracked(regressions, len(varying), "Fitting IBLR-ML"), strict=True):
-            self.coef_[label], self.intercept_[label] = fit.coef_[0], fit.intercept_[0]
+        is_varying = (positives > 0) & (positives < n_rows)
+        self.intercept_ = np.where(is_varying, model.intercept, logit((positives + 0.5) / (n_rows + 1)))
+        self.coef_ = model.weights.T
 
     def _probabilities(self, counts: Sparse) -> Floats:
         return expit(self._shares(counts) @ self.coef_.T + self.intercept_)
 
     def _shares(self, counts: Sparse) -> Sparse:
         return as_csr(counts / max(self.n_neighbors_, 1))
-
-
-def _regression(shares: Sparse, has_label: Bools, ridge: float) -> LogisticRegression:
-    # liblinear runs without the GIL. It penalizes the intercept too, but at this scaling hardly at all.
-    model = LogisticRegression(C=1 / ridge, solver="liblinear", intercept_scaling=10, max_iter=1000, random_state=0)
-    return model.fit(shares, has_label)

@@ -1,5 +1,8 @@
 """SGC: simple graph convolution (Wu, Zhang, de Souza, Fifty, Yu and Weinberger, 2019)."""
 
+from functools import reduce
+from operator import matmul
+
 import numpy as np
 from scipy import sparse
 
@@ -35,7 +38,7 @@ class SGC(Method):
 
     def explain(self, setup: Setup, node: int) -> Explanation:
         data, model, rows = setup.data, _trained(setup), _attributes(setup)
-        reach, own = _reach(setup, np.array([node])), rows[[node]]
+        reach, own = reduce(matmul, _reach(setup, np.array([node]))), rows[[node]]
         kind, evidence = "attributes of a node nearby" if data.n_features else "node nearby", []
         for other, parts in zip(
             reach.indices, reach.data[:, None] * (rows[reach.indices] @ model.weights), strict=True
@@ -60,16 +63,14 @@ def _smoothing(setup: Setup) -> Sparse:
     return balanced(as_csr(inputs.counting_graph(setup) + sparse.eye_array(setup.data.n_nodes)))
 
 
-def _reach(setup: Setup, rows: Ints) -> Sparse:
-    """Those rows of Sᵏ."""
-    reach = sparse.eye_array(setup.data.n_nodes, format="csr")[rows]
-    for _ in range(setup[HOPS]):
-        reach = reach @ _smoothing(setup)
-    return reach
+def _reach(setup: Setup, rows: Ints) -> list[Sparse]:
+    """The factors of those rows of Sᵏ. Around a hub, their product grows with the square of its links."""
+    chosen = sparse.eye_array(setup.data.n_nodes, format="csr")[rows]
+    return [chosen, *[_smoothing(setup)] * setup[HOPS]]
 
 
 @cached_on(*SGC.parameters)
 def _trained(setup: Setup) -> LinearModel:
     data, known = setup.data, np.flatnonzero(setup.data.known)
-    smoothed = as_csr(_reach(setup, known) @ _attributes(setup))
+    smoothed = [*_reach(setup, known), _attributes(setup)]
     return logistic_regression(smoothed, data.labels[known], data.is_single_label, setup[PENALTY])
