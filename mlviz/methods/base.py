@@ -53,6 +53,8 @@ class Method:
     """Whether only known nodes contribute, so that no label comes by a longer way."""
     uses_attributes: bool = False
     """Whether it has something to go by where no link leads to a known node."""
+    why_it_collapses: str = ""
+    """Shown beside its curve if its quality falls far from step to step."""
     path_parameter: Parameter[Any] | None = None
     """A parameter along which `scores_along` gives many values for little more than the price of one."""
 

@@ -21,6 +21,9 @@ class CdRN(CollectiveMethod):
 
     title = "cdRN"
     summary = "Compares a node's mix of neighbors' labels with the mix that each label's known nodes have."
+    why_it_collapses = (
+        "With few known nodes it hears mostly guesses, and each vote blurs them further, until one label takes over."
+    )
     parameters = (*inference_parameters(), *typed_links.PARAMETERS)
 
     def voter(self, setup: Setup) -> Voter:

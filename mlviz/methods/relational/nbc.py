@@ -21,6 +21,10 @@ class NetworkBayes(CollectiveMethod):
 
     name, title = "nbc", "nBC"
     summary = "Applies Bayes' rule to the neighbors' labels, as if they were independent."
+    why_it_collapses = (
+        "With few known nodes it hears mostly guesses, and multiplies them as though they were independent, so early "
+        "mistakes become near certain."
+    )
     parameters = (*inference_parameters(), SMOOTHING, *typed_links.PARAMETERS)
     gives_probabilities = True
 
