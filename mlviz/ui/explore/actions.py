@@ -6,6 +6,7 @@ from mlviz.core.arrays import Ints
 from mlviz.core.wording import counted
 from mlviz.explore.selection import Selection
 from mlviz.io.exports.csv_files import table_csv
+from mlviz.ui.predict.new_list import JOB, JOBS, start_list
 from mlviz.ui.shared.browser_id import author
 from mlviz.ui.shared.recipes import Origin
 from mlviz.ui.shared.sidebar import request_dataset
@@ -23,9 +24,14 @@ def show_actions(selection: Selection) -> None:
     _labeling(selection, nodes[:0] if is_off else nodes)
     help = "Go through the selected nodes one by one on the Predict page, the least sure first."
     if st.button("Review at the desk", icon=":material/fact_check:", help=help, disabled=is_off, width="stretch"):
+        remember(JOB, JOBS[0])
         remember("list", SELECTION_QUEUE)
         for name in ("predict_node", "predict_search"):
             remember(name, None)
+        st.switch_page("pages/predict.py")
+    help = "Save the selected nodes as a list, and rank the others by how well they fit in."
+    if st.button("Find more like these", icon=":material/person_search:", help=help, disabled=is_off, width="stretch"):
+        start_list(nodes)
         st.switch_page("pages/predict.py")
     help = "See each method's metrics on the selected nodes, on the Playground."
     if st.button(

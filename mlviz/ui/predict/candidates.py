@@ -21,26 +21,40 @@ from mlviz.projects.history import History
 from mlviz.ui.live.task import once, page_task
 from mlviz.ui.live.view import ViewState
 from mlviz.ui.predict.card import row_html
-from mlviz.ui.predict.new_list import LABEL, offer_new_list
+from mlviz.ui.predict.new_list import CANDIDATES, JOB, JOBS, LABEL, offer_new_list
 from mlviz.ui.shared import controls
 from mlviz.ui.shared.browser_id import author
 from mlviz.ui.shared.graph_player import show_player
 from mlviz.ui.shared.state import remember, session
-from mlviz.ui.shared.text import Html, plain, tag
+from mlviz.ui.shared.text import Html, page_heading, plain, tag
 from mlviz.ui.shared.widgets import download
 
 PICTURE, HELD = "candidate", "candidates_history"
 MOST_ROWS = 200
 ENTRIES = "Member", f"Among the next {FIRST} candidates", "Not a member"
+CARD_STYLE = """<style>
+.candidate {height: 17rem; padding: 0.6rem 0.8rem; overflow-y: auto; border: 1px solid #8884; border-radius: 0.5rem}
+.candidate small {font-weight: 400; opacity: 0.78}
+.candidate > :is(dl, p + div + p) {margin: 0; font-size: 0.85rem; overflow-wrap: anywhere}
+.candidate dl {display: grid; grid-template-columns: fit-content(35%) 1fr; gap: 0 0.6rem}
+.candidate :is(dt, dd) {margin: 0; font-weight: 400}
+</style>"""
+
+
+def choose_job() -> str:
+    help = "Predict all labels of the unknown nodes, or rank who else may have one label."
+    return controls.tabs("Job", JOB, JOBS, help, CANDIDATES if session().history.given.only_ranks else None)
 
 
 def show_candidates() -> None:
     current = session()
     data = current.data
+    page_heading("Predict", f"**{plain(data.name)}**: who else belongs on a list?")
     counts = dict(zip(data.label_names, data.labels.sum(axis=0).tolist(), strict=True))
-    with st.sidebar:
-        if not (names := [name for name, count in counts.items() if count]):
+    if not (names := [name for name, count in counts.items() if count]):
+        with st.container(width=480):
             return offer_new_list(is_only_way=True)
+    with st.sidebar:
         texts = {name: f"{title} ({name})" for name, title in data.label_titles.items()}
         help = "The label to find candidates for. Type to search by name."
         name = controls.choose("Label", LABEL, names, help, format_func=lambda each: texts.get(each, each))
@@ -125,7 +139,7 @@ def _show_card(found: CandidateList, data: Dataset, node: int | None) -> None:
         tag("p", tag("small", "Its labels: "), others or "none known"),
         row_html(data, node),
     )
-    st.html(STYLE + tag("div", *parts, class_="candidate", tabindex="0", role="group", **{"aria-label": "Candidate"}))
+    st.html(STYLE + CARD_STYLE + tag("div", *parts, class_="candidate", tabindex="0", role="group", **{"aria-label": "Candidate"}))
 
 
 def _show_keys(found: CandidateList, state: ViewState, waiting: Ints) -> None:

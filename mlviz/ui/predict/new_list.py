@@ -14,7 +14,8 @@ from mlviz.ui.shared.selection import chosen_filters, current_selection
 from mlviz.ui.shared.state import remember, session
 from mlviz.ui.shared.text import plain
 
-LABEL = "candidate_label"
+JOB, LABEL = "job", "candidate_label"
+JOBS = _, CANDIDATES = "All labels", "Candidates"
 
 
 def offer_new_list(is_only_way: bool = False) -> None:
@@ -58,4 +59,5 @@ def start_list(nodes: Ints) -> None:
         ids = [data.node_ids[node] for node in nodes[data.is_predicted[nodes]]]
         current.editable().start_list(name, ids, by=author(current.browser))
         remember(LABEL, name)
+        remember(JOB, CANDIDATES)
         st.session_state["n_lists"] = version + 1  # empties the form
