@@ -17,7 +17,6 @@ from mlviz.core.arrays import Floats, Ints
 from mlviz.core.dataset import Dataset, node_columns, require_dataset
 from mlviz.core.edits import Answer, edited
 from mlviz.core.errors import DataError, Notice
-from mlviz.core.hierarchy import raise_children
 from mlviz.core.parameters import SEED, Value
 from mlviz.core.wording import counted, listed
 from mlviz.evaluation.settings import Settings, as_settings
@@ -34,6 +33,7 @@ FIRST = 50
 MOST_NAMED = 4
 TITLES = {
     model.LINKS: "Links to members",
+    model.TYPES: "Type, direction and sign of its links",
     model.NEIGHBORS: "Shared neighbors",
     model.PLACE: "Place in the network",
     model.ATTRIBUTES: "Own attributes",
@@ -99,7 +99,10 @@ class CandidateList:
         if not len(self.members):
             raise DataError(f"No node is known to have {self.title!r}, so there is nothing to go by.")
         self.setup = as_settings(settings, values, [Blend()]).setup(self.data, Blend())
-        self._fitted = model.membership(self.setup, self.label)
+        # Other labels would mislead if the nodes that it learns from have them, and the candidates do not.
+        nodes = _ranked(self.data, self.label, np.zeros(data.n_nodes))
+        self._with_labels = bool(self.data.is_list[self.label] or 2 * self.data.known[nodes].sum() > len(nodes))
+        self._fitted = model.membership(self.setup, self.label, self._with_labels)
         self.scores = self._fitted.scores
         self.nodes = _ranked(self.data, self.label, self.scores)
         """The candidates' positions, best first."""
@@ -157,8 +160,7 @@ class CandidateList:
         """Hide a fifth of the members and rank again from the rest, in rounds until enough have been hidden."""
         data, label = self.data, self.label
         members = np.random.default_rng(self.setup[SEED]).permutation(self.members)
-        # A descendant would give a hidden member away.
-        columns = raise_children(np.arange(data.n_labels)[None] == label, data.parent_pairs)[0]
+        columns = model.only_of_members(self.setup, label)
         hidden, found, by_chance, rounds, first = 0, 0, 0.0, 0, FIRST
         for part in np.array_split(members, min(PARTS, len(members))) if len(members) > 1 else ():
             if hidden >= ENOUGH_HIDDEN:
@@ -167,7 +169,8 @@ class CandidateList:
             labels = data.labels.copy()
             labels[np.ix_(part, columns)] = False
             rest = data.with_labels(labels, data.known, negatives=data.lacks)
-            ranked = _ranked(rest, label, model.membership(self.setup.on(rest), label).scores, with_no=True)
+            scores = model.membership(self.setup.on(rest), label, self._with_labels).scores
+            ranked = _ranked(rest, label, scores, with_no=not data.is_list[label])
             first = first if rounds else min(FIRST, max(len(ranked) // 5, 1))
             hidden, found, rounds = hidden + len(part), found + np.isin(ranked[:first], part).sum(), rounds + 1
             by_chance += len(part) * first / len(ranked)

@@ -4,17 +4,21 @@ Every signal is a weighted sum of the other nodes' answers, so a node's own answ
 then look as they would if they were hidden, and a logistic regression learns from them what each signal is worth.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+import pandas as pd
 from scipy import linalg, sparse
 from scipy.special import expit, logit
+from sklearn.preprocessing import normalize
 
 from mlviz.core import progress
 from mlviz.core.arrays import Bools, Floats, Matrix, Sparse
 from mlviz.core.cache import cached_on
-from mlviz.core.hierarchy import raise_children, raise_parents
+from mlviz.core.hierarchy import raise_parents
+from mlviz.core.links import Links
 from mlviz.core.parallel import one_blas_thread
 from mlviz.core.parameters import SEED, Setup
 from mlviz.graph.links import balanced, degrees
@@ -23,9 +27,10 @@ from mlviz.methods.blend.descriptions import PARAMETERS, describe
 from mlviz.methods.blend.logistic import fit_weights
 from mlviz.methods.blend.ridge import PENALTY
 
-KINDS = LINKS, NEIGHBORS, PLACE, ATTRIBUTES, LABELS = "links", "neighbors", "place", "attributes", "labels"
+LINKS, TYPES, NEIGHBORS, PLACE, ATTRIBUTES, LABELS = "links", "types", "neighbors", "place", "attributes", "labels"
 TRUST = 1.0  # in the mean likeness and in the mean diffusion, before any member has been seen
 ENOUGH_MEMBERS = 100
+MOST_TYPES = 8
 SPREAD, STEPS, GROUPS = 0.85, 16, 8
 MOST_OTHERS = 20_000  # nodes without the label that the regression sees
 SHRINKAGE = 5  # nodes that are added to each other label, so that a rare one implies little
@@ -69,7 +74,17 @@ def likenesses(setup: Setup) -> list[Likeness]:
         if attributes := described.attributes:
             found.append(Likeness(ATTRIBUTES, attributes.rows, attributes.rows.T))
             found += [_ridge(ATTRIBUTES, attributes.topics.values), _ridge(PLACE, attributes.smoothed)]
+        for one_way in _by_type(setup.data.links) if setup.data.links else ():
+            found += [Likeness(TYPES, one_way, itself), Likeness(TYPES, one_way, normalize(one_way.T, "l1"))]
     return found
+
+
+def _by_type(links: Links) -> Iterator[Sparse]:
+    """For the commonest pairs of type and sign, in each direction: the mean over a node's neighbors."""
+    codes = 2 * links.type.astype(int) + (links.weight < 0)
+    for code in pd.Series(codes).value_counts().index[:MOST_TYPES]:
+        matrix = links.matrix(abs(links.weight) * (codes == code)).astype(np.float32)
+        yield from (normalize(each, "l1") for each in ([matrix, matrix.T] if links.directed else [matrix]))
 
 
 def _ridge(kind: str, rows: Floats) -> Likeness:
@@ -87,11 +102,11 @@ class Membership:
     answers: Floats
     """Each node's yes or no as 1 or 0, less their mean, and 0 where it is not known."""
     parts: dict[str, Floats]
-    """What each of the `KINDS` of evidence adds to each node's logit."""
+    """What each kind of evidence adds to each node's logit."""
 
 
 @cached_on(*PARAMETERS)
-def membership(setup: Setup, label: int) -> Membership:
+def membership(setup: Setup, label: int, with_labels: bool = True) -> Membership:
     data, has = setup.data, setup.data.labels[:, label]
     # A list does not say who lacks the label, so its members are set against all other nodes.
     is_taught = data.is_predicted if data.is_list[label] else has | data.lacks_label(label)
@@ -99,19 +114,24 @@ def membership(setup: Setup, label: int) -> Membership:
     sources = likenesses(setup)
     with one_blas_thread():
         signals = [_standardized(each.of_others(answers), is_taught) for each in sources]
-        trust = [TRUST / len(signals)] * len(signals) + [TRUST / 2] * 2
+        is_trusted = np.array([each.kind != TYPES for each in sources])
+        trust = [*(TRUST * is_trusted / is_trusted.sum()), TRUST / 2, TRUST / 2]
         signals += _diffusion(setup, has)
         log_degrees = np.log1p(degrees(inputs.graph(setup)))
-        by_labels = _from_other_labels(setup, label, answers, is_taught)
+        by_labels = _from_other_labels(setup, label, answers, is_taught) if with_labels else []
         columns = np.array([*signals, *by_labels, log_degrees - log_degrees.mean(), np.ones(data.n_nodes)])
         base = logit((has.sum() + 0.5) / (is_taught.sum() + 1))
         weights = _weights(columns, np.pad(trust, (0, len(columns) - len(trust))), base, has, is_taught, setup[SEED])
     terms = (weights[:, None] * columns).astype(np.float32)
     scores = expit(base + terms.sum(axis=0, dtype=float))
     for parent in (parent for child, parent in data.parent_pairs if child == label):
-        scores = np.where(data.labels[:, parent], scores, np.minimum(scores, membership(setup, parent).scores))
+        scores = np.where(
+            data.labels[:, parent], scores, np.minimum(scores, membership(setup, parent, with_labels).scores)
+        )
     kinds = np.array([*(each.kind for each in sources), PLACE, PLACE, *[LABELS] * len(by_labels), "", ""])
-    return Membership(scores, answers, {kind: terms[kinds == kind].sum(axis=0) for kind in KINDS if kind in kinds})
+    return Membership(
+        scores, answers, {kind: terms[kinds == kind].sum(axis=0) for kind in dict.fromkeys(kinds[:-2].tolist())}
+    )
 
 
 def _diffusion(setup: Setup, has: Bools) -> list[Floats]:
@@ -156,11 +176,15 @@ def _all_labels(setup: Setup) -> Sparse:
     return sparse.csr_array(setup.data.labels, dtype=np.float32)
 
 
+def only_of_members(setup: Setup, label: int) -> Bools:
+    """The labels that only members have, such as this one's descendants. They would give a member away."""
+    return ~setup.data.labels[:, label] @ _all_labels(setup) == 0
+
+
 def other_labels(setup: Setup, label: int) -> Sparse:
-    """Nodes × labels, without this one and those above and below it, which would give a member away."""
-    itself, pairs = np.arange(setup.data.n_labels)[None] == label, setup.data.parent_pairs
-    is_related = raise_parents(itself, pairs) | raise_children(itself, pairs)
-    return _all_labels(setup) @ sparse.diags_array(~is_related[0], dtype=np.float32)
+    """Nodes × labels, without those and without the ancestors, which members have only for being members."""
+    above = raise_parents(np.arange(setup.data.n_labels)[None] == label, setup.data.parent_pairs)[0]
+    return _all_labels(setup) @ sparse.diags_array(~(above | only_of_members(setup, label)), dtype=np.float32)
 
 
 def _from_other_labels(setup: Setup, label: int, answers: Floats, is_taught: Bools) -> list[Floats]:
@@ -171,4 +195,5 @@ def _from_other_labels(setup: Setup, label: int, answers: Floats, is_taught: Boo
     shares = others @ sparse.diags_array(1 / (others.T @ is_taught.astype(np.float32) + SHRINKAGE))
     implied, count = Likeness(LABELS, shares, others.T).of_others(answers), others.sum(axis=1)
     counts = [each - each[is_taught].mean() for each in (np.log1p(count), np.sign(count))]
-    return [*(_standardized(each, is_taught) for each in (implied, implied / np.maximum(count, 1))), *counts]
+    signals = [*(_standardized(each, is_taught) for each in (implied, implied / np.maximum(count, 1))), *counts]
+    return [each * (is_taught | setup.data.known) for each in signals]

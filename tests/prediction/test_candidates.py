@@ -120,3 +120,17 @@ def test_the_command_ranks_from_a_file(tmp_path, run_cli):
     assert "Links to members: " in rows[0]["evidence"]
     assert "not found: '99'" in err
     assert "Of 4 hidden members" in err
+
+
+def test_classes_rank_the_unknown_nodes_though_those_have_no_other_label():
+    whole = mlviz.generate(n_nodes=300, n_labels=3, overlap=0)
+    data = whole.revealing(np.arange(300) % 2 == 0)
+    scores = mlviz.candidates(data, data.label_names[0])["score"]
+    assert scores.mean() == pytest.approx(whole.label_frequencies[0], abs=0.1)
+
+
+def test_a_copy_of_a_label_is_not_checked_against_that_label(network):
+    random = np.random.default_rng(0).random((network.n_nodes, 2)) < 0.2
+    data = network.with_labels(random, network.known, ["a", "b"])
+    check = mlviz.CandidateList(data, np.array(data.node_ids)[random[:, 0]]).recovery()
+    assert check.found < 2 * check.by_chance

@@ -37,7 +37,7 @@ CARD_STYLE = """<style>
 .candidate small {font-weight: 400; opacity: 0.78}
 .candidate > :is(dl, p + div + p) {margin: 0; font-size: 0.85rem; overflow-wrap: anywhere}
 .candidate dl {display: grid; grid-template-columns: fit-content(35%) 1fr; gap: 0 0.6rem}
-.candidate :is(dt, dd) {margin: 0; font-weight: 400}
+.candidate :is(dt, dd) {margin: 0; padding: 0; font-weight: 400}
 </style>"""
 
 
@@ -139,7 +139,11 @@ def _show_card(found: CandidateList, data: Dataset, node: int | None) -> None:
         tag("p", tag("small", "Its labels: "), others or "none known"),
         row_html(data, node),
     )
-    st.html(STYLE + CARD_STYLE + tag("div", *parts, class_="candidate", tabindex="0", role="group", **{"aria-label": "Candidate"}))
+    st.html(
+        STYLE
+        + CARD_STYLE
+        + tag("div", *parts, class_="candidate", tabindex="0", role="group", **{"aria-label": "Candidate"})
+    )
 
 
 def _show_keys(found: CandidateList, state: ViewState, waiting: Ints) -> None:
@@ -206,7 +210,7 @@ def _show_map(found: CandidateList, state: ViewState, entries: np.ndarray) -> No
     task = page_task("candidates_map", given.unlabeled_digest, once(partial(map_of, given, project)))
     if task.result:
         palette = Palette(ENTRIES, range(len(ENTRIES)), ["✓", "?", "✗"], ("#0072B2", "#E69F00", "#9AA0A8"))
-        scene = Scene(found.data, task.result, palette, [Panel("", [Frame.of(entries)])], entries[:, 0] | entries[:, 2])
+        scene = Scene(found.data, task.result, palette, [Panel("", [Frame.of(entries)])])
         show_player(state, scene, 640)
     elif task.is_running:
         task.watch(lambda: st.progress(task.progress[0], "Making the map, once"))

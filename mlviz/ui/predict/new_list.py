@@ -12,7 +12,6 @@ from mlviz.prediction.candidates import name_for_list
 from mlviz.ui.shared.browser_id import author
 from mlviz.ui.shared.selection import chosen_filters, current_selection
 from mlviz.ui.shared.state import remember, session
-from mlviz.ui.shared.text import plain
 
 JOB, LABEL = "job", "candidate_label"
 JOBS = _, CANDIDATES = "All labels", "Candidates"
@@ -48,7 +47,7 @@ def _read(version: int) -> None:
         found = find_nodes(current.data, Upload(file.name, file.getvalue()) if file else f"{text}\n")
         start_list(found.nodes)
         if found.problems:
-            current.notices.append(plain(f"The list has {counted(len(found.nodes), 'member')}. {found.problems}"))
+            current.notices.append(f"The list has {counted(len(found.nodes), 'member')}. {found.problems}")
 
 
 def start_list(nodes: Ints) -> None:
