@@ -30,7 +30,8 @@ def main() -> None:
     with shell.frame(page.title, page.title in WITH_OWN_DATA):
         if page.title not in WITH_OWN_DATA:
             sidebar.dataset_picker()
-        page.run()
+        if page.title in WITH_OWN_DATA or not shell.show_fault():
+            page.run()
 
 
 # As an App, a cold link to any page still goes through main.

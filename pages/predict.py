@@ -17,6 +17,7 @@ from mlviz.ui.predict.quality import label_shares, show_reliability
 from mlviz.ui.predict.queue_choice import choose_queue
 from mlviz.ui.predict.trainer import trainer_for
 from mlviz.ui.shared import controls
+from mlviz.ui.shared.history_view import show_history
 from mlviz.ui.shared.recipes import prediction_recipe
 from mlviz.ui.shared.state import PREDICT_METHOD, session
 from mlviz.ui.shared.text import plain
@@ -54,6 +55,7 @@ with st.container():
     desk.line_up(choose_queue(trainer))
 st.html(STYLE)
 show_desk(desk, Palette.of_labels(trained, current.history.given.label_frequencies))
+show_history()
 show_reliability(trainer)
 if trainer.training.prediction:
     remark = "These learn from every edit, as retraining does." if current.project else ""

@@ -1,9 +1,9 @@
 """The flags that commands share: which data, how to read it, and which settings."""
 
 import inspect
-import shlex
 import warnings
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -18,6 +18,7 @@ from mlviz.core.wording import counted
 from mlviz.datasets.loading import is_name, load
 from mlviz.evaluation.settings import OWN_FLAGS, PARAMETERS, Settings
 from mlviz.evaluation.settings_file import SavedSettings
+from mlviz.prediction.hand_over import for_predicting
 from mlviz.projects.project import Project, is_project
 
 
@@ -70,8 +71,8 @@ def with_inputs(command: Callable[..., None]) -> Callable[..., None]:
         arguments = {name: flags[name] for name in own}
         _check_outputs(flags)
         load_plugins(flags.get("plugin"))
-        saved = _saved_settings(flags) if takes_settings else None
-        if saved and not _is_given(context, "method"):
+        saved = _saved_settings(flags, context.info_name in ("evaluate", "sweep")) if takes_settings else None
+        if saved and "method" in own and (saved.methods or flags["settings_file"]) and not _is_given(context, "method"):
             arguments["method"] = _saved_method(saved, own["method"].default)
         if saved and "fractions" in own and not (flags["fractions"] or flags["labeled"]):
             arguments["fractions"] = ",".join(map(str, saved.fractions))
@@ -97,15 +98,18 @@ def with_inputs(command: Callable[..., None]) -> Callable[..., None]:
     return run
 
 
-def _saved_settings(flags: dict[str, Any]) -> SavedSettings | None:
-    """From a settings file or a project. A project that is only the data does not bring its settings."""
+def _saved_settings(flags: dict[str, Any], is_measuring: bool) -> SavedSettings | None:
+    """From a settings file or a project, which by default is the one that is the data."""
     file, source = flags["settings_file"], flags["source"]
-    if is_project(file):
-        method, values = (project := Project.open(file)).settings
-        return SavedSettings.of(project.data, Settings(values), [method] if method else [])
-    if not file and is_project(source) and any(Project(source).settings):
-        say(f"Note: the project has settings of its own. Add --settings {shlex.quote(source)} to use them.")
-    return SavedSettings.read(file) if file else None
+    if not file and not (is_project(source) and any(Project(source).settings)):
+        return None
+    if file and not is_project(file):
+        return SavedSettings.read(file)
+    saved = SavedSettings.of_project(Project(file or source))
+    saved = saved if is_measuring else replace(saved, settings=for_predicting(saved.settings))
+    if not file and (own := [*saved.methods, *(f"{name}={value}" for name, value in saved.settings.values.items())]):
+        say(f"Note: unless a flag says otherwise, this uses the project's own {', '.join(own)}.")
+    return saved
 
 
 def _is_given(context: typer.Context, flag: str) -> bool:

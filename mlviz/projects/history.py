@@ -171,6 +171,10 @@ class History:
         return [step for step in in_force(self.steps) if step.kind != UNDO]
 
     @property
+    def n_edits(self) -> int:
+        return sum(step.kind not in (UPDATE, WITHDRAW) for step in self.standing)
+
+    @property
     def last_update(self) -> HistoryStep | None:
         return next((step for step in reversed(self.standing) if step.kind == UPDATE), None)
 

@@ -1,5 +1,6 @@
 """The dashboard's folder of projects. Each is reached by a random key, and each browser has a list of its own."""
 
+import json
 import os
 import re
 import secrets
@@ -22,6 +23,7 @@ from mlviz.projects.project import FULL, SUFFIX, Project
 
 DEFAULT_MEGABYTES = 5000
 FOR_NEW_PROJECTS = 0.9  # of the space; the rest lets edits go on when no new project fits
+MOST_PINS = 200
 SERVED_VARIABLE = "MLVIZ_SERVED"  # the key that `mlviz serve FILE` opens at the bare address
 CALLED = "The project"  # a message must not give away the server's folders
 
@@ -131,6 +133,21 @@ class Shelf:
         """The names of the projects that a browser has made or opened, by key, in the order that it met them."""
         entries = sorted(self._list(browser).glob("*"), key=lambda path: path.stat().st_mtime_ns)
         return {path.name: self.name(path.name) for path in entries if self.has(path.name)}
+
+    def pins(self, browser: str) -> list[dict[str, Any]]:
+        """The runs that a browser has pinned outside a project."""
+        try:
+            return json.loads(self._list(browser).with_suffix(".pins").read_bytes())
+        except (OSError, ValueError):
+            return []
+
+    def save_pins(self, browser: str, pins: list[dict[str, Any]]) -> None:
+        if len(pins) > MOST_PINS:
+            raise DataError(f"At most {MOST_PINS} runs can be pinned outside a project. Unpin some first.")
+        with _disk_errors():
+            self.folder.mkdir(0o700, parents=True, exist_ok=True)
+            self._list(browser).parent.mkdir(exist_ok=True)
+        write_whole(self._list(browser).with_suffix(".pins"), json.dumps(pins).encode())
 
     def name(self, key: str) -> str:
         try:

@@ -1,6 +1,7 @@
 """Projects in the dashboard: what they outlive, and who can reach them."""
 
 import os
+import shutil
 import signal
 import sys
 from urllib.parse import parse_qs, urlparse
@@ -10,7 +11,20 @@ from playwright.sync_api import expect
 
 import mlviz
 from benchmarks.browser import control, open_tab, server, settle
-from tests.browser.actions import at_desk, download, enter, go_to, name_shown, offer, press, select, switch, upload
+from mlviz.projects.shelf import Shelf
+from tests.browser.actions import (
+    at_desk,
+    download,
+    enter,
+    go_to,
+    name_shown,
+    offer,
+    press,
+    select,
+    switch,
+    unfold,
+    upload,
+)
 from tests.browser.test_review_desk import COAUTHORS
 
 KEEP_SOCKETS = "window.WebSocket = class extends WebSocket { constructor(...a) { super(...a); window.socket = this } }"
@@ -65,6 +79,78 @@ def test_a_project_is_shared_by_its_address_alone_and_both_tabs_edits_count(visi
     mine.goto(mine.url.replace("sandbox", "data").partition("?")[0])
     press(switch(settle(mine), "source", "Projects"), "coauthors-links (project)")
     expect(mine.get_by_test_id("stMetricValue").nth(1)).to_have_text("24")
+
+
+@pytest.fixture
+def desks(visit):
+    """A project, and two browsers at its desk."""
+    key = Shelf.usual().add(mlviz.load(*COAUTHORS), method="wvrn")
+    pages = [visit(f"predict?project={key}&list=Least+sure") for _ in range(2)]
+    for page in pages:
+        expect(page.get_by_text("Expect Micro-F1")).to_be_visible()
+    return Shelf.usual().open(key), *map(settle, pages)
+
+
+def test_two_reviewers_overwrite_and_undo_nothing_unseen(desks):
+    project, mine, theirs = desks
+    name, said = name_shown(mine), theirs.locator("[data-part=said]")
+    assert name_shown(theirs) != name
+    enter(theirs, "predict_search", name).locator(".desk .mlviz-name").click()
+    expect(theirs.get_by_text("also open in another tab or browser")).to_be_visible()
+    at_desk(mine, "Shift+Digit0")
+    for _ in range(2):
+        theirs.keyboard.press("a")
+        expect(theirs.locator("[data-part=question]")).to_contain_text("and now has: no label")
+    theirs.keyboard.press("u")
+    expect(said).to_have_text("You have no edit left to undo.")
+    assert project.edits()["labels"].tolist() == [()]
+
+    mine.keyboard.press("u")
+    expect(mine.locator(".desk .mlviz-name")).to_have_text(name)
+    theirs.keyboard.press("2")
+    theirs.keyboard.press("a")
+    expect(theirs.locator("[data-part=question]")).to_contain_text("has had its edit undone")
+    theirs.keyboard.press("o")
+    expect(said).to_contain_text(f"{name}: ")
+    mine.keyboard.press("r")
+    expect(mine.locator("[data-part=said]")).to_contain_text("A later edit by someone else")
+
+    select(unfold(mine, "History"), "history_step", "3. Edit of")
+    press(mine, "Revert this step")
+    assert project.edits()["labels"].tolist() == [()]
+    press(mine, "Restore it")
+    assert len(project.edits()) == 2
+
+
+def test_a_file_that_is_put_back_or_deleted_is_said_to_be(desks, tmp_path):
+    project, mine, theirs = desks
+    first = at_desk(mine, "a")
+    shutil.copy(project.path, tmp_path / "copy")
+    at_desk(mine, "a")
+    shutil.copy(tmp_path / "copy", project.path)
+    mine.keyboard.press("u")
+    expect(mine.locator("[data-part=said]")).to_contain_text("an earlier copy has been put back")
+    assert project.edits()["node"].tolist() == [first]
+    settle(mine).keyboard.press("u")
+    expect(mine.locator("[data-part=said]")).to_have_text(f"Undid the edit of {first}.")
+
+    press(press(go_to(theirs, "Data"), "Delete"), "Delete the project")
+    mine.keyboard.press("a")
+    expect(mine.get_by_text("has been deleted")).to_be_visible()
+    assert not settle(mine).locator(".desk").count()
+    expect(press(mine, "Go on with world").locator(".desk")).to_be_visible()
+
+
+def test_pinned_runs_outlive_a_reload_and_a_double_click_unpins_one(visit):
+    page = visit("tune?data=karate&folds=2&tune_method=wvrn")
+    for _ in range(3):
+        press(page, "Pin the current settings")
+    page.reload()
+    expect(page.locator("table.pins tbody tr")).to_have_count(3)
+    for n_left, delay in ((2, 0), (1, 600)):
+        unpin = select(settle(page), f"pinned_run_{2 - n_left}", "Run 1").get_by_role("button", name="Unpin")
+        unpin.locator("visible=true").dblclick(delay=delay)
+        expect(settle(page).locator("table.pins tbody tr")).to_have_count(n_left)
 
 
 def test_a_project_is_renamed_updated_downloaded_deleted_and_uploaded(visit, tmp_path):

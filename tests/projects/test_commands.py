@@ -37,11 +37,15 @@ def test_commands_take_a_project_with_its_edits(project, capsys, tmp_path):
     assert "a .csv or an .xlsx" in run(capsys, "hand-over", project.path, "-o", tmp_path / "out.txt", status=1)
 
 
-def test_a_projects_settings_count_only_when_asked_for(project, capsys):
-    project.save_settings("wvrn", {"beta": 0.25})
-    assert "Add --settings" in run(capsys, "evaluate", project.path, "--method", "prior", "--folds", 2)
-    said = run(capsys, "evaluate", project.path, "--settings", project.path, "--folds", 2, "--json")
-    assert '"beta": 0.25' in said and '"wvrn"' in said
+def test_commands_use_a_projects_own_method_and_settings(project, capsys, tmp_path):
+    project.save_settings("scrn", {"beta": 0.25, "decision": "threshold", "threshold": 0.2, "folds": 2})
+    said = run(capsys, "evaluate", project.path, "--json")
+    assert '"beta": 0.25' in said and '"scrn"' in said and '"wvrn"' not in said
+    run(capsys, "hand-over", project.path, "-o", tmp_path / "out.csv")
+    expected = mlviz.hand_over(project.data, "scrn", beta=0.25, decision="threshold", threshold=0.2)["labels"].tolist()
+    assert pd.read_csv(tmp_path / "out.csv", keep_default_na=False)["labels"].tolist() == expected
+    assert mlviz.hand_over(project)["labels"].tolist() == expected != mlviz.hand_over(project.data)["labels"].tolist()
+    assert '"beta": 0.5' in run(capsys, "evaluate", project.path, "--set", "beta=0.5", "--json")
 
 
 def test_serving_a_file_leads_to_the_same_project_and_a_shared_server_needs_the_key(project, capsys, monkeypatch):

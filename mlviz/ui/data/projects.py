@@ -7,14 +7,17 @@ import streamlit as st
 
 from mlviz.core.dataset import Dataset
 from mlviz.core.wording import counted
+from mlviz.projects.history import HistoryStep
 from mlviz.projects.project import SUFFIX, Project
 from mlviz.projects.shelf import Shelf
 from mlviz.ui.data.draft import Draft
+from mlviz.ui.shared.browser_id import author
 from mlviz.ui.shared.controls import synced
+from mlviz.ui.shared.history_view import change_step, labels_text, show_history, show_report, when, who
 from mlviz.ui.shared.shell import refusals
 from mlviz.ui.shared.sidebar import ADDRESS_IS_KEY, project_titles, request_dataset
 from mlviz.ui.shared.state import DEFAULT_DATA, session
-from mlviz.ui.shared.text import plain, tag
+from mlviz.ui.shared.text import plain
 from mlviz.ui.shared.widgets import download_project
 
 MOST_CONFLICTS = 1000
@@ -62,13 +65,27 @@ def actions(project: Project) -> None:
             help = "What this project is called. Press Enter to rename it."
             synced(st.text_input, "Project", "project_name", current.data.name, _rename, help=help, width=260)
             download_project(project, current.data.name)
+            if update := current.history.last_update:
+                help = "Go back to the data as it was before the last update. Edits made since are kept."
+                if st.button("Undo the update", icon=":material/undo:", help=help):
+                    _confirm_undo(update)
             help = "Remove the project and its edits. It asks first."
             if st.button("Delete", icon=":material/delete:", help=help):
                 _confirm_deletion(current.choice)
         st.caption(
-            f"Saved, with {counted(len(current.history.standing), 'edit')}. Review its predictions on Predict. "
+            f"Saved, with {counted(current.history.n_edits, 'edit')}. Review its predictions on Predict. "
             f"To go on with a newer version of the data, upload it and choose **Update the project**. {ADDRESS_IS_KEY}"
         )
+        show_history()
+
+
+@st.dialog("Undo the last update?")
+def _confirm_undo(update: HistoryStep) -> None:
+    st.markdown(f"It was made by {plain(who(update))} {when(update)}, with these changes:")
+    show_report(update.report)
+    if st.button("Go back to the earlier data", type="primary", help="The history can restore the update."):
+        change_step(update, restore=False)
+        st.rerun()
 
 
 def _rename(name: str) -> None:
@@ -81,7 +98,7 @@ def _rename(name: str) -> None:
 @st.dialog("Delete this project?")
 def _confirm_deletion(key: str) -> None:
     current, shelf = session(), Shelf.usual()
-    name, edits = plain(current.data.name), counted(len(current.history.standing), "edit")
+    name, edits = plain(current.data.name), counted(current.history.n_edits, "edit")
     st.markdown(
         f"**{name}** and its {edits} will be gone for everyone who has its address. This cannot be undone."
         if shelf.owns(key)
@@ -98,21 +115,17 @@ def _confirm_deletion(key: str) -> None:
 def confirm_update(project: Project, data: Dataset, draft: Draft) -> None:
     with refusals():
         found, edits_win = project.compare(data), True
-        st.html(tag("ul", *(tag("li", line) for line in str(found).splitlines()), class_="changes"))
+        show_report(str(found))
         if len(found.removed) == session().data.n_nodes:
             st.warning("No node of the project is in this data. Is it really a newer version?")
         if found.conflicts:
-            rows = pd.DataFrame(map(asdict, found.conflicts[:MOST_CONFLICTS])).set_index("node").map(_labels_text)
+            rows = pd.DataFrame(map(asdict, found.conflicts[:MOST_CONFLICTS])).set_index("node").map(labels_text)
             st.dataframe(rows.set_axis(["Your edit", "The new data"], axis=1), height=min(215, 35 * len(rows) + 38))
             help = "Which labels a node gets where the new data disagrees with your edit."
             edits_win = st.radio("In a conflict", ["Keep my edit", "Take the new data's"], help=help) == "Keep my edit"
-        help = "The old data is dropped. Download the project first to keep it."
+        help = "This can be undone."
         if st.button("Replace the data", type="primary", help=help):
-            project.replace_data(data, draft.origin.reading, edits_win=edits_win)
+            project.replace_data(data, draft.origin.reading, edits_win=edits_win, by=author(session().browser))
             draft.saved_in = session().choice
             session().switch_to(session().choice)
             st.rerun()
-
-
-def _labels_text(labels: tuple[str, ...] | None) -> str:
-    return "(unknown)" if labels is None else ", ".join(labels) or "(no label)"

@@ -12,10 +12,13 @@ import { Ticks } from "./ticks.js";
  * }} Card
  * @typedef {{
  *   data: string, card: Card | null, quality: string, queue: string, whyEmpty: string, isBlind: boolean,
- *   names: string[], takesOne: boolean, said: string, hasFailed: boolean, canUndo: boolean, canRetrain: boolean,
- *   retrain: string, report: string,
+ *   names: string[], takesOne: boolean, said: string, hasFailed: boolean, undo: string, redo: string,
+ *   canRetrain: boolean, retrain: string, report: string, seen: [number, string], isShared: boolean,
+ *   question: {text: string, labels: string[] | null} | null,
  * }} State
- * @typedef {{kind: "save" | "skip" | "back" | "go" | "undo" | "retrain", node?: number, labels?: string[] | null}} Action
+ * @typedef {{
+ *   kind: "save" | "skip" | "back" | "go" | "undo" | "redo" | "retrain", node?: number, labels?: string[] | null,
+ * }} Action
  */
 
 const DOUBLE_CLICK_MS = 350;
@@ -32,7 +35,9 @@ class Desk {
     this.ticks = new Ticks([], null, false);
     this.subject = "";
     this.evidence = "";
-    /** @type {(action: Action & {data: string, shown: number | null}) => void} */
+    /** The project's state when this node came up. A redraw does not count as having seen a newer decision. */
+    this.seen = state.seen;
+    /** @type {(action: Action & {data: string, seen: [number, string], shown: number | null}) => void} */
     this.send = () => {};
     /** The first has been sent, and the rest wait for its answer. @type {Action[]} */
     this.pending = [];
@@ -50,8 +55,10 @@ class Desk {
   listen() {
     this.part("save").onclick = (event) => this.isDeliberate(event) && this.save();
     this.part("forget").onclick = (event) => this.isDeliberate(event) && this.saveAs(null);
+    this.part("keep").onclick = (event) => this.isDeliberate(event) && this.answer(false);
+    this.part("overrule").onclick = (event) => this.isDeliberate(event) && this.answer(true);
     this.part("correct").onclick = () => this.typed.focus();
-    for (const kind of /** @type {const} */ (["skip", "undo", "retrain"])) {
+    for (const kind of /** @type {const} */ (["skip", "undo", "redo", "retrain"])) {
       this.part(kind).onclick = () => this.ask({ kind });
     }
     this.part("labels").onmouseleave = () => this.showEvidence();
@@ -96,7 +103,8 @@ class Desk {
   /** @param {KeyboardEvent} event @param {Element} target @returns {(() => void) | null | undefined} */
   byKey({ key, code, shiftKey, ctrlKey, metaKey, altKey }, target) {
     const undo = () => this.ask({ kind: "undo" });
-    if (ctrlKey || metaKey || altKey) return key === "z" && !altKey ? undo : null;
+    const redo = () => this.ask({ kind: "redo" });
+    if (ctrlKey || metaKey || altKey) return key.toLowerCase() === "z" && !altKey ? (shiftKey ? redo : undo) : null;
     const digit = /^\d$/.test(key) ? key : shiftKey && /^Digit\d$/.test(code) ? code.slice(-1) : null;
     if (digit) return () => this.pick(Number(digit), digit !== key);
     const skip = () => this.ask({ kind: "skip" });
@@ -108,6 +116,9 @@ class Desk {
       s: skip,
       u: undo,
       z: undo,
+      r: redo,
+      k: () => this.answer(false),
+      o: () => this.answer(true),
       t: () => this.state.canRetrain && this.ask({ kind: "retrain" }),
       enter: elsewhere ? null : () => this.save(),
       arrowright: arrows ? skip : null,
@@ -139,7 +150,15 @@ class Desk {
 
   /** A save is never queued, since by then another node is on the desk. @param {string[] | null} labels */
   saveAs(labels) {
-    if (this.state.card && !this.pending.length) this.ask({ kind: "save", node: this.state.card.node, labels });
+    const { card, question } = this.state;
+    if (card && !question && !this.pending.length) this.ask({ kind: "save", node: card.node, labels });
+  }
+
+  /** While a question is open, only its own keys save. @param {boolean} overwrites */
+  answer(overwrites) {
+    const { card, question } = this.state;
+    if (!card || !question || this.pending.length) return;
+    this.ask(overwrites ? { kind: "save", node: card.node, labels: question.labels } : { kind: "skip" });
   }
 
   /** @param {Action} action */
@@ -148,7 +167,7 @@ class Desk {
   }
 
   sendFirst() {
-    this.send({ ...this.pending[0], data: this.state.data, shown: this.state.card?.node ?? null });
+    this.send({ ...this.pending[0], data: this.state.data, seen: this.seen, shown: this.state.card?.node ?? null });
     this.timer = setTimeout(() => this.say("Waiting for the server. This is not saved yet.", true), PATIENCE_MS);
   }
 
@@ -173,11 +192,21 @@ class Desk {
     this.part("panels").hidden = !card;
     this.part("forget").hidden = !card?.isKnown;
     for (const name of ["save", "correct", "skip"]) this.part(name).disabled = !card;
-    this.part("undo").disabled = !state.canUndo;
+    this.part("save").disabled ||= Boolean(state.question);
+    this.part("shared").hidden = !state.isShared;
+    this.part("question").hidden = !state.question;
+    this.part("asked").textContent = state.question?.text ?? "";
+    for (const kind of /** @type {const} */ (["undo", "redo"])) {
+      this.part(kind).disabled = !state[kind];
+      this.part(kind).title = state[kind] || `You have nothing to ${kind}. The history below has everyone's steps.`;
+    }
     this.part("retrain").disabled = !state.canRetrain;
     this.part("retrain").children[0].textContent = state.retrain;
     this.say(state.said, state.hasFailed);
+    const subject = this.subject;
     this.showCard(card, isAnswer && this.pending[0]?.kind === "save");
+    const isOwnChange = isAnswer && this.pending[0].kind !== "retrain";
+    if (subject !== this.subject || isOwnChange || state.seen[0] < this.seen[0]) this.seen = state.seen;
     this.fit();
     if (isAnswer) {
       clearTimeout(this.timer);
@@ -191,7 +220,7 @@ class Desk {
     const { names, takesOne, isBlind, hasFailed } = this.state;
     // Ticks and typing outlive a redraw of the same node, and a save that failed.
     const subject = `${card?.node} ${card?.name} ${isBlind}`;
-    const isSame = subject === this.subject && (!wasSaved || hasFailed);
+    const isSame = subject === this.subject && (!wasSaved || hasFailed) && !this.state.question;
     const earlier = this.ticks;
     this.ticks = new Ticks(card?.labels ?? [], card?.current ?? null, takesOne);
     this.subject = subject;

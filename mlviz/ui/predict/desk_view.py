@@ -14,15 +14,17 @@ from mlviz.prediction.cross_check import FEW_KNOWN
 from mlviz.prediction.review import Review
 from mlviz.ui.live import internals
 from mlviz.ui.live.task import Task, once
-from mlviz.ui.predict import why
+from mlviz.ui.live.view import remember_node
+from mlviz.ui.predict import reviewers, why
 from mlviz.ui.predict.card import Card
-from mlviz.ui.predict.desk import Desk
+from mlviz.ui.predict.desk import Desk, version
 from mlviz.ui.predict.quality import quality_html
 from mlviz.ui.predict.queue_choice import ABOUT
 from mlviz.ui.shared import address
+from mlviz.ui.shared.browser_id import author
 from mlviz.ui.shared.components import mount
 from mlviz.ui.shared.shell import refusals
-from mlviz.ui.shared.state import remember, session
+from mlviz.ui.shared.state import session
 from mlviz.ui.shared.widgets import folded
 
 MOST_ROWS = 1000
@@ -32,8 +34,9 @@ DRAWING_SECONDS = 0.06
 @st.fragment
 def show_desk(desk: Desk, palette: Palette) -> None:
     trainer, changed_page, desk.changed_page = desk.trainer, desk.changed_page, False
-    is_menu_open = st.session_state.get("hand_over") or st.session_state.get("bulk")
-    if internals.is_fragment_run() and (changed_page or is_menu_open or not trainer.is_for_this_data):
+    is_menu_open = any(map(st.session_state.get, ("hand_over", "bulk", "history_fold")))
+    is_outdated = session().fault or not trainer.is_for_this_data
+    if internals.is_fragment_run() and (changed_page or is_menu_open or is_outdated):
         st.rerun()
 
     review = trainer.review
@@ -44,9 +47,10 @@ def show_desk(desk: Desk, palette: Palette) -> None:
         opinion = None if desk.is_blind else trainer.training.opinion(node, trainer.check)
         return Card(node, review, trainer.training, opinion, palette, desk.is_blind)
 
-    card, ahead = None if node is None else card_of(node), desk.queue.ahead(waiting, node)
+    card, ahead = None if node is None else card_of(node), desk.ahead(waiting, node)
     with refusals():
         data = _state(desk, review, int(waiting.sum())) | {"card": card and card.as_json()}
+        data["isShared"] = node in reviewers.held_by_others()
         mount(Path(__file__).with_name("desk.js"), False, key="desk", data=data, on_action=desk.act)
         if not desk.is_blind:
             _folds(card, review, desk.queue.nodes[waiting])
@@ -71,17 +75,21 @@ def _state(desk: Desk, review: Review, n_waiting: int) -> dict[str, object]:
     n_new, report = held.n_edits_since(history), ""
     if held.before and held.prediction:
         report = f"Retraining changed {len(held.changed):,} of {counted(len(held.prediction.unknown), 'prediction')}."
+    undo, redo = (find(author(session().browser)) for find in (history.to_undo, history.to_redo))
     return {
         "data": given.digest,
+        "seen": version(history),
+        "question": desk.question,
         "quality": quality_html(trainer, review),
         "queue": f"{ABOUT[desk.choice.kind]} {n_waiting:,} of {len(desk.queue.nodes):,} left.",
         "whyEmpty": desk.choice.why_empty(trainer, was_full=len(desk.queue.nodes) > 0),
         "isBlind": desk.is_blind,
         "names": history.label_names,
         "takesOne": bool(given.is_single_label and given.known.sum() >= FEW_KNOWN),
-        "said": desk.said or report or _usual_message(len(history.standing)),
+        "said": desk.said or report or _usual_message(history.n_edits),
         "hasFailed": desk.has_failed,
-        "canUndo": bool(history.standing),
+        "undo": f"Undo {history.describe(undo)}." if undo else "",
+        "redo": f"Redo {history.describe(redo)}." if redo else "",
         "canRetrain": bool(n_new and not trainer.retraining),
         "retrain": f"Retrain on {counted(n_new, 'edit')}" if n_new else "Retrain",
         "report": report if desk.said else "",
@@ -122,4 +130,4 @@ def _queue_table(review: Review, nodes: list[int]) -> None:
 
 def _bring(key: str, nodes: list[int]) -> None:
     for place, _column in st.session_state[key]["selection"]["cells"]:
-        remember("predict_node", nodes[place])
+        remember_node("predict_node", nodes[place], session().history.given)

@@ -50,15 +50,17 @@ def hand_over_menu(trainer: Trainer) -> None:
 
 
 def _hand_over_file(review: Review, newest: Callable[[], Review]) -> None:
-    table = hand_over_table(review)
+    table, project = hand_over_table(review), session().project
     st.markdown(f"**Every node**, with its own columns, final labels, confidence and status: {status_counts(table)}.")
+    if review.history.last_update:
+        st.caption("Each row is marked as new, changed or the same, against the last hand-over before the update.")
     with st.container(horizontal=True):
         help = "The hand-over file, as UTF-8."
-        download("CSV", lambda: io.table_csv(hand_over_table(newest())), "mlviz-hand-over.csv", help)
+        download("CSV", lambda: io.table_csv(hand_over_table(newest(), project)), "mlviz-hand-over.csv", help)
         try:
             check_fits_excel(table)
             help = "The hand-over file, as a workbook."
-            download("Excel", lambda: table_xlsx(hand_over_table(newest())), "mlviz-hand-over.xlsx", help)
+            download("Excel", lambda: table_xlsx(hand_over_table(newest(), project)), "mlviz-hand-over.xlsx", help)
         except DataError as error:
             st.caption(plain(str(error)))
 

@@ -30,7 +30,8 @@ class Trainer:
     @property
     def is_for_this_data(self) -> bool:
         current = session()
-        return self.choice == current.choice and self.training.history.given.digest == current.history.given.digest
+        held, now = self.training.history, current.history
+        return self.choice == current.choice and held.given.digest == now.given.digest and now.continues(held)
 
     @property
     def is_checked(self) -> bool:

@@ -63,6 +63,18 @@ def frame(title: str, has_own_data: bool = False) -> Iterator[None]:
     report_drawn()
 
 
+def show_fault() -> bool:
+    """If the open project is gone or unreadable, say so. No other data takes its place unasked."""
+    if fault := state.session().fault:
+        st.title("The project is not available", anchor=False)
+        st.error(plain(fault))
+        with st.container(horizontal=True):
+            st.button("Try again", help="Read the project's file again.")
+            name, help = state.DEFAULT_DATA, "Leave the project. The sidebar has your other projects."
+            st.button(f"Go on with {name}", on_click=sidebar.request_dataset, args=(name,), help=help)
+    return bool(fault)
+
+
 @contextmanager
 def refusals() -> Iterator[None]:
     """Show a refusal where it arises, and go on with the rest of the page."""

@@ -26,6 +26,7 @@ from mlviz.ui.shared.recipes import Origin
 from mlviz.ui.shared.text import refusal
 
 DEFAULT_DATA = "world"
+DELETED = "The project {name} has been deleted, in another tab or by someone else. Nothing more can be saved in it."
 LENGTH = "length"
 PREDICT_METHOD = "predict_method"  # the view choice that a project keeps with its settings
 # View choices that name a node, a label or a cluster, and so mean nothing in other data.
@@ -68,9 +69,12 @@ class Session:
     is_dragging: bool = False
     moved_at: float = 0
     """When a slider last moved, by the browser's clock."""
+    fault: str = ""
+    """Why the project cannot be read any more. The pages then show this in place of their content."""
+    n_restores: int = 0
+    """How often an earlier copy of the project's file has been put back."""
     _named: Dataset | None = None
     _history: History | None = None
-    _loose_pins: list[dict[str, Any]] = field(default_factory=list)
     _stored_choices: object = None
 
     @property
@@ -92,20 +96,27 @@ class Session:
         if not self.project:
             return Origin(self.choice)
         reading = self.project.reading
-        if "source" in reading and not self.history.decided:
+        if "source" in reading and self.history.data is self.history.given:
             return Origin(reading.pop("source"), reading)
         return Origin(file_name_for(self.data.name))
 
     @property
     def pins(self) -> list[dict[str, Any]]:
-        return self.project.pins if self.project else self._loose_pins
+        """Outside a project, they are kept for the browser."""
+        return self.project.pins if self.project else Shelf.usual().pins(self.browser)
 
     def pin(self, run: dict[str, Any]) -> None:
-        (self.project.pin if self.project else self._loose_pins.append)(run)
+        if self.project:
+            self.project.pin(run)
+        else:
+            Shelf.usual().save_pins(self.browser, [*self.pins, run])
 
     def unpin(self, run: dict[str, Any]) -> None:
-        if run in self.pins:
-            (self.project.unpin if self.project else self._loose_pins.remove)(run)
+        if self.project:
+            self.project.unpin(run)
+        elif run in (pins := self.pins):
+            pins.remove(run)
+            Shelf.usual().save_pins(self.browser, pins)
 
     @property
     def setup(self) -> Setup:
@@ -137,6 +148,7 @@ class Session:
             self._open(choice)
         else:
             self._named, self.project, self._history, self.choice = shared_dataset(choice), None, None, choice
+        self.fault = ""
         self.view = {name: text for name, text in self.view.items() if not _TIED_TO_DATA.search(name)}
         if self.project:
             self._take_choices(self.project)
@@ -154,8 +166,9 @@ class Session:
         """The open project. Named data becomes one now, and the page stays as it is."""
         if self.project:
             return self.project
+        pins = [run for run in self.pins if run["saved"]["dataset"]["name"] == self.data.name]
         project = self._open(self.new_project(self.data, self.origin))
-        for run in self._loose_pins:
+        for run in pins:
             project.pin(run)
         return project
 
@@ -166,16 +179,18 @@ class Session:
 
     def refresh(self) -> None:
         """Take in what has been written to the project since, by anyone."""
+        held, self.fault = self._history, ""
         try:
-            self._history = self.project.history if self.project else self._history
+            self._history = self.project.history if self.project else held
         except DataError as error:
-            cause = error if Shelf.usual().has(self.choice) else "The project was deleted."
-            self.notices.append(f"{cause} Showing {DEFAULT_DATA} instead.")
-            self.switch_to(DEFAULT_DATA)
+            self.fault = str(error) if Shelf.usual().has(self.choice) else DELETED.format(name=self.data.name)
+        if held and not self.history.continues(held):
+            self.n_restores += 1
+            self.notices.append("An earlier copy of the project has been put back. Later edits are not in it.")
 
     def store_choices(self) -> None:
         """Write the settings to the project, if they were changed in this tab."""
-        if self.project and self._choices != self._stored_choices:
+        if self.project and not self.fault and self._choices != self._stored_choices:
             self._stored_choices = self._choices
             with self.noting_refusals():
                 self.project.save_settings(*self._choices)

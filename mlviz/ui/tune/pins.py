@@ -27,23 +27,31 @@ def pinned_runs(method: Method) -> None:
         pins = list(map(PinnedRun.of_json, stored))
     if not pins:
         return
+    # After Unpin no run is chosen, so that the second click of a double click finds none to remove.
+    n_unpinned = st.session_state.get("n_unpinned", 0)
     index = actions.selectbox(
         "Run",
         range(len(pins)),
+        None if n_unpinned else 0,
         format_func=lambda index: f"Run {index + 1}",
+        key=f"pinned_run_{n_unpinned}",
+        placeholder="Choose",
         help="The run to restore or unpin.",
         width=130,
     )
-    help = "Go back to this run's data, method and settings."
-    actions.button("Restore", on_click=restore, args=(pins[index].saved,), help=help)
-    actions.button("Unpin", on_click=_unpin, args=(stored[index],), help="Forget this run.")
+    help, is_off, index = "Go back to this run's data, method and settings.", index is None, index or 0
+    actions.button("Restore", on_click=restore, args=(pins[index].saved,), help=help, disabled=is_off)
+    help = "Forget this run."
+    actions.button("Unpin", f"unpin_{n_unpinned}", help, _unpin, (stored[index], n_unpinned), disabled=is_off)
     headings = ["Run", "Changed settings", "Labeled", "Folds", *(metric.heading for metric in METRICS.values())]
     table(headings, (_row(number, pin) for number, pin in enumerate(pins, 1)), "pins")
 
 
-def _unpin(run: dict[str, Any]) -> None:
-    with session().noting_refusals():
-        session().unpin(run)
+def _unpin(run: dict[str, Any], n_unpinned: int) -> None:
+    if st.session_state.get("n_unpinned", 0) == n_unpinned:
+        st.session_state["n_unpinned"] = n_unpinned + 1
+        with session().noting_refusals():
+            session().unpin(run)
 
 
 def _row(number: int, pin: PinnedRun) -> Html:
