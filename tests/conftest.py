@@ -15,6 +15,13 @@ settings.register_profile("seeded", derandomize=True, deadline=None, max_example
 settings.load_profile("seeded")
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if "unavailable" in getattr(item, "fixturenames", ()):  # it needs a browser or benchmark data
+            item.add_marker("slow")
+
+
 @pytest.fixture(scope="session", autouse=True)
 def projects_folder(tmp_path_factory):
     """No test, and no server that one starts, writes to the user's own projects."""
