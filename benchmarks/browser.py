@@ -85,11 +85,14 @@ def open_tab(
     height: int = 900,
     dark: bool = False,
     calm: bool = True,
+    touch: bool = False,
     prepare: Callable[[Page], None] | None = None,
 ) -> Page:
     """A fresh visitor. A `calm` one asks for reduced motion, so that nothing plays by itself."""
     page = browser.new_page(
         viewport={"width": width, "height": height},
+        has_touch=touch,
+        is_mobile=touch,
         color_scheme="dark" if dark else "light",
         reduced_motion="reduce" if calm else "no-preference",
     )

@@ -3,12 +3,12 @@
 import streamlit as st
 
 from mlviz.ui.learn import LESSONS
-from mlviz.ui.learn.answers import kept_answers
+from mlviz.ui.learn.answers import Answers
 from mlviz.ui.shared import controls
 from mlviz.ui.shared.state import remember
 from mlviz.ui.shared.text import page_heading
 
-answers = kept_answers()
+answers: Answers = st.session_state.setdefault("answers", Answers())
 numbers = list(range(1, len(LESSONS) + 1))
 with st.sidebar:
     number = controls.choose(
@@ -26,11 +26,12 @@ with st.sidebar:
 lesson = LESSONS[number - 1]
 
 page_heading(f"{number}\\. {lesson.title}", "Predict first, then try it.")
+answers.keep(number)
 words, picture = st.columns([36, 64], gap="medium")
 below = st.container()
 with words:
     st.markdown(lesson.text)
-    knobs = st.container()
+    knobs = st.container(key="knobs")
     with st.container(border=True, key="question"):
         st.markdown(f"**{lesson.question}**")
         if not (said := answers.to(lesson)):
@@ -51,7 +52,7 @@ with words:
                     type="primary",
                     on_click=remember,
                     args=("lesson", number + 1),
-                    help="Go on.",
+                    help="Open the next lesson.",
                 )
             else:
                 st.page_link("pages/sandbox.py", label="Now draw a graph of your own", icon=":material/arrow_forward:")

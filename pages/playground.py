@@ -4,11 +4,10 @@ from contextlib import suppress
 
 import streamlit as st
 
-from mlviz.core.dataset import ONE_LABEL
 from mlviz.core.parameters import SEED
 from mlviz.evaluation.decisions import DECISION, DECISION_PARAMETERS, THRESHOLD
 from mlviz.evaluation.experiments import caveats
-from mlviz.evaluation.metrics import LIVE_METRICS
+from mlviz.evaluation.metrics import metrics_of
 from mlviz.evaluation.playback import single_trial
 from mlviz.evaluation.splits import LABELED
 from mlviz.graph.edge_clustering import N_CLUSTERS
@@ -27,7 +26,6 @@ from mlviz.ui.shared.graph_player import mount_player, mount_stepped, offline_do
 from mlviz.ui.shared.lineup import choose_lineup
 from mlviz.ui.shared.node_panel import describe_node
 from mlviz.ui.shared.recipes import evaluation_recipe
-from mlviz.ui.shared.scoreboard import HEADLINE
 from mlviz.ui.shared.state import session
 from mlviz.ui.shared.text import page_heading, plain
 from mlviz.ui.shared.widgets import show_recipe
@@ -60,26 +58,24 @@ with picture:
     subgraph = drawn_subgraph(current.setup, sample, state)
 if state.view.only == DISPUTES and len(lineup.drawn) < 2:
     state.change(only=None)
-view, metric = state.view, None
+view, metric, metrics = state.view, None, metrics_of(data, live=True)
 with place:
     mount_player(state, "clamp(420px, 100vh - 205px, 900px)")
 with beside:
     mount_stepped(state, BOARD)
-    if data.n_labels == 1:
-        st.info(ONE_LABEL)
     if trials[0].split.train.sum() < 2 < data.known.sum():
         st.info("One known node gives every method the same answer. Raise the labeled fraction.")
     for caveat in caveats(data, lineup.drawn, settings):
         st.info(plain(caveat))
     if view.node is None and view.region is None:
-        metric = controls.choose_metric(LIVE_METRICS)
+        metric = controls.choose_metric(metrics)
         mount_stepped(state, CURVE)
         st.caption("Click a node, or search for one, to see why it got its labels.")
     else:
         panel = st.container(border=True, key="side_panel")
 
 store = RunStore.of(channel(), data)
-panels = MetricPanels(LIVE_METRICS if metric else HEADLINE, metric, view, store.last)
+panels = MetricPanels(metrics if metric else metrics[:2], metric, view, store.last)
 publisher = Publisher(data, subgraph, lineup.drawn, methods, view, panels, store)
 title = f"{' and '.join(each.title for each in lineup.drawn)} on {data.name}"
 offline_download(state, lambda: publisher.scene(settings), title)

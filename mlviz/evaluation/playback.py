@@ -30,7 +30,7 @@ def single_trial(data: Dataset, method: Method, settings: Settings) -> Trial:
 @cached_on(*SPLIT_PARAMETERS)
 def _single_split(setup: Setup) -> tuple[Split, Dataset]:
     (split,) = make_splits(setup)
-    return split, setup.data.revealing(split.train)
+    return split, setup.data.for_training(split.train)
 
 
 def trial_with_known(data: Dataset, method: Method, known: Bools, settings: Settings) -> Trial:
@@ -67,7 +67,7 @@ class Moment:
 def moments(trial: Trial, watched: Ints) -> Iterator[Moment]:
     """A method without steps has just one."""
     method, test, visible = trial.method, trial.split.test, trial.setup.data
-    is_other = ~visible.known
+    is_other = visible.unknown
     is_other[test] = False
     others = watched[is_other[watched]]
     rows = np.concatenate([test, others])

@@ -54,11 +54,11 @@ class Frame:
     def overwrite(self, places: Bools, other: "Frame") -> None:
         self.entries[places], self.shares[places], self.totals[places] = other.entries, other.shares, other.totals
 
-    def judged(self, places: Ints, predicted: Bools, truth: Bools, has_truth: Bools) -> "Frame":
-        """With the verdicts on the labels that were `predicted` at some places."""
+    def judged(self, places: Ints, predicted: Bools, verdicts: Ints | None) -> "Frame":
+        """With the labels that were `predicted` at some places, and the verdicts on them."""
         found, answers = np.zeros(len(self.totals), np.uint8), np.zeros(len(self.totals), np.uint32)
-        found[places], answers[places] = verdicts(predicted, truth) * has_truth, fingerprints(predicted)
-        return replace(self, verdicts=found, answers=answers)
+        found[places], answers[places] = NO_VERDICT if verdicts is None else verdicts, fingerprints(predicted)
+        return replace(self, verdicts=None if verdicts is None else found, answers=answers)
 
     def message(self) -> dict[str, object]:
         arrays = dict(vars(self))

@@ -9,10 +9,12 @@ from numpy.typing import NDArray
 
 from mlviz.core.arrays import Bools, Ints
 from mlviz.core.cache import cached
+from mlviz.core.dataset import Dataset
 from mlviz.evaluation.decisions import rule_text
 from mlviz.evaluation.experiments import Trial
+from mlviz.evaluation.metrics import counted_pairs
 from mlviz.evaluation.playback import Moment, Record, moments
-from mlviz.figures.frames import Frame, slice_count
+from mlviz.figures.frames import Frame, slice_count, verdicts
 from mlviz.figures.palette import Palette
 from mlviz.figures.scene import Panel, Scene
 from mlviz.graph.subgraph import Subgraph
@@ -90,8 +92,18 @@ class Run:
         frame = Frame.of(moment.scores, nodes, width, self.focus)
         frame.overwrite(is_known, Frame.of(told.labels[nodes[is_known]], None, width, self.focus))
         places, rows = moment.decided_among(nodes)
-        truth = data.labels.take(nodes[places], axis=0), data.known[nodes[places]]
-        return frame.judged(places, moment.decision.labels.take(rows, axis=0), *truth)
+        predicted = moment.decision.labels.take(rows, axis=0)
+        return frame.judged(places, predicted, verdicts_on(data, nodes[places], predicted))
+
+
+def verdicts_on(data: Dataset, nodes: Ints, predicted: Bools) -> Ints | None:
+    """On the labels that are known of each node. Incomplete lists give none, since they rule no label out."""
+    if data.only_ranks:
+        return None
+    truth, counted = data.labels.take(nodes, axis=0), counted_pairs(data, nodes)
+    if counted is None:
+        return verdicts(predicted, truth) * data.known[nodes]
+    return verdicts(predicted & counted, truth & counted) * counted.any(axis=1)
 
 
 @cached

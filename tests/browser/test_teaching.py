@@ -1,5 +1,6 @@
 """The Learn page and the Sandbox."""
 
+import pytest
 from playwright.sync_api import expect
 
 from benchmarks.browser import control, move_slider, settle
@@ -119,3 +120,28 @@ def test_the_tools_hold_still_and_the_keyboard_keeps_its_place(visit):
     assert with_tool("Hide", "Enter Shift+ArrowLeft Shift+ArrowLeft") == [first, [x - 10, y, 1, 1]]
     assert with_tool("B", "ArrowUp Enter") == [[*first[:2], 2, 0], [x - 10, y, 1, 1]]
     assert boxes() == before
+
+
+def test_the_whole_canvas_can_be_drawn_on(visit):
+    page = press(visit("sandbox?sandbox_show=wvRN", width=1280, height=800), "Empty")
+    graph = Graph(page)
+    graph.press("Add node")
+    box = graph.canvas.bounding_box()
+    spots = [(box["x"] + x * box["width"], box["y"] + y * box["height"]) for x in (0.03, 0.97) for y in (0.15, 0.92)]
+    for node, spot in enumerate(spots):
+        page.mouse.click(*spot)
+        assert graph.point(node) == pytest.approx(spot, abs=4)
+
+
+def test_a_tab_that_cleared_its_answers_leaves_later_ones_alone(browser, dashboard):
+    with browser.new_context() as context:
+        first, second = context.new_page(), context.new_page()
+        for page, lesson in ((first, 1), (second, 2)):
+            page.goto(f"{dashboard.url}/learn?lesson={lesson}")
+            press(page, LESSONS[lesson - 1].choices[0], control(page, "question"))
+            if page is first:
+                press(page, "Clear my answers")
+        expect(first.get_by_text("1 of 8 questions answered")).to_be_visible()
+        move_slider(first, "lesson_homophily", 0.5)
+        second.reload()
+        expect(second.get_by_text("1 of 8 questions answered")).to_be_visible()

@@ -84,11 +84,28 @@ def test_a_picked_cluster_stays_until_it_is_gone(visit):
 def test_a_chosen_row_outlasts_searches_and_settings(visit):
     page = visit("neighborhoods?data=emotions")
     first = name_shown(page)
-    assert name_shown(select(unfold(page, "More settings"), "row_scaling", "none")) == first
+    assert name_shown(select(unfold(page, "More settings"), "scaling", "unit")) == first
     found = name_shown(enter(page, "an_row_search", "123"))
     assert found == "123" != first
     for query in ("no such row", ""):
         assert name_shown(enter(page, "an_row_search", query)) == found
+
+
+def test_a_neighbors_line_keeps_its_color_as_lambda_moves(visit):
+    page, legends = visit("neighborhoods?data=emotions"), set()
+    for share in (0.05, 0.45, 0.8):
+        move_slider(page, "lam", share)
+        legends.add(tuple(control(page, "weight_path").locator(".legendtext").all_text_contents()))
+    assert len(legends) == 1 and len(legends.pop()) > 3
+
+
+def test_a_films_arithmetic_starts_in_sight_and_fits_a_small_laptop(visit):
+    page = visit("?data=films&sample=snowball", width=1280, height=800)
+    graph = Graph(page)
+    graph.click(graph.hidden_node())
+    expect(page.locator(".worksheet tbody tr").first).to_be_in_viewport(ratio=1)
+    tables = control(page, "node_panel").locator(".mlviz-scroll")
+    assert tables.evaluate_all("all => all.every((each) => each.scrollWidth <= each.clientWidth)")
 
 
 def test_a_sample_finds_a_node_that_it_does_not_draw(visit):

@@ -1,6 +1,7 @@
 """How the compared methods go wrong: confusions, curves for one label, and the worst mistakes."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -16,14 +17,15 @@ from mlviz.figures.palette import Palette
 from mlviz.graph.links import neighbors
 from mlviz.methods import running
 from mlviz.methods.base import Method
+from mlviz.ui.live.view import remember_node, remembered_node
 from mlviz.ui.shared import controls
-from mlviz.ui.shared.state import remember, remembered_number
 from mlviz.ui.shared.text import chips, label_cell, name_heading, plain, row, table, tag
 from mlviz.ui.shared.widgets import show_chart
 from mlviz.ui.shared.worksheet import Worksheet, label_columns, show_explanation
 
 MOST_MISTAKES = 100
 MOST_NEIGHBORS = 8
+LABELS_WIDTH, LONGEST_LINE = 320, 50  # in pixels, and in letters
 
 
 def show(data: Dataset, results: Sequence[Result]) -> None:
@@ -35,15 +37,12 @@ def show(data: Dataset, results: Sequence[Result]) -> None:
     name = controls.choose("Mistakes of", "mistakes_of", list(titles), help, format_func=titles.get, width=260)
     result = results[list(titles).index(name)]
     diagnosis, tested = diagnoses[result.method], sum(len(fold.split.test) for fold in result.folds)
-    left, right = st.columns(2, gap="medium")
-    with left:
+    with st.container(width=640):
         show_chart(charts.confusion_matrix(data, diagnosis), "confusion")
         count = f"{len(diagnosis.nodes):,} of the " * (len(diagnosis.nodes) < tested) + f"{tested:,} tested nodes."
         shared = "" if data.is_single_label else " A missed label is shared among the wrong ones given in its place."
         st.caption(f"The confusion matrix of {count}{shared}")
-    with right:
-        place = _worst(data, diagnosis)
-    if place is not None:
+    if (place := _worst(data, diagnosis)) is not None:
         _opened(data, result, diagnosis, place)
 
 
@@ -76,29 +75,32 @@ def _worst(data: Dataset, diagnosis: Diagnosis) -> int | None:
 
     def on_select() -> None:
         for place, _column in st.session_state[key]["selection"]["cells"]:
-            remember("mistake_node", int(nodes[place]))
+            remember_node("mistake_node", int(nodes[place]), data)
 
-    rows = {
+    rows: dict[str, Any] = {
         "Node": [data.names[node] for node in nodes],
         "True": label_lists(data, diagnosis.truth[places]),
         "Predicted": label_lists(data, diagnosis.labels[places], diagnosis.scores[places]),
         "Wrong by": margins,
     }
+    wraps = max(map(len, [*rows["True"], *rows["Predicted"]])) > LONGEST_LINE
+    row_height = 70 if wraps else 35  # the table wraps its text only in tall rows
     help = "How far its best false label outscores its best true one."
     st.dataframe(
         pd.DataFrame(rows),
         key=key,
         hide_index=True,
-        height=min(360, 35 * len(nodes) + 38),
+        height=min(360, row_height * len(nodes) + 38),
+        row_height=row_height,
         column_config={
-            **dict.fromkeys(rows, st.column_config.TextColumn(width="small")),
+            **dict.fromkeys(["True", "Predicted"], st.column_config.TextColumn(width=LABELS_WIDTH if wraps else None)),
             "Wrong by": st.column_config.NumberColumn(format="%.2f", help=help, width="small"),
         },
         on_select=on_select,
         selection_mode="single-cell",
     )
     st.caption("The worst mistakes, the most confident first. Click one to open its node below.")
-    return int(places[np.argmax(nodes == remembered_number("mistake_node", below=data.n_nodes))])
+    return int(places[np.argmax(nodes == remembered_node("mistake_node", data))])
 
 
 def _opened(data: Dataset, result: Result, diagnosis: Diagnosis, place: int) -> None:

@@ -1,10 +1,40 @@
-// Keeps a student's answers in this browser. Until the server has been told of them, `answers` is null.
+// Keeps a student's answers in this browser, for all of its tabs, and keeps their place as the lesson changes.
+
+import { Outbox } from "../live/actions.js";
 
 const KEY = "mlviz-answers";
 
-/** @param {Mount<{answers: Record<string, string> | null, isCleared: boolean}>} mount */
-export default function ({ data, setStateValue }) {
-  const kept = data.isCleared ? {} : JSON.parse(localStorage.getItem(KEY) ?? "{}");
-  if (data.answers) localStorage.setItem(KEY, JSON.stringify({ ...kept, ...data.answers }));
-  else setStateValue("kept", kept);
+/**
+ * @typedef {object} AnswersData
+ * @property {Record<string, string> | null} known What the server has been told is kept here.
+ * @property {{id: string, answers: Record<string, string> | null} | null} change The last one. No answers clear all.
+ * @property {number} lesson
+ */
+
+/** @param {Mount<AnswersData>} mount */
+export default function (mount) {
+  const { known, change, lesson } = mount.data;
+  const outbox = Outbox.of(mount);
+  const kept = () => localStorage.getItem(KEY) ?? "{}";
+  // Each change is made once, and so never undoes what another tab did after it.
+  const isNew = change !== null && change.id !== sessionStorage.getItem(KEY);
+  if (isNew) {
+    localStorage.setItem(KEY, JSON.stringify(change.answers ? { ...JSON.parse(kept()), ...change.answers } : {}));
+    sessionStorage.setItem(KEY, change.id);
+  }
+  const report = () => kept() === JSON.stringify(known) || outbox.send(JSON.parse(kept()), true);
+  if (!outbox.isWaiting) report();
+  window.onstorage = ({ key }) => key === KEY && mount.parentElement.isConnected && report();
+
+  // The button that was pressed is gone, so the focus goes to what it brought.
+  const before = window.mlvizLesson?.[0].isConnected ? window.mlvizLesson[1] : lesson;
+  window.mlvizLesson = [mount.parentElement, lesson];
+  const main = document.querySelector("[data-testid=stMain]");
+  if (lesson !== before) main?.scrollTo(0, 0);
+  else if (!isNew) return;
+  const target = main?.querySelector(lesson === before ? ".st-key-question" : "h1");
+  if (target instanceof HTMLElement && !document.activeElement?.closest("[data-testid=stSidebar]")) {
+    target.tabIndex = -1;
+    target.focus({ preventScroll: true });
+  }
 }

@@ -1,7 +1,8 @@
 """A student's answers, which the browser keeps across reloads."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
+from secrets import token_hex
 
 import streamlit as st
 
@@ -11,31 +12,28 @@ from mlviz.ui.shared.components import mount
 
 @dataclass
 class Answers:
-    given: dict[str, str] = field(default_factory=dict)
-    """The choice for each lesson's title."""
-    has_browsers: bool = False
-    """Whether those that the browser kept have arrived."""
-    is_cleared: bool = False
+    given: dict[str, str] | None = None
+    """The choice for each lesson's title, or None until the browser has told them."""
+    change: dict[str, object] | None = None
+    """The last one made in this tab, for the browser to keep."""
 
     def to(self, lesson: Lesson) -> str | None:
-        choice = self.given.get(lesson.title)
+        choice = (self.given or {}).get(lesson.title)
         return choice if choice in lesson.choices else None
 
     def give(self, lesson: Lesson, choice: str) -> None:
-        self.given[lesson.title], self.is_cleared = choice, False
+        self.given = (self.given or {}) | {lesson.title: choice}
+        self.change = {"id": token_hex(8), "answers": {lesson.title: choice}}
 
     def clear(self) -> None:
-        self.given, self.is_cleared = {}, True
+        self.given, self.change = {}, {"id": token_hex(8), "answers": None}
 
+    def keep(self, lesson: int) -> None:
+        """Exchange the answers with the browser. Call this after the lesson's heading."""
 
-def kept_answers() -> Answers:
-    answers: Answers = st.session_state.setdefault("answers", Answers())
+        def take(kept: object) -> None:
+            self.given = kept if isinstance(kept, dict) else {}
 
-    def take() -> None:
-        kept = st.session_state["kept_answers"].get("kept")
-        answers.given, answers.has_browsers = (kept if isinstance(kept, dict) else {}) | answers.given, True
-
-    data = {"answers": answers.given if answers.has_browsers else None, "isCleared": answers.is_cleared}
-    with st.container(key="unseen_answers"):
-        mount(Path(__file__).with_suffix(".js"), key="kept_answers", data=data, on_kept_change=take)
-    return answers
+        data = {"known": self.given, "change": self.change, "lesson": lesson}
+        with st.container(key="unseen_answers"):
+            mount(Path(__file__).with_suffix(".js"), key="kept_answers", data=data, on_action=take)

@@ -33,7 +33,7 @@ def _show(controls: DeltaGenerator, below: DeltaGenerator) -> None:
         local_setting("lesson", MAX_ITER)
     trials = _trials()
     state, scene = show_runs("votes", trials)
-    headline(state, scene, whole_runs(trials))
+    headline(state, scene, whole_runs(trials), ["micro_f1", "macro_f1"])
     with below:
         node_panel(state, scene, trials)
 

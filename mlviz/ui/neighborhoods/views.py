@@ -69,7 +69,8 @@ def one_row() -> None:
 
     adaptive, nearest = adaptive_neighbors(setup, node), nearest_neighbors(setup, node)
     names = [data.names[neighbor] for neighbor in adaptive.neighbors]
-    lams = [lam for lam in an.LAM.options(setup) if lam > 0]
+    # The same values wherever λ stands, so that each line keeps its rank, and with it its color.
+    lams = [lam for lam in an.LAM.options(setup.replacing(lam=an.LAM.default_for(setup))) if lam > 0]
     neighbors, weights = weight_path(setup, node, lams)
     left, right = st.columns(2, gap="medium")
     with left:
@@ -111,11 +112,11 @@ def _telling_row() -> int:
 
 
 def _neighbor_table(data: Dataset, found: Neighborhood, measure: str, palette: Palette) -> None:
-    rows = (
-        row(f"{place}. {data.names[neighbor]}", [label_cell(palette, data.labels[neighbor]), number(value)])
-        for place, (neighbor, value) in enumerate(zip(found.neighbors, found.values, strict=True), 1)
-    )
-    table(["Row", "Labels", measure], rows, "neighbors")
+    names = [tag("td", data.names[node], class_="text") for node in found.neighbors]
+    labels = [label_cell(palette, data.labels[node]) for node in found.neighbors]
+    cells = zip(names, labels, map(number, found.values), strict=True)
+    rows = (row(f"#{rank}", each) for rank, each in enumerate(cells, 1))
+    table(["Rank", "Row", "Labels", measure], rows, "neighbors")
 
 
 def all_rows() -> None:

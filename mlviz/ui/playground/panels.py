@@ -10,7 +10,7 @@ from mlviz.core.arrays import Ints
 from mlviz.core.parameters import Setup
 from mlviz.core.wording import counted
 from mlviz.evaluation.decisions import rule_text
-from mlviz.evaluation.metrics import METRICS, Metric, tallies
+from mlviz.evaluation.metrics import METRICS, Metric, counted_pairs, tallies
 from mlviz.evaluation.playback import Record
 from mlviz.figures.run import Run
 from mlviz.figures.scene import Scene
@@ -92,14 +92,19 @@ def _region_table(runs: Sequence[Run], nodes: Ints, step: int | None) -> str:
     inside = np.flatnonzero(np.isin(runs[0].trial.split.test, nodes))
     if not len(inside):
         return tag("p", "None of them is scored.", class_="mlviz-caption")
-    truth = runs[0].trial.answers.labels[runs[0].trial.split.test[inside]]
+    data, tested = runs[0].trial.answers, runs[0].trial.split.test[inside]
+    if data.only_ranks:
+        return ""
+    pairs = counted_pairs(data, tested)
+    is_counted = np.ones((len(tested), data.n_labels), bool) if pairs is None else pairs
 
     def figures(run: Run) -> tuple[str, ...]:
         if (number := run.record.number_for(step)) is None:
             return (PENDING,) * 3
-        by_label, by_node = tallies(truth, run.predicted(number)[inside])
+        by_label, by_node = tallies(data.labels[tested] & is_counted, run.predicted(number)[inside] & is_counted)
         errors = by_node.predicted + by_node.actual - 2 * by_node.hits
-        return f"{by_label.pooled_f1():.3f}", f"{errors.sum() / truth.size:.4f}", f"{np.mean(errors == 0):.1%}"
+        loss = errors.sum() / max(is_counted.sum(), 1)
+        return f"{by_label.pooled_f1():.3f}", f"{loss:.4f}", f"{np.mean(errors == 0):.1%}"
 
     headings = METRICS["micro_f1"].heading, METRICS["hamming_loss"].heading, "All labels right ↑"
     rows = map(row, headings, zip(*map(figures, runs), strict=True))

@@ -14,6 +14,8 @@ interface WindowEventMap {
 }
 
 interface Window {
+  /** The Learn page's component, and the lesson that it last saw. */
+  mlvizLesson?: [Node, number];
   /** By key, for the parts of the page that follow a player. */
   mlvizPlayers?: Record<string, import("../../figures/player/player.js").Player>;
   mlvizChannel?: import("../live/channel.js").Channel;

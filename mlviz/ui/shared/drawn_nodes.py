@@ -23,6 +23,7 @@ STRATEGIES = (WHOLE, "snowball", "ego network", "random walk", "label")
 SIZES = (20, 30, 50, 75, 95, 120, 150, 200, 300, 400, 500, 750, 1000, 1500, 2000, 3000)
 MOST_ADDED = 60  # for each expanded node
 STAND_IN_SIZE = 300
+ONE_CAUSE, MIXED_CAUSES = 0.75, 5  # a sample with this share of one label is drawn again from so many
 
 
 @dataclass(frozen=True)
@@ -91,5 +92,11 @@ def _sampled(setup: Setup, sample: Sample) -> Subgraph:
             nodes = sampling.random_walk(graph, sample.size, sample.seed)
         case _:
             nodes = sampling.snowball(graph, sample.size, sample.seed)
+            # A snowball stays inside a dense cause, and then has no other to set it against.
+            if data.link_labels is not None and data.n_labels > 1 and data.labels[nodes].mean(axis=0).max() > ONE_CAUSE:
+                causes = np.argsort(-data.label_frequencies, kind="stable")[:MIXED_CAUSES]
+                size = sample.size // len(causes)
+                parts = [sampling.snowball(graph, size, sample.seed, among=data.labels[:, each]) for each in causes]
+                nodes = np.concatenate(parts)
     added = [sampling.ego_network(graph, MOST_ADDED + 1, node, hops=1) for node in sample.expanded]
     return pictured(data, graph, np.unique(np.concatenate([nodes, *added])))

@@ -46,7 +46,7 @@ def member_table(data: Dataset, nodes: Ints, links: Floats | Ints) -> None:
     listed = nodes[places[:MOST_MEMBERS]]
     names, labels = [data.names[node] for node in listed], label_lists(data, data.labels[listed])
     listing = pd.DataFrame({"Member": names, "Links": links[places[:MOST_MEMBERS]], "Labels": labels})
-    with st.container(key="excerpt_of_members" if len(nodes) > MOST_MEMBERS else "members"):
+    with st.container(key="all_members" if len(nodes) <= MOST_MEMBERS else None):
         st.dataframe(listing, hide_index=True, height=min(260, 36 * len(listed) + 38))
     if len(places) > len(listed):
         st.caption(f"The {len(listed):,} with the most links, of {len(places):,}.")

@@ -7,7 +7,7 @@ import streamlit as st
 
 from mlviz.evaluation.experiments import Trial
 from mlviz.evaluation.playback import Outcome, outcome
-from mlviz.figures.frames import verdicts
+from mlviz.figures.run import verdicts_on
 from mlviz.figures.scene import Scene
 from mlviz.methods import running
 from mlviz.methods.base import Method
@@ -20,6 +20,8 @@ from mlviz.ui.shared.worksheet import Worksheet, label_columns, show_sheets
 
 VERDICT_MARKS = ("", "✓ right", "≈ partly right", "✗ wrong")
 USUAL_COLUMNS = 3
+KNOWN = "This node is known: the methods are told its labels, and never change them."
+EVIDENCE = "Nodes of this kind pass labels on, and get no prediction."
 
 
 def node_panel(state: ViewState, scene: Scene, trials: Sequence[Trial]) -> None:
@@ -41,13 +43,14 @@ def describe_node(state: ViewState, scene: Scene, trials: Sequence[Trial], first
         name_heading(data.names[node])
         true_labels = chips(palette, np.flatnonzero(truth)) if data.known[node] else "not known to anyone"
         facts = [tag("div", tag("b", "True labels: "), true_labels)]
-        if trials[0].split.train[node]:
-            st.html(tag("div", *facts, "This node is known: the methods are told its labels, and never change them."))
+        if not trials[0].setup.data.unknown[node]:
+            st.html(tag("div", *facts, KNOWN if data.is_predicted[node] else EVIDENCE))
             return
         outcomes = {each.method.title: outcome(each, node, step if each.method.has_steps else None) for each in trials}
         decisions = {title: each.decision for title, each in outcomes.items()}
         for title, decision in decisions.items():
-            mark = VERDICT_MARKS[verdicts(decision.labels, truth[None])[0] * data.known[node]]
+            verdicts = verdicts_on(data, np.array([node]), decision.labels)
+            mark = "" if verdicts is None else VERDICT_MARKS[verdicts[0]]
             predicted = chips(palette, np.flatnonzero(decision.labels[0]))
             facts.append(tag("div", tag("b", f"{title} predicts: "), predicted, " ", mark))
         st.html(tag("div", *facts))
@@ -56,12 +59,13 @@ def describe_node(state: ViewState, scene: Scene, trials: Sequence[Trial], first
         needed = np.flatnonzero(np.any([truth, *(each.labels[0] for each in decisions.values())], axis=0))
         importance = np.max([deciding_values(each) for each in decisions.values()], axis=0)
         labels = label_columns(palette, importance, needed.tolist(), max(USUAL_COLUMNS, min(len(needed) + 1, 5)))
-        compared_decisions(decisions, labels, truth, palette)
-
         titles, help = list(outcomes), "Whose numbers to show, for the step that the player is on."
         name, default = f"{state.key}_worked", first.title if first else None
-        title = choose("The arithmetic of", name, titles, help, default, st.segmented_control, required=True)
+        with st.container(key="worked"):
+            title = choose("The arithmetic of", name, titles, help, default, st.segmented_control, required=True)
         _show_why(trials[titles.index(title)], node, outcomes[title], Worksheet(palette, labels))
+        st.markdown("**The methods side by side**")
+        compared_decisions(decisions, labels, truth, palette)
 
 
 def _show_why(trial: Trial, node: int, found: Outcome, worksheet: Worksheet) -> None:

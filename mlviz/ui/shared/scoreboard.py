@@ -4,7 +4,6 @@ from collections.abc import Collection, Iterable, Sequence
 
 import streamlit as st
 
-from mlviz.core.dataset import ONE_LABEL
 from mlviz.evaluation.decisions import rule_text
 from mlviz.evaluation.metrics import METRICS, Metric
 from mlviz.evaluation.noise import leaders
@@ -16,13 +15,12 @@ from mlviz.ui.live.view import ViewState
 from mlviz.ui.shared.graph_player import show_stepped
 from mlviz.ui.shared.text import Html, row, table_html, tag
 
-HEADLINE = ("micro_f1", "macro_f1")
 BOLD = "Bold: the best, and any within noise of it. Where all are, none is bold."
 PENDING = "…"
 
 
 def scoreboard(
-    records: Sequence[Record], metrics: Iterable[str], step: int | None = None, outdated: Collection[Method] = ()
+    records: Sequence[Record], metrics: Sequence[str], step: int | None = None, outdated: Collection[Method] = ()
 ) -> Html:
     """At a step, or at the end. The figures of the `outdated` methods are for earlier settings, and are faded."""
     numbers = [record.number_for(step) for record in records]
@@ -44,23 +42,22 @@ def scoreboard(
         values = [each[metric.name] for each in found if each]
         leads = leaders(values, [record.parts for record in records], metric) if is_final else ()
         texts = (metric.text(each[metric.name]) if each else None for each in found)
-        return row(metric.heading, cells(texts, leads), "large" if metric.name in HEADLINE else "", metric.help)
+        return row(metric.heading, cells(texts, leads), "large" * (metric.name in metrics[:2]), metric.help)
 
     rows = [metric_row(METRICS[name]) for name in metrics]
     help = "The share of scored nodes that no label reached."
     rows.append(row("Unreached", cells(f"{each['unreached']:.1%}" if each else None for each in found), help=help))
     if step is not None:
-        ends = (None if each.last is None else f"{each.steps[each.last]['micro_f1']:.3f}" for each in records)
-        rows.append(row("Micro-F1 at the end", cells(ends), help="After the last step."))
+        first = METRICS[metrics[0]]
+        ends = (None if each.last is None else first.text(each.steps[each.last][first.name]) for each in records)
+        rows.append(row(f"{first.title} at the end", cells(ends), help="After the last step."))
     corner = "" if step is None else f"Step {step}"
     return table_html([corner, *(record.method.title for record in records)], rows, "scoreboard")
 
 
-def headline(state: ViewState, scene: Scene, runs: Sequence[Run], metrics: Sequence[str] = HEADLINE) -> None:
+def headline(state: ViewState, scene: Scene, runs: Sequence[Run], metrics: Sequence[str]) -> None:
     """The metrics of finished runs, at whichever step the player of `scene` shows."""
     records, style = [run.record for run in runs], f"--rows: {len(metrics) - 1}"
     boards = (scoreboard(records, metrics, step) for step in (*range(scene.last_step), None))
     show_stepped(state, f"{state.key}_board", [tag("div", board, style=style, class_="board") for board in boards])
-    if scene.data.n_labels == 1:
-        st.info(ONE_LABEL)
     st.caption(f"On the hidden nodes. Decision rule: **{rule_text(runs[0].trial.setup)}**. {BOLD}")

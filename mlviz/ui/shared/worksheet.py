@@ -75,11 +75,13 @@ def show_explanation(
 def show_sheets(explanation: Explanation, names: Sequence[str], worksheet: Worksheet) -> None:
     for sheet in explanation.sheets:
         st.markdown(sheet.text)
+        place = st.container()  # above the switches that list more rows
         for entry in sheet.rows:
             if isinstance(entry, Line):
                 worksheet.add(entry.heading, entry.values, entry.note, entry.strong)
             else:
                 worksheet.add_largest(entry, names)
-        worksheet.show(sheet.heading, sheet.note_heading)
+        with place:
+            worksheet.show(sheet.heading, sheet.note_heading)
         if sheet.remark:
             st.caption(sheet.remark)
