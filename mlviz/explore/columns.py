@@ -163,7 +163,9 @@ class Numbers:
             return str(np.datetime64(int(number), "s")).replace("T", " ").removesuffix(" 00:00:00")
         if not (abs(number) < 1e15 and (number % 1 == 0 or abs(number) >= 1e5)):
             return f"{number:.5g}"
-        return f"{number:,.0f}" if abs(number) >= 10_000 else f"{number:.0f}"  # a year has no comma
+        return (
+            f"{number:.0f}" if 1000 <= self.edges[0] < self.edges[-1] <= 3000 else f"{number:,.0f}"
+        )  # years have no comma
 
     def range_text(self, low: float, high: float) -> str:
         if not self.is_whole:

@@ -21,6 +21,7 @@ from mlviz.explore.columns import UNKNOWN, Column, Numbers, Values, alphabetical
 from mlviz.graph.links import degrees
 from mlviz.graph.profile import components
 from mlviz.graph.subgraph import Subgraph
+from mlviz.prediction.predict import Prediction
 from mlviz.prediction.review import Review
 
 NAME, LABELS, ORIGIN, LINKS, COMPONENT, REGION = "node", "labels", "labeled by", "links", "component size", "map region"
@@ -37,8 +38,8 @@ class NodeTable:
     """The data's links, or those between the rows of a table that resemble each other."""
     columns: Mapping[str, Column]
     names: "Names"
-    predictor: str = ""
-    """The title of the method whose predictions are among the columns."""
+    prediction: Prediction | None = None
+    """The one that is among the columns."""
     drawn: Subgraph | None = None
     """The map, once it is laid out."""
     regions: Sequence[Values] = ()
@@ -49,8 +50,9 @@ class NodeTable:
     def of(cls, data: Dataset, graph: Sparse, review: Review | None = None) -> "NodeTable":
         names, own, of_links = _unlabeled_columns(data.without_labels(), graph if data.adjacency is None else None)
         columns = [*_predicted_columns(review), *_label_columns(data), *own, *of_links]
-        predictor = review.prediction.method.title if review and review.prediction else ""
-        return cls(data, graph, {column.name: column for column in columns}, names, predictor)
+        return cls(
+            data, graph, {column.name: column for column in columns}, names, review.prediction if review else None
+        )
 
     def on_map(self, drawn: Subgraph, levels: Sequence[tuple[Ints, Sequence[str]]]) -> "NodeTable":
         """Each level has every node's region, or −1, and the regions' names."""

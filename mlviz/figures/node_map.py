@@ -48,9 +48,9 @@ def map_scene(selection: Selection, color: str, size: str | None = None) -> Scen
     said = f"the commonest words of {color}" if column.type == "text" else said
     if color == LABELS and data.marked is not None and data.marked.any():
         said = f"the labels, given by selection for {counted(data.marked.sum(), 'node')}"
-    if color == PREDICTION:
-        frame, known = replace(frame, totals=_sureness(table.columns[CONFIDENCE])), data.known
-        said = f"the labels that {table.predictor} predicts from {counted(known.sum(), 'known node')} (squares)"
+    if color == PREDICTION and table.prediction:
+        frame, known = replace(frame, totals=_sureness(table.columns[CONFIDENCE])), table.prediction.data.known
+        said = f"the labels that {table.prediction.method.title} predicts from {counted(known.sum(), 'known node')} (squares)"
         said += "; smaller is less sure"
     caption = f"Colors show {said}." + (f" Sizes show {size}." if size else "")
     if selected is not None:
@@ -90,7 +90,9 @@ def palette_of(column: Column, nodes: Ints) -> Palette:
     """Its entries are a histogram's bins, or the commonest values in their order."""
     if isinstance(column, Numbers):
         names = [column.range_text(*ends) for ends in zip(column.edges, column.edges[1:], strict=False)]
-        shades = sample_colorscale("Viridis", np.linspace(0.95, 0.05, len(names)), colortype="tuple")
+        # The colors change fastest where most nodes are, so that a few outliers do not use them up.
+        steps = column.totals[:-1] + column.totals[:-1].sum() / max(len(names), 1) / 2 + 1
+        shades = sample_colorscale("Viridis", 1 - (steps.cumsum() - steps / 2) / steps.sum(), colortype="tuple")
         colors = ["#" + bytes(round(255 * part) for part in shade).hex() for shade in shades]
         return Palette(names, range(len(names)), [""] * len(names), colors)
     codes, colors = _commonest(column), [*COLORS, *MORE_COLORS]

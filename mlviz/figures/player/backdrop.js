@@ -6,6 +6,8 @@ import { FOCUS_COLOR } from "./frames.js";
 
 /** Past this length in pixels, links would only blacken the picture, so an even sample is drawn. */
 const MOST_INK = 1_500_000;
+/** A map is about its nodes, and must follow each key at once. */
+const MAP_INK_SHARE = 0.15;
 /** In a larger network, a link is drawn only if one of its ends is in sight. */
 const MOST_LINKS_UNCLIPPED = 20_000;
 const MOST_DASHED_LINKS = 1200;
@@ -50,7 +52,7 @@ function linksInSight(viewport, among) {
     const length = Math.hypot(viewport.x(a) - viewport.x(b), viewport.y(a) - viewport.y(b));
     ink += probe * Math.min(length + 4, viewport.width / 2);
   }
-  const stride = Math.max(1, Math.ceil(ink / MOST_INK));
+  const stride = Math.max(1, Math.ceil(ink / MOST_INK / (viewport.map ? MAP_INK_SHARE : 1)));
   return { drawn: found.subarray(0, count).filter((_, index) => index % stride === 0), ink: ink / stride, stride };
 }
 
@@ -86,7 +88,7 @@ export function paintLinks(context, viewport, surface, scene, { linkEntries, foc
     if (linkEntries && isColored.has(linkEntries[link])) return linkEntries[link];
     return scene.strongLinks?.[link] ? "strong" : "plain";
   });
-  stroke(groups.get("plain") ?? [], surface.ink, faintness, hairline);
+  stroke(groups.get("plain") ?? [], surface.ink, scene.map ? 0.45 * faintness : faintness, hairline);
   stroke(groups.get("strong") ?? [], surface.ink, 0.75, 1.8);
   colored.forEach(({ index, color }, rank) => {
     context.setLineDash(drawn.length < MOST_DASHED_LINKS ? DASHES[rank % DASHES.length] : []);

@@ -82,9 +82,12 @@ export class Controls {
     this.set(this.find("[value=disputes]"), { disabled: !isCompared, textContent });
     this.set(this.button("lasso"), { hidden: !scene.explores, ariaPressed: `${isLassoing}` });
     const isExpanded = view.node !== null && view.expanded.includes(view.node);
-    this.set(this.button("neighbors"), { hidden: !scene.explores || view.node === null, ariaPressed: `${isExpanded}` });
+    this.set(this.button("neighbors"), {
+      hidden: !scene.explores || Boolean(scene.map) || view.node === null,
+      ariaPressed: `${isExpanded}`,
+    });
     this.set(this.button("clear"), {
-      hidden: !isExplored || (view.node === null && !view.region && !view.expanded.length),
+      hidden: !isExplored || Boolean(scene.map) || (view.node === null && !view.region && !view.expanded.length),
     });
     this.set(this.find(".extent"), { textContent: this.extent() });
     this.updateLegend();
@@ -118,7 +121,7 @@ export class Controls {
   updateLegend() {
     const { player } = this;
     const { scene, view } = player;
-    const keys = legendKeys(scene, view);
+    const keys = legendKeys(scene, view, player.viewports()[0].sizeEnds);
     const text = JSON.stringify([keys, scene.entries, view.focus]);
     if (text === this.legendOf) return;
     this.legendOf = text;

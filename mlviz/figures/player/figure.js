@@ -81,7 +81,8 @@ function captionOf({ scene, view, timeline, controls }) {
  * @param {CanvasRenderingContext2D} context @param {Player} player @param {string} title @param {string} caption
  * @param {(() => void) | null} paintPicture
  */
-function paintFigure(context, { scene, view, surface }, title, caption, paintPicture) {
+function paintFigure(context, player, title, caption, paintPicture) {
+  const { scene, view, surface } = player;
   const width = surface.width - 2 * MARGIN;
   let height = 0;
   /** @param {number} left @param {() => number} paint Paints at the origin, and returns its height. */
@@ -91,14 +92,14 @@ function paintFigure(context, { scene, view, surface }, title, caption, paintPic
     height += paint();
     context.restore();
   };
-  const keys = legendKeys(scene, view).filter(
+  const keys = legendKeys(scene, view, player.viewports()[0].sizeEnds).filter(
     ({ index, shape }) => view.focus === null || shape || index === view.focus,
   );
   stack(MARGIN, () => paintParagraph(context, title, `700 17px ${PRINT.font}`, 24, width));
   stack(0, () => {
- paintPicture?.();
- return surface.height + 6;
-});
+    paintPicture?.();
+    return surface.height + 6;
+  });
   stack(MARGIN, () => paintLegend(context, keys, { ...PRINT, width, height }));
   stack(MARGIN, () => paintParagraph(context, caption, `13px ${PRINT.font}`, 18, width));
   return height + MARGIN / 2;

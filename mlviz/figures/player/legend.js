@@ -5,17 +5,17 @@ import { FOCUS_COLOR, OTHER, VERDICTS } from "./frames.js";
 import { write } from "./names.js";
 import { inkOn } from "./nodes.js";
 
-/** @typedef {{name: string, color?: string | null, mark?: string, shape?: string, index?: number, ramp?: Ramp}} Key
+/** @typedef {{name: string, color?: string | null, mark?: string, shape?: string, index?: number, ramp?: Ramp, radius?: number}} Key
  * @typedef {{colors: string[], ticks: [number, string][]}} Ramp */
 
 const RAMP_WIDTH = 300;
 
-/** @param {Scene} scene @param {View} view @returns {Key[]} */
-export function legendKeys(scene, { judge, focus }) {
+/** @param {Scene} scene @param {View} view @param {number[]} sizeEnds @returns {Key[]} */
+export function legendKeys(scene, { judge, focus }, sizeEnds) {
   const known = scene.known ? [{ name: "known", shape: "known" }] : [];
   if (judge)
     return [...VERDICTS.filter((verdict) => verdict !== null), ...known, { name: "not scored", shape: "blank" }];
-  if (scene.map) return [...mapKeys(scene.entries, scene.map), ...known];
+  if (scene.map) return [...mapKeys(scene.entries, scene.map, sizeEnds), ...known];
   const listed = scene.entries.filter(({ inLegend, index }) => inLegend || index === focus);
   return [
     ...listed.map((entry) => ({ ...entry, color: entry.color ?? FOCUS_COLOR })),
@@ -25,14 +25,14 @@ export function legendKeys(scene, { judge, focus }) {
   ];
 }
 
-/** Swatches for values, and a scale for numbers and dates. @param {Entry[]} entries @param {MapDetails} map @returns {Key[]} */
-function mapKeys(entries, { column, ticks, blank, hasOthers, sizes }) {
+/** Swatches for values, and a scale for numbers and dates. @param {Entry[]} entries @param {MapDetails} map @param {number[]} sizeEnds @returns {Key[]} */
+function mapKeys(entries, { column, ticks, blank, hasOthers, sizes }, sizeEnds) {
   const colors = entries.map(({ color }) => color ?? OTHER);
   return [
     ...(ticks ? [{ name: column, ramp: { colors, ticks } }] : entries.filter(({ inLegend }) => inLegend)),
     ...(hasOthers ? [{ name: "other", color: OTHER }] : []),
     ...(blank ? [{ name: blank, shape: "blank" }] : []),
-    ...(sizes?.ends.map((name, end) => ({ name, shape: end ? "large" : "small" })) ?? []),
+    ...(sizes?.ends.map((name, end) => ({ name, shape: "blank", radius: Math.round(2 * sizeEnds[end]) / 2 })) ?? []),
   ];
 }
 
@@ -47,10 +47,12 @@ function rampItem({ colors, ticks }) {
 
 /** @param {Key[]} keys @param {number | null} focus @param {(focus: number | null) => void} onFocus */
 export function legendItems(keys, focus, onFocus) {
-  return keys.map(({ name, color, mark, shape, index, ramp }) => {
+  return keys.map(({ name, color, mark, shape, index, ramp, radius }) => {
     if (ramp) return element("span", {}, element("span", { textContent: name }), rampItem(ramp));
     const swatch = element("span", { className: `swatch ${shape ?? ""}`, textContent: mark ?? "" });
     if (color) Object.assign(swatch.style, { background: color, color: inkOn(color) });
+    if (radius)
+      Object.assign(swatch.style, { minWidth: `${2 * radius}px`, height: `${2 * radius}px`, borderRadius: "50%" });
     const text = element("span", { textContent: name });
     if (index === undefined) return element("span", {}, swatch, text);
     const onclick = () => onFocus(index === focus ? null : index);
@@ -66,13 +68,13 @@ export function legendItems(keys, focus, onFocus) {
 export function paintLegend(context, keys, surface) {
   const font = `13px ${surface.font}`;
   let [x, y] = [0, 10];
-  for (const { name, color, mark, shape, ramp } of keys) {
+  for (const { name, color, mark, shape, ramp, radius } of keys) {
     context.font = font;
-    const width = context.measureText(name).width + 36 + (ramp ? RAMP_WIDTH : 0);
+    const width = context.measureText(name).width + 36 + (ramp ? RAMP_WIDTH + 24 : 0);
     if (x && x + width > surface.width) [x, y] = [0, y + 22];
     write(context, name, x + (ramp ? 0 : 21), y, font, surface.ink, null, "left");
     if (ramp) {
-      const [left, step] = [x + width - RAMP_WIDTH - 26, RAMP_WIDTH / ramp.colors.length];
+      const [left, step] = [x + width - RAMP_WIDTH - 46, RAMP_WIDTH / ramp.colors.length];
       for (const [place, fillStyle] of ramp.colors.entries())
         Object.assign(context, { fillStyle }).fillRect(left + place * step, y - 9, step + 0.5, 9);
       for (const [at, text] of ramp.ticks)
@@ -80,7 +82,7 @@ export function paintLegend(context, keys, surface) {
     } else {
       context.beginPath();
       if (shape === "known") context.rect(x + 2, y - 6, 12, 12);
-      else context.arc(x + 8, y, { blank: 5, small: 2.5 }[shape ?? ""] ?? 9, 0, 2 * Math.PI);
+      else context.arc(x + 8, y, radius ?? (shape ? 5 : 9), 0, 2 * Math.PI);
       Object.assign(context, {
         fillStyle: color ?? OTHER,
         strokeStyle: surface.ink,

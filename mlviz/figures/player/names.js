@@ -11,8 +11,6 @@ const MOST_TRIES = 700;
 const ROOM_PER_FAR_NAME = 18_000;
 /** The controls that float over the picture's lower edge. */
 const FOOTER_HEIGHT = 32;
-/** A region is named while half of its nodes lie within so many pixels of its middle. */
-const REGION_REACH = { least: 16, most: 240 };
 const ROOM_PER_REGION_NAME = 16_000;
 const CELL = 3;
 const [NAME, NODE] = [1, 2];
@@ -79,21 +77,15 @@ function paintPlate(context, { left, top, width, height }, fillStyle) {
 }
 
 /**
- * Large regions go first. One that outgrows the picture leaves its room to the finer ones inside.
+ * Each doubling of the zoom brings the next finer level, beside the one before in bold.
  * @param {CanvasRenderingContext2D} context @param {Viewport} viewport @param {Surface} surface
  * @param {MapDetails} map @param {Occupancy} taken
  */
 function paintRegionNames(context, viewport, surface, { regions, regionCounts }, taken) {
-  const deepest = regions.at(-1)?.level;
-  const wanted = [...regions.keys()].filter((index) => {
-    const { level, reach } = regions[index];
-    const pixels = reach * viewport.scale;
-    return (
-      regionCounts[index] &&
-      (!level || pixels > REGION_REACH.least) &&
-      (level === deepest || pixels < REGION_REACH.most)
-    );
-  });
+  const finest = clamp(Math.floor(Math.log2(viewport.zoom) + 0.45), 0, regions.at(-1)?.level ?? 0);
+  const wanted = [...regions.keys()].filter(
+    (index) => regionCounts[index] && [finest - 1, finest].includes(regions[index].level),
+  );
   wanted.sort((a, b) => regions[a].level - regions[b].level || regionCounts[b] - regionCounts[a]);
   /** @type {Box[]} */
   const written = [];
@@ -101,7 +93,7 @@ function paintRegionNames(context, viewport, surface, { regions, regionCounts },
     const [x, y] = viewport.toPixels(region.at);
     if (x < 0 || x > viewport.width || y < 0 || y > viewport.height) continue;
     if (written.length > (viewport.width * viewport.height) / ROOM_PER_REGION_NAME) break;
-    const size = region.level === (written[0]?.region ?? region).level ? 13 : 12;
+    const size = region.level < Math.max(finest, 1) ? 13 : 12;
     const font = `${size > 12 ? 700 : 500} ${size}px ${surface.font}`;
     const lines = region.name.length > LETTERS_PER_LINE ? region.name.split(" · ").flatMap(wrapped) : [region.name];
     context.font = font;
@@ -136,7 +128,7 @@ export function paintNames(context, viewport, surface, { picked, among, namesAll
   const regionBoxes = hasRegions ? paintRegionNames(context, viewport, surface, map, taken) : [];
   const isWanted = namesAll || radius >= 17 || (network.hasWordyNames && (isNear || !regionBoxes.length));
   const others = isWanted ? [...candidates(viewport, among)] : [];
-  for (const place of isNear ? others : []) {
+  for (const place of isNear || isFew ? others : []) {
     const reach = 0.8 * viewport.radiusOf(place);
     const [left, top] = [viewport.x(place) - reach, viewport.y(place) - reach];
     taken.visit({ left, top, width: 2 * reach, height: 2 * reach }, NODE);

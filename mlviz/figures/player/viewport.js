@@ -6,8 +6,6 @@ import { clamp, isTouched } from "./dom.js";
 export const TITLE_HEIGHT = 26;
 /** From this radius, a node is near: a pie with room for its name. */
 export const NEAR_RADIUS = 6.5;
-/** How much larger than the smallest a map draws the largest nodes. */
-const SIZE_RANGE = 7;
 export const SKETCH_BOUNDS = { middle: [0, 0], reach: [1, 0.7] };
 
 export class Viewport {
@@ -51,16 +49,18 @@ export class Viewport {
     this.radius = Math.max(this.roomyRadius, this.leastRadius);
     this.map = scene.map;
     /** On a map, a few selected nodes are enlarged, so that they can be found. */
-    this.mapRadius = Math.max(
-      this.radius,
-      scene.map && scene.selected ? Math.min(5.5, 75 / scene.map.nSelected ** 0.5) : 0,
-    );
+    const found = scene.map && scene.selected ? Math.min(5.5, 75 / scene.map.nSelected ** 0.5) : 0;
+    this.mapRadius = Math.max(this.roomyRadius, 1.2 * this.leastRadius, found);
+    /** Of the smallest and the largest node, where a column gives the sizes. */
+    this.sizeEnds = [Math.min(0.55 * this.mapRadius, 4), Math.min(1.5 + 2 * this.mapRadius, 14)];
+    this.zoom = camera.zoom;
   }
 
   /** Hubs are larger, until all nodes have room. @param {number} place */
   radiusOf(place) {
-    if (this.map?.sizes) return Math.min(this.mapRadius, 7) * 0.6 + (SIZE_RANGE * this.map.sizes.radii[place]) / 255;
-    if (this.map) return this.mapRadius;
+    const { map, sizeEnds } = this;
+    if (map?.sizes) return sizeEnds[0] + ((sizeEnds[1] - sizeEnds[0]) * map.sizes.radii[place]) / 255;
+    if (map) return this.mapRadius;
     const prominence = Math.sqrt(this.network.degrees[place] / this.network.mostLinks);
     return Math.max(this.roomyRadius, this.leastRadius * (0.9 + 0.9 * prominence));
   }

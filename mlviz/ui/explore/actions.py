@@ -9,11 +9,10 @@ from mlviz.io.exports.csv_files import table_csv
 from mlviz.ui.predict.new_list import JOB, JOBS, start_list
 from mlviz.ui.shared.browser_id import author
 from mlviz.ui.shared.recipes import Origin
+from mlviz.ui.shared.selection import SELECTION_QUEUE
 from mlviz.ui.shared.sidebar import request_dataset
 from mlviz.ui.shared.state import remember, session
 from mlviz.ui.shared.text import name_heading, plain
-
-SELECTION_QUEUE = "Selection"
 
 
 def show_actions(selection: Selection) -> None:

@@ -46,16 +46,16 @@ def summary(selection: Selection, nodes: Ints) -> str:
     """How many are selected, what sets them apart, and how often their links stay inside."""
     table, everything = selection.table, counted(selection.table.data.n_nodes, "node")
     if not selection.filters:
-        return tag("h2", f"All {everything}")
+        return tag("h2", f"All {everything}") + "".join(map(_note, _overview(table)))
     heading = tag("h2", f"{len(nodes):,} ", tag("small", f"of {everything}"))
     if not len(nodes):
         return heading + _note("No node passes every filter. Remove one to see more.")
     rows = []
     for trait in traits(selection):
-        name: str = f"median {trait.column}"
+        name = Html(tag("span", trait.column) + tag("small", " median"))
         if trait.value is not None:
-            chosen, text = ["is", trait.column, trait.value], tag("small", f"{trait.column} ")
-            name = button("toggle", chosen, "Keep only the nodes that have this.", text, trait.value, class_="link")
+            chosen, text = ["is", trait.column, trait.value], tag("small", f" {trait.column}")
+            name = button("toggle", chosen, "Keep only the nodes that have this.", trait.value, text, class_="link")
         rows.append(
             tag("tr", tag("th", name, scope="row"), tag("td", tag("b", trait.inside)), tag("td", trait.outside))
         )
@@ -68,6 +68,18 @@ def summary(selection: Selection, nodes: Ints) -> str:
     return heading + (apart if rows else _note("Nothing else sets it apart beyond chance.")) + links
 
 
+def _overview(table: NodeTable) -> Iterator[str]:
+    data = table.data
+    if data.labels.any():
+        yield f"Labels are known for {data.known.sum():,}, with {data.label_frequencies.sum():.1f} each on average."
+    else:
+        yield "No node has a label yet. To give one, search for a word, look at what it found, and press Give."
+    if not data.is_network:
+        yield "The map puts similar rows together, and links each to those most like it."
+    yield "Select some nodes to see what sets them apart."
+    yield "Each chart then shows their shares in color, over those of all nodes in gray."
+
+
 def chart(
     column: Column, selection: Selection, nodes: Ints, palette: Palette | None, most_bars: int, find: str
 ) -> Html:
@@ -76,6 +88,7 @@ def chart(
     nodes = np.flatnonzero(selection.mask(apart_from=column.name)) if chosen else nodes
     counts = column.counts(nodes)
     shares = np.stack([counts / max(len(nodes), 1), column.totals / selection.table.data.n_nodes])
+    shares[1] *= len(nodes) < selection.table.data.n_nodes
     body: Sequence[Html]
     if not column.totals[:-1].any():
         body = [_note("Every cell is empty.")]
@@ -127,7 +140,7 @@ def _lengths(lengths: Sequence[float] | np.ndarray, color: str | None) -> str:
 def _histogram(
     column: Numbers, counts: Ints, shares: np.ndarray, chosen: tuple, palette: Palette | None
 ) -> Iterator[Html]:
-    edges, highest, is_date = column.edges.tolist(), shares[:, :-1].max(), column.type == "date"
+    edges, highest, is_date = column.edges.tolist(), shares[:, :-1].max() or 1, column.type == "date"
     low, high = chosen[2:] if chosen[:1] == ("range",) else (edges[0], edges[-1])
     bins = (
         tag(

@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 import streamlit as st
 
-from mlviz.core.arrays import Ints
+from mlviz.core.arrays import Bools, Ints
 from mlviz.io.roles.hand_over import STATUSES
 from mlviz.prediction import queues
 from mlviz.prediction.cross_check import FEW_KNOWN
@@ -14,11 +14,13 @@ from mlviz.prediction.queues import Filter, Queue
 from mlviz.ui.predict.trainer import Trainer, show_progress
 from mlviz.ui.shared import controls
 from mlviz.ui.shared.node_choice import matching_nodes
+from mlviz.ui.shared.selection import SELECTION_QUEUE, chosen_filters, current_selection
 from mlviz.ui.shared.state import remember, remembered_number, session
 
 USEFUL, DOUBTS, FILTER = "Label next", "Doubts", "Predictions"  # as released links spell them
 UNSURE, SPOT, CHANGED, FOUND = "Least sure", "Spot check", "Changed", "Found"
 TITLES = {USEFUL: "Most useful", UNSURE: UNSURE, DOUBTS: DOUBTS, FILTER: "Filter", SPOT: SPOT, CHANGED: CHANGED}
+TITLES[SELECTION_QUEUE] = SELECTION_QUEUE
 ABOUT = {
     USEFUL: "The nodes whose labels would teach the most.",
     UNSURE: "Predictions by rising confidence.",
@@ -27,6 +29,7 @@ ABOUT = {
     SPOT: "Random nodes, with predictions hidden. Label 30 or more; skipping biases the result.",
     CHANGED: "The nodes to which retraining gave other labels.",
     FOUND: "The nodes that your search found.",
+    SELECTION_QUEUE: "The nodes that you selected on Explore, the least sure first.",
 }
 CONFIDENCES = [step / 20 for step in range(21)]
 ANY_LABEL = -1
@@ -37,9 +40,14 @@ class QueueChoice:
     kind: str
     filter: Filter = field(default_factory=Filter)
     search: str = ""
+    """Or the selection in words."""
+    selected: Bools | None = field(default=None, compare=False)
 
     def queue(self, trainer: Trainer) -> Queue:
         held = trainer.training
+        if self.selected is not None:
+            review, among = trainer.review, self.selected & held.setup.data.is_predicted
+            return Queue(queues.least_sure(review, among), len(review.history.steps))
         if self.kind in (FILTER, FOUND):
             review = trainer.review
             found = matching_nodes(held.setup.data, self.search) if self.search else None
@@ -65,6 +73,8 @@ class QueueChoice:
             return "This queue is done." + " Retrain for the next nodes to label." * (self.kind == USEFUL)
         if self.kind in (FILTER, FOUND):
             return "No node passes this filter." if self.kind == FILTER else "No name or id contains that."
+        if self.kind == SELECTION_QUEUE:
+            return "The selection has no node to label."
         if self.kind == DOUBTS:
             if not held.can_be_checked:
                 return "Doubts need at least two labeled nodes."
@@ -81,7 +91,8 @@ class QueueChoice:
 def choose_queue(trainer: Trainer) -> QueueChoice:
     given, view = trainer.training.history.given, session().view
     usual = DOUBTS if not given.unknown.any() else USEFUL if given.known.sum() < FEW_KNOWN else UNSURE
-    kinds = [kind for kind in TITLES if kind != CHANGED or trainer.training.before]
+    offered = {CHANGED: trainer.training.before, SELECTION_QUEUE: chosen_filters()}
+    kinds = [kind for kind in TITLES if offered.get(kind, True)]
     kind, search = view.get("list", ""), view.get("predict_search", "")
     kind = kind if kind in kinds else usual
 
@@ -111,6 +122,9 @@ def choose_queue(trainer: Trainer) -> QueueChoice:
         show_progress(trainer)
     if search:
         return QueueChoice(FOUND, search=search)
+    if kind == SELECTION_QUEUE:
+        selection = current_selection()
+        return QueueChoice(kind, search="; ".join(selection.descriptions()), selected=selection.mask())
     return QueueChoice(kind, _choose_filter() if kind == FILTER else Filter())
 
 

@@ -1,6 +1,8 @@
 """The tab's one selection. Explore makes it, the address holds it, and any page may read it."""
 
+import operator
 from collections.abc import Iterator
+from dataclasses import dataclass
 from typing import Any
 
 import streamlit as st
@@ -19,7 +21,16 @@ from mlviz.ui.live.task import Task, once, page_task
 from mlviz.ui.shared.state import PREDICT_METHOD, session
 from mlviz.ui.shared.text import plain
 
-SELECT = "select"
+SELECT, SELECTION_QUEUE = "select", "Selection"
+
+
+@dataclass(frozen=True)
+class _Built:
+    """The table is built again only when one of its sources changes."""
+
+    selection: Selection
+    sources: list[Any]
+    """The data, its map, its regions and the review of its predictions."""
 
 
 def chosen_filters() -> tuple[Filter, ...]:
@@ -40,16 +51,23 @@ def current_selection(with_map: bool = False, with_prediction: bool = False) -> 
     columns = [each[1] for each in filters if each[0] in ("is", "range")]
     with_map |= any(each[0] == "lasso" for each in filters) or any(name.startswith(REGION) for name in columns)
     with_prediction |= any(name in PREDICTED for name in columns)
-    sources, held = st.session_state.get("selection", ([None], None))
-    with_prediction |= sources[0] == data.digest and bool(held.table.predictor)
+    built: _Built | None = st.session_state.get("selection")
+    old_data, *_, old_review = built.sources if built else [None] * 4
+    if old_review and old_review.history.given.digest != session().history.given.digest:
+        old_review = None
+    review = None
     with st.container(key="selection_progress"):
         drawn, regions = [*_map().results, None, None][:2] if with_map else (None, None)
-        review = _review() if with_prediction and data.labels.any() else None
-    if sources[0] != data.digest or any(a is not b for a, b in zip(sources[1:], (drawn, regions, review), strict=True)):
+        if data.labels.any() and (with_prediction or (old_review and old_data is data)):
+            review = _review() or old_review  # the last predictions stay until the new ones are there
+    sources = [data, drawn, regions, review]
+    if built and all(map(operator.is_, built.sources, sources)):
+        selection = built.selection.changed_to(filters)
+    else:
         table = NodeTable.of(data, drawn_links(data), review)
-        held = Selection(table.on_map(drawn, regions or []) if drawn else table)
-    st.session_state["selection"] = [data.digest, drawn, regions, review], (held := held.changed_to(filters))
-    return held
+        selection = Selection(table.on_map(drawn, regions or []) if drawn else table).changed_to(filters)
+    st.session_state["selection"] = _Built(selection, sources)
+    return selection
 
 
 def _map() -> Task[Any]:
