@@ -26,6 +26,7 @@ from mlviz.ui.shared.graph_player import mount_player, mount_stepped, offline_do
 from mlviz.ui.shared.lineup import choose_lineup
 from mlviz.ui.shared.node_panel import describe_node
 from mlviz.ui.shared.recipes import evaluation_recipe
+from mlviz.ui.shared.selection import chosen_filters, current_selection
 from mlviz.ui.shared.state import session
 from mlviz.ui.shared.text import page_heading, plain
 from mlviz.ui.shared.widgets import show_recipe
@@ -38,6 +39,7 @@ state = ViewState(PLAYER, current.data)
 data, settings, moved_at = current.data, current.settings, current.moved_at
 
 page_heading("Playground", f"**{plain(data.name)}**: {data.size_text}. Squares are known; watch their labels spread.")
+selection = current_selection() if chosen_filters() else None
 picture, beside = st.columns([62, 38], gap="medium")
 with picture.container(horizontal=True, horizontal_alignment="distribute", vertical_alignment="bottom", gap=None):
     lineup = choose_lineup("show")
@@ -67,7 +69,7 @@ with beside:
         st.info("One known node gives every method the same answer. Raise the labeled fraction.")
     for caveat in caveats(data, lineup.drawn, settings):
         st.info(plain(caveat))
-    if view.node is None and view.region is None:
+    if view.node is None and view.region is None and not selection:
         metric = controls.choose_metric(metrics)
         mount_stepped(state, CURVE)
         st.caption("Click a node, or search for one, to see why it got its labels.")
@@ -75,7 +77,9 @@ with beside:
         panel = st.container(border=True, key="side_panel")
 
 store = RunStore.of(channel(), data)
-panels = MetricPanels(metrics if metric else metrics[:2], metric, view, store.last)
+panels = MetricPanels(
+    metrics if metric else metrics[:2], metric, view, store.last, selection.mask() if selection else None
+)
 publisher = Publisher(data, subgraph, lineup.drawn, methods, view, panels, store)
 title = f"{' and '.join(each.title for each in lineup.drawn)} on {data.name}"
 offline_download(state, lambda: publisher.scene(settings), title)
@@ -90,5 +94,6 @@ if not metric:
     scene = publisher.scene(settings)
     with panel:
         describe_node(state, scene, trials, first=lineup.drawn[0])
-        if view.region:
-            region_panel(state, scene, current.setup)
+        if view.region or selection:
+            filters = selection.descriptions() if selection else []
+            region_panel(state, scene, current.setup, panels.members(scene, view.step), filters)

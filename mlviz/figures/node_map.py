@@ -50,8 +50,8 @@ def map_scene(selection: Selection, color: str, size: str | None = None) -> Scen
         said = f"the labels, given by selection for {counted(data.marked.sum(), 'node')}"
     if color == PREDICTION and table.prediction:
         frame, known = replace(frame, totals=_sureness(table.columns[CONFIDENCE])), table.prediction.data.known
-        said = f"the labels that {table.prediction.method.title} predicts from {counted(known.sum(), 'known node')} (squares)"
-        said += "; smaller is less sure"
+        said = f"the labels that {table.prediction.method.title} predicts from {counted(known.sum(), 'known node')}"
+        said += " (squares); smaller is less sure"
     caption = f"Colors show {said}." + (f" Sizes show {size}." if size else "")
     if selected is not None:
         caption += f" Selected: {len(nodes):,} of {data.n_nodes:,} nodes, by {'; '.join(selection.descriptions())}."

@@ -16,7 +16,7 @@ from mlviz.evaluation.metrics import counted_pairs
 from mlviz.evaluation.playback import Moment, Record, moments
 from mlviz.figures.frames import Frame, slice_count, verdicts
 from mlviz.figures.palette import Palette
-from mlviz.figures.scene import Panel, Scene
+from mlviz.figures.scene import Panel, Scene, predicted_from
 from mlviz.graph.subgraph import Subgraph
 
 SLOW_SECONDS = 0.3  # for a step
@@ -114,5 +114,6 @@ def whole_run(trial: Trial) -> Run:
 
 def run_scene(runs: Sequence[Run], subgraph: Subgraph, palette: Palette | None = None) -> Scene:
     """Runs on one split, side by side."""
-    data, known = runs[0].trial.answers, runs[0].trial.split.train[subgraph.nodes]
-    return Scene(data, subgraph, palette or Palette.of_labels(data), [run.panel for run in runs], known)
+    data, known, panels = runs[0].trial.answers, runs[0].trial.split.train, [run.panel for run in runs]
+    palette = palette or Palette.of_labels(data)
+    return Scene(data, subgraph, palette, panels, known[subgraph.nodes], caption=predicted_from(known))

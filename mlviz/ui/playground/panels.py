@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 import streamlit as st
 
-from mlviz.core.arrays import Ints
+from mlviz.core.arrays import Bools, Ints
 from mlviz.core.parameters import Setup
 from mlviz.core.wording import counted
 from mlviz.evaluation.decisions import rule_text
@@ -22,7 +22,9 @@ from mlviz.ui.live.view import DISPUTES, MISTAKES, View, ViewState, selection
 from mlviz.ui.shared.graph_player import following, mount_stepped
 from mlviz.ui.shared.members import label_mix, member_table
 from mlviz.ui.shared.scoreboard import PENDING, scoreboard
-from mlviz.ui.shared.text import Html, name_heading, row, table_html, tag
+from mlviz.ui.shared.selection import SELECT
+from mlviz.ui.shared.state import remember
+from mlviz.ui.shared.text import Html, name_heading, plain, row, table_html, tag
 
 BOARD, CURVE, REGION = "board", "curve", "region_metrics"
 
@@ -41,13 +43,21 @@ class MetricPanels:
     curve_metric: Metric | None
     view: View
     last: LastResults
+    selected: Bools | None
+    """Explore's selection, over the whole network."""
+
+    def members(self, scene: Scene, step: int | None) -> Ints:
+        """A selection counts whole, also where only a sample is drawn, until the picture narrows it."""
+        if self.selected is None or self.view.region or self.view.only or self.view.expanded:
+            return selection(self.view, scene, step)
+        return np.flatnonzero(self.selected)
 
     def topics(self, runs: Sequence[Run], scene: Scene, steps: Sequence[int | None]) -> dict[str, list[str]]:
         topics = {BOARD: [self._board(runs, step) for step in steps]}
         if self.curve_metric:
             topics[CURVE] = self._curves([run.record for run in runs], self.curve_metric, steps)
-        if self.view.region:
-            topics[REGION] = [_region_table(runs, selection(self.view, scene, step), step) for step in steps]
+        if self.view.region or self.selected is not None:
+            topics[REGION] = [_region_table(runs, self.members(scene, step), step) for step in steps]
         return topics
 
     def _board(self, runs: Sequence[Run], step: int | None) -> str:
@@ -71,16 +81,21 @@ class MetricPanels:
         return [tag("div", Html(curve.at(step)), class_=style) for step in steps]
 
 
-def region_panel(state: ViewState, scene: Scene, setup: Setup) -> None:
+def region_panel(state: ViewState, scene: Scene, setup: Setup, nodes: Ints, filters: Sequence[str]) -> None:
     view = state.view
-    nodes, parts = selection(view, scene, view.step), ["region", "only", "expanded", *["step"] * bool(view.only)]
+    parts = ["region", "only", "expanded", *["step"] * bool(view.only)]
     kinds = {MISTAKES: " with mistakes" + " by either method" * (len(scene.panels) > 1), DISPUTES: " in dispute"}
     with following(state, "region_size", *parts):
-        name_heading(f"{counted(len(nodes), 'node')}{kinds.get(view.only or '', '')} in the lasso")
+        place = "lasso" if view.region else "selection"
+        name_heading(f"{counted(len(nodes), 'node')}{kinds.get(view.only or '', '')} in the {place}")
+    if filters:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.caption(plain(f"Selected on Explore: {'; '.join(filters)}."))
+            st.button("Deselect", type="tertiary", on_click=remember, args=(SELECT, None), help="Drop this selection.")
     mount_stepped(state, REGION)
     with following(state, "region_members", *parts):
         if not len(nodes):
-            st.caption("Draw around other nodes, or press Clear.")
+            st.caption("Draw around other nodes, or press Clear." if view.region else "No node passes every filter.")
             return
         label_mix(scene.data, nodes, scene.palette)
         links = degrees(inputs.graph(setup))[nodes]
@@ -94,7 +109,7 @@ def _region_table(runs: Sequence[Run], nodes: Ints, step: int | None) -> str:
         return tag("p", "None of them is scored.", class_="mlviz-caption")
     data, tested = runs[0].trial.answers, runs[0].trial.split.test[inside]
     if data.only_ranks:
-        return ""
+        return tag("p", "These labels are only ranked, over all nodes together.", class_="mlviz-caption")
     pairs = counted_pairs(data, tested)
     is_counted = np.ones((len(tested), data.n_labels), bool) if pairs is None else pairs
 

@@ -6,13 +6,15 @@ A rerun and a slider's preview both come through here, so a drag shows the same 
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextvars import copy_context
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from itertools import zip_longest
 from typing import Any
 
 import streamlit as st
 
 from mlviz.core import progress
+from mlviz.core.arrays import Bools
 from mlviz.core.cache import key_of
 from mlviz.core.dataset import Dataset
 from mlviz.evaluation.playback import single_trial
@@ -113,11 +115,18 @@ class Publisher:
 
     def scene(self, settings: Settings) -> Scene:
         """With every step."""
-        return run_scene([self._run(method, settings).finish() for method in self.drawn], self.subgraph)
+        return self._scene([self._run(method, settings).finish() for method in self.drawn])
+
+    def _scene(self, runs: Sequence[Run]) -> Scene:
+        return replace(run_scene(runs, self.subgraph), selected=self._selected)
+
+    @cached_property
+    def _selected(self) -> Bools | None:
+        return None if self.panels.selected is None else self.panels.selected[self.subgraph.nodes]
 
     def _topics(self, runs: Mapping[Method, Run], every_step: bool = False) -> dict[str, Any]:
         drawn = [runs[method] for method in self.drawn]
-        scene = run_scene(drawn, self.subgraph)
+        scene = self._scene(drawn)
         message = scene.message(
             explores=True,
             autoplay=len(self.subgraph.nodes) <= MOST_AUTOPLAYED and self.view.node is None,
