@@ -32,6 +32,6 @@ def cluster_names(data: Dataset, clustered: ClusteredSubgraph) -> list[ClusterNa
         members, links = clustered.nodes[by_cluster.indices[slots]], by_cluster.data[slots]
         counts = links @ data.labels[members]
         top = np.argsort(-counts, kind="stable")[:2]
-        labels = [data.label_names[label] for label in top if counts[label] > RUNNER_UP * counts.max()]
+        labels = [data.titles[label] for label in top if counts[label] > RUNNER_UP * counts.max()]
         names.append(ClusterName(labels, [data.names[node] for node in members[np.argsort(-links, kind="stable")[:2]]]))
     return names

@@ -15,7 +15,7 @@ MOST_LABELS = 25
 
 def commonest_labels(data: Dataset) -> tuple[Ints, list[str]]:
     labels = np.argsort(-data.label_frequencies, kind="stable")[:MOST_LABELS]
-    return labels, [data.label_names[label] for label in labels]
+    return labels, [data.titles[label] for label in labels]
 
 
 def label_counts(data: Dataset, title: str = "Known nodes", colors_of: Dataset | None = None) -> go.Figure:

@@ -40,7 +40,7 @@ class Palette:
         frequencies = data.label_frequencies if frequencies is None else frequencies
         frequencies = np.pad(frequencies, (0, data.n_labels - len(frequencies)))
         order = np.argsort(-frequencies, kind="stable").tolist()
-        return cls(data.label_names, order, initials(data.titles, order[: len(COLORS)]))
+        return cls(data.titles, order, initials(data.titles, order[: len(COLORS)]))
 
     @classmethod
     def of_clusters(cls, sizes: Ints, names: Sequence[str] = ()) -> "Palette":

@@ -196,14 +196,20 @@ class History:
                     return undone
         return None
 
+    def title(self, label: str) -> str:
+        return self.given.label_titles.get(label, label)
+
     def describe(self, step: HistoryStep) -> str:
         """What a step is, to follow a verb such as "Undid"."""
         nodes = self.nodes_of(step) if len(step.nodes) == 1 else []
         whom = self.given.names[nodes[0]] if nodes else counted(len(step.nodes), "node")
+        label = self.title(step.label)
         return {
             BULK: f"accepting {whom} in bulk",
-            ANSWER: f"the {'yes' if step.has else 'no'} to {step.label} for {whom}",
-            MARK: f"giving {step.label} to {whom}" if step.has else f"taking {step.label} from {whom}",
+            ANSWER: f"the list {label}, of {whom}"
+            if step.starts_list
+            else f"the {'yes' if step.has else 'no'} to {label} for {whom}",
+            MARK: f"giving {label} to {whom}" if step.has else f"taking {label} from {whom}",
             UPDATE: "the update of the data",
             WITHDRAW: f"taking the new data's labels for {whom}",
             UNDO: f"undoing step {step.undoes}",

@@ -188,8 +188,7 @@ def _show_table(found: CandidateList, state: ViewState, nodes: Ints) -> None:
 
     names, key = [found.data.names[node] for node in nodes], f"candidates_{hash(nodes.tobytes())}"
     table = pd.DataFrame({"Next candidates": names, "Score": found.scores[nodes], "For it": found.strongest(nodes)})
-    with st.container(key="excerpt_candidates"):
-        st.dataframe(table, key=key, height=215, hide_index=True, on_select=pick, selection_mode="single-cell")
+    st.dataframe(table, key=key, height=215, hide_index=True, on_select=pick, selection_mode="single-cell")
     data, name = _as_viewed(session().history), found.data.label_names[found.label]
 
     def ranked() -> bytes:

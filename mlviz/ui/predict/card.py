@@ -45,7 +45,7 @@ class Card:
             "name": data.names[node],
             "status": "" if self.is_blind else self._status(),
             "isKnown": bool(self.review.known[node]),
-            "current": self._current,
+            "current": self._current and list(map(self.review.history.title, self._current)),
             "labels": labels,
             "remark": self._remark(),
             "row": row_html(data, node),
@@ -73,7 +73,7 @@ class Card:
 
     def _labels(self) -> list[dict[str, Any]]:
         """The node's own and the best scored; without scores, the commonest. The rest can be typed."""
-        opinion, trained = self.opinion, self.palette.names
+        opinion, trained = self.opinion, list(self._numbers)
         order = np.argsort(-opinion.scores, kind="stable").tolist() if opinion else self.palette.order
         own = dict.fromkeys(self._current or ())
         ranked = [*(trained[label] for label in order), *self.review.history.label_names[len(trained) :]]
@@ -84,13 +84,14 @@ class Card:
     def _label(self, name: str) -> dict[str, Any]:
         label, opinion, explanation = self._numbers.get(name), self.opinion, self.explanation
         if label is None or not opinion:
-            return {"name": name, "color": self._color(name)}
+            return self._chip(name)
         return {
-            "name": name,
-            "color": self._color(name),
+            **self._chip(name),
             "score": float(opinion.scores[label]),
             "isPredicted": bool(opinion.labels[label]),
-            "evidence": evidence_html(explanation, label, name) if explanation and explanation.evidence else "",
+            "evidence": evidence_html(explanation, label, self.palette.names[label])
+            if explanation and explanation.evidence
+            else "",
         }
 
     def _remark(self) -> str:
@@ -106,7 +107,7 @@ class Card:
             said.append("This is what the method said while this node's labels were hidden.")
         elif held.before and self.node in held.changed:
             earlier = Review(held.history, held.before).predicted(self.node)
-            said.append(f"Before retraining: {', '.join(earlier or ()) or 'no label'}.")
+            said.append(f"Before retraining: {', '.join(map(held.history.title, earlier or ())) or 'no label'}.")
         if not opinion.is_reached:
             fallback = FALLBACKS.get(opinion.setup[UNREACHED], "the first labels")
             said.append(f"No evidence reaches this node, so it gets {fallback}.")
@@ -141,15 +142,16 @@ class Card:
             "name": self.review.history.given.names[node],
             "isKnown": is_known,
             "strength": float(strength),
-            "labels": [{"name": name, "color": self._color(name)} for name in names or ()],
+            "labels": list(map(self._chip, names or ())),
         }
 
     @cached_property
     def _numbers(self) -> dict[str, int]:
-        return {name: label for label, name in enumerate(self.palette.names)}
+        return {name: label for label, name in enumerate(self.training.history.label_names)}
 
-    def _color(self, name: str) -> str:
-        return self.palette.color(self._numbers[name]) if name in self._numbers else OTHER
+    def _chip(self, name: str) -> dict[str, str]:
+        color = self.palette.color(self._numbers[name]) if name in self._numbers else OTHER
+        return {"name": self.review.history.title(name), "color": color}
 
 
 def row_html(data: Dataset, node: int) -> Html:

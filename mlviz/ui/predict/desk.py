@@ -92,7 +92,9 @@ class Desk:
             return
         match action:
             case {"kind": "save", "node": int(node), "labels": labels}:
-                self._save(node, None if labels is None else tuple(labels), seen)
+                # The desk shows titles, and may be given either.
+                names = {title: name for name, title in seen.given.label_titles.items()}
+                self._save(node, None if labels is None else tuple(names.get(each, each) for each in labels), seen)
             case {"kind": "skip" | "back" as kind}:
                 self._move_on(action["shown"], backward=kind == "back")
             case {"kind": "go", "node": int(node)}:

@@ -84,7 +84,7 @@ def _state(desk: Desk, review: Review, n_waiting: int) -> dict[str, object]:
         "queue": f"{ABOUT[desk.choice.kind]} {n_waiting:,} of {len(desk.queue.nodes):,} left.",
         "whyEmpty": desk.choice.why_empty(trainer, was_full=len(desk.queue.nodes) > 0),
         "isBlind": desk.is_blind,
-        "names": history.label_names,
+        "names": list(map(history.title, history.label_names)),
         "takesOne": bool(given.is_single_label and given.known.sum() >= FEW_KNOWN),
         "said": desk.said or report or _usual_message(history.n_edits),
         "hasFailed": desk.has_failed,
@@ -119,7 +119,7 @@ def _folds(card: Card | None, review: Review, waiting: Ints) -> None:
 def _queue_table(review: Review, nodes: list[int]) -> None:
     columns = {
         "node": [review.history.given.names[node] for node in nodes],
-        "labels": [", ".join(review.labels(node) or ()) for node in nodes],
+        "labels": [", ".join(map(review.history.title, review.labels(node) or ())) for node in nodes],
         "confidence": review.confidence[nodes].round(2),
         "status": review.statuses[nodes],
     }

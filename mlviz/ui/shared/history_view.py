@@ -29,8 +29,7 @@ def when(step: HistoryStep) -> str:
 
 
 def labels_text(labels: tuple[str, ...] | None) -> str:
-    titles = session().history.given.label_titles
-    return "unknown" if labels is None else ", ".join(titles.get(name, name) for name in labels) or "no label"
+    return "unknown" if labels is None else ", ".join(map(session().history.title, labels)) or "no label"
 
 
 def show_report(changes: str) -> None:
