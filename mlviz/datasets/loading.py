@@ -8,7 +8,7 @@ from mlviz.core.dataset import Dataset
 from mlviz.core.errors import DataError
 from mlviz.datasets import builtin, catalog
 from mlviz.datasets.generator import SYNTHETIC, generate_named
-from mlviz.io.reader import Job, warn_of_questions
+from mlviz.io.reader import Reader, warn_of_questions
 from mlviz.projects.project import Project, is_project
 
 NAMES = (*builtin.BUILT_IN, SYNTHETIC, *catalog.CATALOG)
@@ -57,4 +57,4 @@ def load(source: Any, labels: Any = None, attributes: Any = None, **options: Any
         source = load(source)
     elif isinstance(source, str) and source.isidentifier() and not Path(source).is_file():
         raise DataError(f"There is no file or dataset called {source!r}. Datasets: {', '.join(NAMES)}.")
-    return warn_of_questions(Job(io.ReadOptions(**options)).run(source, labels, attributes))
+    return warn_of_questions(Reader(io.ReadOptions(**options)).run(source, labels, attributes))

@@ -1,7 +1,8 @@
 """Reading the files that people have, and writing results. `docs/data.md` describes the formats.
 
-A file goes from bytes (`files`) through its format (`formats`) to a table (`tables`), whose columns get roles
-(`roles`). The parts that this gives are joined by id (`joining`). `reading` records what was assumed on the way.
+A file goes from bytes (`files`) through its format (`formats`) to a table of typed columns (`tables`), whose columns
+get roles (`roles`). The parts that this gives are joined by id (`joining`), and the result is checked (`outcome`).
+`reading` records what was assumed on the way.
 """
 
 from mlviz.io.exports.csv_files import labels_csv, links_csv, table_csv

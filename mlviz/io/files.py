@@ -1,7 +1,6 @@
-"""From a path or an upload to bytes of a known format, and from bytes to text."""
+"""From a path or an upload to bytes, and from bytes to text."""
 
 import bz2
-import codecs
 import gzip
 import io
 import lzma
@@ -9,7 +8,6 @@ import os
 import re
 import zipfile
 from dataclasses import dataclass, field
-from functools import cached_property
 from itertools import islice
 from pathlib import Path, PurePosixPath
 from typing import IO, Any
@@ -27,41 +25,7 @@ _COMPRESSIONS: dict[str, tuple[bytes, Any]] = {
     "xz": (rb"\xfd7zXZ\0", lzma),
     "bzip2": (rb"BZh[1-9](1AY&SY|\x17rE8P)", bz2),
 }
-_SIGNATURES = {
-    "npz": rb"PK\x03\x04.{26}[^\0]*?\.npy",
-    "excel": rb"PK\x03\x04|\xd0\xcf\x11\xe0",
-    "archive": rb"[^\n]{257}ustar|7z\xbc\xaf|Rar!\x1a",
-    "failed download": rb"version https://git-lfs|\d{3}: [a-z ]+$",
-    "other graph": rb"(strict )?(di)?graph[^\n,;]*\{|nodedef>|dl\s+n\s*=|(c [^\n]*\n)*p (edge|col|sp) \d",
-    "npy": rb"\x93NUMPY",
-    "parquet": rb"PAR1\x15",
-    "matlab": rb"MATLAB \d\.\d MAT-file",
-    "matrix market": rb"%%MatrixMarket",
-    "web page": rb"(<[?!][^>]*>\s*)*<(!doctype html|(html|head|body)[\s>]\s*[^,;\t])",
-    "graphml": rb"<.*<graphml\b|<graphml\b",
-    "gexf": rb"<.*<gexf\b|<gexf\b",
-    "xml": rb"<\?xml|<labels\b",
-    "arff": rb"(%[^\n]*\n\s*)*@relation\s",
-    "gml": rb"((Creator|Version|#)[^\n]*\n\s*)*graph\s*\[",
-    "pajek": rb"((%|\*network)[^\n]*\n\s*)*\*vertices\s",
-    "gaf": rb"(![^\n]*\n)*!\s*gaf-version",
-    "node-link": rb'\{\s*"(directed|multigraph|(nodes|links|edges)(?="\s*:\s*\[\s*\{))"\s*:',
-    "json": rb'\{\s*"[^"]*"\s*:|\[\s*\{\s*"',
-}
-_SUFFIXES = {
-    **{name: f".{name}" for name in ("parquet", "graphml", "gexf", "xml", "arff", "gml", "gaf", "sif", "gmt", "npz")},
-    "excel": ".xlsx .xlsm .xlsb .ods",
-    "matlab": ".mat",
-    "matrix market": ".mtx",
-    "json": ".json .jsonl .ndjson",
-    "adjacency list": ".adjlist",
-    "circles": ".circles",
-    "communities": ".cmty",
-    "other graph": ".tgf",
-    "svmlight": ".svm .svmlight .libsvm",
-    "pickle": ".pkl .pickle .gpickle .joblib .pt .pth",
-}
-_SVMLIGHT_ROW = rb"(?m)^[\d,]*( +\d+:[-+.\deE]+){2,} *\r?$"
+NPZ = rb"PK\x03\x04.{26}[^\0]*?\.npy"
 _LABEL_FILE = re.compile(r"label|group|\.(xml|content)$", re.IGNORECASE)
 
 
@@ -80,17 +44,6 @@ class File:
     name: str
     content: bytes = field(repr=False)
     companion: Upload | Path | None = None
-
-    @cached_property
-    def format(self) -> str:
-        """Told from the content, and failing that from the name."""
-        start = self.content[:20_000].removeprefix(codecs.BOM_UTF8).lstrip()
-        for name, signature in _SIGNATURES.items():
-            if re.match(signature, start, re.IGNORECASE | re.DOTALL):
-                return name
-        suffix = PurePosixPath(self.name.lower().removesuffix(".txt")).suffix
-        by_name = (name for name, suffixes in _SUFFIXES.items() if suffix in suffixes.split())
-        return next(by_name, "svmlight" if re.search(_SVMLIGHT_ROW, start) else "text")
 
 
 def is_file(item: Any) -> bool:
@@ -164,7 +117,9 @@ def _unzip(reading: Reading, file: File) -> File:
         return file
     with reading.parsing("a zip archive or a workbook"), zipfile.ZipFile(io.BytesIO(file.content)) as archive:
         limits.check(_UNPACKED, sum(entry.file_size for entry in archive.infolist()), reading.name)
-        if file.format == "npz" or {"[Content_Types].xml", "mimetype"} & set(archive.namelist()):
+        if re.match(NPZ, file.content[:20_000], re.DOTALL) or {"[Content_Types].xml", "mimetype"} & set(
+            archive.namelist()
+        ):
             return file
         if any(name.endswith("/data.pkl") for name in archive.namelist()):  # as torch.save writes
             return File("data.pkl", b"pickle")
@@ -181,6 +136,10 @@ def _unzip(reading: Reading, file: File) -> File:
         label_file = reading.options.label_archive_file or next(iter(label_files), name)
         has_labels = label_file != name and not reading.prefix
         companion = Upload(file.name, file.content) if has_labels else None
+        for other in names[:100] if not (reading.prefix or reading.given("archive_file")) else ():
+            is_data = not re.search(r"(?i)licen|-(train|test)\.arff$", other)  # Mulan adds each table's two halves
+            if is_data and re.search(rb"[,;\t\0]|\d \d", archive.open(other).readline(1000)):
+                reading.offer(other, "archive_file")
         inner = File(name, _inflate(reading, archive.open(name)), companion)
     if inner.content.startswith(b"PK\x03\x04"):
         with reading.parsing("a workbook"), zipfile.ZipFile(io.BytesIO(inner.content)) as workbook:
@@ -197,7 +156,7 @@ def decode(reading: Reading, file: File) -> str:
         or chardet.detect(content, include_encodings=_DETECTED, max_bytes=len(content), compat_names=False)["encoding"],
     )
     if not encoding:
-        raise reading.refusal(f"this is no text or format that mlviz knows. Set {reading.option_name('encoding')}.")
+        raise reading.refusal("this is no format that mlviz knows. If it is text, choose its encoding.")
     if encoding.startswith("cp"):
         _ask_code_page(reading, content, encoding)
     with reading.parsing(f"{encoding} text"):

@@ -8,24 +8,31 @@ import pandas as pd
 from scipy import sparse
 
 from mlviz.core import limits
-from mlviz.core.arrays import Ints, Sparse
+from mlviz.core.arrays import Bools, Ints, Sparse
 from mlviz.core.columns import cell_texts
-from mlviz.core.dataset import ONE_LABEL, Dataset
+from mlviz.core.dataset import Dataset
+from mlviz.core.wording import counted
+from mlviz.io import outcome
 from mlviz.io.leaks import without_leaks
 from mlviz.io.parts import Features, Labels, Links, Parts, Rows
 from mlviz.io.reading import Reading, listing
 from mlviz.io.tables.cells import as_text, mask, natural_order, positions, share_among, spelling_key
 from mlviz.io.text_features import with_text_features
 
+NodePart = Labels | Features | Rows
+
 
 def join(name: str, parts: Parts, readings: list[Reading], base: Dataset | None = None) -> Dataset:
     """`readings` starts with the source's. Over a `base`, the parts replace its labels or features."""
     source = readings[0]
-    for part in filter(None, (parts.labels, parts.features, *parts.rows)):
+    node_parts: list[NodePart] = [part for part in (parts.labels, parts.features, *parts.rows) if part]
+    for part in node_parts:
         _resolve_aliases(parts, part)
+    _resolve_spellings(source, parts, node_parts, may_merge=not base)
+    for part in node_parts:
         if part.reading is not source:
-            _resolve_strays(parts, part)
-    ids = _node_ids(source, parts, keeps_nodes=base is not None)
+            _resolve_shift(parts, part)
+    ids = _node_ids(source, parts, [part for part in node_parts if part.reading is not source], base is not None)
     n_labels = len(parts.labels.names) if parts.labels else 0
     limits.check_size(len(ids), labels=n_labels, subject=source.name)
     adjacency = base.adjacency if base else None
@@ -38,15 +45,8 @@ def join(name: str, parts: Parts, readings: list[Reading], base: Dataset | None 
             if ids.empty:
                 raise source.refusal("no node has a link.")
 
-    labels, known = np.zeros((len(ids), n_labels), bool), np.zeros(len(ids), bool)
-    if parts.labels:
-        rows = positions(ids, parts.labels.ids)
-        found = rows >= 0
-        labels[found], known[found] = parts.labels.values[rows[found]], parts.labels.known[rows[found]]
+    labels, known, negatives = _label_rows(parts.labels or Labels.none(source, ids), ids)
     (parts.labels.reading if parts.labels else source).count((~known).sum(), "node", "without labels taken as unknown")
-    _note_lookalikes(source, ids)
-    if parts.labels and n_labels == 1:
-        parts.labels.reading.note(ONE_LABEL[0].lower() + ONE_LABEL[1:])
     label_names = parts.labels.names if parts.labels else []
     features = _feature_rows(parts.features, ids) if parts.features else None
     features = without_leaks(features, parts, Labels(source, ids, label_names, labels, known))
@@ -58,19 +58,24 @@ def join(name: str, parts: Parts, readings: list[Reading], base: Dataset | None 
         "label_names": label_names,
         "labels": labels,
         "known": known,
+        "negatives": negatives,
+        "notes": [],
+        "questions": [],
         "features": features.values if features else None,
         "n_text_features": 0,
         "feature_names": features.names if features else [],
-        "notes": [note for reading in readings for note in reading.notes],
-        "questions": [question for reading in readings for question in reading.questions],
     }
     if roles:
         fields |= {"rows": rows, "text_columns": [column for column in roles if roles[column] == "text"]}
+    if roles and base and base.rows is not None and readings[-1].prefix != "attribute_":
+        fields["rows"] = base.rows.reset_index(drop=True).assign(**rows)
+        fields["text_columns"] = list(dict.fromkeys(base.text_columns + fields["text_columns"]))
     if node_names and node_names != ids.tolist():
         fields["node_names"] = node_names
     if base:
         keeps_labels = parts.labels and parts.labels.reading is source
-        data = replace(base, **fields, link_labels=base.link_labels if keeps_labels else None)
+        of_labels: dict[str, Any] = {"link_labels": None, "marked": None, "incomplete": False, "list_labels": []}
+        data = replace(base, **fields | ({"negatives": base.negatives} if keeps_labels else of_labels))
     else:
         data = Dataset(name=name, node_ids=ids.tolist(), adjacency=adjacency, **fields)
     # Other labels alone do not change what a dataset's features are.
@@ -79,10 +84,13 @@ def join(name: str, parts: Parts, readings: list[Reading], base: Dataset | None 
         data = with_text_features(data)
     if not (data.is_network or data.n_features):
         raise source.refusal("no column is left to use as a feature.")
+    outcome.check(data, parts, readings)
+    data.notes.extend(dict.fromkeys(note for reading in readings for note in reading.notes))
+    data.questions.extend(question for reading in readings for question in reading.questions)
     return data
 
 
-def _resolve_aliases(parts: Parts, part: Labels | Features | Rows) -> None:
+def _resolve_aliases(parts: Parts, part: NodePart) -> None:
     """A file that calls more nodes by their names than by their ids is joined by name."""
     if parts.aliases is not None and share_among(part.ids, parts.aliases) > share_among(part.ids, parts.ids):
         alone = ~mask(parts.aliases.duplicated(keep=False))
@@ -92,29 +100,50 @@ def _resolve_aliases(parts: Parts, part: Labels | Features | Rows) -> None:
         part.ids = ids.where(places >= 0, part.ids.reset_index(drop=True))
 
 
-def _resolve_strays(parts: Parts, part: Labels | Features | Rows) -> None:
-    """Ask about ids that would match if they were spelled or counted another way."""
-    reading, part.ids = part.reading, part.ids.reset_index(drop=True)
-    is_stray = positions(part.ids, parts.ids) < 0
-    if not is_stray.any():
+def _resolve_spellings(source: Reading, parts: Parts, others: list[NodePart], may_merge: bool) -> None:
+    """Ask about ids that differ only in spelling. Within the source, 007 beside 7 is a code of its own."""
+    strays = [part.ids[positions(part.ids, parts.ids) < 0] for part in others]
+    if not any(map(len, strays)) and parts.ids.str.isdecimal().all():
         return
-    strays, unmet = part.ids[is_stray], parts.ids[positions(parts.ids, part.ids) < 0]
-    places = positions(spelling_key(strays), spelling_key(unmet))
-    ways = {}
-    if (is_near := (places >= 0) & ~mask(spelling_key(strays).duplicated())).any():
-        ways["loose"] = part.ids.copy()
-        ways["loose"][strays.index[is_near]] = unmet.array.take(places[is_near])
-        cause = f"{strays[is_near].iloc[0]!r} and {unmet.iloc[places[is_near][0]]!r} are read as different nodes."
-        reading.ask(cause, {"They differ": {"match_ids": "exact"}, "They are the same": {"match_ids": "loose"}})
-    elif len(strays) == 1 and len(part.ids) > 2 and part.ids.str.fullmatch(r"\d{1,15}").all():
-        numbers = part.ids.astype(np.int64)
-        step = -1 if (unmet == "0").any() else int((strays == "0").all())
-        if step and share_among(shifted := as_text(numbers + step), parts.ids) == 1:
-            ways["shifted"] = shifted
+    ids = pd.concat([parts.ids, *strays], ignore_index=True).drop_duplicates()
+    first = ids.take(positions(keys := spelling_key(ids), keys)).set_axis(ids.index)
+    are_codes = mask(ids.str.isdecimal() & first.str.isdecimal())
+    differs = mask(ids != first) & ((ids.index >= len(parts.ids)) | (~are_codes & bool(may_merge and parts.links)))
+    if not differs.any():
+        return
+    odd, usual = ids[differs], first[differs]
+    is_stray = odd.index[0] >= len(parts.ids)
+    reading = next(part.reading for part in others if (part.ids == odd.iloc[0]).any()) if is_stray else source
+    choices = {"They differ": {"match_ids": "exact"}, "They are the same": {"match_ids": "loose"}}
+    more = f" So are {counted(len(odd) - 1, 'more pair')}." * (len(odd) > 1)
+    reading.ask(f"{odd.iloc[0]!r} and {usual.iloc[0]!r} are read as different nodes.{more}", choices)
+    if reading.choose("match_ids", "exact") == "loose":
+        reading.count(len(odd), "id", f"merged with another spelling: {listing(odd)}")
+        for part in filter(None, (parts.links, *others)):
+            places = positions(part.ids, odd)
+            part.ids = part.ids.mask(places >= 0, usual.array.take(places))
+
+
+def _resolve_shift(parts: Parts, part: NodePart) -> None:
+    """Ask about ids that would all match if they were counted from another number."""
+    strays = part.ids[positions(part.ids, parts.ids) < 0]
+    if len(strays) == 1 and len(part.ids) > 2 and part.ids.str.fullmatch(r"\d{1,15}").all():
+        step = -1 if (parts.ids == "0").any() and not (part.ids == "0").any() else int((strays == "0").all())
+        if step and share_among(shifted := as_text(part.ids.astype(np.int64) + step), parts.ids) == 1:
             choices = {"They count alike": {"match_ids": "exact"}, f"Add {step} to each": {"match_ids": "shifted"}}
-            reading.ask(f"there is no node {listing(strays)}, so this file may count from {int(step < 0)}.", choices)
-    if ways:
-        part.ids = ways.get(reading.choose("match_ids", "exact"), part.ids)
+            part.reading.ask(
+                f"there is no node {listing(strays)}, so this file may count from {int(step < 0)}.", choices
+            )
+            part.ids = shifted if part.reading.choose("match_ids", "exact") == "shifted" else part.ids
+
+
+def _label_rows(part: Labels, ids: pd.Series) -> tuple[Bools, Bools, Bools | None]:
+    """The labels, the known nodes and the negatives. Two spellings of an id may give a node two rows."""
+    nodes = positions(part.ids, ids)
+    rows = np.flatnonzero(nodes >= 0)
+    gather = sparse.csr_array((np.ones(len(rows), bool), (nodes[rows], rows)), (len(ids), len(nodes)))
+    labels = gather @ part.values
+    return labels, gather @ part.known, None if part.negatives is None else (gather @ part.negatives) & ~labels
 
 
 def _rows(tables: list[Rows], ids: pd.Series) -> tuple[pd.DataFrame, dict[str, str | None]]:
@@ -131,42 +160,33 @@ def _rows(tables: list[Rows], ids: pd.Series) -> tuple[pd.DataFrame, dict[str, s
     return pd.DataFrame(columns, copy=False), roles
 
 
-def _node_ids(source: Reading, parts: Parts, keeps_nodes: bool) -> pd.Series:
-    """The source's ids and, in a network, the ids that only the labels have."""
-    ids = parts.ids
-    if parts.features:
-        _strangers(source, parts, parts.features, "left out")
-    elif parts.rows:
-        _strangers(source, parts, parts.rows[0], "")
-    if parts.labels and parts.links and not keeps_nodes:
-        strangers = _strangers(source, parts, parts.labels, "kept without links")
-        if len(strangers) > max(len(parts.labels.ids) / 2, 4):
-            share = f"{len(strangers):,} of its {len(parts.labels.ids):,} ids, such as {listing(strangers)},"
+def _node_ids(source: Reading, parts: Parts, others: list[NodePart], keeps_nodes: bool) -> pd.Series:
+    """The source's ids and, in a network, those that only the other files have."""
+    own, adds_nodes = parts.ids.drop_duplicates(), parts.links and not keeps_nodes
+    ids, described = [own], next((part.ids for part in others if part.reading.prefix == "attribute_"), own[:0])
+    for part in {part.reading.prefix: part for part in reversed(others)}.values():
+        reading, strangers = part.reading, part.ids[positions(part.ids, own) < 0]
+        if len(strangers) == len(part.ids):
+            raise reading.refusal(
+                f"no id in this file occurs in {source.name}. Its ids are like {listing(part.ids)}, "
+                f"and those in {source.name} are like {listing(own)}."
+            )
+        if len(strangers) and parts.numbered:
+            raise reading.refusal(
+                f"the rows of {source.name} are numbered {own.iloc[0]} to {own.iloc[-1]}, "
+                f"so there is no {listing(strangers)}."
+            )
+        # A table of attributes may well list many nodes without links, but then it also has most of the others.
+        is_node_table = share_among(own, described) > 0.5 and share_among(strangers, described) == 1
+        if adds_nodes and len(strangers) > max(len(part.ids) / 2, 4) and not is_node_table:
+            share = f"{len(strangers):,} of its {len(part.ids):,} ids, such as {listing(strangers)},"
             choices = {"Keep them": {"drop_unlinked": False}, "Leave out nodes without links": {"drop_unlinked": True}}
-            parts.labels.reading.ask(f"{share} are not in {source.name}, and become nodes without links.", choices)
-        ids = pd.concat([ids, strangers])
-    elif parts.labels:
-        _strangers(source, parts, parts.labels, "left out")
-    return ids if keeps_nodes else ids.take(natural_order(ids)).reset_index(drop=True)
-
-
-def _strangers(source: Reading, parts: Parts, part: Labels | Features | Rows, fate: str) -> pd.Series:
-    """The part's ids that the source lacks."""
-    if part.reading is source:
-        return part.ids[:0]
-    strangers = part.ids[positions(part.ids, parts.ids) < 0]
-    if len(strangers) == len(part.ids):
-        raise part.reading.refusal(
-            f"no id in this file occurs in {source.name}. Its ids are like {listing(part.ids)}, "
-            f"and those in {source.name} are like {listing(parts.ids)}."
-        )
-    if len(strangers) and parts.numbered:
-        raise part.reading.refusal(
-            f"the rows of {source.name} are numbered {parts.ids.iloc[0]} to {parts.ids.iloc[-1]}, "
-            f"so there is no {listing(strangers)}."
-        )
-    part.reading.count(len(strangers) if fate else 0, "id", f"not in {source.name} {fate}: {listing(strangers)}")
-    return strangers
+            reading.ask(f"{share} are not in {source.name}, and become nodes without links.", choices)
+        fate = "kept without links" if adds_nodes and not source.given("drop_unlinked") else "left out"
+        reading.count(len(strangers), "id", f"not in {source.name} {fate}: {listing(strangers)}")
+        ids += [strangers] if adds_nodes else []
+    found = pd.concat(ids).drop_duplicates()
+    return parts.ids if keeps_nodes else found.take(natural_order(found)).reset_index(drop=True)
 
 
 def _merge(links: Links, place: Ints, n_nodes: int) -> Sparse:
@@ -201,10 +221,3 @@ def _feature_rows(features: Features, ids: pd.Series) -> Features:
     features.reading.count((rows < 0).sum(), "node", "without attributes given zeros")
     zero_row = sparse.csr_array((1, len(features.names)))
     return replace(features, ids=ids, values=sparse.vstack([features.values, zero_row], format="csr")[rows])
-
-
-def _note_lookalikes(reading: Reading, names: pd.Series) -> None:
-    folded = names.str.lower()
-    if (folded != names).any():
-        alike = names[mask(folded.duplicated(keep=False))]
-        reading.count(len(alike), "id", f"that differ only in letter case kept apart: {listing(alike, 4)}")

@@ -41,7 +41,7 @@ def without_leaks(features: Features | None, parts: Parts, labels: Labels) -> Fe
     kept = set(reading.pick("keep_columns", columns))
     if kept.issuperset(columns):
         return features
-    same = [c for c in columns if parts.labels and c in parts.labels.columns and c not in kept]
+    same = [c for c in columns if parts.labels and c in parts.labels.named_columns and c not in kept]
     named = [c for c in _named_like_labels(features, values, labels.names, answers) if c not in {*kept, *same}]
     gone = {*same, *named}
     agreeing = _agreeing(features, values, answers, kept | gone)

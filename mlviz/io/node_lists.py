@@ -14,10 +14,10 @@ from mlviz.core.dataset import Dataset
 from mlviz.core.errors import DataError
 from mlviz.core.wording import listed
 from mlviz.io.files import Upload, decode, file_name, is_file, open_file
+from mlviz.io.formats import format_of, read_table
 from mlviz.io.options import ReadOptions
 from mlviz.io.reading import Reading
 from mlviz.io.tables.cells import as_text, spelling_key
-from mlviz.io.tables.opening import read_table
 
 MOST_NAMED = 20
 _HEADING = re.compile(r"(?i)((node|gene|member|protein|user)s?)?[ _]?(id|name|symbol)?s?")
@@ -45,7 +45,7 @@ def find_nodes(data: Dataset, source: Any) -> FoundNodes:
     if is_file(source):
         reading = Reading(file_name(source), ReadOptions())
         file = open_file(reading, source)
-        if file.format == "text":
+        if format_of(file) == "text":
             items = finder.items_in([line.strip() for line in decode(reading, file).splitlines()])
         else:
             items = finder.best_columns(read_table(reading, file, as_text(data.node_ids)).cells)

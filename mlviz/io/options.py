@@ -12,7 +12,7 @@ SEPARATORS = {"tab": "\t", "semicolon": ";", "comma": ",", "pipe": "|", "space":
 LIST_SEPARATORS = SEPARATORS | {"newline": "\n"}
 ENCODINGS = ("utf-8", "utf-16", "cp1252", "cp1250", "cp1251", "mac-roman", "shift-jis", "gb18030")
 _IN_CELL = (NONE, *LIST_SEPARATORS)
-_SHORT_ROWS = ("fill", "skip")
+_SHORT_ROWS, _ERRORS = ("fill", "skip"), ("empty", "skip")
 _SPELLINGS = {mark: name for name, mark in SEPARATORS.items()} | {
     "\\t": "tab",
     "whitespace": "space",
@@ -39,6 +39,7 @@ class ReadOptions:
     header: bool | None = _option("Whether the first row names the columns.")
     short_rows: str | None = _option("Whether rows that lack cells get empty ones, or are left out.", *_SHORT_ROWS)
     total_row: str | None = _option("Whether a last row that starts with Total is data.", "keep", "skip")
+    error_cells: str | None = _option("What becomes of spreadsheet errors such as #DIV/0!.", *_ERRORS)
     sheet: str | None = _option("The sheet of a workbook.")
     archive_file: str | None = _option("The file inside a zip archive.")
 
@@ -70,9 +71,10 @@ class ReadOptions:
     text_features: bool | None = _option("Whether free text, and names that are words, become features.")
     name_column: str | None = _option("The column with the names to show, or none.")
     match_ids: str | None = _option(
-        "Whether ids match across files as written, whatever their case and leading zeros, or one number apart.",
+        "Whether ids match as written, whatever their case and leading zeros, or one number apart.",
         *("exact", "loose", "shifted"),
     )
+    confirmed: tuple[str, ...] | None = _option("Checks of the outcome whose question you answered with yes.")
     first_node: int | None = _option("The node that the first row is about, in a file without ids.")
 
     label_columns: tuple[str, ...] | None = _option(
@@ -85,6 +87,8 @@ class ReadOptions:
     label_case: str | None = _option("Whether labels that are spelled almost alike are one.", "keep", "merge")
     list_separator: str | None = _option("What separates the labels in one cell.", *_IN_CELL, is_open=True)
     missing_label: str | None = _option("A word that stands for no label given, such as NA.")
+    empty_labels: str | None = _option("What an empty cell means beside 0 and 1.", "unknown", "no")
+    repeated_rows: str | None = _option("Which of a node's rows give its labels.", "all", "commonest", "last")
     zero_rows: str | None = _option(
         "Whether a node without labels in a matrix is known to have none.", "known", "unknown"
     )
@@ -94,6 +98,7 @@ class ReadOptions:
     label_skip_lines: int | None = _option("How many lines to pass over in the label file.")
     label_header: bool | None = _option("Whether the label file's first row names the columns.")
     label_short_rows: str | None = _option("What becomes of the label file's rows that lack cells.", *_SHORT_ROWS)
+    label_error_cells: str | None = _option("What becomes of the label file's spreadsheet errors.", *_ERRORS)
     label_sheet: str | None = _option("The sheet with the labels.")
     label_archive_file: str | None = _option("The label file inside a zip archive.")
     label_id_column: str | None = _option("The label file's column of node ids.")
@@ -104,6 +109,7 @@ class ReadOptions:
     attribute_skip_lines: int | None = _option("How many lines to pass over in the attribute file.")
     attribute_header: bool | None = _option("Whether the attribute file's first row names the columns.")
     attribute_short_rows: str | None = _option("What becomes of attribute rows that lack cells.", *_SHORT_ROWS)
+    attribute_error_cells: str | None = _option("What becomes of the attributes' spreadsheet errors.", *_ERRORS)
     attribute_layout: str | None = _option("A column for each attribute, or a row for each value.", "wide", "long")
     attribute_sheet: str | None = _option("The sheet with the node attributes.")
     attribute_archive_file: str | None = _option("The attribute file inside a zip archive.")

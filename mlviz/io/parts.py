@@ -1,5 +1,6 @@
-"""What the readers find in a file. Each part has its own ids, by which the parts are then joined."""
+"""What a format finds in a file, and the parts of a dataset. Each part has its own ids, by which they are joined."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -9,7 +10,51 @@ from scipy import sparse
 
 from mlviz.core.arrays import Bools, Sparse
 from mlviz.io.reading import Reading
-from mlviz.io.tables.cells import as_text
+from mlviz.io.tables.table import Table
+
+
+@dataclass
+class Graph:
+    nodes: dict[Any, dict[str, Any]] = field(default_factory=dict)
+    links: list[tuple[Any, Any, dict[str, Any]]] = field(default_factory=list)
+    lines: list[int] = field(default_factory=list)
+    """Where each link stands, if the format tells."""
+    is_directed: bool = False
+    is_named_by_label: bool = False
+    """In GML and Pajek the ids only count the nodes, so distinct captions take their place."""
+
+    @classmethod
+    def of(cls, graph: Any) -> "Graph":
+        """From networkx."""
+        for_nodes, for_links = (graph.graph.get(f"{owner}_default", {}) for owner in ("node", "edge"))
+        nodes = {node: for_nodes | data for node, data in graph.nodes(data=True)}
+        links = [(first, second, for_links | data) for first, second, data in graph.edges(data=True)]
+        return cls(nodes, links, is_directed=graph.is_directed())
+
+    def link(self, first: str, second: str, attributes: dict[str, Any], is_directed: bool, place: int = 0) -> None:
+        """Undirected links between the same nodes add up, whichever end is named first."""
+        self.is_directed |= is_directed
+        self.links.append((first, second, attributes) if is_directed or first < second else (second, first, attributes))
+        self.lines += [place] if place else []
+
+
+@dataclass
+class Variables:
+    """Matrices that have names."""
+
+    shapes: dict[str, tuple[int, ...]]
+    load: Callable[[list[str]], dict[str, Any]]
+    """Gets those that are needed."""
+    others: list[str]
+    """The names of what is no matrix."""
+    first_id: int
+
+    @classmethod
+    def of(cls, arrays: dict[str, Any]) -> "Variables":
+        """As Python's tools have them, with nodes from 0."""
+        arrays = {name: np.asarray(a) if isinstance(a, int) else a for name, a in arrays.items()}
+        shapes = {name: array.shape for name, array in arrays.items() if hasattr(array, "dtype")}
+        return cls(shapes, lambda _: arrays, [name for name in arrays if name not in shapes], 0)
 
 
 @dataclass
@@ -20,6 +65,8 @@ class Links:
     """As the file lists them: with directions, repeats and self-loops."""
     is_matrix: bool = False
     """A matrix holds each link in both directions as a matter of course."""
+    columns: tuple[str, ...] = ()
+    """The columns with the two ends."""
 
 
 @dataclass
@@ -30,7 +77,26 @@ class Labels:
     values: Bools
     known: Bools
     columns: tuple[str, ...] = ()
-    """The named columns that they were read from."""
+    """The columns of `table` that they were read from."""
+    table: Table | None = None
+    negatives: Bools | None = None
+    """As in `Dataset`."""
+
+    @classmethod
+    def none(cls, reading: Reading, ids: pd.Series) -> "Labels":
+        return cls(reading, ids, [], np.zeros((len(ids), 0), bool), np.zeros(len(ids), bool))
+
+    @property
+    def named_columns(self) -> tuple[str, ...]:
+        return self.columns if self.table and self.table.has_header else ()
+
+    def with_zero_rows(self, default: str) -> "Labels":
+        empty = self.known & ~self.values.any(axis=1)
+        if empty.any():
+            meaning = self.reading.choose("zero_rows", default)
+            self.reading.count(empty.sum(), "row", f"without labels taken as {meaning}")
+            self.known &= ~empty | (meaning == "known")
+        return self
 
 
 @dataclass
@@ -77,7 +143,3 @@ class Parts:
     def keys(self) -> pd.Series:
         """Whatever another file may call the nodes."""
         return self.ids if self.aliases is None else pd.concat([self.ids, self.aliases], ignore_index=True)
-
-
-def row_numbers(count: int, first: int = 1) -> pd.Series:
-    return as_text(pd.Series(np.arange(first, first + count)))

@@ -8,10 +8,10 @@ import pandas as pd
 
 from mlviz.core.dataset import Dataset
 from mlviz.core.errors import DataError, Question
+from mlviz.io.formats import read_table
 from mlviz.io.options import NONE, ReadOptions
-from mlviz.io.reader import NO_OPTIONS, Job
+from mlviz.io.reader import NO_OPTIONS, Reader
 from mlviz.io.reading import Setting
-from mlviz.io.tables.opening import read_table
 
 _ID_OPTIONS = {"source": "id_column", "labels": "label_id_column", "attributes": "attribute_id_column"}
 
@@ -103,18 +103,18 @@ def preview(source: Any, labels: Any = None, attributes: Any = None, options: Re
     >>> seen.questions[0].choices["No weights"]
     {'weight_column': 'none'}
     """
-    job, dataset, error = Job(options, asks_first=True), None, None
+    reader, dataset, error = Reader(options, asks_first=True), None, None
     try:
-        dataset = job.run(source, labels, attributes)
+        dataset = reader.run(source, labels, attributes)
         questions = dataset.questions
     except DataError as refusal:
         error, questions = str(refusal), refusal.questions
         for role, item in (("labels", labels), ("attributes", attributes)):
-            if item is not None and (role not in job.readings or job.readings[role].sample.empty):
+            if item is not None and (role not in reader.readings or reader.readings[role].sample.empty):
                 with suppress(DataError):
-                    read_table(*job.open(role, item))
+                    read_table(*reader.open(role, item))
     files = []
-    for role, r in job.readings.items():
+    for role, r in reader.readings.items():
         roles = {column: r.roles.get(column, "ignored") for column in r.sample if r.possible_roles and r.roles}
         files.append(FilePreview(role, r.name, r.sample, r.settings, roles, r.possible_roles))
     return Preview(files, dataset, error, questions, options)

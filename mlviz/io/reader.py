@@ -1,4 +1,4 @@
-"""Reading a dataset: which reader each input goes to."""
+"""Reading a dataset: from up to three inputs to their parts, which are then joined."""
 
 import re
 import warnings
@@ -11,36 +11,30 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from mlviz.core.columns import TYPES
 from mlviz.core.dataset import Dataset
 from mlviz.core.errors import DataError, Question, QuestionWarning
+from mlviz.io.feature_matrix import checked
 from mlviz.io.files import File, file_name, is_file, open_file
-from mlviz.io.formats import arff, excel, gexf, gml, graphml, line_lists, matlab, matrix_market, npz, pajek, svmlight
-from mlviz.io.formats.json import label_lists, read_node_link
+from mlviz.io.formats import arff, excel, format_of, read_content, read_table
+from mlviz.io.formats.json import label_lists
 from mlviz.io.joining import join
 from mlviz.io.options import NONE, ReadOptions
-from mlviz.io.parts import Features, Labels, Links, Parts
+from mlviz.io.parts import Features, Graph, Labels, Links, Parts, Variables
 from mlviz.io.reading import Reading, listing
 from mlviz.io.roles import features, matrices, variables
 from mlviz.io.roles.adjacency import read_adjacency
-from mlviz.io.roles.graphs import Graph, read_graph
+from mlviz.io.roles.graphs import read_graph
+from mlviz.io.roles.hand_over import without_predictions
 from mlviz.io.roles.kinds import choose_kind
 from mlviz.io.roles.labels import read_label_table
 from mlviz.io.roles.links import read_links
 from mlviz.io.roles.memberships import read_memberships
 from mlviz.io.tables.cells import as_text
-from mlviz.io.tables.opening import read_table
+from mlviz.io.tables.table import Table
 
 NO_OPTIONS = ReadOptions()
 _PREFIXES = {"source": "", "labels": "label_", "attributes": "attribute_"}
-_GRAPHS = {
-    "graphml": graphml.read_graphml,
-    "gexf": gexf.read_gexf,
-    "gml": gml.read_gml,
-    "node-link": read_node_link,
-    "pajek": pajek.read_pajek,
-    "sif": line_lists.read_sif,
-    "adjacency list": line_lists.read_adjacency_list,
-}
 
 
 def read(source: Any, labels: Any = None, attributes: Any = None, options: ReadOptions = NO_OPTIONS) -> Dataset:
@@ -63,7 +57,7 @@ def read(source: Any, labels: Any = None, attributes: Any = None, options: ReadO
     >>> read(links, labels={"ada": ["ml", "db"], "cy": ["db"]})
     <Dataset table: 3 nodes, 2 links, 2 labels>
     """
-    return warn_of_questions(Job(options).run(source, labels, attributes))
+    return warn_of_questions(Reader(options).run(source, labels, attributes))
 
 
 def warn_of_questions(data: Dataset) -> Dataset:
@@ -92,7 +86,7 @@ def project_memberships(
     return replace(read(frame, labels, options=options), name="memberships")
 
 
-class Job:
+class Reader:
     """One attempt to read a dataset. Its readings outlive a failure, for the preview."""
 
     def __init__(self, options: ReadOptions, asks_first: bool = False) -> None:
@@ -124,20 +118,24 @@ class Job:
             return self._run(*map(_without_tensors, (source, labels, attributes)))
         except DataError as refusal:
             refusal.questions = self.questions
+            for question in refusal.questions:
+                refusal.add_note(str(question).removeprefix(f"{refusal}\n"))  # for a traceback
             raise
 
     def _run(self, source: Any, labels: Any, attributes: Any) -> Dataset:
         reading, item = self.open("source", source)
         if labels is None and isinstance(item, File):
             labels = item.companion
+        if attributes is None and (self.options.attribute_sheet or self.options.attribute_archive_file):
+            attributes = source
         label_input = None if labels is None else _with_matrix(*self.open("labels", labels))
         attribute_input = None if attributes is None else _with_matrix(*self.open("attributes", attributes))
-        xml_names = None
-        if label_input and _format(item) == "arff" and _format(label_input[1]) == "xml":
-            xml_names, label_input = arff.read_label_xml(*label_input), None
+        if label_input and format_of(item) == "arff" and format_of(label_input[1]) == "xml":
+            reading.layout["label_columns"], label_input = arff.read_label_xml(*label_input), None
+        reading.with_labels = label_input is None
         others = [each[1] for each in (label_input, attribute_input) if each]
         n_rows = next((other.shape[0] for other in others if _is_matrix(other) and other.ndim), 0)
-        parts = _read_source(*_with_matrix(reading, item), _format(item), xml_names, label_input is None, n_rows)
+        parts = _read_source(reading, item, n_rows)
         if not (label_input or parts.labels) and excel.has_label_sheet(reading):
             label_input = self.open("labels", source)
         if label_input:
@@ -154,7 +152,7 @@ class Job:
 
     def _check_column_names(self) -> None:
         matched = {match for reading in self.readings.values() for match in reading.matched}
-        for option in ("ignore_columns", "keep_columns", "text_columns", "name_column"):
+        for option in ("ignore_columns", "keep_columns", "name_column", *(f"{kind}_columns" for kind in TYPES)):
             wanted = getattr(self.options, option) or ()
             for name in [wanted] if isinstance(wanted, str) else wanted:
                 if (option, name) not in matched and name not in (NONE, "*"):
@@ -164,36 +162,28 @@ class Job:
                     )
 
 
-def _read_source(
-    reading: Reading, item: Any, format: str | None, xml_names: list[str] | None, with_labels: bool, n_rows: int
-) -> Parts:
-    if isinstance(item, Dataset):
-        return _parts_of(reading, item)
-    if _is_matrix(item):
-        return matrices.read_matrix(reading, item, int(format == "matrix market"), n_rows)
-    if hasattr(type(item), "is_multigraph"):  # asking the object spares the import of networkx
-        return read_graph(reading, Graph.of(item), with_labels)
-    if isinstance(item, Mapping) or hasattr(item, "edge_index"):
-        arrays = item if isinstance(item, Mapping) else item.to_dict()
-        return variables.read_arrays(reading, {str(k): _without_tensors(v) for k, v in arrays.items()}, with_labels)
-    if reading.given("kind") == "neighbors" and format == "text":
-        format = "adjacency list"
-        reading.choose("kind", None)
-    match format:
-        case "arff":
-            return arff.read_arff(reading, item, xml_names, with_labels)
-        case "matlab":
-            return matlab.read_matlab(reading, item, with_labels)
-        case "npz":
-            return npz.read_npz(reading, item, with_labels)
-        case "svmlight":
-            return svmlight.read_svmlight(reading, item)
-        case str() if format in _GRAPHS:
-            return read_graph(reading, _GRAPHS[format](reading, item), with_labels)
-    table = read_table(reading, item)
-    match choose_kind(table, with_labels):
+def _read_source(reading: Reading, item: Any, n_rows: int) -> Parts:
+    content = read_content(reading, item)
+    if hasattr(type(content), "is_multigraph"):  # asking the object spares the import of networkx
+        content = Graph.of(content)
+    elif isinstance(content, Mapping) or hasattr(content, "edge_index"):
+        arrays = content if isinstance(content, Mapping) else content.to_dict()
+        content = Variables.of({str(name): _without_tensors(array) for name, array in arrays.items()})
+    match content:
+        case Parts():
+            return content
+        case Dataset():
+            return _parts_of(reading, content)
+        case Graph():
+            return read_graph(reading, content)
+        case Variables():
+            return variables.read_variables(reading, content)
+    if _is_matrix(content):
+        return matrices.read_matrix(reading, content, int(format_of(item) == "matrix market"), n_rows)
+    table = without_predictions(content if isinstance(content, Table) else read_table(reading, content))
+    match choose_kind(table):
         case "table":
-            return features.read_feature_table(table, with_labels)
+            return features.read_feature_table(table)
         case "matrix":
             return read_adjacency(table)
         case "memberships":
@@ -211,7 +201,7 @@ def _parts_of(reading: Reading, data: Dataset) -> Parts:
         parts.links = Links(reading, ids, data.adjacency.tocoo())
     if data.features is not None and (n_columns := data.n_features - data.n_text_features):
         names = data.feature_names[:n_columns] or [str(number + 1) for number in range(n_columns)]
-        parts.features = features.checked(reading, ids, names, data.features[:, :n_columns])
+        parts.features = checked(reading, ids, names, data.features[:, :n_columns])
     elif not data.is_network:
         parts.features = Features.none(reading, ids)
     return parts
@@ -226,7 +216,7 @@ def _read_labels(reading: Reading, item: Any, parts: Parts) -> Labels:
         return matrices.matrix_labels(reading, matrix, parts.ids, first_name, has_classes=is_edge_list)
     if isinstance(item, Mapping | pd.Series):
         item = label_lists(reading, item.items())
-    return read_label_table(read_table(reading, item, parts.keys), parts)
+    return read_label_table(without_predictions(read_table(reading, item, parts.keys)), parts)
 
 
 def _has_names(labels: Any) -> bool:
@@ -237,17 +227,13 @@ def _read_attributes(reading: Reading, item: Any, parts: Parts) -> None:
     if (matrix := _as_matrix(reading, item, parts)) is not None:
         parts.features = matrices.matrix_features(reading, matrix, parts.ids)
     else:
-        features.read_attributes(read_table(reading, item, parts.keys), parts)
+        features.read_attributes(without_predictions(read_table(reading, item, parts.keys)), parts)
 
 
 def _with_matrix(reading: Reading, item: Any) -> tuple[Reading, Any]:
     """Replace a file that holds one matrix with that matrix."""
-    match _format(item):
-        case "matrix market":
-            return reading, matrix_market.load_matrix_market(reading, item)
-        case "npy" | "npz" if (matrix := npz.load_lone_matrix(reading, item)) is not None:
-            return reading, matrix
-    return reading, item
+    is_numbers = format_of(item) in ("matrix market", "npy", "npz")
+    return reading, matrix if is_numbers and _is_matrix(matrix := read_content(reading, item)) else item
 
 
 def _as_matrix(reading: Reading, item: Any, parts: Parts) -> Any:
@@ -264,10 +250,6 @@ def _as_matrix(reading: Reading, item: Any, parts: Parts) -> Any:
 
 def _without_tensors(item: Any) -> Any:
     return item.detach().cpu().numpy() if hasattr(type(item), "detach") and hasattr(item, "numpy") else item
-
-
-def _format(item: Any) -> str | None:
-    return item.format if isinstance(item, File) else None
 
 
 def _is_matrix(item: Any) -> bool:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from itertools import islice
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
@@ -14,8 +14,11 @@ from mlviz.core.errors import DataError, Question
 from mlviz.core.wording import counted
 from mlviz.io.options import NONE, OPTIONS, ReadOptions
 
+if TYPE_CHECKING:
+    from mlviz.io.tables.table import Table
+
 SAMPLE_ROWS = 20
-_ADDING_UP = ("ignore_columns", "keep_columns", "category_columns", "number_columns")
+_ADDING_UP = ("ignore_columns", "keep_columns", "category_columns", "number_columns", "confirmed")
 """One answer adds to these, and settles no other question."""
 
 
@@ -38,6 +41,10 @@ class Reading:
     """Whether a column number means this input's, in an option that all inputs share."""
     asks_first: bool = False
     """Whether to stop at a question rather than do long work on an assumption."""
+    with_labels: bool = True
+    """Whether to look for labels in it. Not so if another input has them."""
+    node_ids: pd.Series | None = None
+    """The ids that its rows are about, if it is not the source."""
     layout: dict[str, Any] = field(default_factory=dict)
     """The options that a known format or layout implies."""
     settings: dict[str, Setting] = field(default_factory=dict)
@@ -45,6 +52,9 @@ class Reading:
     possible_roles: tuple[str, ...] = ()
     matched: set[tuple[str, str]] = field(default_factory=set)
     """The shared options' column names that this input has."""
+    table: "Table | None" = None
+    unused: dict[str, dict[str, dict[str, Any]]] = field(default_factory=dict)
+    """Files, sheets or variables in it that nothing may read, each with the answers that would use it."""
     questions: list[Question] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     sample: pd.DataFrame = field(default_factory=pd.DataFrame)
@@ -104,6 +114,20 @@ class Reading:
         """Raise a question, unless an option has answered it. Return whether it was raised."""
         if any(self.given(name) is not None for each in choices.values() for name in each if name not in _ADDING_UP):
             return False
+        self._add_question(text, choices, place)
+        return True
+
+    def doubt(self, check: str, text: str, confirmation: str, choices: Mapping[str, Mapping[str, Any]]) -> None:
+        """Ask about an outcome that no option explains, until it changes or is confirmed."""
+        if check not in (self.options.confirmed or ()):
+            self._add_question(text, {confirmation: {"confirmed": (check,)}, **choices})
+
+    def offer(self, name: str, option: str) -> None:
+        """Record a file or sheet beside the one that is read."""
+        uses = {"attributes": f"attribute_{option}", "labels": f"label_{option}", "links or table": option}
+        self.unused[name] = {f"{name!r} holds the {what}": {option: name} for what, option in uses.items()}
+
+    def _add_question(self, text: str, choices: Mapping[str, Mapping[str, Any]], place: str = "") -> None:
         answers = {
             answer: {
                 self.option_name(name): (*(self.given(name) or ()), *value) if name in _ADDING_UP else value
@@ -113,7 +137,6 @@ class Reading:
         }
         if (question := Question(str(self.refusal(text, place)), answers)) not in self.questions:
             self.questions.append(question)
-        return True
 
     def note(self, text: str) -> None:
         self.notes.append(f"{self.name}: {text}")

@@ -137,8 +137,8 @@ def test_only_a_path_finds_the_xml_beside_it(tmp_path):
     path.write_text(ARFF.format(option="", rows="p,1,NO,1,0\nq,2,NO,1,0"))
     (tmp_path / "toy.xml").write_text(XML)
     assert read(path).label_names == ["a", "b"]
-    with pytest.raises(DataError, match="which attributes are labels"):
-        read(Upload(str(path), path.read_bytes()))
+    alone = read(Upload(str(path), path.read_bytes()))
+    assert alone.label_names == [] and "which attributes are labels" in alone.questions[0].text
 
 
 def test_svmlight(read_text, labels_of):

@@ -7,15 +7,16 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from mlviz.io import Upload, preview
-from tests.io.test_field_files import CASES, FIELD, FILES
+from tests.io.test_field_files import CASES, FILES, INPUTS
 from tests.io.test_specifications import ARFF, GEXF, GRAPHML
 
 PIECES = [*" \t\n,;|:{}[]<>\"'\\%#*!?-", "", "-1", "0", "2", "1e999", "nan", "9" * 20, "é", "²", "none", "id", "label"]
 SAMPLES = {
     case: {
-        role: (name, (FIELD / case / name).read_text()) for role, name in CASES[case]["load"].items() if role in FILES
+        role: (name, (INPUTS / case / name).read_text()) for role, name in CASES[case]["load"].items() if role in FILES
     }
     for case in CASES
+    if case.startswith("field") or re.search("blanks|savetxt|date|lists|json|two-classes|svm", case)
 } | {
     "arff": {"source": ("a.arff", ARFF.replace("relation r", "relation '-C -2'"))},
     "gexf": {"source": ("a.gexf", GEXF)},

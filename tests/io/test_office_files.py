@@ -32,10 +32,10 @@ def test_a_date_is_not_the_end_of_a_link(read_text, links_of, date):
     assert links_of(data) == {("ada", "bo"): 3, ("bo", "cy"): 4}
 
 
-def test_percentages_and_prices_are_numbers_and_dates_are_not(read_text):
+def test_percentages_prices_and_dates_are_features(read_text):
     data = read_text("id;share;price;joined;labels\na;4,5 %;1.200,50 €;01.02.2020;x\nb;10 %;3 €;03.04.2021;y\n")
-    assert data.feature_names == ["share", "price"]
-    assert_allclose(data.features.toarray(), [[0.045, 1200.5], [0.1, 3]])
+    assert data.feature_names == ["share", "price", "joined"]
+    assert_allclose(data.features.toarray()[:, :2], [[0.045, 1200.5], [0.1, 3]])
 
 
 def test_a_matrix_may_have_a_heading_in_its_corner(read_text, links_of):

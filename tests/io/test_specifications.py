@@ -81,7 +81,7 @@ def test_arff_escapes_weights_comments_and_tabs(read_text, labels_of):
     data = read_text(ARFF, XML)
     assert (data.feature_names, data.features.toarray().ravel().tolist()) == (["it's"], [1.5, 2, 3])
     assert labels_of(data) == {"1": {"a"}, "2": {"b"}, "3": {"b"}}
-    assert data.rows["note"].tolist() == ["50% 'off'", "", "x"] and "2 instance weights" in data.notes[0]
+    assert data.rows["note"].fillna("").tolist() == ["50% 'off'", "", "x"] and "2 instance weights" in data.notes[0]
 
 
 @pytest.mark.parametrize("name", ["links.xls", "links.ods", "version-7.3.mat"])

@@ -109,7 +109,7 @@ def test_valid_utf8_is_never_taken_for_windows_text(read_text):
         ("source,target,weight\na,b,1\nb,c,1,5\n", None, "line 3: one cell too many"),
         ("source;target;weight\na;b;1,500\n", None, "line 2: .*decimal or a thousands"),
         (EDGES, "id,ml,db\nada,1,0\nbo,2,1\ncy,0,1\n", "labels.csv, line 3: '2'.*neither 0 nor 1"),
-        (EDGES, "id,city,job\nada,Rome,cook\n", "Set label_columns"),
+        (EDGES, "id,city,job\nada,Rome,cook\n", "which of 'city', 'job' hold the labels"),
         (EDGES, '{"ada": ["ml",]}', "labels.csv: .*line 1"),
     ],
 )
@@ -163,7 +163,7 @@ def test_label_columns_by_pattern(read_text):
 
 def test_attributes_join_by_id(read_text):
     data = read_text(EDGES, attributes="age,name\n40,di\n30,ada\n50,stranger\n")
-    assert data.features.toarray().ravel().tolist() == [30, 0, 0, 40]
+    assert data.features.toarray().ravel().tolist() == [30, 0, 0, 40, 50] and data.node_ids[-1] == "stranger"
 
 
 def test_memberships(read_text, links_of):

@@ -7,8 +7,9 @@ import re
 from array import array
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
-from itertools import count
+from itertools import chain, count
 from typing import Any
 
 import numpy as np
@@ -17,19 +18,26 @@ from scipy import sparse
 
 from mlviz.core import limits
 from mlviz.core.arrays import Floats
+from mlviz.core.columns import cell_texts, column_type
 from mlviz.core.wording import counted
+from mlviz.io.feature_matrix import Column, encode, numeric, stack
 from mlviz.io.files import File, decode
-from mlviz.io.formats.xml_files import parse
+from mlviz.io.formats.xml_graphs import parse
 from mlviz.io.options import NONE
-from mlviz.io.parts import Labels, Parts, Rows, row_numbers
+from mlviz.io.parts import Labels, Parts, Rows
 from mlviz.io.reading import SAMPLE_ROWS, Reading, listing
-from mlviz.io.roles.features import Column, numeric, stack
-from mlviz.io.tables.cells import NO, TEXT, YES, as_text
+from mlviz.io.tables import column_types
+from mlviz.io.tables.cells import NO, YES, as_text, row_numbers
 from mlviz.io.tables.table import choose_label_columns
 
 _QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
 _TOKEN = re.compile(rf"{_QUOTED}|%.*|[{{}}]|[^\s,{{}}%]+")
 _TOKEN_WITH_PERCENT = re.compile(rf"{_QUOTED}|%.*|[{{}}]|[^\s,{{}}]+")
+MOST_KEPT_ATTRIBUTES = 500
+"""Past this, the attributes are words or the like, and only the texts and dates are kept as columns."""
+_JAVA_DATES = {"yyyy": "%Y", "yy": "%y", "MMMM": "%B", "MMM": "%b", "MM": "%m", "dd": "%d", "HH": "%H", "mm": "%M"}
+_JAVA_DATES |= {"ss": "%S", "SSS": "%f", "M": "%m", "d": "%d", "Z": "%z", "EEE": "%a", "'": ""}
+_PLAIN = "number", "category"
 _ESCAPES = {"n": "\n", "t": "\t", "r": "\r"}
 
 
@@ -38,7 +46,8 @@ class _Attribute:
     name: str
     categories: list[str] | None
     """What the values of a nominal or string attribute stand for."""
-    is_text: bool
+    kind: str
+    """number, category, text, or the format of a date."""
     rows: np.ndarray
     stored: Floats
     n_rows: int
@@ -51,9 +60,24 @@ class _Attribute:
 
     @property
     def meanings(self) -> list[float] | None:
-        """1 or 0 for each category, if all say yes or no. The yes may be declared first."""
+        """1 or 0 for each category, if there is at most one yes and one no. The yes may be declared first."""
         words = [category.lower().removesuffix(".0") for category in self.categories or ["?"]]
-        return [float(word in YES) for word in words] if set(words) <= {*YES, *NO, "-1"} else None
+        meanings = [float(word in YES) for word in words]
+        return meanings if set(words) <= {*YES, *NO, "-1"} and len(set(meanings)) == len(words) else None
+
+    @property
+    def column(self) -> pd.Series:
+        if self.categories is None:
+            return pd.Series(self.values, name=self.name)
+        codes = np.nan_to_num(self.values, nan=-1).astype(int)
+        cells = pd.Series(as_text([*self.categories, ""]).array.take(codes), name=self.name).replace("", None)
+        if self.kind == "category":
+            return cells.astype(pd.CategoricalDtype(list(dict.fromkeys(self.categories))))
+        if self.kind != "text":
+            layout = re.sub("|".join(_JAVA_DATES), lambda found: _JAVA_DATES[found[0]], self.kind)
+            with suppress(ValueError):
+                return pd.to_datetime(cells, format=layout, utc=True).dt.tz_localize(None).dt.as_unit("us")
+        return cells
 
     @property
     def numbers(self) -> Floats:
@@ -64,7 +88,9 @@ class _Attribute:
 
     @property
     def is_identifier(self) -> bool:
-        enough = len(self.categories or ()) >= self.n_rows > 1 and not self.meanings
+        enough = (
+            len(self.categories or ()) >= self.n_rows > 1 and not self.meanings and self.kind in ("category", "text")
+        )
         return enough and not np.isnan(self.stored).any() and len(np.unique(self.values)) == self.n_rows
 
 
@@ -76,18 +102,23 @@ def read_label_xml(reading: Reading, file: File) -> list[str]:
     return names
 
 
-def read_arff(reading: Reading, file: File, xml_names: list[str] | None, with_labels: bool) -> Parts:
+def read_arff(reading: Reading, file: File) -> Parts:
+    """The names from an XML file come as the label columns of the reading's layout."""
+    xml_names = reading.layout.pop("label_columns", ())
     relation, attributes = _parse(reading, decode(reading, file))
     names, n_rows = list(attributes), next(iter(attributes.values())).n_rows
     # Mulan's birds has the backslash of an escaped quote in its XML too.
-    xml_names = [name if name in attributes else name.replace("\\'", "'") for name in xml_names or ()]
+    xml_names = [name if name in attributes else name.replace("\\'", "'") for name in xml_names]
     if absent := [name for name in xml_names if name not in attributes]:
         raise reading.refusal(f"the XML names labels that are no attributes here: {listing(absent)}.")
     guess = [name for name in names if name in xml_names] if xml_names else _counted(reading, relation, attributes)
-    label_names = choose_label_columns(reading, guess, names) if with_labels else guess
-    if with_labels and not label_names and not reading.given("label_columns"):
-        cause = "which attributes are labels? Give Mulan's XML file as labels, or set label_columns."
-        raise reading.refusal(cause, choices={f"The last, {names[-1]!r}": {"label_columns": (names[-1],)}})
+    label_names = choose_label_columns(reading, guess, names) if reading.with_labels else guess
+    if reading.with_labels and not label_names:
+        choices = {
+            "There are none": {"label_columns": (NONE,)},
+            f"The last, {names[-1]!r}": {"label_columns": (names[-1],)},
+        }
+        reading.ask("which attributes are labels? None is assumed. Mulan's XML file, given as labels, tells.", choices)
     labels = [attributes.pop(name) for name in label_names]
     for name in reading.pick("ignore_columns", names):
         attributes.pop(name, None)
@@ -103,18 +134,21 @@ def read_arff(reading: Reading, file: File, xml_names: list[str] | None, with_la
     )
     if not ids.is_unique:
         raise reading.refusal(f"several rows have the id {listing(ids[ids.duplicated()], 1)}.")
-    texts = {
-        name: pd.Categorical.from_codes(a.values.astype(int), a.categories)
+    codes = reading.pick("category_columns", list(attributes))
+    kept = [a for a in attributes.values() if len(attributes) <= MOST_KEPT_ATTRIBUTES or a.kind not in _PLAIN]
+    rows = {attribute.name: attribute.column for attribute in kept}
+    rows |= {name: column_types.parse(cell_texts(attributes[name].column), "category") for name in codes}
+    texts = [name for name, column in rows.items() if column_type(column) == "text"]
+    reading.assign("text", *(reading.pick("text_columns", texts) if reading.given("text_columns") else texts))
+    reading.assign("name", *reading.pick("name_column", texts))
+    found = (
+        encode(name, rows[name]) if name in codes or a.kind not in _PLAIN else _encode(reading, a)
         for name, a in attributes.items()
-        if a.is_text
-    }
-    if not reading.given("text_columns"):
-        reading.assign("text", *texts)
-    reading.assign("text", *reading.pick("text_columns", list(texts)))
-    reading.assign("name", *reading.pick("name_column", list(texts)))
-    columns = (column for a in attributes.values() if not a.is_text for column in _encode(reading, a))
-    parts = Parts(labels=_labels(reading, ids, labels), features=stack(reading, ids, columns), numbered=not identifier)
-    parts.rows = [Rows(reading, ids, pd.DataFrame(texts).astype(TEXT))] if texts else []
+        if name not in texts
+    )
+    features = stack(reading, ids, chain.from_iterable(found))
+    parts = Parts(labels=_labels(reading, ids, labels), features=features, numbered=not identifier)
+    parts.rows = [Rows(reading, ids, pd.DataFrame(rows))] if rows else []
     return parts
 
 
@@ -131,11 +165,11 @@ def _parse(reading: Reading, text: str) -> tuple[str, dict[str, _Attribute]]:
         span = slice(*tokens.codes.indptr[place : place + 2])
         rows, codes = tokens.codes.indices[span], tokens.codes.data[span] - 1
         categories: list[str] | None = None
-        if kind == "text":
+        if isinstance(kind, str) and kind != "number":
             rows, words = np.arange(len(numbers)), np.full(len(numbers), "", object)
             words[tokens.codes.indices[span]] = np.where(is_missing[codes], "", distinct[codes])
             stored, found = as_text(words).factorize()
-            attributes[name] = _Attribute(name, found.tolist(), True, rows, stored.astype(float), len(numbers))
+            attributes[name] = _Attribute(name, found.tolist(), kind, rows, stored.astype(float), len(numbers))
             continue
         if isinstance(kind, list):
             used, places = np.unique(codes, return_inverse=True)
@@ -149,14 +183,13 @@ def _parse(reading: Reading, text: str) -> tuple[str, dict[str, _Attribute]]:
                 f"{cause}: {listing([distinct[codes[wrong]]])} in {name!r}.", f"line {numbers[rows[wrong]]}"
             )
         stored[is_missing[codes]] = np.nan
-        attributes[name] = _Attribute(
-            name, categories and as_text(categories).tolist(), False, rows, stored, len(numbers)
-        )
+        kind, categories = ("category", as_text(categories).tolist()) if categories else (kind, None)
+        attributes[name] = _Attribute(name, categories, kind, rows, stored, len(numbers))
     return relation, attributes
 
 
 def _parse_header(reading: Reading, lines: Iterator[tuple[int, str]]) -> tuple[str, dict[str, Any]]:
-    """The relation's name, and for each attribute its categories, or else number or text."""
+    """The relation's name, and for each attribute its categories, or else its kind."""
     relation, kinds = "", dict[str, Any]()
     for number, line in lines:
         keyword, *words = [word for word in _TOKEN_WITH_PERCENT.findall(line) if word[0] != "%"] or [""]
@@ -171,8 +204,10 @@ def _parse_header(reading: Reading, lines: Iterator[tuple[int, str]]) -> tuple[s
                 raise reading.refusal(f"a second attribute is called {name!r}.", place)
             if kind == "{" and words[-1] == "}" and words[2:-1]:
                 kinds[name] = list(map(_unquoted, words[2:-1]))
-            elif kind in ("numeric", "real", "integer", "string", "date"):
-                kinds[name] = "text" if kind in ("string", "date") else "number"
+            elif kind == "date":
+                kinds[name] = _unquoted(words[2]) if words[2:] else "ISO8601"
+            elif kind in ("numeric", "real", "integer", "string"):
+                kinds[name] = "text" if kind == "string" else "number"
             else:
                 raise reading.refusal("an attribute must be numeric, string, date or {a,list,of,values}.", place)
         elif keyword:
@@ -252,9 +287,7 @@ def _encode(reading: Reading, attribute: _Attribute) -> Iterator[Column]:
         yield numeric(attribute.name, attribute.numbers)
     else:
         reading.note(f"the attribute {attribute.name!r} became one 0/1 feature for each of its values.")
-        values = attribute.values
-        for code, category in enumerate(attribute.categories):
-            yield attribute.name, *numeric(f"{attribute.name}={category}", values == code)[1:]
+        yield from encode(attribute.name, attribute.column)
 
 
 def _labels(reading: Reading, ids: pd.Series, attributes: list[_Attribute]) -> Labels:

@@ -25,10 +25,10 @@ _COMMENT = r'(?m)^[ \t]*((#+|%+|//)( [^"\n]*("[^"\n]*"[^"\n]*)*)?|```\w*)$'
 _ODD_QUOTES = r'(?m)^[^"\n]*"([^"\n]*"[^"\n]*")*[^"\n]*$'
 
 
-def read_delimited(reading: Reading, file: File, node_ids: pd.Series | None) -> Table:
+def read_delimited(reading: Reading, file: File) -> Table:
     _check_size(reading, file.content)
     grid, widths = _read_grid(reading, decode(reading, file))
-    return table_in(reading, grid, node_ids, widths)
+    return table_in(reading, grid, widths)
 
 
 def _check_size(reading: Reading, content: bytes) -> None:
@@ -73,6 +73,7 @@ def _read_grid(reading: Reading, text: str) -> tuple[pd.DataFrame, pd.Series]:
     reading.show_lines(text)
     if declared := re.match(r'"?sep=(.)"?[,;\t]*$', text[:40].partition("\n")[0]):
         text = text[declared.end() :]
+    whole = text
     if any(mark in text for mark in ("#", "%", "//", "```")):
         reading.count(pc.count_substring_regex(text, _COMMENT).as_py(), "comment line", "skipped")
         text = _replace(text, _COMMENT, "")
@@ -87,6 +88,10 @@ def _read_grid(reading: Reading, text: str) -> tuple[pd.DataFrame, pd.Series]:
         grid, widths = _parse(reading, _tidy(text, separator), separator, _usual_width(lines, separator))
     if separator != " " and text.endswith(separator) and f"{separator}\n" not in text:  # cut off after a separator
         widths.iloc[-1] -= 1
+    if grid.shape[1] == 1 and len(whole) > len(text):  # here a blank line stands for a node, but a comment does not
+        grid = grid.drop(
+            [n for n, line in enumerate(whole.split("\n"), 1) if re.match(_COMMENT, line)], errors="ignore"
+        )
     return grid, widths
 
 

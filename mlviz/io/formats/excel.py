@@ -13,16 +13,17 @@ from mlviz.core import limits
 from mlviz.io.files import File
 from mlviz.io.reading import Reading
 from mlviz.io.tables.cells import as_text
+from mlviz.io.tables.grids import table_in
+from mlviz.io.tables.table import Table
 
 _SHEET_NAMES = {"": "edge|link|network|data", "label_": "label|node", "attribute_": "attribute|feature|node"}
 _FILLED_CELL = re.compile(rb'<(?:\w+:)?c (?:[^>]* )?r="([A-Z]+)(\d+)"[^>]*(?<!/)>')
 
 
-def read_sheet(reading: Reading, file: File) -> pd.DataFrame:
-    """The cells as text, by row number."""
+def read_sheet(reading: Reading, file: File) -> Table:
     with reading.parsing("a workbook"):
         _check_size(reading, file.content)
-        book = CalamineWorkbook.from_filelike(io.BytesIO(file.content))
+        book = CalamineWorkbook.from_filelike(_with_errors_as_text(file.content))
         sheets = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
         names = [sheet.name for sheet in sheets if sheet.visible == SheetVisibleEnum.Visible]
         given = reading.given("sheet")
@@ -34,11 +35,26 @@ def read_sheet(reading: Reading, file: File) -> pd.DataFrame:
             reading.ask(f"several sheets hold a table, and {unnamed[0]!r} is read.", choices)
         guess = (hinted or unnamed or filled or names)[0]
         name = reading.choose_among("sheet", guess, [sheet.name for sheet in sheets] if given else names)
+        for other in filled if hinted and not (given or reading.prefix) else ():
+            reading.offer(other, "sheet")
         sheet = book.get_sheet_by_name(name)
         limits.check("cells", sheet.height * sheet.width, reading.name)
         columns = zip(*sheet.to_python() or [[""]], strict=True)
     grid = pd.DataFrame({place: as_text(cells).str.replace("\r\n", "\n") for place, cells in enumerate(columns)})
-    return grid.set_axis(grid.index + (sheet.start or (0, 0))[0] + 1)
+    return table_in(reading, grid.set_axis(grid.index + (sheet.start or (0, 0))[0] + 1))
+
+
+def _with_errors_as_text(content: bytes) -> io.BytesIO:
+    """calamine gives an error cell as an empty one."""
+    if not content.startswith(b"PK"):
+        return io.BytesIO(content)
+    with zipfile.ZipFile(io.BytesIO(content)) as archive, zipfile.ZipFile(copy := io.BytesIO(), "w") as changed:
+        for name in archive.namelist():
+            xml = archive.read(name)
+            if re.search(r"(worksheets/[^/]+|^content)\.xml$", name):
+                xml = re.sub(rb' t="e"(?=[^<>]*>)', b' t="str"', xml).replace(b' office:string-value=""', b"")
+            changed.writestr(name, xml)
+    return io.BytesIO(copy.getvalue())
 
 
 def has_label_sheet(reading: Reading) -> bool:

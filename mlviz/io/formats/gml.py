@@ -3,8 +3,8 @@
 import re
 
 from mlviz.io.files import File, decode
+from mlviz.io.parts import Graph
 from mlviz.io.reading import Reading
-from mlviz.io.roles.graphs import Graph
 
 # The grammar wants a point in a real number, but igraph and others write 1e-05, which would be read as 1.
 _WITHOUT_POINT = re.compile(r'("[^"]*")|(?<![\w.])(\d+)(?=[eE][-+]?\d)')

@@ -7,10 +7,12 @@ from typing import Any
 import pandas as pd
 
 from mlviz.core import limits
+from mlviz.core.columns import is_vector
 from mlviz.io.files import File, decode
+from mlviz.io.parts import Graph
 from mlviz.io.reading import Reading
-from mlviz.io.roles.graphs import Graph
-from mlviz.io.tables.cells import text_of
+from mlviz.io.tables.cells import as_text, text_of
+from mlviz.io.tables.column_types import parse
 
 _AS_WRITTEN: dict[str, Any] = {"parse_int": str, "parse_float": str}
 
@@ -31,6 +33,10 @@ def read_json(reading: Reading, file: File) -> pd.DataFrame:
         frame = label_lists(reading, pairs)
     if reading.prefix == "label_":
         return frame
+    lists = frame["labels"].head(1000)
+    is_set = lists.map(lambda items: len(set(items)) == len(items) and "".join(map(str, items)).isdecimal()).all()
+    if not is_set and is_vector(parse(as_text(lists), "list")):
+        return frame.set_axis(["node", "feature"], axis=1)
     return frame.explode("labels", ignore_index=True).set_axis(["node", "feature"], axis=1)
 
 

@@ -1,6 +1,7 @@
-"""Formats in which a line starts with one thing and lists others: adjacency lists, SIF, SNAP's groups and GMT.
+"""Formats that are read line by line: adjacency lists, SIF, SNAP's groups, GMT and GAF.
 
 SIF: https://manual.cytoscape.org/en/stable/Supported_Network_File_Formats.html
+GAF: https://geneontology.org/docs/go-annotation-file-gaf-format-2.2/
 """
 
 import io
@@ -11,8 +12,8 @@ import pandas as pd
 from mlviz.core import limits
 from mlviz.io.files import File, decode
 from mlviz.io.options import NONE, SEPARATORS
+from mlviz.io.parts import Graph
 from mlviz.io.reading import Reading
-from mlviz.io.roles.graphs import Graph
 
 
 def split_lines(
@@ -33,7 +34,7 @@ def split_lines(
 def read_adjacency_list(reading: Reading, file: File) -> Graph:
     """A node and its neighbors."""
     graph = Graph()
-    comment = "#" if file.format == "adjacency list" else "# "
+    comment = "# " if reading.given("kind") == "neighbors" else "#"
     for _, cells in split_lines(reading, file, comment):
         node, *neighbors = filter(None, cells)
         graph.nodes[node := node.removesuffix(":")] = {}  # as in `ada: bo, cy`
@@ -55,14 +56,42 @@ def read_sif(reading: Reading, file: File) -> Graph:
 
 
 def read_members(reading: Reading, file: File) -> pd.DataFrame:
-    """A label and its members. GMT has a description between them, and SNAP's communities have no names."""
-    lines = split_lines(reading, file, separator="\t" if file.format == "gmt" else "")
-    is_named = file.format != "communities" and reading.given("label_layout") != "groups"
-    rows = []
-    for number, cells in lines:
-        if file.format == "gmt" and len(cells) < 2:
-            raise reading.refusal("expected a name, a description and genes, between tabs.", f"line {number}")
-        label = cells[0].removesuffix(":") if is_named else str(number)
-        rows += [(member, label) for member in cells[is_named + (file.format == "gmt") :] if member]
-    reading.layout = {"label_layout": "members", "list_separator": NONE, "id_column": "node"}
-    return pd.DataFrame(rows, columns=["node", "label"])
+    """A label and its members."""
+    return _members(reading, ((cells[0].removesuffix(":"), cells[1:]) for _, cells in split_lines(reading, file)))
+
+
+def read_groups(reading: Reading, file: File) -> pd.DataFrame:
+    """The members of a label that has no name, as in SNAP's communities."""
+    return _members(reading, ((str(number), cells) for number, cells in split_lines(reading, file)))
+
+
+def read_gmt(reading: Reading, file: File) -> pd.DataFrame:
+    """A label, its description and its members."""
+    lines = list(split_lines(reading, file, separator="\t"))
+    for number in (number for number, cells in lines if len(cells) < 2):
+        raise reading.refusal("expected a name, a description and genes, between tabs.", f"line {number}")
+    return _members(reading, ((cells[0], cells[2:]) for _, cells in lines))
+
+
+def _members(reading: Reading, lists: Iterator[tuple[str, list[str]]]) -> pd.DataFrame:
+    if reading.prefix != "label_":
+        raise reading.refusal("this file holds labels. Give it as labels, beside the links.")
+    reading.layout = {"label_layout": "members", "list_separator": NONE, "id_column": "node", "repeated_rows": "all"}
+    return pd.DataFrame([(node, label) for label, nodes in lists for node in nodes if node], columns=["node", "label"])
+
+
+def read_gaf(reading: Reading, file: File) -> pd.DataFrame:
+    """A gene is named by its id and by its symbol. The one that the network uses joins them."""
+    rows, denied = [], 0
+    for number, cells in split_lines(reading, file, comment="!", separator="\t"):
+        if len(cells) < 15:  # as in version 1. The two that version 2 adds may be empty
+            raise reading.refusal(f"an annotation has 17 cells between tabs, not {len(cells)}.", f"line {number}")
+        _, gene, symbol, relation, term, _, evidence, *_ = cells
+        if "NOT" in relation.split("|"):
+            denied += 1
+        else:
+            rows.append((gene, symbol, "" if evidence == "ND" else term))
+    reading.count(sum(not term for *_, term in rows), "annotation", "with the evidence ND, no data, taken as unknown")
+    reading.count(denied, "annotation", "with NOT left out")
+    reading.layout = {"label_columns": ("GO ID",), "list_separator": NONE}
+    return pd.DataFrame(rows, columns=["DB Object ID", "DB Object Symbol", "GO ID"])

@@ -11,14 +11,13 @@ from typing import Any
 
 from mlviz.core import limits
 from mlviz.io.files import File
-from mlviz.io.parts import Parts
+from mlviz.io.parts import Variables
 from mlviz.io.reading import Reading
-from mlviz.io.roles.variables import read_variables
 
 _COPIER = Path(__file__).with_name("matlab_copy.py")
 
 
-def read_matlab(reading: Reading, file: File, with_labels: bool) -> Parts:
+def read_matlab(reading: Reading, file: File) -> Variables:
     import scipy.io
 
     content, others = file.content, []
@@ -37,7 +36,7 @@ def read_matlab(reading: Reading, file: File, with_labels: bool) -> Parts:
         with reading.parsing("a MATLAB file"):
             return scipy.io.loadmat(io.BytesIO(_copy(reading, content, "copy", *names)))
 
-    return read_variables(reading, shapes, load, with_labels, others, first_id=1)
+    return Variables(shapes, load, others, first_id=1)
 
 
 def _copy(reading: Reading, content: bytes, *words: str) -> bytes:

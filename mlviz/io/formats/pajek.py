@@ -5,8 +5,8 @@ import re
 from mlviz.core import limits
 from mlviz.core.wording import counted
 from mlviz.io.files import File, decode
+from mlviz.io.parts import Graph
 from mlviz.io.reading import Reading
-from mlviz.io.roles.graphs import Graph
 
 _SECTIONS = ("*network", "*vertices", "*arcs", "*edges", "*arcslist", "*edgeslist", "*matrix")
 _WORD = re.compile(r'"([^"]*)"|(\S+)')

@@ -4,7 +4,7 @@ import numpy as np
 from scipy import sparse
 
 from mlviz.io.parts import Links, Parts
-from mlviz.io.tables.cells import as_text, is_number, positions
+from mlviz.io.tables.cells import as_text, is_number, positions, whole_numbers
 from mlviz.io.tables.table import Table
 
 
@@ -22,7 +22,7 @@ def is_adjacency(table: Table) -> bool:
 
 def _names_its_rows(table: Table) -> bool:
     names = table.columns[1:]
-    return len(names) == len(table.cells) > 1 and set(names) == set(table.cells.iloc[:, 0])
+    return len(names) == len(table.cells) > 1 and set(whole_numbers(as_text(names))) == set(table.cells.iloc[:, 0])
 
 
 def _is_indexed_like_its_columns(table: Table) -> bool:
@@ -34,13 +34,14 @@ def _is_indexed_like_its_columns(table: Table) -> bool:
 def read_adjacency(table: Table) -> Parts:
     corner, *names = table.columns
     if _names_its_rows(table):
-        ids, row_ids = as_text(names), table[corner]
+        ids, row_ids = whole_numbers(as_text(names)), table[corner]
     elif len(table.cells) == len(table.columns):
         names = table.columns
         ids = as_text(names) if table.has_header else table.row_ids()
         row_ids = table.row_ids() if _is_indexed_like_its_columns(table) else ids
     else:
         raise table.reading.refusal("a matrix must be square, with the same ids in its first row and column or none.")
+    table.check_errors(*names)
     weights = np.nan_to_num(np.column_stack([table.numbers(name) for name in names]))
     table.refuse_rows(weights.min(axis=1) < 0, corner, "a negative weight. Weights must be zero or more.")
     entries = sparse.coo_array(weights[positions(ids, row_ids)])

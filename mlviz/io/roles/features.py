@@ -1,34 +1,29 @@
 """Features from a table: the rows of a feature table, or the attributes of a network's nodes."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from itertools import takewhile
-from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from mlviz.core import limits
-from mlviz.core.arrays import Floats, Ints
-from mlviz.core.columns import column_type, is_vector, list_items
+from mlviz.io.feature_matrix import Column, checked, encode, numeric, stack
 from mlviz.io.parts import Features, Labels, Parts
-from mlviz.io.reading import Reading, listing
+from mlviz.io.reading import listing
 from mlviz.io.roles.labels import ask_label_columns, named_label_columns, read_labels
 from mlviz.io.roles.node_columns import NODE_ROLES, open_columns, own_rows
 from mlviz.io.roles.row_ids import distinct_ids, ids_by_row, item_column, node_column
 from mlviz.io.tables import headers
 from mlviz.io.tables.cells import MISSING, factorize, is_missing, mask, natural_order
-from mlviz.io.tables.column_types import MOST_CATEGORIES, floats, holds_sentences, parse
+from mlviz.io.tables.column_types import MOST_CATEGORIES, holds_sentences
 from mlviz.io.tables.table import Table
 
 _KEYS = frozenset({"feature", "attribute", "variable", "word", "term", "token", "property"})
-_YEAR = 365.2425 * 86400
-Column: TypeAlias = tuple[str, str, Ints, Floats]
-"""A feature's column and name, the rows in which it is not zero, and its values there."""
 
 
-def read_feature_table(table: Table, with_labels: bool) -> Parts:
+def read_feature_table(table: Table) -> Parts:
+    with_labels = table.reading.with_labels
     table.reading.possible_roles = tuple(role for role in NODE_ROLES if with_labels or role != "label")
     table.check_widths()
     id_column = item_column(table)
@@ -42,7 +37,7 @@ def read_feature_table(table: Table, with_labels: bool) -> Parts:
     return Parts(features=features, labels=labels, rows=own_rows(table, ids, has_text=True), numbered=not id_column)
 
 
-def _own_labels(table: Table, ids: pd.Series, columns: list[str]) -> Labels:
+def _own_labels(table: Table, ids: pd.Series, columns: list[str]) -> Labels | None:
     """Columns named like labels, or else the run of 0/1 columns at one end of the table."""
     reading, kept = table.reading, table.pick("keep_columns")
     columns = [column for column in columns if column not in kept]
@@ -55,13 +50,10 @@ def _own_labels(table: Table, ids: pd.Series, columns: list[str]) -> Labels:
     chosen = table.choose_labels(by_name or run)
     if not reading.given("label_columns"):
         _ask_about_spoiled_flags(table, chosen, columns)
-        if not chosen:
-            choices = {name: {"label_columns": (name,)} for name in filter(table.is_category, columns[-12:])}
-            cause = "which columns hold the labels? Set label_columns, or kind if these are links."
-            raise reading.refusal(cause, choices=choices | {"There are none": {"label_columns": ("none",)}})
-        if not (by_name or reading.questions) and len(flagged) > len(run):
+        is_unsure = len(flagged) > len(run) if chosen else any(table.type(c) == "category" for c in columns) or flagged
+        if is_unsure and not (by_name or reading.questions):
             ask_label_columns(table, chosen, columns)
-    return read_labels(table, ids, chosen)
+    return read_labels(table, ids, chosen) if chosen else None
 
 
 def _ask_about_spoiled_flags(table: Table, chosen: list[str], columns: list[str]) -> None:
@@ -97,13 +89,18 @@ def read_attributes(table: Table, source: Parts) -> None:
     way_out = {"Each row is a node, a feature and its value": {"layout": "long"}} if may_be_long else None
     ids = distinct_ids(table, id_column, way_out) if id_column else ids_by_row(table, source)
     answers = reading.layout.get("label_columns", ()) if not table.has_header else ()
-    answers = [c for c in columns if c in answers or (source.labels and c in source.labels.columns)]
+    answers = [c for c in columns if c in answers or (source.labels and c in source.labels.named_columns)]
     answers = [column for column in answers if column not in table.pick("keep_columns")]
     reading.assign("label", *answers)
     source.features = read_features(table, ids, [column for column in columns if column not in answers])
     source.rows[:0] = own_rows(table, ids, has_text=True)
-    if source.features is None and not {"name", "text"} & set(reading.roles.values()):
-        raise reading.refusal("no column is left to use as a feature.")
+    if not {"name", "text", "feature"} & set(reading.roles.values()):
+        choices = {
+            f"{column!r} holds categories": {"keep_columns": (column,)}
+            for column in columns[:8]
+            if column not in answers
+        }
+        reading.doubt("no-features", "no column of this file is used as a feature.", "That is right", choices)
 
 
 def _from_long_form(table: Table, id_column: str, key: str, value: str | None = None) -> Features:
@@ -122,8 +119,6 @@ def _from_long_form(table: Table, id_column: str, key: str, value: str | None = 
 def read_features(table: Table, ids: pd.Series, columns: list[str]) -> Features | None:
     found = list(_encode(table, columns))
     table.reading.assign("feature", *(column for column, *_ in found))
-    for column in dict.fromkeys(column for column, name, *_ in found if name.startswith(f"{column}=")):
-        table.reading.note(f"the column {column!r} became one 0/1 feature for each of its values.")
     return stack(table.reading, ids, found) if found else None
 
 
@@ -149,61 +144,3 @@ def _encode(table: Table, columns: list[str]) -> Iterator[Column]:
             values = values.cat.set_categories([each for each in values.cat.categories if each.lower() not in MISSING])
         if values.notna().any():
             yield from encode(name, values)
-
-
-def encode(name: str, values: pd.Series) -> Iterator[Column]:
-    """A number or a date is one feature. A vector gives one for each place, and a category or list for each value."""
-    kind = column_type(values)
-    if kind == "number":
-        yield numeric(name, floats(values))
-    elif kind == "date":
-        yield numeric(name, 1970 + floats((values - pd.Timestamp("1970").as_unit("us")).dt.total_seconds()) / _YEAR)
-    elif is_vector(values):
-        given = mask(values.notna())
-        vectors = list_items(values).to_numpy().reshape(given.sum(), -1)
-        for place, column in enumerate(vectors.T, 1):
-            yield name, *numeric(f"{name} {place}", np.where(given, column[given.cumsum() - 1], np.nan))[1:]
-    else:
-        items = values.reset_index(drop=True).dropna() if kind == "category" else parse(list_items(values), "category")
-        names, places = items.cat.categories, (items.index, items.cat.codes)
-        limits.check("features", len(names), f"The column {name!r}")
-        has = sparse.csc_array((np.ones(len(items)), places), (len(values), len(names)))
-        for value, start, end in zip(names, has.indptr, has.indptr[1:], strict=False):
-            yield name, f"{name}={value}", has.indices[start:end], has.data[start:end]
-
-
-def numeric(name: str, values: np.ndarray) -> Column:
-    rows = np.flatnonzero(values)
-    return name, name, rows, values[rows]
-
-
-def stack(reading: Reading, ids: pd.Series, columns: Iterable[Column]) -> Features:
-    """Put the columns side by side."""
-    found = list(columns)
-    if not found:
-        raise reading.refusal("no column is left to use as a feature.")
-    sources, names, rows, values = zip(*found, strict=True)
-    starts = np.cumsum([0, *map(len, rows)])
-    matrix = (np.concatenate(values, dtype=np.float64), np.concatenate(rows), starts)
-    return checked(reading, ids, list(names), sparse.csc_array(matrix, (len(ids), len(names))), list(sources))
-
-
-def checked(
-    reading: Reading, ids: pd.Series, names: list[str], values: sparse.sparray, columns: list[str] | None = None
-) -> Features:
-    """Refuse infinite values, and give each missing one its feature's median."""
-    limits.check("features", len(names), reading.name)
-    matrix = sparse.csc_array(values, dtype=np.float64, copy=True)
-    if columns is None and (ignored := set(reading.pick("ignore_columns", names))):
-        matrix, names = matrix[:, [name not in ignored for name in names]], [n for n in names if n not in ignored]
-    if not names:
-        raise reading.refusal("no column is left to use as a feature.")
-    if (infinite := np.isinf(matrix.data)).any():
-        raise reading.refusal("a feature is infinite.", f"row {matrix.indices[infinite].min() + 1}")
-    gaps = np.flatnonzero(np.isnan(matrix.data))
-    reading.count(len(gaps), "missing value", "replaced by the feature's median")
-    for feature in np.unique(np.searchsorted(matrix.indptr, gaps, side="right") - 1):
-        stored = matrix.data[matrix.indptr[feature] : matrix.indptr[feature + 1]]
-        present = np.append(stored[~np.isnan(stored)], np.zeros(len(ids) - len(stored)))
-        stored[np.isnan(stored)] = np.median(present) if len(present) else 0
-    return Features(reading, ids, names, matrix.tocsr(), columns or names)

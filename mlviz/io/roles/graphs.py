@@ -1,6 +1,5 @@
 """Links, labels and names from a graph, whichever format it came in."""
 
-from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -10,7 +9,7 @@ from scipy import sparse
 from mlviz.core import limits
 from mlviz.core.arrays import Bools, Floats
 from mlviz.io.options import NONE
-from mlviz.io.parts import Labels, Links, Parts
+from mlviz.io.parts import Graph, Labels, Links, Parts
 from mlviz.io.reading import Reading, listing
 from mlviz.io.roles.features import read_features
 from mlviz.io.roles.labels import ask_label_columns, is_caption, named_label_columns, read_labels
@@ -24,32 +23,7 @@ _VIEW_STATES = ("selected", "hidden", "visible", "fixed", "locked", "expanded", 
 """Yes-or-no attributes that programs keep for themselves."""
 
 
-@dataclass
-class Graph:
-    nodes: dict[Any, dict[str, Any]] = field(default_factory=dict)
-    links: list[tuple[Any, Any, dict[str, Any]]] = field(default_factory=list)
-    lines: list[int] = field(default_factory=list)
-    """Where each link stands, if the format tells."""
-    is_directed: bool = False
-    is_named_by_label: bool = False
-    """In GML and Pajek the ids only count the nodes, so distinct captions take their place."""
-
-    @classmethod
-    def of(cls, graph: Any) -> "Graph":
-        """From networkx."""
-        for_nodes, for_links = (graph.graph.get(f"{owner}_default", {}) for owner in ("node", "edge"))
-        nodes = {node: for_nodes | data for node, data in graph.nodes(data=True)}
-        links = [(first, second, for_links | data) for first, second, data in graph.edges(data=True)]
-        return cls(nodes, links, is_directed=graph.is_directed())
-
-    def link(self, first: str, second: str, attributes: dict[str, Any], is_directed: bool, place: int = 0) -> None:
-        """Undirected links between the same nodes add up, whichever end is named first."""
-        self.is_directed |= is_directed
-        self.links.append((first, second, attributes) if is_directed or first < second else (second, first, attributes))
-        self.lines += [place] if place else []
-
-
-def read_graph(reading: Reading, graph: Graph, with_labels: bool) -> Parts:
+def read_graph(reading: Reading, graph: Graph) -> Parts:
     nodes: dict[Any, dict[str, Any]] = graph.nodes | {
         end: {} for link in graph.links for end in link[:2] if end not in graph.nodes
     }
@@ -71,19 +45,19 @@ def read_graph(reading: Reading, graph: Graph, with_labels: bool) -> Parts:
     if names:
         records = [{name: _listed(value) for name, value in data.items() if name in names} for data in nodes.values()]
         frame = pd.DataFrame(records, dtype=object).rename(columns=str).set_axis(pd.Index(ids, name="id"))
-        _read_attributes(Table.from_frame(reading, frame), parts, with_labels)
+        _read_attributes(Table.from_frame(reading, frame), parts)
     else:
         reading.sample = sample if len(sample) else ids.head(20).to_frame("id")
     return parts
 
 
-def _read_attributes(table: Table, parts: Parts, with_labels: bool) -> None:
+def _read_attributes(table: Table, parts: Parts) -> None:
     reading, ids, id_column = table.reading, parts.ids, table.cells.columns[0]
     table.unit, reading.possible_roles, reading.layout = "node", NODE_ROLES[1:], {}
     reading.assign("id", id_column)
     columns = open_columns(table, id_column)
     caption = next((c for c in columns if c.lower() in ("label", "name") and is_caption(table[c])), None)
-    if with_labels:
+    if reading.with_labels:
         others = [column for column in columns if column != caption and column.lower() not in _VIEW_STATES]
         by_name = named_label_columns(table, others)
         flagged = [column for column in others if table.is_flags(column)]
@@ -102,7 +76,7 @@ def _read_attributes(table: Table, parts: Parts, with_labels: bool) -> None:
         else:
             reading.layout["name_column"] = caption
             parts.aliases = table[caption].reset_index(drop=True) if parts.aliases is None else parts.aliases
-    parts.rows += own_rows(table, ids, advice="To use one as a feature, set keep_columns")
+    parts.rows += own_rows(table, ids)
 
 
 def _forget_predictions(labels: Labels, predicted: Bools) -> None:
@@ -134,4 +108,5 @@ def _links(reading: Reading, graph: Graph, nodes: list[Any], ids: pd.Series) -> 
         cells = as_text(data.get(name) for *_, data in graph.links).to_frame(name)
         cells.index = graph.lines or [f"{first} – {second}" for first, second, _ in graph.links]
         weights = read_weights(Table(reading, cells, unit="line" if graph.lines else "link"), name)
+        reading.table = None
     return Links(reading, ids, sparse.coo_array((weights, tuple(ends.T)), shape=(len(ids), len(ids))))

@@ -8,9 +8,9 @@ from mlviz.io.tables.column_types import holds_sentences
 from mlviz.io.tables.table import Table
 
 
-def choose_kind(table: Table, with_labels: bool) -> str:
+def choose_kind(table: Table) -> str:
     reading = table.reading
-    kind = reading.choose("kind", reading.given("kind") or _guess_kind(table, with_labels))
+    kind = reading.choose("kind", reading.given("kind") or _guess_kind(table))
     if (
         kind in ("links", "table")
         and not table.has_header
@@ -23,14 +23,14 @@ def choose_kind(table: Table, with_labels: bool) -> str:
     return kind
 
 
-def _guess_kind(table: Table, with_labels: bool) -> str:
-    """`with_labels` says that no other file has labels. Memberships look like links and must be asked for."""
+def _guess_kind(table: Table) -> str:
+    """Memberships look like links and must be asked for."""
     given, columns = table.reading.given, [column for column in table.columns if column not in table.overflow]
     if any(map(given, ("member_column", "group_column", "min_shared", "member_separator", "largest_group"))):
         return "memberships"
     if given("source_column") or given("target_column"):
         return "links"
-    if given("id_column") or (with_labels and given("label_columns")):
+    if given("id_column") or (table.reading.with_labels and given("label_columns")):
         return "table"
     if is_adjacency(table):
         return "matrix"

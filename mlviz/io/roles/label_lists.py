@@ -10,7 +10,7 @@ import pandas as pd
 
 from mlviz.io.options import LIST_SEPARATORS, NONE
 from mlviz.io.reading import Reading, listing
-from mlviz.io.tables.cells import as_text, mask, share_among, split, text_of
+from mlviz.io.tables.cells import as_text, mask, share_among, split, text_of, whole_numbers
 from mlviz.io.tables.column_types import printed_items
 
 # Lists of JSON, Python, NumPy and R, which no label's name looks like.
@@ -18,7 +18,7 @@ _PLAINLY_A_LIST = r"""(?s)\[\s*(["'\d].*)?\]|\{["'].*\}|c\(["'\d].*\)|\((["']|\d
 _EMPTY_LISTS = ("()", "{}", "set()", "c()", "character(0)")
 _OBJECTS = r"""(?s)(\[\s*)?\{\s*("[^"]*"|'[^']*')\s*:.*[]}]"""
 _NAME_KEYS = ("name", "display_name", "label", "labels", "choices", "tag", "tags", "title", "value", "term")
-_MARKS = ("comma", "semicolon", "space", "#", ":", "/", "+")
+_MARKS = ("comma", "semicolon", "space", "#", ":", "/", "+", "&", "\\", "·", "newline", "tab")
 
 
 def split_cells(reading: Reading, cells: pd.Series, one_cell_each: bool) -> pd.Series:
@@ -37,7 +37,9 @@ def split_cells(reading: Reading, cells: pd.Series, one_cell_each: bool) -> pd.S
         ask_about_separator(reading, "list_separator", items, name, "label")
         if name != NONE:
             items = items.str.split(LIST_SEPARATORS.get(name, name), regex=False).explode()
-    return as_text(pd.concat([items.astype(object), cells[lists].astype(object).map(printed_items).explode()]))
+    return whole_numbers(
+        as_text(pd.concat([items.astype(object), cells[lists].astype(object).map(printed_items).explode()]))
+    )
 
 
 def _places_of_ones(reading: Reading, cells: pd.Series) -> pd.Series:
@@ -64,8 +66,11 @@ def ask_about_separator(
         lists = pieces[pieces.index.duplicated(keep=False)]
         alone = pieces[~pieces.index.duplicated(keep=False)]
         are_known = lists.isin(alone).groupby(level=0).all()
-        if len(lists) and (are_known.any() or pieces.nunique() < len(cells) or _all_recur(lists, pieces)):
-            example = listing([cells[are_known.idxmax()]])
+        contain_others = lists.isin(alone).groupby(level=0).any().sum() > 1
+        if len(lists) and (
+            are_known.any() or contain_others or pieces.nunique() < len(cells) or _all_recur(lists, pieces)
+        ):
+            example = listing([cells[lists.isin(alone).groupby(level=0).mean().idxmax()]])
             plural = f"{name}s" if name.isalpha() else repr(name)
             choices = {"Keep them whole": {option: NONE}, f"Split at {plural}": {option: name}}
             reading.ask(f"{example} is read as one {noun}, but looks like a list.", choices)

@@ -1,6 +1,8 @@
 """Labels from a table: names in its cells, or one 0/1 column for each label."""
 
+import re
 from itertools import permutations
+from pathlib import PurePosixPath
 
 import numpy as np
 import pandas as pd
@@ -32,7 +34,7 @@ _BOOKKEEPING = ("timeset", "Interval", *headers.ROW_NUMBERS)
 """Columns that Gephi, pandas and R add by themselves."""
 _CAPTIONS = ("label", "modularityclass")
 """Gephi's, which are no rivals to a column of the user's."""
-_PLACEHOLDERS = ("?", "N/A", "n/a", "#N/A", "NaN", "nan")
+_PLACEHOLDERS = ("?", "N/A", "n/a", "NaN", "nan")
 _LIKE_A_PLACEHOLDER = "NA|-|(?i:null|none|unknown|unlabell?ed)"
 
 
@@ -44,8 +46,13 @@ def read_label_table(table: Table, source: Parts) -> Labels:
     columns = table.choose_labels(_guess_columns(table, others))
     if others and not columns and not reading.given("label_columns"):
         choices = {name: {"label_columns": (name,)} for name in others[:12]}
-        raise reading.refusal(f"which of {listing(others, 12)} hold the labels? Set label_columns.", choices=choices)
+        choices["There are none"] = {"label_columns": (NONE,)}
+        raise reading.refusal(f"which of {listing(others, 12)} hold the labels?", choices=choices)
     ids = table.ids(id_column) if id_column else ids_by_row(table, source)
+    if table.cells.shape[1] == 1 and id_column and share_among(source.ids, ids) < 1:
+        name, members = PurePosixPath(reading.name).stem, ids.drop_duplicates()
+        reading.note(f"the file lists nodes only, so they get one label, {name!r}.")
+        return Labels(reading, members, [name], np.ones((len(members), 1), bool), np.ones(len(members), bool))
     for members, names in permutations([id_column, *columns]) if id_column and len(columns) == 1 else ():
         if not share_among(table.head(names), source.keys) and _lists_nodes(table.head(members), source.keys):
             reading.roles = {names: "label", members: "id"}
@@ -85,7 +92,8 @@ def _from_member_lists(reading: Reading, names: pd.Series, lists: pd.Series) -> 
 
 def ask_label_columns(table: Table, chosen: list[str], columns: list[str]) -> None:
     flagged = [column for column in columns if table.is_flags(column)]
-    others = [[column] for column in columns if table.is_category(column)][:8]
+    others = [[column] for column in columns if table.is_category(column)]
+    others = others[:4] + others[4:][-4:] + [[column] for column in flagged[-2:] if not chosen]
     options = [chosen, *others, flagged, [column for column in flagged if column not in chosen], []]
     choices = {listing(each) or "No labels": {"label_columns": tuple(each) or (NONE,)} for each in options}
     assumed = f"{listing(chosen)} {'is' if len(chosen) == 1 else 'are'}" if chosen else "None is"
@@ -158,12 +166,30 @@ def _share_of_flags(table: Table, column: str) -> float:
 
 def read_labels(table: Table, ids: pd.Series, columns: list[str]) -> Labels:
     """The labels in `columns`. `ids` names the node of each row, and a node may have several rows."""
+    table.check_errors(*columns)
+    if (way := table.reading.given("repeated_rows")) and not ids.is_unique:
+        _empty_other_rows(table, ids, columns, table.reading.choose("repeated_rows", way))
+    if set(columns) & set(table.pick("category_columns")):
+        table.reading.layout |= {"label_case": "keep", "label_layout": "names"}
     layout = table.reading.choose("label_layout", _guess_layout(table, columns))
     labels = (_from_flags if layout == "columns" else _from_names)(table, ids, columns)
     if table.known_rows is not None:
         labels.known |= positions(labels.ids, ids[table.known_rows]) >= 0
-    labels.columns = tuple(columns) if table.has_header else ()
+    labels.columns, labels.table = tuple(columns), table
     return labels
+
+
+def _empty_other_rows(table: Table, ids: pd.Series, columns: list[str], way: str) -> None:
+    """Leave each node its last row, or its commonest. A tie leaves it unknown."""
+    rows = table.cells[columns].assign(**{"": ids.array})[(table.cells[columns] != "").any(axis=1)]
+    votes = rows.groupby(["", *columns])[""].transform("size")[~rows.duplicated()]
+    best = rows[""][votes.index[votes == votes.groupby(rows[""]).transform("max")]]
+    kept = {
+        "all": rows[""],
+        "last": rows[""].drop_duplicates(keep="last"),
+        "commonest": best.drop_duplicates(keep=False),
+    }
+    table.cells.loc[~table.cells.index.isin(kept[way].index), columns] = ""
 
 
 def _guess_layout(table: Table, columns: list[str]) -> str:
@@ -172,6 +198,8 @@ def _guess_layout(table: Table, columns: list[str]) -> str:
         # A lone column of 0 and 1 holds two classes.
         values = table[columns[0]].str.lower()
         return "columns" if values.isin(["true", "false", ""]).all() and (values != "").any() else "names"
+    if len(columns) == 1 and _share_of_flags(table, columns[0]) < 1 and table.share_of_numbers(columns[0]) == 1:
+        return "names"
     if not table.has_header:
         return "columns" if all(np.isin(_label_flags(table, c), (0, 1, -2)).all() for c in columns) else "names"
     shares = [_share_of_flags(table, column) for column in columns]
@@ -193,6 +221,7 @@ def _from_flags(table: Table, ids: pd.Series, columns: list[str]) -> Labels:
     limits.check_size(len(nodes), labels=len(columns), subject=reading.name)
     values, filled = np.zeros((len(nodes), len(columns)), bool), np.zeros(len(rows), int)
     # Beside 0 and 1, −1 stands for not given. Beside 1 alone, it stands for no.
+    negatives = np.zeros_like(values)
     is_signed = reading.given("missing_label") in (None, "?") and not any(
         (table.flags(column) == 0).any() for column in columns
     )
@@ -201,16 +230,27 @@ def _from_flags(table: Table, ids: pd.Series, columns: list[str]) -> Labels:
         cells = np.where(cells == -2, 0 if is_signed else np.nan, cells)
         table.refuse_rows(cells < 0, column, "{cell} in the label column {column} is neither 0 nor 1.")
         values[rows[cells == 1], label] = True
+        negatives[rows[cells == 0], label] = True
         filled += cells >= 0
     known = np.bincount(rows, filled, len(nodes)) > 0
     if is_signed and (known & ~values.any(axis=1)).any() and any((table.flags(c) < 0).any() for c in columns):
         choices = {"No": {"missing_label": "?"}, "Not known": {"missing_label": "-1"}}
         reading.ask("−1 is read as no, so a row of −1 is known to have no label.", choices)
     reading.count(len(rows) - len(nodes), "row", "merged with an earlier one for the same node")
-    reading.count((len(columns) - filled[filled > 0]).sum(), "empty cell", "in filled rows taken as 0")
-    reading.count((known & ~values.any(axis=1)).sum(), "all-zero row", "taken as known to have no label")
+    is_open = known[:, None] & ~values & ~negatives
+    if has_gaps := is_open.any() and negatives.any():
+        row, label = np.argwhere(is_open)[0]
+        cause = f"the node {nodes.iloc[row]!r} has neither 0 nor 1 in {columns[label]!r}. That is read as not known."
+        reading.ask(cause, {"It means not known": {"empty_labels": "unknown"}, "It means no": {"empty_labels": "no"}})
+        has_gaps = reading.choose("empty_labels", "unknown") == "unknown"
+    reading.count(is_open.sum(), "empty cell", f"in filled rows taken as {'not known' if has_gaps else 0}")
+    reading.count(
+        (known & (negatives.all(axis=1) if has_gaps else ~values.any(axis=1))).sum(),
+        "all-zero row",
+        "taken as known to have no label",
+    )
     names = columns if table.has_header else [str(number) for number in range(1, len(columns) + 1)]
-    return Labels(reading, nodes, names, values, known)
+    return Labels(reading, nodes, names, values, known, negatives=negatives & ~values if has_gaps else None)
 
 
 def _from_names(table: Table, ids: pd.Series, columns: list[str]) -> Labels:
@@ -222,14 +262,18 @@ def _from_names(table: Table, ids: pd.Series, columns: list[str]) -> Labels:
     # Each distinct cell is split once, however many rows have it.
     codes, distinct = factorize(pd.concat([ids[:0], *cells]))
     items = split_cells(reading, distinct, one_cell_each=len(rows) == len(nodes) and len(columns) == 1)
-    missing = reading.choose("missing_label", _guess_placeholder(items) or guess_unlabeled(reading, set(items)))
-    items = _merge_spellings(reading, items[mask(~items.isin(["", missing or ""]))])
+    # A hand-over file has only real labels, whatever they are called.
+    is_sure = table.known_rows is not None
+    placeholder = None if is_sure else reading.given("missing_label") or _guess_placeholder(items)
+    items = _merge_spellings(reading, items[mask(~items.isin(["", placeholder or ""]))])
+    missing = reading.choose("missing_label", None if is_sure else placeholder or guess_unlabeled(reading, set(items)))
+    items = items[mask(items != (missing or ""))]
     item_labels, names = factorize(items)
     limits.check_size(len(nodes), labels=len(names), subject=reading.name)
     node_cells = sparse.coo_array((np.ones(len(codes)), (cell_rows, codes)), (len(nodes), len(distinct)))
     cell_labels = sparse.coo_array((np.ones(len(items)), (items.index, item_labels)), (len(distinct), len(names)))
     mentions = node_cells.tocsr() @ cell_labels.tocsr()
-    if len(suspects := names[mask(names.str.fullmatch(_LIKE_A_PLACEHOLDER))]):
+    if not is_sure and len(suspects := names[mask(names.str.fullmatch(_LIKE_A_PLACEHOLDER))]):
         word = suspects.iloc[0]
         choices = {"It is a label": {"missing_label": missing or "?"}, "It means not known": {"missing_label": word}}
         reading.ask(f"{word!r} is read as a label.", choices)
@@ -246,16 +290,17 @@ def _assigned(reading: Reading, nodes: pd.Series, names: pd.Series, mentions: Sp
 
 
 def guess_unlabeled(reading: Reading, classes: set[str]) -> str | None:
-    """Among classes that count from 0, −1 marks the unlabeled. Among −1, 0 and 1 it may be a class itself."""
-    others = classes - {"-1", ""}
-    if "-1" not in classes or len(others) < 2 or not all(map(str.isdecimal, others)):
+    """Among classes that count from 0, one negative number marks the unlabeled. −1 beside 0 and 1 may be a class."""
+    others = set(filter(str.isdecimal, classes))
+    marker, *more = classes - others - {""} or {""}
+    if more or not re.fullmatch(r"-\d+", marker) or len(others) < 2:
         return None
-    choices = {"It means not known": {"missing_label": "-1"}, "It is a label": {"missing_label": "?"}}
-    if others == {"0", "1"}:
+    choices = {"It means not known": {"missing_label": marker}, "It is a label": {"missing_label": "?"}}
+    if others == {"0", "1"} and marker == "-1":
         reading.ask("−1 is read as a label.", dict(reversed(choices.items())))
         return None
-    reading.ask("−1 is read as not known.", choices)
-    return "-1"
+    reading.ask(f"−{marker[1:]} is read as not known.", choices)
+    return marker
 
 
 def _merge_spellings(reading: Reading, items: pd.Series) -> pd.Series:

@@ -13,10 +13,10 @@ from mlviz.io.parts import Links
 from mlviz.io.reading import listing
 from mlviz.io.tables import headers
 from mlviz.io.tables.cells import factorize, is_number, mask, share_among, split, unsplit_lists
+from mlviz.io.tables.column_types import DATE
 from mlviz.io.tables.table import Table
 
 _LIKE_A_TIME = r"(19|20)\d\d|\d{9,13}"
-_DATE = r"(\d{4}-\d\d-\d\d|\d\d?[./]\d\d?[./]\d{4})($|[ T])"
 
 
 def read_links(table: Table) -> Links:
@@ -24,6 +24,8 @@ def read_links(table: Table) -> Links:
     reading.possible_roles = ("link end", "weight", "ignored")
     source, target = choose_pair(table, "source_column", "target_column")
     reading.assign("link end", source, target)
+    table.spell_like(source, table[target])
+    table.spell_like(target, table[source])
     is_unsure = _ask_about_ends(table, source, target)
     _split_targets(table, source, target)
     weight = table.choose_column("weight_column", _guess_weight(table, source, target), optional=True)
@@ -32,7 +34,6 @@ def read_links(table: Table) -> Links:
         _ask_about_weight(table, weight)
     table.check_widths(but=weight)
     unused = [column for column in table.cells if column not in reading.roles]
-    reading.count(len(unused), "column", f"not used: {listing(unused)}")
     n_rows = len(table.cells)
     limits.check("links", n_rows, reading.name)
     ends, ids = factorize(pd.concat([table.ids(source), table.ids(target)], ignore_index=True))
@@ -45,7 +46,7 @@ def read_links(table: Table) -> Links:
             reading.ask(f"no id is in both {source!r} and {target!r}. The rows are read as links.", choices)
     weights = read_weights(table, weight) if weight else np.ones(n_rows)
     entries = sparse.coo_array((weights, (ends[:n_rows], ends[n_rows:])), shape=(len(ids), len(ids)))
-    return Links(reading, ids, entries)
+    return Links(reading, ids, entries, columns=(source, target))
 
 
 def _split_targets(table: Table, source: str, target: str) -> None:
@@ -121,6 +122,7 @@ def _ask_about_header(table: Table, ends: Ints, ids: pd.Series) -> None:
 
 
 def read_weights(table: Table, column: str) -> Floats:
+    table.check_errors(column)
     weights, empty = table.numbers(column), mask(table[column] == "")
     table.refuse_rows(np.isnan(weights) & ~empty, column, "the weight {cell} is not a number.")
     table.refuse_rows(weights < 0, column, "a negative weight, {cell}. Weights must be zero or more.")
@@ -137,13 +139,13 @@ def choose_pair(table: Table, first_option: str, second_option: str) -> tuple[st
         )
     if table.has_header and len(columns) > 2 and columns[0] in headers.ROW_NUMBERS:
         columns = columns[1:]
-    dates = [column for column in columns[:4] if table.head(column, 100).str.match(_DATE).all()]
+    dates = [column for column in columns[:4] if table.head(column, 100).str.match(f"({DATE})($|[ T])").all()]
     likely = [*(headers.link_ends(columns) or ()), *sorted(columns, key=lambda c: len(columns) > 2 and c in dates)]
     taken = reading.given(second_option) and table.choose_column(second_option, None)
     first = table.choose_column(first_option, next(column for column in likely if column != taken))
     second = table.choose_column(second_option, next(column for column in likely if column != first))
     if first == second:
-        raise reading.refusal(f"{first_option} and {second_option} are both {first!r}.")
+        raise reading.refusal(f"two different columns are needed, but both are {first!r}.")
     return first, second
 
 

@@ -8,10 +8,11 @@ from scipy import sparse
 
 from mlviz.core import limits
 from mlviz.core.wording import counted
-from mlviz.io.parts import Features, Labels, Links, Parts, row_numbers
+from mlviz.io.feature_matrix import checked
+from mlviz.io.parts import Features, Labels, Links, Parts
 from mlviz.io.reading import Reading
-from mlviz.io.roles.features import checked
 from mlviz.io.roles.labels import guess_unlabeled
+from mlviz.io.tables.cells import row_numbers
 
 
 def read_matrix(reading: Reading, matrix: Any, first_id: int, n_nodes: int = 0) -> Parts:
@@ -39,11 +40,13 @@ def is_edge_list(matrix: Any) -> bool:
     return is_pairs and matrix.dtype.kind in "iu"
 
 
-def edge_links(reading: Reading, ends: Any, n_nodes: int, weights: Any = None) -> Links:
+def edge_links(reading: Reading, ends: Any, n_nodes: int, weights: Any = None, first_id: int = 0) -> Links:
     """From 2 × links node numbers, as in PyTorch Geometric's `edge_index`, or links × 2."""
+    if isinstance(ends, np.ndarray) and ends.dtype.kind == "f" and (abs(ends) < 2**53).all() and not (ends % 1).any():
+        ends = ends.astype(np.int64)  # MATLAB stores every number as a float
     if not isinstance(ends, np.ndarray) or ends.ndim != 2 or 2 not in ends.shape or ends.dtype.kind not in "iu":
         raise reading.refusal(f"links need two rows of node numbers, not {ends.dtype} of shape {ends.shape}.")
-    ends = ends if len(ends) == 2 else ends.T
+    ends = (ends if len(ends) == 2 else ends.T) - first_id
     if ends.min(initial=0) < 0:
         raise reading.refusal(f"nodes are numbered from 0, so there is no {ends.min()}.")
     n_nodes = max(n_nodes, int(ends.max(initial=0)) + 1)
@@ -51,7 +54,7 @@ def edge_links(reading: Reading, ends: Any, n_nodes: int, weights: Any = None) -
     with reading.parsing("links and their weights"):
         values = np.ones(ends.shape[1]) if weights is None else np.asarray(weights, np.float64).ravel()
         entries = sparse.coo_array((values, tuple(ends)), (n_nodes, n_nodes))
-    links = matrix_links(reading, entries, row_numbers(n_nodes, 0))
+    links = matrix_links(reading, entries, row_numbers(n_nodes, first_id))
     links.is_matrix = False
     return links
 
@@ -106,7 +109,7 @@ def matrix_labels(
                 reading.ask("a row of −1 is read as not known.", choices)
                 known &= ~unlabeled | (reading.choose("missing_label", "-1") != "-1")
         names = _fitting(names, n_columns) or row_numbers(n_columns, first_name).tolist()
-        return with_zero_rows(Labels(reading, ids, names, (entries.tocsr() > 0).toarray(), known), "known")
+        return Labels(reading, ids, names, (entries.tocsr() > 0).toarray(), known).with_zero_rows("known")
     if n_columns > 1:
         wrong = np.flatnonzero(given & ~np.isin(entries.data, (-1, 0, 1)))[0]
         cause = f"a matrix of labels may hold only 0 and 1, not {entries.data[wrong]:g}."
@@ -132,12 +135,3 @@ def _row_per_node(reading: Reading, matrix: Any, ids: pd.Series, what: str) -> s
         return entries
     reading.note(f"the {what} have a column for each node, and were transposed.")
     return entries.T
-
-
-def with_zero_rows(labels: Labels, default: str) -> Labels:
-    empty = labels.known & ~labels.values.any(axis=1)
-    if empty.any():
-        meaning = labels.reading.choose("zero_rows", default)
-        labels.reading.count(empty.sum(), "row", f"without labels taken as {meaning}")
-        labels.known &= ~empty | (meaning == "known")
-    return labels

@@ -22,7 +22,7 @@ def open_columns(table: Table, id_column: str | None) -> list[str]:
     return [column for column in table.columns if column not in taken and column not in splits]
 
 
-def own_rows(table: Table, ids: pd.Series, has_text: bool = False, advice: str = "") -> list[Rows]:
+def own_rows(table: Table, ids: pd.Series, has_text: bool = False) -> list[Rows]:
     """Give the columns that are left their roles, and keep the cells if each node has one row.
 
     With `has_text`, any column of prose is text. Otherwise, as in a label file, it has to be named like text.
@@ -39,8 +39,6 @@ def own_rows(table: Table, ids: pd.Series, has_text: bool = False, advice: str =
         reading.assign("text", *(column for column in texts if column not in reading.roles))
     elif chosen := [column for column in (*table.pick("name_column"), *table.pick("text_columns")) if column != NONE]:
         raise reading.refusal(f"{listing(chosen, 1)} cannot be a name or a text, since a node has several rows here.")
-    unused = [column for column in table.cells if column not in reading.roles]
-    reading.count(len(unused), "column", f"not used: {listing(unused, 6)}{advice and '. '}{advice}")
     dropped = {"id", "label", *["feature"] * (table.cells.size > MOST_KEPT_CELLS)}
     # A table of texts may have nothing else to call its rows by.
     both = [c for c in table.cells if has_text and reading.roles.get(c) == "id" and holds_sentences(table.cells[c])]

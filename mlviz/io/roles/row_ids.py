@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 
 from mlviz.core.wording import counted
-from mlviz.io.parts import Parts, row_numbers
+from mlviz.io.parts import Parts
 from mlviz.io.tables import headers
-from mlviz.io.tables.cells import mask, positions, share_among
+from mlviz.io.tables.cells import mask, positions, row_numbers, share_among
 from mlviz.io.tables.table import Table
 
 FEWEST_SERIAL_NUMBERS = 10
@@ -49,8 +49,15 @@ def node_column(table: Table, source: Parts) -> str | None:
     guess = None if may_lack_ids and _lacks_ids(table) else _guess_node_column(table, source.keys)
     if table.reading.given("first_node") is not None and _lacks_ids(table):
         guess = None
+    elif len(table.columns) == 1 and table.reading.prefix == "label_":
+        cells = table[table.columns[0]]
+        lists_nodes = cells.nunique() > 0.8 * len(cells) and share_among(cells, source.keys) > 0.5
+        if (lists_nodes and len(cells) < len(source.ids)) or not (lists_nodes or headers.is_node_name(cells.name)):
+            guess = cells.name if lists_nodes else None
     column = table.choose_column("id_column", guess, optional=True)
     table.reading.assign("id", column)
+    if column:
+        table.spell_like(column, source.keys)
     return column
 
 
@@ -97,15 +104,8 @@ def _holds_nodes(table: Table, column: str, node_ids: pd.Series) -> bool:
 def ids_by_row(table: Table, source: Parts) -> pd.Series:
     """The nodes of a table without a column of ids. Wherever it could be counted differently, it is refused."""
     reading = table.reading
-    if table.index is None and not source.numbered:
-        return _numbered_rows(table, source)
     if table.index is None:
-        if len(table.cells) != len(source.ids):
-            raise reading.refusal(
-                f"{counted(len(table.cells), 'row')} without ids for {counted(len(source.ids), 'node')}. Add the ids."
-            )
-        reading.note("there is no column of ids, so the rows are taken in order.")
-        return source.ids
+        return _numbered_rows(table, source)
     ids = table.row_ids()
     starts_too_low = (ids == "0").any() and not (source.ids == "0").any()
     if not source.numbered and (starts_too_low or not source.links):
@@ -114,8 +114,22 @@ def ids_by_row(table: Table, source: Parts) -> pd.Series:
 
 
 def _numbered_rows(table: Table, source: Parts) -> pd.Series:
-    n_rows, reading = len(table.cells), table.reading
-    fitting = [first for first in (0, 1) if share_among(source.ids, row_numbers(n_rows, first)) == 1]
+    """In a table of one column, a blank line is a node too, unless the other lines are exactly the nodes."""
+    reading, n_nodes, places = table.reading, len(source.ids), np.arange(len(table.cells))
+    sizes = [len(places)]
+    is_whole = len(places) == n_nodes and (source.numbered or bool(_first_numbers(source, n_nodes)))
+    if table.lines is not None and not is_whole:
+        places = table.lines.get_indexer(table.cells.index)
+        sizes = list(range(places[-1] + 1, len(table.lines) + 1))
+    if source.numbered:
+        if n_nodes not in sizes:
+            raise reading.refusal(
+                f"{counted(sizes[0], 'row')} without ids for {counted(n_nodes, 'node')}. Add the ids."
+            )
+        reading.note("there is no column of ids, so the rows are taken in order.")
+        return source.ids.take(places).reset_index(drop=True)
+    n_rows = n_nodes if n_nodes in sizes else sizes[0] if _first_numbers(source, sizes[0]) else sizes[-1]
+    fitting = _first_numbers(source, n_rows)
     if not fitting and reading.given("first_node") is None:
         raise reading.refusal(
             f"{counted(n_rows, 'row')} without ids for {counted(len(source.ids), 'node')}. Add the ids."
@@ -125,7 +139,11 @@ def _numbered_rows(table: Table, source: Parts) -> pd.Series:
         reading.ask("there is no column of ids, so the first row is taken to be about node 0.", choices)
     first = reading.choose("first_node", fitting[0] if fitting else None)
     reading.note(f"there is no column of ids, so the rows are taken as the nodes {first} to {first + n_rows - 1}.")
-    return row_numbers(n_rows, first)
+    return row_numbers(n_rows, first).take(places).reset_index(drop=True)
+
+
+def _first_numbers(source: Parts, n_rows: int) -> list[int]:
+    return [first for first in (0, 1) if share_among(source.ids, row_numbers(n_rows, first)) == 1]
 
 
 def distinct_ids(table: Table, column: str, choices: dict[str, Any] | None = None) -> pd.Series:

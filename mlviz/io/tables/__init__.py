@@ -1,1 +1,1 @@
-"""Rows and columns of text, whichever format they came in."""
+"""Rows and typed columns, whichever format they came in."""

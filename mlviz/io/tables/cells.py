@@ -1,4 +1,4 @@
-"""Columns of text. Every table is read as text first, so that `007` and `NA` stay what they are."""
+"""Columns of text. A table is read as text first, so that `007` and `NA` can stay what they are."""
 
 import json
 import re
@@ -14,6 +14,9 @@ from mlviz.core.arrays import Bools, Floats, Ints
 from mlviz.core.columns import TEXT, arrow_array
 
 NUMBER = r"[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?"
+_WHOLE = r"-?(0|[1-9]\d*)(\.0*)?|-?\d(\.\d+)?[eE][-+]\d\d?"
+ERROR = r"#(DIV/0!|N/A|NV|NAME\?|(NULL|NUM|REF|VALUE|SPILL|CALC|WERT|BEZUG|ZAHL|VALEUR|NOMBRE)!)|Err:5\d\d"
+"""What a spreadsheet shows for a formula that failed."""
 FORMULA = r"'*[=+\-@\t\r]"
 """How the cells start that are written behind an apostrophe, lest a spreadsheet run them."""
 
@@ -60,6 +63,24 @@ def as_text(values: Iterable[Any]) -> pd.Series:
     return clean(column.astype(TEXT).fillna(""))
 
 
+def row_numbers(count: int, first: int = 1) -> pd.Series:
+    return as_text(pd.Series(np.arange(first, first + count)))
+
+
+def whole_numbers(cells: pd.Series) -> pd.Series:
+    """In a column of whole numbers, 7.0 and 7.000e+00 become 7. Codes stay, as do 250 and 250.0 in one column."""
+    if not cells.head(100).str.fullmatch(rf"{_WHOLE}|\D*").all() or not cells.str.contains(r"\d[.eE]").any():
+        return cells
+    codes, distinct = factorize(cells)
+    if not (mask(distinct.str.fullmatch(rf"{_WHOLE}|\D*"))).all():
+        return cells
+    powers = distinct[mask(distinct.str.contains(r"\d[eE]"))].astype(float)
+    plain = distinct.str.replace(r"(\d)\.0*$", r"\1", regex=True)
+    plain[powers.index] = as_text(powers)
+    is_exact = ((powers % 1 == 0) & (powers.abs() < 2**53)).all()
+    return pd.Series(plain.array.take(codes), cells.index, name=cells.name) if is_exact and plain.is_unique else cells
+
+
 def clean(column: pd.Series) -> pd.Series:
     """Trim the cells, unify their accents and spaces, and undo the escaping of formulas."""
     column = column.str.strip()
@@ -102,7 +123,7 @@ def _flag(cell: str) -> float:
 def spelling_key(names: pd.Series) -> pd.Series:
     """The same for names that people take for one: `Law` and `law.`, or `007` and `7.0`."""
     folded = pd.Series(pc.utf8_normalize(pa.array(names), "NFKC"), names.index, TEXT).str.lower().str.rstrip(".")
-    return folded.str.replace(r"^0*(\d+)(\.0+)?$", r"\1", regex=True)
+    return folded.str.replace(r"^(-?)0*(\d+)(\.0+)?$", r"\1\2", regex=True).str.replace(" +", " ", regex=True)
 
 
 def split(cells: pd.Series, mark: str) -> pd.Series:

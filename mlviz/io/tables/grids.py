@@ -12,10 +12,9 @@ from mlviz.io.tables.table import Table, distinct_names, without_blank_rows
 _TOTAL = r"(?i)((grand )?totals?|sum|summe|gesamt):?"
 
 
-def table_in(
-    reading: Reading, grid: pd.DataFrame, node_ids: pd.Series | None, widths: pd.Series | None = None
-) -> Table:
-    """`node_ids` are the ids that rows may start with. `widths` is how many cells each line of a text file has."""
+def table_in(reading: Reading, grid: pd.DataFrame, widths: pd.Series | None = None) -> Table:
+    """`widths` is how many cells each line of a text file has."""
+    node_ids, lines = reading.node_ids, grid.index
     grid = without_blank_rows(reading, grid)
     grid = grid[[column for column in grid if (grid[column] != "").any()]]
     if reading.prefix == "label_" and widths is not None:
@@ -40,6 +39,9 @@ def table_in(
         unit="row" if widths is None else "line",
         places=(grid.columns - grid.columns[0] + 1).tolist(),
         short=short,
+        lines=lines[lines > (grid.index[0] if has_header else reading.given("skip_lines") or 0)]
+        if width == 1
+        else None,
     )
 
 
@@ -66,7 +68,7 @@ def _without_repeated(reading: Reading, header: list[str], body: pd.DataFrame) -
     """Files that were joined end to end repeat their header."""
     alike = body[mask(body.iloc[:, 0] == header[0])]
     repeats = alike.index[(alike == header).all(axis=1)]
-    if not 0 < len(repeats) < len(body):
+    if len(header) == 1 or not 0 < len(repeats) < len(body):
         return body
     reading.count(len(repeats), "repeated header", "skipped")
     return body.drop(repeats)

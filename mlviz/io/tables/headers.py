@@ -26,6 +26,9 @@ THINGS = _words(
     "user person author actor member employee manager customer patient friend follower paper film movie title "
     "director item product gene protein page document account parent child u v i j"
 )
+JUDGES = _words("annotator rater coder judge reviewer worker labeler labeller grader")
+RELATIONS = r"follow|friend|parent|child|manager|neighbo|cit[ei]|node|vertex|source|target|\b(src|dst|from|to|id|\w)\b"
+"""Words for one end of a link that do not make it another kind of thing."""
 TEXTS = _words("text title description abstract summary body content bio biography sentence tweet")
 SPLITS = re.compile(r"(?i)split|(train|val|valid|validation|test)_masks?")
 ID_SUFFIX = r"[\W_](?i:id)$|[a-z]I[dD]$"
@@ -142,7 +145,8 @@ def is_header(grid: pd.DataFrame, node_ids: pd.Series | None) -> bool:
         if values and not _is_value(name) and all(map(_is_value, values)):
             return True
     if node_ids is not None:  # the row names no node, so it is data only if its labels recur
-        return not grid.iloc[1:, 1:].isin([cell for cell in first[1:] if cell]).any(axis=None)
+        start = int(len(first) > 1)
+        return not grid.iloc[1:, start:].isin([cell for cell in first[start:] if cell]).any(axis=None)
     # In a file of user1, user2, user3 the first row is no more a header than the second.
     stems = {word(cell) for row in body for cell in row[:2]}
     names = [cell for cell in first if cell.isalpha() or word(cell) not in stems]

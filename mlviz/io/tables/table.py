@@ -12,10 +12,9 @@ from mlviz.core import limits
 from mlviz.core.arrays import Bools, Floats
 from mlviz.core.columns import TYPES
 from mlviz.io.options import NONE
-from mlviz.io.parts import row_numbers
 from mlviz.io.reading import SAMPLE_ROWS, Reading, listing, matching
 from mlviz.io.tables import column_types, layouts
-from mlviz.io.tables.cells import TEXT, as_text, flags, is_missing, mask
+from mlviz.io.tables.cells import ERROR, TEXT, as_text, flags, is_missing, mask, row_numbers, share_among, whole_numbers
 
 _LONG_TEXT = 100
 
@@ -35,6 +34,8 @@ class Table:
     """Each column's number in the file, in which empty columns count too."""
     short: pd.Index = field(default_factory=lambda: pd.Index([]))
     """The lines that lack cells."""
+    lines: pd.Index | None = None
+    """In a table of one column, the lines below the header, blank ones included."""
     known_rows: Bools | None = None
     """The rows whose labels count even if there are none, where the file says which."""
     types: dict[str, str] = field(default_factory=dict)
@@ -44,6 +45,9 @@ class Table:
     columns: list[str] = field(init=False)
     """Those that the user has not left out."""
     parsed: dict[str, pd.Series] = field(default_factory=dict, init=False)
+    _written: dict[str, pd.Series] = field(default_factory=dict, init=False)
+    """The columns of whole numbers that the file spells another way."""
+    _errors: dict[str, pd.Series] = field(default_factory=dict, init=False)
     _flags: dict[str, Floats] = field(default_factory=dict, init=False)
 
     def __post_init__(self) -> None:
@@ -53,7 +57,16 @@ class Table:
         if not self.columns:
             raise self.reading.refusal("every column is left out.")
         self.types |= {column: kind for kind in TYPES[::-1] for column in self.pick(f"{kind}_columns")}
-        self.declared = set(self.types)
+        self.declared, self.reading.table = set(self.types), self
+        for column in (column for column in self.columns if not self.is_bulky(column)):
+            cells = self[column]
+            if (is_error := mask(cells.str.fullmatch(ERROR))).any():
+                self._errors[column] = cells[is_error]
+                self.cells[column] = cells = cells.mask(is_error, "")
+            if self.types.get(column, "number") == "number" and (whole := whole_numbers(cells)) is not cells:
+                self._written[column], self.cells[column] = cells, whole
+        if self._errors and self.reading.given("error_cells") == "skip":
+            self.cells = self.cells.drop(pd.concat(self._errors.values()).index)
         self.reading.layout = layouts.implied_options(self) | self.reading.layout
 
     @classmethod
@@ -126,7 +139,34 @@ class Table:
                 cause = "one cell too many, {cell}. Put quotes around a cell that contains the separator."
                 self.refuse_rows(mask(self[column] != ""), column, cause)
 
+    def check_errors(self, *columns: str) -> None:
+        """A spreadsheet's error is no empty cell. Only #N/A, which stands for a missing value, is read on as one."""
+        for column, cells in ((column, self._errors[column]) for column in columns if column in self._errors):
+            role, others = self.reading.roles.get(column), cells[~cells.isin(["#N/A", "#NV"])]
+            choices = {
+                "Take such cells as empty": {"error_cells": "empty"},
+                "Leave out such rows": {"error_cells": "skip"},
+            }
+            shown = others if len(others) else cells
+            cause = (
+                f"{shown.iloc[0]!r} in the column {column!r} is a spreadsheet's error. Correct it, or say what to do."
+            )
+            place = f"{self.unit} {shown.index[0]}"
+            if self.reading.ask(cause, choices, place) and (len(others) or role not in ("label", "feature", "text")):
+                raise self.reading.refusal(cause, place)
+            fate = (
+                "taken as empty" if self.reading.choose("error_cells", "empty") == "empty" else "left out with the row"
+            )
+            self.reading.count(len(cells), "error cell", f"in {column!r} {fate}")
+
+    def spell_like(self, column: str, others: pd.Series) -> None:
+        """The ids 250.0 and 401.0 are codes after all, if the others have them beside 401.1."""
+        written = self._written.get(column)
+        if written is not None and share_among(written, others) > share_among(self[column], others):
+            self.cells[column] = self._written.pop(column)
+
     def ids(self, column: str) -> pd.Series:
+        self.check_errors(column)
         self.refuse_rows(mask(self[column] == ""), column, "no id in the column {column}.")
         return self[column]
 
@@ -136,7 +176,7 @@ class Table:
             return row_numbers(len(self.cells))
         ids = as_text(self.index[self.cells.index]).reset_index(drop=True)
         if not ids.is_unique:
-            raise self.reading.refusal("the index repeats, so it cannot name the rows. Call reset_index(drop=True).")
+            raise self.reading.refusal("the index repeats, so it cannot name the rows. Reset it, or add ids.")
         return ids
 
     def share_of_numbers(self, column: str) -> float:
@@ -175,11 +215,14 @@ class Table:
         """The column, parsed into its own type or into `kind`. A cell that is no such value is refused."""
         kind = kind or self.type(column)
         cells = self.cells[column] if kind == "category" else self[column]
+        if column in self._written:  # with a decimal comma, 1.000 is a thousand
+            cells = self._written[column].loc[cells.index]
         decimal = self._decimal if kind == "number" and cells.str.contains(r"\D").any() else "point"
         values = column_types.parse(cells, kind, decimal, kind != "date" or self._is_day_first(column))
         if kind in ("number", "date") and values.hasnans:
             wrong = mask(values.isna()) & ~is_missing(cells)
-            choices = {"The column holds categories": {"category_columns": (column,)}} if column in self.types else None
+            is_guess = column in self.types and column not in self.declared and not self.reading.roles.get(column)
+            choices = {"The column holds categories": {"category_columns": (column,)}} if is_guess else None
             self.refuse_rows(wrong, column, f"{{cell}} in the column {{column}} is not a {kind}.", choices)
         if kind == "number":
             self.refuse_rows(

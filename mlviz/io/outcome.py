@@ -1,0 +1,141 @@
+"""One check of what reading gave, whichever format it came from: questions where it is implausible, and notes."""
+
+import re
+from itertools import groupby
+from typing import Any
+
+import numpy as np
+
+from mlviz.core.dataset import Dataset
+from mlviz.core.wording import counted
+from mlviz.io.options import NONE
+from mlviz.io.parts import Labels, Links, Parts
+from mlviz.io.reading import Reading, listing
+from mlviz.io.tables import headers
+from mlviz.io.tables.cells import mask
+from mlviz.io.tables.table import Table
+
+FEWEST = 10
+"""Fewer rows than this show no pattern."""
+_PARTS = "(file|sheet|variable)$"
+
+
+def check(data: Dataset, parts: Parts, readings: list[Reading]) -> None:
+    """Add the questions and notes to the readings."""
+    for reading in readings:
+        _unused_inputs(reading, readings)
+        if reading.table and reading.possible_roles:
+            reading.table.check_errors(*(column for column, role in reading.roles.items() if role != "ignored"))
+            _numbers_or_codes(reading.table)
+            _note_columns(data, reading.table, readings)
+    if parts.links and parts.links.columns:
+        _ends_of_two_kinds(parts.links)
+    if labels := parts.labels:
+        _number_of_labels(data, labels)
+        if labels.table and labels.columns:
+            _repeated_rows(labels, labels.table)
+            _rival_columns(labels, labels.table)
+
+
+def _unused_inputs(reading: Reading, readings: list[Reading]) -> None:
+    """Files of an archive, sheets of a workbook, and variables."""
+    used = {setting.value for each in readings for name, setting in each.settings.items() if re.search(_PARTS, name)}
+    if unused := {name: ways for name, ways in reading.unused.items() if name not in used}:
+        choices = {answer: keywords for ways in list(unused.values())[:4] for answer, keywords in ways.items()}
+        cause = f"{listing(unused)} {'is' if len(unused) == 1 else 'are'} not used."
+        reading.doubt("unused", cause, "That is right", choices)
+
+
+def _note_columns(data: Dataset, table: Table, readings: list[Reading]) -> None:
+    """One file may give both the labels and the attributes."""
+    reading = table.reading
+    same = [each for each in readings if each.table and each.sample.columns.equals(reading.sample.columns)]
+    used = {column for each in same for column, role in each.roles.items() if role != "ignored"}
+    unused = [column for column in table.cells if column not in used and not headers.SPLITS.fullmatch(column)]
+    reading.count(len(unused), "column", f"not used: {listing(unused, 6)}")
+    stems = {
+        name.partition("=")[0] for name in data.feature_names[: data.n_features - data.n_text_features] if "=" in name
+    }
+    for column in (column for column in table.columns if column in stems and reading.roles.get(column) == "feature"):
+        reading.note(f"the column {column!r} became one 0/1 feature for each of its values.")
+
+
+def _numbers_or_codes(table: Table) -> None:
+    """No program writes one number in two ways, so 10.1 beside 10.10 may be two codes."""
+    for column, values in table.parsed.items():
+        if values.dtype.kind == "f" and column not in table.declared and table.reading.roles.get(column) == "feature":
+            cells = table.head(column, 2000)
+            distinct = values.head(2000)[~mask(cells.duplicated())]
+            twice = distinct[distinct.duplicated(keep=False) & distinct.notna() & ~distinct.isin([0, 1])].sort_values()
+            if len(twice) and len(distinct) <= len(cells) / 2:
+                choices = {"Numbers": {"number_columns": (column,)}, "Codes": {"category_columns": (column,)}}
+                table.reading.ask(f"{listing(cells[twice.index[:2]])} in {column!r} are read as one number.", choices)
+
+
+def _ends_of_two_kinds(links: Links) -> None:
+    """Users and items are often each numbered from 0."""
+    words = [headers.word(column) for column in links.columns]
+    are_things = all(map(headers.is_node_name, links.columns)) and not re.search(headers.RELATIONS, " ".join(words))
+    if are_things and words[0][:-1] not in words[1] and words[1][:-1] not in words[0]:
+        shared = links.ids.take(np.intersect1d(links.entries.row, links.entries.col)[:1000])
+        if len(shared) and shared.str.isdecimal().all():
+            first, second = (f"{column!r} {shared.iloc[0]}" for column in links.columns)
+            choices = {"They are the same": {"kind": "links"}, "They are a member and a group": {"kind": "memberships"}}
+            links.reading.ask(f"{first} and {second} are read as the same node.", choices)
+
+
+def _number_of_labels(data: Dataset, labels: Labels) -> None:
+    reading, n_known = labels.reading, data.known.sum()
+    others = [c for c in labels.table.columns if c not in reading.roles] if labels.table else []
+    choices: dict[str, Any] = {f"{column!r} holds the labels": {"label_columns": (column,)} for column in others[:8]}
+    if reading.prefix and not data.labels.any() and reading.given("label_columns") != (NONE,):
+        reading.doubt("no-labels", "this file gives no node a label.", "Go on without labels", choices)
+    elif n_known >= FEWEST and data.labels.sum() == n_known and data.labels.any(axis=0).sum() > 0.7 * n_known:
+        cause = (
+            f"{counted(n_known, 'node')} have {data.n_labels:,} different labels, such as {listing(data.label_names)}."
+        )
+        option = next((name for name in ("label_columns", "label_variable") if name in reading.settings), None)
+        choices |= {"They are no labels": {option: (NONE,) if labels.table else NONE}} if option else {}
+        reading.doubt("many-classes", f"{cause} They may be quantities or names.", "They are labels", choices)
+
+
+def _repeated_rows(labels: Labels, table: Table) -> None:
+    reading, columns = labels.reading, list(labels.columns)
+    id_column = next((column for column, role in reading.roles.items() if role == "id"), None)
+    if not id_column or len(labels.ids) == len(table.cells) or "label_columns" in reading.layout:
+        return
+    rows = table.cells[(table.cells[columns] != "").any(axis=1)]
+    distinct = rows[id_column][~rows.duplicated([id_column, *columns])]
+    split = distinct[distinct.duplicated()].drop_duplicates()
+    is_flags = reading.settings["label_layout"].value == "columns"
+    n_kept = distinct.nunique() if is_flags else len(distinct)
+    # A row for each label of a node is the usual way to list several, unless the rows are different people's.
+    n_agreeing = rows[id_column][rows[id_column].duplicated()].nunique() - len(split)
+    is_one_class = headers.named(columns, {"class", "cluster"}) or headers.named(table.columns, headers.JUDGES)
+    if len(split) and n_kept > len(rows) / FEWEST and (is_flags or is_one_class or n_agreeing > len(split)):
+        answers = {"Keep all labels": "all", "Take the commonest": "commonest", "Take the last row": "last"}
+        cause = f"the rows of {counted(len(split), 'node')} disagree, as for {listing(split)}. All labels are kept."
+        reading.ask(cause, {answer: {"repeated_rows": value} for answer, value in answers.items()})
+    elif len(rows) >= FEWEST and n_kept < len(rows) / 2 and not reading.given("repeated_rows"):
+        cause = f"{len(rows):,} rows give only {counted(distinct.nunique(), 'node')}, with the ids in {id_column!r}."
+        choices = {"There are no ids: each row is the next node": {"id_column": NONE}}
+        reading.doubt("merged-rows", cause, "That is right", choices)
+
+
+def _rival_columns(labels: Labels, table: Table) -> None:
+    """0/1 columns that stand apart, or of which each row has exactly one, may be attributes."""
+    reading, chosen = labels.reading, list(labels.columns)
+    is_asked = any("label_columns" in answer for each in reading.questions for answer in each.choices.values())
+    if reading.settings["label_layout"].value != "columns" or not table.has_header or is_asked:
+        return
+    groups = [list(run) for is_in, run in groupby(table.columns, set(chosen).__contains__) if is_in]
+    ends, total = dict[bytes, int](), np.zeros(min(len(table.cells), 2000), int)
+    for end, column in enumerate(chosen if len(total) >= FEWEST else (), 1):
+        ends[total.tobytes()] = end - 1
+        total = total + (table.flags(column)[:2000] == 1)
+        if 1 < end - (start := ends.get((total - 1).tobytes(), end)) < np.count_nonzero(labels.values.any(axis=0)):
+            groups += [chosen[:start] + chosen[end:], chosen[start:end]]
+    if len(groups) > 1:
+        options = [chosen, *groups[:8], *([column] for column in chosen if len(chosen) <= 8)]
+        choices = {listing(each, 8): {"label_columns": tuple(each)} for each in options}
+        reading.ask(f"which 0/1 columns are the labels? All are assumed: {listing(chosen, 8)}.", choices)
