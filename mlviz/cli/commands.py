@@ -212,7 +212,8 @@ def _print_grid(grid: pd.DataFrame, rule: str, plan: Sweep, as_json: bool) -> No
         cells = grid.replace({float("nan"): None}).to_dict("records")
         print_json({"method": plan.method.name, "settings": dict(plan.settings.values), "cells": cells})
     else:
-        print_table(grid.drop(columns=[f"{name}_std" for name in METRICS if name != "micro_f1"]))
+        grid = grid.dropna(axis=1, how="all")  # metrics that the data, or an older journal, does not give
+        print_table(grid.drop(columns=[f"{name}_std" for name in METRICS if name in grid][1:]))
 
 
 def _print_tuned(tuned: search.Tuned, as_json: bool) -> None:

@@ -49,7 +49,7 @@ def show(data: Dataset, results: Sequence[Result]) -> None:
 def _curves(data: Dataset, diagnoses: dict[Method, Diagnosis]) -> None:
     st.header("Curves by label", anchor=False)
     labels, help = np.argsort(-data.label_frequencies, kind="stable").tolist(), "The label that both curves are for."
-    label = controls.choose("Label", "curves_among", labels, help, format_func=data.label_names.__getitem__, width=260)
+    label = controls.choose("Label", "curves_among", labels, help, format_func=data.titles.__getitem__, width=260)
     drawn = {method: each for method, each in diagnoses.items() if each.has_curves(label)}
     if not drawn:
         st.info("A curve needs tested nodes with this label and without it. Choose another.")
@@ -106,7 +106,7 @@ def _worst(data: Dataset, diagnosis: Diagnosis) -> int | None:
 def _opened(data: Dataset, result: Result, diagnosis: Diagnosis, place: int) -> None:
     node, palette, method = int(diagnosis.nodes[place]), Palette.of_labels(data), result.method
     truth, predicted = np.flatnonzero(diagnosis.truth[place]), np.flatnonzero(diagnosis.labels[place])
-    seen = data.revealing(result.folds[diagnosis.folds[place]].split.train)
+    seen = data.for_training(result.folds[diagnosis.folds[place]].split.train)
     with st.container(border=True, key="mistake"):
         name_heading(data.names[node])
         facts = (

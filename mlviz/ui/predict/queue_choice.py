@@ -135,14 +135,17 @@ def _on_change(name: str, value: object, default: object = None) -> None:
 
 
 def _choose_filter() -> Filter:
-    view, names = session().view, session().history.label_names
+    view, history = session().view, session().history
+    names = history.label_names
     label = remembered_number("predict_among", below=len(names))
     statuses = [status for status in STATUSES if status in view.get("status", "").split(",")]
     ends = [each for each in CONFIDENCES if str(each) in view.get("confidence", "").split(",")] or [0.0, 1.0]
     by_label, by_status, by_confidence = st.columns(3, gap="medium")
     with by_label:
         controls.synced(
-            partial(st.selectbox, format_func=lambda label: "Any" if label == ANY_LABEL else names[label]),
+            partial(
+                st.selectbox, format_func=lambda label: "Any" if label == ANY_LABEL else history.title(names[label])
+            ),
             "Label",
             "predict_among",
             ANY_LABEL if label is None else label,

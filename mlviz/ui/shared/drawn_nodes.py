@@ -52,7 +52,7 @@ def sample_controls(size_name: str, default_size: int, is_whole: bool) -> Sample
     elif strategy == "label":
         labels = np.argsort(-data.label_frequencies, kind="stable").tolist()
         anchor = choose(
-            "Label", "among", labels, "Draw nodes that have this label.", format_func=data.label_names.__getitem__
+            "Label", "among", labels, "Draw nodes that have this label.", format_func=data.titles.__getitem__
         )
     size = choose_number("Nodes drawn", size_name, SIZES, "The most nodes to draw.", default_size)
     seed = remembered_number("sample_number", below=1e9) or 0
