@@ -2,7 +2,7 @@
 
 import copy
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -175,6 +175,12 @@ class Dataset:
     @property
     def is_network(self) -> bool:
         return self.adjacency is not None
+
+    @cached_property
+    def ties(self) -> Sparse | None:
+        """Like `adjacency`, but with negative links too, by their size: which nodes are linked at all."""
+        links = self.links
+        return replace(links, weight=abs(links.weight)).merged() if links and links.is_signed else self.adjacency
 
     @cached_property
     def is_predicted(self) -> Bools:

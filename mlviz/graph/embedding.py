@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 from scipy import linalg, sparse
+from scipy.sparse.linalg import LinearOperator, aslinearoperator
 from sklearn.preprocessing import normalize
 
 from mlviz.core import progress
@@ -15,7 +16,9 @@ ROUNDS, PRODUCTS_PER_ROUND = 4, 4
 SHIFT = 0.5
 
 
-def embed(graph: Sparse, size: int, padding: float, seed: int, ids: Sequence[str] | None = None) -> Floats:
+def embed(
+    graph: Sparse | LinearOperator, size: int, padding: float, seed: int, ids: Sequence[str] | None = None
+) -> Floats:
     """Nodes × at most `size` coordinates, from the leading eigenvectors of the normalized adjacency matrix.
 
     `padding` times the mean degree is added to every degree before normalizing, which keeps small
@@ -23,10 +26,14 @@ def embed(graph: Sparse, size: int, padding: float, seed: int, ids: Sequence[str
     clustering under the degree-corrected stochastic blockmodel", 2013). Rows have unit length, except
     that an isolated node's is zero. With `ids`, a few more nodes leave the others' inner products nearly as they were.
     """
-    strengths = graph.sum(axis=1)
-    is_linked = strengths > 0
+    strengths = graph @ np.ones(graph.shape[0])
+    is_linked = strengths > (0 if sparse.issparse(graph) else 1e-5)  # an operator's zeros are differences, and rounded
     scale = sparse.diags_array(is_linked / np.sqrt(np.where(is_linked, strengths + padding * strengths.mean(), 1)))
-    values, vectors = _leading_eigenpairs((scale @ graph @ scale).astype(np.float32), _start(graph, size, seed, ids))
+    if sparse.issparse(graph):
+        matrix = (scale @ graph @ scale).astype(np.float32)
+    else:
+        matrix = (side := aslinearoperator(scale.astype(np.float32))) @ graph @ side
+    values, vectors = _leading_eigenpairs(matrix, _start(graph, size, seed, ids))
     vectors *= np.maximum(values, 0) ** (2 if padding else 1)
     vectors[~is_linked] = 0
     return normalize(vectors, copy=False)
@@ -58,8 +65,8 @@ def _start(matrix: Sparse, size: int, seed: int, ids: Sequence[str] | None) -> F
 
 def _leading_eigenpairs(matrix: Sparse, basis: Floats) -> tuple[Floats, Floats]:
     """Subspace iteration. ARPACK's time is unbounded when many components share the top eigenvalue."""
-    n_nodes = matrix.shape[0]
-    shifted = matrix + SHIFT * sparse.eye_array(n_nodes, dtype=np.float32)
+    shift = SHIFT * sparse.eye_array(matrix.shape[0], dtype=np.float32)
+    shifted = matrix + (shift if sparse.issparse(matrix) else aslinearoperator(shift))
     for _ in progress.tracked(range(ROUNDS), ROUNDS, "Embedding the network"):
         for _ in range(PRODUCTS_PER_ROUND):
             basis = _product(shifted, basis)

@@ -89,7 +89,7 @@ def hand_over_table(review: Review, project: Project | None = None) -> pd.DataFr
     """With `project`, this counts as one of its hand-overs."""
     review = Review(review.history, review.caught_up())
     data = review.history.given
-    nodes = np.arange(data.n_nodes)
+    nodes = np.flatnonzero(data.is_predicted)
     labels = _final_labels(review)
     lists = labels.values()
     needs_quotes = any(re.search(r"""[|,;\n]|^[\["'({]""", name) for name in review.history.label_names)
@@ -97,9 +97,9 @@ def hand_over_table(review: Review, project: Project | None = None) -> pd.DataFr
     last = pd.DataFrame(
         {
             "labels": [json.dumps(each, ensure_ascii=False) if needs_quotes else "|".join(each) for each in lists],
-            "confidence": review.confidence.round(4),
-            "status": review.statuses,
-            "bulk": review.in_bulk,
+            "confidence": review.confidence[nodes].round(4),
+            "status": review.statuses[nodes],
+            "bulk": review.in_bulk[nodes],
         }
     )
     if project:
@@ -110,8 +110,8 @@ def hand_over_table(review: Review, project: Project | None = None) -> pd.DataFr
             ]
         with suppress(DataError):  # a read-only project is handed over all the same
             project.save_hand_over(review.history, labels)
-    own = original_columns(data)
-    if "name" in first and any(cells.tolist() == data.node_names for _, cells in own.items()):
+    own = original_columns(data).iloc[nodes].reset_index(drop=True)
+    if "name" in first and any(cells.tolist() == first["name"].tolist() for _, cells in own.items()):
         first = first.drop(columns="name")
     taken, headings = {*first, *last}, []
     for heading in own.columns:
@@ -122,7 +122,8 @@ def hand_over_table(review: Review, project: Project | None = None) -> pd.DataFr
 
 
 def _final_labels(review: Review) -> dict[str, Sequence[str]]:
-    return {name: review.labels(node) or () for node, name in enumerate(review.history.given.node_ids)}
+    data = review.history.given
+    return {data.node_ids[node]: review.labels(node) or () for node in np.flatnonzero(data.is_predicted).tolist()}
 
 
 def _earlier_labels(project: Project, review: Review) -> Mapping[str, Sequence[str]] | None:

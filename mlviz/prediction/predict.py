@@ -167,9 +167,9 @@ def predict_with(data: Dataset, chosen: Method, settings: Settings) -> Predictio
         labels[unknown], scores[unknown], reached[unknown] = decision.labels, decision.scores, decision.reached
     if data.negatives is not None:
         labels, scores = (labels | data.labels) & ~data.negatives, np.maximum(scores, data.labels) * ~data.negatives
-    if chosen.gives_probabilities and data.adjacency is not None and not (chosen.uses_attributes and data.n_features):
+    if chosen.gives_probabilities and data.ties is not None and not (chosen.uses_attributes and data.n_features):
         # Probabilities are never all zero, so ask the links.
-        component = components(data.adjacency)
+        component = components(data.ties)
         reached &= np.isin(component, component[data.known])
     return Prediction(chosen, setup, labels, scores, reached)
 

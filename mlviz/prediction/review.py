@@ -113,7 +113,7 @@ class Review:
         """The reached, unreviewed predictions with at least this confidence."""
         if not (prediction := self.prediction):
             return np.zeros(0, int)
-        is_open = ~(self.known | self.in_bulk | prediction.data.known)
+        is_open = prediction.data.unknown & ~(self.known | self.in_bulk)
         return np.flatnonzero(is_open & prediction.reached & (prediction.confidence >= least))
 
     def caught_up(self) -> Prediction | None:

@@ -15,6 +15,7 @@ from mlviz.graph.embedding import embed, row_space
 from mlviz.graph.links import balanced
 from mlviz.graph.profile import components
 from mlviz.methods import inputs
+from mlviz.methods.blend.relations import Groups
 from mlviz.methods.scaling import tf_idf
 
 PARAMETERS = (SEED, *inputs.GRAPH_PARAMETERS)
@@ -70,21 +71,29 @@ class Descriptions:
     components: Ints
     place: list[Sparse | Floats]
     attributes: AttributeViews | None
+    groups: Groups | None
+    """If links have types, direction or sign, or the nodes are of several kinds."""
 
 
 @cached_on(*PARAMETERS, labels=False)
 def describe(setup: Setup) -> Descriptions:
     data, graph = setup.data, inputs.counting_graph(setup)
     walk, looped = normalize(graph, "l1").astype(np.float32), as_csr(graph + sparse.eye_array(data.n_nodes))
-    place: list[Sparse | Floats] = [tf_idf(looped).astype(np.float32)]
+    groups = Groups.of(data) if (data.n_links and data.evidence_kinds) or data.links else None
+    place: list[Sparse | Floats] = [] if groups else [tf_idf(looped).astype(np.float32)]
     size = int(np.clip(EMBEDDING_CELLS // data.n_nodes, 64, 256))
     paddings = PADDINGS if data.is_network else PADDINGS[-1:]  # a table's rows have even degrees
-    for index, padding in enumerate(paddings):
-        with progress.part("Embedding the network", index, len(paddings) + 1):
-            place.append(embed(graph, size, padding, setup[SEED], data.node_ids))
-    with progress.part("Summing up the attributes", len(paddings), len(paddings) + 1):
+    embeddings = [(graph, size, padding) for padding in paddings]
+    if groups and data.evidence_kinds:
+        # Most of such a network is evidence, so its labeled kind is also placed by the groups that it shares.
+        shared, share = groups.paths(np.zeros(len(groups.owner)), np.ones(len(groups.owner))), data.is_predicted.mean()
+        embeddings = [embeddings[-1], *((shared, min(size, 128), each / share) for each in paddings)]
+    for index, embedding in enumerate(embeddings):
+        with progress.part("Embedding the network", index, len(embeddings) + 1):
+            place.append(embed(*embedding, setup[SEED], data.node_ids))
+    with progress.part("Summing up the attributes", len(embeddings), len(embeddings) + 1):
         attributes = _attributes(setup, walk, balanced(looped).astype(np.float32)) if data.n_features else None
-    return Descriptions(walk, components(graph), place, attributes)
+    return Descriptions(walk, components(data.ties if data.is_network else graph), place, attributes, groups)
 
 
 def _attributes(setup: Setup, walk: Sparse, smoothing: Sparse) -> AttributeViews:

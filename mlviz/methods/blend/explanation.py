@@ -39,12 +39,23 @@ def explain(setup: Setup, node: int) -> Explanation:
     voters = _by_node(gains, [trace.labels_of for trace in traces])
     around = set(neighbors(inputs.graph(setup), node).tolist())
     near, far = ("neighbor", "node farther away") if data.is_network else ("similar row", "less similar row")
+    phrases: dict[int, str] = {}
+    if model.groups:
+        phrases = model.groups.phrases(node, data.names)
+        around = set(phrases)
+        by_count = np.asarray(sum(gain * trace.counts for gain, trace in zip(gains, traces, strict=True)))
+        evidence += [
+            Evidence("its links", text, by_count[relation]) for relation, text in model.groups.tally(node).items()
+        ]
     for found, kind in (
+        (_by_node(gains, [trace.links_to for trace in traces]), "its link"),
         (voters, "known {}"),
         (_by_node(gains, [trace.attributes_of for trace in traces]), "attributes of a {}"),
     ):
         evidence += [
-            Evidence(kind.format(near if other in around else far), data.names[other], parts, node=other)
+            Evidence(
+                kind.format(near if other in around else far), phrases.get(other, data.names[other]), parts, node=other
+            )
             for other, parts in found.items()
         ]
     rest = probabilities - start - together - sum(each.parts for each in evidence)

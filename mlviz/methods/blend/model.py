@@ -19,10 +19,12 @@ from mlviz.core.parameters import SEED, Setup
 from mlviz.core.wording import counted
 from mlviz.graph.links import degrees
 from mlviz.methods.blend.descriptions import PARAMETERS, Descriptions, describe
-from mlviz.methods.blend.patterns import Patterns
+from mlviz.methods.blend.patterns import AttributePatterns
 from mlviz.methods.blend.regressions import FarAttributes, NearAttributes, Place
+from mlviz.methods.blend.relations import Groups
 from mlviz.methods.blend.source import Known, Source
 from mlviz.methods.blend.stacking import Stack, smoothed_frequencies
+from mlviz.methods.blend.typed import LinkPatterns, OwnLinks, TypedVotes
 from mlviz.methods.blend.votes import Votes
 
 FOLDS = 10
@@ -42,6 +44,7 @@ class Model:
     """Whether a path leads from the node to a known one."""
     probabilities: Floats
     """Nodes × labels, with zeros for a node that no evidence reaches."""
+    groups: Groups | None
 
 
 @cached_on(*PARAMETERS)
@@ -59,7 +62,7 @@ def fitted(setup: Setup) -> Model:
             sources = make_sources(descriptions, known, data.is_network, setup[SEED])
             nodes, signals, is_reached = held_out_signals(data, descriptions, sources, known, folds)
         log_degrees = np.log1p(degrees(descriptions.walk), dtype=np.float32)
-        log_degrees -= log_degrees.mean()
+        log_degrees -= log_degrees[data.is_predicted].mean()
         with progress.part("Weighing the evidence", 2, 4):
             stack = Stack(known.frequencies, np.array([trust for source in sources for trust in source.trust]))
             stack.fit(signals[:, is_reached], log_degrees[nodes[is_reached]], data.labels[nodes[is_reached]])
@@ -69,7 +72,7 @@ def fitted(setup: Setup) -> Model:
     probabilities[~(is_joined | _has_attributes(descriptions))] = 0
     for source in sources:
         source.trim()
-    return Model(sources, stack, log_degrees, is_joined, probabilities)
+    return Model(sources, stack, log_degrees, is_joined, probabilities, descriptions.groups)
 
 
 def known_and_folds(data: Dataset, seed: int) -> tuple[Known, list[Bools]]:
@@ -89,12 +92,18 @@ def make_sources(descriptions: Descriptions, known: Known, is_network: bool, see
     attributes, walk, place = descriptions.attributes, descriptions.walk, descriptions.place
     makers: list[Callable[[], Source]] = [partial(Votes, walk, known, 0.7)]
     makers += [partial(Place, (rows,), known, (0.6 if attributes else 2) / len(place)) for rows in place]
-    if is_network:
+    if groups := descriptions.groups:
+        makers.append(partial(TypedVotes, groups, known, 0.7 if groups.is_predicted.all() else 1.4))
+        makers += [
+            partial(OwnLinks, groups, known, 0.2 if attributes else 0.6),
+            partial(LinkPatterns, groups, known, 0.2, seed),
+        ]
+    elif is_network:
         # Here a voter's voice is split among its links: one with few links says more about each neighbor.
         makers.append(partial(Votes, walk.T.tocsr(), known, 0))
     if attributes:
         makers.append(partial(NearAttributes, attributes.rows, None, known, 0.3 if is_network else 0.8))
-        makers.append(partial(Patterns, attributes, walk, known, 0.2 if is_network else 0.4, seed))
+        makers.append(partial(AttributePatterns, attributes, walk, known, 0.2 if is_network else 0.4, seed))
     if attributes and is_network:
         makers.append(partial(NearAttributes, attributes.rows, attributes.with_neighbors, known, 0.3))
         makers.append(partial(FarAttributes, attributes, known, 0.6))
@@ -162,7 +171,7 @@ def _is_joined(descriptions: Descriptions, known: Ints) -> Bools:
 
 
 def _has_attributes(descriptions: Descriptions) -> Bools:
-    """Whether the node has any, or one that a path leads to."""
-    if not descriptions.attributes:
-        return np.zeros(len(descriptions.components), bool)
+    """Whether the node has any, or one that a path leads to. Its counts of links by relation are some, even if 0."""
+    if descriptions.groups or not descriptions.attributes:
+        return np.full(len(descriptions.components), bool(descriptions.groups))
     return _is_joined(descriptions, np.flatnonzero(np.diff(descriptions.attributes.rows.indptr)))

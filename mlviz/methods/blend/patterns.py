@@ -1,10 +1,12 @@
-"""The source that is not linear: patterns in the attributes and labels of a node's two-hop neighborhood.
+"""The source that is not linear: patterns in the labels, and the attributes or link counts, within two links.
 
 A ridge regression learns from those inputs and from random rectified mixtures of them (Rahimi and Recht, 2007). On
 `minesweeper` that is level with gradient-boosted trees on the same inputs, and one fit serves all labels.
 """
 
-from dataclasses import dataclass
+from abc import abstractmethod
+from dataclasses import dataclass, replace
+from itertools import product
 
 import numpy as np
 
@@ -16,10 +18,7 @@ from mlviz.methods.blend.regressions import MOST_TRAINING_ROWS, centered, topic_
 from mlviz.methods.blend.ridge import Ridge
 from mlviz.methods.blend.source import Known, Source, Trace, largest, unit_vector
 
-MIXTURES = 512
 MEAN_MIXTURE = 0.45  # of a rectified normal variable with the spread that the mixtures have
-MIXTURE_SCALE = 2 / MIXTURES**0.5
-MOST_VOTING_LABELS = 32
 ROWS_PER_CHUNK = 8192
 
 
@@ -35,29 +34,33 @@ class _Fit:
 
 class Patterns(Source):
     needs_known_component = False
+    n_mixtures = 512
 
-    def __init__(self, attributes: AttributeViews, walk: Sparse, known: Known, trust: float, seed: int) -> None:
-        self.attributes, self.walk, self.known, self.trust = attributes, walk, known, (trust,)
+    def __init__(
+        self, by_hop: list[Floats], names: list[str], walks: list[Sparse], known: Known, trust: float, seed: int
+    ) -> None:
+        """`by_hop` describes each node, its neighbors and theirs, in columns with these `names`."""
+        self.by_hop, self.walks, self.known, self.trust = by_hop, walks, known, (trust,)
+        self.n_nodes, self.hop_scales = len(by_hop[0]), list(map(_scale, by_hop))
         self.nodes, self.labels = known.nodes[:MOST_TRAINING_ROWS], known.labels[:MOST_TRAINING_ROWS]
-        self.voting = np.sort(np.argsort(-known.frequencies, kind="stable")[:MOST_VOTING_LABELS])
-        self.returns = walk.multiply(walk.T).sum(axis=1)[:, None]
-        self.attribute_scales = list(map(_scale, attributes.by_hop))
-        names = [f"{hop} hops to {name}" for hop in range(len(attributes.by_hop)) for name in attributes.topics.names]
-        names += [f"{hop} hops, votes for {label}" for hop in (1, 2) for label in self.voting]
-        self.mixing = normal_by_name(names, MIXTURES, seed)
-        self.biases = 0.5 * normal_by_name(["bias"], MIXTURES, seed)[0]
+        self.returns = [first.multiply(second.T).sum(axis=1)[:, None] for first, second in product(walks, walks)]
+        routes = [f"{hop} hops" + "'" * route for hop in (1, 2) for route in range(len(walks) ** hop)]
+        names = [*names, *(f"{route}, votes for {label}" for route in routes for label in known.commonest)]
+        self.mixing = normal_by_name(names, self.n_mixtures, seed)
+        self.biases = 0.5 * normal_by_name(["bias"], self.n_mixtures, seed)[0]
+        self.mixture_scale = 2 / self.n_mixtures**0.5
         self.whole = self._fit(slice(None))
         self.ridge = Ridge((self._features(self.whole, self.nodes),))
-        self.weights = np.zeros((len(names) + MIXTURES, known.labels.shape[1]), np.float32)
+        self.weights = np.zeros((len(names) + self.n_mixtures, known.labels.shape[1]), np.float32)
         self.intercept = np.zeros(known.labels.shape[1], np.float32)
 
     def _fit(self, training: Bools | slice) -> _Fit:
-        known, beliefs = self.known, np.zeros((self.walk.shape[0], len(self.voting)), np.float32)
-        beliefs[known.nodes[training]] = known.labels[:, self.voting][training] - known.frequencies[self.voting]
-        near = self.walk @ beliefs
+        beliefs = self.known.beliefs(training, self.n_nodes)
+        near = [walk @ beliefs for walk in self.walks]
         # A walk that comes back would tell a training node its own label.
-        votes = [near, self.walk @ near - self.returns * beliefs]
-        return _Fit(beliefs, [*self.attributes.by_hop, *votes], [*self.attribute_scales, *map(_scale, votes)])
+        steps = zip(product(self.walks, near), self.returns, strict=True)
+        votes = [np.hstack(near), np.hstack([walk @ heard - returns * beliefs for (walk, heard), returns in steps])]
+        return _Fit(beliefs, [*self.by_hop, *votes], [*self.hop_scales, *map(_scale, votes)])
 
     def _inputs(self, fit: _Fit, rows: Ints | slice) -> Floats:
         return np.hstack([group[rows] * scale for group, scale in zip(fit.inputs, fit.scales, strict=True)])
@@ -66,7 +69,7 @@ class Patterns(Source):
         progress.checkpoint()
         inputs = self._inputs(fit, rows)
         mixtures = np.maximum(inputs @ self.mixing + self.biases, 0) - MEAN_MIXTURE
-        return np.hstack([inputs, MIXTURE_SCALE * mixtures])
+        return np.hstack([inputs, self.mixture_scale * mixtures])
 
     def held_out(self, fold: Bools, labels: slice) -> Floats:
         ridge, fold = Ridge((self._features(self._fit(~fold), self.nodes),)), fold[:MOST_TRAINING_ROWS]
@@ -75,7 +78,7 @@ class Patterns(Source):
     def signals(self, labels: slice) -> Floats:
         duals = self.ridge.duals(centered(self.labels[:, labels]))
         self.weights[:, labels], self.intercept[labels] = self.ridge.weights(duals), duals.sum(axis=0)
-        chunks = (slice(start, start + ROWS_PER_CHUNK) for start in range(0, self.walk.shape[0], ROWS_PER_CHUNK))
+        chunks = (slice(start, start + ROWS_PER_CHUNK) for start in range(0, self.n_nodes, ROWS_PER_CHUNK))
         return np.concatenate([self._predict(rows, labels) for rows in chunks])[None]
 
     def _predict(self, rows: Ints | slice, labels: slice) -> Floats:
@@ -86,22 +89,34 @@ class Patterns(Source):
         # Each mixture is replaced by the straight line from no input to this node's, which makes the model linear.
         rise = self._inputs(fit, rows)[0] @ self.mixing
         slopes = (np.maximum(rise + self.biases, 0) - np.maximum(self.biases, 0)) / np.where(rise, rise, 1)
-        linear = self.weights[:n_inputs] + MIXTURE_SCALE * (self.mixing * slopes) @ self.weights[n_inputs:]
+        linear = self.weights[:n_inputs] + self.mixture_scale * (self.mixing * slopes) @ self.weights[n_inputs:]
         ends = np.cumsum([group.shape[1] for group in fit.inputs])[:-1]
         *by_hop, near, far = (
             weights * scale for weights, scale in zip(np.split(linear, ends), fit.scales, strict=True)
         )
 
-        here = unit_vector(self.walk.shape[0], node)
-        reaches = here, (one_hop := here @ self.walk), one_hop @ self.walk
-        own, others = zip(
-            *(topic_terms(self.attributes, node, *each) for each in zip(reaches, by_hop, strict=True)), strict=True
-        )
-        voters = []
-        for reach, weights in zip(reaches[1:], (near, far), strict=True):
+        here = unit_vector(self.n_nodes, node)
+        one_hop = [here @ walk for walk in self.walks]
+        reaches, voters = [here, *one_hop, *(reach @ walk for reach in one_hop for walk in self.walks)], []
+        for reach, weights in zip(reaches[1:], np.split(np.vstack([near, far]), len(reaches) - 1), strict=True):
             top = self.known.nodes[largest(reach[self.known.nodes])]
             voters.append((top, reach[top, None] * (fit.beliefs[top] @ weights)))
-        return [Trace(self._predict(rows, slice(None))[0], sum(own), list(others), voters)]
+        return [self.completed(Trace(self._predict(rows, slice(None))[0], labels_of=voters), node, reaches, by_hop)]
+
+    @abstractmethod
+    def completed(self, trace: Trace, node: int, reaches: list[Floats], weights: list[Floats]) -> Trace:
+        """With the terms of `by_hop`, given its `weights` and how much of each node every route `reaches`."""
+
+
+class AttributePatterns(Patterns):
+    def __init__(self, attributes: AttributeViews, walk: Sparse, known: Known, trust: float, seed: int) -> None:
+        names = [f"{hop} hops to {name}" for hop in range(len(attributes.by_hop)) for name in attributes.topics.names]
+        super().__init__(attributes.by_hop, names, [walk], known, trust, seed)
+        self.attributes = attributes
+
+    def completed(self, trace: Trace, node: int, reaches: list[Floats], weights: list[Floats]) -> Trace:
+        terms = [topic_terms(self.attributes, node, *each) for each in zip(reaches, weights, strict=True)]
+        return replace(trace, own=sum(own for own, _ in terms), attributes_of=[others for _, others in terms])
 
 
 def _scale(group: Floats) -> float:

@@ -2,12 +2,14 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 
 from mlviz.core.arrays import Bools, Floats, Ints
 
 MOST_NAMED_NODES = 40  # in each part of a trace
+MOST_VOTING_LABELS = 32
 
 
 @dataclass(frozen=True)
@@ -17,6 +19,16 @@ class Known:
     nodes: Ints
     labels: Bools
     frequencies: Floats
+
+    @cached_property
+    def commonest(self) -> Ints:
+        return np.sort(np.argsort(-self.frequencies, kind="stable")[:MOST_VOTING_LABELS])
+
+    def beliefs(self, training: Bools | slice, n_nodes: int) -> Floats:
+        """Nodes × the commonest labels: a training node's labels less their frequencies, and zeros for the others."""
+        beliefs = np.zeros((n_nodes, len(self.commonest)), np.float32)
+        beliefs[self.nodes[training]] = self.labels[:, self.commonest][training] - self.frequencies[self.commonest]
+        return beliefs
 
 
 @dataclass(frozen=True)
@@ -30,6 +42,10 @@ class Trace:
     """Other nodes, and what their attributes add."""
     labels_of: list[tuple[Ints, Floats]] = field(default_factory=list)
     """Known nodes, and what their labels add."""
+    links_to: list[tuple[Ints, Floats]] = field(default_factory=list)
+    """Neighbors, and what being linked to them adds."""
+    counts: Floats | float = 0.0
+    """Relations × labels: what the number and weights of the node's links add."""
 
 
 class Source(ABC):
