@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
+from mlviz.core import memory
 from mlviz.core.arrays import Bools, Ints
 from mlviz.core.cache import cached
 from mlviz.core.dataset import Dataset
@@ -36,6 +37,9 @@ class Run:
         """Whether its steps take so long that each is worth showing as it ends."""
         self._frames: dict[int, Frame] = {}
         self._predicted: dict[int, NDArray[np.uint8]] = {}
+        values = trial.setup.pick(trial.method.parameters)
+        if not values.get("tol"):  # or else it may end long before its last step
+            self._check_memory(int(values.get("max_iter", 0)) + 1)
 
     def advance(self, step: int | None = None, every: bool = True) -> Iterator[None]:
         """Keep `every` step, or only `step`, where None is the last. Yields after each one that is kept."""
@@ -79,7 +83,14 @@ class Run:
     def _has(self, step: int | None, every: bool) -> bool:
         return self.record.is_complete if every else self.record.number_for(step) is not None
 
+    def _check_memory(self, n_steps: int) -> None:
+        n_labels, n_drawn = self.trial.answers.n_labels, 0 if self.nodes is None else len(self.nodes)
+        n_scores = len(self.trial.split.test) * n_labels
+        needed = memory.for_steps(n_steps, n_scores, n_drawn, slice_count(n_drawn, n_labels))
+        memory.check(needed, f"Keeping {n_steps:,} steps of {self.trial.method.title}", "Take fewer steps")
+
     def _keep(self, moment: Moment) -> None:
+        self._check_memory(len(self.record.steps) + 1)
         number, n_tested = moment.number, len(self.trial.split.test)
         if self.nodes is not None:
             self._frames = self._frames | {number: self._frame(moment, self.nodes)}

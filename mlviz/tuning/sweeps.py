@@ -134,7 +134,7 @@ def _shared_parameters(method: Method) -> set[str]:
 
 
 @dataclass(frozen=True)
-class Task:
+class Batch:
     """The points that one run yields, on one fold."""
 
     sweep: Sweep
@@ -142,31 +142,31 @@ class Task:
     fold: int
 
 
-def run_task(data: Dataset, task: Task) -> list[Cell]:
-    sweep, method = task.sweep, task.sweep.method
-    settings = sweep.settings_at(task.points[0])
-    trial = Trial.of(data, method, make_splits(settings.setup(data))[task.fold], settings)
-    trials = {point: replace(trial, setup=trial.setup.replacing(**sweep.values_at(point))) for point in task.points}
+def run_batch(data: Dataset, batch: Batch) -> list[Cell]:
+    sweep, method = batch.sweep, batch.sweep.method
+    settings = sweep.settings_at(batch.points[0])
+    trial = Trial.of(data, method, make_splits(settings.setup(data))[batch.fold], settings)
+    trials = {point: replace(trial, setup=trial.setup.replacing(**sweep.values_at(point))) for point in batch.points}
 
     def cell(point: Point, scores: Any) -> Cell:
-        return Cell(point, task.fold, trials[point].measure(trials[point].decide(scores)))
+        return Cell(point, batch.fold, trials[point].measure(trials[point].decide(scores)))
 
     if not (method.path_parameter and method.path_parameter.name in sweep.axes):
         scores = trial.scores()
-        return [cell(point, scores) for point in task.points]
-    along = {point: trials[point].setup[method.path_parameter] for point in task.points}
+        return [cell(point, scores) for point in batch.points]
+    along = {point: trials[point].setup[method.path_parameter] for point in batch.points}
     stops = sorted(set(along.values()))
     walked = zip(stops, running.scores_along(method, trial.setup, trial.split.test, stops), strict=True)
-    return [cell(point, scores) for stop, scores in walked for point in task.points if along[point] == stop]
+    return [cell(point, scores) for stop, scores in walked for point in batch.points if along[point] == stop]
 
 
-Runner: TypeAlias = Callable[[Dataset, Sequence[Task]], Iterator[list[Cell]]]
+Runner: TypeAlias = Callable[[Dataset, Sequence[Batch]], Iterator[list[Cell]]]
 
 
-def run_locally(data: Dataset, tasks: Sequence[Task]) -> Iterator[list[Cell]]:
-    # The first task runs alone, so that the others find its graph and clustering ready.
-    yield from (run_task(data, task) for task in tasks[:1])
-    yield from imap(lambda task: run_task(data, task), tasks[1:])
+def run_locally(data: Dataset, batches: Sequence[Batch]) -> Iterator[list[Cell]]:
+    # The first batch runs alone, so that the others find its graph and clustering ready.
+    yield from (run_batch(data, batch) for batch in batches[:1])
+    yield from imap(lambda batch: run_batch(data, batch), batches[1:])
 
 
 def run_sweep(
@@ -179,11 +179,11 @@ def run_sweep(
         fixed = tuple(value for name, value in sweep.values_at(point).items() if name not in shared)
         runs.setdefault(fixed, []).append(point)
     done = {(cell.point, cell.fold) for cell in finished}
-    tasks = [
-        Task(sweep, tuple(points), fold)
+    batches = [
+        Batch(sweep, tuple(points), fold)
         for fold in range(sweep.fold_count(data))
         for points in runs.values()
         if any((point, fold) not in done for point in points)
     ]
-    for cells in progress.tracked(runner(data, tasks), len(tasks), "Sweeping"):
+    for cells in progress.tracked(runner(data, batches), len(batches), "Sweeping"):
         yield from (cell for cell in cells if (cell.point, cell.fold) not in done)

@@ -5,7 +5,9 @@ import pytest
 
 import mlviz
 from mlviz.core import cache, memory
+from mlviz.evaluation.playback import single_trial
 from mlviz.evaluation.settings import Settings
+from mlviz.figures.run import Run
 from mlviz.methods import running
 from mlviz.methods.registry import METHODS
 from mlviz.ui.shared.state import shared_dataset
@@ -60,3 +62,15 @@ def test_the_estimate_is_near_what_is_allocated(name):
     cache.clear()
     spent = peak_bytes(lambda: mlviz.evaluate(data, method, folds=1))
     assert 0.8 < running.memory_needed(method, Settings().setup(data)) / spent < 3
+
+
+def test_steps_are_refused_at_once_unless_the_run_may_end_early(network, monkeypatch):
+    def run(**values):
+        return Run(single_trial(network, METHODS["wvrn"], Settings(values)), np.arange(network.n_nodes))
+
+    monkeypatch.setenv("MLVIZ_MEMORY_GB", "0.003")
+    with pytest.raises(mlviz.DataError, match="Keeping 100,001 steps of wvRN needs about 4 GB"):
+        run(max_iter=100_000)
+    assert run(max_iter=100_000, tol=0.1).finish().record.last < 50
+    with pytest.raises(mlviz.DataError, match=r"Keeping \d+ steps"):
+        run(max_iter=100_000, tol=1e-300, beta=0.01).finish()

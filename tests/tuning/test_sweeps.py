@@ -64,7 +64,7 @@ def test_an_interrupted_sweep_resumes_where_it_stopped(network, tmp_path, monkey
     whole = mlviz.sweep(network, "wvrn", axes, folds=2, journal=journal)
     header, *cells = journal.read_text().splitlines()
     journal.write_text("\n".join([header, *cells[:4], cells[4][:20]]))
-    tasks = calls_to(sweeps, "run_task", monkeypatch)
+    tasks = calls_to(sweeps, "run_batch", monkeypatch)
     assert_frame_equal(mlviz.sweep(network, "wvrn", axes, folds=2, journal=journal), whole)
     assert len(tasks) == 2
 

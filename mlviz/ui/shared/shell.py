@@ -51,15 +51,15 @@ def frame(title: str, has_own_data: bool = False) -> Iterator[None]:
             came_by_address = address.arrive(title, has_own_data)
         current = state.session()
         current.local_settings.clear()
+        _show_notices(notices)  # a refused address is told at once, not after the page has been computed
         with refusals():
             yield
         sidebar.keeping()
     task.pause_unused()
     bar.empty()
     address.update(in_place=came_by_address)
-    if messages := [address.CUT_SHORT] * current.is_link_cut + current.notices:
-        notices.warning("\n\n".join(map(plain, messages)))
-        current.notices.clear()
+    _show_notices(notices)
+    current.notices.clear()
     report_drawn()
 
 
@@ -73,6 +73,12 @@ def show_fault() -> bool:
             name, help = state.DEFAULT_DATA, "Leave the project. The sidebar has your other projects."
             st.button(f"Go on with {name}", on_click=sidebar.request_dataset, args=(name,), help=help)
     return bool(fault)
+
+
+def _show_notices(place: DeltaGenerator) -> None:
+    current = state.session()
+    if messages := [address.CUT_SHORT] * current.is_link_cut + current.notices:
+        place.warning("\n\n".join(map(plain, messages)))
 
 
 @contextmanager
