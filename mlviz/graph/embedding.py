@@ -17,7 +17,12 @@ SHIFT = 0.5
 
 
 def embed(
-    graph: Sparse | LinearOperator, size: int, padding: float, seed: int, ids: Sequence[str] | None = None
+    graph: Sparse | LinearOperator,
+    size: int,
+    padding: float,
+    seed: int,
+    ids: Sequence[str] | None = None,
+    sharp: bool = False,
 ) -> Floats:
     """Nodes × at most `size` coordinates, from the leading eigenvectors of the normalized adjacency matrix.
 
@@ -25,6 +30,8 @@ def embed(
     components and dangling chains from taking up the eigenvectors (Qin and Rohe, "Regularized spectral
     clustering under the degree-corrected stochastic blockmodel", 2013). Rows have unit length, except
     that an isolated node's is zero. With `ids`, a few more nodes leave the others' inner products nearly as they were.
+
+    Without `sharp` the eigenvectors are only approached, which keeps local detail but blurs a large network's groups.
     """
     strengths = graph @ np.ones(graph.shape[0])
     is_linked = strengths > (0 if sparse.issparse(graph) else 1e-5)  # an operator's zeros are differences, and rounded
@@ -33,7 +40,7 @@ def embed(
         matrix = (scale @ graph @ scale).astype(np.float32)
     else:
         matrix = (side := aslinearoperator(scale.astype(np.float32))) @ graph @ side
-    values, vectors = _leading_eigenpairs(matrix, _start(graph, size, seed, ids))
+    values, vectors = _leading_eigenpairs(matrix, _start(graph, size, seed, ids), sharp)
     vectors *= np.maximum(values, 0) ** (2 if padding else 1)
     vectors[~is_linked] = 0
     return normalize(vectors, copy=False)
@@ -63,16 +70,30 @@ def _start(matrix: Sparse, size: int, seed: int, ids: Sequence[str] | None) -> F
     return normal_by_name(ids, shape[1], seed)
 
 
-def _leading_eigenpairs(matrix: Sparse, basis: Floats) -> tuple[Floats, Floats]:
+def _leading_eigenpairs(matrix: Sparse, basis: Floats, sharp: bool) -> tuple[Floats, Floats]:
     """Subspace iteration. ARPACK's time is unbounded when many components share the top eigenvalue."""
     shift = SHIFT * sparse.eye_array(matrix.shape[0], dtype=np.float32)
     shifted = matrix + (shift if sparse.issparse(matrix) else aslinearoperator(shift))
     for _ in progress.tracked(range(ROUNDS), ROUNDS, "Embedding the network"):
-        for _ in range(PRODUCTS_PER_ROUND):
-            basis = _product(shifted, basis)
+        if sharp:
+            basis = _chebyshev_filter(matrix, basis)
+        else:
+            for _ in range(PRODUCTS_PER_ROUND):
+                basis = _product(shifted, basis)
         basis = _orthonormal(basis)
     values, rotation = linalg.eigh(basis.T @ _product(matrix, basis))
     return values, basis @ rotation
+
+
+def _chebyshev_filter(matrix: Sparse, basis: Floats) -> Floats:
+    """Damp all eigenvalues below those that the basis has, as fast as a polynomial can (Zhou and Saad, 2007)."""
+    current = _product(matrix, basis)
+    top = float(np.min(np.einsum("ij,ij->j", basis, current) / np.einsum("ij,ij->j", basis, basis)))
+    center, radius = (top - 1) / 2, max((top + 1) / 2, 0.1)
+    current = (current - center * basis) / radius
+    for _ in range(PRODUCTS_PER_ROUND + 1):
+        basis, current = current, (_product(matrix, current) - center * current) * (2 / radius) - basis
+    return current
 
 
 def _product(matrix: Sparse, dense: Floats) -> Floats:

@@ -127,7 +127,8 @@ def _search(
             if key <= bar and row != barred[query]:
                 count = rank(best, best_keys, count, row, np.rint(key / unit) * unit)
                 if count == k:
-                    bar = best_keys[k - 1] + unit
+                    # In a scan the rows come in order, so a tie cannot win. Around a hub, nearly all are ties.
+                    bar = best_keys[k - 1] + (-unit / 4 if scan_all else unit)
 
 
 @kernel

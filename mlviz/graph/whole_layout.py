@@ -50,7 +50,7 @@ def whole_layout(graph: Sparse) -> Floats:
 def _embedded(graph: Sparse) -> Floats:
     n_nodes = graph.shape[0]
     with one_blas_thread():
-        points = embed(graph, DIMENSIONS, padding=0.5, seed=0)
+        points = embed(graph, DIMENSIONS, padding=0.5, seed=0, sharp=n_nodes > MOST_EMBEDDED)
     if n_nodes <= MOST_EMBEDDED:
         affinities = _nearest(points) + LINK_WEIGHT * _closest_links(graph, points)
         # Few nodes are drawn large, and need more room.
