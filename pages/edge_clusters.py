@@ -7,7 +7,7 @@ from mlviz.core.parameters import SEED
 from mlviz.core.wording import counted
 from mlviz.datasets.builtin import is_on_earth
 from mlviz.figures.cluster_names import cluster_names
-from mlviz.figures.graph_scenes import cluster_scene, with_true_causes
+from mlviz.figures.graph_scenes import cluster_scene, with_links_by_cause
 from mlviz.figures.palette import Palette
 from mlviz.graph.edge_clustering import N_CLUSTERS
 from mlviz.methods import inputs
@@ -42,14 +42,20 @@ clustered = clustered_sample(current.setup, subgraph, count)
 clusters, names = clustered.drawn_clusters, cluster_names(data, clustered)
 palette = Palette.of_clusters(np.bincount(clusters, minlength=len(names)), [name.short for name in names])
 scene = cluster_scene(data, subgraph, clusters[None], f"Clusters of {counted(len(clusters), 'link')}", palette)
-state = ViewState("clusters", data, [*cluster_ids(clustered), *data.label_names])
+types = data.links.type_names if data.links and len(data.links.type_names) > 1 else ()
+state = ViewState("clusters", data, [*cluster_ids(clustered), *(types or data.label_names)])
 state.change()
 with details:
-    if data.link_labels is not None and len(clusters):
-        causes = data.link_labels[subgraph.link_numbers(inputs.graph(current.setup))]
-        scene = with_true_causes(scene, causes)
+    if len(clusters) and (types or data.link_labels is not None):
+        if data.links and types:
+            causes = data.links.types_between(*(subgraph.nodes[end] for end in subgraph.links))
+            noun, colors = "given type", Palette.of_link_types(data.links)
+        else:
+            causes = np.asarray(data.link_labels)[subgraph.link_numbers(inputs.graph(current.setup))]
+            noun, colors = "true cause", Palette.of_labels(data)
+        scene = with_links_by_cause(scene, f"{noun.capitalize()}s", causes, colors)
         with following(state, "agreement"):
-            agreement(clusters, causes)
+            agreement(clusters, causes, noun)
     with following(state, "node", "node"):
         node_features(state, clustered, palette)
     cluster_details(state, clustered, palette, names)

@@ -132,7 +132,7 @@ def predict(
                 say(f"Warning: {warning} They may fare differently; a spot check on the Predict page measures them.")
             if len(predicted.unknown):
                 say(f"{predicted.share_note(8)} To correct for the true shares, add --set shares=LABEL=5%.")
-    if data.known.all() and not doubts:
+    if not (data.unknown.any() or doubts):
         say("Every node is labeled already, so there is nothing to predict.")
     if out:
         io.write_whole(out, io.table_csv(table) if is_list else prediction_file(predicted, format))

@@ -47,9 +47,9 @@ def cluster_scene(
     return Scene(data, subgraph, palette, [panel], entry_noun="cluster")
 
 
-def with_true_causes(scene: Scene, causes: Bools) -> Scene:
-    """Beside the clusters, the drawn links by the label that caused them, or gray if several did."""
-    labels, first = Palette.of_labels(scene.data), len(scene.palette.names)
+def with_links_by_cause(scene: Scene, title: str, causes: Bools, palette: Palette) -> Scene:
+    """One more panel: the drawn links by their type or true cause, or gray if they have several."""
+    first = len(scene.palette.names)
     entries = np.where(causes.sum(axis=1) == 1, first + causes.argmax(axis=1), -1)
-    panel = link_panel("True causes", scene.subgraph, entries[None], first + len(labels.names))
-    return replace(scene, palette=scene.palette.followed_by(labels), panels=[*scene.panels, panel])
+    panel = link_panel(title, scene.subgraph, entries[None], first + len(palette.names))
+    return replace(scene, palette=scene.palette.followed_by(palette), panels=[*scene.panels, panel])

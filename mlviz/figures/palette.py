@@ -9,6 +9,7 @@ import numpy as np
 
 from mlviz.core.arrays import Floats, Ints
 from mlviz.core.dataset import Dataset
+from mlviz.core.links import Links
 from mlviz.methods.registry import METHODS
 
 # Okabe and Ito's palette for color-blind readers, with a violet in place of black for dark themes.
@@ -41,6 +42,12 @@ class Palette:
         frequencies = np.pad(frequencies, (0, data.n_labels - len(frequencies)))
         order = np.argsort(-frequencies, kind="stable").tolist()
         return cls(data.titles, order, initials(data.titles, order[: len(COLORS)]))
+
+    @classmethod
+    def of_link_types(cls, links: Links) -> "Palette":
+        """The colors start where those of the commonest labels end."""
+        names, order = links.type_names, np.argsort(-np.bincount(links.type), kind="stable").tolist()
+        return cls(names, order, initials(names, order[: len(COLORS)]), COLORS[3:6] + COLORS[:5:-1] + COLORS[2::-1])
 
     @classmethod
     def of_clusters(cls, sizes: Ints, names: Sequence[str] = ()) -> "Palette":

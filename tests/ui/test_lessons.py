@@ -15,10 +15,11 @@ ANSWERS = [
     "None",
     "Swapping the decision rule for true-count",
     "Both together",
+    "Sells to",
 ]
 
 
-@pytest.mark.parametrize(("lesson", "expected"), list(zip(LESSONS, ANSWERS, strict=True)), ids=range(1, 9))
+@pytest.mark.parametrize(("lesson", "expected"), list(zip(LESSONS, ANSWERS, strict=True)), ids=range(1, 10))
 def test_the_computed_answer_is_the_one_that_the_lesson_explains(lesson, expected):
     assert lesson.choices[lesson.answer().choice] == expected
 

@@ -41,12 +41,12 @@ def cluster_ids(clustered: ClusteredSubgraph) -> list[str]:
     return ids
 
 
-def agreement(clusters: Ints, causes: Bools) -> None:
+def agreement(clusters: Ints, causes: Bools, noun: str) -> None:
     st.markdown(
-        f"**Agreement: {purity(clusters, causes):.0%}** of the drawn links have their cluster's commonest true cause, "
+        f"**Agreement: {purity(clusters, causes):.0%}** of the drawn links have their cluster's commonest {noun}, "
         f"against {shuffled_purity(clusters, causes):.0%} if the clusters are shuffled."
     )
-    st.caption("The clustering never sees a cause. Links with several are gray in the picture of true causes.")
+    st.caption(f"The clustering never sees a {noun}. Links with several are gray in the picture of {noun}s.")
 
 
 def node_features(state: ViewState, clustered: ClusteredSubgraph, palette: Palette) -> None:

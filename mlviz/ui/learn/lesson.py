@@ -10,6 +10,8 @@ from mlviz.core.arrays import Bools
 from mlviz.core.cache import cached
 from mlviz.core.dataset import Dataset
 from mlviz.evaluation.experiments import Trial
+from mlviz.figures.graph_scenes import with_links_by_cause
+from mlviz.figures.palette import Palette
 from mlviz.figures.run import Run, run_scene, whole_run
 from mlviz.figures.scene import Scene
 from mlviz.graph.subgraph import Subgraph
@@ -45,8 +47,12 @@ def show_runs(
     key: str, trials: Sequence[Trial], height: int = 500, strong_links: Bools | None = None
 ) -> tuple[ViewState, Scene]:
     """Play the trials side by side on their whole, small graph."""
-    state, runs = ViewState(key, trials[0].answers), whole_runs(trials)
+    data, runs = trials[0].answers, whole_runs(trials)
+    state = ViewState(key, data, [*data.label_names, *(data.links.type_names if data.links else ())])
     scene = replace(run_scene(runs, whole_graph(state.data)), strong_links=strong_links)
+    if links := data.links:
+        types = links.types_between(*scene.subgraph.links)
+        scene = with_links_by_cause(scene, "Links by type", types, Palette.of_link_types(links))
     show_player(state, scene, height, autoplay=True)
     with st.sidebar:
         offline_download(state, lambda: scene, " and ".join(trial.method.title for trial in trials))

@@ -23,7 +23,7 @@ class Lineup:
     def in_use(self, parameters: Parameters, setup: Setup) -> Parameters:
         """Those of `parameters` that have an effect on a scored method."""
         names = {name for method in self.scored for name in setup.pick(method.parameters)}
-        return tuple(each for each in parameters if each.name in names)
+        return tuple(each for each in setup.effective(parameters) if each.name in names)
 
     def own_parameters(self, setup: Setup) -> Parameters:
         """What the drawn methods have and the usual ones do not, which a page would otherwise not know to offer."""

@@ -17,6 +17,7 @@ from mlviz.core.parameters import Setup, Value
 from mlviz.datasets.generator import SYNTHETIC, size_named
 from mlviz.datasets.loading import load_named
 from mlviz.evaluation.settings import PARAMETERS, Settings
+from mlviz.methods.relational.typed_links import TYPE_WEIGHT
 from mlviz.projects.history import History
 from mlviz.projects.project import Project, file_name_for
 from mlviz.projects.shelf import SERVED_VARIABLE, Shelf, is_key
@@ -254,6 +255,7 @@ class Session:
     def _settings_for(self, data: Dataset) -> Settings:
         """Without the values that suit only the data that they were chosen for."""
         suited = [name for name, parameter in PARAMETERS.items() if parameter.suited_default]
+        suited += filter(TYPE_WEIGHT.called, (name.rpartition(".")[2] for name in self.settings.values))
         return self.settings.without([*suited, *(() if data.n_features else ("context", "description"))])
 
     def _usable(self, values: Mapping[str, Value], source: str) -> Settings:
