@@ -6,8 +6,7 @@ import streamlit as st
 from mlviz.core.parameters import SEED
 from mlviz.core.wording import counted
 from mlviz.datasets.builtin import is_on_earth
-from mlviz.figures.cluster_names import cluster_names
-from mlviz.figures.graph_scenes import cluster_scene, with_links_by_cause
+from mlviz.figures.cluster_scenes import cluster_names, cluster_scene, with_links_by_cause
 from mlviz.figures.palette import Palette
 from mlviz.graph.edge_clustering import N_CLUSTERS
 from mlviz.methods import inputs

@@ -1,7 +1,7 @@
 """The graph player in a notebook's cell."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from html import escape
 from pathlib import Path
 from typing import Any
@@ -22,8 +22,8 @@ from mlviz.explore.regions import levels
 from mlviz.explore.selection import Selection
 from mlviz.explore.table import PREDICTED, NodeTable
 from mlviz.figures.frames import Frame
-from mlviz.figures.graph_scenes import label_scene
 from mlviz.figures.node_map import map_scene, sampled, usual_color
+from mlviz.figures.palette import Palette
 from mlviz.figures.player import offline_page
 from mlviz.figures.run import Run, run_scene
 from mlviz.figures.scene import Panel, Scene, predicted_from
@@ -102,7 +102,9 @@ def show(
     if isinstance(subject, Prediction):
         data, drawn = subject.data, _drawn(subject.setup, most_nodes)
         panel = Panel(subject.method.title, [Frame.of(subject.scores, drawn.nodes)])
-        scene = replace(label_scene(data, drawn, [panel], data.known[drawn.nodes]), caption=predicted_from(data.known))
+        scene = Scene(
+            data, drawn, Palette.of_labels(data), [panel], data.known[drawn.nodes], caption=predicted_from(data.known)
+        )
         return Picture(f"Prediction for {data.name}", scene, height)
     return _run([_first_trial(result) for result in as_results(subject)], most_nodes, height)
 

@@ -9,7 +9,7 @@ from mlviz.core.arrays import Bools, Ints, digest
 from mlviz.core.cache import cached_on
 from mlviz.core.parameters import SEED, Setup
 from mlviz.core.wording import counted
-from mlviz.figures.cluster_names import ClusterName
+from mlviz.figures.cluster_scenes import ClusterName
 from mlviz.figures.palette import Palette
 from mlviz.graph.clustered import ClusteredSubgraph, purity, shuffled_purity
 from mlviz.graph.subgraph import Subgraph

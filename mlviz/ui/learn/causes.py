@@ -10,7 +10,9 @@ from streamlit.delta_generator import DeltaGenerator
 from mlviz.core.arrays import Bools, Ints
 from mlviz.core.cache import cached
 from mlviz.core.parameters import SEED
-from mlviz.figures.graph_scenes import cluster_scene, label_scene, link_panel
+from mlviz.figures.cluster_scenes import cluster_scene, link_panel
+from mlviz.figures.palette import Palette
+from mlviz.figures.scene import Scene
 from mlviz.graph.clustered import commonest_causes, purity, shuffled_purity
 from mlviz.graph.edge_clustering import N_CLUSTERS, EdgeClustering
 from mlviz.graph.links import degrees
@@ -82,7 +84,7 @@ def _show_airlines(n_clusters: int) -> None:
             ("True carrier", carriers.argmax(axis=1)),
         )
     ]
-    show_player(ViewState("carriers", data), label_scene(data, drawn, panels, known=None), 640)
+    show_player(ViewState("carriers", data), Scene(data, drawn, Palette.of_labels(data), panels), 640)
     found, shuffled = _purities(n_clusters)
     st.markdown(
         f"**{found:.0%}** of all routes are flown by their cluster's commonest carrier, against "

@@ -47,7 +47,7 @@ def _show(controls: DeltaGenerator, below: DeltaGenerator) -> None:
         for index, name in enumerate(["Node 1, on the seesaw", "Node 5, on the chain"])
     ]
     chart = lines(series, "Step", "Score for blue", 210, yaxis={"range": [-0.05, 1.05]})
-    with following(state, "swing"):
+    with following(state, "swing", *["step"] * (step is not None)):
         show_chart(chart if step is None else mark_x(chart, step, f"step {step}"), "swing")
     with below:
         node_panel(state, scene, [trial])

@@ -9,9 +9,8 @@ from mlviz.core.arrays import Ints
 from mlviz.core.cache import cached_on
 from mlviz.core.parameters import Setup
 from mlviz.evaluation.decisions import gives_classes
-from mlviz.figures.graph_scenes import label_scene
 from mlviz.figures.palette import Palette
-from mlviz.figures.scene import Panel
+from mlviz.figures.scene import Panel, Scene
 from mlviz.graph.subgraph import Subgraph
 from mlviz.methods import inputs, running
 from mlviz.methods.explanation import Contributions
@@ -76,7 +75,5 @@ def _show_paths(
     data, nodes = prediction.data, subgraph.nodes
     on_paths = {tuple(sorted(link)) for path in paths for link in pairwise(path)}
     strong = np.array([(nodes[a], nodes[b]) in on_paths for a, b in zip(*subgraph.links, strict=True)], bool)
-    scene = label_scene(
-        data, subgraph, [Panel.of("", prediction.scores[nodes][None])], data.known[nodes], palette, strong
-    )
+    scene = Scene(data, subgraph, palette, [Panel.of("", prediction.scores[nodes][None])], data.known[nodes], strong)
     show_player(ViewState("predict", data, usual_node=node), scene, height=400)

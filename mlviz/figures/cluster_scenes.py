@@ -1,7 +1,6 @@
-"""Scenes for the graph player, from results."""
+"""Edge clusters for the graph player: their names, and links colored by cluster or by cause."""
 
-from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy import sparse
@@ -11,18 +10,37 @@ from mlviz.core.dataset import Dataset
 from mlviz.figures.frames import NO_ENTRY, Frame
 from mlviz.figures.palette import Palette
 from mlviz.figures.scene import Panel, Scene
+from mlviz.graph.clustered import ClusteredSubgraph
 from mlviz.graph.subgraph import Subgraph
 
+RUNNER_UP = 0.6  # a second label is named if it is this common beside the first
 
-def label_scene(
-    data: Dataset,
-    subgraph: Subgraph,
-    panels: Sequence[Panel],
-    known: Bools | None,
-    palette: Palette | None = None,
-    strong_links: Bools | None = None,
-) -> Scene:
-    return Scene(data, subgraph, palette or Palette.of_labels(data), panels, known, strong_links)
+
+@dataclass(frozen=True)
+class ClusterName:
+    labels: list[str]
+    members: list[str]
+
+    @property
+    def short(self) -> str:
+        return " · ".join([*self.labels[:1], *self.members[:1]])
+
+    @property
+    def long(self) -> str:
+        return " · ".join(filter(None, [" and ".join(self.labels), ", ".join(self.members)]))
+
+
+def cluster_names(data: Dataset, clustered: ClusteredSubgraph) -> list[ClusterName]:
+    """By cluster. A member counts by its links in the cluster."""
+    by_cluster, names = clustered.clustering.social_features_.T.tocsr(), []
+    for cluster in range(by_cluster.shape[0]):
+        slots = slice(*by_cluster.indptr[cluster : cluster + 2])
+        members, links = clustered.nodes[by_cluster.indices[slots]], by_cluster.data[slots]
+        counts = links @ data.labels[members]
+        top = np.argsort(-counts, kind="stable")[:2]
+        labels = [data.titles[label] for label in top if counts[label] > RUNNER_UP * counts.max()]
+        names.append(ClusterName(labels, [data.names[node] for node in members[np.argsort(-links, kind="stable")[:2]]]))
+    return names
 
 
 def link_panel(title: str, subgraph: Subgraph, entries: Ints, n_entries: int) -> Panel:
