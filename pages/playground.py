@@ -89,7 +89,8 @@ if data.credit:
 
 channel().preview = lambda update: publisher.show(settings.updated(update.channel.moves_since(moved_at)), update)
 with suppress(Outdated):
-    publisher.show(settings, channel().start_update(moved_at))
+    publisher.show(settings, update := channel().start_update(moved_at))
+    publisher.redraw(settings, update)
 if not metric:
     scene = publisher.scene(settings)
     with panel:

@@ -5,21 +5,51 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+from scipy import special
 
 from mlviz.core import progress
 from mlviz.core.arrays import Floats, Ints, Sparse
 from mlviz.core.cache import cached
-from mlviz.core.parameters import SEED, Setup
-from mlviz.evaluation.experiments import Result, Trial
+from mlviz.core.parameters import Setup
+from mlviz.evaluation.experiments import Parts, Result, Trial
 from mlviz.evaluation.given_scores import GivenScores
-from mlviz.evaluation.metrics import Metric, Tally
-from mlviz.evaluation.noise import SIGNIFICANCE, one_split_p_value, paired_p_value
+from mlviz.evaluation.metrics import METRICS, Metric, Tally
 from mlviz.evaluation.splits import FOLDS, Split, make_splits
 from mlviz.graph.links import degrees, hops_from
 
 DEGREE_GROUPS = {"0": 0, "1": 1, "2": 2, "3–5": 3, "6–10": 6, "11–30": 11, "31+": 31}
 DISTANCE_GROUPS = ("1", "2", "3", "4+ or none")
 N_DRAWS = 10
+SIGNIFICANCE = 0.05
+
+
+def paired_p_value(differences: Floats) -> float:
+    """A two-sided paired t-test over folds, with Nadeau and Bengio's (2003) wider variance.
+
+    Folds share training nodes, so the plain test would call too many leads real.
+    """
+    n_folds = len(differences)
+    if n_folds < 2:
+        return 1.0
+    if differences[0] and np.allclose(differences, differences[0]):
+        return 2 * 0.5**n_folds  # the sign test, since a few small folds can agree exactly by chance
+    variance = differences.var(ddof=1) * (1 / n_folds + 1 / (n_folds - 1))
+    return _p_value(differences.mean(), variance, n_folds - 1)
+
+
+def one_split_p_value(margin: float, first: Parts, second: Parts, metric: Metric) -> float:
+    """A two-sided paired t-test of a margin on one split, by the method of batch means."""
+    differences = np.array([one[metric.name] - other[metric.name] for one, other in zip(first, second, strict=False)])
+    n_parts = len(differences)
+    if n_parts < 2 or not differences.any():
+        return 1.0
+    return _p_value(margin, differences.var(ddof=1) / n_parts, n_parts - 1)
+
+
+def _p_value(margin: float, variance: float, degrees_of_freedom: int) -> float:
+    if not variance:
+        return 0.0 if margin else 1.0
+    return float(2 * special.stdtr(degrees_of_freedom, -abs(margin) / np.sqrt(variance)))
 
 
 @dataclass(frozen=True)
@@ -48,22 +78,24 @@ def redrawn(trial: Trial, hidden_only: bool = False) -> pd.DataFrame:
 
     With `hidden_only`, it tests only on the trial's test nodes, since the others were used to choose the settings.
     """
-    setup = trial.setup.on(trial.answers).replacing(folds=N_DRAWS)
-    if not hidden_only:
-        return _measured(trial, make_splits(setup))
-    # Under the trial's own seed, its test nodes would fill the last folds and leave the others empty.
-    splits = make_splits(setup.replacing(seed=setup[SEED] + 1))
-    return _measured(trial, [Split(each.train, np.intersect1d(each.test, trial.split.test)) for each in splits])
+    splits = make_splits(trial.setup.on(trial.answers).replacing(folds=N_DRAWS))
+    if hidden_only:
+        tests, nodes = (
+            [trial.split.test[first :: len(splits)] for first in range(len(splits))],
+            np.arange(trial.answers.n_nodes),
+        )
+        splits = [Split(each.train & ~np.isin(nodes, test), test) for each, test in zip(splits, tests, strict=True)]
+    return _measured(trial, [split for split in splits if len(split.test) and split.train.any()])
 
 
 @cached
 def _measured(trial: Trial, splits: list[Split]) -> pd.DataFrame:
-    rows, splits = [], [split for split in splits if len(split.test)]
+    rows = []
     for done, split in enumerate(splits):
         with progress.part(f"{trial.method.title} on other known nodes", done, len(splits)):
             fold = trial.on(split)
             rows.append(fold.measure(fold.decide(fold.scores())))
-    return pd.DataFrame(rows)
+    return pd.DataFrame(rows, columns=list(METRICS))
 
 
 def trial_of(result: Result) -> Trial:
@@ -77,7 +109,7 @@ def best_methods(draws: Sequence[pd.DataFrame], metric: Metric) -> list[bool]:
     """Of what `redrawn` gave for several methods, the best and those within noise of it. None, if that would be all."""
     values = [each[metric.name].to_numpy() for each in draws]
     best = max(values, key=lambda each: metric.merit(each.mean()))
-    level = [paired_p_value(best - each) >= SIGNIFICANCE for each in values]
+    level = [not paired_p_value(best - each) < SIGNIFICANCE for each in values]
     return [False] * len(level) if all(level) else level
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass, field, replace
 from itertools import product
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -24,7 +24,6 @@ from mlviz.evaluation.given_scores import GivenScores
 from mlviz.evaluation.given_split import given_split
 from mlviz.evaluation.method_choice import as_methods
 from mlviz.evaluation.metrics import Outcome, Tally, find_metric, headline, measure_nodes, metrics_of
-from mlviz.evaluation.noise import N_PARTS, Parts
 from mlviz.evaluation.settings import Settings, as_settings, parameters_of
 from mlviz.evaluation.splits import Split, make_splits
 from mlviz.evaluation.tables import readable_table, results_table
@@ -34,10 +33,14 @@ from mlviz.methods.base import Method
 
 MOST_KEPT_SCORES = 2_000_000  # for each result
 NOTABLE_GAIN = 0.02
+N_PARTS = 10
 NO_NEGATIVES = (
     "The lists are incomplete, so there is no F1. The metrics say how high hidden members rank among all other nodes, "
     "some of which may be members too."
 )
+
+Parts: TypeAlias = Sequence[Mapping[str, float]]
+"""The metrics on disjoint parts of one split's test nodes."""
 
 
 @dataclass(frozen=True)
@@ -83,11 +86,11 @@ class Trial:
         test = self.split.test
         return measure_nodes(self.answers, test, decision[: len(test)], live)
 
-    def measure_parts(self, decision: Decision, live: bool = False) -> Parts:
+    def measure_parts(self, decision: Decision) -> Parts:
         """The metrics on interleaved parts of the test nodes, which tell how noisy one split is."""
         test, answers = self.split.test, self.answers
         parts = (np.arange(first, len(test), N_PARTS) for first in range(min(N_PARTS, len(test))))
-        return [measure_nodes(answers, test[part], decision[part], live) for part in parts]
+        return [measure_nodes(answers, test[part], decision[part]) for part in parts]
 
 
 class Sample(NamedTuple):

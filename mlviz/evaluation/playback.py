@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
+import pandas as pd
 
 from mlviz.core.arrays import Bools, Floats, Ints
 from mlviz.core.cache import cached, cached_on
@@ -12,7 +13,6 @@ from mlviz.core.dataset import Dataset
 from mlviz.core.parameters import Setup
 from mlviz.evaluation.decisions import Decision
 from mlviz.evaluation.experiments import Trial
-from mlviz.evaluation.noise import Parts
 from mlviz.evaluation.settings import Settings
 from mlviz.evaluation.splits import SPLIT_PARAMETERS, Split, make_splits
 from mlviz.methods import running
@@ -90,8 +90,8 @@ class Record:
     steps: dict[int, dict[str, float]] = field(default_factory=dict)
     """With the share of `unreached` test nodes among the metrics."""
     last: int | None = None
-    parts: Parts = ()
-    """Of the last step."""
+    draws: pd.DataFrame | None = None
+    """The final metrics under other draws of known nodes, once those have been run."""
 
     def add(self, moment: Moment) -> None:
         reached = moment.decision.reached[: len(moment.trial.split.test)]
@@ -100,7 +100,7 @@ class Record:
         self.steps = self.steps | {moment.number: metrics}
 
     def end(self, moment: Moment) -> None:
-        self.parts, self.last = moment.trial.measure_parts(moment.decision, live=True), moment.number
+        self.last = moment.number
 
     def number_for(self, step: int | None) -> int | None:
         """The step that stands for `step`, or with None for the end, if it was kept."""

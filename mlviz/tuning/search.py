@@ -14,12 +14,11 @@ from mlviz.core.dataset import Dataset
 from mlviz.core.errors import DataError
 from mlviz.core.parameters import Setup, Value
 from mlviz.core.wording import counted
-from mlviz.evaluation.comparison import redrawn, trial_of
+from mlviz.evaluation.comparison import SIGNIFICANCE, paired_p_value, redrawn, trial_of
 from mlviz.evaluation.decisions import DECISION
 from mlviz.evaluation.experiments import Result, cross_validate
 from mlviz.evaluation.method_choice import as_method
 from mlviz.evaluation.metrics import Metric, find_metric
-from mlviz.evaluation.noise import SIGNIFICANCE, paired_p_value
 from mlviz.evaluation.settings import Settings, as_settings, find_parameter
 from mlviz.evaluation.splits import SPLIT_PARAMETERS, make_splits
 from mlviz.methods.base import Method

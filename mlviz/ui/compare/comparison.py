@@ -11,11 +11,10 @@ from mlviz.core.cache import key_of
 from mlviz.core.dataset import Dataset
 from mlviz.core.parameters import SEED, Setup
 from mlviz.core.wording import counted
-from mlviz.evaluation.comparison import N_DRAWS, f1_by_degree, f1_by_distance, leads, redrawn, trial_of
+from mlviz.evaluation.comparison import N_DRAWS, SIGNIFICANCE, f1_by_degree, f1_by_distance, leads, redrawn, trial_of
 from mlviz.evaluation.decisions import DECISION_PARAMETERS
-from mlviz.evaluation.experiments import MOST_KEPT_SCORES, Result, caveats, latest, run_folds, twin_caveat
+from mlviz.evaluation.experiments import MOST_KEPT_SCORES, N_PARTS, Result, caveats, latest, run_folds, twin_caveat
 from mlviz.evaluation.metrics import Metric, metrics_of
-from mlviz.evaluation.noise import N_PARTS, SIGNIFICANCE
 from mlviz.evaluation.settings import Settings
 from mlviz.evaluation.splits import FOLDS, LABELED, Split, cap_warning, make_splits
 from mlviz.evaluation.tables import fraction_text, latex_table, readable_table, results_table

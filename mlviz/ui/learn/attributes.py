@@ -28,7 +28,7 @@ def _show(controls: DeltaGenerator, below: DeltaGenerator) -> None:
         trials = _trials(local_setting("evidence", HOMOPHILY, MIDDLING))
         drawn = tabs("Draw the method that uses", "lesson_evidence", list(EVIDENCE), "Which run to draw.", "Both")
     state, scene = show_runs("evidence", [trials[list(EVIDENCE).index(drawn)]], 470)
-    headline(state, scene, whole_runs(trials), ["accuracy"])
+    headline(state, scene, whole_runs(trials), ["accuracy"], is_random=True)
     st.caption("Synthetic data: each node is in one group and uses four words. About half are typical of its group.")
     with below:
         node_panel(state, scene, trials)

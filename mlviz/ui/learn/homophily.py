@@ -4,9 +4,9 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from mlviz.datasets.generator import HOMOPHILY, generate
+from mlviz.evaluation.comparison import best_methods, redrawn
 from mlviz.evaluation.experiments import Trial
 from mlviz.evaluation.metrics import METRICS
-from mlviz.evaluation.noise import leaders
 from mlviz.evaluation.playback import single_trial
 from mlviz.evaluation.settings import Settings
 from mlviz.graph.profile import homophily
@@ -25,7 +25,7 @@ def _show(controls: DeltaGenerator, _below: DeltaGenerator) -> None:
     with controls:
         trials = _trials(local_setting("lesson", HOMOPHILY, 0.95))
     state, scene = show_runs("homophily", trials[:1])
-    headline(state, scene, whole_runs(trials), ["micro_f1"])  # on Macro-F1, even a coin beats Prior
+    headline(state, scene, whole_runs(trials), ["micro_f1"], is_random=True)  # on Macro-F1, even a coin beats Prior
     data = trials[0].answers
     st.caption(f"Synthetic data. {homophily(data, data.adjacency).verdict}")
 
@@ -33,7 +33,7 @@ def _show(controls: DeltaGenerator, _below: DeltaGenerator) -> None:
 def _answer() -> Answer:
     (alike, _), at_random = whole_runs(_trials(0.95)), whole_runs(_trials(0))
     high, low, prior = (run.metrics()["micro_f1"] for run in (alike, *at_random))
-    vote_leads, prior_leads = leaders([low, prior], [run.record.parts for run in at_random], METRICS["micro_f1"])
+    vote_leads, prior_leads = best_methods([redrawn(run.trial) for run in at_random], METRICS["micro_f1"])
     gap = "" if vote_leads or prior_leads else " That gap is within noise."
     return Answer(
         0 if vote_leads else 1,

@@ -21,12 +21,13 @@ from mlviz.methods.base import Method
 from mlviz.ui.live.view import DISPUTES, MISTAKES, View, ViewState, selection
 from mlviz.ui.shared.graph_player import following, mount_stepped
 from mlviz.ui.shared.members import label_mix, member_table
-from mlviz.ui.shared.scoreboard import PENDING, scoreboard
+from mlviz.ui.shared.scoreboard import BOLD, PENDING, scoreboard
 from mlviz.ui.shared.selection import SELECT
 from mlviz.ui.shared.state import remember
 from mlviz.ui.shared.text import Html, name_heading, plain, row, table_html, tag
 
 BOARD, CURVE, REGION = "board", "curve", "region_metrics"
+COLLAPSE = 0.1  # a fall of the first metric from its peak
 
 
 @dataclass
@@ -69,7 +70,9 @@ class MetricPanels:
             f"{counted(np.count_nonzero(split.train), 'node')} known, {counted(len(split.test), 'hidden one')} scored."
         )
         board = scoreboard([kept.get(each.method, each) for each in records], self.metrics, step, outdated)
-        note = tag("p", f"{counts} Decision rule: ", tag("b", rules), ".", class_="mlviz-caption")
+        is_redrawn = all(each.draws is not None for each in records)
+        claim = BOLD if is_redrawn else "Nothing is bold until other draws have been run."
+        note = tag("p", f"{counts} Decision rule: ", tag("b", rules), f". {claim}", class_="mlviz-caption")
         return tag("div", board, note, style=f"--rows: {len(self.metrics)}", class_="board")
 
     def _curves(self, records: Sequence[Record], metric: Metric, steps: Sequence[int | None]) -> list[str]:
@@ -78,7 +81,20 @@ class MetricPanels:
         if not (shown := [kept[each.method] for each in records if each.method in kept]):
             return [""]
         curve, style = StepCurve(shown, metric), "" if all(each.is_complete for each in records) else "outdated"
-        return [tag("div", Html(curve.at(step)), class_=style) for step in steps]
+        texts = (_collapse_note(record, self.metrics[0]) for record in shown)
+        notes = [tag("p", text, class_="mlviz-caption collapse") for text in texts if text]
+        return [tag("div", Html(curve.at(step)), *notes, class_=style) for step in steps]
+
+
+def _collapse_note(record: Record, name: str) -> str | None:
+    metric, values = METRICS[name], [each[name] for _, each in sorted(record.steps.items())]
+    peak, last = int(np.argmax(values)), len(values) - 1
+    if not (record.method.why_it_collapses and values[peak] - values[last] > COLLAPSE):
+        return None
+    return (
+        f"⚠ {record.method.title}'s {metric.title} falls from {metric.text(values[peak])} at step {peak} to "
+        f"{metric.text(values[last])} at step {last}. {record.method.why_it_collapses} Lower Iterations, or label more."
+    )
 
 
 def region_panel(state: ViewState, scene: Scene, setup: Setup, nodes: Ints, filters: Sequence[str]) -> None:

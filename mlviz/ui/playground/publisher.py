@@ -5,6 +5,7 @@ A rerun and a slider's preview both come through here, so a drag shows the same 
 
 import time
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, suppress
 from contextvars import copy_context
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -17,6 +18,7 @@ from mlviz.core import progress
 from mlviz.core.arrays import Bools
 from mlviz.core.cache import key_of
 from mlviz.core.dataset import Dataset
+from mlviz.evaluation.comparison import redrawn
 from mlviz.evaluation.playback import single_trial
 from mlviz.evaluation.settings import Settings, parameters_of
 from mlviz.figures.frames import slice_count
@@ -24,16 +26,19 @@ from mlviz.figures.run import Run, run_scene
 from mlviz.figures.scene import Scene
 from mlviz.graph.subgraph import Subgraph
 from mlviz.methods.base import Method
-from mlviz.ui.live.channel import Channel, Update
+from mlviz.ui.live.channel import Channel, Outdated, Update
+from mlviz.ui.live.task import Task, once
 from mlviz.ui.live.view import View
-from mlviz.ui.playground.panels import LastResults, MetricPanels
+from mlviz.ui.playground.panels import BOARD, LastResults, MetricPanels
 from mlviz.ui.shared.graph_player import directory
+from mlviz.ui.shared.state import Session, session
 
 PLAYER = "graph"
 MOST_SCORES_AT_ONCE = 20_000  # with no more, all steps of all methods cost less than a frame
 MOST_AUTOPLAYED = 200_000  # nodes; more have been seen step by step as they were computed
 QUICK_SECONDS = 0.02  # what is done this soon is shown together
 LINGER_SECONDS = 0.12  # the other steps are computed once the slider has rested this long
+REST_SECONDS = 0.4  # and other draws of known nodes after this long
 
 
 @dataclass
@@ -70,15 +75,23 @@ class Publisher:
         return self.view.step if any(method.has_steps for method in self.drawn) else None
 
     def show(self, settings: Settings, update: Update) -> None:
-        outer = copy_context()
-
-        def listener(activity: str, fraction_done: float) -> None:
-            update.check()
-            outer.run(progress.report, activity, fraction_done)
-
-        with progress.listening(listener):
+        with _while_current(update):
             for topics in self._publications({method: self._run(method, settings) for method in self.methods}, update):
                 update.publish(topics | {PLAYER: topics[PLAYER] | {"movedAt": update.at}})
+
+    def redraw(self, settings: Settings, update: Update) -> None:
+        """After `show`: try other known nodes in the background, and then mark the leads that hold."""
+        runs, visitor = {method: self._run(method, settings) for method in self.methods}, session()
+
+        def work() -> None:
+            with suppress(Outdated), _while_current(update, visitor):
+                update.pause(REST_SECONDS)
+                for run in runs.values():
+                    run.record.draws = redrawn(run.trial)
+                update.publish({BOARD: self._topics(runs, every_step=True)[BOARD]})
+
+        if any(run.record.draws is None for run in runs.values()):
+            Task(once(work)).start()
 
     def _publications(self, runs: Mapping[Method, Run], update: Update) -> Iterator[dict[str, Any]]:
         subject = self.subgraph.cache_key, tuple(self.drawn)
@@ -140,6 +153,19 @@ class Publisher:
         else:
             steps = [scene.last_step or None]
         return {PLAYER: message, **self.panels.topics(list(runs.values()), scene, steps)}
+
+
+def _while_current(update: Update, visitor: Session | None = None) -> AbstractContextManager[None]:
+    """End the work at its next progress report once it is outdated, or the visitor has left the page."""
+    outer = copy_context()
+
+    def listener(activity: str, fraction_done: float) -> None:
+        update.check()
+        if visitor and visitor.page != update.channel.page:
+            raise Outdated
+        outer.run(progress.report, activity, fraction_done)
+
+    return progress.listening(listener)
 
 
 def _finish(run: Run, update: Update) -> None:

@@ -1,11 +1,11 @@
 import numpy as np
+import pandas as pd
 import pytest
 from scipy import stats
 
 import mlviz
-from mlviz.evaluation.comparison import leads, redrawn, trial_of
+from mlviz.evaluation.comparison import best_methods, leads, one_split_p_value, paired_p_value, redrawn, trial_of
 from mlviz.evaluation.metrics import METRICS
-from mlviz.evaluation.noise import leaders, one_split_p_value, paired_p_value
 
 ACCURACY, MICRO_F1 = METRICS["accuracy"], METRICS["micro_f1"]
 
@@ -27,7 +27,7 @@ def test_one_split_is_judged_by_a_paired_t_test_over_its_parts():
 def test_the_leaders_are_those_within_noise_of_the_best(shifts, expected):
     noise = np.random.default_rng(0).normal(0, 0.1, (3, 10))
     values = noise - noise.mean(axis=1, keepdims=True) + np.array(shifts)[:, None]
-    assert leaders(values.mean(axis=1), list(map(as_parts, values)), ACCURACY) == expected
+    assert best_methods([pd.DataFrame(as_parts(each)) for each in values], ACCURACY) == expected
 
 
 def test_equally_good_scores_are_seldom_told_apart():
