@@ -10,7 +10,7 @@ from mlviz.core.arrays import Bools
 from mlviz.core.cache import cached
 from mlviz.core.dataset import Dataset
 from mlviz.evaluation.experiments import Trial
-from mlviz.figures.graph_scenes import with_links_by_cause
+from mlviz.figures.cluster_scenes import with_links_by_cause
 from mlviz.figures.palette import Palette
 from mlviz.figures.run import Run, run_scene, whole_run
 from mlviz.figures.scene import Scene
