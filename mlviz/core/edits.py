@@ -55,7 +55,9 @@ def edited(data: Dataset, edits: Sequence[Edit | Answer | Mark], lists: Collecti
     typed |= {edit.label for edit in edits if isinstance(edit, Mark)}
     new_lists = [name for name in names[data.n_labels :] if name in lists or name not in typed]
     is_one_list = len(names) == 1 and not any(isinstance(edit, Edit) and edit.labels == () for edit in edits)
-    incomplete = data.incomplete or (not data.known.any() and (new_lists == names or is_one_list))
+    # Labels that start from selections name some members each. Taken as classes, they would go to every node.
+    starts_lists = new_lists == names or is_one_list or isinstance(edits[0], Mark)
+    incomplete = data.incomplete or (not data.known.any() and starts_lists)
     if not incomplete:
         lacks[:, data.n_labels :] = known[:, None] & ~np.isin(names[data.n_labels :], new_lists)
     marked, by_mark = data.known & ~data.scorable, np.zeros(labels.shape, bool)

@@ -38,6 +38,8 @@ class Values:
     """Nodes × values."""
     texts: pa.Array | None = None
     """The cells that the words are from."""
+    color_order: Ints | None = None
+    """Of labels, so that each keeps its color. Their last value but one stands for a node known to have none."""
 
     @classmethod
     def of(

@@ -76,7 +76,7 @@ class NodeTable:
     @cached_property
     def own_columns(self) -> list[Column]:
         """Those that the data came with."""
-        return [column for name, column in self.columns.items() if not _is_derived(name)]
+        return [column for name, column in self.columns.items() if not is_derived(name)]
 
     def ordered(self, selected: Bools, by: str, is_falling: bool) -> Ints:
         """The selected nodes by a column or by name. Empty cells come last."""
@@ -118,7 +118,7 @@ class Names:
         return node if node >= 0 else None
 
 
-def _is_derived(name: str) -> bool:
+def is_derived(name: str) -> bool:
     return name in (NAME, LABELS, ORIGIN, LINKS, COMPONENT, *PREDICTED) or name.startswith(REGION)
 
 
@@ -129,7 +129,7 @@ def _unlabeled_columns(data: Dataset, table_graph: Sparse | None) -> tuple[Names
     names = Names(pa.array(data.node_names, pa.large_string()) if data.node_names else ids, ids)
     rows = _features_as_rows(data) if data.rows is None else data.rows
     own = [
-        column_of(f"{name} (as read)" if _is_derived(str(name)) else str(name), cells, name in data.text_columns)
+        column_of(f"{name} (as read)" if is_derived(str(name)) else str(name), cells, name in data.text_columns)
         for name, cells in progress.tracked(rows.items(), rows.shape[1], "Indexing the columns")
         if not is_vector(cells)
     ]
@@ -151,13 +151,15 @@ def _features_as_rows(data: Dataset) -> pd.DataFrame:
     )
 
 
-def _label_column(name: str, label_names: Sequence[str], labels: Bools, known: Bools) -> Values:
+def _label_column(name: str, data: Dataset, labels: Bools, known: Bools) -> Values:
     members = sparse.hstack([sparse.csr_array(labels), sparse.csr_array((known & ~labels.any(axis=1))[:, None])])
-    return Values.of(name, "list", [*label_names, NO_LABEL], members, blank=UNKNOWN)
+    counts = (data.labels if data.marked is None else data.labels[~data.marked]).sum(axis=0)
+    column = Values.of(name, "list", [*data.titles, NO_LABEL], members, blank=UNKNOWN)
+    return replace(column, color_order=np.argsort(-counts, kind="stable"))
 
 
 def _label_columns(data: Dataset) -> list[Column]:
-    columns: list[Column] = [_label_column(LABELS, data.titles, data.labels, data.known)] if data.n_labels else []
+    columns: list[Column] = [_label_column(LABELS, data, data.labels, data.known)] if data.n_labels else []
     if data.marked is not None and data.marked.any():
         members = np.column_stack([data.marked, data.known & ~data.marked])
         columns.append(Values.of(ORIGIN, "category", ["a selection", "the data or the desk"], members, blank=UNKNOWN))
@@ -171,7 +173,7 @@ def _predicted_columns(review: Review | None) -> list[Column]:
     data = review.history.data
     labels = np.column_stack([review.having(name) for name in data.label_names])
     return [
-        _label_column(PREDICTION, data.titles, labels, review.known | review.prediction.reached),
+        _label_column(PREDICTION, data, labels, review.known | review.prediction.reached),
         Numbers(CONFIDENCE, np.where(data.unknown, review.confidence.round(3), np.nan)),
         Values.of_items(STATUS, "category", pa.array(review.statuses)),
     ]

@@ -1,9 +1,9 @@
 """Explore's map: every node, colored and sized by a column, under the names of its regions."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import lru_cache
-from typing import Any
+from typing import Any, TypeVar
+from weakref import WeakKeyDictionary
 
 import numpy as np
 import pyarrow.compute as pc
@@ -15,13 +15,14 @@ from mlviz.core.errors import DataError
 from mlviz.core.wording import counted
 from mlviz.explore.columns import EMPTY, Column, Numbers, Values
 from mlviz.explore.selection import Selection
-from mlviz.explore.table import CONFIDENCE, LABELS, LINKS, NO_LABEL, PREDICTION, REGION, NodeTable
+from mlviz.explore.table import CONFIDENCE, LABELS, LINKS, PREDICTION, REGION, NodeTable
 from mlviz.figures.frames import NO_ENTRY, Frame
 from mlviz.figures.palette import COLORS, MORE_COLORS, Palette, initials
 from mlviz.figures.scene import Panel, Scene
 from mlviz.figures.wire import Bulk
 from mlviz.graph.subgraph import Subgraph
 
+T = TypeVar("T")
 MOST_ENTRIES = 250
 N_STEADY_COLORS = 12  # the other colors go to what is common in the selection
 MOST_WITH_NOTES = 200_000
@@ -29,8 +30,6 @@ MOST_WITH_NOTES = 200_000
 
 def usual_color(table: NodeTable) -> str:
     """The labels, or else the first column of categories that groups the nodes, or else the regions."""
-    if table.data.known.mean() > 0.2 and table.data.n_labels:
-        return LABELS
     grouping = (
         each.name
         for each in table.own_columns
@@ -49,19 +48,20 @@ def map_scene(selection: Selection, color: str, size: str | None = None) -> Scen
     if color == LABELS and data.marked is not None and data.marked.any():
         said = f"the labels, given by selection for {counted(data.marked.sum(), 'node')}"
     if color == PREDICTION and table.prediction:
-        frame, known = replace(frame, totals=_sureness(table.columns[CONFIDENCE])), table.prediction.data.known
+        frame, known = replace(frame, totals=_sureness(table)), table.prediction.data.known
         said = f"the labels that {table.prediction.method.title} predicts from {counted(known.sum(), 'known node')}"
         said += " (squares); smaller is less sure"
     caption = f"Colors show {said}." + (f" Sizes show {size}." if size else "")
     if selected is not None:
         caption += f" Selected: {len(nodes):,} of {data.n_nodes:,} nodes, by {'; '.join(selection.descriptions())}."
     palette = palette_of(column, nodes)
-    is_values, counts = isinstance(column, Values), column.counts(nodes)
+    counts, n_given = column.counts(nodes), _n_given(column)
+    blanks = column.values[n_given:].to_pylist() if isinstance(column, Values) else [EMPTY]
     details = {
         "column": color,
         "ticks": ticks(column) if isinstance(column, Numbers) else None,
-        "blank": bool(counts[-1]) and (column.values[-1].as_py() if isinstance(column, Values) else EMPTY),
-        "hasOthers": is_values and int(np.count_nonzero(counts[:-1])) > len(palette.in_legend),
+        "blank": " or ".join(name for name, count in zip(blanks, counts[n_given:], strict=True) if count),
+        "hasOthers": int(np.count_nonzero(counts[:n_given])) > len(palette.in_legend),
         "sizes": _sizes(table.column(size)) if size else None,
         "nSelected": len(nodes),
         "regionCounts": np.concatenate([[], *(each.counts(nodes)[:-1] for each in table.regions)]).astype(np.int32),
@@ -112,32 +112,44 @@ def ticks(column: Numbers) -> list[tuple[float, str]]:
     return [((place + middle) / n_bins, column.text(column.edges[place])) for place in places]
 
 
-# These keep their results, since the channel sends an array again only if it is another object.
+def _once_each(function: Callable[[Any], T]) -> Callable[[Any], T]:
+    """Keep a result for as long as its column or table lives. The channel sends the same object only once."""
+    results: WeakKeyDictionary[Any, T] = WeakKeyDictionary()
+    return lambda owner: results[owner] if owner in results else results.setdefault(owner, function(owner))
 
 
-@lru_cache(8)
+@_once_each
 def _commonest(column: Values) -> Ints:
-    totals = (column.totals * column.is_telling * ~column.named([NO_LABEL]))[:-1]
+    if column.color_order is not None:
+        return column.color_order[:MOST_ENTRIES]
+    totals = (column.totals * column.is_telling)[:-1]
     return np.argsort(-totals, kind="stable")[: min(np.count_nonzero(totals), MOST_ENTRIES)]
 
 
-@lru_cache(4)
+def _n_given(column: Column) -> int:
+    """How many of its first values or bins are not a kind of nothing."""
+    has_no_label = isinstance(column, Values) and column.color_order is not None
+    return len(column.totals) - 1 - has_no_label
+
+
+@_once_each
 def _frame(column: Column) -> Frame:
     if isinstance(column, Numbers):
         has = np.isfinite(column.numbers)
         entries = np.where(has, column.bins.astype(np.uint16), NO_ENTRY)
         return Frame(entries, has * np.uint8(255), has.astype(np.float32))
     members = sparse.csr_array(column.members[:, _commonest(column)])
-    has_any = column.members.indices[column.members.indptr[:-1]] < len(column.values) - 1
+    has_any = column.members.indices[column.members.indptr[:-1]] < _n_given(column)
     return replace(Frame.of_counts(as_csr(members)), totals=has_any.astype(np.float32))
 
 
-@lru_cache(1)
-def _sureness(confidence: Numbers) -> Floats:
-    return np.nan_to_num(confidence.numbers, nan=1).clip(max=1).astype(np.float32)
+@_once_each
+def _sureness(table: NodeTable) -> Floats:
+    confidence = np.nan_to_num(table.columns[CONFIDENCE].sort_keys, nan=1).clip(0.01, 1)
+    return (confidence * _frame(table.columns[PREDICTION]).totals).astype(np.float32)
 
 
-@lru_cache(2)
+@_once_each
 def _sizes(column: Column) -> dict[str, Any]:
     """A node's area grows with its number, up to the largest hundredth. Radii are in 255ths."""
     if not isinstance(column, Numbers):
@@ -149,7 +161,7 @@ def _sizes(column: Column) -> dict[str, Any]:
     return {"radii": (255 * radii).astype(np.uint8), "ends": [f"{column.name} {column.text(low)}", most]}
 
 
-@lru_cache(2)
+@_once_each
 def _steady_details(table: NodeTable) -> dict[str, Any]:
     """`notes` has the start of each node's text, for its tooltip."""
     assert table.drawn

@@ -8,6 +8,7 @@ from scipy.stats import mannwhitneyu
 
 import mlviz
 from mlviz.core.columns import list_column
+from mlviz.core.edits import Mark, edited
 from mlviz.explore.columns import column_of
 from mlviz.explore.contrast import links_inside, traits
 from mlviz.explore.selection import Selection, parse
@@ -105,7 +106,7 @@ def test_traits_are_the_planted_differences_without_the_filters_own(table):
     games, rest = (part.dropna() for part in (table.data.rows["size"][:100], table.data.rows["size"][100:]))
     exact = 2 * mannwhitneyu(games, rest).statistic / len(games) / len(rest) - 1
     assert found["size", None].strength == pytest.approx(exact, abs=0.03)
-    assert float(found["size", None].inside) == games.quantile(0.5, "lower")
+    assert found["size", None].inside == f"{games.quantile(0.5, 'lower'):,.0f}"
     assert traits(select(table, ["range", "noise", 0, 9])) == []
 
 
@@ -113,6 +114,23 @@ def test_links_inside_are_counted_by_their_ends(table):
     mask, linked = np.arange(N) < 100, table.graph.toarray() > 0
     expected = linked[mask][:, mask].sum() / linked[mask].sum(), linked[mask].sum() / linked.sum()
     assert links_inside(table.graph, mask) == pytest.approx(expected)
+
+
+def test_a_selection_opens_as_a_dataset_with_its_rows_labels_and_links(table):
+    selection = select(table, ["is", "section", "games", "fonts"])
+    part, nodes = selection.as_dataset(), selection.nodes
+    pd.testing.assert_frame_equal(part.table(), table.data.table(nodes))
+    assert np.array_equal(part.adjacency.toarray(), table.graph.toarray()[np.ix_(nodes, nodes)])
+
+
+def test_labels_that_start_from_selections_are_not_spread_to_every_node():
+    groups = mlviz.generate(n_nodes=600, n_labels=6)
+    members = [np.flatnonzero(groups.labels[:, label]) for label in (0, 1)]
+    data = edited(groups.without_labels(), [Mark(nodes[::2], name, True) for nodes, name in zip(members, "ab", strict=True)])
+    predicted = mlviz.predict(data, "wvrn").labels[data.unknown]
+    assert predicted.any(axis=1).mean() < 0.4
+    assert groups.labels[data.unknown, :2][predicted].mean() > 0.5
+    assert not (data.scorable & data.known).any()
 
 
 def test_empty_cells_sort_last_and_a_column_named_like_ours_is_kept(table):

@@ -32,7 +32,7 @@ interface MapDetails {
   /** Of a scale of numbers or dates: shares of its length, and their texts. */
   ticks: [number, string][] | null;
   /** What the legend calls the nodes without a value, if there are any. */
-  blank: string | false;
+  blank: string;
   hasOthers: boolean;
   sizes: { radii: Uint8Array; ends: [string, string] } | null;
   nSelected: number;

@@ -94,7 +94,7 @@ class ExplorePage {
 
   /** @param {Answer} answer */
   show({ at, parts, scene }) {
-    const focused = /** @type {HTMLInputElement | null} */ (this.root.querySelector("[data-part] :focus"));
+    const focused = /** @type {HTMLInputElement | null} */ (this.root.querySelector("[data-part] :focus-visible"));
     const chart = focused?.closest("[data-range]")?.getAttribute("data-range");
     for (const [name, html] of Object.entries(parts)) {
       // A date that is half typed is valid already, and its field must stay.

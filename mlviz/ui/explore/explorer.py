@@ -15,7 +15,7 @@ import streamlit as st
 from mlviz.core.wording import counted, folded
 from mlviz.explore.columns import Column, Numbers, Values
 from mlviz.explore.selection import Selection, parse
-from mlviz.explore.table import LINKS, PREDICTED
+from mlviz.explore.table import CONFIDENCE, LINKS, ORIGIN, PREDICTED, STATUS, is_derived
 from mlviz.figures import player
 from mlviz.figures.node_map import map_scene, palette_of, usual_color
 from mlviz.figures.scene import Scene
@@ -79,6 +79,7 @@ class Explorer:
         if selection.terms and not choices["sort"]:  # the node that was searched for by name goes first
             is_named = table.names.equal_to(" ".join(selection.terms))[ordered]
             ordered = np.concatenate([ordered[is_named], ordered[~is_named]])
+        tabled = sorted(columns, key=lambda column: column.name in (CONFIDENCE, STATUS, ORIGIN))
         colors = dict.fromkeys([*table.columns, *(PREDICTED if table.data.labels.any() else ())])
         sizes = ["", *(name for name, column in table.columns.items() if isinstance(column, Numbers))]
         return {
@@ -88,7 +89,7 @@ class Explorer:
             "node": "" if self.node is None else panels.node_panel(table, self.node),
             "summary": panels.summary(selection, nodes),
             "charts": "".join(charts) + more,
-            "rows": panels.rows(table, ordered, columns, sort, _number(choices["page"]), self.node),
+            "rows": panels.rows(table, ordered, tabled, sort, _number(choices["page"]), self.node),
         }
 
     def _charted(self, find: str) -> tuple[list[Column], Html]:
@@ -101,7 +102,7 @@ class Explorer:
         ]
         if not found:
             return [], tag("p", "No column or value has that in its name.", class_="note")
-        own = [column for column in table.own_columns if column in found]
+        own = [column for column in found if not is_derived(column.name)]
         left = {each for each in own[count:] if each.name != self.color and not self.selection.filter_on(each.name)}
         text = f"More charts ({counted(len(left), 'column')} left)"
         more = panels.button("charts", count + N_CHARTS, f"Chart {N_CHARTS} more columns.", text, class_="link")

@@ -74,10 +74,12 @@ def _overview(table: NodeTable) -> Iterator[str]:
         yield f"Labels are known for {data.known.sum():,}, with {data.label_frequencies.sum():.1f} each on average."
     else:
         yield "No node has a label yet. To give one, search for a word, look at what it found, and press Give."
-    if not data.is_network:
+    if said := table.prediction:
+        unknown = counted(len(said.unknown), "unknown node")
+        yield f"{said.method.title} predicts the labels of {unknown}. Smaller dots are less sure."
+    elif not data.is_network:
         yield "The map puts similar rows together, and links each to those most like it."
-    yield "Select some nodes to see what sets them apart."
-    yield "Each chart then shows their shares in color, over those of all nodes in gray."
+    yield "Select some nodes to see what sets them apart. Each chart then shows them in color, over all nodes in gray."
 
 
 def chart(
