@@ -126,7 +126,9 @@ def test_a_selection_opens_as_a_dataset_with_its_rows_labels_and_links(table):
 def test_labels_that_start_from_selections_are_not_spread_to_every_node():
     groups = mlviz.generate(n_nodes=600, n_labels=6)
     members = [np.flatnonzero(groups.labels[:, label]) for label in (0, 1)]
-    data = edited(groups.without_labels(), [Mark(nodes[::2], name, True) for nodes, name in zip(members, "ab", strict=True)])
+    data = edited(
+        groups.without_labels(), [Mark(nodes[::2], name, True) for nodes, name in zip(members, "ab", strict=True)]
+    )
     predicted = mlviz.predict(data, "wvrn").labels[data.unknown]
     assert predicted.any(axis=1).mean() < 0.4
     assert groups.labels[data.unknown, :2][predicted].mean() > 0.5
