@@ -17,6 +17,8 @@ from mlviz.core.parameters import Setup, Value
 from mlviz.datasets.generator import SYNTHETIC, size_named
 from mlviz.datasets.loading import load_named
 from mlviz.evaluation.settings import PARAMETERS, Settings
+from mlviz.evaluation.settings_file import with_scaling
+from mlviz.methods.inputs import SCALING
 from mlviz.methods.relational.typed_links import TYPE_WEIGHT
 from mlviz.projects.history import History
 from mlviz.projects.project import Project, file_name_for
@@ -159,7 +161,7 @@ class Session:
     def new_project(self, data: Dataset, origin: Origin) -> str:
         """Make a project that starts from the present settings, and return its key."""
         shelf, settings = Shelf.usual(), self.settings if data is self.data else self._settings_for(data)
-        key = shelf.add(data, origin.reading, self.view.get(PREDICT_METHOD), settings.values)
+        key = shelf.add(data, origin.reading, self.view.get(PREDICT_METHOD), _stored(settings, data))
         shelf.enlist(self.browser, key)
         return key
 
@@ -199,7 +201,7 @@ class Session:
     def link_parameters(self) -> dict[str, str]:
         # A link to a lesson or a sketch must not give a project away.
         chosen = {"data": self.choice} if not self.project else {} if self.has_own_data else {"project": self.choice}
-        link = chosen | {name: str(value) for name, value in self.settings.values.items()} | self.view
+        link = chosen | {name: str(value) for name, value in _stored(self.settings, self.data).items()} | self.view
         # These links are handed out through chat and mail, which may cut them. The length comes first to survive that.
         return {LENGTH: str(link_length(link))} | link if self.has_own_data and self.view else link
 
@@ -243,7 +245,7 @@ class Session:
 
     @property
     def _choices(self) -> tuple[str | None, Mapping[str, Value]]:
-        return self.view.get(PREDICT_METHOD), self.settings.values
+        return self.view.get(PREDICT_METHOD), _stored(self.settings, self.data)
 
     def _take_choices(self, project: Project) -> None:
         method, values = project.settings
@@ -256,16 +258,20 @@ class Session:
         """Without the values that suit only the data that they were chosen for."""
         suited = [name for name, parameter in PARAMETERS.items() if parameter.suited_default]
         suited += filter(TYPE_WEIGHT.called, (name.rpartition(".")[2] for name in self.settings.values))
-        return self.settings.without([*suited, *(() if data.n_features else ("context", "description"))])
+        return self.settings.without([*suited, SCALING.name, *(() if data.n_features else ("context", "description"))])
 
     def _usable(self, values: Mapping[str, Value], source: str) -> Settings:
         usable: dict[str, Value] = {}
-        for name, value in values.items():
+        for name, value in with_scaling(values, self.data).items():
             try:
                 usable |= Settings({name: value}).values
             except DataError as error:
                 self.notices.append(f"A setting in the {source} is ignored: {error}")
         return Settings(usable)
+
+
+def _stored(settings: Settings, data: Dataset) -> dict[str, Value]:
+    return with_scaling(settings.values, data, SCALING.default)
 
 
 def link_length(link: Mapping[str, str]) -> int:
