@@ -15,6 +15,7 @@ from mlviz.graph.link_similarity import LINK_SIMILARITY
 from mlviz.methods.registry import METHODS
 from mlviz.methods.relational.class_propagation import FEATURE_SIMILARITY
 from mlviz.methods.relational.inference import ALPHA, BETA, INFERENCE, MAX_ITER
+from mlviz.methods.relational.typed_links import LINK_PARAMETERS
 from mlviz.methods.tabular.an import LAM
 from mlviz.ui.live.channel import Outdated, channel
 from mlviz.ui.live.view import DISPUTES, ViewState
@@ -32,6 +33,7 @@ from mlviz.ui.shared.text import page_heading, plain
 from mlviz.ui.shared.widgets import show_recipe
 
 MAIN = MAX_ITER, BETA, ALPHA, LAM, N_CLUSTERS
+MOST_OF_LINKS = 9  # the other types' weights are under More settings
 MENUS = INFERENCE, LINK_SIMILARITY, FEATURE_SIMILARITY
 
 current = session()
@@ -49,7 +51,15 @@ chosen_methods.note(lineup.drawn)
 methods = list(dict.fromkeys([*lineup.scored, METHODS["prior"]]))
 
 with st.sidebar:
-    sliders = LABELED, *lineup.own_parameters(current.setup), *lineup.in_use(MAIN, current.setup), THRESHOLD, SEED
+    of_links = lineup.in_use(LINK_PARAMETERS[::-1], current.setup)[:MOST_OF_LINKS]
+    sliders = (
+        LABELED,
+        *of_links,
+        *lineup.own_parameters(current.setup),
+        *lineup.in_use(MAIN, current.setup),
+        THRESHOLD,
+        SEED,
+    )
     menus = DECISION, *lineup.in_use(MENUS, current.setup)
     controls.settings(*sliders, *menus)
     controls.more_settings(methods, DECISION_PARAMETERS, shown=sliders + menus)

@@ -144,7 +144,9 @@ class Publisher:
             explores=True,
             autoplay=len(self.subgraph.nodes) <= MOST_AUTOPLAYED and self.view.node is None,
             directory=directory(scene),
-            previewed=list({each.name for method in runs for each in parameters_of(method)}),
+            previewed=list(
+                {member.name for method in runs for each in parameters_of(method) for member in each.members(self.data)}
+            ),
         )
         if every_step:
             steps = [*range(scene.last_step), None]
