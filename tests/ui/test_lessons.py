@@ -26,7 +26,7 @@ def test_the_computed_answer_is_the_one_that_the_lesson_explains(lesson, expecte
 
 def scoreboard(page):
     """Its figures, with a star on those in bold."""
-    (table,) = (each.proto.body for each in page.get("html") if "scoreboard" in each.proto.body[:80])
+    (table,) = (steps[-1] for topic, steps in page.session_state["channel"].latest.items() if topic.endswith("_board"))
     cells = re.findall(r"<td([^>]*)>(.*?)</td>", table.partition("<tbody>")[2].partition("Unreached")[0])
     return [text + "*" * ("strong" in attributes) for attributes, text in cells]
 
