@@ -31,7 +31,3 @@ def check_size(nodes: int = 0, links: float = 0, labels: int = 0, subject: str =
     check("labels", labels, subject)
     check("nodes × labels", int(nodes) * int(labels), subject)
     memory.check(memory.for_dataset(memory.Size(int(nodes), links, int(labels))), subject)
-
-
-def check_memory(n_bytes: float, subject: str) -> None:
-    memory.check(n_bytes, subject)

@@ -134,12 +134,6 @@ def test_labels_in_blocks_score_as_all_at_once(monkeypatch):
     cache.clear()
 
 
-def test_work_past_the_memory_limit_is_refused_with_what_it_needs(network, monkeypatch):
-    monkeypatch.setenv("MLVIZ_MEMORY_GB", "0.0001")
-    with pytest.raises(mlviz.DataError, match="1,500 nodes × 6 labels needs about"):
-        all_scores(first_known(network, 77))
-
-
 def test_scores_depend_on_neither_threads_nor_other_rows(network, monkeypatch):
     setup = first_known(network, 200)
     cache.clear()

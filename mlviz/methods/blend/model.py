@@ -9,14 +9,13 @@ from math import ceil
 import numpy as np
 from scipy.special import expit
 
-from mlviz.core import limits, progress
+from mlviz.core import progress
 from mlviz.core.arrays import Bools, Floats, Ints
 from mlviz.core.cache import cached_on
 from mlviz.core.dataset import Dataset
 from mlviz.core.draws import uniform_by_name
 from mlviz.core.parallel import imap, map_ranges, one_blas_thread
 from mlviz.core.parameters import SEED, Setup
-from mlviz.core.wording import counted
 from mlviz.graph.links import degrees
 from mlviz.methods.blend.descriptions import PARAMETERS, Descriptions, describe
 from mlviz.methods.blend.patterns import AttributePatterns
@@ -32,7 +31,6 @@ MOST_HELD_OUT = 2_500
 MOST_HELD_OUT_PAIRS = 250_000
 CELLS_PER_BLOCK = 2**22  # of labels that are read together
 PAIRS_PER_CHUNK = 2**14
-BYTES_PER_PAIR = 32  # the model's two arrays, and the scores and labels that a prediction makes of them
 
 
 @dataclass(frozen=True)
@@ -50,10 +48,6 @@ class Model:
 @cached_on(*PARAMETERS)
 def fitted(setup: Setup) -> Model:
     data = setup.data
-    limits.check_memory(
-        BYTES_PER_PAIR * data.labels.size,
-        f"Blend on {counted(data.n_nodes, 'node')} × {counted(data.n_labels, 'label')}",
-    )
     with one_blas_thread():
         with progress.part("Describing the nodes", 0, 4):
             descriptions = describe(setup)

@@ -20,7 +20,7 @@ from mlviz.evaluation.settings import PARAMETERS, Settings
 from mlviz.evaluation.settings_file import with_scaling
 from mlviz.methods.inputs import SCALING
 from mlviz.methods.relational.typed_links import TYPE_WEIGHT
-from mlviz.projects.history import History
+from mlviz.projects.history import History, current_action
 from mlviz.projects.project import Project, file_name_for
 from mlviz.projects.shelf import SERVED_VARIABLE, Shelf, is_key
 from mlviz.ui.live.old_links import UNNAMED_DATA, check_data
@@ -171,12 +171,16 @@ class Session:
             return self.project
         pins = [run for run in self.pins if run["saved"]["dataset"]["name"] == self.data.name]
         project = self._open(self.new_project(self.data, self.origin))
+        if action := current_action.get():
+            Shelf.usual().note(f"{self.browser} {action}", self.choice)
         for run in pins:
             project.pin(run)
         return project
 
     def has_stored(self, action: str) -> bool:
         """Whether the project has a step of this action, whose acknowledgment then never reached the browser."""
+        if not self.project and (key := Shelf.usual().recall(f"{self.browser} {action}")):  # it started a project
+            self._open(key)
         self.refresh()
         return any(step.action == action for step in self.history.steps) if self.project else False
 
