@@ -17,13 +17,9 @@ from mlviz.core.hierarchy import Pairs, parent_pairs, raise_children, raise_pare
 from mlviz.core.links import Links
 from mlviz.core.wording import counted
 
-ONE_LABEL = (
-    "With one label, SCRN gives it to every node it reaches, since it weighs labels against each other, and the "
-    "ranking metrics say nothing. Give the other nodes a second label, or use another method."
-)
 _FROM_LABELS = (
     *("digest", "scores_digest", "answers_digest"),
-    *("label_frequencies", "labeled_share", "is_single_label", "is_list", "parent_pairs"),
+    *("label_frequencies", "labeled_share", "is_single_label", "is_list", "titles", "parent_pairs"),
 )
 
 
@@ -150,7 +146,7 @@ class Dataset:
     def table(self, nodes: Ints | None = None) -> pd.DataFrame:
         """A row for each node, or for each position in `nodes`: its id, its labels, and the cells of its own row."""
         nodes = np.arange(self.n_nodes) if nodes is None else nodes
-        labels = {"labels": label_lists(self, self.labels[nodes], separator="|"), "known": self.known[nodes]}
+        labels = {"labels": label_lists(self, self.labels[nodes], for_file=True), "known": self.known[nodes]}
         table = pd.DataFrame(node_columns(self, nodes) | labels)
         if self.rows is None:
             return table
@@ -208,7 +204,7 @@ class Dataset:
         """What to call each node on screen."""
         return self.node_names or self.node_ids
 
-    @property
+    @cached_property
     def titles(self) -> list[str]:
         """What to call each label on screen."""
         return [self.label_titles.get(name, name) for name in self.label_names]
@@ -404,11 +400,12 @@ def node_columns(data: Dataset, nodes: Ints) -> dict[str, Any]:
     return {column: [texts[node] for node in nodes] for column, texts in sources.items() if texts}
 
 
-def label_lists(data: Dataset, labels: Bools, scores: Floats | None = None, separator: str = ", ") -> list[str]:
-    """Each row's label names as one text, by falling score if scores are given."""
+def label_lists(data: Dataset, labels: Bools, scores: Floats | None = None, for_file: bool = False) -> list[str]:
+    """Each row's labels as one text, by falling score if scores are given. A page gets titles, and a file names."""
+    separator, called = ("|", data.label_names) if for_file else (", ", data.titles)
     rows, columns = np.nonzero(labels)
     if scores is not None:
         columns = columns[np.lexsort((-scores[rows, columns], rows))]
-    names = [data.label_names[column] for column in columns]
+    names = [called[column] for column in columns]
     ends = np.cumsum(labels.sum(axis=1)).tolist()
     return [separator.join(names[start:end]) for start, end in zip([0, *ends], ends, strict=False)]

@@ -8,6 +8,7 @@ from mlviz.core.dataset import Dataset
 from mlviz.core.errors import DataError
 from mlviz.datasets import builtin, catalog
 from mlviz.datasets.generator import SYNTHETIC, generate_named
+from mlviz.io.label_names import with_label_names
 from mlviz.io.reader import Reader, warn_of_questions
 from mlviz.projects.project import Project, is_project
 
@@ -27,13 +28,14 @@ def load_named(name: str) -> Dataset:
     return catalog.load(name) if name in catalog.CATALOG else generate_named(name)
 
 
-def load(source: Any, labels: Any = None, attributes: Any = None, **options: Any) -> Dataset:
+def load(source: Any, labels: Any = None, attributes: Any = None, label_names: Any = None, **options: Any) -> Dataset:
     """Load a dataset by name, or read one from a file, a DataFrame, a networkx graph or a matrix.
 
     Args:
         source: A built-in or catalog name, a project's `.mlviz` file, or anything that `mlviz.io.read` takes.
         labels: The labels, if `source` has none or is to get others.
         attributes: Node attributes for a network.
+        label_names: A table that gives labels a name to show, their parents, or both.
         options: The fields of `mlviz.io.ReadOptions`. A question's choices are such keywords.
 
     Raises:
@@ -47,12 +49,14 @@ def load(source: Any, labels: Any = None, attributes: Any = None, **options: Any
     """
     if unknown := set(options) - set(io.OPTIONS):
         raise DataError(f"There is no reading option called {min(unknown)!r}.")
+    if label_names is not None:
+        return with_label_names(load(source, labels, attributes, **options), label_names)
     if is_name(source) and labels is None and attributes is None and not options:
         return load_named(source)
     if is_project(source) and labels is None and attributes is None and not options:
         return Project.open(source).data
     if is_project(source) or (is_name(source) and not Path(source).is_file()):
-        if labels is None and attributes is None and set(options) != {"ignore_columns"}:
+        if labels is None and attributes is None and set(options) - {"ignore_columns", "incomplete"}:
             raise DataError(f"{source} is read already, and takes no reading option without a label or attribute file.")
         source = load(source)
     elif isinstance(source, str) and source.isidentifier() and not Path(source).is_file():

@@ -48,7 +48,7 @@ class Homophily:
 
 
 def homophily(data: Dataset, graph: Sparse) -> Homophily:
-    known = np.flatnonzero(data.known)
+    known = np.flatnonzero(data.known | data.scorable)
     links, labels = graph[known][:, known].sign(), sparse.csr_array(data.labels[known], dtype=float)
     ends_with_label = labels.T @ links.sum(axis=1)
     agreeing = (links @ labels).multiply(labels).sum(axis=0)
@@ -97,6 +97,7 @@ def summary(data: Dataset) -> dict[str, Any]:
         "features": data.n_features,
         "labels": data.n_labels,
         "known": int(data.known.sum()),
+        "incomplete": data.only_ranks,
         "cardinality": float(data.label_frequencies.sum()),
         "imbalance": imbalance(data),
     }

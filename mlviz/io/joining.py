@@ -46,6 +46,11 @@ def join(name: str, parts: Parts, readings: list[Reading], base: Dataset | None 
                 raise source.refusal("no node has a link.")
 
     labels, known, negatives = _label_rows(parts.labels or Labels.none(source, ids), ids)
+    keeps_labels = bool(base and parts.labels and parts.labels.reading is source)
+    negatives = base.negatives if base and keeps_labels else negatives
+    incomplete = bool(parts.labels and _is_incomplete(parts.labels, bool(base and keeps_labels and base.incomplete)))
+    if labels.shape[1] == 1 and not incomplete and labels[known].all():
+        known = np.ones_like(known)  # one list that is complete says who lacks the label
     (parts.labels.reading if parts.labels else source).count((~known).sum(), "node", "without labels taken as unknown")
     label_names = parts.labels.names if parts.labels else []
     features = _feature_rows(parts.features, ids) if parts.features else None
@@ -59,6 +64,7 @@ def join(name: str, parts: Parts, readings: list[Reading], base: Dataset | None 
         "labels": labels,
         "known": known,
         "negatives": negatives,
+        "incomplete": incomplete,
         "notes": [],
         "questions": [],
         "features": features.values if features else None,
@@ -73,9 +79,8 @@ def join(name: str, parts: Parts, readings: list[Reading], base: Dataset | None 
     if node_names and node_names != ids.tolist():
         fields["node_names"] = node_names
     if base:
-        keeps_labels = parts.labels and parts.labels.reading is source
-        of_labels: dict[str, Any] = {"link_labels": None, "marked": None, "incomplete": False, "list_labels": []}
-        data = replace(base, **fields | ({"negatives": base.negatives} if keeps_labels else of_labels))
+        of_labels: dict[str, Any] = {"link_labels": None, "marked": None, "partly_known": None, "list_labels": []}
+        data = replace(base, **fields | ({} if keeps_labels else of_labels))
     else:
         data = Dataset(name=name, node_ids=ids.tolist(), adjacency=adjacency, **fields)
     # Other labels alone do not change what a dataset's features are.
@@ -88,6 +93,19 @@ def join(name: str, parts: Parts, readings: list[Reading], base: Dataset | None 
     data.notes.extend(dict.fromkeys(note for reading in readings for note in reading.notes))
     data.questions.extend(question for reading in readings for question in reading.questions)
     return data
+
+
+def _is_incomplete(labels: Labels, was: bool) -> bool:
+    """Whether the labels are lists of some members. They are if nothing says who lacks one."""
+    reading, are_lists = labels.reading, bool(labels.reading.layout.get("lists_members"))
+    if not labels.names:
+        return False
+    is_one_list = len(labels.names) == 1 and labels.known.any() and labels.values[labels.known].all()
+    if are_lists and not is_one_list:
+        choices = {"It may still have it": {"incomplete": True}, "It lacks the label": {"incomplete": False}}
+        reading.ask("what about a node that is not listed with a label? The lists are read as incomplete.", choices)
+    has_no_zeros = labels.negatives is not None and not labels.negatives.any()
+    return reading.choose("incomplete", bool(was or are_lists or is_one_list or has_no_zeros))
 
 
 def _resolve_aliases(parts: Parts, part: NodePart) -> None:

@@ -88,6 +88,7 @@ class ReadOptions:
     list_separator: str | None = _option("What separates the labels in one cell.", *_IN_CELL, is_open=True)
     missing_label: str | None = _option("A word that stands for no label given, such as NA.")
     empty_labels: str | None = _option("What an empty cell means beside 0 and 1.", "unknown", "no")
+    incomplete: bool | None = _option("Whether a node that is not listed with a label may still have it.")
     repeated_rows: str | None = _option("Which of a node's rows give its labels.", "all", "commonest", "last")
     zero_rows: str | None = _option(
         "Whether a node without labels in a matrix is known to have none.", "known", "unknown"

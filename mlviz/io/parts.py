@@ -90,6 +90,23 @@ class Labels:
     def named_columns(self) -> tuple[str, ...]:
         return self.columns if self.table and self.table.has_header else ()
 
+    def with_negatives(self, negatives: Bools) -> "Labels":
+        """Keep the zeros apart from the cells that a known node leaves empty, if there are any."""
+        reading, is_open = self.reading, self.known[:, None] & ~self.values & ~negatives
+        if is_open.any():
+            row, label = np.unravel_index(is_open.argmax(), is_open.shape)
+            cause = f"the node {self.ids.iloc[row]!r} has neither 0 nor 1 in {self.names[label]!r}."
+            choices = {"It means not known": {"empty_labels": "unknown"}, "It means no": {"empty_labels": "no"}}
+            if reading.given("incomplete") is None:
+                reading.ask(f"{cause} That is read as not known.", choices)
+            is_said_complete = reading.given("incomplete") is False
+            if reading.choose("empty_labels", "no" if is_said_complete else "unknown") == "unknown":
+                self.negatives = negatives & ~self.values
+            reading.count(
+                is_open.sum(), "empty cell", f"in filled rows taken as {0 if self.negatives is None else 'not known'}"
+            )
+        return self
+
     def with_zero_rows(self, default: str) -> "Labels":
         empty = self.known & ~self.values.any(axis=1)
         if empty.any():

@@ -73,7 +73,7 @@ class Prediction:
         scores = self.scores[nodes]
         columns = {
             **node_columns(data, nodes),
-            "labels": label_lists(data, self.labels[nodes], scores, "|"),
+            "labels": label_lists(data, self.labels[nodes], scores, for_file=True),
             "reached": self.reached[nodes],
         }
         return pd.DataFrame(columns | {f"score:{name}": scores[:, i] for i, name in enumerate(data.label_names)})

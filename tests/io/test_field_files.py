@@ -51,7 +51,8 @@ def is_as_expected(data, expected):
 )
 def test_a_known_format_is_read_without_a_question(case):
     data = load(case)
-    assert is_as_expected(data, CASES[case]) and not data.questions
+    # GAF and GMT do not say whether their lists are complete.
+    assert is_as_expected(data, CASES[case]) and len(data.questions) == ("gaf" in case or "gmt" in case)
 
 
 @pytest.mark.parametrize("case", [case for case in CASES if "or_ask" in CASES[case]])

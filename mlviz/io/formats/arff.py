@@ -296,13 +296,13 @@ def _labels(reading: Reading, ids: pd.Series, attributes: list[_Attribute]) -> L
         codes = attributes[0].values
         return Labels(reading, ids, classes, codes[:, None] == np.arange(len(classes)), ~np.isnan(codes))
     limits.check_size(len(ids), labels=len(attributes), subject=reading.name)
-    values, filled = np.zeros((len(ids), len(attributes)), bool), np.zeros(len(ids), int)
+    values, zeros = np.zeros((2, len(ids), len(attributes)), bool)
     for label, attribute in enumerate(attributes):
         numbers = attribute.numbers
         given = ~np.isnan(numbers)
         if (attribute.categories and not attribute.meanings) or not np.isin(numbers[given], (0, 1)).all():
             raise reading.refusal(f"the label {attribute.name!r} has values other than 0 and 1.")
-        values[:, label] = numbers == 1
-        filled += given
-    reading.count((len(attributes) - filled[filled > 0]).sum(), "missing label value", "taken as 0")
-    return Labels(reading, ids, [attribute.name for attribute in attributes], values, filled > 0)
+        values[:, label], zeros[:, label] = numbers == 1, numbers == 0
+    reading.layout["empty_labels"] = "unknown"  # the format says what ? means
+    known = (values | zeros).sum(axis=1) > 0
+    return Labels(reading, ids, [attribute.name for attribute in attributes], values, known).with_negatives(zeros)

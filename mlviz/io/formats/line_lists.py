@@ -70,7 +70,9 @@ def read_gmt(reading: Reading, file: File) -> pd.DataFrame:
     lines = list(split_lines(reading, file, separator="\t"))
     for number in (number for number, cells in lines if len(cells) < 2):
         raise reading.refusal("expected a name, a description and genes, between tabs.", f"line {number}")
-    return _members(reading, ((cells[0], cells[2:]) for _, cells in lines))
+    members = _members(reading, ((cells[0], cells[2:]) for _, cells in lines))
+    reading.layout["lists_members"] = True
+    return members
 
 
 def _members(reading: Reading, lists: Iterator[tuple[str, list[str]]]) -> pd.DataFrame:
@@ -81,17 +83,13 @@ def _members(reading: Reading, lists: Iterator[tuple[str, list[str]]]) -> pd.Dat
 
 
 def read_gaf(reading: Reading, file: File) -> pd.DataFrame:
-    """A gene is named by its id and by its symbol. The one that the network uses joins them."""
-    rows, denied = [], 0
+    """A gene is named by its id and by its symbol. The one that the network uses joins them. NOT is a 0."""
+    rows = []
     for number, cells in split_lines(reading, file, comment="!", separator="\t"):
         if len(cells) < 15:  # as in version 1. The two that version 2 adds may be empty
             raise reading.refusal(f"an annotation has 17 cells between tabs, not {len(cells)}.", f"line {number}")
         _, gene, symbol, relation, term, _, evidence, *_ = cells
-        if "NOT" in relation.split("|"):
-            denied += 1
-        else:
-            rows.append((gene, symbol, "" if evidence == "ND" else term))
-    reading.count(sum(not term for *_, term in rows), "annotation", "with the evidence ND, no data, taken as unknown")
-    reading.count(denied, "annotation", "with NOT left out")
-    reading.layout = {"label_columns": ("GO ID",), "list_separator": NONE}
-    return pd.DataFrame(rows, columns=["DB Object ID", "DB Object Symbol", "GO ID"])
+        rows.append((gene, symbol, "" if evidence == "ND" else term, int("NOT" not in relation.split("|"))))
+    reading.count(sum(not row[2] for row in rows), "annotation", "with the evidence ND, no data, taken as unknown")
+    reading.layout = {"label_columns": ("GO ID",), "list_separator": NONE, "lists_members": True}
+    return pd.DataFrame(rows, columns=["DB Object ID", "DB Object Symbol", "GO ID", "value"])

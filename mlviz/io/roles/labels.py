@@ -1,6 +1,7 @@
 """Labels from a table: names in its cells, or one 0/1 column for each label."""
 
 import re
+from dataclasses import replace
 from itertools import permutations
 from pathlib import PurePosixPath
 
@@ -103,11 +104,17 @@ def ask_label_columns(table: Table, chosen: list[str], columns: list[str]) -> No
 def _from_switched_rows(table: Table, ids: pd.Series, column: str, switch: str) -> Labels:
     """Rows such as `ada,ml,1` and `ada,db,0`, as melting 0/1 columns gives them."""
     flags = table.flags(switch)
-    table.reading.count((flags != 1).sum(), "row", f"without a 1 in {listing([switch])} taken as not that label")
+    table.reading.count((flags == 0).sum(), "row", f"with a 0 in {listing([switch])} taken as a no for that label")
+    denied = table[column][flags == 0]
     table.cells[column] = table[column].mask(flags != 1, "")
     labels = read_labels(table, ids, [column])
-    labels.known |= positions(labels.ids, ids[flags == 0]) >= 0
-    return labels
+    negatives = np.zeros_like(labels.values)
+    rows, columns = positions(ids[flags == 0], labels.ids), positions(denied, as_text(labels.names))
+    negatives[rows[columns >= 0], columns[columns >= 0]] = True
+    if table.reading.layout.get("lists_members"):
+        return replace(labels, negatives=None if table.reading.given("incomplete") is False else negatives)
+    labels.known[rows] = True
+    return labels.with_negatives(negatives) if negatives.any() else labels
 
 
 def named_label_columns(table: Table, columns: list[str]) -> list[str]:
@@ -237,20 +244,16 @@ def _from_flags(table: Table, ids: pd.Series, columns: list[str]) -> Labels:
         choices = {"No": {"missing_label": "?"}, "Not known": {"missing_label": "-1"}}
         reading.ask("−1 is read as no, so a row of −1 is known to have no label.", choices)
     reading.count(len(rows) - len(nodes), "row", "merged with an earlier one for the same node")
-    is_open = known[:, None] & ~values & ~negatives
-    if has_gaps := is_open.any() and negatives.any():
-        row, label = np.argwhere(is_open)[0]
-        cause = f"the node {nodes.iloc[row]!r} has neither 0 nor 1 in {columns[label]!r}. That is read as not known."
-        reading.ask(cause, {"It means not known": {"empty_labels": "unknown"}, "It means no": {"empty_labels": "no"}})
-        has_gaps = reading.choose("empty_labels", "unknown") == "unknown"
-    reading.count(is_open.sum(), "empty cell", f"in filled rows taken as {'not known' if has_gaps else 0}")
-    reading.count(
-        (known & (negatives.all(axis=1) if has_gaps else ~values.any(axis=1))).sum(),
-        "all-zero row",
-        "taken as known to have no label",
-    )
     names = columns if table.has_header else [str(number) for number in range(1, len(columns) + 1)]
-    return Labels(reading, nodes, names, values, known, negatives=negatives & ~values if has_gaps else None)
+    labels = Labels(reading, nodes, names, values, known)
+    # Beside ticks or crosses alone, an empty cell is how a sheet says no.
+    if negatives.any() or all(table[column].str.fullmatch(r"[\d.,]*").all() for column in columns):
+        labels.with_negatives(negatives)
+    else:
+        reading.count((known[:, None] & ~values).sum(), "empty cell", "in filled rows taken as 0")
+    has_none = ~values.any(axis=1) if labels.negatives is None else negatives.all(axis=1)
+    reading.count((known & has_none).sum(), "all-zero row", "taken as known to have no label")
+    return labels
 
 
 def _from_names(table: Table, ids: pd.Series, columns: list[str]) -> Labels:

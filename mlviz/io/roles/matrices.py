@@ -109,7 +109,11 @@ def matrix_labels(
                 reading.ask("a row of −1 is read as not known.", choices)
                 known &= ~unlabeled | (reading.choose("missing_label", "-1") != "-1")
         names = _fitting(names, n_columns) or row_numbers(n_columns, first_name).tolist()
-        return Labels(reading, ids, names, (entries.tocsr() > 0).toarray(), known).with_zero_rows("known")
+        labels = Labels(reading, ids, names, (entries.tocsr() > 0).toarray(), known).with_zero_rows("known")
+        zeros = labels.known[:, None] & ~labels.values
+        zeros[entries.row[~given], entries.col[~given]] = False
+        reading.layout["empty_labels"] = "unknown"  # that is what NaN says
+        return labels.with_negatives(zeros)
     if n_columns > 1:
         wrong = np.flatnonzero(given & ~np.isin(entries.data, (-1, 0, 1)))[0]
         cause = f"a matrix of labels may hold only 0 and 1, not {entries.data[wrong]:g}."
