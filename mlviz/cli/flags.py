@@ -1,6 +1,7 @@
 """The flags that commands share: which data, how to read it, and which settings."""
 
 import inspect
+import re
 import warnings
 from collections.abc import Callable
 from dataclasses import replace
@@ -38,14 +39,21 @@ _DATA_FLAGS = [
     _flag("attributes", str, "A table of node attributes.", panel="Data", metavar="FILE"),
 ]
 _CONTEXT = inspect.Parameter("context", inspect.Parameter.KEYWORD_ONLY, annotation=typer.Context)
+# A flag goes to the first panel whose pattern fits its name.
+_READING_PANELS = {
+    "Reading: most used": "kind|directed|(id|weight|type)_column|(label|ignore|category|text)_columns",
+    "Reading: links": "(source|target|member|group|network)_.*|largest_group|min_shared|.*(link|kind).*",
+    "Reading: labels": "label_(layout|case|variable)|list_separator|.*_labels?|(zero|repeated)_rows|incomplete",
+    "Reading: columns and ids": "(?!label_|attribute_)(.*_columns?|.*feature.*|day_first|match_ids|first_node)",
+    "Reading: the file": "(?!label_|attribute_).*",
+    "Reading: the label file": "label_.*",
+    "Reading: the attribute file": ".*",
+}
 _READING_FLAGS = [
-    _flag(
-        name,
-        list[str] if option.type is tuple else option.type,
-        _with_choices(option.help, option.choices),
-        panel="Reading",
-    )
-    for name, option in io.OPTIONS.items()
+    _flag(name, list[str] if each.type is tuple else each.type, _with_choices(each.help, each.choices), panel=panel)
+    for panel in _READING_PANELS
+    for name, each in io.OPTIONS.items()
+    if panel == next(panel for panel, pattern in _READING_PANELS.items() if re.fullmatch(pattern, name))
 ]
 _SETTING_FLAGS = [
     *(

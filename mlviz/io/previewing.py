@@ -6,6 +6,7 @@ from typing import Any
 
 import pandas as pd
 
+from mlviz.core.columns import TYPES
 from mlviz.core.dataset import Dataset
 from mlviz.core.errors import DataError, Question
 from mlviz.io.formats import read_table
@@ -28,6 +29,9 @@ class FilePreview:
     roles: dict[str, str] = field(default_factory=dict)
     """What each column is read as. Empty for a file without columns."""
     possible_roles: tuple[str, ...] = ()
+    types: dict[str, str] = field(default_factory=dict)
+    """The type of each column that describes the nodes: number, category, list, date or text."""
+    questions: list[Question] = field(default_factory=list)
 
     @property
     def columns(self) -> list[str]:
@@ -70,6 +74,16 @@ class Preview:
         for meant, option in (("name", "name_column"), ("id", _ID_OPTIONS[file.role])):
             if meant in (before, role):
                 changes[option] = column if role == meant else NONE
+        return changes
+
+    def typing(self, file: FilePreview, column: str, kind: str) -> dict[str, Any]:
+        """The options to change so that `column` has the type `kind`."""
+        role = "text" if kind == "text" else "feature" if "feature" in file.possible_roles else "ignored"
+        changes = self.assigning(file, column, role) if "text" in (kind, file.roles[column]) else {}
+        changes.pop("keep_columns", None)
+        for each in TYPES[:-1]:
+            others = (c for c in getattr(self.options, f"{each}_columns") or () if c != column)
+            changes[f"{each}_columns"] = (*others, *[column] * (each == kind)) or None
         return changes
 
 
@@ -116,5 +130,13 @@ def preview(source: Any, labels: Any = None, attributes: Any = None, options: Re
     files = []
     for role, r in reader.readings.items():
         roles = {column: r.roles.get(column, "ignored") for column in r.sample if r.possible_roles and r.roles}
-        files.append(FilePreview(role, r.name, r.sample, r.settings, roles, r.possible_roles))
+        types = {
+            column: "text" if its_role == "text" else r.table.type(column)
+            for column, its_role in roles.items()
+            if r.table
+            and "text" in r.possible_roles
+            and its_role in ("feature", "text", "ignored")
+            and column in r.table.cells
+        }
+        files.append(FilePreview(role, r.name, r.sample, r.settings, roles, r.possible_roles, types, r.questions))
     return Preview(files, dataset, error, questions, options)

@@ -76,3 +76,17 @@ def test_data_is_generated_or_taken_from_the_catalog(visit, benchmark_data):
     press(switch(page, "source", "Catalog"), "Use dblp")
     expect(page.get_by_test_id("stMetricValue").first).to_have_text("6,442")
     expect(press(page, "Explore this data").get_by_role("heading", name="All 6,442 nodes")).to_be_visible()
+
+
+def test_an_answer_outlives_another_file_and_a_column_changes_its_type(visit, tmp_path):
+    folder, nodes = INPUTS / "values" / "minus-hundred", tmp_path / "nodes.csv"
+    nodes.write_text("id,region,joined\n" + "".join(f"{n},{n % 4},2020-01-{n + 1:02}\n" for n in range(31)))
+    page = offer(visit("data?data=toy"), folder / "links.csv", folder / "labels.csv")
+    expect(control(page, "question_0")).to_contain_text("−100 is read as not known")
+    upload(press(page, "It is a label"), "upload_attributes", nodes)
+    result = control(page, "reading_result")
+    expect(result).to_contain_text("31 nodes, 83 links, 4 labels, 2 features")
+    expect(control(page, "question_0")).to_have_count(0)
+    page.locator("[class*=st-key-type_attributes_1_]").get_by_role("combobox").click()
+    page.get_by_role("option", name="category").click()
+    expect(result).to_contain_text("4 labels, 5 features")

@@ -12,6 +12,8 @@ from mlviz.projects.shelf import Shelf
 from mlviz.ui.shared.recipes import Origin
 from mlviz.ui.shared.state import session, shared_dataset
 
+_ABOUT_LABELS = "label_columns", "label_layout", "label_variable", "list_separator", "missing_label", "empty_labels"
+
 
 @dataclass
 class Draft:
@@ -19,6 +21,8 @@ class Draft:
     base: str | None = None
     """The named dataset that the files are laid over, if there is no file of links."""
     options: dict[str, Any] = field(default_factory=dict)
+    _owners: dict[tuple[str, Any], str] = field(default_factory=dict)
+    """The file that each choice is about, by the option and its value, or each of its values."""
     revision: int = 0
     """Counts the changes. It is in the controls' keys, since one change may move any of them."""
     saved_in: str = ""
@@ -52,9 +56,12 @@ class Draft:
             return self.saved_in
 
     def set_file(self, role: str, file: io.Upload | None) -> None:
-        """Choices about the links hold while the other files come and go."""
-        about_source = self._preview.files[0].settings if self._preview and role != "source" else {}
-        self.options = {n: value for n, value in self.options.items() if n in about_source and "label" not in n}
+        """Choices about one file hold while the others come and go. A label file replaces the source's labels."""
+        for name, value in self.options.items():
+            owners = {each: self._owners.get((name, each)) for each in _values(value)}
+            is_replaced = role == "labels" and name in _ABOUT_LABELS
+            kept = [each for each, owner in owners.items() if owner != role and not is_replaced]
+            self.options[name] = None if not kept else tuple(kept) if isinstance(value, tuple) else value
         self.files = {other: kept for other, kept in (self.files | {role: file}).items() if kept}
         self.lay_over(self.base if self.files and "source" not in self.files else None)
 
@@ -62,12 +69,18 @@ class Draft:
         self.base = name
         self.choose({})
 
-    def choose(self, changes: dict[str, Any]) -> None:
+    def choose(self, changes: dict[str, Any], role: str = "source") -> None:
+        for name, value in changes.items():
+            self._owners |= {(name, each): role for each in {*_values(value)} - {*_values(self.options.get(name))}}
         self.options = {name: value for name, value in (self.options | changes).items() if value is not None}
         self._preview, self.saved_in, self.revision = None, "", self.revision + 1
 
     def forget_choices(self) -> None:
         self.choose(dict.fromkeys(self.options))
+
+
+def _values(value: Any) -> tuple[Any, ...]:
+    return value if isinstance(value, tuple) else (value,)
 
 
 def draft() -> Draft:

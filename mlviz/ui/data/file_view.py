@@ -6,6 +6,7 @@ from typing import Any
 import streamlit as st
 
 from mlviz import io
+from mlviz.core.columns import TYPES
 from mlviz.core.wording import counted
 from mlviz.ui.data.draft import draft
 from mlviz.ui.shared.text import plain, tag
@@ -23,6 +24,10 @@ ROLE_HELP = {
     "text": "text is free text",
     "ignored": "ignored is left out",
 }
+TYPE_HELP = (
+    "What the cells hold: a number is a quantity; a category is one of some names or codes; a list has several of "
+    "those, or is a vector; a date counts as its time; text is read for its words."
+)
 
 
 def show_file(file: io.FilePreview, offered: set[str]) -> None:
@@ -31,17 +36,18 @@ def show_file(file: io.FilePreview, offered: set[str]) -> None:
         st.markdown(f"**{plain(file.name)}**" + f" as {file.role}" * (file.role != "source"), width="content")
         start = _first_column(file)
     if file.roles:
-        places = st.columns(SHOWN_COLUMNS, vertical_alignment="bottom")
-        for place, column in zip(places, file.columns[start:], strict=False):
-            with place:
-                _column(file, column)
+        for show in (_role, _cells, _type)[: 3 if file.types else 2]:
+            places = st.columns(SHOWN_COLUMNS, vertical_alignment="bottom")
+            for place, column in zip(places, file.columns[start:], strict=False):
+                with place:
+                    show(file, column)
     elif len(file.rows):
         st.dataframe(file.rows.head(SHOWN_ROWS + 1), hide_index=True)
     names = [name for name in file.settings if name not in offered and not _is_set_by_roles(file, name)]
     offered.update(names)
     with st.container(horizontal=True):
         for name in names:
-            _option_control(io.OPTIONS[name], file.settings[name])
+            _option_control(file, io.OPTIONS[name])
 
 
 def _first_column(file: io.FilePreview) -> int:
@@ -65,7 +71,7 @@ def _first_column(file: io.FilePreview) -> int:
     return start
 
 
-def _column(file: io.FilePreview, column: str) -> None:
+def _role(file: io.FilePreview, column: str) -> None:
     current, role = draft(), file.roles[column]
     preview, roles = current.preview, list(dict.fromkeys([*file.possible_roles, role]))
     key = f"role_{file.role}_{file.columns.index(column)}_{current.revision}"
@@ -74,20 +80,34 @@ def _column(file: io.FilePreview, column: str) -> None:
         roles,
         roles.index(role),
         key=key,
-        on_change=_chooser(key, role, lambda chosen: preview.assigning(file, column, chosen)),
+        on_change=_chooser(file, key, role, lambda chosen: preview.assigning(file, column, chosen)),
         help=f"What this column is: {'; '.join(ROLE_HELP[each] for each in roles)}.",
     )
+
+
+def _cells(file: io.FilePreview, column: str) -> None:
     cells = (tag("div", cell[:200] or "\xa0", title=cell[:500]) for cell in file.rows[column].head(SHOWN_ROWS))
-    st.html(tag("div", *cells, class_="mlviz-cells" + " ignored" * (role == "ignored")))
+    st.html(tag("div", *cells, class_="mlviz-cells" + " ignored" * (file.roles[column] == "ignored")))
 
 
-def _chooser(key: str, drawn: Any, options_for: Callable[[Any], dict[str, Any]]) -> Callable[[], None]:
+def _type(file: io.FilePreview, column: str) -> None:
+    if kind := file.types.get(column):
+        preview, key = draft().preview, f"type_{file.role}_{file.columns.index(column)}_{draft().revision}"
+        choose = _chooser(file, key, kind, lambda chosen: preview.typing(file, column, chosen))
+        st.selectbox(
+            f"Type of {plain(column[:40])}", TYPES, TYPES.index(kind), key=key, on_change=choose, help=TYPE_HELP
+        )
+
+
+def _chooser(
+    file: io.FilePreview, key: str, drawn: Any, options_for: Callable[[Any], dict[str, Any]]
+) -> Callable[[], None]:
     """A control's callback. Streamlit also calls it for a control that has just left the page, with its old value."""
     current, files = draft(), draft().files
 
     def choose() -> None:
         if current.files is files and st.session_state[key] not in (drawn, drawn or ""):
-            current.choose(options_for(st.session_state[key]))
+            current.choose(options_for(st.session_state[key]), file.role)
 
     return choose
 
@@ -100,15 +120,19 @@ def _is_set_by_roles(file: io.FilePreview, option: str) -> bool:
     return bool(file.roles) and option.endswith("_column")
 
 
-def _option_control(option: io.Option, setting: io.Setting) -> None:
-    current, value = draft(), setting.value
+def control_name(option: str) -> str:
+    name = option.removeprefix("attribute_").removeprefix("label_" * (option[6:] in io.OPTIONS))
+    return name.replace("_", " ").capitalize()
+
+
+def _option_control(file: io.FilePreview, option: io.Option) -> None:
+    setting = file.settings[option.name]
+    current, value, label = draft(), setting.value, control_name(option.name)
     key = f"{option.name}_{current.revision}"
-    label = option.name.removeprefix("attribute_").removeprefix("label_" * (option.name[6:] in io.OPTIONS))
-    label = label.replace("_", " ").capitalize()
     drawn = bool(value) if option.type is bool else list(value or ()) if option.type is tuple else value
     common: dict[str, Any] = {
         "key": key,
-        "on_change": _chooser(key, drawn, lambda chosen: {option.name: option.check(chosen)}),
+        "on_change": _chooser(file, key, drawn, lambda chosen: {option.name: option.check(chosen)}),
         "help": option.help,
         "width": 360 if option.type is tuple else 135,
     }

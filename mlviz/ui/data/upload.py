@@ -1,5 +1,6 @@
 """Uploading files: what they were read as, the questions that they raise, and every choice open to change."""
 
+import re
 from pathlib import Path
 
 import streamlit as st
@@ -13,7 +14,7 @@ from mlviz.datasets.loading import is_name
 from mlviz.projects.project import is_project
 from mlviz.ui.data import projects
 from mlviz.ui.data.draft import draft
-from mlviz.ui.data.file_view import show_file
+from mlviz.ui.data.file_view import control_name, show_file
 from mlviz.ui.data.overview import show_notes
 from mlviz.ui.shared.sidebar import request_dataset
 from mlviz.ui.shared.state import session
@@ -46,10 +47,11 @@ def form() -> None:
 
     preview = current.preview
     _result(preview)
-    if preview.error:
-        st.error(f"{plain(preview.error)}\n\nThe current dataset is unchanged.")
-    for number, question in enumerate(preview.questions):
-        _ask(question, f"question_{number}", is_said=question.text == preview.error)
+    asked = [(file.role, question) for file in preview.files for question in file.questions]
+    if preview.error and all(question.text != preview.error for _, question in asked):
+        _refuse(preview.error)
+    for number, (role, question) in enumerate(asked):
+        _ask(question, role, f"question_{number}", is_refusal=question.text == preview.error)
     offered: set[str] = set()
     for file in preview.files[bool(current.base) :]:
         show_file(file, offered)
@@ -114,14 +116,25 @@ def _ways_to_use(data: Dataset | None) -> None:
             projects.confirm_update(project, data, draft())
 
 
-def _ask(question: Question, key: str, is_said: bool) -> None:
+def _refuse(error: str) -> None:
+    named = re.sub(
+        r"\b\w+(?= (is|has) ')", lambda word: control_name(word[0]) if word[0] in io.OPTIONS else word[0], error
+    )
+    st.error(f"{plain(named)}\n\nThe current dataset is unchanged.")
+
+
+def _ask(question: Question, role: str, key: str, is_refusal: bool) -> None:
     with st.container(border=True, key=key, gap="xsmall"):
-        if not is_said:
+        if is_refusal:
+            _refuse(question.text)
+        else:
             st.markdown(f":material/help: {plain(question.text)}")
         with st.container(horizontal=True):
             for number, (answer, keywords) in enumerate(question.choices.items()):
-                help = "Read it with " + plain(", ".join(f"{name}={value!r}" for name, value in keywords.items()))
-                st.button(plain(answer), key=f"{key}_{number}", on_click=draft().choose, args=(keywords,), help=help)
+                help = "Read the file with this answer. Guess again takes it back."
+                st.button(
+                    plain(answer), key=f"{key}_{number}", on_click=draft().choose, args=(keywords, role), help=help
+                )
 
 
 def _use(data: Dataset) -> None:
