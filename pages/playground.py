@@ -99,7 +99,8 @@ if data.credit:
 
 channel().preview = lambda update: publisher.show(settings.updated(update.channel.moves_since(moved_at)), update)
 with suppress(Outdated):
-    publisher.show(settings, update := channel().start_update(moved_at))
+    publisher.fade_outdated(settings, update := channel().start_update(moved_at))
+    publisher.show(settings, update)
     publisher.redraw(settings, update)
 if not metric:
     scene = publisher.scene(settings)

@@ -8,7 +8,7 @@ from mlviz.ui.sandbox.drawing import current_sketch, example_buttons, keep_sketc
 from mlviz.ui.shared.graph_player import offline_download, show_player
 from mlviz.ui.shared.lineup import choose_lineup
 from mlviz.ui.shared.node_panel import node_panel
-from mlviz.ui.shared.scoreboard import headline
+from mlviz.ui.shared.scoreboard import show_scoreboard
 from mlviz.ui.shared.text import page_heading
 
 page_heading("Sandbox", "Pick a tool and edit the graph. The page's address holds it, ready to hand out.")
@@ -28,7 +28,7 @@ else:
         node_panel(state, scene, [run.trial for run in runs])
     with figures:
         if len(runs[0].trial.split.test):
-            headline(state, scene, runs, ["micro_f1"])  # Macro-F1 would count an unused label as a failure
+            show_scoreboard(state, scene, runs, ["micro_f1"])  # Macro-F1 would count an unused label as a failure
         else:
             st.caption("Label a node and hide it to see whether the methods get it right.")
         offline_download(state, lambda: scene, "Sandbox")

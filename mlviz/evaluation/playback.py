@@ -118,20 +118,11 @@ def score_history(trial: Trial, nodes: Ints) -> Floats:
     return np.stack([moment.scores[nodes] for moment in moments(trial, nodes)])
 
 
-@dataclass(frozen=True)
-class Outcome:
-    """What a method had made of one hidden node after some step."""
-
-    number: int
-    decision: Decision
-    """With one row."""
-
-
 @cached
-def outcome(trial: Trial, node: int, step: int | None = None) -> Outcome:
-    """After `step`, or at the end."""
+def node_decision(trial: Trial, node: int, step: int | None = None) -> tuple[Decision, int]:
+    """On one hidden node, after `step` or at the end. With it comes the number of the step that was reached."""
     nodes = np.array([node])
     for moment in moments(trial, nodes):
         if moment.number == step:
             break
-    return Outcome(moment.number, moment.decision[moment.decided_among(nodes)[1]])
+    return moment.decision[moment.decided_among(nodes)[1]], moment.number

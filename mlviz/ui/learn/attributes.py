@@ -11,7 +11,7 @@ from mlviz.methods.registry import find_methods
 from mlviz.ui.learn.lesson import Answer, Lesson, show_runs, whole_runs
 from mlviz.ui.shared.controls import local_setting, tabs
 from mlviz.ui.shared.node_panel import node_panel
-from mlviz.ui.shared.scoreboard import headline
+from mlviz.ui.shared.scoreboard import show_scoreboard
 
 EVIDENCE = {"Links": "wvrn", "Attributes": "attributes", "Both": "ica"}
 MIDDLING, RANDOM_LINKS = 0.5, 0.0
@@ -28,7 +28,7 @@ def _show(controls: DeltaGenerator, below: DeltaGenerator) -> None:
         trials = _trials(local_setting("evidence", HOMOPHILY, MIDDLING))
         drawn = tabs("Draw the method that uses", "lesson_evidence", list(EVIDENCE), "Which run to draw.", "Both")
     state, scene = show_runs("evidence", [trials[list(EVIDENCE).index(drawn)]], 470)
-    headline(state, scene, whole_runs(trials), ["accuracy"], is_random=True)
+    show_scoreboard(state, scene, whole_runs(trials), ["accuracy"], is_random=True)
     st.caption("Synthetic data: each node is in one group and uses four words. About half are typical of its group.")
     with below:
         node_panel(state, scene, trials)

@@ -8,14 +8,14 @@ from streamlit.delta_generator import DeltaGenerator
 from mlviz.core.wording import counted
 from mlviz.evaluation.decisions import DECISION
 from mlviz.evaluation.experiments import Trial
-from mlviz.evaluation.playback import outcome, score_history, trial_with_known
+from mlviz.evaluation.playback import node_decision, score_history, trial_with_known
 from mlviz.evaluation.settings import Settings
 from mlviz.methods.registry import find_methods
 from mlviz.methods.relational.class_propagation import FEATURE_SIMILARITY
 from mlviz.ui.learn.lesson import Answer, Lesson, show_runs, whole_runs
 from mlviz.ui.shared.controls import local_setting
 from mlviz.ui.shared.node_panel import node_panel
-from mlviz.ui.shared.scoreboard import headline
+from mlviz.ui.shared.scoreboard import show_scoreboard
 from mlviz.ui.shared.state import shared_dataset
 
 KNOWN_IDS = "1", "5", "9"
@@ -38,7 +38,7 @@ def _show(controls: DeltaGenerator, below: DeltaGenerator) -> None:
             local_setting("lesson", FEATURE_SIMILARITY, "cosine"), local_setting("bridge", RULE, "threshold")
         )
     state, scene = show_runs("bridge", trials, 460)
-    headline(state, scene, whole_runs(trials), ["micro_f1"])
+    show_scoreboard(state, scene, whole_runs(trials), ["micro_f1"])
     with below:
         node_panel(state, scene, trials)
 
@@ -52,7 +52,7 @@ def _answer() -> Answer:
     counted_out = " and ".join(f"{run.metrics()['micro_f1']:.3f} for {run.trial.method.title}" for run in by_count)
 
     def ending(trial: Trial) -> str:
-        decision = outcome(trial, node).decision
+        decision, _ = node_decision(trial, node)
         scores = " and ".join(f"{score:.3f}" for score in decision.scores[0, [label, 1 - label]])
         return f"{trial.method.title} ends at {scores}, and predicts {counted(decision.labels.sum(), 'label')}"
 

@@ -13,7 +13,7 @@ from mlviz.graph.profile import homophily
 from mlviz.methods.registry import find_methods
 from mlviz.ui.learn.lesson import Answer, Lesson, show_runs, whole_runs
 from mlviz.ui.shared.controls import local_setting
-from mlviz.ui.shared.scoreboard import headline
+from mlviz.ui.shared.scoreboard import show_scoreboard
 
 
 def _trials(strength: float) -> list[Trial]:
@@ -25,7 +25,9 @@ def _show(controls: DeltaGenerator, _below: DeltaGenerator) -> None:
     with controls:
         trials = _trials(local_setting("lesson", HOMOPHILY, 0.95))
     state, scene = show_runs("homophily", trials[:1])
-    headline(state, scene, whole_runs(trials), ["micro_f1"], is_random=True)  # on Macro-F1, even a coin beats Prior
+    show_scoreboard(
+        state, scene, whole_runs(trials), ["micro_f1"], is_random=True
+    )  # on Macro-F1, even a coin beats Prior
     data = trials[0].answers
     st.caption(f"Synthetic data. {homophily(data, data.adjacency).verdict}")
 

@@ -15,7 +15,7 @@ from mlviz.methods.registry import METHODS
 from mlviz.methods.relational.typed_links import TYPE_WEIGHT
 from mlviz.ui.learn.lesson import Answer, Lesson, show_runs, whole_runs
 from mlviz.ui.shared.controls import local_setting
-from mlviz.ui.shared.scoreboard import headline
+from mlviz.ui.shared.scoreboard import show_scoreboard
 
 TYPES = "meets with", "sells to"
 
@@ -37,7 +37,7 @@ def _show(controls: DeltaGenerator, _below: DeltaGenerator) -> None:
     with controls:
         trial = _trial("wvrn", *(local_setting("lesson", each) for each in TYPE_WEIGHT.members(_firms())))
     state, scene = show_runs("link_types", [trial], 470)
-    headline(state, scene, whole_runs([trial, _trial("prior")]), ["accuracy"])
+    show_scoreboard(state, scene, whole_runs([trial, _trial("prior")]), ["accuracy"])
     st.caption("Synthetic data.")
 
 

@@ -14,7 +14,7 @@ from mlviz.methods.relational.inference import MAX_ITER
 from mlviz.ui.learn.lesson import Answer, Lesson, show_runs, whole_runs
 from mlviz.ui.shared.controls import local_setting, local_value
 from mlviz.ui.shared.node_panel import node_panel
-from mlviz.ui.shared.scoreboard import headline
+from mlviz.ui.shared.scoreboard import show_scoreboard
 
 FRACTION = replace(LABELED, stops=(0.05, 0.1, 0.2, 0.3, 0.5, 0.7))
 
@@ -33,7 +33,7 @@ def _show(controls: DeltaGenerator, below: DeltaGenerator) -> None:
         local_setting("lesson", MAX_ITER)
     trials = _trials()
     state, scene = show_runs("votes", trials)
-    headline(state, scene, whole_runs(trials), ["micro_f1", "macro_f1"])
+    show_scoreboard(state, scene, whole_runs(trials), ["micro_f1", "macro_f1"])
     with below:
         node_panel(state, scene, trials)
 

@@ -10,7 +10,7 @@ from mlviz.core.parameters import SEED, Parameter, steps
 from mlviz.core.wording import counted
 from mlviz.evaluation.decisions import DECISION, THRESHOLD, UNREACHED, rule_text
 from mlviz.evaluation.experiments import Trial
-from mlviz.evaluation.playback import outcome, single_trial
+from mlviz.evaluation.playback import node_decision, single_trial
 from mlviz.evaluation.splits import FOLDS, LABELED, Split
 from mlviz.figures.an_charts import score_stack, two_lines, weight_paths
 from mlviz.figures.charts import histogram
@@ -89,7 +89,7 @@ def one_row() -> None:
         with left:
             st.header("How the weights add up", anchor=False)
             parts = adaptive.values[:, None] * data.labels[adaptive.neighbors]
-            decision = outcome(trial, node).decision
+            decision, _ = node_decision(trial, node)
             show_chart(score_stack(parts, names, palette, decision), "score_stack")
             st.caption(
                 f"✓ marks the predicted labels. Decision rule: **{rule_text(setup)}**. {rule_sentence(decision)}"

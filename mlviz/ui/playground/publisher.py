@@ -74,6 +74,13 @@ class Publisher:
         """The view's step, if the picture has steps."""
         return self.view.step if any(method.has_steps for method in self.drawn) else None
 
+    def fade_outdated(self, settings: Settings, update: Update) -> None:
+        """Before `show`, after a menu has changed the settings. A slider's move fades the figures in the browser."""
+        runs = {method: self._run(method, settings) for method in self.methods}
+        is_missing = any(runs[each].record.number_for(self.step) is None for each in self.drawn)
+        if is_missing and self.data.labels.size > MOST_SCORES_AT_ONCE:
+            update.publish({topic: html for topic, html in self._topics(runs).items() if topic != PLAYER})
+
     def show(self, settings: Settings, update: Update) -> None:
         with _while_current(update):
             for topics in self._publications({method: self._run(method, settings) for method in self.methods}, update):

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 import streamlit as st
 
+from mlviz.evaluation.decisions import Decision
 from mlviz.evaluation.experiments import Trial
-from mlviz.evaluation.playback import Outcome, outcome
+from mlviz.evaluation.playback import node_decision
 from mlviz.figures.run import verdicts_on
 from mlviz.figures.scene import Scene
 from mlviz.methods import running
@@ -46,8 +47,8 @@ def describe_node(state: ViewState, scene: Scene, trials: Sequence[Trial], first
         if not trials[0].setup.data.unknown[node]:
             st.html(tag("div", *facts, KNOWN if data.is_predicted[node] else EVIDENCE))
             return
-        outcomes = {each.method.title: outcome(each, node, step if each.method.has_steps else None) for each in trials}
-        decisions = {title: each.decision for title, each in outcomes.items()}
+        outcomes = {each.method.title: node_decision(each, node, step) for each in trials}
+        decisions = {title: decision for title, (decision, _) in outcomes.items()}
         for title, decision in decisions.items():
             verdicts = verdicts_on(data, np.array([node]), decision.labels)
             mark = "" if verdicts is None else VERDICT_MARKS[verdicts[0]]
@@ -63,19 +64,19 @@ def describe_node(state: ViewState, scene: Scene, trials: Sequence[Trial], first
         name, default = f"{state.key}_worked", first.title if first else None
         with st.container(key="worked"):
             title = choose("The arithmetic of", name, titles, help, default, st.segmented_control, required=True)
-        _show_why(trials[titles.index(title)], node, outcomes[title], Worksheet(palette, labels))
+        _show_why(trials[titles.index(title)], node, *outcomes[title], Worksheet(palette, labels))
         st.markdown("**The methods side by side**")
         compared_decisions(decisions, labels, truth, palette)
 
 
-def _show_why(trial: Trial, node: int, found: Outcome, worksheet: Worksheet) -> None:
+def _show_why(trial: Trial, node: int, decision: Decision, step: int, worksheet: Worksheet) -> None:
     method = trial.method
     if not method.has_steps:
         st.markdown(f"**{plain(method.title)} takes no steps.** {method.summary}")
-    if method.has_steps and found.number == 0:
+    if method.has_steps and step == 0:
         st.info("This is the start, before any vote. Step forward to see the first.")
-    elif explanation := running.explain(method, trial.setup, node, found.number if method.has_steps else None):
+    elif explanation := running.explain(method, trial.setup, node, step if method.has_steps else None):
         show_sheets(explanation, trial.answers.names, worksheet)
     else:
         st.caption(f"{plain(method.title)} does not show its arithmetic.")
-    show_decision(found.decision, worksheet.labels, worksheet.palette)
+    show_decision(decision, worksheet.labels, worksheet.palette)

@@ -56,7 +56,7 @@ def scoreboard(
     return table_html([corner, *(record.method.title for record in records)], rows, "scoreboard")
 
 
-def headline(
+def show_scoreboard(
     state: ViewState, scene: Scene, runs: Sequence[Run], metrics: Sequence[str], is_random: bool = False
 ) -> None:
     """The metrics of finished runs, at whichever step the player of `scene` shows.
