@@ -59,6 +59,8 @@ class Dataset:
     """The known nodes whose labels were changed for a whole selection at once. They are trained on, never scored."""
     partly_known: Bools | None = None
     """The nodes that are known only through a yes for single labels. Their other labels are still predicted."""
+    statuses: dict[str, tuple[str, tuple[str, ...] | None, float]] = field(default_factory=dict)
+    """From a hand-over file, by id: the status, the labels if they were accepted in bulk, and the confidence."""
     label_titles: dict[str, str] = field(default_factory=dict)
     """Names to show, for the labels whose own are not readable."""
     label_parents: dict[str, tuple[str, ...]] = field(default_factory=dict)
@@ -84,6 +86,8 @@ class Dataset:
     """What reading merged or dropped."""
     questions: list[Question] = field(default_factory=list)
     """What reading assumed that changes the result if it is wrong. Empty for a clean file."""
+    reading: dict[str, Any] = field(default_factory=dict)
+    """The names of the files that were read, and the options that were given. An update starts from them."""
     rows: pd.DataFrame | None = None
     """The node table without the ids and the labels. `mlviz.core.columns` has the types of its columns."""
     text_columns: list[str] = field(default_factory=list)
@@ -315,7 +319,10 @@ class Dataset:
     def digest(self) -> str:
         """Identifies the whole dataset."""
         return digest(
-            self.answers_digest, self.unlabeled_digest, self.link_labels, *map(repr, self.label_titles.items())
+            self.answers_digest,
+            self.unlabeled_digest,
+            self.link_labels,
+            *map(repr, (*self.label_titles.items(), *self.statuses.items())),
         )
 
     def with_labels(
@@ -339,6 +346,7 @@ class Dataset:
             label_names=self.label_names if label_names is None else label_names,
             negatives=negatives,
             link_labels=None,
+            statuses={},
             structure_digest=self.structure_digest,
             unlabeled_digest=self.unlabeled_digest,
             **others,

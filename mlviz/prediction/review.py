@@ -46,7 +46,7 @@ class Review:
             if self.marked[node]:
                 return MARKED
             if same_labels(known, labels_of(history.given, node)):
-                return GIVEN
+                return history.given.statuses.get(history.given.node_ids[node], (GIVEN,))[0]
             verdict = history.decided.get(node)
             return ACCEPTED if verdict and same_labels(known, verdict.predicted) else CORRECTED
         if node in history.in_bulk:
@@ -59,10 +59,10 @@ class Review:
         statuses = np.where(self.history.given.known, GIVEN, np.where(reached, PREDICTED, UNREACHED))
         statuses[self.in_bulk] = ACCEPTED
         statuses[self.marked] = MARKED
-        for node in {
-            *self.history.decided,
-            *(each.node for each in self.history.label_edits if isinstance(each, Answer)),
-        }:
+        history = self.history
+        answered = (each.node for each in history.label_edits if isinstance(each, Answer))
+        handed_over = (history.positions[node] for node in history.given.statuses.keys() & history.positions.keys())
+        for node in {*history.decided, *answered, *handed_over}:
             statuses[node] = self.status(node)
         return statuses
 

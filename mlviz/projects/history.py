@@ -118,7 +118,8 @@ class History:
 
     @classmethod
     def of(cls, given: Dataset, steps: Sequence[HistoryStep] = ()) -> "History":
-        return cls(given, {str(node): position for position, node in enumerate(given.node_ids)}).extended(steps)
+        positions = {str(node): position for position, node in enumerate(given.node_ids)}
+        return cls(given, positions)._replayed(tuple(steps))
 
     def extended(self, steps: Sequence[HistoryStep]) -> "History":
         if not steps:
@@ -137,7 +138,12 @@ class History:
         return not count or self.steps[count - 1 : count] == earlier.steps[-1:]
 
     def _replayed(self, steps: tuple[HistoryStep, ...]) -> "History":
-        blank = History(self.given, self.positions, steps)
+        in_bulk = {
+            self.positions[node]: Verdict(node, labels, labels, confidence)
+            for node, (_, labels, confidence) in self.given.statuses.items()
+            if labels is not None and node in self.positions
+        }
+        blank = History(self.given, self.positions, steps, in_bulk=in_bulk)
         return blank._after(blank.standing)
 
     def _after(self, steps: Iterable[HistoryStep]) -> "History":

@@ -64,6 +64,8 @@ def write_data(database: Database, data: Dataset) -> None:
         "shapes": {name: list(map(int, shape)) for name, shape in shapes.items()},
         "columns": None if data.rows is None else list(map(str, data.rows.columns)),
         "list_labels": data.list_labels,
+        "statuses": data.statuses,
+        "reading": data.reading,
         "label_titles": data.label_titles,
         "label_parents": data.label_parents,
         "questions": list(map(asdict, data.questions)),
@@ -105,6 +107,11 @@ def read_data(database: Database, name: str) -> Dataset:
         labels=flags("labels"),
         known=flags("known"),
         list_labels=texts(about.get("list_labels", [])),
+        statuses={
+            node: (str(status), None if labels is None else tuple(texts(labels)), float(confidence))
+            for node, (status, labels, confidence) in about.get("statuses", {}).items()
+        },
+        reading=with_tuples(about.get("reading", {})),
         label_titles={label: str(title) for label, title in about.get("label_titles", {}).items()},
         label_parents={label: tuple(texts(parents)) for label, parents in about.get("label_parents", {}).items()},
         adjacency=matrix("adjacency"),
