@@ -11,15 +11,15 @@ from sklearn.preprocessing import normalize
 
 from mlviz.core import progress
 from mlviz.core.arrays import Floats, Ints, Sparse, as_csr
-from mlviz.core.parallel import one_blas_thread
+from mlviz.core.parallel import map_ranges, one_blas_thread
 from mlviz.graph.embedding import embed
 from mlviz.graph.layout import ASPECT, centered, spread
 from mlviz.graph.links import degrees, slot_rows, with_slot_values
 from mlviz.graph.nearby import nearby_rows
-from mlviz.graph.nearest import among_dense, neighbor_matrix
+from mlviz.graph.nearest import neighbor_matrix
 
 MOST_EMBEDDED = 30_000  # of a larger network, t-SNE places only a sample
-SAMPLE = 10_000
+SAMPLE = 9000
 LEAST_EMBEDDED = 40  # a smaller component is drawn as a disc
 DIMENSIONS, NEIGHBORS = 48, 7
 LINK_WEIGHT = 0.5  # of a node's links together, where its nearest nodes weigh 1
@@ -58,8 +58,14 @@ def _embedded(graph: Sparse) -> Floats:
     rng, scale = np.random.default_rng(0), np.sqrt(n_nodes / SAMPLE)
     sample = points[rng.choice(n_nodes, SAMPLE, replace=False)]
     places = _filling(_t_sne(sample, _nearest(sample)))
-    # The median stays inside one group, where a mean could fall between two.
-    positions = np.median(places[among_dense(sample, points, 3)[0]], axis=1)
+
+    def place(start: int, stop: int) -> Floats:
+        """At the median of the nearest node in each third of the sample. A mean could fall between two groups."""
+        nearest = (points[start:stop] @ sample.T).reshape(stop - start, 3, -1).argmax(axis=2)
+        return np.median(places.reshape(3, -1, 2)[np.arange(3), nearest], axis=1)
+
+    with one_blas_thread():
+        positions = np.vstack(map_ranges(place, n_nodes, 500, "Placing the other nodes"))
     return scale * (positions + rng.normal(scale=0.5, size=positions.shape))
 
 
