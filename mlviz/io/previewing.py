@@ -10,6 +10,7 @@ from mlviz.core.columns import TYPES
 from mlviz.core.dataset import Dataset
 from mlviz.core.errors import DataError, Question
 from mlviz.io.formats import read_table
+from mlviz.io.label_names import with_label_names
 from mlviz.io.options import NONE, ReadOptions
 from mlviz.io.reader import NO_OPTIONS, Reader
 from mlviz.io.reading import Setting
@@ -106,7 +107,9 @@ def _assigning_in_links(file: FilePreview, column: str, role: str) -> dict[str, 
     )
 
 
-def preview(source: Any, labels: Any = None, attributes: Any = None, options: ReadOptions = NO_OPTIONS) -> Preview:
+def preview(
+    source: Any, labels: Any = None, attributes: Any = None, options: ReadOptions = NO_OPTIONS, label_names: Any = None
+) -> Preview:
     """Read like `read`, and tell what was seen and assumed on the way, even if it ends in an error.
 
     It gives no warnings, and stops at a question if going on would take long.
@@ -119,7 +122,8 @@ def preview(source: Any, labels: Any = None, attributes: Any = None, options: Re
     """
     reader, dataset, error = Reader(options, asks_first=True), None, None
     try:
-        dataset = reader.run(source, labels, attributes)
+        read = reader.run(source, labels, attributes)
+        dataset = read if label_names is None else with_label_names(read, label_names)
         questions = dataset.questions
     except DataError as refusal:
         error, questions = str(refusal), refusal.questions
