@@ -6,6 +6,7 @@ from axe_playwright_python.sync_playwright import Axe
 from benchmarks.browser import settle
 
 PAGES = [
+    'explore?data=world&map_node=id-IST&select=[["range","links",2,50]]',
     "?data=world",
     "?data=world&graph_node=5",
     "edge_clusters?data=airlines",

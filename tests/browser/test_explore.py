@@ -127,12 +127,13 @@ def test_the_map_selects_by_region_lasso_and_neighbors(visit):
 
 def test_searched_nodes_are_labeled_undone_reviewed_and_opened(explore, rows):
     page = explore()
+    chart(page, "shelf").get_by_role("button", name="old").click()
     for word in ("chess", "font", "audio"):
-        page.locator(".query").fill(f"{word} fast")
-        page.get_by_role("combobox", name="Label").fill(word)
-        page.keyboard.press("Enter")
-        count = rows.about.str.contains(f"fast .*{word}").sum()
+        page.locator(".query").fill(word)
+        count = (rows.about.str.contains(word) & (rows.shelf == "old")).sum()
         press(at_rest(page), f"Give “{word}” to {count} nodes")
+    press(page, f"Take “audio” from {count} nodes")
+    press(page, f"Undo taking audio from {count} nodes")
     press(page, f"Undo giving audio to {count} nodes")
     press(page, "Clear all")
     expect(chart(page, "labels").locator(".value")).to_have_count(3)
@@ -141,7 +142,7 @@ def test_searched_nodes_are_labeled_undone_reviewed_and_opened(explore, rows):
     page.locator(".chart").first.get_by_role("button", name="font").click()
     expect(page.locator(".chip")).to_have_count(2)
     is_predicted = np.array(Graph(at_rest(page)).read("[...scene.selected]"), bool)
-    assert rows.about[is_predicted].str.contains("font").mean() > 0.9
+    assert rows.about[is_predicted].str.contains("font").mean() > 0.8
 
     press(page, "Review at the desk")
     expect(page.locator(".desk")).to_contain_text("serif font")

@@ -17,7 +17,7 @@ from mlviz.figures.palette import OTHER, Palette
 from mlviz.ui.shared.text import Html, tag
 
 N_BARS, N_MORE_BARS = 6, 60
-ROWS_PER_PAGE = 30
+ROWS_PER_PAGE = 25
 MOST_NEIGHBORS = 30
 MOST_CELLS = 100
 LONGEST_CELL = 200

@@ -9,6 +9,7 @@ import streamlit as st
 
 from mlviz.evaluation.decisions import DECISION
 from mlviz.evaluation.splits import FOLDS, LABELED
+from mlviz.explore.contrast import links_inside
 from mlviz.explore.maps import drawn_links, map_of
 from mlviz.explore.regions import levels
 from mlviz.explore.selection import Filter, Selection, parse
@@ -77,6 +78,9 @@ def _map() -> Task[Any]:
     def work(results: list[Any]) -> Iterator[Any]:
         drawn = results[0] if results else map_of(given, project)
         yield from [drawn][len(results) :]
+        # This builds the search's index and loads a kernel, which the first key would otherwise wait for.
+        trial = Selection(NodeTable.of(given, drawn.adjacency)).changed_to((("search", "a"),))
+        links_inside(drawn.adjacency, trial.mask())
         yield levels(given, drawn.positions)
 
     return _watched(page_task("map", given.digest, work), "Making the map, once")
