@@ -136,10 +136,16 @@ async def _send(socket: WebSocket, source: Channel) -> None:
 async def _answer_moves(source: Channel, has_moved: asyncio.Event) -> None:
     while await has_moved.wait():
         has_moved.clear()
-        # A refusal shows when the slider is let go, and the page runs.
-        with suppress(Outdated, DataError, MemoryError):
-            if source.preview:
-                await asyncio.to_thread(source.preview, source.start_update(source.moved_at))
+        if not source.preview:
+            continue
+        update = source.start_update(source.moved_at)
+        try:
+            with suppress(Outdated, DataError, MemoryError):  # a refusal shows on release, when the page runs
+                await asyncio.to_thread(source.preview, update)
+        except asyncio.CancelledError:  # the tab closed, and the thread must stop too
+            if source.update is update:
+                source.update = None
+            raise
 
 
 async def _serve(socket: WebSocket) -> None:
