@@ -19,6 +19,7 @@ from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
 from mlviz.core.arrays import Bools, Floats, Ints, Sparse
 from mlviz.core.columns import arrow_array, cell_texts, column_type
+from mlviz.core.parallel import kernel
 from mlviz.core.wording import folded
 
 EMPTY, UNKNOWN = "(empty)", "(unknown)"
@@ -68,9 +69,7 @@ class Values:
     def counts(self, nodes: Ints) -> Ints:
         if len(nodes) == self.members.shape[0]:
             return self.totals
-        is_single = self.members.nnz == self.members.shape[0]
-        codes = self.members.indices[nodes] if is_single else self.members[nodes].indices
-        return np.bincount(codes, minlength=len(self.values))
+        return _count(self.members.indptr, self.members.indices, nodes, len(self.values))
 
     @cached_property
     def is_telling(self) -> Bools:
@@ -212,6 +211,15 @@ def alphabetical(texts: pa.Array) -> Floats:
     are_numbers = pc.match_substring_regex(texts, r"^(\d{1,15}|\(empty\))$")
     keys = pc.utf8_lpad(texts, 15, "0") if pc.all(are_numbers).as_py() else pc.utf8_lower(texts)
     return pc.rank(keys, tiebreaker="dense").to_numpy().astype(float)
+
+
+@kernel
+def _count(starts: Ints, codes: Ints, nodes: Ints, n_values: int) -> Ints:
+    counts = np.zeros(n_values, np.int64)
+    for node in nodes:
+        for slot in range(starts[node], starts[node + 1]):
+            counts[codes[slot]] += 1
+    return counts
 
 
 def _strings(values: Any) -> pa.Array:

@@ -33,8 +33,7 @@ class Trait:
 
 def traits(selection: Selection) -> list[Trait]:
     """The strongest differences that are beyond chance, other than those that the filters themselves name."""
-    mask, table = selection.mask(), selection.table
-    nodes = np.flatnonzero(mask)
+    mask, nodes, table = selection.mask(), selection.nodes, selection.table
     if not 1 < len(nodes) < len(mask):
         return []
     columns = [each for each in table.columns.values() if each.name != REGION]
@@ -67,7 +66,7 @@ def _frequent_values(column: Values, nodes: Ints, selection: Selection, least_z:
         return
     if own := selection.filter_on(column.name):
         is_candidate &= ~column.named(list(map(str, own[2:])))
-    codes = np.flatnonzero(is_candidate)
+    codes = np.flatnonzero(is_candidate & (counts >= LEAST_DIFFERENCE * n_inside))
     inside, overall = counts[codes] / n_inside, column.totals[codes] / n_all
     outside = (column.totals[codes] - counts[codes]) / (n_all - n_inside)
     # The G statistic is z² for large counts, and unlike z it does not overrate two nodes that share a rare word.

@@ -9,7 +9,7 @@
 
 import json
 from dataclasses import dataclass, field, replace
-from functools import reduce
+from functools import cached_property, reduce
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -67,21 +67,22 @@ class Selection:
 
     def mask(self, apart_from: str | None = None) -> Bools:
         """A column's chart leaves out its own filter, so that it still shows what else there is to choose."""
+        everything = np.ones(self.table.data.n_nodes, bool)
         masks = [
-            False if mask is None else mask
+            ~everything if mask is None else mask
             for each, mask in self.passing.items()
             if not (each[0] in ("is", "range") and each[1] == apart_from)
         ]
-        return reduce(np.logical_and, masks, np.ones(self.table.data.n_nodes, bool))
+        return reduce(np.logical_and, masks) if masks else everything
 
-    @property
+    @cached_property
     def nodes(self) -> Ints:
         return np.flatnonzero(self.mask())
 
     def filter_on(self, column: str) -> Filter | None:
         return next((each for each in self.filters if each[0] in ("is", "range") and each[1] == column), None)
 
-    @property
+    @cached_property
     def terms(self) -> list[str]:
         return [term for each in self.filters if each[0] == "search" for term in search_terms(each[1])]
 

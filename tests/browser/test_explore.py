@@ -47,7 +47,6 @@ def mapped(page):
 
 def at_rest(page):
     page.wait_for_selector("body:not(.selection-changing)", state="attached")
-    page.wait_for_selector(".explore:not(.waiting)")
     return settle(page, 200)
 
 

@@ -122,10 +122,11 @@ export class Controls {
     const { player } = this;
     const { scene, view } = player;
     const keys = legendKeys(scene, view, player.viewports()[0].sizeEnds);
-    const text = JSON.stringify([keys, scene.entries, view.focus]);
+    const text = JSON.stringify([keys, scene.map ? null : scene.entries, view.focus]);
     if (text === this.legendOf) return;
     this.legendOf = text;
     const items = legendItems(keys, view.focus, (focus) => {
+      const { scene } = player;
       const name = scene.entries.find(({ index }) => index === focus)?.name;
       if (player.onFilter && scene.map && name) return player.onFilter(["is", scene.map.column, name]);
       player.choose({ focus, judge: false });
@@ -133,7 +134,7 @@ export class Controls {
       this.find(`.legend [value="${focus ?? view.focus}"]`)?.focus();
     });
     this.find(".legend").replaceChildren(...items);
-    const choices = scene.entries.map(({ index, name }) => new Option(name, `${index}`));
+    const choices = (scene.map ? [] : scene.entries).map(({ index, name }) => new Option(name, `${index}`));
     this.find(".focus").replaceChildren(new Option(`All ${scene.noun}s`, ""), ...choices);
     Object.assign(this.find(".focus"), { value: view.focus ?? "", hidden: Boolean(scene.sketch || scene.map) });
   }

@@ -1,7 +1,7 @@
 // Explore's page. A gesture changes the choices, and explorer.py answers through the channel with the map and the
 // HTML of the other parts. When the hand rests, the choices go to Streamlit too, for the address and the sidebar.
 
-import { clamp, part } from "../../figures/player/dom.js";
+import { clamp, element, part } from "../../figures/player/dom.js";
 import { Player } from "../../figures/player/player.js";
 import { Outbox } from "../live/actions.js";
 import { Channel } from "../live/channel.js";
@@ -15,6 +15,8 @@ import { listenWhileShown } from "../shared/lifetime.js";
  */
 
 const SETTLE_MILLISECONDS = 350;
+/** What waits longer than this for its answer is faded. */
+const SLOW_MILLISECONDS = 250;
 
 /** What each button of panels.py does with its value. Any other sets the choice of its name.
  * @type {Record<string, (page: ExplorePage, value: any) => void>} */
@@ -31,6 +33,26 @@ function subjectOf([kind, column]) {
   return kind === "is" || kind === "range" ? `of ${column}` : kind;
 }
 
+/** Changes only what differs. That is quicker than replacing all, and keeps the focus. @param {Element} shown @param {Node} wanted */
+function patch(shown, wanted) {
+  const news = [...wanted.childNodes];
+  while (shown.childNodes.length > news.length) shown.lastChild?.remove();
+  for (const [place, next] of news.entries()) {
+    const old = shown.childNodes[place];
+    if (!old) shown.append(next);
+    else if (old.isEqualNode(next)) continue;
+    else if (old instanceof Element && next instanceof Element && old.tagName === next.tagName) {
+      for (const name of old.getAttributeNames()) if (!next.hasAttribute(name)) old.removeAttribute(name);
+      for (const { name, value } of next.attributes)
+        if (old.getAttribute(name) !== value) old.setAttribute(name, value);
+      if (old instanceof HTMLInputElement && !old.matches(":focus")) old.value = old.defaultValue;
+      patch(old, next);
+    } else old.replaceWith(next);
+  }
+  if (shown instanceof HTMLSelectElement)
+    shown.selectedIndex = [...shown.options].findIndex((each) => each.defaultSelected);
+}
+
 class ExplorePage {
   /** @type {Player | undefined} */
   player;
@@ -38,6 +60,7 @@ class ExplorePage {
   shown = {};
   movedAt = 0;
   settleTimer = 0;
+  slowTimer = 0;
   isBrushing = false;
 
   /** @param {HTMLElement} root @param {ExploreMount} mount */
@@ -83,7 +106,12 @@ class ExplorePage {
       this.fillFields();
       document.body.classList.remove("selection-changing");
     }
-    Channel.of(mount.data.token).listen("explore", (/** @type {Answer} */ answer) => this.show(answer));
+    const channel = Channel.of(mount.data.token);
+    channel.listen("explore", (/** @type {Answer} */ answer) => this.show(answer));
+    // The table is the slowest part to lay out, so the map and the charts are painted first.
+    channel.listen("rows", (/** @type {string} */ rows) =>
+      requestAnimationFrame(() => setTimeout(() => this.fill({ rows }))),
+    );
   }
 
   fillFields() {
@@ -94,30 +122,23 @@ class ExplorePage {
 
   /** @param {Answer} answer */
   show({ at, parts, scene }) {
-    const focused = /** @type {HTMLInputElement | null} */ (this.root.querySelector("[data-part] :focus-visible"));
-    const chart = focused?.closest("[data-range]")?.getAttribute("data-range");
-    for (const [name, html] of Object.entries(parts)) {
-      // A date that is half typed is valid already, and its field must stay.
-      if (html === this.shown[name] || (name === "charts" && focused?.type.startsWith("date"))) continue;
-      part(this.root, `[data-part=${name}]`).innerHTML = this.shown[name] = html;
-      if (name === "node" && html) part(this.root, ".side").scrollTop = 0;
+    this.fill(parts);
+    if (at >= this.movedAt) {
+      clearTimeout(this.slowTimer);
+      this.root.classList.remove("slow");
     }
-    if (focused && !focused.isConnected) {
-      const alike = [...this.root.querySelectorAll(`[name="${focused.name}"]`)].map(
-        (each) => /** @type {HTMLInputElement} */ (each),
-      );
-      const same = alike.find((each) =>
-        chart ? each.closest("[data-range]")?.getAttribute("data-range") === chart : each.value === focused.value,
-      );
-      (same ?? alike[0] ?? this.query).focus({ preventScroll: true });
-    }
-    this.root.classList.toggle(
-      "waiting",
-      at < this.movedAt && this.settleTimer + Outbox.of(this.mount).waiting.length > 0,
-    );
     this.root.dataset.answered = `${at}`;
-    part(this.root, ".map").classList.toggle("pending", !scene);
     if (scene) (this.player ?? this.start(scene)).show(scene);
+  }
+
+  /** @param {Record<string, string>} parts */
+  fill(parts) {
+    for (const [name, innerHTML] of Object.entries(parts)) {
+      if (innerHTML === this.shown[name]) continue;
+      this.shown[name] = innerHTML;
+      patch(part(this.root, `[data-part=${name}]`), element("template", { innerHTML }).content);
+      if (name === "node" && innerHTML) part(this.root, ".side").scrollTop = 0;
+    }
   }
 
   /** @param {Scene} scene */
@@ -147,7 +168,8 @@ class ExplorePage {
     this.choices = { ...this.choices, ...changes };
     this.fillFields();
     this.movedAt = performance.timeOrigin + performance.now();
-    this.root.classList.add("waiting");
+    clearTimeout(this.slowTimer);
+    this.slowTimer = setTimeout(() => this.root.classList.add("slow"), SLOW_MILLISECONDS);
     if ("select" in changes) document.body.classList.add("selection-changing");
     const value = { choices: this.choices, node: this.view.node };
     Channel.of(this.mount.data.token).send({ name: "explore", value, at: this.movedAt });
@@ -186,7 +208,7 @@ class ExplorePage {
     this.replace(filter, values.length ? ["is", filter[1], ...values] : null);
   }
 
-  /** The histogram is replaced with each answer, so the drag is followed on the window. @param {PointerEvent} press */
+  /** A click toggles one bin, and a drag selects those that it covers. @param {PointerEvent} press */
   brush(press) {
     const bins = /** @type {Element} */ (press.target).closest(".bins");
     if (!bins || press.button) return;

@@ -57,12 +57,13 @@ class Explorer:
 
     def show(self, update: Update) -> None:
         scene = self.scene().message(explores=True) if self.selection.table.drawn else None
-        update.publish({TOPIC: {"at": update.at, "parts": self._parts(), "scene": scene}})
-
-    def _parts(self) -> dict[str, str]:
-        selection, table, choices = self.selection, self.selection.table, self.choices
-        nodes, find = selection.nodes, folded(choices["find"]).strip()
+        find = folded(self.choices["find"]).strip()
         columns, more = self._charted(find)
+        update.publish({TOPIC: {"at": update.at, "parts": self._parts(columns, more, find), "scene": scene}})
+        update.publish({"rows": self._rows(columns)})
+
+    def _parts(self, columns: list[Column], more: Html, find: str) -> dict[str, str]:
+        selection, table, choices, nodes = self.selection, self.selection.table, self.choices, self.selection.nodes
         charts = [
             panels.chart(
                 column,
@@ -74,12 +75,6 @@ class Explorer:
             )
             for column in columns
         ]
-        sort = choices["sort"] if choices["sort"][:1] in ("+", "-") else f"-{LINKS}"
-        ordered = table.ordered(selection.mask(), sort[1:], sort[0] == "-")
-        if selection.terms and not choices["sort"]:  # the node that was searched for by name goes first
-            is_named = table.names.equal_to(" ".join(selection.terms))[ordered]
-            ordered = np.concatenate([ordered[is_named], ordered[~is_named]])
-        tabled = sorted(columns, key=lambda column: column.name in (CONFIDENCE, STATUS, ORIGIN))
         colors = dict.fromkeys([*table.columns, *(PREDICTED if table.data.labels.any() else ())])
         sizes = ["", *(name for name, column in table.columns.items() if isinstance(column, Numbers))]
         return {
@@ -89,8 +84,17 @@ class Explorer:
             "node": "" if self.node is None else panels.node_panel(table, self.node),
             "summary": panels.summary(selection, nodes),
             "charts": "".join(charts) + more,
-            "rows": panels.rows(table, ordered, tabled, sort, _number(choices["page"]), self.node),
         }
+
+    def _rows(self, columns: list[Column]) -> str:
+        selection, table, choices = self.selection, self.selection.table, self.choices
+        sort = choices["sort"] if choices["sort"][:1] in ("+", "-") else f"-{LINKS}"
+        ordered = table.ordered(selection.mask(), sort[1:], sort[0] == "-")
+        if selection.terms and not choices["sort"]:  # the node that was searched for by name goes first
+            is_named = table.names.equal_to(" ".join(selection.terms))[ordered]
+            ordered = np.concatenate([ordered[is_named], ordered[~is_named]])
+        columns = sorted(columns, key=lambda column: column.name in (CONFIDENCE, STATUS, ORIGIN))
+        return panels.rows(table, ordered, columns, sort, _number(choices["page"]), self.node)
 
     def _charted(self, find: str) -> tuple[list[Column], Html]:
         """The columns that get a chart, and what stands below them. Those in use always have one."""
