@@ -70,9 +70,10 @@ def with_inputs(command: Callable[..., None]) -> Callable[..., None]:
     """Replace a command's `data` and `settings` arguments with the flags that make them.
 
     An argument called `reading` gets the arguments of `mlviz.load`. Where `data` has a default, it may be left out.
+    A command without `data` does the reading itself.
     """
     own = dict(inspect.signature(command).parameters)
-    needs_data, takes_reading = own.pop("data").default is not None, own.pop("reading", None) is not None
+    data, takes_reading = own.pop("data", None), own.pop("reading", None) is not None
     takes_settings = own.pop("settings", None) is not None
 
     def run(context: typer.Context, **flags: Any) -> None:
@@ -95,7 +96,7 @@ def with_inputs(command: Callable[..., None]) -> Callable[..., None]:
                 say("Note: threshold takes effect only with --decision threshold.")
         reading = {name: flags[name] for name in ("source", "labels", "attributes", *io.OPTIONS)}
         reading = {name: value for name, value in reading.items() if value is not None}
-        if needs_data or reading:
+        if data and (data.default is not None or reading):
             arguments["data"] = _load(reading, saved, with_notes=takes_settings)
         command(**arguments, **({"reading": reading} if takes_reading else {}))
 

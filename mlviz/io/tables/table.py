@@ -38,6 +38,8 @@ class Table:
     """In a table of one column, the lines below the header, blank ones included."""
     known_rows: Bools | None = None
     """The rows whose labels count even if there are none, where the file says which."""
+    statuses: pd.DataFrame | None = None
+    """What a hand-over file says of each row's review."""
     types: dict[str, str] = field(default_factory=dict)
     """The source's, then the user's, and each other column's once it is needed."""
     declared: set[str] = field(init=False)
