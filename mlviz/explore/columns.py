@@ -135,7 +135,7 @@ class Numbers:
             return np.zeros(1)
         low, high = float(given.min()), float(given.max())
         edges = _date_edges(low, high, self.is_whole) if self.type == "date" else _even_edges(low, high, self.is_whole)
-        is_skewed = np.mean(given < edges[min(2, len(edges) - 1)]) > 0.6 and low >= 0 and len(edges) > 12
+        is_skewed = np.mean(given < edges[min(2, len(edges) - 1)]) > 0.5 and low >= 0 and len(edges) > 12
         if is_skewed and self.type == "number":
             edges = _growing_edges(max(float(given[given > 0].min()), high / 1e9), high, self.is_whole)
         return edges[max(np.searchsorted(edges, low, "right") - 1, 0) : np.searchsorted(edges, high, "right") + 1]

@@ -53,7 +53,7 @@ def map_scene(selection: Selection, color: str, size: str | None = None) -> Scen
         said += " (squares); smaller is less sure"
     caption = f"Colors show {said}." + (f" Sizes show {size}." if size else "")
     if selected is not None:
-        caption += f" Selected: {len(nodes):,} of {data.n_nodes:,} nodes, by {'; '.join(selection.descriptions())}."
+        caption += f" The selection is {'; '.join(selection.descriptions())}, and the other nodes are faded."
     palette = palette_of(column, nodes)
     counts, n_given = column.counts(nodes), _n_given(column)
     blanks = column.values[n_given:].to_pylist() if isinstance(column, Values) else [EMPTY]

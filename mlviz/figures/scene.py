@@ -87,10 +87,11 @@ class Scene:
             }
             for panel in self.panels
         ]
+        usual = f"Colors show {self.entry_noun}s." if self.known is None else predicted_from(self.data.known)
         titles = " and ".join(panel.title for panel in self.panels if panel.title)
         return {
             "title": f"{self.data.name}: {titles}" if titles else self.data.name,
-            "caption": self.caption or f"Colors show {self.entry_noun}s.",
+            "caption": self.caption or usual,
             "selected": self.selected,
             "map": self.map,
             "atlas": _atlas(self.data, self.subgraph),

@@ -26,7 +26,7 @@ from mlviz.figures.node_map import map_scene, sampled, usual_color
 from mlviz.figures.palette import Palette
 from mlviz.figures.player import offline_page
 from mlviz.figures.run import Run, run_scene
-from mlviz.figures.scene import Panel, Scene, predicted_from
+from mlviz.figures.scene import Panel, Scene
 from mlviz.graph.sampling import snowball
 from mlviz.graph.subgraph import Subgraph
 from mlviz.graph.whole_layout import whole_layout
@@ -102,9 +102,7 @@ def show(
     if isinstance(subject, Prediction):
         data, drawn = subject.data, _drawn(subject.setup, most_nodes)
         panel = Panel(subject.method.title, [Frame.of(subject.scores, drawn.nodes)])
-        scene = Scene(
-            data, drawn, Palette.of_labels(data), [panel], data.known[drawn.nodes], caption=predicted_from(data.known)
-        )
+        scene = Scene(data, drawn, Palette.of_labels(data), [panel], data.known[drawn.nodes])
         return Picture(f"Prediction for {data.name}", scene, height)
     return _run([_first_trial(result) for result in as_results(subject)], most_nodes, height)
 

@@ -67,7 +67,7 @@ def test_filters_combine_everything_follows_and_the_address_restores_them(explor
     page.keyboard.press("/")
     page.keyboard.type("CHESS")
     expect_selected(page, is_chess := rows.about.str.contains("chess"))
-    expect(page.locator(".traits")).to_contain_text("engine about100%0%")
+    expect(page.locator(".traits")).to_contain_text("engine (about)100%0%")
     chart(page, "shelf").get_by_role("button", name="<i>rare</i>").click()
     chart(page, "shelf").get_by_role("button", name="old").click()
     expect_selected(page, is_shelved := is_chess & (rows.shelf != "new"))

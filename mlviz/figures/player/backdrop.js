@@ -88,7 +88,12 @@ export function paintLinks(context, viewport, surface, scene, { linkEntries, foc
     if (linkEntries && isColored.has(linkEntries[link])) return linkEntries[link];
     return scene.strongLinks?.[link] ? "strong" : "plain";
   });
-  stroke(groups.get("plain") ?? [], surface.ink, scene.map ? 0.45 * faintness : faintness, hairline);
+  stroke(
+    groups.get("plain") ?? [],
+    surface.ink,
+    (scene.map && drawn.length > MOST_DASHED_LINKS ? 0.45 : 1) * faintness,
+    hairline,
+  );
   stroke(groups.get("strong") ?? [], surface.ink, 0.75, 1.8);
   colored.forEach(({ index, color }, rank) => {
     context.setLineDash(drawn.length < MOST_DASHED_LINKS ? DASHES[rank % DASHES.length] : []);

@@ -64,13 +64,13 @@ export function openFigure(player) {
 }
 
 /** The scene's own line, and what the viewer has chosen since. @param {Player} player */
-function captionOf({ scene, view, timeline, controls }) {
+function captionOf({ scene, view, timeline, controls, camera }) {
   const focus = scene.entries.find(({ index }) => index === view.focus)?.name;
   return [
     view.judge ? scene.caption.replace("Colors show", "Colors show the right and wrong") : scene.caption,
     focus && `Only ${focus} is shown.`,
     timeline.last && `Step ${Math.round(timeline.time)} of ${timeline.last}.`,
-    controls.extent() && `${controls.extent()}.`,
+    controls.extent() && `${controls.extent()}${camera.zoom > 1.05 ? ", of which a part is in sight" : ""}.`,
   ]
     .filter(Boolean)
     .join(" ");

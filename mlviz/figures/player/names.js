@@ -99,10 +99,10 @@ function paintRegionNames(context, viewport, surface, { regions, regionCounts },
     context.font = font;
     const [width, height] = [Math.max(...lines.map((line) => context.measureText(line).width)), 15 * lines.length + 3];
     const left = clamp(x - width / 2, 5, viewport.width - width - 5);
-    const box = [0, -0.7, 0.7]
-      .map((shift) => clamp(y + (shift - 0.5) * height, 3, viewport.height - FOOTER_HEIGHT - height))
-      .map((top) => ({ left, top, width, height, region }))
-      .find((each) => !taken.visit(each));
+    const boxes = [0, -0.7, 0.7, -1.4, 1.4]
+      .map((shift) => clamp(y + (shift - 0.5) * height, TITLE_HEIGHT + 10, viewport.height - FOOTER_HEIGHT - height))
+      .map((top) => ({ left, top, width, height, region }));
+    const box = boxes.find((each) => !taken.visit(each)) ?? boxes.find((each) => !(taken.visit(each) & NAME));
     if (!box) continue;
     written.push(box);
     taken.visit({ left: left - 16, top: box.top - 12, width: width + 32, height: height + 24 }, NAME);
@@ -122,18 +122,19 @@ export function paintNames(context, viewport, surface, { picked, among, namesAll
   const { network, radius } = viewport;
   const taken = new Occupancy(viewport);
   const isNear = radius >= NEAR_RADIUS;
-  // From afar, a map has the names of its regions, and those of nodes only if few are selected.
-  const isFew = among !== null && (map?.nSelected ?? Infinity) < 200;
-  const hasRegions = map?.regions.length && !isFew;
-  const regionBoxes = hasRegions ? paintRegionNames(context, viewport, surface, map, taken) : [];
-  const isWanted = namesAll || radius >= 17 || (network.hasWordyNames && (isNear || !regionBoxes.length));
-  const others = isWanted ? [...candidates(viewport, among)] : [];
-  for (const place of isNear || isFew ? others : []) {
+  const inSight = [...candidates(viewport, among)];
+  const isFew = among !== null && inSight.length < 200;
+  for (const place of isNear || isFew ? inSight : []) {
     const reach = 0.8 * viewport.radiusOf(place);
     const [left, top] = [viewport.x(place) - reach, viewport.y(place) - reach];
     taken.visit({ left, top, width: 2 * reach, height: 2 * reach }, NODE);
   }
-  const isSparse = isNear || namesAll || (among !== null && others.length < 200);
+  // From afar, a map has the names of its regions, or those of its nodes if few are selected.
+  const regionBoxes =
+    map && !(isFew && network.hasWordyNames) ? paintRegionNames(context, viewport, surface, map, taken) : [];
+  const isWanted = namesAll || radius >= 17 || (network.hasWordyNames && (isNear || !regionBoxes.length));
+  const others = isWanted ? inSight : [];
+  const isSparse = isNear || namesAll || isFew;
   const most = isSparse ? Infinity : (viewport.width * viewport.height) / ROOM_PER_FAR_NAME;
   const padding = isSparse ? 2 : 12;
   /** @type {Box[]} */

@@ -52,9 +52,9 @@ def summary(selection: Selection, nodes: Ints) -> str:
         return heading + _note("No node passes every filter. Remove one to see more.")
     rows = []
     for trait in traits(selection):
-        name = Html(tag("span", trait.column) + tag("small", " median"))
+        name = Html(tag("span", trait.column) + tag("small", " (median)"))
         if trait.value is not None:
-            chosen, text = ["is", trait.column, trait.value], tag("small", f" {trait.column}")
+            chosen, text = ["is", trait.column, trait.value], tag("small", f" ({trait.column})")
             name = button("toggle", chosen, "Keep only the nodes that have this.", trait.value, text, class_="link")
         rows.append(
             tag("tr", tag("th", name, scope="row"), tag("td", tag("b", trait.inside)), tag("td", trait.outside))
@@ -107,26 +107,25 @@ def _bars(
     column: Values, counts: Ints, shares: np.ndarray, chosen: tuple, palette: Palette | None, most: int, find: str
 ) -> Iterator[Html]:
     is_chosen = column.named(list(map(str, chosen[2:]))) if chosen else np.zeros(len(counts), bool)
-    is_listed = column.is_telling & (counts > 0)
+    is_listed = column.is_telling & (column.totals > 0)
     if find and find not in folded(column.name):
         is_listed &= column.containing(find)
     elif column.totals[:-1].max() == 1 and len(counts) > N_MORE_BARS and most == N_BARS and not chosen:
         yield _note(f"No two nodes share a {'word' if column.type == 'text' else 'value'}. Search finds them.")
         most = 0
     listed = np.flatnonzero(is_listed)
-    codes = listed[np.argsort(-counts[listed], kind="stable")[: most + (len(listed) == most + 1)]]
+    # Values that the selection lacks fill the chart up, so that those below it stay under the pointer.
+    ranks = -(counts + column.totals / (column.totals.max() + 1))[listed]
+    best = np.sort(np.argpartition(ranks, most)[:most]) if len(listed) > most + 1 else np.arange(len(listed))
+    codes = listed[best[np.argsort(ranks[best], kind="stable")]]
     n_more = len(listed) - len(codes)
     codes = np.append(codes, np.setdiff1d(np.flatnonzero(is_chosen), codes))
     colors = {palette.names[entry]: color for entry, color in palette.own_colors.items()} if palette else {}
     longest = shares[:, codes].max(initial=1e-9)
     for code, value in zip(codes.tolist(), column.values.take(codes).to_pylist(), strict=True):
-        bar = tag(
-            "span",
-            class_="lengths",
-            style=_lengths(shares[:, code] / longest, colors.get(value, OTHER) if palette else None),
-        )
+        style = _lengths(shares[:, code] / longest, colors.get(value, OTHER) if palette else None)
         help = f"{value}: {counts[code]:,} here, {column.totals[code]:,} in all. Click to select or deselect."
-        parts = tag("span", value), bar, tag("span", f"{counts[code]:,}")
+        parts = tag("span", value), tag("span", class_="lengths", style=style), tag("span", f"{counts[code]:,}")
         yield button("toggle", ["is", column.name, value], help, *parts, is_on=bool(is_chosen[code]), class_="value")
     if most == N_MORE_BARS:
         yield button("opened", "", "Show only the commonest.", "Fewer", class_="link")
