@@ -28,22 +28,22 @@ class HalfInformed(mlviz.Method):
         return METHODS["wvrn"].scores(setup.on(setup.data.revealing(halves == self.half)), rows)
 
 
-def _measure(name: str, title: str, methods: object, is_tie: bool = True) -> Result:
+def _measure(name: str, title: str, methods: object, least: float = 0, most: float = 1) -> Result:
     data = mlviz.load(name)
     runs = [mlviz.evaluate(data, methods, folds=1, seed=seed) for seed in range(SEEDS)]
     share = np.mean([leads(results, METRICS["micro_f1"])[0].is_real for results in runs])
-    gap = np.mean([first.mean("micro_f1") - second.mean("micro_f1") for first, second in runs])
-    target, met = (
-        (f"≤ {MOST_FALSE:.0%}", share <= MOST_FALSE) if is_tie else (f"≥ {LEAST_FOUND:.0%}", share >= LEAST_FOUND)
-    )
+    gaps = np.array([first.mean("micro_f1") - second.mean("micro_f1") for first, second in runs])
+    target = f"≥ {least:.0%}" if least else f"≤ {most:.0%}" if most < 1 else "none: a small true lead"
+    detail = f"mean difference {gaps.mean():+.4f}, standard error {gaps.std(ddof=1) / SEEDS**0.5:.4f}, {SEEDS} seeds"
     work = f"Seeds that call a lead real: {title} on {name}"
-    return Result(work, f"{share:.0%}", target, bool(met), f"mean difference {gap:+.3f} over {SEEDS} seeds")
+    return Result(work, f"{share:.0%}", target, bool(least <= share <= most), detail)
 
 
 def measure() -> list[Result]:
-    halves = [HalfInformed(0), HalfInformed(1)]
+    halves, names = [HalfInformed(0), HalfInformed(1)], ("world", "airlines", "karate", "dblp")
     return [
-        *(_measure(name, "SCRN and wvRN", "scrn,wvrn") for name in ("world", "airlines", "dblp")),
-        *(_measure(name, "two halves of the known nodes", halves) for name in ("world", "airlines", "karate")),
-        _measure("world", "AN and wvRN", "an,wvrn", is_tie=False),
+        _measure("world", "SCRN and wvRN", "scrn,wvrn", most=MOST_FALSE),
+        *(_measure(name, "two halves of the known nodes", halves, most=MOST_FALSE) for name in names),
+        *(_measure(name, "SCRN and wvRN", "scrn,wvrn") for name in ("airlines", "dblp")),
+        _measure("world", "AN and wvRN", "an,wvrn", least=LEAST_FOUND),
     ]

@@ -66,7 +66,7 @@ def test_a_settings_file_keeps_the_method(visit, tmp_path):
 
 
 def test_a_click_on_a_gibbs_cell_keeps_the_axes_and_the_playground_follows(visit):
-    page = click_chart(visit("tune?data=karate&folds=2&tune_method=cdrn&y=inference"), 0.5, 0.1)
+    page = click_chart(visit("tune?data=karate&folds=2&tune_method=cdrn&y=inference"), 0.5, 0.9)
     assert link(page)["inference"] == "gibbs"
     expect(control(page, "x").get_by_role("combobox")).to_have_value("β, weight of the new vote")
     expect(go_to(page, "Playground").locator(".scoreboard")).to_contain_text("cdRN")
