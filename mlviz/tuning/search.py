@@ -1,6 +1,6 @@
 """The two ways to use a sweep: see the whole grid, or let it choose."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
@@ -14,6 +14,7 @@ from mlviz.core.dataset import Dataset
 from mlviz.core.errors import DataError
 from mlviz.core.parameters import Setup, Value
 from mlviz.core.wording import counted
+from mlviz.evaluation.cluster import connected
 from mlviz.evaluation.comparison import SIGNIFICANCE, paired_p_value, redrawn, trial_of
 from mlviz.evaluation.decisions import DECISION
 from mlviz.evaluation.experiments import Result, cross_validate
@@ -22,9 +23,8 @@ from mlviz.evaluation.metrics import Metric, find_metric
 from mlviz.evaluation.settings import Settings, as_settings, find_parameter
 from mlviz.evaluation.splits import SPLIT_PARAMETERS, make_splits
 from mlviz.methods.base import Method
-from mlviz.tuning.dask_runner import run_on_dask
 from mlviz.tuning.journal import Journal
-from mlviz.tuning.sweeps import Axes, Point, Runner, Sweep, run_locally, run_sweep
+from mlviz.tuning.sweeps import Axes, Batch, Cell, Point, Runner, Sweep, run_batch, run_locally, run_sweep
 
 INNER_FOLDS = 5
 
@@ -59,6 +59,12 @@ def sweep(
     """
     chosen = as_method(method)
     return run_plan(data, Sweep.plan(data, chosen, axes, as_settings(settings, values, [chosen])), scheduler, journal)
+
+
+def run_on_dask(address: str, data: Dataset, batches: Sequence[Batch]) -> Iterator[list[Cell]]:
+    with connected(address, data) as cluster:
+        for _, cells in cluster.run(run_batch, batches, [batch.sweep.method for batch in batches[:1]]):
+            yield cells
 
 
 def run_plan(data: Dataset, plan: Sweep, scheduler: str | None, journal: str | Path | None) -> pd.DataFrame:

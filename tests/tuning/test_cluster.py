@@ -11,7 +11,7 @@ from pandas.testing import assert_frame_equal
 
 import mlviz
 from mlviz.evaluation.published import TABLES
-from mlviz.tuning.dask_runner import run_on_dask
+from mlviz.tuning.search import run_on_dask
 from mlviz.tuning.sweeps import Sweep, run_sweep
 
 AXES = {"beta": None, "alpha": None}
