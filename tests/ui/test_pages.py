@@ -35,7 +35,7 @@ VIEWS = {
     "tune": ("tune", {"y": "max_iter"}),
     "predict": ("predict", {}),
     "label next": ("predict", {"list": "Label next", "predict_method": "scrn"}),
-    "reliability": ("predict", {"list": "Reliability", "predict_method": "an"}),
+    "reliability": ("predict", {"reliability": "1", "predict_method": "an"}),
     "data": ("data", {}),
     "explore": ("explore", {"map_node": "id-1", "select": '[["near","1"]]', "color": "prediction", "size": "links"}),
 }
@@ -76,6 +76,7 @@ MEASURING = "playground", "one row", "all rows", "compare", "tune"
 TOO_FEW = "needs at least two labeled nodes"
 # The only views that may give a message in place of their content.
 MESSAGES = {
+    ("two nodes", "predict"): "cannot be estimated yet",
     **{(case, view): TOO_FEW for case in ("no labels", "one known node") for view in MEASURING},
     **{
         (case, view): "cannot be estimated yet"

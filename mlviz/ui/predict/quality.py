@@ -23,6 +23,8 @@ def quality_html(trainer: Trainer, review: Review) -> Html:
     said: list[str] = ["The quality to expect is not checked yet."]
     if too_few := too_few_note(held.history.data):
         said = [too_few, " Then retrain."]
+    elif not held.prediction:
+        said = ["No node has a label, so the quality cannot be estimated yet. Give some, then retrain."]
     elif check and check.quality:
         (first, its_figure), (second, other_figure) = check.quality.items()
         when = "" if trainer.is_checked else " before retraining"
