@@ -81,6 +81,12 @@ class Links:
         codes, first, second, signs = np.array(np.unravel_index(keys, shape), np.int32)
         return cls(n_nodes, first, second, codes, sizes * (1 - 2 * signs), tuple(names) or (UNTYPED,), directed)
 
+    @classmethod
+    def of_matrix(cls, adjacency: Sparse) -> "Links":
+        """The links of a symmetric matrix, without type or direction."""
+        upper = sparse.triu(adjacency, 1, "csr").tocoo()
+        return cls(upper.shape[0], upper.row, upper.col, np.zeros(upper.nnz, np.int32), upper.data)
+
     def __len__(self) -> int:
         return len(self.weight)
 
@@ -123,11 +129,17 @@ class Links:
         one_way = sparse.coo_array((values, (self.source, self.target)), shape=(self.n_nodes, self.n_nodes))
         return as_csr(one_way if self.directed else one_way + one_way.T)
 
+    def places_among(self, first: Ints, second: Ints) -> Ints:
+        """For each link, which of these distinct pairs of nodes it joins, either way, or −1."""
+        pairs, own = (
+            np.minimum(*ends).astype(np.int64) * self.n_nodes + np.maximum(*ends)
+            for ends in ((first, second), (self.source, self.target))
+        )
+        return pd.Index(pairs).get_indexer(own)
+
     def types_between(self, first: Ints, second: Ints) -> Bools:
         """Pairs of nodes × types: whether a positive link of that type joins the two, either way."""
-        pairs = pd.MultiIndex.from_arrays([np.minimum(first, second), np.maximum(first, second)])
-        ends = np.minimum(self.source, self.target), np.maximum(self.source, self.target)
-        rows = pairs.get_indexer(pd.MultiIndex.from_arrays(ends))
+        rows = self.places_among(first, second)
         found, kept = np.zeros((len(first), len(self.type_names)), bool), (rows >= 0) & (self.weight > 0)
         found[rows[kept], self.type[kept]] = True
         return found

@@ -28,7 +28,7 @@ _FILES = _listed_files()
 
 def _read_as_published(source: Path, labels: Path | None = None) -> Dataset:
     """A benchmark keeps all its features, though in `genbase` some all but name a label."""
-    return read(source, labels, options=ReadOptions(keep_columns=("*",)))
+    return read(source, labels, options=ReadOptions(keep_columns=("*",), directed=False))
 
 
 def _read_and_name(source: Path, feature_noun: str, label_names: tuple[str, ...] = ()) -> Dataset:

@@ -1,5 +1,6 @@
 """Get a dataset by name, or from the user's files."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -28,7 +29,14 @@ def load_named(name: str) -> Dataset:
     return catalog.load(name) if name in catalog.CATALOG else generate_named(name)
 
 
-def load(source: Any, labels: Any = None, attributes: Any = None, label_names: Any = None, **options: Any) -> Dataset:
+def load(
+    source: Any,
+    labels: Any = None,
+    attributes: Any = None,
+    label_names: Any = None,
+    more_links: Sequence[Any] = (),
+    **options: Any,
+) -> Dataset:
     """Load a dataset by name, or read one from a file, a DataFrame, a networkx graph or a matrix.
 
     Args:
@@ -36,6 +44,7 @@ def load(source: Any, labels: Any = None, attributes: Any = None, label_names: A
         labels: The labels, if `source` has none or is to get others.
         attributes: Node attributes for a network.
         label_names: A table that gives labels a name to show, their parents, or both.
+        more_links: Further files of links. Each file's name is then its links' type.
         options: The fields of `mlviz.io.ReadOptions`. A question's choices are such keywords.
 
     Raises:
@@ -49,6 +58,7 @@ def load(source: Any, labels: Any = None, attributes: Any = None, label_names: A
     """
     if unknown := set(options) - set(io.OPTIONS):
         raise DataError(f"There is no reading option called {min(unknown)!r}.")
+    source = [source, *more_links] if more_links else source
     if label_names is not None:
         return with_label_names(load(source, labels, attributes, **options), label_names)
     if is_name(source) and labels is None and attributes is None and not options:

@@ -1,4 +1,4 @@
-"""Joining links, labels and features by id, and the rules by which links merge."""
+"""Joining links, labels and features by id."""
 
 from dataclasses import replace
 from typing import Any
@@ -8,12 +8,14 @@ import pandas as pd
 from scipy import sparse
 
 from mlviz.core import limits
-from mlviz.core.arrays import Bools, Ints, Sparse
+from mlviz.core.arrays import Bools, Ints
 from mlviz.core.columns import cell_texts
 from mlviz.core.dataset import Dataset
 from mlviz.core.wording import counted
 from mlviz.io import outcome
 from mlviz.io.leaks import without_leaks
+from mlviz.io.merging import merge
+from mlviz.io.node_kinds import evidence_kinds, node_kinds
 from mlviz.io.parts import Features, Labels, Links, Parts, Rows
 from mlviz.io.reading import Reading, listing
 from mlviz.io.tables.cells import as_text, mask, natural_order, positions, share_among, spelling_key
@@ -35,31 +37,32 @@ def join(name: str, parts: Parts, readings: list[Reading], base: Dataset | None 
     ids = _node_ids(source, parts, [part for part in node_parts if part.reading is not source], base is not None)
     n_labels = len(parts.labels.names) if parts.labels else 0
     limits.check_size(len(ids), labels=n_labels, subject=source.name)
-    adjacency = base.adjacency if base else None
-    if parts.links and not base:
-        adjacency = _merge(parts.links, positions(parts.links.ids, ids), len(ids))
-        linked = np.diff(adjacency.indptr) > 0
-        if not linked.all() and source.choose("drop_unlinked", False):
-            source.count((~linked).sum(), "node", "without links dropped")
-            ids, adjacency = ids[linked], adjacency[linked][:, linked]
-            if ids.empty:
-                raise source.refusal("no node has a link.")
-
+    ids = _linked(parts.links, ids) if parts.links and not base else ids
     labels, known, negatives = _label_rows(parts.labels or Labels.none(source, ids), ids)
     keeps_labels = bool(base and parts.labels and parts.labels.reading is source)
     negatives = base.negatives if base and keeps_labels else negatives
     incomplete = bool(parts.labels and _is_incomplete(parts.labels, bool(base and keeps_labels and base.incomplete)))
-    if labels.shape[1] == 1 and not incomplete and labels[known].all():
-        known = np.ones_like(known)  # one list that is complete says who lacks the label
-    (parts.labels.reading if parts.labels else source).count((~known).sum(), "node", "without labels taken as unknown")
     label_names = parts.labels.names if parts.labels else []
+    rows, roles = _rows(parts.rows, ids)
+    network: dict[str, Any] = {}
+    is_predicted = np.ones(len(ids), bool)
+    if links := parts.links:
+        ends, kinds = _ends(links, ids), base.node_kinds if base else None
+        if not base:
+            network["adjacency"], network["links"] = merge(links, ends, Labels(source, ids, label_names, labels, known))
+        if (kinds := node_kinds(links, ends, ids, rows, known) if kinds is None else kinds) is not None:
+            network |= {"node_kinds": kinds, "evidence_kinds": evidence_kinds(links, kinds, ids, known)}
+            is_predicted = ~kinds.isin(network["evidence_kinds"])
+    if labels.shape[1] == 1 and not incomplete and labels[known].all():
+        known = is_predicted  # one list that is complete says who lacks the label
+    n_unknown = (is_predicted & ~known).sum()
+    (parts.labels.reading if parts.labels else source).count(n_unknown, "node", "without labels taken as unknown")
     features = _feature_rows(parts.features, ids) if parts.features else None
     features = without_leaks(features, parts, Labels(source, ids, label_names, labels, known))
     features = features or (None if parts.links else Features.none(source, ids))
-    rows, roles = _rows(parts.rows, ids)
     captions = next((rows[column] for column in roles if roles[column] == "name"), None)
     node_names = None if captions is None else cell_texts(captions).replace("", None).fillna(ids).tolist()
-    fields: dict[str, Any] = {
+    fields: dict[str, Any] = network | {
         "label_names": label_names,
         "labels": labels,
         "known": known,
@@ -82,7 +85,7 @@ def join(name: str, parts: Parts, readings: list[Reading], base: Dataset | None 
         of_labels: dict[str, Any] = {"link_labels": None, "marked": None, "partly_known": None, "list_labels": []}
         data = replace(base, **fields | ({} if keeps_labels else of_labels))
     else:
-        data = Dataset(name=name, node_ids=ids.tolist(), adjacency=adjacency, **fields)
+        data = Dataset(name=name, node_ids=ids.tolist(), **fields)
     # Other labels alone do not change what a dataset's features are.
     may_have_text = not base or base.n_text_features or "text" in roles.values()
     if may_have_text and source.options.text_features is not False:
@@ -207,31 +210,21 @@ def _node_ids(source: Reading, parts: Parts, others: list[NodePart], keeps_nodes
     return parts.ids if keeps_nodes else found.take(natural_order(found)).reset_index(drop=True)
 
 
-def _merge(links: Links, place: Ints, n_nodes: int) -> Sparse:
-    """Repeats add up, the two directions merge to the larger weight, and self-loops go."""
-    reading, entries = links.reading, links.entries
-    loops, zeros = entries.row == entries.col, entries.data == 0
-    keep = np.flatnonzero(~(loops | zeros))
+def _linked(links: Links, ids: pd.Series) -> pd.Series:
+    """`ids`, without the nodes that have no link if the user wants that."""
+    ends = _ends(links, ids)
+    is_linked = np.bincount(ends[:, (ends[0] != ends[1]) & (links.entries.data != 0)].ravel(), minlength=len(ids)) > 0
+    if is_linked.all() or not links.reading.choose("drop_unlinked", False):
+        return ids
+    if not is_linked.any():
+        raise links.reading.refusal("no node has a link.")
+    links.reading.count((~is_linked).sum(), "node", "without links dropped")
+    return ids[is_linked].reset_index(drop=True)
 
-    def directed(order: Ints) -> Sparse:
-        ends = place[entries.row[order]], place[entries.col[order]]
-        return sparse.coo_array((entries.data[order], ends), shape=(n_nodes, n_nodes)).tocsr()
 
-    one_way = directed(keep)
-    if one_way.nnz < len(keep) and (entries.data % 1).any():
-        # A sum of fractions depends on the order of its terms, which must not be that of the rows.
-        one_way = directed(keep[np.lexsort((place[entries.col[keep]], entries.data[keep]))])
-    if not np.isfinite(one_way.data).all():
-        raise reading.refusal("the weights are too large to add up.")
-    adjacency = one_way.maximum(one_way.T)
-    reading.count((loops & ~zeros).sum(), "self-loop", "dropped")
-    reading.count((zeros & ~loops).sum(), "link", "of weight zero dropped")
-    reading.count(len(keep) - one_way.nnz, "repeated link", "added to the first")
-    if links.is_matrix:
-        reading.count((one_way != one_way.T).nnz // 2, "pair", "with unequal directions given the larger weight")
-    else:
-        reading.count(one_way.nnz - adjacency.nnz // 2, "pair", "listed in both directions merged to the larger weight")
-    return adjacency
+def _ends(links: Links, ids: pd.Series) -> Ints:
+    """2 × entries. A dropped node's entries are self-loops or zeros, so any place will do for it."""
+    return positions(links.ids, ids).clip(0)[np.array(links.entries.coords)]
 
 
 def _feature_rows(features: Features, ids: pd.Series) -> Features:

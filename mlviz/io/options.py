@@ -46,6 +46,14 @@ class ReadOptions:
     source_column: str | None = _option("The column with one end of each link.")
     target_column: str | None = _option("The column with the other end.")
     weight_column: str | None = _option("The column or link attribute with the weights, or none.")
+    type_column: str | None = _option("The column or link attribute with the links' types, or none.")
+    sign_column: str | None = _option("The column or link attribute that says + or − beside the weights, or none.")
+    direction_column: str | None = _option("The column that says which links are directed, or none.")
+    directed: bool | None = _option("Whether a link leads from its source to its target.")
+    kind_column: str | None = _option("The node column with each node's kind, such as paper or author, or none.")
+    evidence_columns: tuple[str, ...] | None = _option(
+        "Link ends that hold another kind of node, with ids of its own and no labels."
+    )
     target_separator: str | None = _option("What separates several ends in a cell.", *_IN_CELL, is_open=True)
     member_column: str | None = _option("The side of a membership table that becomes the nodes.")
     group_column: str | None = _option("The side of a membership table that links them.")

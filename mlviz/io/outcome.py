@@ -29,7 +29,7 @@ def check(data: Dataset, parts: Parts, readings: list[Reading]) -> None:
             _numbers_or_codes(reading.table)
             _note_columns(data, reading.table, readings)
     if parts.links and parts.links.columns:
-        _ends_of_two_kinds(parts.links)
+        ends_of_two_kinds(parts.links)
     if labels := parts.labels:
         _number_of_labels(data, labels)
         if labels.table and labels.columns:
@@ -72,7 +72,7 @@ def _numbers_or_codes(table: Table) -> None:
                 table.reading.ask(f"{listing(cells[twice.index[:2]])} in {column!r} are read as one number.", choices)
 
 
-def _ends_of_two_kinds(links: Links) -> None:
+def ends_of_two_kinds(links: Links) -> None:
     """Users and items are often each numbered from 0."""
     words = [headers.word(column) for column in links.columns]
     are_things = all(map(headers.is_node_name, links.columns)) and not re.search(headers.RELATIONS, " ".join(words))
@@ -80,7 +80,10 @@ def _ends_of_two_kinds(links: Links) -> None:
         shared = links.ids.take(np.intersect1d(links.entries.row, links.entries.col)[:1000])
         if len(shared) and shared.str.isdecimal().all():
             first, second = (f"{column!r} {shared.iloc[0]}" for column in links.columns)
-            choices = {"They are the same": {"kind": "links"}, "They are a member and a group": {"kind": "memberships"}}
+            choices: dict[str, Any] = {"They are the same": {"kind": "links"}}
+            for labeled, other in (links.columns, links.columns[::-1]):
+                choices[f"They differ, and the labels are of {labeled!r}"] = {"evidence_columns": (other,)}
+            choices["They are a member and a group"] = {"kind": "memberships"}
             links.reading.ask(f"{first} and {second} are read as the same node.", choices)
 
 

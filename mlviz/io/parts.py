@@ -19,7 +19,8 @@ class Graph:
     links: list[tuple[Any, Any, dict[str, Any]]] = field(default_factory=list)
     lines: list[int] = field(default_factory=list)
     """Where each link stands, if the format tells."""
-    is_directed: bool = False
+    is_directed: list[bool] | bool | None = None
+    """For each link or for all, if the format says."""
     is_named_by_label: bool = False
     """In GML and Pajek the ids only count the nodes, so distinct captions take their place."""
 
@@ -33,7 +34,9 @@ class Graph:
 
     def link(self, first: str, second: str, attributes: dict[str, Any], is_directed: bool, place: int = 0) -> None:
         """Undirected links between the same nodes add up, whichever end is named first."""
-        self.is_directed |= is_directed
+        if not isinstance(self.is_directed, list):
+            self.is_directed = []
+        self.is_directed.append(bool(is_directed))
         self.links.append((first, second, attributes) if is_directed or first < second else (second, first, attributes))
         self.lines += [place] if place else []
 
@@ -67,6 +70,11 @@ class Links:
     """A matrix holds each link in both directions as a matter of course."""
     columns: tuple[str, ...] = ()
     """The columns with the two ends."""
+    types: pd.Categorical | None = None
+    is_directed: Bools | bool | None = None
+    """For each entry or for all, if the file says."""
+    evidence_ids: pd.Series = field(default_factory=lambda: pd.Series([], dtype=str))
+    """The nodes that the user has said to be of a kind without labels."""
 
 
 @dataclass

@@ -20,6 +20,7 @@ from mlviz.io.formats import arff, excel, format_of, read_content, read_table
 from mlviz.io.formats.json import label_lists
 from mlviz.io.joining import join
 from mlviz.io.options import NONE, ReadOptions
+from mlviz.io.outcome import ends_of_two_kinds
 from mlviz.io.parts import Features, Graph, Labels, Links, Parts, Variables
 from mlviz.io.reading import Reading, listing
 from mlviz.io.roles import features, matrices, variables
@@ -28,10 +29,10 @@ from mlviz.io.roles.graphs import read_graph
 from mlviz.io.roles.hand_over import without_predictions
 from mlviz.io.roles.kinds import choose_kind
 from mlviz.io.roles.labels import read_label_table
-from mlviz.io.roles.links import read_links
+from mlviz.io.roles.links import joined_files, read_links
 from mlviz.io.roles.memberships import read_memberships
 from mlviz.io.tables.cells import as_text
-from mlviz.io.tables.table import Table
+from mlviz.io.tables.table import Table, distinct_names
 
 NO_OPTIONS = ReadOptions()
 _PREFIXES = {"source": "", "labels": "label_", "attributes": "attribute_"}
@@ -42,7 +43,8 @@ def read(source: Any, labels: Any = None, attributes: Any = None, options: ReadO
 
     Args:
         source: A path, an open file, an `Upload`, a DataFrame, a matrix, a networkx graph, arrays by name as in
-            PyTorch Geometric, or a `Dataset` to lay other labels or attributes over.
+            PyTorch Geometric, or a `Dataset` to lay other labels or attributes over. Or several files or frames of links,
+            one for each type: a list, or a dict by type.
         labels: A file, a DataFrame, a matrix, a dict of lists, or an ARFF file's XML.
         attributes: A file, a DataFrame or a matrix of node attributes.
         options: How to read them.
@@ -108,7 +110,7 @@ class Reader:
             name = "table" if isinstance(item, pd.DataFrame) else "matrix" if _is_matrix(item) else "graph"
         else:
             name = role
-        reading = Reading(name, self.options, _PREFIXES[role], role == self._counted, self.asks_first)
+        reading = Reading(name, self.options, _PREFIXES.get(role, ""), role == self._counted, self.asks_first)
         self.readings[role] = reading
         return reading, open_file(reading, item) if is_file(item) else item
 
@@ -123,6 +125,8 @@ class Reader:
             raise
 
     def _run(self, source: Any, labels: Any, attributes: Any) -> Dataset:
+        sources = _link_files(source)
+        source = next(iter(sources.values()), source)
         reading, item = self.open("source", source)
         if labels is None and isinstance(item, File):
             labels = item.companion
@@ -136,6 +140,8 @@ class Reader:
         others = [each[1] for each in (label_input, attribute_input) if each]
         n_rows = next((other.shape[0] for other in others if _is_matrix(other) and other.ndim), 0)
         parts = _read_source(reading, item, n_rows)
+        if sources:
+            parts.links = self._joined_links(sources, parts)
         if not (label_input or parts.labels) and excel.has_label_sheet(reading):
             label_input = self.open("labels", source)
         if label_input:
@@ -144,15 +150,32 @@ class Reader:
             if not parts.links:
                 raise reading.refusal("this is a feature table already. Node attributes go with a network.")
             _read_attributes(*attribute_input, parts)
-        name = PurePosixPath(re.sub(r"(?i)\.(gz|bz2|xz|zip)$", "", reading.name)).stem or reading.name
-        readings = [self.readings[role] for role in _PREFIXES if role in self.readings]
-        data = join(name, parts, readings, item if isinstance(item, Dataset) else None)
+        readings = sorted(self.readings.values(), key=lambda each: list(_PREFIXES.values()).index(each.prefix))
+        data = join(_stem(reading.name), parts, readings, item if isinstance(item, Dataset) else None)
         self._check_column_names()
         return data
 
+    def _joined_links(self, sources: dict[str, Any], first: Parts) -> Links:
+        files: dict[str, Links] = {}
+        for name, source in sources.items():
+            role = f"links of {name}" if files else "source"
+            parts = _read_source(*self.open(role, source), 0) if files else first
+            if not parts.links or parts.numbered:
+                raise self.readings[role].refusal("of several files, each must hold links between ids.")
+            files[name] = parts.links
+            if parts.links.columns:
+                ends_of_two_kinds(parts.links)
+        return joined_files(files)
+
     def _check_column_names(self) -> None:
         matched = {match for reading in self.readings.values() for match in reading.matched}
-        for option in ("ignore_columns", "keep_columns", "name_column", *(f"{kind}_columns" for kind in TYPES)):
+        for option in (
+            "ignore_columns",
+            "keep_columns",
+            "evidence_columns",
+            "name_column",
+            *(f"{kind}_columns" for kind in TYPES),
+        ):
             wanted = getattr(self.options, option) or ()
             for name in [wanted] if isinstance(wanted, str) else wanted:
                 if (option, name) not in matched and name not in (NONE, "*"):
@@ -160,6 +183,19 @@ class Reader:
                     raise DataError(
                         f"{option} has {name!r}, and no column is called so. Those in use: {listing(columns, 12)}."
                     )
+
+
+def _stem(name: str) -> str:
+    return PurePosixPath(re.sub(r"(?i)\.(gz|bz2|xz|zip)$", "", name)).stem or name
+
+
+def _link_files(source: Any) -> dict[str, Any]:
+    """Each type's file or frame, if the source is several."""
+    items = list(source.values() if isinstance(source, Mapping) else source if isinstance(source, list | tuple) else ())
+    if not all(is_file(item) or isinstance(item, pd.DataFrame) for item in items):
+        return {}
+    stems = [_stem(file_name(item)) if is_file(item) else f"type {place}" for place, item in enumerate(items, 1)]
+    return dict(zip(map(str, source) if isinstance(source, Mapping) else distinct_names(stems), items, strict=True))
 
 
 def _read_source(reading: Reading, item: Any, n_rows: int) -> Parts:
@@ -197,8 +233,8 @@ def _parts_of(reading: Reading, data: Dataset) -> Parts:
     ids = as_text(data.node_ids)
     parts = Parts(labels=Labels(reading, ids, data.label_names, data.labels, data.known))
     parts.aliases = as_text(data.node_names) if data.node_names else None
-    if data.adjacency is not None:
-        parts.links = Links(reading, ids, data.adjacency.tocoo())
+    if data.ties is not None:
+        parts.links = Links(reading, ids, data.ties.tocoo())
     if data.features is not None and (n_columns := data.n_features - data.n_text_features):
         names = data.feature_names[:n_columns] or [str(number + 1) for number in range(n_columns)]
         parts.features = checked(reading, ids, names, data.features[:, :n_columns])

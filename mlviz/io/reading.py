@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from mlviz.io.tables.table import Table
 
 SAMPLE_ROWS = 20
-_ADDING_UP = ("ignore_columns", "keep_columns", "category_columns", "number_columns", "confirmed")
+_ADDING_UP = ("ignore_columns", "keep_columns", "category_columns", "number_columns", "evidence_columns", "confirmed")
 """One answer adds to these, and settles no other question."""
 
 

@@ -8,6 +8,7 @@ import pyarrow as pa
 import pyarrow.csv
 
 from mlviz.core.dataset import Dataset
+from mlviz.core.links import UNTYPED
 from mlviz.graph.links import degrees
 from mlviz.io.exports.network_columns import links_of
 from mlviz.io.tables.cells import FORMULA, NUMBER, TEXT, mask
@@ -44,12 +45,15 @@ def labels_csv(dataset: Dataset) -> bytes:
 
 def links_csv(dataset: Dataset) -> bytes:
     """A row for each link. A node without links is listed as linked to itself with weight 0."""
-    first, second, weights = links_of(dataset)
-    alone = np.flatnonzero(degrees(dataset.adjacency) == 0)
+    links, alone = links_of(dataset), np.flatnonzero(degrees(dataset.ties) == 0)
     ids = pd.array(dataset.node_ids, TEXT)
     columns = {
-        "source": ids.take(np.append(first, alone)),
-        "target": ids.take(np.append(second, alone)),
-        "weight": np.append(weights, np.zeros(len(alone))),
+        "source": ids.take(np.append(links.source, alone)),
+        "target": ids.take(np.append(links.target, alone)),
+        "weight": np.append(links.weight, np.zeros(len(alone))),
     }
+    if links.type_names != (UNTYPED,):
+        columns["type"] = pd.array(links.type_names, TEXT).take(np.pad(links.type, (0, len(alone))))
+    if links.directed:
+        columns["direction"] = "directed"
     return table_csv(pd.DataFrame(columns))

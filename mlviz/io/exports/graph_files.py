@@ -14,6 +14,8 @@ import pyarrow.compute as pc
 from mlviz.core.arrays import Ints
 from mlviz.core.dataset import Dataset
 from mlviz.core.errors import DataError
+from mlviz.core.links import UNTYPED
+from mlviz.graph.links import link_ends
 from mlviz.io.exports.network_columns import links_of, node_attributes
 from mlviz.io.tables.cells import TEXT
 
@@ -40,24 +42,31 @@ def graph_file(
     writers = {"graphml": _graphml, "gexf": _gexf}
     if format not in writers:
         raise DataError(f"A graph file is graphml or gexf, not {format!r}.")
-    first, second, weights = links_of(dataset)
+    given = links_of(dataset)
     table = pd.DataFrame(index=range(dataset.n_nodes)) if node_table is None else node_table
-    if len(table) != dataset.n_nodes or (link_clusters is not None and len(link_clusters) != len(first)):
+    if len(table) != dataset.n_nodes or (link_clusters is not None and len(link_clusters) != dataset.n_links):
         raise DataError("A graph file needs one table row for each node and one cluster for each link.")
     ids, places = pa.array(dataset.node_ids, pa.large_string()), _places(dataset)
     nodes = {"label": pa.array(dataset.names)}
     for name, cells in [*table.items(), *node_attributes(dataset)]:
         nodes.setdefault(f"{name}_" if name in (*_RESERVED, *places) else str(name), _array(cells))
-    links = {"weight": pa.array(weights)} | ({} if link_clusters is None else {"cluster": pa.array(link_clusters)})
-    ends = [(' source="', ids.take(first), '"'), (' target="', ids.take(second), '"')]
+    links = {"weight": pa.array(given.weight)}
+    if given.type_names != (UNTYPED,):
+        links["relation"] = pa.array(given.type_names).take(given.type)  # to Gephi, Type is the direction
+    if link_clusters is not None:
+        pairs = given.places_among(*link_ends(dataset.adjacency))
+        links["cluster"] = pa.array(link_clusters).take(pa.array(pairs, mask=given.weight < 0))
+    ends = [(' source="', ids.take(given.source), '"'), (' target="', ids.take(given.target), '"')]
     output = io.BytesIO()
     output.write(b'<?xml version="1.0" encoding="utf-8"?>\n')
-    for text in writers[format](ids, places, nodes, ends, links):
+    for text in writers[format](ids, places, nodes, ends, links, "directed" if given.directed else "undirected"):
         output.write(text.encode() + b"\n")
     return output.getvalue()
 
 
-def _graphml(ids: pa.Array, places: Columns, nodes: Columns, ends: list[Field], links: Columns) -> Iterator[str]:
+def _graphml(
+    ids: pa.Array, places: Columns, nodes: Columns, ends: list[Field], links: Columns, way: str
+) -> Iterator[str]:
     def data(owner: str, columns: Columns) -> list[Field]:
         return [(f'<data key="{owner}{key}">', cells, "</data>") for key, cells in enumerate(columns.values())]
 
@@ -65,20 +74,20 @@ def _graphml(ids: pa.Array, places: Columns, nodes: Columns, ends: list[Field], 
     for owner, columns in ("node", nodes | places), ("edge", links):
         for key, name, kind in _declared(columns):
             yield f'<key id="{owner[0]}{key}" for="{owner}" attr.name="{name}" attr.type="{kind}"/>'
-    yield '<graph edgedefault="undirected">'
+    yield f'<graph edgedefault="{way}">'
     yield from _lines(('<node id="', ids, '">'), *data("n", nodes | places), "</node>")
     yield from _lines("<edge", *ends, ">", *data("e", links), "</edge>")
     yield "</graph></graphml>"
 
 
-def _gexf(ids: pa.Array, places: Columns, nodes: Columns, ends: list[Field], links: Columns) -> Iterator[str]:
+def _gexf(ids: pa.Array, places: Columns, nodes: Columns, ends: list[Field], links: Columns, way: str) -> Iterator[str]:
     def values(columns: Columns) -> list[Field | str]:
         fields = [(f'<attvalue for="{key}" value="', cells, '"/>') for key, cells in enumerate(columns.values())]
         return ["<attvalues>", *fields, "</attvalues>"] if fields else []
 
     captions, weights = nodes.pop("label"), links.pop("weight")
     yield f'<gexf xmlns="{_GEXF}" xmlns:viz="{_GEXF}/viz" version="1.2">'
-    yield '<graph defaultedgetype="undirected" mode="static">'
+    yield f'<graph defaultedgetype="{way}" mode="static">'
     for owner, columns in ("node", nodes), ("edge", links):
         declared = (f'<attribute id="{key}" title="{name}" type="{kind}"/>' for key, name, kind in _declared(columns))
         yield f'<attributes class="{owner}" mode="static">{"".join(declared)}</attributes>' if columns else ""

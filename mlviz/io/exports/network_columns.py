@@ -7,25 +7,26 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from mlviz.core.arrays import Floats, Ints
 from mlviz.core.dataset import Dataset
 from mlviz.core.errors import DataError
-from mlviz.graph.links import link_ends, slot_rows
+from mlviz.core.links import Links
+from mlviz.io.node_kinds import EXPORTED
 from mlviz.io.tables.cells import TEXT, mask
 
 MOST_FEATURE_COLUMNS = 200
 _PLAIN_NUMBER = r"(-?(0|[1-9]\d{0,14})(\.\d+)?)?"
 
 
-def links_of(dataset: Dataset) -> tuple[Ints, Ints, Floats]:
-    """Each link's ends and weight."""
+def links_of(dataset: Dataset) -> Links:
     if (graph := dataset.adjacency) is None:
         raise DataError(f"{dataset.name} is a feature table, and has no links to write.")
-    return *link_ends(graph), graph.data[slot_rows(graph) < graph.indices]
+    return dataset.links or Links.of_matrix(graph)
 
 
 def node_attributes(dataset: Dataset) -> Iterator[tuple[str, pd.Series]]:
     """The node table's own cells, and then the features that they do not cover."""
+    if dataset.node_kinds is not None:
+        yield EXPORTED, pd.Series(dataset.node_kinds).astype(TEXT)
     rows = pd.DataFrame() if dataset.rows is None else dataset.rows
     for name, cells in rows.items():
         text = cells.astype(TEXT)

@@ -43,7 +43,10 @@ def read_adjacency_list(reading: Reading, file: File) -> Graph:
 
 
 def read_sif(reading: Reading, file: File) -> Graph:
-    """A node, a type of link and its targets. A link that is repeated with the same type counts once."""
+    """A node, a type of link and its targets. A link that is repeated with the same type counts once.
+
+    Links lead from the node to its targets, but for `pp`, which joins two proteins.
+    """
     graph, links = Graph(), dict[tuple[str, str, str], None]()
     for number, cells in split_lines(reading, file):
         node, *rest = filter(None, cells)
@@ -51,7 +54,8 @@ def read_sif(reading: Reading, file: File) -> Graph:
             raise reading.refusal("expected a node, a type of link and one or more nodes.", f"line {number}")
         graph.nodes[node] = {}
         links |= dict.fromkeys((node, other, rest[0]) for other in rest[1:])
-    graph.links = [(node, other, {}) for node, other, _ in links]
+    graph.links = [(node, other, {"interaction": name}) for node, other, name in links]
+    graph.is_directed = [name != "pp" for *_, name in links]
     return graph
 
 

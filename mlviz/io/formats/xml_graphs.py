@@ -57,12 +57,12 @@ def read_gexf(reading: Reading, file: File) -> Graph:
         for owner in ("node", "edge")
     }
 
-    def attributes(element: Any, own: str) -> dict[str, Any]:
+    def attributes(element: Any, *own: str) -> dict[str, Any]:
         keys = declared[element.tag]
         values = [(name, key.findtext("default")) for name, key in keys.items()]
         given = sorted(element.findall("attvalues/attvalue"), key=_time)
         values += [(each.get("for") or each.get("id"), each.get("value")) for each in given]
-        found = {own: element.get(own)} if own in element.attrib else {}
+        found = {name: element.get(name) for name in own if name in element.attrib}
         for name, text in values:
             if text is not None:  # Gephi gives a changing weight without declaring it
                 key = keys[name].attrib if name in keys else {}
@@ -75,7 +75,9 @@ def read_gexf(reading: Reading, file: File) -> Graph:
         graph.nodes = {node.get("id", ""): attributes(node, "label") for node in top.iter("node")}
         for edge in top.iter("edge"):
             is_directed = edge.get("type", top.get("defaultedgetype")) == "directed"
-            graph.link(edge.get("source", ""), edge.get("target", ""), attributes(edge, "weight"), is_directed)
+            graph.link(
+                edge.get("source", ""), edge.get("target", ""), attributes(edge, "weight", "kind", "label"), is_directed
+            )
     return graph
 
 

@@ -43,6 +43,5 @@ def read_adjacency(table: Table) -> Parts:
         raise table.reading.refusal("a matrix must be square, with the same ids in its first row and column or none.")
     table.check_errors(*names)
     weights = np.nan_to_num(np.column_stack([table.numbers(name) for name in names]))
-    table.refuse_rows(weights.min(axis=1) < 0, corner, "a negative weight. Weights must be zero or more.")
     entries = sparse.coo_array(weights[positions(ids, row_ids)])
     return Parts(links=Links(table.reading, ids, entries, is_matrix=True), numbered=not table.has_header)

@@ -1,5 +1,6 @@
 """Links, labels and names from a graph, whichever format it came in."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -7,19 +8,19 @@ import pandas as pd
 from scipy import sparse
 
 from mlviz.core import limits
-from mlviz.core.arrays import Bools, Floats
+from mlviz.core.arrays import Bools
 from mlviz.io.options import NONE
 from mlviz.io.parts import Graph, Labels, Links, Parts
 from mlviz.io.reading import Reading, listing
 from mlviz.io.roles.features import read_features
 from mlviz.io.roles.labels import ask_label_columns, is_caption, named_label_columns, read_labels
-from mlviz.io.roles.links import read_weights
+from mlviz.io.roles.links import choose_link_columns, described, read_weights
 from mlviz.io.roles.node_columns import NODE_ROLES, open_columns, own_rows
 from mlviz.io.tables import headers
 from mlviz.io.tables.cells import as_text
 from mlviz.io.tables.table import Table
 
-_VIEW_STATES = ("selected", "hidden", "visible", "fixed", "locked", "expanded", "known", "bipartite")
+_VIEW_STATES = ("selected", "hidden", "visible", "fixed", "locked", "expanded", "known", "bipartite", "node_kind")
 """Yes-or-no attributes that programs keep for themselves."""
 
 
@@ -36,8 +37,6 @@ def read_graph(reading: Reading, graph: Graph) -> Parts:
         ids, aliases = captions, ids
     if len(clashes := ids[ids.duplicated() | (ids == "")]):
         raise reading.refusal(f"each node needs an id of its own, and {listing(clashes, 1)} is none.")
-    if graph.is_directed:
-        reading.note("the links' direction is dropped.")
     sample = reading.sample
     parts = Parts(links=_links(reading, graph, list(nodes), ids), aliases=aliases)
     names = {name for data in nodes.values() for name in data} - {"viz"}
@@ -93,20 +92,22 @@ def _links(reading: Reading, graph: Graph, nodes: list[Any], ids: pd.Series) -> 
     position = {node: position for position, node in enumerate(nodes)}
     ends = np.array([(position[first], position[second]) for first, second, _ in graph.links], int).reshape(-1, 2)
     names = sorted({name for *_, data in graph.links for name in data if isinstance(name, str)})
-    usual = [name for word in ("weight", "value") for name in names if name.lower() == word]
+    is_directed = np.array(graph.is_directed, bool) if isinstance(graph.is_directed, list) else graph.is_directed
+    entries = sparse.coo_array((np.ones(len(ends)), tuple(ends.T)), shape=(len(ids), len(ids)))
+    links = Links(reading, ids, entries, is_directed=is_directed)
     ignored = reading.pick("ignore_columns", names)
-    guess = next((name for name in usual if name not in ignored), NONE)
-    name = (
-        reading.choose_among("weight_column", guess, names, optional=True)
-        if names or reading.given("weight_column")
-        else NONE
-    )
-    unused = [other for other in names if other != name]
+    if not (names := [name for name in names if name not in ignored]):
+        for option in filter(reading.given, ("weight_column", "type_column")):
+            reading.choose_among(option, NONE, [], optional=True)
+        return links
+    cells = pd.DataFrame({name: as_text(data.get(name) for *_, data in graph.links) for name in names})
+    cells.index = graph.lines or [f"{first} – {second}" for first, second, _ in graph.links]
+    # A reading of its own, since a node attribute may have a link attribute's name.
+    table = Table(replace(reading, roles={}), cells, unit="line" if graph.lines else "link")
+    choose_link_columns(table, headers.LINK_TYPES | {"label"})
+    usual = (name for word in ("weight", "value") for name in names if name.lower() == word)
+    if weight := table.choose_column("weight_column", next(usual, None), optional=True):
+        entries.data = read_weights(table, weight)
+    unused = [name for name in names if name != weight and name not in table.reading.roles]
     reading.count(len(unused), "link attribute", f"not used: {listing(unused)}")
-    weights: Floats = np.ones(len(ends))
-    if name in names:
-        cells = as_text(data.get(name) for *_, data in graph.links).to_frame(name)
-        cells.index = graph.lines or [f"{first} – {second}" for first, second, _ in graph.links]
-        weights = read_weights(Table(reading, cells, unit="line" if graph.lines else "link"), name)
-        reading.table = None
-    return Links(reading, ids, sparse.coo_array((weights, tuple(ends.T)), shape=(len(ids), len(ids))))
+    return described(links, table)

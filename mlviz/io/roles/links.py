@@ -1,5 +1,6 @@
 """Links from a table that has a row for each."""
 
+from dataclasses import replace
 from itertools import combinations
 
 import numpy as np
@@ -8,6 +9,7 @@ from scipy import sparse
 
 from mlviz.core import limits
 from mlviz.core.arrays import Floats, Ints
+from mlviz.core.links import UNTYPED
 from mlviz.io.options import LIST_SEPARATORS, NONE
 from mlviz.io.parts import Links
 from mlviz.io.reading import listing
@@ -17,36 +19,110 @@ from mlviz.io.tables.column_types import DATE
 from mlviz.io.tables.table import Table
 
 _LIKE_A_TIME = r"(19|20)\d\d|\d{9,13}"
+_SIGNS = {"+": 1, "+1": 1, "1": 1, "positive": 1, "": 1, "-": -1, "−": -1, "-1": -1, "negative": -1}
+_DIRECTIONS = {"directed": True, "true": True, "undirected": False, "mutual": False, "false": False, "": False}
+_NEO4J_TYPES = "_type", ":TYPE"
 
 
 def read_links(table: Table) -> Links:
     reading = table.reading
-    reading.possible_roles = ("link end", "weight", "ignored")
+    reading.possible_roles = ("link end", "weight", "type", "sign", "direction", "ignored")
     source, target = choose_pair(table, "source_column", "target_column")
     reading.assign("link end", source, target)
     table.spell_like(source, table[target])
     table.spell_like(target, table[source])
     is_unsure = _ask_about_ends(table, source, target)
     _split_targets(table, source, target)
+    type_column = choose_link_columns(table)
     weight = table.choose_column("weight_column", _guess_weight(table, source, target), optional=True)
     reading.assign("weight", weight)
     if not is_unsure:
         _ask_about_weight(table, weight)
-    table.check_widths(but=weight)
+    table.check_widths(but=weight or type_column)
     unused = [column for column in table.cells if column not in reading.roles]
     n_rows = len(table.cells)
     limits.check("links", n_rows, reading.name)
-    ends, ids = factorize(pd.concat([table.ids(source), table.ids(target)], ignore_index=True))
+    cells, evidence = {end: table.ids(end) for end in (source, target)}, table.pick("evidence_columns")
+    for end in cells.keys() & evidence:
+        cells[end] = f"{headers.word(end) or end} " + cells[end]
+    ends, ids = factorize(pd.concat(cells.values(), ignore_index=True))
     _ask_about_header(table, ends, ids)
     # Ids are numbered as they first appear, so here no target was seen as a source.
-    if n_rows > 10 and ends[n_rows:].min() > ends[:n_rows].max() > 0 and not is_unsure:
+    if n_rows > 10 and ends[n_rows:].min() > ends[:n_rows].max() > 0 and not (is_unsure or evidence or type_column):
         choices = {"Links": {"kind": "links"}, "Members and their groups": {"kind": "memberships"}}
         choices |= {"Items with features": {"kind": "table"}} if unused else {}
         if not (table.has_header and headers.link_ends(table.columns)):
             reading.ask(f"no id is in both {source!r} and {target!r}. The rows are read as links.", choices)
     weights = read_weights(table, weight) if weight else np.ones(n_rows)
     entries = sparse.coo_array((weights, (ends[:n_rows], ends[n_rows:])), shape=(len(ids), len(ids)))
-    return Links(reading, ids, entries, columns=(source, target))
+    apart = pd.concat([ids[:0], *(cells[end] for end in cells if end in evidence)]).drop_duplicates()
+    return described(Links(reading, ids, entries, columns=(source, target), evidence_ids=apart), table)
+
+
+def choose_link_columns(table: Table, type_words: frozenset[str] = headers.LINK_TYPES) -> str | None:
+    """Give their roles to the columns of direction, sign and type, and return the last."""
+    reading = table.reading
+
+    def choose(role: str, guesses: list[str]) -> str | None:
+        taken = (*reading.roles, reading.given("weight_column"), reading.given("type_column"))
+        column = table.choose_column(f"{role}_column", next((c for c in guesses if c not in taken), None), True)
+        reading.assign(role, column)
+        return column
+
+    def holding(words: set[str], values: dict[str, int] | dict[str, bool]) -> list[str]:
+        named = headers.named(table.columns, words)
+        return [c for c in named if table[c].str.lower().isin(list(values)).all() and (table[c] != "").any()]
+
+    choose("direction", holding({"type", "direction", "directed"}, _DIRECTIONS))  # Gephi calls it Type
+    choose("sign", holding({"sign"}, _SIGNS))
+    if table.has_header:
+        guesses = sorted(headers.named(table.columns, type_words), key=lambda c: headers.word(c) == "label")
+    else:
+        guesses = [column for column in table.columns if column not in reading.roles and table.is_category(column)]
+    return choose("type", [c for c in guesses if table[c].nunique() <= limits.LIMITS["link types"]])
+
+
+def described(links: Links, table: Table) -> Links:
+    """With the types, signs and directions of the table's rows."""
+    column = {role: column for column, role in table.reading.roles.items()}
+
+    def values(role: str, meanings: dict[str, int] | dict[str, bool]) -> np.ndarray:
+        found = table[column[role]].str.lower().map(meanings)
+        table.refuse_rows(mask(found.isna()), column[role], f"the {role} {{cell}} is none of {listing(meanings, 9)}.")
+        return found.to_numpy()
+
+    if "sign" in column:
+        links.entries.data = np.where(values("sign", _SIGNS) < 0, -abs(links.entries.data), links.entries.data)
+    if "direction" in column:
+        links = replace(links, is_directed=values("direction", _DIRECTIONS).astype(bool))
+    if name := column.get("type"):
+        table.check_errors(name)
+        types = pd.Categorical(table[name].replace("", UNTYPED))
+        limits.check("link types", len(types.categories), f"{table.reading.name}, in the column {name!r},")
+        links = replace(links, types=types, is_directed=True if name in _NEO4J_TYPES else links.is_directed)
+    return links
+
+
+def joined_files(files: dict[str, Links]) -> Links:
+    """The links of several files. A file's name is its links' type, unless it has a column of types."""
+    each = list(files.values())
+    numbers, ids = factorize(pd.concat([links.ids for links in each], ignore_index=True))
+    places = np.split(numbers, np.cumsum([len(links.ids) for links in each]))
+    ends = np.hstack([place[np.array(links.entries.coords)] for links, place in zip(each, places, strict=False)])
+    limits.check("links", ends.shape[1], each[0].reading.name)
+    weights = np.concatenate([links.entries.data for links in each])
+    types = [np.full(x.entries.nnz, name, object) if x.types is None else x.types for name, x in files.items()]
+    says_direction = any(links.is_directed is not None for links in each)
+    return Links(
+        each[0].reading,
+        ids,
+        sparse.coo_array((weights, tuple(ends)), (len(ids), len(ids))),
+        types=pd.Categorical(np.concatenate(types)),
+        is_directed=np.concatenate([np.full(x.entries.nnz, x.is_directed, bool) for x in each])
+        if says_direction
+        else None,
+        evidence_ids=pd.concat([links.evidence_ids for links in each]),
+    )
 
 
 def _split_targets(table: Table, source: str, target: str) -> None:
@@ -125,7 +201,6 @@ def read_weights(table: Table, column: str) -> Floats:
     table.check_errors(column)
     weights, empty = table.numbers(column), mask(table[column] == "")
     table.refuse_rows(np.isnan(weights) & ~empty, column, "the weight {cell} is not a number.")
-    table.refuse_rows(weights < 0, column, "a negative weight, {cell}. Weights must be zero or more.")
     table.reading.count(empty.sum(), "link", "without a weight taken as 1")
     return np.where(empty, 1, weights)
 
@@ -150,7 +225,7 @@ def choose_pair(table: Table, first_option: str, second_option: str) -> tuple[st
 
 
 def _guess_weight(table: Table, source: str, target: str) -> str | None:
-    others = [column for column in table.columns if column not in (source, target)]
+    others = [column for column in table.columns if column not in table.reading.roles]
     if by_name := [column for column in others if "weight" in column.lower()]:
         return min(by_name, key=len)
     if not table.has_header:

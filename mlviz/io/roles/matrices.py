@@ -73,9 +73,9 @@ def matrix_links(reading: Reading, entries: sparse.coo_array, ids: pd.Series) ->
     if entries.shape[0] != entries.shape[1]:
         raise reading.refusal(f"a matrix of links must be square, not of shape {entries.shape}.")
     limits.check("links", entries.nnz // 2, reading.name)
-    for wrong in np.flatnonzero(~np.isfinite(entries.data) | (entries.data < 0))[:1]:
+    for wrong in np.flatnonzero(~np.isfinite(entries.data))[:1]:
         place = f"row {ids[entries.row[wrong]]}, column {ids[entries.col[wrong]]}"
-        raise reading.refusal(f"weights must be finite and not negative, not {entries.data[wrong]:g}.", place)
+        raise reading.refusal(f"weights must be finite, not {entries.data[wrong]:g}.", place)
     return Links(reading, ids, entries, is_matrix=True)
 
 

@@ -16,7 +16,7 @@ MOST_KEPT_CELLS = 20_000_000
 
 def open_columns(table: Table, id_column: str | None) -> list[str]:
     """The columns that may hold labels or features."""
-    taken = {id_column, *table.pick("name_column"), *table.pick("text_columns")}
+    taken = {id_column, *table.pick("name_column"), *table.pick("text_columns"), *table.pick("kind_column")}
     kept = table.pick("keep_columns")
     splits = [column for column in table.columns if headers.SPLITS.fullmatch(column) and column not in kept]
     return [column for column in table.columns if column not in taken and column not in splits]

@@ -21,6 +21,11 @@ IDS = _words("id node vertex name key identifier knoten")
 LABELS = _words(
     "label class category categorie topic tag genre group community communitie interest variable modularityclass"
 )
+LINK_TYPES = _words(
+    "relation relationship interaction predicate rel type kind etype edgetype linktype reltype relationtype "
+    "relationshiptype interactiontype"
+)
+NODE_KINDS = _words("kind type ntype nodekind nodetype bipartite label")
 NOT_WEIGHTS = _words("id edge type label time timestamp date year key index")
 THINGS = _words(
     "user person author actor member employee manager customer patient friend follower paper film movie title "

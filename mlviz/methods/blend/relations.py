@@ -53,7 +53,7 @@ class Groups:
 
     @classmethod
     def of(cls, data: Dataset) -> "Groups":
-        links = data.links or _plain_links(data)
+        links = data.links or Links.of_matrix(data.adjacency)
         owners, others = np.r_[links.source, links.target], np.r_[links.target, links.source]
         shape = len(links.type_names), 2, 2
         parts = np.tile(links.type, 2), np.repeat([0, links.directed], len(links)), np.tile(links.weight < 0, 2)
@@ -155,9 +155,3 @@ class Groups:
             for other in neighbors(self.members, group).tolist():
                 found.setdefault(other, []).append(self.relations[self.relation[group]].phrase(names[other]))
         return {other: "; ".join(each) for other, each in found.items()}
-
-
-def _plain_links(data: Dataset) -> Links:
-    assert data.adjacency is not None
-    upper = sparse.triu(data.adjacency, format="coo")
-    return Links.of(data.n_nodes, upper.row, upper.col, weight=upper.data)
