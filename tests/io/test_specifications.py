@@ -129,7 +129,7 @@ def test_networkx_direction_and_attributes_are_accounted_for():
     graph = nx.DiGraph([(1, 2, {"year": 2020})])
     nx.set_node_attributes(graph, {1: 30, 2: 40}, "age")
     notes = " ".join(mlviz.load(graph).notes)
-    assert all(word in notes for word in ("direction", "'year'", "'age'"))
+    assert all(word in notes for word in ("'year'", "'age'")) and mlviz.load(graph).links.directed
     assert mlviz.load(graph, keep_columns="age").features.toarray().tolist() == [[30], [40]]
 
 
@@ -209,7 +209,7 @@ def test_windows_1251(read_text):
         ("e.csv", "<!DOCTYPE html>\n<html><body>a, b, c</body></html>", "a web page"),
         ("e.jsonl", '{"source": 1, "target": 2}\n{"source": 2, "tar', "line 2: this is not a whole JSON"),
         ("e.net", "*Vertices 2\n*Edges\n1 2\n2 3\n", "line 4: '3' is no vertex"),
-        ("e.net", "*Vertices 2\n*Edges\n1 2 -1\n", "line 3: a negative weight"),
+        ("e.net", "*Vertices 2\n*Edges\n1 2 1x\n", "line 3: .*1x"),
         ("e.net", "*Vertices 99000000\n", "nodes; the limit"),
         ("e.sif", "a pp b\nb pp\n", "line 2: expected a node"),
         ("e.arff", ARFF[:-14], "line 9: this is not a row"),

@@ -21,13 +21,14 @@ def test_awkward_files(case):
     assert found == list(EXPECTED[case].values())
 
 
-@pytest.mark.parametrize(
-    ("case", "message"),
-    [("negative-weight", "edges.csv, line 3: a negative weight"), ("ids-do-not-match", "no id.*'1'.*'ada'")],
-)
-def test_awkward_files_that_are_refused(case, message):
-    with pytest.raises(DataError, match=message):
-        read(*sorted((INPUTS / case).iterdir()))
+def test_ids_that_do_not_match_are_refused():
+    with pytest.raises(DataError, match=r"no id.*'1'.*'ada'"):
+        read(*sorted((INPUTS / "ids-do-not-match").iterdir()))
+
+
+def test_a_negative_weight_is_kept_out_of_the_merged_network():
+    data = read(*sorted((INPUTS / "negative-weight").iterdir()))
+    assert (data.links.weight.min(), len(data.links), data.n_links) == (-1, 4, 3)
 
 
 @pytest.mark.parametrize(
@@ -175,7 +176,7 @@ def test_memberships(read_text, links_of):
 
 
 def test_preview_survives_a_refusal():
-    seen = preview(Upload("e.csv", b"from;to;weight\na;b;-1\n"), Upload("l.csv", b"node,label\na,x\n"))
+    seen = preview(Upload("e.csv", b"from;to;weight\na;b;x\n"), Upload("l.csv", b"node,label\na,x\n"))
     assert seen.dataset is None and "line 2" in seen.error
     assert [file.columns for file in seen.files] == [["from", "to", "weight"], ["node", "label"]]
     assert seen.settings["separator"].value == "semicolon"
