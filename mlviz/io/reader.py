@@ -43,8 +43,8 @@ def read(source: Any, labels: Any = None, attributes: Any = None, options: ReadO
 
     Args:
         source: A path, an open file, an `Upload`, a DataFrame, a matrix, a networkx graph, arrays by name as in
-            PyTorch Geometric, or a `Dataset` to lay other labels or attributes over. Or several files or frames of links,
-            one for each type: a list, or a dict by type.
+            PyTorch Geometric, or a `Dataset` to lay other labels or attributes over. Or several files or frames
+            of links, one for each type: a list, or a dict by type.
         labels: A file, a DataFrame, a matrix, a dict of lists, or an ARFF file's XML.
         attributes: A file, a DataFrame or a matrix of node attributes.
         options: How to read them.
