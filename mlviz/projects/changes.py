@@ -226,6 +226,10 @@ def _other_changes(old: Dataset, new: Dataset, before: Ints, after: Ints) -> Ite
     for name, role in roles(new).items():
         if old_roles.get(name, role) != role:
             yield f"The column {name!r} is read as {role}, and was {old_roles[name]}"
+    old_types, new_types = (list(data.links.type_names) if data.links else [UNTYPED] for data in (old, new))
+    for names, what in ((_lacking(new_types, old_types), "added"), (_lacking(old_types, new_types), "removed")):
+        if names := _lacking(names, [UNTYPED]):
+            yield f"{counted(len(names), 'link type')} {what}: {listed(names, 5)}"
     if _is_directed(old) != _is_directed(new):
         yield "The links are now directed" if _is_directed(new) else "The links are no longer directed"
     if old.incomplete != new.incomplete:

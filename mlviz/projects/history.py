@@ -198,7 +198,8 @@ class History:
             if step.by == by:
                 if step.kind != UNDO:
                     break
-                if (undone := self.steps[step.undoes - 1]).kind != UNDO and undone.number not in standing:
+                undone = self.steps[step.undoes - 1]
+                if undone.kind != UNDO and undone.number not in standing and not (by and undone.kind == UPDATE):
                     return undone
         return None
 
@@ -210,6 +211,7 @@ class History:
         nodes = self.nodes_of(step) if len(step.nodes) == 1 else []
         whom = self.given.names[nodes[0]] if nodes else counted(len(step.nodes), "node")
         label = self.title(step.label)
+        redone = step.undoes and self.steps[step.undoes - 1].undoes
         return {
             BULK: f"accepting {whom} in bulk",
             ANSWER: f"the list {label}, of {whom}"
@@ -218,7 +220,7 @@ class History:
             MARK: f"giving {label} to {whom}" if step.has else f"taking {label} from {whom}",
             UPDATE: "the update of the data",
             WITHDRAW: f"taking the new data's labels for {whom}",
-            UNDO: f"undoing step {step.undoes}",
+            UNDO: f"restoring step {redone}" if redone else f"undoing step {step.undoes}",
         }.get(step.kind, f"the edit of {whom}")
 
     @cached_property

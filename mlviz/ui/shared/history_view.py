@@ -52,7 +52,7 @@ def show_history() -> None:
         ]
         log, chosen = st.columns([3, 2], gap="medium")
         frame = pd.DataFrame(rows, columns=["Step", "When", "By", "What", "State"])
-        log.dataframe(frame, hide_index=True, height=min(320, 35 * len(rows) + 38))
+        log.dataframe(frame, hide_index=True, height=320 if len(rows) > 8 else "auto")
         with chosen:
             # Nothing is chosen at first, since the newest step may change between a look and a click.
             titles = {step.number: f"{step.number}. {_summary(history, step)}" for step in reversed(steps)}
@@ -76,7 +76,7 @@ def _inspect(history: History, step: HistoryStep, is_standing: bool) -> None:
         states = {"Now": history} if step.kind == UPDATE else {"Before": before, "After": after, "Now": history}
         columns = {title: [_labels(each, node) for node in nodes] for title, each in states.items()}
         frame = pd.DataFrame({"Node": [history.given.names[node] for node in nodes]} | columns)
-        st.dataframe(frame, hide_index=True, height=min(180, 35 * len(nodes) + 38))
+        st.dataframe(frame, hide_index=True, height=180 if len(nodes) > 4 else "auto")
     with st.container(horizontal=True):
         help = "Take this step back, for everyone. Later steps stay."
         st.button("Revert this step", on_click=change_step, args=(step, False), disabled=not is_standing, help=help)
