@@ -1,7 +1,7 @@
 """No action is lost or done twice. Each kind is made in a tab of its own, and all meet the same fault at once."""
 
 import re
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from urllib.parse import parse_qs, urlparse
 
 import pytest
@@ -99,13 +99,17 @@ def first_edit_of_built_in_data(visit):
     def projects():
         return set(Shelf.usual().folder.glob("*.mlviz"))
 
+    def has_steps(path):
+        with suppress(mlviz.DataError):  # it is still being written
+            return mlviz.Project.open(path).history.steps
+
     page = visit("predict?data=airlines&predict_method=wvrn")
     expect(page.get_by_text("while this node's labels were hidden")).to_be_visible()
     settle(page)
     yield
     before = projects()
     page.keyboard.press("Enter")
-    yield lambda: wait_until(page, lambda: projects() - before)
+    yield lambda: wait_until(page, lambda: any(map(has_steps, projects() - before)))
     key = in_address(page, "project")
     _answered(page)
     assert projects() - before == {Shelf.usual().path(key)} and len(Shelf.usual().open(key).history.steps) == 1
