@@ -41,6 +41,8 @@ state = ViewState(PLAYER, current.data)
 data, settings, moved_at = current.data, current.settings, current.moved_at
 
 page_heading("Playground", f"**{plain(data.name)}**: {data.size_text}. Squares are known; watch their labels spread.")
+if not data.labels.any() and st.button("Explore this data", help="See its map, and give it some labels."):
+    st.switch_page("pages/explore.py")
 selection = current_selection() if chosen_filters() else None
 picture, beside = st.columns([62, 38], gap="medium")
 with picture.container(horizontal=True, horizontal_alignment="distribute", vertical_alignment="bottom", gap=None):

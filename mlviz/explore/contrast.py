@@ -28,7 +28,8 @@ class Trait:
     """How much likelier a selected node is to exceed another node than the reverse (Somers' D)."""
     inside: str = ""
     outside: str = ""
-    """The share that has the value, or the median."""
+    """The share that has the value, or the `statistic`."""
+    statistic: str = "median"
 
 
 def traits(selection: Selection) -> list[Trait]:
@@ -54,7 +55,10 @@ def _with_medians(trait: Trait, column: Column, selected: Bools) -> Trait:
         return trait
     parts = column.numbers[selected], column.numbers[~selected]
     inside, outside = (column.text(float(np.nanquantile(part, 0.5, method="lower"))) for part in parts)
-    return replace(trait, inside=inside, outside=outside)
+    if inside != outside:
+        return replace(trait, inside=inside, outside=outside)
+    inside, outside = (column.text(float(f"{np.nanmean(part):.3g}")) for part in parts)
+    return replace(trait, inside=inside, outside=outside, statistic="mean")
 
 
 def _frequent_values(column: Values, nodes: Ints, selection: Selection, least_z: float) -> Iterator[Trait]:
@@ -102,8 +106,10 @@ def percent(share: float) -> str:
     return "<0.1%" if 0 < share < 0.0005 else f"{share:.1%}" if 0 < min(share, 1 - share) < 0.01 else f"{share:.0%}"
 
 
-def links_inside(graph: Sparse, selected: Bools) -> tuple[float, float] | None:
+def links_inside(graph: Sparse | None, selected: Bools) -> tuple[float, float] | None:
     """The share of the selected nodes' link ends that lead to a selected node, and that share by chance."""
+    if graph is None:
+        return None
     inside, ends = _count_ends(graph.indptr, graph.indices, selected)
     return (inside / ends, ends / graph.nnz) if ends else None
 

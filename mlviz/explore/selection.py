@@ -107,7 +107,7 @@ class Selection:
 
 def part_of(data: Dataset, nodes: Ints, name: str) -> Dataset:
     """Some ascending nodes, with the links between them."""
-    by_node = ("labels", "known", "negatives", "marked", "node_kinds", "features", "coordinates")
+    by_node = ("labels", "known", "negatives", "marked", "partly_known", "node_kinds", "features", "coordinates")
     parts = {field: whole[nodes] for field in by_node if (whole := getattr(data, field)) is not None}
     return replace(
         data,
@@ -120,6 +120,7 @@ def part_of(data: Dataset, nodes: Ints, name: str) -> Dataset:
         link_labels=None,
         notes=[],
         questions=[],
+        reading={},
         **parts,
     )
 
@@ -136,7 +137,7 @@ def _passing(table: NodeTable, chosen: Filter) -> Bools | None:
             return ~np.isfinite(column.numbers)
         case "range", Numbers() as column:
             return (values[0] <= column.numbers) & (column.numbers < values[1])
-        case "near", _ if (node := table.names.node_of(subject)) is not None:
+        case "near", _ if table.graph is not None and (node := table.names.node_of(subject)) is not None:
             return np.bincount(np.append(neighbors(table.graph, node), node), minlength=table.data.n_nodes) > 0
         case "lasso", _ if table.drawn:
             return inside(subject, table.drawn)

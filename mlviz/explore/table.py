@@ -34,8 +34,8 @@ MOST_FEATURES = 2000
 @dataclass(frozen=True, eq=False)
 class NodeTable:
     data: Dataset
-    graph: Sparse
-    """The data's links, or those between the rows of a table that resemble each other."""
+    graph: Sparse | None
+    """The data's links, or once they are found, those between the rows of a table that resemble each other."""
     columns: Mapping[str, Column]
     names: "Names"
     prediction: Prediction | None = None
@@ -47,12 +47,12 @@ class NodeTable:
     _orders: dict[tuple[str, bool], Ints] = field(default_factory=dict, init=False)
 
     @classmethod
-    def of(cls, data: Dataset, graph: Sparse, review: Review | None = None) -> "NodeTable":
-        names, own, of_links = _unlabeled_columns(data.without_labels(), graph if data.adjacency is None else None)
-        columns = [*_predicted_columns(review), *_label_columns(data), *own, *of_links]
-        return cls(
-            data, graph, {column.name: column for column in columns}, names, review.prediction if review else None
-        )
+    def of(cls, data: Dataset, graph: Sparse | None, review: Review | None = None) -> "NodeTable":
+        names, columns = _unlabeled_columns(data.without_labels())
+        if graph is not None and not data.is_network:
+            columns = [*columns, Numbers(LINKS, degrees(graph).astype(float))]
+        by_name = {column.name: column for column in [*_predicted_columns(review), *_label_columns(data), *columns]}
+        return cls(data, graph, by_name, names, review.prediction if review else None)
 
     def on_map(self, drawn: Subgraph, levels: Sequence[tuple[Ints, Sequence[str]]]) -> "NodeTable":
         """Each level has every node's region, or −1, and the regions' names."""
@@ -123,22 +123,21 @@ def is_derived(name: str) -> bool:
 
 
 @cached
-def _unlabeled_columns(data: Dataset, table_graph: Sparse | None) -> tuple[Names, list[Column], list[Column]]:
-    """What giving a label leaves as it is. A network's own links are in its digest already."""
+def _unlabeled_columns(data: Dataset) -> tuple[Names, list[Column]]:
+    """What giving a label leaves as it is."""
     ids = pa.array(data.node_ids, pa.large_string())
     names = Names(pa.array(data.node_names, pa.large_string()) if data.node_names else ids, ids)
     rows = _features_as_rows(data) if data.rows is None else data.rows
-    own = [
+    columns = [
         column_of(f"{name} (as read)" if is_derived(str(name)) else str(name), cells, name in data.text_columns)
         for name, cells in progress.tracked(rows.items(), rows.shape[1], "Indexing the columns")
         if not is_vector(cells)
     ]
-    graph = data.adjacency if table_graph is None else table_graph
-    assert graph is not None
-    of_links: list[Column] = [Numbers(LINKS, degrees(graph).astype(float))]
-    if data.is_network and (component := components(graph)).any():
-        of_links.append(Numbers(COMPONENT, np.bincount(component)[component].astype(float)))
-    return names, own, of_links
+    if data.adjacency is not None:
+        columns.append(Numbers(LINKS, degrees(data.adjacency).astype(float)))
+        if (component := components(data.adjacency)).any():
+            columns.append(Numbers(COMPONENT, np.bincount(component)[component].astype(float)))
+    return names, columns
 
 
 def _features_as_rows(data: Dataset) -> pd.DataFrame:

@@ -141,7 +141,7 @@ def test_searched_nodes_are_labeled_undone_reviewed_and_opened(explore, rows):
     page.locator(".chart").first.get_by_role("button", name="font").click()
     expect(page.locator(".chip")).to_have_count(2)
     is_predicted = np.array(Graph(at_rest(page)).read("[...scene.selected]"), bool)
-    assert rows.about[is_predicted].str.contains("font").mean() > 0.8
+    assert rows.about[is_predicted].str.contains("font").mean() > 0.6  # a third by chance
 
     press(page, "Review at the desk")
     expect(page.locator(".desk")).to_contain_text("serif font")

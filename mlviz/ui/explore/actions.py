@@ -8,7 +8,6 @@ from mlviz.explore.selection import Selection
 from mlviz.io.exports.csv_files import table_csv
 from mlviz.ui.predict.new_list import JOB, JOBS, start_list
 from mlviz.ui.shared.browser_id import author
-from mlviz.ui.shared.recipes import Origin
 from mlviz.ui.shared.selection import SELECTION_QUEUE
 from mlviz.ui.shared.sidebar import request_dataset
 from mlviz.ui.shared.state import remember, session
@@ -109,4 +108,4 @@ def _undo(number: int) -> None:
 
 def _open(selection: Selection) -> None:
     with session().noting_refusals():
-        request_dataset(session().new_project(selection.as_dataset(), Origin("")))
+        request_dataset(session().new_project(selection.as_dataset()))

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 import numpy as np
+from scipy import sparse
 
 from mlviz.core.arrays import Ints
 from mlviz.core.wording import counted, folded
@@ -52,7 +53,7 @@ def summary(selection: Selection, nodes: Ints) -> str:
         return heading + _note("No node passes every filter. Remove one to see more.")
     rows = []
     for trait in traits(selection):
-        name = Html(tag("span", trait.column) + tag("small", " (median)"))
+        name = Html(tag("span", trait.column) + tag("small", f" ({trait.statistic})"))
         if trait.value is not None:
             chosen, text = ["is", trait.column, trait.value], tag("small", f" ({trait.column})")
             name = button("toggle", chosen, "Keep only the nodes that have this.", trait.value, text, class_="link")
@@ -61,7 +62,7 @@ def summary(selection: Selection, nodes: Ints) -> str:
         )
     head = tag("tr", *(tag("th", each, scope="col") for each in ("What sets it apart", "here", "the rest")))
     apart = tag("table", tag("thead", head), tag("tbody", *rows), class_="traits")
-    links = _note("It has no links.")
+    links = _note("It has no links." * table.data.is_network)
     if found := links_inside(table.graph, selection.mask()):
         kind = "links" if table.data.is_network else "links to similar rows"
         links = _note(tag("b", percent(found[0])), f" of its {kind} stay inside; by chance, {percent(found[1])}.")
@@ -208,7 +209,8 @@ def _node_link(table: NodeTable, node: int) -> Html:
 
 def node_panel(table: NodeTable, node: int) -> str:
     """Its labels, its row and its neighbors, the most strongly linked first."""
-    data, row, here = table.data, table.graph[[node]], np.array([node])
+    data, here = table.data, np.array([node])
+    row = sparse.csr_array((1, data.n_nodes)) if table.graph is None else table.graph[[node]]
     cells = [("id", data.node_ids[node])] * bool(data.node_names)
     cells += [(name, each.cells(here)[0]) for name, each in list(table.columns.items())[:MOST_CELLS]]
     facts = tag(

@@ -10,10 +10,10 @@ import streamlit as st
 from mlviz.evaluation.decisions import DECISION
 from mlviz.evaluation.splits import FOLDS, LABELED
 from mlviz.explore.contrast import links_inside
-from mlviz.explore.maps import drawn_links, map_of
+from mlviz.explore.maps import map_of
 from mlviz.explore.regions import levels
 from mlviz.explore.selection import Filter, Selection, parse
-from mlviz.explore.table import PREDICTED, REGION, NodeTable
+from mlviz.explore.table import LINKS, PREDICTED, REGION, NodeTable
 from mlviz.methods.registry import METHODS
 from mlviz.prediction.predict import DEFAULT_METHOD
 from mlviz.prediction.review import Review
@@ -51,6 +51,7 @@ def current_selection(with_map: bool = False, with_prediction: bool = False) -> 
     data, filters = session().data, chosen_filters()
     columns = [each[1] for each in filters if each[0] in ("is", "range")]
     with_map |= any(each[0] == "lasso" for each in filters) or any(name.startswith(REGION) for name in columns)
+    with_map |= not data.is_network and (LINKS in columns or any(each[0] == "near" for each in filters))
     with_prediction |= any(name in PREDICTED for name in columns)
     built: _Built | None = st.session_state.get("selection")
     old_data, *_, old_review = built.sources if built else [None] * 4
@@ -65,7 +66,7 @@ def current_selection(with_map: bool = False, with_prediction: bool = False) -> 
     if built and all(map(operator.is_, built.sources, sources)):
         selection = built.selection.changed_to(filters)
     else:
-        table = NodeTable.of(data, drawn_links(data), review)
+        table = NodeTable.of(data, drawn.adjacency if drawn else data.adjacency, review)
         selection = Selection(table.on_map(drawn, regions or []) if drawn else table).changed_to(filters)
     st.session_state["selection"] = _Built(selection, sources)
     return selection

@@ -158,10 +158,12 @@ class Session:
         else:
             self.settings = self._settings_for(self.data)
 
-    def new_project(self, data: Dataset, origin: Origin) -> str:
+    def new_project(self, data: Dataset, origin: Origin | None = None) -> str:
         """Make a project that starts from the present settings, and return its key."""
         shelf, settings = Shelf.usual(), self.settings if data is self.data else self._settings_for(data)
-        key = shelf.add(data, origin.reading, self.view.get(PREDICT_METHOD), _stored(settings, data))
+        key = shelf.add(
+            data, origin.reading if origin else None, self.view.get(PREDICT_METHOD), _stored(settings, data)
+        )
         shelf.enlist(self.browser, key)
         return key
 
