@@ -61,7 +61,7 @@ JUDGED = rows("id,label,rater", lambda n: f"{n // 3},{'ab'[n in (2, 3, 4)]},r{n 
     ("files", "cause", "answer", "outcome"),
     [
         (["from,to\n250,1\n250.0,2\n"], "'250.0' and '250'", "They are the same", lambda d: d.n_nodes == 3),
-        ([RING, "id,label\n0,250\n1,250.0\n"], "almost alike", "Merge them", lambda d: d.n_labels == 1),
+        ([RING, "id,label\n0,250\n1,250.0\n"], "almost alike", "Merge them", lambda d: d.label_names == ["250"]),
         (
             [RING, None, rows("id,code", lambda n: f"{n},{('10.1', '10.10', '3')[n % 3]}")],
             "read as one number",
@@ -116,6 +116,9 @@ JUDGED = rows("id,label,rater", lambda n: f"{n // 3},{'ab'[n in (2, 3, 4)]},r{n 
             "'pairs' holds the links",
             lambda d: d.n_links == 3,
         ),
+        (["from,to\nJosé_K,a\nJose K,b\n"], "different nodes", "They are the same", lambda d: d.n_nodes == 3),
+        ([RING, "id,tags\n0,a\n1,b\n2,a_b\n"], "looks like a list", "Split at '_'", lambda d: d.n_labels == 2),
+        ([rows("id,x,y", lambda n: f"r{n},{n / 8},{n % 3}")], "None is assumed", "'y'", lambda d: d.n_labels == 3),
         (["id,x,kind\na,.5,p\nb,.7,p\nc,.1,q\n"], "None is assumed", "'kind'", lambda d: d.label_names == ["p", "q"]),
     ],
 )

@@ -50,7 +50,7 @@ def _own_labels(table: Table, ids: pd.Series, columns: list[str]) -> Labels | No
     chosen = table.choose_labels(by_name or run)
     if not reading.given("label_columns"):
         _ask_about_spoiled_flags(table, chosen, columns)
-        is_unsure = len(flagged) > len(run) if chosen else any(table.type(c) == "category" for c in columns) or flagged
+        is_unsure = len(flagged) > len(run) if chosen else any(map(table.may_be_classes, columns[-12:])) or flagged
         if is_unsure and not (by_name or reading.questions):
             ask_label_columns(table, chosen, columns)
     return read_labels(table, ids, chosen) if chosen else None

@@ -18,7 +18,7 @@ _PLAINLY_A_LIST = r"""(?s)\[\s*(["'\d].*)?\]|\{["'].*\}|c\(["'\d].*\)|\((["']|\d
 _EMPTY_LISTS = ("()", "{}", "set()", "c()", "character(0)")
 _OBJECTS = r"""(?s)(\[\s*)?\{\s*("[^"]*"|'[^']*')\s*:.*[]}]"""
 _NAME_KEYS = ("name", "display_name", "label", "labels", "choices", "tag", "tags", "title", "value", "term")
-_MARKS = ("comma", "semicolon", "space", "#", ":", "/", "+", "&", "\\", "·", "newline", "tab")
+_MARKS = ("comma", "semicolon", "space", "#", ":", "/", "+", "&", "\\", "·", "newline", "tab", "_", "-")
 
 
 def split_cells(reading: Reading, cells: pd.Series, one_cell_each: bool) -> pd.Series:
@@ -62,14 +62,16 @@ def ask_about_separator(
         choices = {"Split at commas": {option: "comma"}, "Keep them whole": {option: NONE}}
         reading.ask(f"{example} is read as several {noun}s.", choices)
     for name in marks if assumed == NONE else ():
+        if not cells.str.contains(LIST_SEPARATORS.get(name, name), regex=False).any():
+            continue
         pieces = split(cells, LIST_SEPARATORS.get(name, name))
         lists = pieces[pieces.index.duplicated(keep=False)]
         alone = pieces[~pieces.index.duplicated(keep=False)]
         are_known = lists.isin(alone).groupby(level=0).all()
         contain_others = lists.isin(alone).groupby(level=0).any().sum() > 1
-        if len(lists) and (
-            are_known.any() or contain_others or pieces.nunique() < len(cells) or _all_recur(lists, pieces)
-        ):
+        recur = contain_others or pieces.nunique() < len(cells) or _all_recur(lists, pieces)
+        # _ and - also join the words of one name.
+        if len(lists) and (are_known.any() or (recur and name not in "_-")):
             example = listing([cells[lists.isin(alone).groupby(level=0).mean().idxmax()]])
             plural = f"{name}s" if name.isalpha() else repr(name)
             choices = {"Keep them whole": {option: NONE}, f"Split at {plural}": {option: name}}

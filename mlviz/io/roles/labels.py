@@ -27,6 +27,7 @@ from mlviz.io.tables.cells import (
     share_among,
     spelling_key,
     unsplit_lists,
+    whole_numbers,
 )
 from mlviz.io.tables.table import Table
 
@@ -93,8 +94,8 @@ def _from_member_lists(reading: Reading, names: pd.Series, lists: pd.Series) -> 
 
 def ask_label_columns(table: Table, chosen: list[str], columns: list[str]) -> None:
     flagged = [column for column in columns if table.is_flags(column)]
-    others = [[column] for column in columns if table.is_category(column)]
-    others = others[:4] + others[4:][-4:] + [[column] for column in flagged[-2:] if not chosen]
+    others = [[column] for column in columns if (table.is_category if chosen else table.may_be_classes)(column)]
+    others = others[:4] + others[4:][-4:]
     options = [chosen, *others, flagged, [column for column in flagged if column not in chosen], []]
     choices = {listing(each) or "No labels": {"label_columns": tuple(each) or (NONE,)} for each in options}
     assumed = f"{listing(chosen)} {'is' if len(chosen) == 1 else 'are'}" if chosen else "None is"
@@ -270,7 +271,7 @@ def _from_names(table: Table, ids: pd.Series, columns: list[str]) -> Labels:
     placeholder = None if is_sure else reading.given("missing_label") or _guess_placeholder(items)
     items = _merge_spellings(reading, items[mask(~items.isin(["", placeholder or ""]))])
     missing = reading.choose("missing_label", None if is_sure else placeholder or guess_unlabeled(reading, set(items)))
-    items = items[mask(items != (missing or ""))]
+    items = items[mask(~items.isin([missing, *whole_numbers(as_text([missing]))]))]
     item_labels, names = factorize(items)
     limits.check_size(len(nodes), labels=len(names), subject=reading.name)
     node_cells = sparse.coo_array((np.ones(len(codes)), (cell_rows, codes)), (len(nodes), len(distinct)))
@@ -316,7 +317,7 @@ def _merge_spellings(reading: Reading, items: pd.Series) -> pd.Series:
     reading.ask(f"{listing(alike)} are spelled almost alike, and are read as different labels.", choices)
     if reading.choose("label_case", "keep") == "keep":
         return items
-    return as_text(spelling_key(items).map(dict(zip(keys, spellings, strict=True))))
+    return whole_numbers(as_text(spelling_key(items).map(dict(zip(keys, spellings, strict=True)))))
 
 
 def _guess_placeholder(items: pd.Series) -> str | None:

@@ -111,19 +111,17 @@ def is_number(cell: str) -> bool:
 def flags(column: pd.Series) -> Floats:
     """1 for a yes, 0 for a no, NaN for a missing value and -1 for anything else."""
     codes, distinct = column.factorize()
-    return np.array([_flag(cell) for cell in distinct], dtype=np.float32)[codes]
-
-
-def _flag(cell: str) -> float:
-    if cell.lower() in _FLAGS:
-        return _FLAGS[cell.lower()]
-    return float(cell[0]) if re.fullmatch(r"[01]([.,]0+)?([eE][-+]?0+)?", cell) else -1
+    words = pc.utf8_lower(pa.array(distinct.astype(TEXT)))
+    words = pc.replace_substring_regex(words, r"^([01])([.,]0+)?(e[-+]?0+)?$", r"\1")
+    return np.array([_FLAGS.get(word, -1) for word in words.to_pylist()], np.float32)[codes]
 
 
 def spelling_key(names: pd.Series) -> pd.Series:
-    """The same for names that people take for one: `Law` and `law.`, or `007` and `7.0`."""
-    folded = pd.Series(pc.utf8_normalize(pa.array(names), "NFKC"), names.index, TEXT).str.lower().str.rstrip(".")
-    return folded.str.replace(r"^(-?)0*(\d+)(\.0+)?$", r"\1\2", regex=True).str.replace(" +", " ", regex=True)
+    """The same for names that people take for one: `Law` and `law.`, `José_K` and `Jose K`, or `007` and `7.0`."""
+    folded = pd.Series(pc.utf8_normalize(pa.array(names), "NFKD"), names.index, TEXT).str.lower().str.rstrip(".")
+    for pattern, plain in ("[\u0300-\u036f]", ""), ("[ _]+", " "), (r"^(-?)0*(\d+)(\.0+)?$", r"\1\2"):
+        folded = folded.str.replace(pattern, plain, regex=True)
+    return folded
 
 
 def split(cells: pd.Series, mark: str) -> pd.Series:

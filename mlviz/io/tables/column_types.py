@@ -2,23 +2,34 @@
 
 import json
 import re
-import warnings
 from contextlib import suppress
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
-from pandas.tseries.api import guess_datetime_format
 
 from mlviz.core.arrays import Floats
 from mlviz.core.columns import TEXT, list_column
 from mlviz.io.tables import headers
-from mlviz.io.tables.cells import NUMBER, as_text, factorize, is_missing, mask, natural_order, split, text_of
+from mlviz.io.tables.cells import (
+    NUMBER,
+    as_text,
+    factorize,
+    is_missing,
+    mask,
+    natural_order,
+    split,
+    text_of,
+    whole_numbers,
+)
 
 MOST_CATEGORIES = 100
 """A column with more values becomes features only if it is declared a category."""
-DATE = r"\d{4}[-/]\d\d?[-/]\d\d?|\d\d?[-./]\d\d?[-./]\d{4}|(\d\d?[ -][A-Za-z]{3,9}|[A-Za-z]{3,9} \d\d?,?)[ -]\d{4}"
+DATE = r"\d{4}[-/]\d\d?[-/]\d\d?|\d\d?/\d\d?/\d\d|(\d\d?[-./ ]\w{1,9}|[A-Za-z]{3,9} \d\d?,?)[-./ ]\d{4}"
+_TIME = r"[ T,]+(\d\d?:[-+:.\dA-Za-z ]+)"
+_DAY_FIRST = "%d %m %Y", "%d %m %y"
+_DATE_FORMATS = *_DAY_FIRST, "%m %d %Y", "%m %d %y", "%Y %m %d", "%d %b %Y", "%b %d %Y"
 _LIKE_A_NUMBER = r"[-+−]?[.,]?\d[\d.,' ]*([eE][-+]?\d+)?"
 _UNIT = "[%$€£¥]"
 # How thousands are grouped, for each decimal mark.
@@ -47,6 +58,8 @@ def typed(cells: pd.Series, kind: str | None = None) -> pd.Series:
 def guess_type(cells: pd.Series) -> str:
     """The column's name counts too, as the name of `cells`."""
     values = factorize(cells)[1]
+    if values.str.fullmatch(r"-?([1-9]\d{0,17}|0|\d+\.\d+)").all():
+        return "number"
     values = values[~is_missing(values)].reset_index(drop=True)
     if values.empty:
         return "text"
@@ -83,8 +96,7 @@ def parse(cells: pd.Series, kind: str, decimal: str = "point", day_first: bool =
     elif kind == "list":
         values = _as_lists(distinct)
     elif kind == "date":
-        layout = (date_formats(distinct) or ["ISO8601"])[0 if day_first else -1]
-        values = pd.to_datetime(distinct, "coerce", format=layout, utc=True).dt.tz_localize(None).dt.as_unit("us")
+        values = _as_dates(distinct, (date_formats(distinct) or ["%Y %m %d"])[0 if day_first else -1])
     else:
         values = distinct.mask(distinct == "")
     return pd.Series(values.array.take(codes), cells.index, name=cells.name)
@@ -151,14 +163,21 @@ def date_formats(cells: pd.Series) -> list[str]:
     """The formats that fit nearly all cells best. Where there are two, the one with the day first comes first."""
     values = factorize(cells)[1]
     values = values[~is_missing(values)]
-    if values.empty or values.str.fullmatch(rf"({DATE})([ T,]+\d\d?:[-+:.\dA-Z ]+)?").mean() < 0.9:
+    if values.empty or values.head(1000).str.fullmatch(rf"({DATE})({_TIME})?").mean() < 0.9:
         return []
-    if re.match(r"\d{4}", first := values.iloc[0]):
-        return ["ISO8601"]
-    with warnings.catch_warnings(action="ignore", category=UserWarning):  # that a date has the other order
-        layouts = {guess_datetime_format(first, day_first): 0.0 for day_first in (True, "." in first[:3])}
-    fits = {each: pd.to_datetime(values, "coerce", format=each, utc=True).notna().mean() for each in layouts if each}
+    days = values.str.replace(f"{_TIME}$", "", regex=True).drop_duplicates()
+    layouts = _DAY_FIRST if days.str.contains(".", regex=False).all() else _DATE_FORMATS
+    fits = {layout: _as_dates(days, layout).notna().mean() for layout in layouts}
     return [layout for layout, share in fits.items() if share == max(fits.values()) >= 0.9]
+
+
+def _as_dates(cells: pd.Series, layout: str) -> pd.Series:
+    """In UTC, where a time has a zone."""
+    days = cells.str.replace(f"{_TIME}$", "", regex=True).str.replace(r"([A-Za-z]{3})[a-z]*", r"\1", regex=True)
+    days = pd.to_datetime(days.str.replace(r"[-./, ]+", " ", regex=True), "coerce", format=layout)
+    times = cells.str.extract(f"{_TIME}$", expand=False).fillna("00:00")
+    dates = pd.to_datetime(days.astype(TEXT) + " " + times, "coerce", format="mixed", utc=True)
+    return dates.dt.tz_localize(None).dt.as_unit("us")
 
 
 def _list_mark(values: pd.Series) -> str | None:
@@ -178,7 +197,8 @@ def _list_mark(values: pd.Series) -> str | None:
         items = split(values[mask(values.str.contains(mark, regex=False))], mark)
         sizes, is_alone = items.groupby(level=0).size(), mask(items.isin(values))
         recur = len(sizes) > len(values) / 2 and not items.is_unique
-        if mark != "," and (is_alone.any() or recur):
+        are_words = mark == "|" and len(sizes) > len(values) / 2 and not items.str.contains(" ").any()
+        if mark != "," and (is_alone.any() or recur or are_words):
             return mark
     # Commas also stand in names and places, whose parts are equally many and do not occur alone.
     vary = recur and sizes.value_counts(normalize=True).iloc[0] < 0.6 and sizes.nunique() > 2
@@ -203,7 +223,7 @@ def _as_lists(distinct: pd.Series) -> pd.Series:
         repeats = (np.diff(np.sort(vectors)) == 0).any()
         if items.str.contains("[.eE-]").any() or repeats or (is_printed and not are_sets):
             return list_column(vectors.ravel(), np.where(sizes > 0, sizes, -1))
-    return list_column(items, sizes)
+    return list_column(whole_numbers(items), sizes)
 
 
 def printed_items(cell: str) -> list[str]:

@@ -49,7 +49,8 @@ class Table:
     parsed: dict[str, pd.Series] = field(default_factory=dict, init=False)
     _written: dict[str, pd.Series] = field(default_factory=dict, init=False)
     """The columns of whole numbers that the file spells another way."""
-    _errors: dict[str, pd.Series] = field(default_factory=dict, init=False)
+    errors: dict[str, pd.Series] = field(default_factory=dict, init=False)
+    """The cells that a spreadsheet could not compute. They are empty in `cells`."""
     _flags: dict[str, Floats] = field(default_factory=dict, init=False)
 
     def __post_init__(self) -> None:
@@ -61,14 +62,15 @@ class Table:
         self.types |= {column: kind for kind in TYPES[::-1] for column in self.pick(f"{kind}_columns")}
         self.declared, self.reading.table = set(self.types), self
         for column in (column for column in self.columns if not self.is_bulky(column)):
-            cells = self[column]
+            if (cells := self[column]).str.isdecimal().all():
+                continue
             if (is_error := mask(cells.str.fullmatch(ERROR))).any():
-                self._errors[column] = cells[is_error]
+                self.errors[column] = cells[is_error]
                 self.cells[column] = cells = cells.mask(is_error, "")
             if self.types.get(column, "number") == "number" and (whole := whole_numbers(cells)) is not cells:
                 self._written[column], self.cells[column] = cells, whole
-        if self._errors and self.reading.given("error_cells") == "skip":
-            self.cells = self.cells.drop(pd.concat(self._errors.values()).index)
+        if self.errors and self.reading.given("error_cells") == "skip":
+            self.cells = self.cells.drop(pd.concat(self.errors.values()).index)
         self.reading.layout = layouts.implied_options(self) | self.reading.layout
 
     @classmethod
@@ -143,7 +145,7 @@ class Table:
 
     def check_errors(self, *columns: str) -> None:
         """A spreadsheet's error is no empty cell. Only #N/A, which stands for a missing value, is read on as one."""
-        for column, cells in ((column, self._errors[column]) for column in columns if column in self._errors):
+        for column, cells in ((column, self.errors[column]) for column in columns if column in self.errors):
             role, others = self.reading.roles.get(column), cells[~cells.isin(["#N/A", "#NV"])]
             choices = {
                 "Take such cells as empty": {"error_cells": "empty"},
@@ -169,6 +171,8 @@ class Table:
 
     def ids(self, column: str) -> pd.Series:
         self.check_errors(column)
+        if column in self.pick("category_columns"):
+            self.reading.layout["match_ids"] = "exact"
         self.refuse_rows(mask(self[column] == ""), column, "no id in the column {column}.")
         return self[column]
 
@@ -198,6 +202,12 @@ class Table:
     def is_flags(self, column: str) -> bool:
         return self.share_of_flags(column) == 1 and bool((self.cells[column] != "").any())
 
+    def may_be_classes(self, column: str) -> bool:
+        """Whether it holds words that recur, or a few whole numbers that do."""
+        cells = self.head(column)
+        are_few = cells.nunique() <= min(20, len(cells) / 3) and cells.str.fullmatch(r"-?\d*").all()
+        return bool(are_few) or self.is_category(column)
+
     def is_category(self, column: str) -> bool:
         """Whether the column holds words that recur."""
         filled = self.head(column)[mask(self.head(column) != "")]
@@ -224,7 +234,8 @@ class Table:
         if kind in ("number", "date") and values.hasnans:
             wrong = mask(values.isna()) & ~is_missing(cells)
             is_guess = column in self.types and column not in self.declared and not self.reading.roles.get(column)
-            choices = {"The column holds categories": {"category_columns": (column,)}} if is_guess else None
+            ways = {"It holds categories": "category_columns", "Leave it out": "ignore_columns"}
+            choices = {answer: {option: (column,)} for answer, option in ways.items() if is_guess}
             self.refuse_rows(wrong, column, f"{{cell}} in the column {{column}} is not a {kind}.", choices)
         if kind == "number":
             self.refuse_rows(
