@@ -16,12 +16,14 @@ from mlviz.core import memory, progress
 from mlviz.core.arrays import Bools, Floats, Ints, Matrix, normalize_rows
 from mlviz.core.cache import cached
 from mlviz.core.dataset import Dataset
+from mlviz.core.draws import uniform_by_name
 from mlviz.core.errors import DataError
 from mlviz.core.parameters import Setup
 from mlviz.methods.base import Method, Step
 from mlviz.methods.explanation import Explanation
 
 LEAST_REACHED = 1e-12  # a score of 0 would say that no evidence reached the node
+HALVES_SEED = 2**31  # beyond the seeds of methods, whose own folds must not follow the halves
 
 
 def scores(method: Method, setup: Setup, rows: Ints) -> Floats:
@@ -82,8 +84,8 @@ def _for_method(method: Method, setup: Setup) -> Setup:
 
 def _halves(data: Dataset) -> tuple[Bools, Bools]:
     """Each half of the unknown nodes is scored while the other stands in for the nodes that lack the labels."""
-    first = np.zeros(data.n_nodes, bool)
-    first[np.random.default_rng(0).permutation(np.flatnonzero(~data.known))[::2]] = True
+    draws = uniform_by_name(data.node_ids, HALVES_SEED)
+    first = ~data.known & (draws <= np.median(draws[~data.known]))
     return first, ~data.known & ~first
 
 
