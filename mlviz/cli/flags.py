@@ -37,6 +37,7 @@ _DATA_FLAGS = [
     inspect.Parameter("source", inspect.Parameter.KEYWORD_ONLY, default=None, annotation=_SOURCE),
     _flag("labels", str, "The label file, or an ARFF file's XML.", panel="Data", metavar="FILE"),
     _flag("attributes", str, "A table of node attributes.", panel="Data", metavar="FILE"),
+    _flag("more_links", list[str], "Another file of links. Its name is their type.", panel="Data", metavar="FILE"),
 ]
 _CONTEXT = inspect.Parameter("context", inspect.Parameter.KEYWORD_ONLY, annotation=typer.Context)
 # A flag goes to the first panel whose pattern fits its name.
@@ -94,7 +95,7 @@ def with_inputs(command: Callable[..., None]) -> Callable[..., None]:
             names = {name.rpartition(".")[2] for name in arguments["settings"].values}
             if "threshold" in names and "decision" not in names:
                 say("Note: threshold takes effect only with --decision threshold.")
-        reading = {name: flags[name] for name in ("source", "labels", "attributes", *io.OPTIONS)}
+        reading = {name: flags[name] for name in ("source", "labels", "attributes", "more_links", *io.OPTIONS)}
         reading = {name: value for name, value in reading.items() if value is not None}
         if data and (data.default is not None or reading):
             arguments["data"] = _load(reading, saved, with_notes=takes_settings)

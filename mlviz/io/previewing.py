@@ -1,5 +1,6 @@
 """What reading saw and assumed, for a form in which people correct it."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
@@ -14,6 +15,7 @@ from mlviz.io.label_names import with_label_names
 from mlviz.io.options import NONE, ReadOptions
 from mlviz.io.reader import NO_OPTIONS, Reader
 from mlviz.io.reading import Setting
+from mlviz.io.roles.links import LINK_ROLES
 
 _ID_OPTIONS = {"source": "id_column", "labels": "label_id_column", "attributes": "attribute_id_column"}
 
@@ -101,14 +103,21 @@ def _assigning_in_links(file: FilePreview, column: str, role: str) -> dict[str, 
     elif column in ends:
         spare = [other for other in (*file.having("ignored"), *file.having("weight"), column) if other not in ends]
         ends[ends.index(column)] = (*spare, column)[0]
-    weight = column if role == "weight" else next((c for c in file.having("weight") if c != column), NONE)
-    return dict(zip(options, ends, strict=True)) | (
-        {"weight_column": NONE if weight in ends else weight} if is_links else {}
-    )
+    changes = dict(zip(options, ends, strict=True))
+    for meant in LINK_ROLES if is_links else ():
+        # Only what changes is set, since a choice also holds for the other files of links.
+        if meant == role or {*file.having(meant)} & {column, *ends}:
+            changes[f"{meant}_column"] = column if meant == role and column not in ends else NONE
+    return changes
 
 
 def preview(
-    source: Any, labels: Any = None, attributes: Any = None, options: ReadOptions = NO_OPTIONS, label_names: Any = None
+    source: Any,
+    labels: Any = None,
+    attributes: Any = None,
+    options: ReadOptions = NO_OPTIONS,
+    label_names: Any = None,
+    more_links: Sequence[Any] = (),
 ) -> Preview:
     """Read like `read`, and tell what was seen and assumed on the way, even if it ends in an error.
 
@@ -122,7 +131,7 @@ def preview(
     """
     reader, dataset, error = Reader(options, asks_first=True), None, None
     try:
-        read = reader.run(source, labels, attributes)
+        read = reader.run([source, *more_links] if more_links else source, labels, attributes)
         dataset = read if label_names is None else with_label_names(read, label_names)
         questions = dataset.questions
     except DataError as refusal:

@@ -19,6 +19,7 @@ from mlviz.io.tables.column_types import DATE
 from mlviz.io.tables.table import Table
 
 _LIKE_A_TIME = r"(19|20)\d\d|\d{9,13}"
+LINK_ROLES = "weight", "type", "sign", "direction"
 _SIGNS = {"+": 1, "+1": 1, "1": 1, "positive": 1, "": 1, "-": -1, "−": -1, "-1": -1, "negative": -1}
 _DIRECTIONS = {"directed": True, "true": True, "undirected": False, "mutual": False, "false": False, "": False}
 _NEO4J_TYPES = "_type", ":TYPE"
@@ -26,7 +27,7 @@ _NEO4J_TYPES = "_type", ":TYPE"
 
 def read_links(table: Table) -> Links:
     reading = table.reading
-    reading.possible_roles = ("link end", "weight", "type", "sign", "direction", "ignored")
+    reading.possible_roles = ("link end", *LINK_ROLES, "ignored")
     source, target = choose_pair(table, "source_column", "target_column")
     reading.assign("link end", source, target)
     table.spell_like(source, table[target])

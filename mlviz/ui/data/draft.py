@@ -18,6 +18,7 @@ _ABOUT_LABELS = "label_columns", "label_layout", "label_variable", "list_separat
 @dataclass
 class Draft:
     files: dict[str, io.Upload] = field(default_factory=dict)
+    more_links: list[io.Upload] = field(default_factory=list)
     base: str | None = None
     """The named dataset that the files are laid over, if there is no file of links."""
     options: dict[str, Any] = field(default_factory=dict)
@@ -32,15 +33,18 @@ class Draft:
 
     @property
     def origin(self) -> Origin:
-        names = {role: file.name for role, file in self.files.items()}
-        return Origin(names.pop("source", self.base or ""), names | self.options)
+        names: dict[str, Any] = {role: file.name for role, file in self.files.items()}
+        more = {"more_links": tuple(file.name for file in self.more_links)} if self.more_links else {}
+        return Origin(names.pop("source", self.base or ""), names | more | self.options)
 
     @property
     def preview(self) -> io.Preview:
         if self._preview is None:
             inputs: dict[str, Any] = {"source": shared_dataset(self.base)} if self.base else {}
             with st.spinner("Reading"):
-                self._preview = io.preview(**inputs | self.files, options=io.ReadOptions(**self.options))
+                self._preview = io.preview(
+                    **inputs | self.files, more_links=self.more_links, options=io.ReadOptions(**self.options)
+                )
         return self._preview
 
     @property
@@ -63,7 +67,12 @@ class Draft:
             kept = [each for each, owner in owners.items() if owner != role and not is_replaced]
             self.options[name] = None if not kept else tuple(kept) if isinstance(value, tuple) else value
         self.files = {other: kept for other, kept in (self.files | {role: file}).items() if kept}
+        self.more_links = self.more_links if "source" in self.files else []
         self.lay_over(self.base if self.files and "source" not in self.files else None)
+
+    def set_more_links(self, files: list[io.Upload]) -> None:
+        self.more_links = files
+        self.choose({})
 
     def lay_over(self, name: str | None) -> None:
         self.base = name

@@ -8,6 +8,7 @@ import streamlit as st
 from mlviz import io
 from mlviz.core.columns import TYPES
 from mlviz.core.wording import counted
+from mlviz.io.roles.links import LINK_ROLES
 from mlviz.ui.data.draft import draft
 from mlviz.ui.shared.text import plain, tag
 
@@ -18,7 +19,10 @@ ROLE_HELP = {
     "name": "name is shown instead of the id",
     "link end": "two link ends make a link",
     "group": "members that share a group are linked",
-    "weight": "weight is a link's strength",
+    "weight": "weight is a link's strength, and may be negative",
+    "type": "type says what kind of link it is",
+    "sign": "sign says + or −",
+    "direction": "direction says directed or undirected",
     "label": "label is what to predict",
     "feature": "feature is evidence",
     "text": "text is free text",
@@ -113,7 +117,9 @@ def _chooser(
 
 
 def _is_set_by_roles(file: io.FilePreview, option: str) -> bool:
-    if option == "weight_column":  # a graph file's link attributes are not among its columns
+    if option == "kind_column":
+        return False
+    if option.removesuffix("_column") in LINK_ROLES:  # a graph file's link attributes are not among its columns
         return "weight" in file.possible_roles
     if option == "label_columns":  # a pattern is quicker for many
         return 0 < len(file.roles) <= SHOWN_COLUMNS

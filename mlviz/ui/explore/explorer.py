@@ -20,6 +20,7 @@ from mlviz.figures import player
 from mlviz.figures.node_map import map_scene, palette_of, usual_color
 from mlviz.figures.scene import Scene
 from mlviz.ui.explore import panels
+from mlviz.ui.explore.links import chosen_types, links_panel
 from mlviz.ui.live.channel import Outdated, Update, channel
 from mlviz.ui.live.view import ViewState
 from mlviz.ui.shared.components import mount
@@ -27,7 +28,7 @@ from mlviz.ui.shared.selection import SELECT
 from mlviz.ui.shared.text import Html, tag
 
 TOPIC = "explore"
-CHOICES = SELECT, "color", "size", "sort", "page", "find", "opened", "charts"
+CHOICES = SELECT, "color", "size", "sort", "page", "find", "opened", "charts", "links"
 N_CHARTS = 12  # of the data's own columns, at first
 
 
@@ -47,8 +48,12 @@ class Explorer:
     def size(self) -> str:
         return self.choices["size"] * isinstance(self.selection.table.columns.get(self.choices["size"]), Numbers)
 
+    @property
+    def link_types(self) -> tuple[str, ...]:
+        return chosen_types(self.selection.table.data, self.choices["links"])
+
     def scene(self) -> Scene:
-        return map_scene(self.selection, self.color, self.size)
+        return map_scene(self.selection, self.color, self.size, self.link_types)
 
     def preview(self, update: Update) -> None:
         moved = update.channel.moves[TOPIC][0]
@@ -83,6 +88,7 @@ class Explorer:
             "sizes": _options(sizes, self.size),
             "node": "" if self.node is None else panels.node_panel(table, self.node),
             "summary": panels.summary(selection, nodes),
+            "links": links_panel(table.data, self.link_types),
             "charts": "".join(charts) + more,
         }
 
