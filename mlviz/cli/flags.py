@@ -37,6 +37,9 @@ _DATA_FLAGS = [
     inspect.Parameter("source", inspect.Parameter.KEYWORD_ONLY, default=None, annotation=_SOURCE),
     _flag("labels", str, "The label file, or an ARFF file's XML.", panel="Data", metavar="FILE"),
     _flag("attributes", str, "A table of node attributes.", panel="Data", metavar="FILE"),
+    _flag(
+        "label_names", str, "A table of names to show for the labels, and their parents.", panel="Data", metavar="FILE"
+    ),
     _flag("more_links", list[str], "Another file of links. Its name is their type.", panel="Data", metavar="FILE"),
 ]
 _CONTEXT = inspect.Parameter("context", inspect.Parameter.KEYWORD_ONLY, annotation=typer.Context)
@@ -95,7 +98,9 @@ def with_inputs(command: Callable[..., None]) -> Callable[..., None]:
             names = {name.rpartition(".")[2] for name in arguments["settings"].values}
             if "threshold" in names and "decision" not in names:
                 say("Note: threshold takes effect only with --decision threshold.")
-        reading = {name: flags[name] for name in ("source", "labels", "attributes", "more_links", *io.OPTIONS)}
+        reading = {
+            name: flags[name] for name in ("source", "labels", "attributes", "label_names", "more_links", *io.OPTIONS)
+        }
         reading = {name: value for name, value in reading.items() if value is not None}
         if data and (data.default is not None or reading):
             arguments["data"] = _load(reading, saved, with_notes=takes_settings)
@@ -136,7 +141,10 @@ def _saved_method(saved: SavedSettings, default: str) -> str:
 
 
 def _check_outputs(flags: dict[str, Any]) -> None:
-    named = [flags.get(name) for name in ("source", "labels", "attributes", "train", "test", "split", "members")]
+    named = [
+        flags.get(name)
+        for name in ("source", "labels", "attributes", "label_names", "train", "test", "split", "members")
+    ]
     inputs = {
         Path(file).resolve() for file in (*named, *(flags.get("scores") or ()), *(flags.get("plugin") or ())) if file
     }

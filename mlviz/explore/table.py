@@ -128,6 +128,10 @@ def _unlabeled_columns(data: Dataset) -> tuple[Names, list[Column]]:
     ids = pa.array(data.node_ids, pa.large_string())
     names = Names(pa.array(data.node_names, pa.large_string()) if data.node_names else ids, ids)
     rows = _features_as_rows(data) if data.rows is None else data.rows
+    if data.node_kinds is not None and not any(cells.tolist() == list(data.node_kinds) for _, cells in rows.items()):
+        rows = pd.concat(
+            [pd.DataFrame({"node kind": data.node_kinds}, rows.index if len(rows) else None), rows], axis=1
+        )
     columns = [
         column_of(f"{name} (as read)" if is_derived(str(name)) else str(name), cells, name in data.text_columns)
         for name, cells in progress.tracked(rows.items(), rows.shape[1], "Indexing the columns")

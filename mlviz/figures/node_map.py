@@ -12,6 +12,7 @@ from scipy import sparse
 
 from mlviz.core.arrays import Floats, Ints, as_csr
 from mlviz.core.errors import DataError
+from mlviz.core.links import Links
 from mlviz.core.wording import counted
 from mlviz.explore.columns import EMPTY, Column, Numbers, Values
 from mlviz.explore.selection import Selection
@@ -38,7 +39,7 @@ def usual_color(table: NodeTable) -> str:
     return LABELS if table.data.n_labels else next(grouping, REGION if table.regions else LINKS)
 
 
-def map_scene(selection: Selection, color: str, size: str | None = None) -> Scene:
+def map_scene(selection: Selection, color: str, size: str | None = None, link_types: tuple[str, ...] = ()) -> Scene:
     table, selected = selection.table, selection.mask() if selection.filters else None
     column, data = table.column(color), table.data
     assert table.drawn
@@ -52,6 +53,10 @@ def map_scene(selection: Selection, color: str, size: str | None = None) -> Scen
         said = f"the labels that {table.prediction.method.title} predicts from {counted(known.sum(), 'known node')}"
         said += " (squares); smaller is less sure"
     caption = f"Colors show {said}." + (f" Sizes show {size}." if size else "")
+    if link_types:
+        caption += f" Only these links are drawn: {', '.join(link_types)}."
+    if data.links and data.links.is_signed:
+        caption += " Dashed links are negative."
     if selected is not None:
         caption += f" The selection is {'; '.join(selection.descriptions())}, and the other nodes are faded."
     palette = palette_of(column, nodes)
@@ -65,6 +70,7 @@ def map_scene(selection: Selection, color: str, size: str | None = None) -> Scen
         "sizes": _sizes(table.column(size)) if size else None,
         "nSelected": len(nodes),
         "regionCounts": np.concatenate([[], *(each.counts(nodes)[:-1] for each in table.regions)]).astype(np.int32),
+        "links": _links(data.links, link_types) if data.links else None,
         **_steady_details(table),
     }
     return Scene(
@@ -79,6 +85,7 @@ def sampled(scene: Scene, nodes: Ints) -> Scene:
     part = replace(whole, nodes=nodes, adjacency=whole.adjacency[nodes][:, nodes], positions=whole.positions[nodes])
     panel = Panel("", [Frame(frame.entries[nodes], frame.shares[nodes], frame.totals[nodes])])
     details["ids"] = None
+    details["links"] = _links(scene.data.links.among(nodes), ()) if scene.data.links else None
     details["notes"] = details["notes"] and Bulk([details["notes"].value[node] for node in nodes])
     details["sizes"] = details["sizes"] and details["sizes"] | {"radii": details["sizes"]["radii"][nodes]}
     return replace(
@@ -187,3 +194,16 @@ def _region_names(levels: Sequence[Values], drawn: Subgraph) -> Bulk:
             reach = float(np.median(np.linalg.norm(points - middle, axis=1)))
             regions.append({"name": name, "column": column.name, "level": level, "at": middle.tolist(), "reach": reach})
     return Bulk(regions)
+
+
+@lru_cache(2)
+def _links(links: Links, types: tuple[str, ...]) -> dict[str, Any]:
+    """Those of `types`, or all."""
+    palette = Palette.of_link_types(links)
+    drawn = links.where(np.isin(links.type_names, types or links.type_names)[links.type])
+    return {
+        "ends": np.column_stack([drawn.source, drawn.target]).astype(np.int32),
+        "styles": (2 * drawn.type + (drawn.weight < 0)).astype(np.uint16),
+        "colors": list(map(palette.color, range(len(links.type_names)))),
+        "isDirected": links.directed,
+    }

@@ -12,6 +12,8 @@ const MAP_INK_SHARE = 0.15;
 const MOST_LINKS_UNCLIPPED = 20_000;
 const MOST_DASHED_LINKS = 1200;
 const DASHES = [[], [6, 3], [2, 3]];
+const NEGATIVE_DASH = [4, 4];
+const ARROW_PIXELS = 8;
 /** Lines of one stroke do not darken each other. */
 const LINKS_PER_STROKE = 60;
 
@@ -26,9 +28,8 @@ export function paintLand(context, viewport, surface) {
   context.fill();
 }
 
-/** The links to draw, their length in pixels, and how many each stands for. @param {Viewport} viewport @param {Uint8Array | null} among */
-function linksInSight(viewport, among) {
-  const { links } = viewport.network.atlas;
+/** The links to draw, their length in pixels, and how many each stands for. @param {Viewport} viewport @param {Uint8Array | null} among @param {Int32Array} links */
+function linksInSight(viewport, among, links) {
   const needsEndInSight = links.length / 2 > MOST_LINKS_UNCLIPPED;
   // For each node, a bit for each edge of the panel that it lies beyond.
   const beyond = new Uint8Array(viewport.network.count);
@@ -56,14 +57,36 @@ function linksInSight(viewport, among) {
   return { drawn: found.subarray(0, count).filter((_, index) => index % stride === 0), ink: ink / stride, stride };
 }
 
+/** A head at each link's target, where there is room. @param {CanvasRenderingContext2D} context @param {Viewport} viewport @param {Int32Array} links @param {number[]} some */
+function paintArrows(context, viewport, links, some) {
+  context.beginPath();
+  for (const link of some) {
+    const [a, b] = links.subarray(2 * link, 2 * link + 2);
+    const [dx, dy] = [viewport.x(a) - viewport.x(b), viewport.y(a) - viewport.y(b)];
+    const [length, gap] = [Math.hypot(dx, dy), viewport.radiusOf(b) + 2];
+    if (length < gap + 2 * ARROW_PIXELS) continue;
+    /** @type {(back: number, aside: number) => Point} */
+    const at = (back, aside) => [
+      viewport.x(b) + ((gap + back) * dx - aside * dy) / length,
+      viewport.y(b) + ((gap + back) * dy + aside * dx) / length,
+    ];
+    context.moveTo(...at(0, 0));
+    context.lineTo(...at(ARROW_PIXELS, 0.4 * ARROW_PIXELS));
+    context.lineTo(...at(ARROW_PIXELS, -0.4 * ARROW_PIXELS));
+    context.closePath();
+  }
+  Object.assign(context, { fillStyle: context.strokeStyle, globalAlpha: 0.9 }).fill();
+}
+
 /**
  * @param {CanvasRenderingContext2D} context @param {Viewport} viewport @param {Surface} surface @param {Scene} scene
  * @param {{linkEntries: Uint16Array | null, focus: number | null, among: Uint8Array | null}} coloring
  * @returns How many links each drawn one stands for.
  */
 export function paintLinks(context, viewport, surface, scene, { linkEntries, focus, among }) {
-  const { drawn, ink, stride } = linksInSight(viewport, among);
-  const { links } = viewport.network.atlas;
+  const typed = scene.map?.links;
+  const links = typed?.ends ?? viewport.network.atlas.links;
+  const { drawn, ink, stride } = linksInSight(viewport, among, links);
   /** @param {ArrayLike<number>} some @param {string} strokeStyle @param {number} globalAlpha @param {number} lineWidth */
   const stroke = (some, strokeStyle, globalAlpha, lineWidth) => {
     Object.assign(context, { strokeStyle, globalAlpha, lineWidth });
@@ -82,6 +105,15 @@ export function paintLinks(context, viewport, surface, scene, { linkEntries, foc
   const width = drawn.length < 60 ? 3 : drawn.length < MOST_DASHED_LINKS ? 1.6 : hairline;
   const faintness = clamp(0.07 / Math.sqrt((hairline * ink) / (viewport.width * viewport.height)), 0.025, 0.4);
 
+  if (typed) {
+    const isNear = drawn.length < MOST_DASHED_LINKS;
+    for (const [style, some] of Map.groupBy(drawn, (link) => typed.styles[link])) {
+      context.setLineDash(style % 2 ? NEGATIVE_DASH : []);
+      stroke(some, typed.colors[style >> 1], clamp((isNear ? 3 : 2) * faintness, 0.15, 0.85), isNear ? 1.2 : hairline);
+      if (typed.isDirected && isNear) paintArrows(context, viewport, links, some);
+    }
+    return stride;
+  }
   const colored = scene.entries.filter(({ index, color }) => (focus === null ? color : index === focus));
   const isColored = new Set(colored.map(({ index }) => index));
   const groups = Map.groupBy(drawn, (link) => {

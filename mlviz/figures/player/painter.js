@@ -64,9 +64,13 @@ export class Painter {
     if (network.atlas.land.length) draw(this.backdrop, [], (layer) => paintLand(layer, viewport, surface));
     if (among) draw(this.faded, [], (layer) => paintFaded(layer, viewport, surface));
     const { links, nodes } = this.layers;
-    draw(links, [among, scene.strongLinks, linkEntries, linkEntries && `${view.focus} ${palette}`], (layer) => {
-      this.strides.set(links, paintLinks(layer, viewport, surface, scene, { linkEntries, focus: view.focus, among }));
-    });
+    draw(
+      links,
+      [among, scene.map?.links?.ends, scene.strongLinks, linkEntries, linkEntries && `${view.focus} ${palette}`],
+      (layer) => {
+        this.strides.set(links, paintLinks(layer, viewport, surface, scene, { linkEntries, focus: view.focus, among }));
+      },
+    );
     if (picked >= 0 && !linkEntries && !scene.strongLinks) markLinks(context, viewport, surface, picked);
     // On a map of many nodes, a ring marks the pick well enough, and spares painting them all again.
     const emphasis = scene.map ? scene.map.sizes?.radii : picked;

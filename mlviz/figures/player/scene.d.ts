@@ -42,6 +42,8 @@ interface MapDetails {
   notes: string[] | null;
   /** Null where they are the names. */
   ids: string[] | null;
+  /** Drawn in place of the atlas's. A link's style is twice its place in `colors`, and 1 more if it is negative. */
+  links: { ends: Int32Array; styles: Uint16Array; colors: string[]; isDirected: boolean } | null;
 }
 
 interface Region {
