@@ -11,6 +11,7 @@ from plotly.colors import sample_colorscale
 from scipy import sparse
 
 from mlviz.core.arrays import Floats, Ints, as_csr
+from mlviz.core.cache import cached
 from mlviz.core.errors import DataError
 from mlviz.core.links import Links
 from mlviz.core.wording import counted
@@ -196,7 +197,7 @@ def _region_names(levels: Sequence[Values], drawn: Subgraph) -> Bulk:
     return Bulk(regions)
 
 
-@lru_cache(2)
+@cached
 def _links(links: Links, types: tuple[str, ...]) -> dict[str, Any]:
     """Those of `types`, or all."""
     palette = Palette.of_link_types(links)
