@@ -136,7 +136,7 @@ def _resolve_spellings(source: Reading, parts: Parts, others: list[NodePart], ma
     is_stray = odd.index[0] >= len(parts.ids)
     reading = next(part.reading for part in others if (part.ids == odd.iloc[0]).any()) if is_stray else source
     choices = {"They differ": {"match_ids": "exact"}, "They are the same": {"match_ids": "loose"}}
-    more = f" So are {counted(len(odd) - 1, 'more pair')}." * (len(odd) > 1)
+    more = f" The same holds for {counted(len(odd) - 1, 'more pair')}." * (len(odd) > 1)
     reading.ask(f"{odd.iloc[0]!r} and {usual.iloc[0]!r} are read as different nodes.{more}", choices)
     if reading.choose("match_ids", "exact") == "loose":
         reading.count(len(odd), "id", f"merged with another spelling: {listing(odd)}")

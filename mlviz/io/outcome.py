@@ -53,6 +53,8 @@ def _note_columns(data: Dataset, table: Table, readings: list[Reading]) -> None:
     used = {column for each in same for column, role in each.roles.items() if role != "ignored"}
     unused = [column for column in table.cells if column not in used and not headers.SPLITS.fullmatch(column)]
     reading.count(len(unused), "column", f"not used: {listing(unused, 6)}")
+    n_errors = sum(len(table.errors.get(column, ())) for column in unused)
+    reading.count(n_errors, "error cell", "in those columns left empty")
     stems = {
         name.partition("=")[0] for name in data.feature_names[: data.n_features - data.n_text_features] if "=" in name
     }
@@ -75,8 +77,13 @@ def _numbers_or_codes(table: Table) -> None:
 def ends_of_two_kinds(links: Links) -> None:
     """Users and items are often each numbered from 0."""
     words = [headers.word(column) for column in links.columns]
-    are_things = all(map(headers.is_node_name, links.columns)) and not re.search(headers.RELATIONS, " ".join(words))
-    if are_things and words[0][:-1] not in words[1] and words[1][:-1] not in words[0]:
+    are_things = all(headers.is_node_name(column) or headers.word(column) in headers.KINDS for column in links.columns)
+    if (
+        are_things
+        and not re.search(headers.RELATIONS, " ".join(words))
+        and words[0][:-1] not in words[1]
+        and words[1][:-1] not in words[0]
+    ):
         shared = links.ids.take(np.intersect1d(links.entries.row, links.entries.col)[:1000])
         if len(shared) and shared.str.isdecimal().all():
             first, second = (f"{column!r} {shared.iloc[0]}" for column in links.columns)
@@ -112,10 +119,12 @@ def _repeated_rows(labels: Labels, table: Table) -> None:
     split = distinct[distinct.duplicated()].drop_duplicates()
     is_flags = reading.settings["label_layout"].value == "columns"
     n_kept = distinct.nunique() if is_flags else len(distinct)
-    # A row for each label of a node is the usual way to list several, unless the rows are different people's.
+    # A row for each of a node's labels is usual. Such files are sorted, and are not several people's answers.
     n_agreeing = rows[id_column][rows[id_column].duplicated()].nunique() - len(split)
-    is_one_class = headers.named(columns, {"class", "cluster"}) or headers.named(table.columns, headers.JUDGES)
-    if len(split) and n_kept > len(rows) / FEWEST and (is_flags or is_one_class or n_agreeing > len(split)):
+    is_sorted = any((rows[c] != rows[c].shift()).fillna(True).sum() == rows[c].nunique() for c in (id_column, *columns))
+    is_named = headers.named(columns, {"class", "cluster"}) or headers.named(table.columns, headers.JUDGES)
+    is_one_class = is_named or n_agreeing > len(split) or (not is_sorted and len(split) < distinct.nunique() / 8)
+    if len(split) and n_kept > len(rows) / FEWEST and (is_flags or is_one_class):
         answers = {"Keep all labels": "all", "Take the commonest": "commonest", "Take the last row": "last"}
         cause = f"the rows of {counted(len(split), 'node')} disagree, as for {listing(split)}. All labels are kept."
         reading.ask(cause, {answer: {"repeated_rows": value} for answer, value in answers.items()})

@@ -45,7 +45,7 @@ def workbook(**sheets):
         ("10.1,10.10\n10.10,3\n", ["3", "10.1", "10.10"]),
         ("2310009E13,2310009E14\n", ["2310009E13", "2310009E14"]),
         ("1234567890123456789.0,1234567890123456788\n", ["1234567890123456788", "1234567890123456789"]),
-        ("250.0,401.0\n401.0,250.0\n3.5,401.0\n", ["250.0", "3.5", "401.0"]),
+        ("250.0,401.0\n3.5,250.0\n3.5,401.0\n", ["250.0", "3.5", "401.0"]),
     ],
 )
 def test_whole_numbers_have_one_spelling_and_codes_survive(links, ids, read_text):
@@ -119,6 +119,12 @@ JUDGED = rows("id,label,rater", lambda n: f"{n // 3},{'ab'[n in (2, 3, 4)]},r{n 
         (["from,to\nJosé_K,a\nJose K,b\n"], "different nodes", "They are the same", lambda d: d.n_nodes == 3),
         ([RING, "id,tags\n0,a\n1,b\n2,a_b\n"], "looks like a list", "Split at '_'", lambda d: d.n_labels == 2),
         ([rows("id,x,y", lambda n: f"r{n},{n / 8},{n % 3}")], "None is assumed", "'y'", lambda d: d.n_labels == 3),
+        (
+            [RING, rows("id,label", lambda n: f"{n % 19},{'abcd'[n % 4]}")],
+            "disagree, as for '0'",
+            "Take the commonest",
+            lambda d: not d.known[0],
+        ),
         (["id,x,kind\na,.5,p\nb,.7,p\nc,.1,q\n"], "None is assumed", "'kind'", lambda d: d.label_names == ["p", "q"]),
     ],
 )

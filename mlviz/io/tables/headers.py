@@ -31,6 +31,8 @@ THINGS = _words(
     "user person author actor member employee manager customer patient friend follower paper film movie title "
     "director item product gene protein page document account parent child u v i j"
 )
+KINDS = _words("student course drug disease group tag song artist book venue query shop store team project company")
+"""More things that nodes may be. These words say nothing about a header."""
 JUDGES = _words("annotator rater coder judge reviewer worker labeler labeller grader")
 RELATIONS = r"follow|friend|parent|child|manager|neighbo|cit[ei]|node|vertex|source|target|\b(src|dst|from|to|id|\w)\b"
 """Words for one end of a link that do not make it another kind of thing."""
