@@ -17,6 +17,7 @@ COMMANDS = {
     "predict": "Label the unknown nodes. Prints CSV, unless --out or --json is given.",
     "candidates": "Rank the nodes that may also have a label, or belong on a list. Prints CSV.",
     "hand-over": "Write every node with its own columns, final labels, confidence and status.",
+    "update": "Give a project newer links, labels or attributes. What is not given stays, and so do the edits.",
     "sweep": "Cross-validate a method over one or two parameters. Run an interrupted sweep again to resume it.",
     "reproduce": "Rerun the two papers' tables, and print published and measured figures side by side.",
     "projects": "List the dashboard's projects on this machine, with their addresses and files.",
@@ -36,8 +37,9 @@ def _command(name: str) -> Callable[..., None]:
     from mlviz.cli import candidates, commands, projects, serve
     from mlviz.cli.flags import with_inputs
 
-    module = {"serve": serve, "candidates": candidates, "hand-over": projects, "projects": projects}.get(name, commands)
-    command = getattr(module, name.replace("-", "_"))
+    function = name.replace("-", "_")
+    modules = (commands, projects, serve, candidates)
+    command = next(found for module in modules if callable(found := getattr(module, function, None)))
     return command if name in ("reproduce", "projects") else with_inputs(command)
 
 

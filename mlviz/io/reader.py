@@ -26,7 +26,7 @@ from mlviz.io.reading import Reading, listing
 from mlviz.io.roles import features, matrices, variables
 from mlviz.io.roles.adjacency import read_adjacency
 from mlviz.io.roles.graphs import read_graph
-from mlviz.io.roles.hand_over import without_predictions
+from mlviz.io.roles.hand_over import with_statuses, without_predictions
 from mlviz.io.roles.kinds import choose_kind
 from mlviz.io.roles.labels import read_label_table
 from mlviz.io.roles.links import joined_files, read_links
@@ -94,6 +94,8 @@ class Reader:
     def __init__(self, options: ReadOptions, asks_first: bool = False) -> None:
         self.options, self.asks_first = options, asks_first
         self.readings: dict[str, Reading] = {}
+        self.optional: set[str] = set()
+        """The options that may name columns which no input has."""
         self._counted = "source"
 
     @property
@@ -125,6 +127,7 @@ class Reader:
             raise
 
     def _run(self, source: Any, labels: Any, attributes: Any) -> Dataset:
+        given = {role for role, item in zip(_PREFIXES, (source, labels, attributes), strict=True) if item is not None}
         sources = _link_files(source)
         source = next(iter(sources.values()), source)
         reading, item = self.open("source", source)
@@ -136,7 +139,7 @@ class Reader:
         attribute_input = None if attributes is None else _with_matrix(*self.open("attributes", attributes))
         if label_input and format_of(item) == "arff" and format_of(label_input[1]) == "xml":
             reading.layout["label_columns"], label_input = arff.read_label_xml(*label_input), None
-        reading.with_labels = label_input is None
+        reading.with_labels &= label_input is None
         others = [each[1] for each in (label_input, attribute_input) if each]
         n_rows = next((other.shape[0] for other in others if _is_matrix(other) and other.ndim), 0)
         parts = _read_source(reading, item, n_rows)
@@ -150,10 +153,18 @@ class Reader:
             if not parts.links:
                 raise reading.refusal("this is a feature table already. Node attributes go with a network.")
             _read_attributes(*attribute_input, parts)
-        readings = sorted(self.readings.values(), key=lambda each: list(_PREFIXES.values()).index(each.prefix))
-        data = join(_stem(reading.name), parts, readings, item if isinstance(item, Dataset) else None)
+        names = {role: self.readings[role].name for role in _PREFIXES if role in given and role in self.readings}
+        options = {name: value for name, value in vars(self.options).items() if value is not None}
+        data = self.joined(_stem(reading.name), parts, item if isinstance(item, Dataset) else None)
         self._check_column_names()
+        object.__setattr__(data, "reading", names | options)
         return data
+
+    def joined(self, name: str, parts: Parts, base: Dataset | None) -> Dataset:
+        readings = sorted(self.readings.values(), key=lambda each: list(_PREFIXES.values()).index(each.prefix))
+        data = join(name, parts, readings, base)
+        is_kept = base and parts.labels and parts.labels.reading is readings[0]
+        return with_statuses(data, parts.labels) if parts.labels and not is_kept else data
 
     def _joined_links(self, sources: dict[str, Any], first: Parts) -> Links:
         files: dict[str, Links] = {}
@@ -176,7 +187,7 @@ class Reader:
             "name_column",
             *(f"{kind}_columns" for kind in TYPES),
         ):
-            wanted = getattr(self.options, option) or ()
+            wanted = () if option in self.optional else getattr(self.options, option) or ()
             for name in [wanted] if isinstance(wanted, str) else wanted:
                 if (option, name) not in matched and name not in (NONE, "*"):
                     columns = (column for reading in self.readings.values() for column in reading.roles)

@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 from mlviz import io
-from mlviz.core.columns import plain_table
+from mlviz.core.columns import cell_texts, plain_table
 from mlviz.core.dataset import Dataset, node_columns, require_dataset
 from mlviz.core.errors import DataError
 from mlviz.core.parameters import Value
@@ -111,7 +111,7 @@ def hand_over_table(review: Review, project: Project | None = None) -> pd.DataFr
         with suppress(DataError):  # a read-only project is handed over all the same
             project.save_hand_over(review.history, labels)
     own = original_columns(data).iloc[nodes].reset_index(drop=True)
-    if "name" in first and any(cells.tolist() == first["name"].tolist() for _, cells in own.items()):
+    if "name" in first and any(cell_texts(cells).tolist() == first["name"].tolist() for _, cells in own.items()):
         first = first.drop(columns="name")
     taken, headings = {*first, *last}, []
     for heading in own.columns:

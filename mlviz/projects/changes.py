@@ -235,8 +235,8 @@ def _other_changes(old: Dataset, new: Dataset, before: Ints, after: Ints) -> Ite
     if old.incomplete != new.incomplete:
         yield f"The label lists are now taken as {'incomplete' if new.incomplete else 'complete'}"
     for field, what in (("label_titles", "another name to show"), ("label_parents", "other parents")):
-        if names := {name for name, _ in getattr(old, field).items() ^ getattr(new, field).items()}:
-            yield f"{counted(len(names), 'label')} with {what}"
+        if changed := {name for name, _ in getattr(old, field).items() ^ getattr(new, field).items()}:
+            yield f"{counted(len(changed), 'label')} with {what}"
     if old.evidence_kinds != new.evidence_kinds:
         yield f"The kinds of node that get no labels are now: {listed(new.evidence_kinds) or 'none'}"
 

@@ -19,6 +19,8 @@ from mlviz.core.arrays import Floats
 from mlviz.core.dataset import Dataset, require_dataset
 from mlviz.core.errors import DataError
 from mlviz.core.parameters import Value
+from mlviz.io.label_names import with_label_names
+from mlviz.io.reader import warn_of_questions
 from mlviz.projects.changes import Changes, changes
 from mlviz.projects.database import Database, NoRoom, decoding, draft_in, transaction
 from mlviz.projects.history import (
@@ -34,6 +36,7 @@ from mlviz.projects.history import (
     in_force,
 )
 from mlviz.projects.stored_data import read_data, texts, with_tuples, write_data
+from mlviz.projects.updating import completed, read_newer
 
 SUFFIX = ".mlviz"
 LONGEST_NAME = 200
@@ -262,15 +265,35 @@ class Project:
             database.write_json("trained", None)
         _add_step(database, UNDO, by, undoes=step.number)
 
+    def read_newer(self, source: Any = None, labels: Any = None, attributes: Any = None, **options: Any) -> Dataset:
+        """Read newer files as the project's own were read, for `compare` or `replace_data`. What is left out stays.
+
+        The arguments are those of `mlviz.load`. An option overrules the project's, and None has it guessed again.
+        """
+        old, label_names, more_links = (
+            self.history.given,
+            options.pop("label_names", None),
+            options.pop("more_links", ()),
+        )
+        files = {"source": [source, *more_links] if more_links else source, "labels": labels, "attributes": attributes}
+        files = {role: file for role, file in files.items() if file is not None}
+        if not files and label_names is None:
+            raise DataError("An update needs newer links or a table, labels, attributes, or several of them.")
+        data = read_newer(old, old.reading | self.reading, files, options)
+        return warn_of_questions(data if label_names is None else with_label_names(data, label_names))
+
     def compare(self, data: Dataset) -> Changes:
         """What `replace_data` would add, remove and find in conflict, given the same `data`."""
         require_dataset(data)
-        return changes(self.history, data)
+        history = self.history
+        return changes(history, completed(data, history.given))
 
     def replace_data(
         self, data: Dataset, reading: Mapping[str, Any] | None = None, *, edits_win: bool = True, by: str = ""
     ) -> Changes:
         """Go on with a newer version of the data, and keep the edits by id. `undo` takes it back.
+
+        If the new version has no labels, or no attributes, the old ones stay.
 
         Args:
             data: The new version.
@@ -279,6 +302,7 @@ class Project:
             by: As for `record`.
         """
         require_dataset(data)
+        data = completed(data, self.history.given)
         with self._writing() as (database, history):
             found = changes(history, data)
             _drop_oldest_data(database, history, self._prefix)

@@ -81,6 +81,13 @@ def test_a_project_is_shared_by_its_address_alone_and_both_tabs_edits_count(visi
     expect(mine.get_by_test_id("stMetricValue").nth(1)).to_have_text("24")
 
 
+def choose(page, key, option):
+    """Without Escape, which empties a list that may be empty."""
+    control(page, key).get_by_role("combobox").click()
+    page.get_by_role("option", name=option).click()
+    return settle(page)
+
+
 @pytest.fixture
 def desks(visit):
     """A project, and two browsers at its desk."""
@@ -115,7 +122,7 @@ def test_two_reviewers_overwrite_and_undo_nothing_unseen(desks):
     mine.keyboard.press("r")
     expect(mine.locator("[data-part=said]")).to_contain_text("A later edit by someone else")
 
-    select(unfold(mine, "History"), "history_step", "3. Edit of")
+    choose(unfold(mine, "History"), "history_step", "3. Edit of")
     press(mine, "Revert this step")
     assert project.edits()["labels"].tolist() == [()]
     press(mine, "Restore it")
@@ -148,7 +155,7 @@ def test_pinned_runs_outlive_a_reload_and_a_double_click_unpins_one(visit):
     page.reload()
     expect(page.locator("table.pins tbody tr")).to_have_count(3)
     for n_left, delay in ((2, 0), (1, 600)):
-        unpin = select(settle(page), f"pinned_run_{2 - n_left}", "Run 1").get_by_role("button", name="Unpin")
+        unpin = choose(settle(page), f"pinned_run_{2 - n_left}", "Run 1").get_by_role("button", name="Unpin")
         unpin.locator("visible=true").dblclick(delay=delay)
         expect(settle(page).locator("table.pins tbody tr")).to_have_count(n_left)
 
@@ -159,6 +166,8 @@ def test_a_project_is_renamed_updated_downloaded_deleted_and_uploaded(visit, tmp
     enter(go_to(page, "Data"), "project_name", "Topics")
     expect(picker).to_have_value("Topics (project)")
 
+    page.reload()  # so that the label file is no longer in the form
+    switch(settle(page), "source", "Upload")
     (tmp_path / "newer.csv").write_text(COAUTHORS[0].read_text("utf-8") + f"{edited},Newcomer,1\n", "utf-8")
     dialog = press(upload(page, "upload_source", tmp_path / "newer.csv"), "Update the project").get_by_role("dialog")
     for line in ("1 node added: 'Newcomer'", "0 nodes removed", "1 edit kept", "0 edits in conflict"):
@@ -167,6 +176,8 @@ def test_a_project_is_renamed_updated_downloaded_deleted_and_uploaded(visit, tmp
     copy = mlviz.load(tmp_path / "copy.mlviz")
     assert (copy.name, copy.n_nodes, copy.known.sum()) == ("Topics", 37, 23)
 
+    press(press(page, "Undo the update"), "Go back to the earlier data")
+    expect(page.get_by_test_id("stMetricValue").first).to_have_text("36")
     expect(press(press(page, "Delete"), "Delete the project").locator(".mlviz-name")).to_have_text("world")
     press(page, "Use this data")
     expect(picker).to_have_value("newer (project)")

@@ -62,7 +62,7 @@ def test_the_hand_over_has_every_node_with_its_own_columns_and_status(start):
     assert 0.5 < table.loc["=f", "confidence"] < 1
 
 
-@pytest.mark.parametrize("first", ["x", "a|b, c", "art law", "[1]", "=sum"])
+@pytest.mark.parametrize("first", ["x", "a|b, c", "art law", "[1]", "=sum", "NA", "N/A", "?", "nan"])
 @pytest.mark.parametrize("name", ["out.csv", "out.xlsx"])
 def test_the_hand_over_loads_back_with_only_checked_labels_known(start, name, first):
     project, review = reviewed(start, first)
@@ -74,6 +74,19 @@ def test_the_hand_over_loads_back_with_only_checked_labels_known(start, name, fi
     assert [set(labels_of(back, node) or ()) for node in range(9)] == [
         set(labels_of(data, node) or ()) for node in range(9)
     ]
+
+
+@pytest.mark.parametrize("name", ["out.csv", "out.xlsx"])
+def test_the_hand_over_comes_back_with_its_statuses(start, name, tmp_path):
+    project, review = reviewed(start, "NA")
+    project.mark(["y"], "y")
+    first = hand_over_table(Review(project.history, review.prediction))
+    back = mlviz.load(LINKS, labels=mlviz.io.Upload(name, writer_for(name)(first)))
+    again = mlviz.hand_over(mlviz.Project.open(mlviz.Project.create(tmp_path / "again.mlviz", back).path), "wvrn")
+    decided = first["status"].isin(["given", "accepted", "corrected", "marked"])
+    columns = ["node", "confidence", "status", "bulk"]
+    assert again[decided][columns].equals(first[decided][columns]) and first["status"].nunique() == 6
+    assert again[first["bulk"]]["labels"].tolist() == ["y"] and back.marked.sum() == 1
 
 
 def test_a_tables_hand_over_is_that_table_again(table):

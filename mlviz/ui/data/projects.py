@@ -1,26 +1,18 @@
 """This browser's projects, and what can be done with the open one."""
 
-from dataclasses import asdict
-
-import pandas as pd
 import streamlit as st
 
-from mlviz.core.dataset import Dataset
 from mlviz.core.wording import counted
 from mlviz.projects.history import HistoryStep
 from mlviz.projects.project import SUFFIX, Project
 from mlviz.projects.shelf import Shelf
-from mlviz.ui.data.draft import Draft
-from mlviz.ui.shared.browser_id import author
 from mlviz.ui.shared.controls import synced
-from mlviz.ui.shared.history_view import change_step, labels_text, show_history, show_report, when, who
+from mlviz.ui.shared.history_view import change_step, show_history, show_report, when, who
 from mlviz.ui.shared.shell import refusals
 from mlviz.ui.shared.sidebar import ADDRESS_IS_KEY, project_titles, request_dataset
 from mlviz.ui.shared.state import DEFAULT_DATA, session
 from mlviz.ui.shared.text import plain
 from mlviz.ui.shared.widgets import download_project
-
-MOST_CONFLICTS = 1000
 
 
 def listing() -> None:
@@ -74,7 +66,8 @@ def actions(project: Project) -> None:
                 _confirm_deletion(current.choice)
         st.caption(
             f"Saved, with {counted(current.history.n_edits, 'edit')}. Review its predictions on Predict. "
-            f"To go on with a newer version of the data, upload it and choose **Update the project**. {ADDRESS_IS_KEY}"
+            f"To go on with newer links, labels or attributes, upload them and choose **Update the project**. "
+            f"{ADDRESS_IS_KEY}"
         )
         show_history()
 
@@ -108,24 +101,4 @@ def _confirm_deletion(key: str) -> None:
         with refusals():
             shelf.delete(key)
             current.switch_to(DEFAULT_DATA)
-            st.rerun()
-
-
-@st.dialog("Update the project with this data?", width="medium")
-def confirm_update(project: Project, data: Dataset, draft: Draft) -> None:
-    with refusals():
-        found, edits_win = project.compare(data), True
-        show_report(str(found))
-        if len(found.removed) == session().data.n_nodes:
-            st.warning("No node of the project is in this data. Is it really a newer version?")
-        if found.conflicts:
-            rows = pd.DataFrame(map(asdict, found.conflicts[:MOST_CONFLICTS])).set_index("node").map(labels_text)
-            st.dataframe(rows.set_axis(["Your edit", "The new data"], axis=1), height=min(215, 35 * len(rows) + 38))
-            help = "Which labels a node gets where the new data disagrees with your edit."
-            edits_win = st.radio("In a conflict", ["Keep my edit", "Take the new data's"], help=help) == "Keep my edit"
-        help = "This can be undone."
-        if st.button("Replace the data", type="primary", help=help):
-            project.replace_data(data, draft.origin.reading, edits_win=edits_win, by=author(session().browser))
-            draft.saved_in = session().choice
-            session().switch_to(session().choice)
             st.rerun()

@@ -6,6 +6,7 @@ from pathlib import Path
 import streamlit as st
 
 from mlviz import io
+from mlviz.core import limits
 from mlviz.core.dataset import Dataset
 from mlviz.core.errors import Question
 from mlviz.core.locations import DATA_FOLDER
@@ -16,11 +17,13 @@ from mlviz.ui.data import projects
 from mlviz.ui.data.draft import draft
 from mlviz.ui.data.file_view import control_name, show_file
 from mlviz.ui.data.overview import show_notes
+from mlviz.ui.data.update import offer_update
 from mlviz.ui.shared.sidebar import request_dataset
 from mlviz.ui.shared.state import session
 from mlviz.ui.shared.text import plain
 from mlviz.ui.shared.widgets import download
 
+MOST_MEGABYTES = limits.LIMITS["bytes"] // 10**6
 FILES = {
     "source": (
         "Links or table",
@@ -40,7 +43,10 @@ def form() -> None:
         with column:
             _uploader(role)
     if "source" not in current.files and not current.base:
-        if current.files:
+        if current.files and session().project:
+            st.info("Update the open project with this file, or add the links or table that it belongs to.")
+            offer_update(current)
+        elif current.files:
             _offer_base()
         _examples()
         return
@@ -71,7 +77,10 @@ def _uploader(role: str) -> None:
 
     label, help = FILES[role]
     # An uploader forgets its file on a change of page.
-    if not st.file_uploader(label, key=key, help=help, on_change=take) and role in current.files:
+    if (
+        not st.file_uploader(label, key=key, help=help, on_change=take, max_upload_size=MOST_MEGABYTES)
+        and role in current.files
+    ):
         st.button(
             plain(current.files[role].name),
             key=f"remove_{role}",
@@ -110,10 +119,7 @@ def _result(preview: io.Preview) -> None:
 def _ways_to_use(data: Dataset | None) -> None:
     help = "Save it as a new project, use it on every page, and explore it."
     st.button("Use this data", type="primary", on_click=_use, args=(data,), disabled=not data, help=help)
-    if project := session().project:
-        help = "Put this in place of the open project's data, and keep the edits. First shows what would change."
-        if st.button("Update the project", disabled=not data, help=help) and data:
-            projects.confirm_update(project, data, draft())
+    offer_update(draft())
 
 
 def _refuse(error: str) -> None:

@@ -1,0 +1,123 @@
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import mlviz
+from mlviz import Project
+from mlviz.projects.history import BULK, Verdict
+
+IDS = [f"n{number}" for number in range(12)]
+LINKS = pd.DataFrame({"from": IDS[:-1], "to": IDS[1:], "minutes": 2, "how": ["calls", "writes"] * 5 + ["calls"]})
+LABELS = pd.DataFrame({"node": ["n0", "n5", "n11", "alone"], "labels": ["x", "x|y", "y", "y"]})
+NODES = pd.DataFrame(
+    {
+        "node": IDS,
+        "caption": [f"Note {letter}" for letter in "abcdefghijkl"],
+        "region": [1, 2, 3] * 4,
+        "year": range(2000, 2012),
+        "about": ["red apples and pears", "green pears and plums", "red plums"] * 4,
+    }
+)
+OPTIONS = {"weight_column": "minutes", "type_column": "how", "directed": True, "name_column": "caption"}
+OPTIONS |= {"category_columns": ["region"], "text_columns": ["about"]}
+NEWER = {
+    "source": pd.concat([LINKS.assign(minutes=6), LINKS[:1].assign(to="new")]),
+    "labels": pd.concat([LABELS, pd.DataFrame({"node": ["n3", "late"], "labels": ["z", "x"]})]),
+    "attributes": pd.concat([NODES.assign(year=2020 + np.arange(12) % 2), NODES[:1].assign(node="row", caption="Row")]),
+}
+
+
+@pytest.fixture
+def files(tmp_path):
+    def written(frames, week):
+        for role, frame in frames.items():
+            frame.to_csv(tmp_path / f"{role}-{week}.csv", index=False)
+        return {role: tmp_path / f"{role}-{week}.csv" for role in frames}
+
+    return written({"source": LINKS, "labels": LABELS, "attributes": NODES}, 1), written(NEWER, 2)
+
+
+@pytest.fixture
+def project(tmp_path, files):
+    return Project.create(tmp_path / "work.mlviz", mlviz.load(**files[0], **OPTIONS))
+
+
+def content(data):
+    """All that a dataset says, whatever the order of its nodes."""
+    features = pd.DataFrame(data.features.toarray().round(6), columns=data.feature_names)
+    nodes = data.table().astype(str).join(features.add_suffix(" feature")).set_index("node").sort_index()
+    links = data.links.table(data.node_ids).astype(str)
+    return nodes.to_dict("index"), sorted(links.to_numpy().tolist()), data.links.directed, data.text_columns
+
+
+@pytest.mark.parametrize("roles", ["source", "labels", "attributes", "source labels", "source labels attributes"])
+def test_an_update_gives_what_reading_all_the_files_gives(project, files, roles):
+    newer = {role: files[1][role] for role in roles.split()}
+    for _ in range(2):  # the second time, from what the first one recorded
+        data = project.read_newer(**newer)
+        assert not data.questions
+        project.replace_data(data)
+        got, expected = content(mlviz.load(project.path)), content(mlviz.load(**files[0] | newer, **OPTIONS))
+        assert got == expected
+
+
+def test_a_dataset_without_labels_and_attributes_keeps_the_projects(project, files):
+    link_options = {name: OPTIONS[name] for name in ("weight_column", "type_column", "directed")}
+    found = project.replace_data(mlviz.load(files[1]["source"], **link_options))
+    assert content(project.data) == content(mlviz.load(**files[0] | {"source": files[1]["source"]}, **OPTIONS))
+    assert (found.added, found.removed, found.relabeled, found.cells_changed, found.other) == (["new"], [], [], {}, [])
+
+
+def test_the_report_names_weights_cells_overwritten_bulk_labels_and_conflicts(project, files):
+    project.record(BULK, [Verdict("n3", ("x",)), Verdict("n4", ("x",))])
+    found = project.compare(project.read_newer(**files[1]))
+    assert (found.links_added, found.links_removed, found.weights_changed) == (1, 0, 11)
+    assert (found.cells_changed, found.overwritten, found.kept) == ({"year": 12}, ["n3"], ["n4"])
+    assert "11 link weights changed" in str(found) and "12 cells changed, in 'year'" in str(found)
+    project.mark(["n3", "n2"], "y")
+    assert [each.node for each in project.compare(project.read_newer(**files[1])).conflicts] == ["n3"]
+    turned = project.compare(project.read_newer(LINKS.assign(**{"from": LINKS["to"], "to": LINKS["from"]})))
+    assert (turned.links_added, turned.links_removed) == (11, 11)
+
+
+def test_labels_keep_their_names_parents_and_gaps(tmp_path):
+    table = pd.DataFrame({"label": ["x", "y"], "name": ["Ex", "Why"], "parent": ["top", "top"]})
+    links = LINKS[["from", "to"]]
+    data = mlviz.load(links, LABELS, label_names=table, incomplete=True)
+    project = Project.create(tmp_path / "lists.mlviz", data)
+    for newer in ({"source": links[1:]}, {"labels": NEWER["labels"]}):
+        project.replace_data(project.read_newer(**newer))
+        now = project.data
+        assert now.incomplete and (now.label_titles, now.label_parents) == (data.label_titles, data.label_parents)
+        assert now.labels[now.node_ids.index("n0")].sum() == 2
+
+
+def test_a_nightly_job(project, files, run_cli, tmp_path):
+    def hand_over():
+        assert run_cli("hand-over", project.path, "--method=wvrn", "-o", tmp_path / "out.csv")[0] == 0
+        return pd.read_csv(tmp_path / "out.csv", index_col="node")
+
+    first, words = hand_over(), ("update", project.path, files[1]["source"], "--labels", files[1]["labels"])
+    before = project.path.read_bytes()
+    code, output, _ = run_cli(*words, "--dry-run", "--json")
+    assert code == 0 and json.loads(output).items() >= {"updated": False, "added": ["late", "new"]}.items()
+    LABELS.replace("n5", "N5").to_csv(tmp_path / "odd.csv", index=False)
+    code, output, errors = run_cli("update", project.path, "--labels", tmp_path / "odd.csv", "--json")
+    assert code == 1 and "--match-ids=loose" in errors and json.loads(output)["questions"]
+    assert project.path.read_bytes() == before and "change" not in first
+
+    assert "11 link weights changed" in run_cli(*words)[1]
+    for table in (hand_over(), hand_over()):
+        expected = {
+            node: "same" if first["labels"][node] == table["labels"][node] else "changed" for node in first.index
+        }
+        assert table["change"].to_dict() == expected | {"late": "new", "new": "new"} and expected["n3"] == "changed"
+    assert run_cli("update", project.path, "--undo")[0] == 0 and hand_over().equals(first)
+
+
+def test_without_an_earlier_hand_over_the_marks_go_by_the_data_before_the_update(project, files):
+    project.replace_data(project.read_newer(labels=files[1]["labels"]))
+    marks = mlviz.hand_over(project, "wvrn").set_index("node")["change"]
+    assert marks[["late", "n3", "n0"]].tolist() == ["new", "changed", "same"]
