@@ -105,14 +105,16 @@ def ask_label_columns(table: Table, chosen: list[str], columns: list[str]) -> No
 def _from_switched_rows(table: Table, ids: pd.Series, column: str, switch: str) -> Labels:
     """Rows such as `ada,ml,1` and `ada,db,0`, as melting 0/1 columns gives them."""
     flags = table.flags(switch)
-    table.reading.count((flags == 0).sum(), "row", f"with a 0 in {listing([switch])} taken as a no for that label")
+    are_lists = table.reading.layout.get("lists_members")
+    sign = "NOT" if are_lists else f"a 0 in {listing([switch])}"
+    table.reading.count((flags == 0).sum(), "row", f"with {sign} taken as a no for that label")
     denied = table[column][flags == 0]
     table.cells[column] = table[column].mask(flags != 1, "")
     labels = read_labels(table, ids, [column])
     negatives = np.zeros_like(labels.values)
     rows, columns = positions(ids[flags == 0], labels.ids), positions(denied, as_text(labels.names))
     negatives[rows[columns >= 0], columns[columns >= 0]] = True
-    if table.reading.layout.get("lists_members"):
+    if are_lists:
         return replace(labels, negatives=None if table.reading.given("incomplete") is False else negatives)
     labels.known[rows] = True
     return labels.with_negatives(negatives) if negatives.any() else labels

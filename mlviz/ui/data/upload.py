@@ -31,6 +31,10 @@ FILES = {
     ),
     "labels": ("Labels (optional)", "A table or JSON of each node's labels, GMT, GAF, or an ARFF file's XML."),
     "attributes": ("Node attributes (optional)", "A table with a column of node ids."),
+    "label_names": (
+        "Label names (optional)",
+        "A table with a row for each label: a name to show, its parents, or both.",
+    ),
 }
 
 
