@@ -52,7 +52,8 @@ def words(page):
     desk = [each.proto.json for each in page.get("bidi_component") if each.proto.component_name == "mlviz_desk"]
     topics = page.session_state["channel"].latest.values() if "channel" in page.session_state else ()
     stepped = [versions[-1] for versions in topics if isinstance(versions, list)]
-    texts += [part for topic in topics if "parts" in topic for part in topic["parts"].values()]
+    texts += [part for topic in topics if isinstance(topic, dict) for part in topic.get("parts", {}).values()]
+    texts += [topic for topic in topics if isinstance(topic, str)]
     texts += [each.label for each in page.button]
     return " ".join([*texts, *desk, *(each.proto.body for each in page.get("html")), *stepped])
 
