@@ -186,6 +186,7 @@ def test_a_link_cannot_name_a_file_or_a_bad_value(visit):
 def test_a_picture_and_a_run_download_and_the_run_plays_offline(visit, tmp_path):
     page = visit()
     assert download(press(page, "Figure"), "Download PNG").startswith(b"\x89PNG")
+    page.keyboard.press("Escape")
     (file := tmp_path / "run.html").write_bytes(download(page, "Download this run as HTML"))
     page.context.set_offline(True)
     page.goto(file.as_uri())
