@@ -2,11 +2,12 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 
 from mlviz.core import limits
-from mlviz.core.arrays import Ints
+from mlviz.core.arrays import Bools, Ints
 from mlviz.core.dataset import Dataset
 from mlviz.core.hierarchy import parent_pairs, raise_children, raise_parents
 
@@ -62,6 +63,11 @@ def edited(data: Dataset, edits: Sequence[Edit | Answer | Mark], lists: Collecti
         lacks[:, data.n_labels :] = known[:, None] & ~np.isin(names[data.n_labels :], new_lists)
     marked, by_mark = data.known & ~data.scorable, np.zeros(labels.shape, bool)
     whole = data.fully_known.copy()
+
+    @cache
+    def implied_by(label: str, has: bool) -> Bools:
+        return (raise_parents if has else raise_children)(np.array([names]) == label, pairs)[0]
+
     for edit in edits:
         if isinstance(edit, Edit):
             node = edit.node
@@ -70,7 +76,7 @@ def edited(data: Dataset, edits: Sequence[Edit | Answer | Mark], lists: Collecti
             labels[node] = raise_parents(np.array([[name in (edit.labels or ()) for name in names]], bool), pairs)
             lacks[node] = ~labels[node] & known[node]
             continue
-        implied = (raise_parents if edit.has else raise_children)(np.array([names]) == edit.label, pairs)[0]
+        implied = implied_by(edit.label, edit.has)
         if isinstance(edit, Mark):
             cells = np.ix_(edit.nodes, implied)
             by_mark[cells] ^= labels[cells] != edit.has

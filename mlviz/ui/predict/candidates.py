@@ -26,18 +26,18 @@ from mlviz.ui.shared import controls
 from mlviz.ui.shared.browser_id import author
 from mlviz.ui.shared.graph_player import show_player
 from mlviz.ui.shared.state import remember, session
-from mlviz.ui.shared.text import Html, page_heading, plain, tag
+from mlviz.ui.shared.text import Html, plain, tag
 from mlviz.ui.shared.widgets import download
 
 PICTURE, HELD = "candidate", "candidates_history"
 MOST_ROWS = 200
 ENTRIES = "Member", f"Among the next {FIRST} candidates", "Not a member"
 CARD_STYLE = """<style>
-.candidate {height: 17rem; padding: 0.6rem 0.8rem; overflow-y: auto; border: 1px solid #8884; border-radius: 0.5rem}
+.candidate {height: 15.5rem; padding: 0.6rem 0.8rem; overflow-y: auto; border: 1px solid #8884; border-radius: 0.5rem}
 .candidate small {font-weight: 400; opacity: 0.78}
 .candidate > :is(dl, p + div + p) {margin: 0; font-size: 0.85rem; overflow-wrap: anywhere}
 .candidate dl {display: grid; grid-template-columns: fit-content(35%) 1fr; gap: 0 0.6rem}
-.candidate :is(dt, dd) {margin: 0; padding: 0; font-weight: 400}
+.candidate :is(dt, dd) {margin: 0 !important; padding: 0; font-weight: 400}
 </style>"""
 
 
@@ -49,15 +49,18 @@ def choose_job() -> str:
 def show_candidates() -> None:
     current = session()
     data = current.data
-    page_heading("Predict", f"**{plain(data.name)}**: who else belongs on a list?")
+    with (top := st.container(horizontal=True, vertical_alignment="center")):
+        st.title("Predict", anchor=False, width="content")
+        st.caption(f"**{plain(data.name)}**: who else belongs on a list?")
     counts = dict(zip(data.label_names, data.labels.sum(axis=0).tolist(), strict=True))
     if not (names := [name for name, count in counts.items() if count]):
         with st.container(width=480):
             return offer_new_list(is_only_way=True)
-    with st.sidebar:
+    with top:
         texts = {name: f"{title} ({name})" for name, title in data.label_titles.items()}
         help = "The label to find candidates for. Type to search by name."
-        name = controls.choose("Label", LABEL, names, help, format_func=lambda each: texts.get(each, each))
+        name = controls.choose("Label", LABEL, names, help, format_func=lambda each: texts.get(each, each), width=540)
+    with st.sidebar:
         if not data.is_list[data.label_names.index(name)]:
             help = "Also rank the known nodes that were not given this label."
             on_pick = partial(remember, "lists_incomplete", default=False)
@@ -188,7 +191,7 @@ def _show_table(found: CandidateList, state: ViewState, nodes: Ints) -> None:
 
     names, key = [found.data.names[node] for node in nodes], f"candidates_{hash(nodes.tobytes())}"
     table = pd.DataFrame({"Next candidates": names, "Score": found.scores[nodes], "For it": found.strongest(nodes)})
-    st.dataframe(table, key=key, height=215, hide_index=True, on_select=pick, selection_mode="single-cell")
+    st.dataframe(table, key=key, height=180, hide_index=True, on_select=pick, selection_mode="single-cell")
     data, name = _as_viewed(session().history), found.data.label_names[found.label]
 
     def ranked() -> bytes:
@@ -210,7 +213,7 @@ def _show_map(found: CandidateList, state: ViewState, entries: np.ndarray) -> No
     if task.result:
         palette = Palette(ENTRIES, range(len(ENTRIES)), ["✓", "?", "✗"], ("#0072B2", "#E69F00", "#9AA0A8"))
         scene = Scene(found.data, task.result, palette, [Panel("", [Frame.of(entries)])])
-        show_player(state, scene, 640)
+        show_player(state, scene, 570)
     elif task.is_running:
         task.watch(lambda: st.progress(task.progress[0], "Making the map, once"))
     else:
