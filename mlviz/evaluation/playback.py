@@ -92,6 +92,8 @@ class Record:
     last: int | None = None
     draws: pd.DataFrame | None = None
     """The final metrics under other draws of known nodes, once those have been run."""
+    failure: str = ""
+    """Why they could not be run."""
 
     def add(self, moment: Moment) -> None:
         reached = moment.decision.reached[: len(moment.trial.split.test)]

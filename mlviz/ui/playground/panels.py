@@ -72,6 +72,8 @@ class MetricPanels:
         board = scoreboard([kept.get(each.method, each) for each in records], self.metrics, step, outdated)
         is_redrawn = all(each.draws is not None for each in records)
         claim = BOLD if is_redrawn else "Nothing is bold until other draws have been run."
+        if failed := next((each for each in records if each.failure and each.draws is None), None):
+            claim = f"⚠ Nothing is bold, since {failed.method.title} failed on other known nodes. {failed.failure}"
         note = tag("p", f"{counts} Decision rule: ", tag("b", rules), f". {claim}", class_="mlviz-caption")
         return tag("div", board, note, style=f"--rows: {len(self.metrics)}", class_="board")
 

@@ -3,6 +3,7 @@
 A rerun and a slider's preview both come through here, so a drag shows the same figures as its release.
 """
 
+import logging
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, suppress
@@ -18,6 +19,7 @@ from mlviz.core import progress
 from mlviz.core.arrays import Bools
 from mlviz.core.cache import key_of
 from mlviz.core.dataset import Dataset
+from mlviz.core.errors import DataError
 from mlviz.evaluation.comparison import redrawn
 from mlviz.evaluation.playback import single_trial
 from mlviz.evaluation.settings import Settings, parameters_of
@@ -26,6 +28,7 @@ from mlviz.figures.run import Run, run_scene
 from mlviz.figures.scene import Scene
 from mlviz.graph.subgraph import Subgraph
 from mlviz.methods.base import Method
+from mlviz.methods.registry import find_methods
 from mlviz.ui.live.channel import Channel, Outdated, Update
 from mlviz.ui.live.task import Task, once
 from mlviz.ui.live.view import View
@@ -34,6 +37,7 @@ from mlviz.ui.shared.graph_player import directory
 from mlviz.ui.shared.state import Session, session
 
 PLAYER = "graph"
+BASELINES = "prior,wvrn"  # a few passes over the links, so they do not wait behind methods that may be slow
 MOST_SCORES_AT_ONCE = 20_000  # with no more, all steps of all methods cost less than a frame
 MOST_AUTOPLAYED = 200_000  # nodes; more have been seen step by step as they were computed
 QUICK_SECONDS = 0.02  # what is done this soon is shown together
@@ -79,7 +83,7 @@ class Publisher:
         runs = {method: self._run(method, settings) for method in self.methods}
         is_missing = any(runs[each].record.number_for(self.step) is None for each in self.drawn)
         if is_missing and self.data.labels.size > MOST_SCORES_AT_ONCE:
-            update.publish({topic: html for topic, html in self._topics(runs).items() if topic != PLAYER})
+            self._show_figures(runs, update)
 
     def show(self, settings: Settings, update: Update) -> None:
         with _while_current(update):
@@ -94,11 +98,21 @@ class Publisher:
             with suppress(Outdated), _while_current(update, visitor):
                 update.pause(REST_SECONDS)
                 for run in runs.values():
-                    run.record.draws = redrawn(run.trial)
+                    try:
+                        run.record.draws = redrawn(run.trial)
+                    except Outdated:
+                        return
+                    except Exception as error:  # no page run is left to show it
+                        logging.getLogger(__name__).exception("Other draws of %s failed", run.trial.method.title)
+                        run.record.failure = str(error) if isinstance(error, DataError) else "See the server's log."
+                        break
                 update.publish({BOARD: self._topics(runs, every_step=True)[BOARD]})
 
         if any(run.record.draws is None for run in runs.values()):
             Task(once(work)).start()
+
+    def _show_figures(self, runs: Mapping[Method, Run], update: Update) -> None:
+        update.publish({topic: html for topic, html in self._topics(runs).items() if topic != PLAYER})
 
     def _publications(self, runs: Mapping[Method, Run], update: Update) -> Iterator[dict[str, Any]]:
         subject = self.subgraph.cache_key, tuple(self.drawn)
@@ -107,12 +121,19 @@ class Publisher:
             yield self._topics(runs)
         is_small = self.data.labels.size <= MOST_SCORES_AT_ONCE
         drawn, others = [runs[each] for each in self.drawn], [runs[each] for each in runs if each not in self.drawn]
+        baselines = [run for run in others if run.trial.method in find_methods(BASELINES)]
+        may_be_slow = is_new or not is_small
+        if may_be_slow and not any(run.trial.method.has_steps or run.record.is_complete for run in drawn):
+            for run in baselines:
+                _finish(run, update)
+            self._show_figures(runs, update)
         shown_at = time.monotonic()
         for _ in zip_longest(*(run.advance(self.step, every=is_small or is_new) for run in drawn)):
             if any(run.is_slow for run in drawn):
                 yield self._topics(runs)
-        for run in others:
-            if not (run.record.is_complete or is_small) and time.monotonic() - shown_at > QUICK_SECONDS:
+        for run in dict.fromkeys([*baselines, *others]):
+            is_due = run not in baselines or time.monotonic() - shown_at > QUICK_SECONDS
+            if may_be_slow and is_due and not run.record.is_complete:
                 yield self._topics(runs)
                 shown_at = time.monotonic()
             _finish(run, update)

@@ -1,0 +1,46 @@
+import threading
+
+import pytest
+
+import mlviz
+from mlviz.core.errors import DataError
+from mlviz.ui.live.channel import Channel
+from mlviz.ui.playground import publisher
+from mlviz.ui.shared.scoreboard import PENDING
+
+NETWORK = mlviz.generate(n_nodes=40, n_labels=3, degree=4)
+
+
+@pytest.fixture
+def boards(monkeypatch):
+    """Each scoreboard that is published."""
+    published, publish = [], Channel.publish
+
+    def record(channel, topics):
+        published.extend(topics.get(publisher.BOARD, [])[-1:])
+        publish(channel, topics)
+
+    monkeypatch.setattr(Channel, "publish", record)
+    return published
+
+
+@pytest.mark.parametrize("drawn", ["SCRN", "AN"])
+def test_the_baselines_are_shown_before_an_is_computed(open_page, boards, drawn):
+    open_page("playground", NETWORK, {"show": drawn})
+    first_rows = [board.split("<tbody>")[1].split("</tr>")[0].split("<td")[1:] for board in boards]
+    assert [False, True, False] in [
+        [PENDING in cell for cell in (wvrn, an, prior)] for _, wvrn, an, prior in first_rows
+    ]
+
+
+def test_a_failure_on_other_known_nodes_is_said(open_page, boards, monkeypatch):
+    def refuse(trial):
+        raise DataError("Too few are left.")
+
+    monkeypatch.setattr(publisher, "redrawn", refuse)
+    monkeypatch.setattr("mlviz.ui.live.internals.connection_check", lambda: lambda: True)
+    open_page("playground", NETWORK)
+    for thread in threading.enumerate():
+        if thread.name == "mlviz-task":
+            thread.join(60)
+    assert any("SCRN failed on other known nodes. Too few are left." in board for board in boards)
