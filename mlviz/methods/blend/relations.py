@@ -108,10 +108,8 @@ class Groups:
         """Nodes × nodes: a group's members reach its owner and each other, with these weights for each group."""
         places, to_members = self._places, (to_members * self.shares).astype(np.float32)
         weights = np.where(places.data < 0, to_owner[places.indices], places.data * to_members[places.indices])
-        onward, returns = (
-            with_slot_values(places, weights.astype(np.float32)),
-            sparse.diags_array(self.squares.T @ to_members),
-        )
+        onward = with_slot_values(places, weights.astype(np.float32))
+        returns = sparse.diags_array(self.squares.T @ to_members, format="csr")
         return aslinearoperator(onward) @ aslinearoperator(self.predicted) - aslinearoperator(returns)
 
     @cached_property

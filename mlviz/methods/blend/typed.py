@@ -15,8 +15,8 @@ from mlviz.methods.blend.votes import Votes
 
 # A relation's agreement starts from these, as if they had been seen on a few pairs of known nodes.
 USUAL_WHEN_LINKED, USUAL_IN_A_GROUP, PAIRS_OF_PRIOR = 0.3, 0.1, 5
-# Between nodes of one kind in a network of several, the groups are small and the known nodes far apart.
-STEPS_THROUGH_KINDS = (1, 4, 16)
+# A step within a group spans two links. In a network of several kinds, it is the only way from node to node.
+STEPS, STEPS_THROUGH_KINDS = (1, 2, 4), (1, 4, 16)
 
 
 class TypedVotes(Votes):
@@ -24,16 +24,14 @@ class TypedVotes(Votes):
 
     def __init__(self, groups: Groups, known: Known, trust: float) -> None:
         super().__init__(groups.members, known, trust)
-        self.groups = groups
-        if not groups.is_predicted.all():
-            self.steps = STEPS_THROUGH_KINDS
+        self.groups, self.steps = groups, STEPS if groups.is_predicted.all() else STEPS_THROUGH_KINDS
 
     def walks(self, training: Bools | slice) -> tuple[Matrix, Matrix]:
         groups = self.groups
         to_owner, to_members = self._agreement(training)
         sizes = groups.paths(abs(to_owner), abs(to_members))
         totals = sizes @ np.ones(sizes.shape[0], np.float32)
-        scale = aslinearoperator(sparse.diags_array((totals > 1e-5) / np.maximum(totals, 1e-5), dtype=np.float32))
+        scale = aslinearoperator(sparse.diags_array((totals > 1e-5) / np.maximum(totals, 1e-5), format="csr"))
         return scale @ groups.paths(to_owner, to_members), scale @ sizes
 
     def _agreement(self, training: Bools | slice) -> tuple[Floats, Floats]:
