@@ -29,9 +29,7 @@ def _compared(name: str, data: mlviz.Dataset, metric: str, target: float | None,
     merged = replace(data, links=None, node_kinds=None, evidence_kinds=[])
     (score, seconds), (plain, plain_seconds) = _run(data, metric, **split), _run(merged, metric, **split)
     target = target or round(plain + LEAST_LEAD_WITH_SIGN)
-    yield Result(
-        f"Blend on {name}, {metric}", f"{score:.1f}", f"{target}", score >= target, f"merged {plain:.1f}"
-    )
+    yield Result(f"Blend on {name}, {metric}", f"{score:.1f}", f"{target}", score >= target, f"merged {plain:.1f}")
     ratio, detail = seconds / plain_seconds, f"{seconds:.1f} s against {plain_seconds:.1f} s"
     yield Result(
         f"Blend on {name}, time against merged", f"{ratio:.2f}×", f"≤ {MOST_TIME}×", ratio <= MOST_TIME, detail

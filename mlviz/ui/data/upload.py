@@ -2,6 +2,7 @@
 
 import re
 from pathlib import Path
+from typing import Any
 
 import streamlit as st
 
@@ -56,6 +57,8 @@ def form() -> None:
         return
 
     preview = current.preview
+    if current.more_links or (not current.base and preview.dataset and preview.dataset.is_network):
+        _more_links()
     _result(preview)
     asked = [(file.role, question) for file in preview.files for question in file.questions]
     if preview.error and all(question.text != preview.error for _, question in asked):
@@ -94,6 +97,22 @@ def _uploader(role: str) -> None:
             icon_position="right",
             help="Remove this file, which you uploaded earlier.",
         )
+
+
+def _more_links() -> None:
+    current, key = draft(), "upload_more_links"
+
+    def take(files: list[Any]) -> None:
+        current.set_more_links([io.Upload(file.name, file.getvalue()) for file in files])
+
+    with st.expander("More files of links, one for each type", bool(current.more_links)):
+        help = "Each file's name, the first one's too, becomes the type of its links."
+        held = st.file_uploader(
+            "More links", accept_multiple_files=True, key=key, help=help, on_change=lambda: take(st.session_state[key])
+        )
+        if current.more_links and not held:
+            names = plain(", ".join(file.name for file in current.more_links))
+            st.button(f"Remove {names}", on_click=take, args=([],), help="Remove the files that you uploaded earlier.")
 
 
 def _offer_base() -> None:
