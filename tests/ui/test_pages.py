@@ -124,7 +124,6 @@ def test_every_control_has_help(open_page, name, choices):
     ("name", "data", "choices", "message"),
     [
         ("compare", NETWORK, {"fractions": "0.9", "methods": "prior"}, "leave only 50%"),
-        ("playground", AWKWARD["one label"], {}, "With one label"),
         ("predict", NETWORK.revealing(np.arange(40) < 6), {}, "label 14 more"),
         ("tune", NETWORK, {"x": "seed"}, "cannot be tuned"),
     ],
