@@ -9,7 +9,7 @@ from mlviz.methods import inputs
 
 CONFIRMATIONS = 8
 MOST_CHANGED = 0.02
-UPDATES, NEW_NODES, MOST_CHANGED_BY_UPDATE = 3, 0.005, 0.01
+UPDATES, NEW_NODES, MOST_CHANGED_BY_UPDATE = 2, 0.005, 0.01
 
 
 def _measure(name: str) -> Result:

@@ -181,6 +181,6 @@ def test_a_project_is_renamed_updated_downloaded_deleted_and_uploaded(visit, tmp
     expect(press(press(page, "Delete"), "Delete the project").locator(".mlviz-name")).to_have_text("world")
     press(page, "Use this data")
     expect(picker).to_have_value("newer (project)")
-    upload(switch(page, "source", "Projects"), "upload_project", tmp_path / "copy.mlviz")
+    upload(switch(go_to(page, "Data"), "source", "Projects"), "upload_project", tmp_path / "copy.mlviz")
     expect(go_to(page, "Predict").get_by_text("1 edit saved in this project")).to_be_visible()
     assert picker.input_value() == "Topics (project)" and not page.get_by_test_id("stAlert").count()

@@ -31,7 +31,8 @@ def offer_update(draft: Draft) -> None:
     @cache
     def read(_revision: tuple[int, str], inherits: bool) -> Dataset:
         with st.spinner("Reading"), warnings.catch_warnings(action="ignore", category=QuestionWarning):
-            return project.read_newer(**draft.files, **({} if inherits else dict.fromkeys(io.OPTIONS)) | draft.options)
+            options = ({} if inherits else dict.fromkeys(io.OPTIONS)) | draft.options
+            return project.read_newer(**draft.files, more_links=draft.more_links, **options)
 
     _confirm(project, draft, read)
 

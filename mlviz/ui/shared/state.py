@@ -99,7 +99,7 @@ class Session:
         if not self.project:
             return Origin(self.choice)
         reading = self.project.reading
-        if "source" in reading and self.history.data is self.history.given:
+        if "source" in reading and self.history.data is self.history.given and not self.history.last_update:
             return Origin(reading.pop("source"), reading)
         return Origin(file_name_for(self.data.name))
 

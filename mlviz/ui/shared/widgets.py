@@ -49,5 +49,5 @@ def download(label: str, content: Any, file_name: str, help: str) -> None:
 
 
 def download_project(project: Project, name: str) -> None:
-    help = "One file with the data, every edit, the settings and the pinned runs. Any mlviz opens it."
+    help = "One file with the data, every edit, the settings and the pinned runs."
     download("Download project", project.to_bytes, file_name_for(name), help)
