@@ -69,7 +69,14 @@ class Values:
     def counts(self, nodes: Ints) -> Ints:
         if len(nodes) == self.members.shape[0]:
             return self.totals
-        return _count(self.members.indptr, self.members.indices, nodes, len(self.values))
+        # A selection's chart, its traits and its colors all ask for the same nodes.
+        last = vars(self).get("_counted")
+        if not (last and last[0] is nodes):
+            last = vars(self)["_counted"] = (
+                nodes,
+                _count(self.members.indptr, self.members.indices, nodes, len(self.values)),
+            )
+        return last[1]
 
     @cached_property
     def is_telling(self) -> Bools:
@@ -92,13 +99,7 @@ class Values:
 
     def having(self, is_wanted: Bools) -> Bools:
         """The nodes with any of these values."""
-        nodes = np.zeros(self.members.shape[0], bool)
-        nodes[self._by_value[:, np.flatnonzero(is_wanted)].indices] = True
-        return nodes
-
-    @cached_property
-    def _by_value(self) -> sparse.csc_array:
-        return self.members.tocsc()
+        return _having(self.members.indptr, self.members.indices, is_wanted)
 
     def cells(self, nodes: Ints) -> list[str]:
         if self.texts is not None:
@@ -220,6 +221,17 @@ def _count(starts: Ints, codes: Ints, nodes: Ints, n_values: int) -> Ints:
         for slot in range(starts[node], starts[node + 1]):
             counts[codes[slot]] += 1
     return counts
+
+
+@kernel
+def _having(starts: Ints, codes: Ints, is_wanted: Bools) -> Bools:
+    has = np.zeros(len(starts) - 1, np.bool_)
+    for node in range(len(has)):
+        for slot in range(starts[node], starts[node + 1]):
+            if is_wanted[codes[slot]]:
+                has[node] = True
+                break
+    return has
 
 
 def _strings(values: Any) -> pa.Array:

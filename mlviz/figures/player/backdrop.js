@@ -54,7 +54,8 @@ function linksInSight(viewport, among, links) {
     ink += probe * Math.min(length + 4, viewport.width / 2);
   }
   const stride = Math.max(1, Math.ceil(ink / MOST_INK / (viewport.map ? MAP_INK_SHARE : 1)));
-  return { drawn: found.subarray(0, count).filter((_, index) => index % stride === 0), ink: ink / stride, stride };
+  const drawn = new Int32Array(Math.ceil(count / stride)).map((_, index) => found[index * stride]);
+  return { drawn, ink: ink / stride, stride };
 }
 
 /** A head at each link's target, where there is room. @param {CanvasRenderingContext2D} context @param {Viewport} viewport @param {Int32Array} links @param {number[]} some */
