@@ -46,7 +46,8 @@ def read_newer(
     if unknown := set(options) - set(OPTIONS):
         raise DataError(f"There is no reading option called {min(unknown)!r}.")
     reader = _Updater(ReadOptions(**inherited | dict(options)), old, absent)
-    reader.optional = set(inherited) - set(options) if absent else set()
+    if absent or (old.is_network and "attributes" not in files):  # a column may have been another file's
+        reader.optional = set(inherited) - set(options)
     data = reader.read(files.get("source", old), files.get("labels"), files.get("attributes"))
     if old.is_network and not data.is_network:
         raise DataError(f"{data.name} is a table, and the project has a network. Give it as node attributes instead.")

@@ -1,4 +1,7 @@
+import io
 import json
+import shutil
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -92,6 +95,17 @@ def test_labels_keep_their_names_parents_and_gaps(tmp_path):
         now = project.data
         assert now.incomplete and (now.label_titles, now.label_parents) == (data.label_titles, data.label_parents)
         assert now.labels[now.node_ids.index("n0")].sum() == 2
+
+
+def test_a_project_of_version_1_takes_newer_links_and_gives_them_back(tmp_path):
+    released = Path(__file__).parents[1] / "fixtures" / "released" / "8d76d76" / "project.mlviz"
+    project = Project.open(shutil.copyfile(released, tmp_path / "old.mlviz"))
+    old = project.data
+    links = pd.read_csv(io.BytesIO(mlviz.io.links_csv(old)), dtype={"source": str, "target": str})
+    found = project.replace_data(project.read_newer(links.assign(weight=3 * links["weight"])))
+    assert (found.weights_changed, found.added, found.relabeled, found.other) == (96, [], [], [])
+    assert project.data.names == old.names and abs(project.data.features - old.features).max() < 1e-6
+    assert project.undo() and project.data.digest == old.digest
 
 
 def test_a_nightly_job(project, files, run_cli, tmp_path):
