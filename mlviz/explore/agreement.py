@@ -30,9 +30,12 @@ def agreement(data: Dataset) -> pd.DataFrame:
     ends = ends[data.known[ends.node] & (data.known[ends.other] | ends.through)].sample(frac=1, random_state=0)
     ends["other"] = ends.groupby([*_RELATION, "other"]).node.shift().where(ends.through, ends.other)
     ends = ends.dropna()
-    ends["shuffled"] = ends.groupby(_RELATION).other.transform(rng.permutation)
-    packed = np.packbits(data.labels, axis=1)
-    for name, column in (("observed", "other"), ("chance", "shuffled")):
-        ends[name] = (packed[ends.node] & packed[ends[column].astype(int)]).any(axis=1)
+    ends = ends.sort_values(_RELATION, kind="stable")
+    packed, relation = np.packbits(data.labels, axis=1), ends.groupby(_RELATION).ngroup().to_numpy()
+    own, others = packed[ends.node], packed[ends.other.astype(int)]
+    n_shuffles = int(np.clip(MOST_LINKS // max(len(ends), 1), 1, 100))
+    shuffles = (np.argsort(relation + rng.random(len(ends))) for _ in range(n_shuffles))
+    ends["observed"] = (own & others).any(axis=1)
+    ends["chance"] = sum((own & others[order]).any(axis=1) / n_shuffles for order in shuffles)
     by_node = ends.groupby([*_RELATION, "node"])[["observed", "chance"]].mean().groupby(_RELATION)
     return by_node.mean().assign(n_nodes=by_node.size()).reset_index()

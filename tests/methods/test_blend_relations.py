@@ -90,3 +90,11 @@ def test_negative_links_alone_are_enough():
     data = generated(n_labels=2, negative=1)
     assert data.n_links == 0
     assert mlviz.evaluate(data, "blend", labeled=0.2, folds=1)[0].mean("accuracy") > 0.9
+
+
+def test_a_voter_is_named_with_the_author_that_it_shares():
+    assert mlviz.predict(papers()).explain("paper1").table()["evidence"].str.contains(", also written by author").any()
+
+
+def test_candidates_are_of_the_labeled_kind():
+    assert mlviz.candidates(papers(), "odd").node.str.startswith("paper").all()

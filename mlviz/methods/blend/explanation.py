@@ -42,7 +42,7 @@ def explain(setup: Setup, node: int) -> Explanation:
     phrases: dict[int, str] = {}
     if model.groups:
         phrases = model.groups.phrases(node, data.names)
-        around = set(phrases)
+        around, phrases = set(phrases), model.groups.shared(node, list(voters), data.names) | phrases
         by_count = np.asarray(sum(gain * trace.counts for gain, trace in zip(gains, traces, strict=True)))
         evidence += [
             Evidence("its links", text, by_count[relation]) for relation, text in model.groups.tally(node).items()

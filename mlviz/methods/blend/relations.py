@@ -4,7 +4,7 @@ A *group* is one node's neighbors by one relation, such as an author's papers. M
 the group's sum, so time and memory grow with the links and not with the pairs.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -145,6 +145,19 @@ class Groups:
         own = np.flatnonzero(self.owner == node)
         counts = np.bincount(self.relation[own], degrees(self.members)[own], len(self.relations))
         return {place: f"{counts[place]:,.0f} × {self.relations[place]}" for place in range(self.n_counted)}
+
+    def shared(self, node: int, others: list[int], names: list[str]) -> dict[int, str]:
+        """For those of `others` that are in a group with the node, the smallest one: "p6, also written by ada"."""
+        members, found = self.members, {}
+        own = members[:, [node]].nonzero()[0]
+        for group in own[np.argsort(-degrees(members)[own], kind="stable")].tolist():
+            relation = self.relations[self.relation[group]]
+            back = replace(
+                relation, direction={"outgoing": "incoming", "incoming": "outgoing"}.get(relation.direction, "")
+            )
+            for other in np.intersect1d(neighbors(members, group), others).tolist():
+                found[other] = f"{names[other]}, also {back.phrase(names[self.owner[group]])}"
+        return found
 
     def phrases(self, node: int, names: list[str]) -> dict[int, str]:
         """For each of a node's neighbors, how the two are linked."""

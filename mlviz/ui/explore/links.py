@@ -33,7 +33,7 @@ def links_panel(data: Dataset, chosen: tuple[str, ...]) -> str:
             help,
             swatch,
             name,
-            tag("small", f" {counts[code]:,}"),
+            tag("small", f" ({counts[code]:,})"),
             is_on=name in chosen,
             class_="link",
         )
