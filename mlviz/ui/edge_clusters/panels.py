@@ -79,11 +79,16 @@ def cluster_details(
         return
     titles = {LARGEST: "The largest"} | {each: f"Cluster {each + 1}: {names[each].long}" for each in palette.order}
     picked = focus if focus in titles and focus is not None else LARGEST
+    # The browser keeps a choice as its text, and sends its old one back until it has been told of the new. That would
+    # undo a pick in the legend, so other titles and such a pick each get a new menu.
+    name, number = f"cluster_{digest(*titles.values())[:8]}", st.session_state.get("cluster_menus", 0)
+    number += st.session_state.get(f"{name}_{number}", picked) != picked
+    st.session_state["cluster_menus"] = number
     with st.container(key="cluster"):
         synced(
             st.selectbox,
             "Cluster",
-            f"cluster_{digest(*titles.values())[:8]}",  # the browser keeps a choice as its text, which goes stale
+            f"{name}_{number}",
             picked,
             lambda cluster: state.change(focus=None if cluster == LARGEST else cluster),
             options=list(titles),
