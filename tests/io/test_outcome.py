@@ -11,6 +11,7 @@ import scipy.io
 import mlviz
 from mlviz import DataError
 from mlviz.io import Upload, preview
+from tests.io.test_field_files import INPUTS
 
 RING = "source,target\n" + "".join(f"{node},{(node + 1) % 20}\n" for node in range(20))
 
@@ -163,6 +164,15 @@ def test_a_spreadsheet_error_is_refused_only_where_it_is_used(pack, read_text):
     assert read_text(links, error_cells="skip").n_links == 1 and read_text(links, weight_column="none").n_links == 2
     with pytest.raises(DataError, match="'#REF!' in the column 'label'"):
         read_text(RING, pack("id,label\n0,a\n1,#REF!\n"))
+
+
+def test_libreoffices_error_cell_is_seen(read_text):
+    error = b'"string" office:string-value="" calcext:value-type="error"><text:p>#REF!'
+    with zipfile.ZipFile(INPUTS / "links.ods") as book, zipfile.ZipFile(copy := io.BytesIO(), "w") as changed:
+        for name in book.namelist():
+            changed.writestr(name, book.read(name).replace(b'"float" office:value="1"><text:p>1', error))
+    with pytest.raises(DataError, match="row 2: '#REF!'"):
+        read_text(copy.getvalue())
 
 
 @pytest.mark.parametrize("start", ["", "label\n", "# classes\n"])

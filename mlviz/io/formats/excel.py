@@ -52,7 +52,8 @@ def _with_errors_as_text(content: bytes) -> io.BytesIO:
         for name in archive.namelist():
             xml = archive.read(name)
             if re.search(r"(worksheets/[^/]+|^content)\.xml$", name):
-                xml = re.sub(rb' t="e"(?=[^<>]*>)', b' t="str"', xml).replace(b' office:string-value=""', b"")
+                xml = re.sub(rb' t="e"(?=[^<>]*>)', b' t="str"', xml)
+                xml = re.sub(rb' (office:string-value=""|calcext:value-type="error")(?=[^<>]*>)', b"", xml)
             changed.writestr(name, xml)
     return io.BytesIO(copy.getvalue())
 
