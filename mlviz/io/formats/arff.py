@@ -134,6 +134,7 @@ def read_arff(reading: Reading, file: File) -> Parts:
     )
     if not ids.is_unique:
         raise reading.refusal(f"several rows have the id {listing(ids[ids.duplicated()], 1)}.")
+    reading.choose("category_columns", (), attributes)
     codes = reading.pick("category_columns", list(attributes))
     kept = [a for a in attributes.values() if len(attributes) <= MOST_KEPT_ATTRIBUTES or a.kind not in _PLAIN]
     rows = {attribute.name: attribute.column for attribute in kept}
