@@ -65,12 +65,12 @@ class Likeness:
 def likenesses(setup: Setup) -> list[Likeness]:
     with progress.part("Describing the nodes", 0, 1), one_blas_thread():
         described = describe(setup)
-        walk, (words, *embeddings) = described.walk, described.place
-        even = _balanced(setup)
+        walk, even = described.walk, _balanced(setup)
         itself = sparse.eye_array(setup.data.n_nodes, dtype=np.float32, format="csr")
         found = [Likeness(LINKS, each, itself) for each in (walk, even)]
-        found += [Likeness(NEIGHBORS, *pair) for pair in ((walk, walk), (even, even), (words, words.T))]
-        found += [_ridge(PLACE, rows) for rows in embeddings]
+        found += [Likeness(NEIGHBORS, *pair) for pair in ((walk, walk), (even, even))]
+        for rows in described.place:
+            found.append(Likeness(NEIGHBORS, rows, rows.T) if sparse.issparse(rows) else _ridge(PLACE, rows))
         if attributes := described.attributes:
             found.append(Likeness(ATTRIBUTES, attributes.rows, attributes.rows.T))
             found += [_ridge(ATTRIBUTES, attributes.topics.values), _ridge(PLACE, attributes.smoothed)]
