@@ -126,6 +126,8 @@ def predict(
         if doubts:
             table = (checked := cross_check(data, find_method(method), settings)).doubts(doubts)
             say(_expectation(checked))
+        elif data.only_ranks and not is_list:
+            say("The lists are incomplete, so there is no F1 to expect. mlviz candidates ranks who else may belong.")
         elif check and not is_list:
             say(too_few_note(data) or _expectation(cross_check(data, find_method(method), settings)))
             if warning := shift_warning(data):
@@ -213,7 +215,8 @@ def _print_grid(grid: pd.DataFrame, rule: str, plan: Sweep, as_json: bool) -> No
         print_json({"method": plan.method.name, "settings": dict(plan.settings.values), "cells": cells})
     else:
         grid = grid.dropna(axis=1, how="all")  # metrics that the data, or an older journal, does not give
-        print_table(grid.drop(columns=[f"{name}_std" for name in METRICS if name in grid][1:]))
+        first = "micro_f1" if "micro_f1" in grid else "auprc"
+        print_table(grid.drop(columns=[f"{name}_std" for name in METRICS if name in grid and name != first]))
 
 
 def _print_tuned(tuned: search.Tuned, as_json: bool) -> None:

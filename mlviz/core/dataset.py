@@ -264,6 +264,11 @@ class Dataset:
             return counts / max((self.is_predicted if self.incomplete else self.known).sum(), 1)
         return counts / np.where(self.is_list, self.known.sum(), counts + self.negatives.sum(axis=0)).clip(1)
 
+    @property
+    def cardinality(self) -> float:
+        """The mean number of labels on a known node."""
+        return float(np.count_nonzero(self.labels) / max(self.known.sum(), 1))
+
     @cached_property
     def labeled_share(self) -> float:
         """The share of known nodes that have at least one label."""

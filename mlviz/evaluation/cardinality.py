@@ -48,6 +48,8 @@ class CardinalityRule:
         labels, threshold = self._apply(scores, n_counted, floor=0.8 * rough)
         if threshold < 0.81 * rough:
             labels, threshold = self._apply(scores, n_counted, floor=0.0)
+        if scores.shape[1] == 1:  # its share would always be 1
+            return labels, Cutoff(least_top, False, least_top)
         return labels, Cutoff(threshold, self.normalize, least_top)
 
     def _apply(self, scores: Floats, n_counted: int, floor: float) -> tuple[Bools, float]:

@@ -178,5 +178,5 @@ def _predicted_columns(review: Review | None) -> list[Column]:
     return [
         _label_column(PREDICTION, data, labels, review.known | review.prediction.reached),
         Numbers(CONFIDENCE, np.where(data.unknown, review.confidence.round(3), np.nan)),
-        Values.of_items(STATUS, "category", pa.array(review.statuses)),
+        Values.of_items(STATUS, "category", pa.array(review.statuses, mask=~data.is_predicted)),
     ]

@@ -56,7 +56,7 @@ def score_stack(parts: Floats, neighbor_names: Sequence[str], palette: Palette, 
     if not (cutoff := decision.cutoff) or not np.isfinite(cutoff.value):
         return figure
     needed = cutoff.value * (scores.sum() if cutoff.on_shares else 1)
-    return mark_x(figure, needed, f"cut-off, as a score: {needed:.3f}" if cutoff.on_shares else f"θ = {needed:g}")
+    return mark_x(figure, needed, f"cut-off{', as a score' * cutoff.on_shares}: {needed:.3f}")
 
 
 def weight_paths(lams: Sequence[float], weights: Floats, names: Sequence[str], lam: float) -> go.Figure:

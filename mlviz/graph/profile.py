@@ -98,7 +98,7 @@ def summary(data: Dataset) -> dict[str, Any]:
         "labels": data.n_labels,
         "known": int(data.known.sum()),
         "incomplete": data.only_ranks,
-        "cardinality": float(data.label_frequencies.sum()),
+        "cardinality": data.cardinality,
         "imbalance": imbalance(data),
     }
     if data.adjacency is not None:

@@ -51,6 +51,7 @@ def _note_columns(data: Dataset, table: Table, readings: list[Reading]) -> None:
     reading = table.reading
     same = [each for each in readings if each.table and each.sample.columns.equals(reading.sample.columns)]
     used = {column for each in same for column, role in each.roles.items() if role != "ignored"}
+    used |= {each.settings["kind_column"].value for each in readings if "kind_column" in each.settings}
     unused = [column for column in table.cells if column not in used and not headers.SPLITS.fullmatch(column)]
     reading.count(len(unused), "column", f"not used: {listing(unused, 6)}")
     n_errors = sum(len(table.errors.get(column, ())) for column in unused)

@@ -32,7 +32,7 @@ def chart(
     if isinstance(subject, Dataset):
         return data_charts.label_counts(subject)
     if isinstance(subject, Prediction):
-        predicted = subject.data.with_labels(subject.labels, ~subject.data.known)
+        predicted = subject.data.with_labels(subject.labels, subject.data.unknown)
         return data_charts.label_counts(predicted, "Predicted nodes", colors_of=subject.data)
     if isinstance(subject, pd.DataFrame):
         has_no_f1 = "micro_f1" in subject and subject["micro_f1"].isna().all()

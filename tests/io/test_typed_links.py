@@ -91,6 +91,7 @@ def test_only_the_kind_with_labels_is_left_to_label(form):
         nx.set_node_attributes(source, {node: node[0] for node in source}, "kind")
     data = mlviz.load(source, LABELS)
     assert unknown(data) == {f"p{paper}" for paper in range(16, 24)}
+    assert not any("not used" in note for note in data.notes)
     assert mlviz.load(source, LABELS, kind_column="none").is_predicted.all()
 
 

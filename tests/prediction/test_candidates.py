@@ -134,3 +134,16 @@ def test_a_copy_of_a_label_is_not_checked_against_that_label(network):
     data = network.with_labels(random, network.known, ["a", "b"])
     check = mlviz.CandidateList(data, np.array(data.node_ids)[random[:, 0]]).recovery()
     assert check.found < 2 * check.by_chance
+
+
+def test_typed_links_and_kinds_of_node_give_candidates_of_the_labeled_kind():
+    rows = [(f"p{paper}", f"a{paper % 2}{each}", "author") for paper in range(20) for each in range(2)]
+    rows += [(f"p{paper}", f"p{paper + 2}", "cites") for paper in range(18)]
+    links = pd.DataFrame(rows, columns=["source", "target", "type"])
+    data = mlviz.load(links, {f"p{paper}": ["xy"[paper % 2]] for paper in range(14)}, directed=True)
+    ranked = mlviz.candidates(data, "x")["node"].tolist()
+    assert (set(ranked[:3]), set(ranked[3:])) == ({"p14", "p16", "p18"}, {"p15", "p17", "p19"})
+
+
+def test_the_cardinality_of_a_list_counts_only_its_members(lists):
+    assert lists.cardinality == pytest.approx(lists.labels[lists.known].sum(axis=1).mean())

@@ -4,6 +4,9 @@ import pytest
 
 import mlviz
 from mlviz.core.errors import DataError
+from mlviz.evaluation.playback import single_trial
+from mlviz.evaluation.settings import Settings
+from mlviz.methods.registry import METHODS
 from mlviz.ui.live.channel import Channel
 from mlviz.ui.playground import publisher
 from mlviz.ui.shared.scoreboard import PENDING
@@ -44,3 +47,15 @@ def test_a_failure_on_other_known_nodes_is_said(open_page, boards, monkeypatch):
         if thread.name == "mlviz-task":
             thread.join(60)
     assert any("SCRN failed on other known nodes. Too few are left." in board for board in boards)
+
+
+def test_a_single_list_is_decided_by_its_scores_and_only_members_are_called_known(open_page):
+    data = NETWORK.with_labels(NETWORK.labels[:, :1], NETWORK.labels[:, 0], ["list"], incomplete=True)
+    train = single_trial(data, METHODS["scrn"], Settings()).split.train
+
+    def panel(nodes):
+        page = open_page("playground", data, {"graph_node": f"id-{data.node_ids[nodes.argmax()]}"})
+        return " ".join(each.proto.body for kind in ("html", "markdown") for each in page.get(kind))
+
+    assert "that scores at least" in panel(~train)
+    assert "told that this node is on no list" in panel(train & ~data.known)

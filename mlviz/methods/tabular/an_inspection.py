@@ -46,6 +46,6 @@ def weight_path(setup: Setup, node: int, lams: Sequence[float]) -> tuple[Ints, F
 @cached_on(*an.AdaptiveNeighborhood.parameters)
 def neighborhood_sizes(setup: Setup) -> Ints:
     """Of the unknown nodes, or of an even sample of them."""
-    unknown = np.flatnonzero(~setup.data.known)
+    unknown = np.flatnonzero(setup.data.unknown)
     rows = unknown[:: -(-len(unknown) // MOST_SIZED_ROWS)]
     return np.diff(an.fitted(setup).neighborhoods(inputs.row_features(setup)[rows]).indptr)

@@ -44,7 +44,7 @@ def show(data: Dataset) -> None:
         ),
         ("Features", f"{data.n_features:,}", "Node attributes, or a table's columns."),
         ("Labels", f"{data.n_labels:,}", "Distinct labels."),
-        ("Cardinality", f"{data.label_frequencies.sum():.2f}", "The mean number of labels on a known node."),
+        ("Cardinality", f"{data.cardinality:.2f}", "The mean number of labels on a known node."),
         ("Imbalance", f"{profile.imbalance:,.0f}×", "The commonest label's count over the rarest's."),
     ]
     with st.container(horizontal=True, gap="medium"):

@@ -72,7 +72,7 @@ def summary(selection: Selection, nodes: Ints) -> str:
 def _overview(table: NodeTable) -> Iterator[str]:
     data = table.data
     if data.labels.any():
-        yield f"Labels are known for {data.known.sum():,}, with {data.label_frequencies.sum():.1f} each on average."
+        yield f"Labels are known for {data.known.sum():,}, with {data.cardinality:.1f} each on average."
     else:
         yield "No node has a label yet. To give one, search for a word, look at what it found, and press Give."
     if said := table.prediction:

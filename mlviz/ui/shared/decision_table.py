@@ -79,7 +79,7 @@ def rule_sentence(decision: Decision) -> str:
     if cutoff.least_top == cutoff.value and not cutoff.on_shares:
         return f"{start}The node gets every label that scores at least {cutoff.value:g}."
     if decision.scores.max() < cutoff.least_top:
-        return f"{start}Some known nodes have no label, so a top score below {cutoff.least_top:.3f} gives none."
+        return f"{start}Some training nodes have no label, so a top score below {cutoff.least_top:.3f} gives none."
     if not np.isfinite(cutoff.value):
         return f"{start}The node gets its top label only, since that already gives as many labels as known nodes have."
     return (

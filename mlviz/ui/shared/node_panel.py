@@ -22,6 +22,7 @@ from mlviz.ui.shared.worksheet import Worksheet, label_columns, show_sheets
 VERDICT_MARKS = ("", "✓ right", "≈ partly right", "✗ wrong")
 USUAL_COLUMNS = 3
 KNOWN = "This node is known: the methods are told its labels, and never change them."
+OUTSIDE = "The methods are told that this node is on no list, since they need some examples of that."
 EVIDENCE = "Nodes of this kind pass labels on, and get no prediction."
 
 
@@ -45,7 +46,8 @@ def describe_node(state: ViewState, scene: Scene, trials: Sequence[Trial], first
         true_labels = chips(palette, np.flatnonzero(truth)) if data.known[node] else "not known to anyone"
         facts = [tag("div", tag("b", "True labels: "), true_labels)]
         if not trials[0].setup.data.unknown[node]:
-            st.html(tag("div", *facts, KNOWN if data.is_predicted[node] else EVIDENCE))
+            role = KNOWN if data.known[node] else OUTSIDE if data.is_predicted[node] else EVIDENCE
+            st.html(tag("div", *facts, role))
             return
         outcomes = {each.method.title: node_decision(each, node, step) for each in trials}
         decisions = {title: decision for title, (decision, _) in outcomes.items()}
