@@ -253,7 +253,8 @@ class Dataset:
     def size_text(self) -> str:
         labels = counted(self.n_labels, "label")
         if self.is_network:
-            return f"{counted(self.n_nodes, 'node')}, {counted(self.n_links, 'link')}, {labels}"
+            negative = f" and {(self.links.weight < 0).sum():,} negative" if self.links and self.links.is_signed else ""
+            return f"{counted(self.n_nodes, 'node')}, {counted(self.n_links, 'link')}{negative}, {labels}"
         return f"{counted(self.n_nodes, 'row')}, {counted(self.n_features, 'feature')}, {labels}"
 
     @cached_property
