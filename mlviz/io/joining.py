@@ -53,7 +53,7 @@ def join(name: str, parts: Parts, readings: list[Reading], base: Dataset | None 
         if (kinds := node_kinds(links, ends, ids, rows, known) if kinds is None else kinds) is not None:
             network |= {"node_kinds": kinds, "evidence_kinds": evidence_kinds(links, kinds, ids, known)}
             is_predicted = ~kinds.isin(network["evidence_kinds"])
-    if labels.shape[1] == 1 and not incomplete and labels[known].all():
+    if labels.shape[1] == 1 and not incomplete and known.any() and labels[known].all():
         known = is_predicted  # one list that is complete says who lacks the label
     n_unknown = (is_predicted & ~known).sum()
     (parts.labels.reading if parts.labels else source).count(n_unknown, "node", "without labels taken as unknown")
