@@ -8,6 +8,7 @@ import { FOCUS_COLOR } from "./frames.js";
 const MOST_INK = 1_500_000;
 /** A map is about its nodes, and must follow each key at once. */
 const MAP_INK_SHARE = 0.15;
+const MOST_MAP_LINKS = 8000;
 /** In a larger network, a link is drawn only if one of its ends is in sight. */
 const MOST_LINKS_UNCLIPPED = 20_000;
 const MOST_DASHED_LINKS = 1200;
@@ -53,7 +54,8 @@ function linksInSight(viewport, among, links) {
     const length = Math.hypot(viewport.x(a) - viewport.x(b), viewport.y(a) - viewport.y(b));
     ink += probe * Math.min(length + 4, viewport.width / 2);
   }
-  const stride = Math.max(1, Math.ceil(ink / MOST_INK / (viewport.map ? MAP_INK_SHARE : 1)));
+  const excess = viewport.map ? Math.max(ink / MOST_INK / MAP_INK_SHARE, count / MOST_MAP_LINKS) : ink / MOST_INK;
+  const stride = Math.max(1, Math.ceil(excess));
   const drawn = new Int32Array(Math.ceil(count / stride)).map((_, index) => found[index * stride]);
   return { drawn, ink: ink / stride, stride };
 }
