@@ -44,8 +44,9 @@ function linksInSight(viewport, among, links) {
   for (let link = 0; link < found.length; link++) {
     const a = links[2 * link];
     const b = links[2 * link + 1];
+    if (among && !(among[a] & among[b])) continue;
     const isUnseen = needsEndInSight ? beyond[a] && beyond[b] : beyond[a] & beyond[b];
-    if (!isUnseen && (!among || (among[a] && among[b]))) found[count++] = link;
+    if (!isUnseen) found[count++] = link;
   }
   const probe = Math.ceil(count / 5000);
   let ink = 0;

@@ -95,7 +95,7 @@ export class Painter {
     if (!isSameList(inputs, this.amongOf)) {
       this.amongOf = inputs;
       this.among = singledOut(scene, network, view, panel, time);
-      this.nAmong = this.among?.reduce((sum, flag) => sum + flag, 0) ?? 0;
+      this.nAmong = scene.map?.nSelected ?? this.among?.reduce((sum, flag) => sum + flag, 0) ?? 0;
     }
     return this.among;
   }

@@ -188,7 +188,9 @@ export class Player {
 
   /** @param {number} from */
   play(from) {
-    this.timeline.play(from, () => this.painters.every(({ layers }) => layers.nodes.milliseconds < GLIDING_MILLISECONDS));
+    this.timeline.play(from, () =>
+      this.painters.every(({ layers }) => layers.nodes.milliseconds < GLIDING_MILLISECONDS),
+    );
     this.draw();
   }
 
