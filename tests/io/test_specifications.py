@@ -153,7 +153,10 @@ def test_sparse_matrices_in_npz(read_text, links_of):
 def test_the_benchmarks_in_npz(benchmark_data):
     for name, classes in ("cora", "labels"), ("minesweeper", "node_labels"):
         data = mlviz.load(path := benchmark_data / name / f"{name}.npz")
-        assert (data.labels.argmax(axis=1) == np.load(path)[classes]).all() and not data.questions
+        assert (data.labels.argmax(axis=1) == np.load(path)[classes]).all()
+        # Cora lists its citations one way, and 151 pairs both ways.
+        asked = [list(question.choices.values()) for question in data.questions]
+        assert asked == [[{"directed": False}, {"directed": True}]] * (name == "cora")
 
 
 def test_attributes_by_row_number_and_in_long_form(read_text):
