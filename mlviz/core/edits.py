@@ -78,7 +78,7 @@ def edited(data: Dataset, edits: Sequence[Edit | Answer | Mark], lists: Collecti
             continue
         implied = implied_by(edit.label, edit.has)
         if isinstance(edit, Mark):
-            cells = np.ix_(edit.nodes, implied)
+            cells = np.ix_(edit.nodes, np.flatnonzero(implied))
             by_mark[cells] ^= labels[cells] != edit.has
             labels[cells] = edit.has
             lacks[cells] |= by_mark[cells] & (not edit.has)

@@ -8,7 +8,7 @@ from mlviz.core.arrays import Bools, Floats, Ints, normalize_rows
 from mlviz.core.errors import DataError
 from mlviz.core.hierarchy import raise_parents
 from mlviz.core.parameters import Parameter, Parameters, Setup, steps
-from mlviz.evaluation.cardinality import LIKELY, CardinalityRule, Cutoff
+from mlviz.evaluation.cardinality import LIKELY, CardinalityRule, Cutoff, threshold_passing
 
 DECISION = Parameter(
     "decision",
@@ -103,6 +103,12 @@ def decide(
     elif setup[DECISION] == "cardinality" and rescale and len(frequencies) == 1 and not setup.data.only_ranks:
         # The likelier of yes and no, as with two classes, where a tie goes to the commoner.
         least = LIKELY if frequencies[0] >= LIKELY else float(np.nextafter(LIKELY, 1))
+        decision = replace(decision, labels=scores >= least, cutoff=Cutoff(least, False, least))
+    elif setup[DECISION] == "cardinality" and probabilities and setup.data.only_ranks:
+        # A list may lack no member, so its count is not filled with nodes that are no likelier than any other.
+        counted = scores[:n_counted]
+        least = threshold_passing(counted.ravel(), round(frequencies.sum() * len(counted)))
+        least = min(max(least, float(np.nextafter(frequencies.max(), 1))), LIKELY)
         decision = replace(decision, labels=scores >= least, cutoff=Cutoff(least, False, least))
     elif setup[DECISION] == "cardinality":
         rule = CardinalityRule(frequencies.sum(), tie_order, not probabilities, setup.data.labeled_share)

@@ -38,7 +38,10 @@ def too_few_note(data: Dataset) -> str | None:
     for_labels = np.ceil(KNOWN_PER_LABEL * np.count_nonzero(frequencies) / max(frequencies.sum(), 1))
     if (missing := int(np.clip(for_labels, FEWEST_KNOWN, ALWAYS_ENOUGH)) - n_known) <= 0:
         return None
-    return f"With {counted(n_known, 'known node')}, the quality cannot be estimated yet: label {missing} more."
+    nodes = counted(n_known, "known node") + " beside those that were labeled as a selection" * (
+        data.marked is not None
+    )
+    return f"With {nodes}, the quality cannot be estimated yet: label {missing} more."
 
 
 class CrossCheck:

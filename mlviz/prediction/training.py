@@ -63,7 +63,9 @@ class Training:
 
     @property
     def can_be_checked(self) -> bool:
-        return self.prediction is not None and self.history.data.scorable.sum() > 1
+        data = self.history.data
+        is_checkable = data.scorable & data.labels.any(axis=1) if data.only_ranks else data.scorable
+        return self.prediction is not None and is_checkable.sum() > 1
 
     @cached_property
     def shift(self) -> str | None:

@@ -69,5 +69,11 @@ def test_cardinality_equals_trying_every_threshold(seed, n_rows, cardinality, di
     [([0.9, 0.02, 0.4, 0.01], [1, 0, 1, 0]), ([0.9, 0.8, 0.7, 0.01], [1, 1, 1, 0])],
 )
 def test_cardinality_gives_no_label_as_often_as_known_nodes_have_none(chances, expected):
-    yes_or_no = KNOWN.with_labels(np.array([[1], [0], [1], [0]], bool), KNOWN.known, ["churned"])
-    assert_array_equal(decide(np.c_[chances], Setup(yes_or_no), probabilities=True).labels.ravel(), expected)
+    half = KNOWN.with_labels(np.array([[1, 0], [0, 0], [0, 1], [0, 0]], bool), KNOWN.known, ["churned", "late"])
+    assert_array_equal(decide(np.c_[chances, np.zeros(4)], Setup(half), probabilities=True).labels[:, 0], expected)
+
+
+def test_a_list_is_not_filled_up_with_nodes_that_are_no_likelier_than_any_other():
+    listed = KNOWN.with_labels(np.array([[1], [0], [0], [0]], bool), np.arange(4) == 0, ["oak"], incomplete=True)
+    chances = np.c_[[0.4, 0.25, *np.linspace(0.001, 0.01, 18)]]
+    assert np.flatnonzero(decide(chances, Setup(listed), probabilities=True).labels).tolist() == [0]

@@ -9,9 +9,14 @@ from sklearn.linear_model import Ridge
 from sklearn.metrics import roc_auc_score
 
 import mlviz
+from mlviz.evaluation.settings import Settings
 from mlviz.io.node_lists import find_nodes
 from mlviz.methods.blend.ridge import PENALTY
+from mlviz.methods.registry import METHODS
 from mlviz.prediction import membership
+from mlviz.prediction.cross_check import too_few_note
+from mlviz.prediction.training import Training
+from mlviz.projects.history import History
 
 
 @pytest.fixture(scope="module")
@@ -147,3 +152,10 @@ def test_typed_links_and_kinds_of_node_give_candidates_of_the_labeled_kind():
 
 def test_the_cardinality_of_a_list_counts_only_its_members(lists):
     assert lists.cardinality == pytest.approx(lists.labels[lists.known].sum(axis=1).mean())
+
+
+def test_lists_from_selections_are_not_cross_validated_and_the_note_says_why(network):
+    marked = network.with_labels(network.labels, np.arange(network.n_nodes) < 30, incomplete=True)
+    history = History.of(replace(marked, marked=marked.known))
+    assert not Training.of(history, METHODS["wvrn"], Settings()).can_be_checked
+    assert "0 known nodes beside those that were labeled as a selection" in too_few_note(history.data)
