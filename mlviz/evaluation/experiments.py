@@ -93,7 +93,7 @@ class Trial:
         return [measure_nodes(answers, test[part], decision[part]) for part in parts]
 
 
-class Sample(NamedTuple):
+class ScoredNodes(NamedTuple):
     """What a method said of a fold's test nodes, or of an even sample of very many."""
 
     nodes: Ints
@@ -111,7 +111,7 @@ class FoldResult:
     by_node: Tally
     unreached: float
     seconds: float
-    sample: Sample
+    sample: ScoredNodes
     n_twins: int = 0
     """The test nodes that have a twin in training."""
     without_twins: dict[str, float] | None = None
@@ -227,7 +227,7 @@ def run_fold(trial: Trial, most_kept: int = MOST_KEPT_SCORES, is_given: bool = F
         outcome.by_node,
         1 - decision.reached.mean(),
         seconds,
-        Sample(split.test[rows], decision.scores[rows], decision.labels[rows]),
+        ScoredNodes(split.test[rows], decision.scores[rows], decision.labels[rows]),
         int(is_twin.sum()),
         _without_twins(trial, decision, is_twin) if is_twin.any() else None,
         trial.measure_parts(decision) if is_given else (),

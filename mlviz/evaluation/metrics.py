@@ -26,8 +26,6 @@ class Metric:
     decimals: int = 3
     is_live: bool = True
     """Whether it needs no sorting, and so can follow every step of every slider move."""
-    needs_negatives: bool = False
-    """Whether it judges decisions, which lists of positives cannot."""
     ranks_labels: bool = False
     """Whether it compares a node's labels with each other, which takes at least two."""
 
@@ -129,24 +127,18 @@ def _metric(title: str, help: str, **options: Any) -> Callable[[MetricFunction],
     return add
 
 
-@_metric("Micro-F1", "F1 over all node-label pairs, so common labels weigh most.", needs_negatives=True)
+@_metric("Micro-F1", "F1 over all node-label pairs, so common labels weigh most.")
 def micro_f1(outcome: Outcome) -> float:
     return outcome.by_label.pooled_f1()
 
 
-@_metric("Macro-F1", "The mean of each label's F1, so rare labels weigh the same.", needs_negatives=True)
+@_metric("Macro-F1", "The mean of each label's F1, so rare labels weigh the same.")
 def macro_f1(outcome: Outcome) -> float:
     scores = outcome.by_label.f1()[slice(None) if outcome.counted is None else outcome.counted.any(axis=0)]
     return scores.sum() / max(len(scores), 1)
 
 
-@_metric(
-    "Hamming loss",
-    "The share of node-label pairs decided wrongly.",
-    higher_is_better=False,
-    decimals=4,
-    needs_negatives=True,
-)
+@_metric("Hamming loss", "The share of node-label pairs decided wrongly.", higher_is_better=False, decimals=4)
 def hamming_loss(outcome: Outcome) -> float:
     return outcome.errors_by_node.sum() / max(outcome.n_counted.sum(), 1)
 
@@ -181,7 +173,7 @@ def average_precision(outcome: Outcome) -> float:
     return outcome.ranking.average_precision
 
 
-@_metric("Accuracy", "How often the top label is right; on multi-label data, all labels.", needs_negatives=True)
+@_metric("Accuracy", "How often the top label is right; on multi-label data, all labels.")
 def accuracy(outcome: Outcome) -> float:
     if outcome.is_single_label:
         return 1 - outcome.ranking.one_error

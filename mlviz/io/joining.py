@@ -16,12 +16,12 @@ from mlviz.io import outcome
 from mlviz.io.leaks import without_leaks
 from mlviz.io.merging import merge
 from mlviz.io.node_kinds import evidence_kinds, node_kinds
-from mlviz.io.parts import Features, Labels, Links, Parts, Rows
+from mlviz.io.parts import Features, Labels, ListedLinks, NodeColumns, Parts
 from mlviz.io.reading import Reading, listing
 from mlviz.io.tables.cells import as_text, mask, natural_order, positions, share_among, spelling_key
 from mlviz.io.text_features import with_text_features
 
-NodePart = Labels | Features | Rows
+NodePart = Labels | Features | NodeColumns
 
 
 def join(name: str, parts: Parts, readings: list[Reading], base: Dataset | None = None) -> Dataset:
@@ -167,7 +167,7 @@ def _label_rows(part: Labels, ids: pd.Series) -> tuple[Bools, Bools, Bools | Non
     return labels, gather @ part.known, None if part.negatives is None else (gather @ part.negatives) & ~labels
 
 
-def _rows(tables: list[Rows], ids: pd.Series) -> tuple[pd.DataFrame, dict[str, str | None]]:
+def _rows(tables: list[NodeColumns], ids: pd.Series) -> tuple[pd.DataFrame, dict[str, str | None]]:
     """The tables' cells side by side in the nodes' order, and each column's role."""
     columns, roles = {}, dict[str, str | None]()
     for table in tables:
@@ -210,7 +210,7 @@ def _node_ids(source: Reading, parts: Parts, others: list[NodePart], keeps_nodes
     return parts.ids if keeps_nodes else found.take(natural_order(found)).reset_index(drop=True)
 
 
-def _linked(links: Links, ids: pd.Series) -> pd.Series:
+def _linked(links: ListedLinks, ids: pd.Series) -> pd.Series:
     """`ids`, without the nodes that have no link if the user wants that."""
     ends = _ends(links, ids)
     is_linked = np.bincount(ends[:, (ends[0] != ends[1]) & (links.entries.data != 0)].ravel(), minlength=len(ids)) > 0
@@ -222,7 +222,7 @@ def _linked(links: Links, ids: pd.Series) -> pd.Series:
     return ids[is_linked].reset_index(drop=True)
 
 
-def _ends(links: Links, ids: pd.Series) -> Ints:
+def _ends(links: ListedLinks, ids: pd.Series) -> Ints:
     """2 × entries. A dropped node's entries are self-loops or zeros, so any place will do for it."""
     return positions(links.ids, ids).clip(0)[np.array(links.entries.coords)]
 

@@ -15,7 +15,7 @@ from mlviz.io.formats import read_table
 from mlviz.io.options import ReadOptions
 from mlviz.io.reading import Reading, listing
 from mlviz.io.tables.cells import MISSING, as_text, share_among
-from mlviz.io.tables.table import Table
+from mlviz.io.tables.table import SourceTable
 
 
 def with_label_names(data: Dataset, source: Any) -> Dataset:
@@ -70,7 +70,7 @@ def _is_about_parents(column: str) -> bool:
     return any(word in column.lower() for word in ("parent", "is_a", "is a", "part_of", "broader"))
 
 
-def _roles(table: Table, id_column: str) -> tuple[str | None, list[str]]:
+def _roles(table: SourceTable, id_column: str) -> tuple[str | None, list[str]]:
     """The column of names, and those of parents: by their headings, or else by whether their cells are labels."""
     others = [column for column in table.columns if column != id_column]
     parents = list(filter(_is_about_parents, others)) or [

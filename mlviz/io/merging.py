@@ -5,17 +5,17 @@ import pandas as pd
 from scipy import sparse
 
 from mlviz.core.arrays import Bools, Ints, Sparse
-from mlviz.core.links import Links as LinkTable
+from mlviz.core.links import Links
 from mlviz.core.wording import counted
 from mlviz.io.options import NONE
-from mlviz.io.parts import Labels, Links
+from mlviz.io.parts import Labels, ListedLinks
 from mlviz.io.reading import listing
 
 FEWEST_ENDS = 10
 """Fewer known ends than this may well share a label by chance."""
 
 
-def merge(links: Links, ends: Ints, labels: Labels) -> tuple[Sparse, LinkTable | None]:
+def merge(links: ListedLinks, ends: Ints, labels: Labels) -> tuple[Sparse, Links | None]:
     """`ends` is 2 × entries, with places among the rows of `labels`.
 
     In the merged network repeats add up, the two directions merge to the larger weight, and negative links go.
@@ -50,7 +50,7 @@ def merge(links: Links, ends: Ints, labels: Labels) -> tuple[Sparse, LinkTable |
     # Among directed links, one without direction goes both ways.
     back = np.flatnonzero(~is_directed & is_directed.any())
     rows, (source, target) = np.r_[np.arange(len(weights)), back], np.hstack([ends, ends[::-1, back]])
-    table = LinkTable.of(
+    table = Links.of(
         n_nodes, source, target, None if types is None else types[rows], weights[rows], bool(is_directed.any())
     )
     reading.count((~(loops | zeros))[rows].sum() - len(table), "repeated link", "merged with the first")
@@ -60,7 +60,7 @@ def merge(links: Links, ends: Ints, labels: Labels) -> tuple[Sparse, LinkTable |
     return adjacency, None if table.is_plain else table
 
 
-def _direction(links: Links, ends: Ints, n_nodes: int) -> Bools:
+def _direction(links: ListedLinks, ends: Ints, n_nodes: int) -> Bools:
     """For each entry. The order of two columns is no sign of it: that may follow the ids, and so the labels."""
     reading, n_entries = links.reading, links.entries.nnz
     if links.is_directed is None and reading.given("directed") is None:
@@ -74,7 +74,7 @@ def _direction(links: Links, ends: Ints, n_nodes: int) -> Bools:
     return said if chosen == said.any() else np.full(n_entries, chosen)
 
 
-def _are_labels(links: Links, types: pd.Categorical, ends: Ints, labels: Labels) -> bool:
+def _are_labels(links: ListedLinks, types: pd.Categorical, ends: Ints, labels: Labels) -> bool:
     """Whether the types give the labels away, as a route's carrier does an airport's carriers."""
     reading, codes, shape = links.reading, types.codes, (len(types.categories), len(labels.ids))
     if "types" in (reading.options.confirmed or ()) or min(shape[0], len(labels.names)) < 2:

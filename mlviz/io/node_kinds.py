@@ -8,7 +8,7 @@ from scipy.sparse.csgraph import connected_components
 from mlviz.core.arrays import Bools, Ints
 from mlviz.core.columns import cell_texts
 from mlviz.io.options import NONE
-from mlviz.io.parts import Links
+from mlviz.io.parts import ListedLinks
 from mlviz.io.reading import Reading, listing
 from mlviz.io.tables import headers
 from mlviz.io.tables.cells import mask
@@ -19,7 +19,9 @@ BY_CHANCE = 0.01
 FAIR_SHARE = 0.05
 
 
-def node_kinds(links: Links, ends: Ints, ids: pd.Series, rows: pd.DataFrame, known: Bools) -> pd.Categorical | None:
+def node_kinds(
+    links: ListedLinks, ends: Ints, ids: pd.Series, rows: pd.DataFrame, known: Bools
+) -> pd.Categorical | None:
     """From the user, a column of the node table, or the links. `ends` is 2 × links, with places in `ids`."""
     reading, columns = links.reading, list(map(str, rows.columns))
     types = np.zeros(ends.shape[1], int) if links.types is None else links.types.codes.astype(int)
@@ -49,7 +51,7 @@ def node_kinds(links: Links, ends: Ints, ids: pd.Series, rows: pd.DataFrame, kno
     return None
 
 
-def evidence_kinds(links: Links, kinds: pd.Categorical, ids: pd.Series, known: Bools) -> list[str]:
+def evidence_kinds(links: ListedLinks, kinds: pd.Categorical, ids: pd.Series, known: Bools) -> list[str]:
     """Those without a known node. If no node is known, only those that the user has named."""
     apart = set(kinds.categories) - set(kinds[known]) if known.any() else set(kinds[mask(ids.isin(links.evidence_ids))])
     fate = f"taken as evidence, and given no labels: those of the kind {listing(sorted(apart))}"
@@ -71,7 +73,7 @@ def _divides_links(cells: pd.Series, ends: Ints, types: Ints) -> bool:
     return len(kinds) > 1 and bool((low != high).all() or (len(n_pairs) > 1 and (n_pairs == 1).all()))
 
 
-def _by_place_in_links(links: Links, ends: Ints, types: Ints, n_nodes: int) -> tuple[Ints, dict[int, str]]:
+def _by_place_in_links(links: ListedLinks, ends: Ints, types: Ints, n_nodes: int) -> tuple[Ints, dict[int, str]]:
     """The nodes at one end of one type of link are of one kind."""
     places, size = n_nodes + np.r_[2 * types, 2 * types + 1], n_nodes + 2 * types.max() + 2
     parts = connected_components(sparse.coo_array((np.ones(ends.size, bool), (ends.ravel(), places)), (size, size)))[1]

@@ -9,11 +9,11 @@ import numpy as np
 from mlviz.core.dataset import Dataset
 from mlviz.core.wording import counted
 from mlviz.io.options import NONE
-from mlviz.io.parts import Labels, Links, Parts
+from mlviz.io.parts import Labels, ListedLinks, Parts
 from mlviz.io.reading import Reading, listing
 from mlviz.io.tables import headers
 from mlviz.io.tables.cells import mask
-from mlviz.io.tables.table import Table
+from mlviz.io.tables.table import SourceTable
 
 FEWEST = 10
 """Fewer rows than this show no pattern."""
@@ -46,7 +46,7 @@ def _unused_inputs(reading: Reading, readings: list[Reading]) -> None:
         reading.doubt("unused", cause, "That is right", choices)
 
 
-def _note_columns(data: Dataset, table: Table, readings: list[Reading]) -> None:
+def _note_columns(data: Dataset, table: SourceTable, readings: list[Reading]) -> None:
     """One file may give both the labels and the attributes."""
     reading = table.reading
     same = [each for each in readings if each.table and each.sample.columns.equals(reading.sample.columns)]
@@ -63,7 +63,7 @@ def _note_columns(data: Dataset, table: Table, readings: list[Reading]) -> None:
         reading.note(f"the column {column!r} became one 0/1 feature for each of its values.")
 
 
-def _numbers_or_codes(table: Table) -> None:
+def _numbers_or_codes(table: SourceTable) -> None:
     """No program writes one number in two ways, so 10.1 beside 10.10 may be two codes."""
     for column, values in table.parsed.items():
         if values.dtype.kind == "f" and column not in table.declared and table.reading.roles.get(column) == "feature":
@@ -75,7 +75,7 @@ def _numbers_or_codes(table: Table) -> None:
                 table.reading.ask(f"{listing(cells[twice.index[:2]])} in {column!r} are read as one number.", choices)
 
 
-def ends_of_two_kinds(links: Links) -> None:
+def ends_of_two_kinds(links: ListedLinks) -> None:
     """Users and items are often each numbered from 0."""
     words = [headers.word(column) for column in links.columns]
     are_things = all(headers.is_node_name(column) or headers.word(column) in headers.KINDS for column in links.columns)
@@ -110,7 +110,7 @@ def _number_of_labels(data: Dataset, labels: Labels) -> None:
         reading.doubt("many-classes", f"{cause} They may be quantities or names.", "They are labels", choices)
 
 
-def _repeated_rows(labels: Labels, table: Table) -> None:
+def _repeated_rows(labels: Labels, table: SourceTable) -> None:
     reading, columns = labels.reading, list(labels.columns)
     id_column = next((column for column, role in reading.roles.items() if role == "id"), None)
     if not id_column or len(labels.ids) == len(table.cells) or "label_columns" in reading.layout:
@@ -135,7 +135,7 @@ def _repeated_rows(labels: Labels, table: Table) -> None:
         reading.doubt("merged-rows", cause, "That is right", choices)
 
 
-def _rival_columns(labels: Labels, table: Table) -> None:
+def _rival_columns(labels: Labels, table: SourceTable) -> None:
     """0/1 columns that stand apart, or of which each row has exactly one, may be attributes."""
     reading, chosen = labels.reading, list(labels.columns)
     is_asked = any("label_columns" in answer for each in reading.questions for answer in each.choices.values())

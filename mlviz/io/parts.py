@@ -10,7 +10,7 @@ from scipy import sparse
 
 from mlviz.core.arrays import Bools, Sparse
 from mlviz.io.reading import Reading
-from mlviz.io.tables.table import Table
+from mlviz.io.tables.table import SourceTable
 
 
 @dataclass
@@ -61,7 +61,7 @@ class Variables:
 
 
 @dataclass
-class Links:
+class ListedLinks:
     reading: Reading
     ids: pd.Series
     entries: sparse.coo_array
@@ -86,7 +86,7 @@ class Labels:
     known: Bools
     columns: tuple[str, ...] = ()
     """The columns of `table` that they were read from."""
-    table: Table | None = None
+    table: SourceTable | None = None
     negatives: Bools | None = None
     """As in `Dataset`."""
 
@@ -140,7 +140,7 @@ class Features:
 
 
 @dataclass
-class Rows:
+class NodeColumns:
     """A node table's own cells, other than ids and labels."""
 
     reading: Reading
@@ -150,10 +150,10 @@ class Rows:
 
 @dataclass
 class Parts:
-    links: Links | None = None
+    links: ListedLinks | None = None
     labels: Labels | None = None
     features: Features | None = None
-    rows: list[Rows] = field(default_factory=list)
+    rows: list[NodeColumns] = field(default_factory=list)
     aliases: pd.Series | None = None
     """Another name for each of `ids`, which a label or attribute file may use instead."""
     numbered: bool = False

@@ -21,7 +21,7 @@ from mlviz.io.formats.json import label_lists
 from mlviz.io.joining import join
 from mlviz.io.options import NONE, ReadOptions
 from mlviz.io.outcome import ends_of_two_kinds
-from mlviz.io.parts import Features, Graph, Labels, Links, Parts, Variables
+from mlviz.io.parts import Features, Graph, Labels, ListedLinks, Parts, Variables
 from mlviz.io.reading import Reading, listing
 from mlviz.io.roles import features, matrices, variables
 from mlviz.io.roles.adjacency import read_adjacency
@@ -32,7 +32,7 @@ from mlviz.io.roles.labels import read_label_table
 from mlviz.io.roles.links import joined_files, read_links
 from mlviz.io.roles.memberships import read_memberships
 from mlviz.io.tables.cells import as_text
-from mlviz.io.tables.table import Table, distinct_names
+from mlviz.io.tables.table import SourceTable, distinct_names
 
 NO_OPTIONS = ReadOptions()
 _PREFIXES = {"source": "", "labels": "label_", "attributes": "attribute_"}
@@ -166,8 +166,8 @@ class Reader:
         is_kept = base and parts.labels and parts.labels.reading is readings[0]
         return with_statuses(data, parts.labels) if parts.labels and not is_kept else data
 
-    def _joined_links(self, sources: dict[str, Any], first: Parts) -> Links:
-        files: dict[str, Links] = {}
+    def _joined_links(self, sources: dict[str, Any], first: Parts) -> ListedLinks:
+        files: dict[str, ListedLinks] = {}
         for name, source in sources.items():
             role = f"links of {name}" if files else "source"
             parts = _read_source(*self.open(role, source), 0) if files else first
@@ -227,7 +227,7 @@ def _read_source(reading: Reading, item: Any, n_rows: int) -> Parts:
             return variables.read_variables(reading, content)
     if _is_matrix(content):
         return matrices.read_matrix(reading, content, int(format_of(item) == "matrix market"), n_rows)
-    table = without_predictions(content if isinstance(content, Table) else read_table(reading, content))
+    table = without_predictions(content if isinstance(content, SourceTable) else read_table(reading, content))
     match choose_kind(table):
         case "table":
             return features.read_feature_table(table)
@@ -245,7 +245,7 @@ def _parts_of(reading: Reading, data: Dataset) -> Parts:
     parts = Parts(labels=Labels(reading, ids, data.label_names, data.labels, data.known))
     parts.aliases = as_text(data.node_names) if data.node_names else None
     if data.ties is not None:
-        parts.links = Links(reading, ids, data.ties.tocoo())
+        parts.links = ListedLinks(reading, ids, data.ties.tocoo())
     if data.features is not None and (n_columns := data.n_features - data.n_text_features):
         names = data.feature_names[:n_columns] or [str(number + 1) for number in range(n_columns)]
         parts.features = checked(reading, ids, names, data.features[:, :n_columns])

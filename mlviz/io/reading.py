@@ -15,7 +15,7 @@ from mlviz.core.wording import counted
 from mlviz.io.options import NONE, OPTIONS, ReadOptions
 
 if TYPE_CHECKING:
-    from mlviz.io.tables.table import Table
+    from mlviz.io.tables.table import SourceTable
 
 SAMPLE_ROWS = 20
 _ADDING_UP = ("ignore_columns", "keep_columns", "category_columns", "number_columns", "evidence_columns", "confirmed")
@@ -52,7 +52,7 @@ class Reading:
     possible_roles: tuple[str, ...] = ()
     matched: set[tuple[str, str]] = field(default_factory=set)
     """The shared options' column names that this input has."""
-    table: "Table | None" = None
+    table: "SourceTable | None" = None
     unused: dict[str, dict[str, dict[str, Any]]] = field(default_factory=dict)
     """Files, sheets or variables in it that nothing may read, each with the answers that would use it."""
     questions: list[Question] = field(default_factory=list)

@@ -115,10 +115,6 @@ class Method:
         return self._defines("stepwise")
 
     @property
-    def can_explain(self) -> bool:
-        return self.has_steps or self._defines("explain") or self._defines("contributions")
-
-    @property
     def values(self) -> Mapping[str, Value]:
         """The parameter values that this object was given."""
         return self._values or {}

@@ -13,7 +13,7 @@ from mlviz.core.dataset import Dataset
 from mlviz.core.errors import DataError
 from mlviz.io.label_names import with_label_names
 from mlviz.io.options import OPTIONS, ReadOptions
-from mlviz.io.parts import Features, Labels, Parts, Rows
+from mlviz.io.parts import Features, Labels, NodeColumns, Parts
 from mlviz.io.reader import Reader
 from mlviz.io.reading import Reading
 from mlviz.io.tables.cells import as_text, natural_order, positions
@@ -142,7 +142,7 @@ class _Updater(Reader):
         if names:
             parts.features = Features(reading, self._ids(nodes), names, values[nodes], _columns_of(names))
         if old.rows is not None:
-            parts.rows.append(Rows(reading, self._ids(nodes), old.rows.iloc[nodes].reset_index(drop=True)))
+            parts.rows.append(NodeColumns(reading, self._ids(nodes), old.rows.iloc[nodes].reset_index(drop=True)))
             captions = (name for name, cells in old.rows.items() if old.node_names and _are_names(cells, old))
             reading.assign("name", next(captions, None))
             reading.assign("text", *old.text_columns)

@@ -1,6 +1,6 @@
 """One file for each format, found through one table.
 
-A format's reader gives a `Table`, a DataFrame, a `Graph`, `Variables` or a matrix, whose roles are still open.
+A format's reader gives a `SourceTable`, a DataFrame, a `Graph`, `Variables` or a matrix, whose roles are still open.
 A format that itself says what the labels and features are gives `Parts`.
 """
 
@@ -17,7 +17,7 @@ from mlviz.io.formats import arff, delimited, excel, json, line_lists, matrix_fi
 from mlviz.io.formats.gml import read_gml
 from mlviz.io.formats.matlab import read_matlab
 from mlviz.io.reading import Reading
-from mlviz.io.tables.table import Table
+from mlviz.io.tables.table import SourceTable
 
 
 class Format(NamedTuple):
@@ -90,7 +90,7 @@ def format_of(item: Any) -> str | None:
 
 
 def read_content(reading: Reading, item: Any) -> Any:
-    """What a file holds. A DataFrame becomes a `Table`, and any other object stays as it is."""
+    """What a file holds. A DataFrame becomes a `SourceTable`, and any other object stays as it is."""
     name = format_of(item)
     if name == "text" and not reading.prefix and reading.given("kind") == "neighbors":
         name = "adjacency list"
@@ -101,13 +101,13 @@ def read_content(reading: Reading, item: Any) -> Any:
         if isinstance(read := FORMATS[name].read, str):
             raise reading.refusal(read)
         item = read(reading, item)
-    return Table.from_frame(reading, item) if isinstance(item, pd.DataFrame) else item
+    return SourceTable.from_frame(reading, item) if isinstance(item, pd.DataFrame) else item
 
 
-def read_table(reading: Reading, item: Any, node_ids: pd.Series | None = None) -> Table:
+def read_table(reading: Reading, item: Any, node_ids: pd.Series | None = None) -> SourceTable:
     """`node_ids`, the ids that the rows are about, help to tell a header from data."""
     reading.node_ids = node_ids
-    if isinstance(table := read_content(reading, item), Table):
+    if isinstance(table := read_content(reading, item), SourceTable):
         return table
     if name := format_of(item):
         raise reading.refusal(f"a table is needed here, not {name}.")

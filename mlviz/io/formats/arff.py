@@ -24,7 +24,7 @@ from mlviz.io.feature_matrix import Column, encode, numeric, stack
 from mlviz.io.files import File, decode
 from mlviz.io.formats.xml_graphs import parse
 from mlviz.io.options import NONE
-from mlviz.io.parts import Labels, Parts, Rows
+from mlviz.io.parts import Labels, NodeColumns, Parts
 from mlviz.io.reading import SAMPLE_ROWS, Reading, listing
 from mlviz.io.tables import column_types
 from mlviz.io.tables.cells import NO, YES, as_text, row_numbers
@@ -149,7 +149,7 @@ def read_arff(reading: Reading, file: File) -> Parts:
     )
     features = stack(reading, ids, chain.from_iterable(found))
     parts = Parts(labels=_labels(reading, ids, labels), features=features, numbered=not identifier)
-    parts.rows = [Rows(reading, ids, pd.DataFrame(rows))] if rows else []
+    parts.rows = [NodeColumns(reading, ids, pd.DataFrame(rows))] if rows else []
     return parts
 
 

@@ -18,14 +18,14 @@ from mlviz.io.options import SEPARATORS
 from mlviz.io.reading import Reading
 from mlviz.io.tables.cells import TEXT, clean
 from mlviz.io.tables.grids import table_in
-from mlviz.io.tables.table import Table
+from mlviz.io.tables.table import SourceTable
 
 # A mark with no space after it may start a hashtag, and a lone quote may close a cell.
 _COMMENT = r'(?m)^[ \t]*((#+|%+|//)( [^"\n]*("[^"\n]*"[^"\n]*)*)?|```\w*)$'
 _ODD_QUOTES = r'(?m)^[^"\n]*"([^"\n]*"[^"\n]*")*[^"\n]*$'
 
 
-def read_delimited(reading: Reading, file: File) -> Table:
+def read_delimited(reading: Reading, file: File) -> SourceTable:
     _check_size(reading, file.content)
     grid, widths = _read_grid(reading, decode(reading, file))
     return table_in(reading, grid, widths)

@@ -14,13 +14,13 @@ from mlviz.io.files import File
 from mlviz.io.reading import Reading
 from mlviz.io.tables.cells import as_text
 from mlviz.io.tables.grids import table_in
-from mlviz.io.tables.table import Table
+from mlviz.io.tables.table import SourceTable
 
 _SHEET_NAMES = {"": "edge|link|network|data", "label_": "label|node", "attribute_": "attribute|feature|node"}
 _FILLED_CELL = re.compile(rb'<(?:\w+:)?c (?:[^>]* )?r="([A-Z]+)(\d+)"[^>]*(?<!/)>')
 
 
-def read_sheet(reading: Reading, file: File) -> Table:
+def read_sheet(reading: Reading, file: File) -> SourceTable:
     with reading.parsing("a workbook"):
         _check_size(reading, file.content)
         book = CalamineWorkbook.from_filelike(_with_errors_as_text(file.content))

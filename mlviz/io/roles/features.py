@@ -17,12 +17,12 @@ from mlviz.io.roles.row_ids import distinct_ids, ids_by_row, item_column, node_c
 from mlviz.io.tables import headers
 from mlviz.io.tables.cells import MISSING, factorize, is_missing, mask, natural_order
 from mlviz.io.tables.column_types import MOST_CATEGORIES, holds_sentences
-from mlviz.io.tables.table import Table
+from mlviz.io.tables.table import SourceTable
 
 _KEYS = frozenset({"feature", "attribute", "variable", "word", "term", "token", "property"})
 
 
-def read_feature_table(table: Table) -> Parts:
+def read_feature_table(table: SourceTable) -> Parts:
     with_labels = table.reading.with_labels
     table.reading.possible_roles = tuple(role for role in NODE_ROLES if with_labels or role != "label")
     table.check_widths()
@@ -37,7 +37,7 @@ def read_feature_table(table: Table) -> Parts:
     return Parts(features=features, labels=labels, rows=own_rows(table, ids, has_text=True), numbered=not id_column)
 
 
-def _own_labels(table: Table, ids: pd.Series, columns: list[str]) -> Labels | None:
+def _own_labels(table: SourceTable, ids: pd.Series, columns: list[str]) -> Labels | None:
     """Columns named like labels, or else the run of 0/1 columns at one end of the table."""
     reading, kept = table.reading, table.pick("keep_columns")
     columns = [column for column in columns if column not in kept]
@@ -56,7 +56,7 @@ def _own_labels(table: Table, ids: pd.Series, columns: list[str]) -> Labels | No
     return read_labels(table, ids, chosen) if chosen else None
 
 
-def _ask_about_spoiled_flags(table: Table, chosen: list[str], columns: list[str]) -> None:
+def _ask_about_spoiled_flags(table: SourceTable, chosen: list[str], columns: list[str]) -> None:
     """One slip in a 0/1 column would turn it, and the labels beyond it, into features."""
     places = [columns.index(column) for column in chosen] or [len(columns)]
     if chosen and not table.is_flags(chosen[0]):
@@ -74,7 +74,7 @@ def _ask_about_spoiled_flags(table: Table, chosen: list[str], columns: list[str]
             )
 
 
-def read_attributes(table: Table, source: Parts) -> None:
+def read_attributes(table: SourceTable, source: Parts) -> None:
     """Give `source` the table's features and rows."""
     reading = table.reading
     reading.possible_roles = tuple(role for role in NODE_ROLES if role != "label")
@@ -103,7 +103,7 @@ def read_attributes(table: Table, source: Parts) -> None:
         reading.doubt("no-features", "no column of this file is used as a feature.", "That is right", choices)
 
 
-def _from_long_form(table: Table, id_column: str, key: str, value: str | None = None) -> Features:
+def _from_long_form(table: SourceTable, id_column: str, key: str, value: str | None = None) -> Features:
     table.reading.assign("feature", key, value)
     filled = mask(table[key] != "")
     (rows, ids), (places, names) = factorize(table.ids(id_column)), factorize(table[key].mask(~filled))
@@ -116,13 +116,13 @@ def _from_long_form(table: Table, id_column: str, key: str, value: str | None = 
     return checked(table.reading, ids, names.take(order).tolist(), matrix[:, order])
 
 
-def read_features(table: Table, ids: pd.Series, columns: list[str]) -> Features | None:
+def read_features(table: SourceTable, ids: pd.Series, columns: list[str]) -> Features | None:
     found = list(_encode(table, columns))
     table.reading.assign("feature", *(column for column, *_ in found))
     return stack(table.reading, ids, found) if found else None
 
 
-def _encode(table: Table, columns: list[str]) -> Iterator[Column]:
+def _encode(table: SourceTable, columns: list[str]) -> Iterator[Column]:
     kept, has_text = set(table.pick("keep_columns")), table.reading.options.text_features is not False
     for name in columns:
         kind, cells = table.type(name), table.cells[name]

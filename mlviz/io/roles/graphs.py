@@ -10,7 +10,7 @@ from scipy import sparse
 from mlviz.core import limits
 from mlviz.core.arrays import Bools
 from mlviz.io.options import NONE
-from mlviz.io.parts import Graph, Labels, Links, Parts
+from mlviz.io.parts import Graph, Labels, ListedLinks, Parts
 from mlviz.io.reading import Reading, listing
 from mlviz.io.roles.features import read_features
 from mlviz.io.roles.labels import ask_label_columns, is_caption, named_label_columns, read_labels
@@ -18,7 +18,7 @@ from mlviz.io.roles.links import choose_link_columns, described, read_weights
 from mlviz.io.roles.node_columns import NODE_ROLES, open_columns, own_rows
 from mlviz.io.tables import headers
 from mlviz.io.tables.cells import as_text
-from mlviz.io.tables.table import Table
+from mlviz.io.tables.table import SourceTable
 
 _VIEW_STATES = ("selected", "hidden", "visible", "fixed", "locked", "expanded", "known", "bipartite", "node_kind")
 """Yes-or-no attributes that programs keep for themselves."""
@@ -44,13 +44,13 @@ def read_graph(reading: Reading, graph: Graph) -> Parts:
     if names:
         records = [{name: _listed(value) for name, value in data.items() if name in names} for data in nodes.values()]
         frame = pd.DataFrame(records, dtype=object).rename(columns=str).set_axis(pd.Index(ids, name="id"))
-        _read_attributes(Table.from_frame(reading, frame), parts)
+        _read_attributes(SourceTable.from_frame(reading, frame), parts)
     else:
         reading.sample = sample if len(sample) else ids.head(20).to_frame("id")
     return parts
 
 
-def _read_attributes(table: Table, parts: Parts) -> None:
+def _read_attributes(table: SourceTable, parts: Parts) -> None:
     reading, ids, id_column = table.reading, parts.ids, table.cells.columns[0]
     table.unit, reading.possible_roles, reading.layout = "node", NODE_ROLES[1:], {}
     reading.assign("id", id_column)
@@ -88,13 +88,13 @@ def _listed(value: Any) -> Any:
     return list(value) if isinstance(value, tuple) else value
 
 
-def _links(reading: Reading, graph: Graph, nodes: list[Any], ids: pd.Series) -> Links:
+def _links(reading: Reading, graph: Graph, nodes: list[Any], ids: pd.Series) -> ListedLinks:
     position = {node: position for position, node in enumerate(nodes)}
     ends = np.array([(position[first], position[second]) for first, second, _ in graph.links], int).reshape(-1, 2)
     names = sorted({name for *_, data in graph.links for name in data if isinstance(name, str)})
     is_directed = np.array(graph.is_directed, bool) if isinstance(graph.is_directed, list) else graph.is_directed
     entries = sparse.coo_array((np.ones(len(ends)), tuple(ends.T)), shape=(len(ids), len(ids)))
-    links = Links(reading, ids, entries, is_directed=is_directed)
+    links = ListedLinks(reading, ids, entries, is_directed=is_directed)
     ignored = reading.pick("ignore_columns", names)
     if not (names := [name for name in names if name not in ignored]):
         for option in filter(reading.given, ("weight_column", "type_column")):
@@ -103,7 +103,7 @@ def _links(reading: Reading, graph: Graph, nodes: list[Any], ids: pd.Series) -> 
     cells = pd.DataFrame({name: as_text(data.get(name) for *_, data in graph.links) for name in names})
     cells.index = graph.lines or [f"{first} – {second}" for first, second, _ in graph.links]
     # A reading of its own, since a node attribute may have a link attribute's name.
-    table = Table(replace(reading, roles={}), cells, unit="line" if graph.lines else "link")
+    table = SourceTable(replace(reading, roles={}), cells, unit="line" if graph.lines else "link")
     choose_link_columns(table, headers.LINK_TYPES | {"label"})
     usual = (name for word in ("weight", "value") for name in names if name.lower() == word)
     if weight := table.choose_column("weight_column", next(usual, None), optional=True):

@@ -9,14 +9,14 @@ import pandas as pd
 from mlviz.core.dataset import Dataset
 from mlviz.io.parts import Labels
 from mlviz.io.tables.cells import TEXT, mask
-from mlviz.io.tables.table import Table
+from mlviz.io.tables.table import SourceTable
 
 STATUSES = "given", "predicted", "accepted", "corrected", "marked", "unreached"
 GIVEN, PREDICTED, ACCEPTED, CORRECTED, MARKED, UNREACHED = STATUSES
 _BOOKKEEPING = ["confidence", "status", "bulk"]
 
 
-def without_predictions(table: Table) -> Table:
+def without_predictions(table: SourceTable) -> SourceTable:
     """A hand-over file keeps the labels that were given, or that a person saw. Any other table stays as it is."""
     reading, cells = table.reading, table.cells
     if not (table.has_header and {"labels", "confidence", "status"} <= set(cells)):

@@ -5,10 +5,10 @@ from mlviz.io.roles.labels import named_label_columns
 from mlviz.io.tables import headers
 from mlviz.io.tables.cells import positions
 from mlviz.io.tables.column_types import holds_sentences
-from mlviz.io.tables.table import Table
+from mlviz.io.tables.table import SourceTable
 
 
-def choose_kind(table: Table) -> str:
+def choose_kind(table: SourceTable) -> str:
     reading = table.reading
     kind = reading.choose("kind", reading.given("kind") or _guess_kind(table))
     if (
@@ -23,7 +23,7 @@ def choose_kind(table: Table) -> str:
     return kind
 
 
-def _guess_kind(table: Table) -> str:
+def _guess_kind(table: SourceTable) -> str:
     """Memberships look like links and must be asked for."""
     given, columns = table.reading.given, [column for column in table.columns if column not in table.overflow]
     if any(map(given, ("member_column", "group_column", "min_shared", "member_separator", "largest_group"))):
@@ -62,7 +62,7 @@ def _guess_kind(table: Table) -> str:
     return "table" if named_label_columns(table, others) and table.share_of_numbers(second) > 0.5 else "links"
 
 
-def _holds_texts(table: Table, columns: list[str]) -> bool:
+def _holds_texts(table: SourceTable, columns: list[str]) -> bool:
     """A text in each row. In a list of links with a text on each, the first column's nodes would recur."""
     first = table.head(columns[0], 200)
     recurs = columns[0] not in named_label_columns(table, columns) and first.nunique() < 0.8 * len(first)

@@ -29,7 +29,7 @@ from mlviz.io.tables.cells import (
     unsplit_lists,
     whole_numbers,
 )
-from mlviz.io.tables.table import Table
+from mlviz.io.tables.table import SourceTable
 
 MOSTLY_DISTINCT = 0.6
 _BOOKKEEPING = ("timeset", "Interval", *headers.ROW_NUMBERS)
@@ -40,7 +40,7 @@ _PLACEHOLDERS = ("?", "N/A", "n/a", "NaN", "nan")
 _LIKE_A_PLACEHOLDER = "NA|-|(?i:null|none|unknown|unlabell?ed)"
 
 
-def read_label_table(table: Table, source: Parts) -> Labels:
+def read_label_table(table: SourceTable, source: Parts) -> Labels:
     reading = table.reading
     reading.possible_roles = tuple(role for role in NODE_ROLES if role != "feature")
     id_column = node_column(table, source)
@@ -92,7 +92,7 @@ def _from_member_lists(reading: Reading, names: pd.Series, lists: pd.Series) -> 
     return _assigned(reading, nodes, labels, sparse.coo_array((np.ones(len(rows)), (rows, places))).tocsr())
 
 
-def ask_label_columns(table: Table, chosen: list[str], columns: list[str]) -> None:
+def ask_label_columns(table: SourceTable, chosen: list[str], columns: list[str]) -> None:
     flagged = [column for column in columns if table.is_flags(column)]
     others = [[column] for column in columns if (table.is_category if chosen else table.may_be_classes)(column)]
     others = others[:4] + others[4:][-4:]
@@ -102,7 +102,7 @@ def ask_label_columns(table: Table, chosen: list[str], columns: list[str]) -> No
     table.reading.ask(f"which columns hold the labels? {assumed} assumed.", choices)
 
 
-def _from_switched_rows(table: Table, ids: pd.Series, column: str, switch: str) -> Labels:
+def _from_switched_rows(table: SourceTable, ids: pd.Series, column: str, switch: str) -> Labels:
     """Rows such as `ada,ml,1` and `ada,db,0`, as melting 0/1 columns gives them."""
     flags = table.flags(switch)
     are_lists = table.reading.layout.get("lists_members")
@@ -120,7 +120,7 @@ def _from_switched_rows(table: Table, ids: pd.Series, column: str, switch: str) 
     return labels.with_negatives(negatives) if negatives.any() else labels
 
 
-def named_label_columns(table: Table, columns: list[str]) -> list[str]:
+def named_label_columns(table: SourceTable, columns: list[str]) -> list[str]:
     """The columns that are named like labels. In Gephi's tables, `Label` is a node's caption."""
     found = [name for name in headers.named(columns, headers.LABELS) if not _is_one_of_many(table, name, columns)]
     if len(columns) > 1:
@@ -131,7 +131,7 @@ def named_label_columns(table: Table, columns: list[str]) -> list[str]:
     return [name for name in found if headers.word(name) == first_word]
 
 
-def _is_one_of_many(table: Table, column: str, columns: list[str]) -> bool:
+def _is_one_of_many(table: SourceTable, column: str, columns: list[str]) -> bool:
     """In `sports,music,community`, a 0/1 column named `community` is one label among others."""
     if headers.word(column) in ("label", "class", "modularityclass") or not table.is_flags(column):
         return False
@@ -148,7 +148,7 @@ def is_caption(column: pd.Series, distinct: float = 1) -> bool:
     return not is_list.any() or (len(column) > 10 and is_list.mean() < 0.2)
 
 
-def _guess_columns(table: Table, others: list[str]) -> list[str]:
+def _guess_columns(table: SourceTable, others: list[str]) -> list[str]:
     if not table.has_header or len(others) < 2:
         return others
     others = [column for column in others if column not in _BOOKKEEPING or table.is_flags(column)]
@@ -161,7 +161,7 @@ def _guess_columns(table: Table, others: list[str]) -> list[str]:
     return flagged
 
 
-def _label_flags(table: Table, column: str) -> Floats:
+def _label_flags(table: SourceTable, column: str) -> Floats:
     """Like `Table.flags`, with -2 for a cell that is −1 or the user's word for a missing label."""
     values = table.flags(column)
     if (values < 0).any() and not table.is_bulky(column):
@@ -169,12 +169,12 @@ def _label_flags(table: Table, column: str) -> Floats:
     return values
 
 
-def _share_of_flags(table: Table, column: str) -> float:
+def _share_of_flags(table: SourceTable, column: str) -> float:
     values = _label_flags(table, column)
     return float(np.mean(values[~np.isnan(values)] != -1)) if not np.isnan(values).all() else 1
 
 
-def read_labels(table: Table, ids: pd.Series, columns: list[str]) -> Labels:
+def read_labels(table: SourceTable, ids: pd.Series, columns: list[str]) -> Labels:
     """The labels in `columns`. `ids` names the node of each row, and a node may have several rows."""
     table.check_errors(*columns)
     if (way := table.reading.given("repeated_rows")) and not ids.is_unique:
@@ -189,7 +189,7 @@ def read_labels(table: Table, ids: pd.Series, columns: list[str]) -> Labels:
     return labels
 
 
-def _empty_other_rows(table: Table, ids: pd.Series, columns: list[str], way: str) -> None:
+def _empty_other_rows(table: SourceTable, ids: pd.Series, columns: list[str], way: str) -> None:
     """Leave each node its last row, or its commonest. A tie leaves it unknown."""
     rows = table.cells[columns].assign(**{"": ids.array})[(table.cells[columns] != "").any(axis=1)]
     votes = rows.groupby(["", *columns])[""].transform("size")[~rows.duplicated()]
@@ -202,7 +202,7 @@ def _empty_other_rows(table: Table, ids: pd.Series, columns: list[str], way: str
     table.cells.loc[~table.cells.index.isin(kept[way].index), columns] = ""
 
 
-def _guess_layout(table: Table, columns: list[str]) -> str:
+def _guess_layout(table: SourceTable, columns: list[str]) -> str:
     columns = [column for column in columns if not (table.has_header and column in table.overflow)]
     if len(columns) == 1 and (not table.has_header or headers.named(columns, headers.LABELS)):
         # A lone column of 0 and 1 holds two classes.
@@ -223,7 +223,7 @@ def _guess_layout(table: Table, columns: list[str]) -> str:
     return "columns" if all(share == 1 if numbered else share >= 0.5 for share in shares) else "names"
 
 
-def _from_flags(table: Table, ids: pd.Series, columns: list[str]) -> Labels:
+def _from_flags(table: SourceTable, ids: pd.Series, columns: list[str]) -> Labels:
     reading = table.reading
     if table.has_header and reading.prefix and not reading.settings.get(reading.option_name("short_rows")):
         table.check_widths()
@@ -259,7 +259,7 @@ def _from_flags(table: Table, ids: pd.Series, columns: list[str]) -> Labels:
     return labels
 
 
-def _from_names(table: Table, ids: pd.Series, columns: list[str]) -> Labels:
+def _from_names(table: SourceTable, ids: pd.Series, columns: list[str]) -> Labels:
     reading = table.reading
     rows, nodes = factorize(ids)
     filled = [mask(table[column] != "") for column in columns]

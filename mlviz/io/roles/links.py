@@ -11,12 +11,12 @@ from mlviz.core import limits
 from mlviz.core.arrays import Floats, Ints
 from mlviz.core.links import UNTYPED
 from mlviz.io.options import LIST_SEPARATORS, NONE
-from mlviz.io.parts import Links
+from mlviz.io.parts import ListedLinks
 from mlviz.io.reading import listing
 from mlviz.io.tables import headers
 from mlviz.io.tables.cells import factorize, is_number, mask, share_among, split, unsplit_lists
 from mlviz.io.tables.column_types import DATE
-from mlviz.io.tables.table import Table
+from mlviz.io.tables.table import SourceTable
 
 _LIKE_A_TIME = r"(19|20)\d\d|\d{9,13}"
 LINK_ROLES = "weight", "type", "sign", "direction"
@@ -25,7 +25,7 @@ _DIRECTIONS = {"directed": True, "true": True, "undirected": False, "mutual": Fa
 _NEO4J_TYPES = "_type", ":TYPE"
 
 
-def read_links(table: Table) -> Links:
+def read_links(table: SourceTable) -> ListedLinks:
     reading = table.reading
     reading.possible_roles = ("link end", *LINK_ROLES, "ignored")
     source, target = choose_pair(table, "source_column", "target_column")
@@ -57,10 +57,10 @@ def read_links(table: Table) -> Links:
     weights = read_weights(table, weight) if weight else np.ones(n_rows)
     entries = sparse.coo_array((weights, (ends[:n_rows], ends[n_rows:])), shape=(len(ids), len(ids)))
     apart = pd.concat([ids[:0], *(cells[end] for end in cells if end in evidence)]).drop_duplicates()
-    return described(Links(reading, ids, entries, columns=(source, target), evidence_ids=apart), table)
+    return described(ListedLinks(reading, ids, entries, columns=(source, target), evidence_ids=apart), table)
 
 
-def choose_link_columns(table: Table, type_words: frozenset[str] = headers.LINK_TYPES) -> str | None:
+def choose_link_columns(table: SourceTable, type_words: frozenset[str] = headers.LINK_TYPES) -> str | None:
     """Give their roles to the columns of direction, sign and type, and return the last."""
     reading = table.reading
 
@@ -83,7 +83,7 @@ def choose_link_columns(table: Table, type_words: frozenset[str] = headers.LINK_
     return choose("type", [c for c in guesses if table[c].nunique() <= limits.LIMITS["link types"]])
 
 
-def described(links: Links, table: Table) -> Links:
+def described(links: ListedLinks, table: SourceTable) -> ListedLinks:
     """With the types, signs and directions of the table's rows."""
     column = {role: column for column, role in table.reading.roles.items()}
 
@@ -104,7 +104,7 @@ def described(links: Links, table: Table) -> Links:
     return links
 
 
-def joined_files(files: dict[str, Links]) -> Links:
+def joined_files(files: dict[str, ListedLinks]) -> ListedLinks:
     """The links of several files. A file's name is its links' type, unless it has a column of types."""
     each = list(files.values())
     numbers, ids = factorize(pd.concat([links.ids for links in each], ignore_index=True))
@@ -114,7 +114,7 @@ def joined_files(files: dict[str, Links]) -> Links:
     weights = np.concatenate([links.entries.data for links in each])
     types = [np.full(x.entries.nnz, name, object) if x.types is None else x.types for name, x in files.items()]
     says_direction = any(links.is_directed is not None for links in each)
-    return Links(
+    return ListedLinks(
         each[0].reading,
         ids,
         sparse.coo_array((weights, tuple(ends)), (len(ids), len(ids))),
@@ -126,7 +126,7 @@ def joined_files(files: dict[str, Links]) -> Links:
     )
 
 
-def _split_targets(table: Table, source: str, target: str) -> None:
+def _split_targets(table: SourceTable, source: str, target: str) -> None:
     """`ada,bo;cy` is two links, if the pieces are ids elsewhere."""
     ids = pd.concat([table.head(source), table.head(target)], ignore_index=True).drop_duplicates()
     lists = unsplit_lists(ids)
@@ -140,7 +140,7 @@ def _split_targets(table: Table, source: str, target: str) -> None:
         table.cells = table.cells.loc[targets.index].assign(**{target: targets.array})
 
 
-def _ask_about_ends(table: Table, source: str, target: str) -> bool:
+def _ask_about_ends(table: SourceTable, source: str, target: str) -> bool:
     """The ends of links share ids, and neither just counts the rows."""
     if len(table.columns) < 3 or (source, target) == headers.link_ends(table.columns):
         return False
@@ -164,7 +164,7 @@ def _ask_about_ends(table: Table, source: str, target: str) -> bool:
     return bool(pairs) and table.reading.ask(cause, choices)
 
 
-def _ask_about_weight(table: Table, weight: str | None) -> None:
+def _ask_about_weight(table: SourceTable, weight: str | None) -> None:
     others = [column for column in table.columns[:12] if column not in table.reading.roles]
     others = [c for c in others if not headers.named([c], headers.NOT_WEIGHTS) and c not in headers.ROW_NUMBERS]
     others = [c for c in others if table.head(c).str.fullmatch(r"[\d.,eE+-]+").all() and not headers.is_node_name(c)]
@@ -179,7 +179,7 @@ def _ask_about_weight(table: Table, weight: str | None) -> None:
         table.reading.ask(f"{assumed}.", choices)
 
 
-def _ask_about_header(table: Table, ends: Ints, ids: pd.Series) -> None:
+def _ask_about_header(table: SourceTable, ends: Ints, ids: pd.Series) -> None:
     """A first link that touches no other, in a network that is otherwise joined up, may be two column names."""
     first = ends[[0, len(ends) // 2]]
     names = ids.take(first).tolist()
@@ -198,7 +198,7 @@ def _ask_about_header(table: Table, ends: Ints, ids: pd.Series) -> None:
         table.reading.ask(f"{listing(names)} is read as a link, but neither occurs again.", choices, place)
 
 
-def read_weights(table: Table, column: str) -> Floats:
+def read_weights(table: SourceTable, column: str) -> Floats:
     table.check_errors(column)
     weights, empty = table.numbers(column), mask(table[column] == "")
     table.refuse_rows(np.isnan(weights) & ~empty, column, "the weight {cell} is not a number.")
@@ -206,7 +206,7 @@ def read_weights(table: Table, column: str) -> Floats:
     return np.where(empty, 1, weights)
 
 
-def choose_pair(table: Table, first_option: str, second_option: str) -> tuple[str, str]:
+def choose_pair(table: SourceTable, first_option: str, second_option: str) -> tuple[str, str]:
     reading, columns = table.reading, table.columns
     if len(columns) < 2:
         raise reading.refusal(
@@ -225,7 +225,7 @@ def choose_pair(table: Table, first_option: str, second_option: str) -> tuple[st
     return first, second
 
 
-def _guess_weight(table: Table, source: str, target: str) -> str | None:
+def _guess_weight(table: SourceTable, source: str, target: str) -> str | None:
     others = [column for column in table.columns if column not in table.reading.roles]
     if by_name := [column for column in others if "weight" in column.lower()]:
         return min(by_name, key=len)

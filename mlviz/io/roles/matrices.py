@@ -9,7 +9,7 @@ from scipy import sparse
 from mlviz.core import limits
 from mlviz.core.wording import counted
 from mlviz.io.feature_matrix import checked
-from mlviz.io.parts import Features, Labels, Links, Parts
+from mlviz.io.parts import Features, Labels, ListedLinks, Parts
 from mlviz.io.reading import Reading
 from mlviz.io.roles.labels import guess_unlabeled
 from mlviz.io.tables.cells import row_numbers
@@ -40,7 +40,7 @@ def is_edge_list(matrix: Any) -> bool:
     return is_pairs and matrix.dtype.kind in "iu"
 
 
-def edge_links(reading: Reading, ends: Any, n_nodes: int, weights: Any = None, first_id: int = 0) -> Links:
+def edge_links(reading: Reading, ends: Any, n_nodes: int, weights: Any = None, first_id: int = 0) -> ListedLinks:
     """From 2 × links node numbers, as in PyTorch Geometric's `edge_index`, or links × 2."""
     if isinstance(ends, np.ndarray) and ends.dtype.kind == "f" and (abs(ends) < 2**53).all() and not (ends % 1).any():
         ends = ends.astype(np.int64)  # MATLAB stores every number as a float
@@ -69,14 +69,14 @@ def matrix_entries(reading: Reading, matrix: Any) -> sparse.coo_array:
         return sparse.coo_array(matrix.astype(np.float64))
 
 
-def matrix_links(reading: Reading, entries: sparse.coo_array, ids: pd.Series) -> Links:
+def matrix_links(reading: Reading, entries: sparse.coo_array, ids: pd.Series) -> ListedLinks:
     if entries.shape[0] != entries.shape[1]:
         raise reading.refusal(f"a matrix of links must be square, not of shape {entries.shape}.")
     limits.check("links", entries.nnz // 2, reading.name)
     for wrong in np.flatnonzero(~np.isfinite(entries.data))[:1]:
         place = f"row {ids[entries.row[wrong]]}, column {ids[entries.col[wrong]]}"
         raise reading.refusal(f"weights must be finite, not {entries.data[wrong]:g}.", place)
-    return Links(reading, ids, entries, is_matrix=True)
+    return ListedLinks(reading, ids, entries, is_matrix=True)
 
 
 def matrix_features(reading: Reading, matrix: Any, ids: pd.Series, names: list[str] | None = None) -> Features:

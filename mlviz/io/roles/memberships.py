@@ -10,12 +10,12 @@ from mlviz.core import limits
 from mlviz.core.arrays import Ints, Sparse
 from mlviz.core.wording import counted
 from mlviz.io.options import LIST_SEPARATORS, NONE
-from mlviz.io.parts import Links
+from mlviz.io.parts import ListedLinks
 from mlviz.io.reading import Reading, listing
 from mlviz.io.roles.label_lists import ask_about_separator
 from mlviz.io.roles.links import choose_pair
 from mlviz.io.tables.cells import as_text, factorize, mask
-from mlviz.io.tables.table import Table
+from mlviz.io.tables.table import SourceTable
 
 _LIST_MARK = "[;|\n]"
 _PROJECTED = "links made by a projection"
@@ -24,7 +24,7 @@ QUICK_LINKS = 2_000_000
 """The upload form asks before it makes more than these from large groups."""
 
 
-def read_memberships(table: Table) -> Links:
+def read_memberships(table: SourceTable) -> ListedLinks:
     """Link the members that share groups. The weight is the number of groups they share."""
     reading = table.reading
     reading.possible_roles = ("id", "group", "ignored")
@@ -55,7 +55,7 @@ def read_memberships(table: Table) -> Links:
         shared.data[shared.data < min_shared] = 0
         shared.eliminate_zeros()
     reading.count(len(order), "group", f"projected into links among {counted(len(ids), 'member')}")
-    return Links(reading, ids, shared.astype(np.float64))
+    return ListedLinks(reading, ids, shared.astype(np.float64))
 
 
 def _without_last(belongs: Sparse, count: int) -> Sparse:

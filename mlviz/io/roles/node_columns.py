@@ -3,18 +3,18 @@
 import pandas as pd
 
 from mlviz.io.options import NONE
-from mlviz.io.parts import Rows
+from mlviz.io.parts import NodeColumns
 from mlviz.io.reading import listing
 from mlviz.io.tables import headers
 from mlviz.io.tables.column_types import holds_sentences, mostly_contain, parse, typed
-from mlviz.io.tables.table import Table
+from mlviz.io.tables.table import SourceTable
 
 NODE_ROLES = ("id", "name", "label", "feature", "text", "ignored")
 MOST_KEPT_CELLS = 20_000_000
 """Past this, the features' columns are not kept beside the feature matrix."""
 
 
-def open_columns(table: Table, id_column: str | None) -> list[str]:
+def open_columns(table: SourceTable, id_column: str | None) -> list[str]:
     """The columns that may hold labels or features."""
     taken = {id_column, *table.pick("name_column"), *table.pick("text_columns"), *table.pick("kind_column")}
     kept = table.pick("keep_columns")
@@ -22,7 +22,7 @@ def open_columns(table: Table, id_column: str | None) -> list[str]:
     return [column for column in table.columns if column not in taken and column not in splits]
 
 
-def own_rows(table: Table, ids: pd.Series, has_text: bool = False) -> list[Rows]:
+def own_rows(table: SourceTable, ids: pd.Series, has_text: bool = False) -> list[NodeColumns]:
     """Give the columns that are left their roles, and keep the cells if each node has one row.
 
     With `has_text`, any column of prose is text. Otherwise, as in a label file, it has to be named like text.
@@ -45,10 +45,10 @@ def own_rows(table: Table, ids: pd.Series, has_text: bool = False) -> list[Rows]
     columns = [column for column in table.cells if reading.roles.get(column) not in dropped or column in both]
     if not (columns and has_row_for_each):
         return []
-    return [Rows(reading, ids, pd.DataFrame({column: _values(table, column) for column in columns}))]
+    return [NodeColumns(reading, ids, pd.DataFrame({column: _values(table, column) for column in columns}))]
 
 
-def _values(table: Table, column: str) -> pd.Series:
+def _values(table: SourceTable, column: str) -> pd.Series:
     """A column that no method uses is never a reason to refuse the file."""
     cells = table.cells[column]
     if column in table.parsed:
@@ -58,7 +58,7 @@ def _values(table: Table, column: str) -> pd.Series:
     return typed(cells, table.type(column))
 
 
-def _is_text(table: Table, column: str, by_content: bool) -> bool:
+def _is_text(table: SourceTable, column: str, by_content: bool) -> bool:
     cells = table.head(column, 200)
     cells = cells[cells != ""]
     if cells.empty or table.share_of_numbers(column) > 0.5:

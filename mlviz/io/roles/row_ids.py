@@ -10,19 +10,19 @@ from mlviz.core.wording import counted
 from mlviz.io.parts import Parts
 from mlviz.io.tables import headers
 from mlviz.io.tables.cells import mask, positions, row_numbers, share_among
-from mlviz.io.tables.table import Table
+from mlviz.io.tables.table import SourceTable
 
 FEWEST_SERIAL_NUMBERS = 10
 
 
-def item_column(table: Table) -> str | None:
+def item_column(table: SourceTable) -> str | None:
     """The column that names a feature table's rows, if it has one."""
     column = table.choose_column("id_column", _guess_item_column(table), optional=True)
     table.reading.assign("id", column)
     return column
 
 
-def _guess_item_column(table: Table) -> str | None:
+def _guess_item_column(table: SourceTable) -> str | None:
     by_name = headers.named(table.columns, headers.IDS)
     # A `key` or a `name` that repeats is a feature, but an `id` that repeats is a mistake.
     likely = [column for column in by_name if table[column].is_unique] or headers.named(by_name, {"id", "node"})
@@ -34,7 +34,7 @@ def _guess_item_column(table: Table) -> str | None:
     return first if (is_id or _holds_serial_numbers(table, first)) and table[first].is_unique else None
 
 
-def _holds_serial_numbers(table: Table, column: str) -> bool:
+def _holds_serial_numbers(table: SourceTable, column: str) -> bool:
     """Whole numbers that are named like ids, or that run on without a gap."""
     if not (table.has_header and table[column].str.fullmatch(r"\d{1,15}").all()):
         return False
@@ -43,7 +43,7 @@ def _holds_serial_numbers(table: Table, column: str) -> bool:
     return bool(is_named or headers.named([column], headers.THINGS) or is_gapless)
 
 
-def node_column(table: Table, source: Parts) -> str | None:
+def node_column(table: SourceTable, source: Parts) -> str | None:
     """The column of a label or attribute table that names the source's nodes, if it has one."""
     may_lack_ids = source.numbered or table.index is not None or _has_row_for_each_number(table, source)
     guess = None if may_lack_ids and _lacks_ids(table) else _guess_node_column(table, source.keys)
@@ -61,7 +61,7 @@ def node_column(table: Table, source: Parts) -> str | None:
     return column
 
 
-def _has_row_for_each_number(table: Table, source: Parts) -> bool:
+def _has_row_for_each_number(table: SourceTable, source: Parts) -> bool:
     """As OGB writes: the nodes are numbers, and each has a row, though the first column does not list them."""
     if len(table.cells) < len(source.ids) or not source.ids.str.fullmatch(r"\d{1,9}").all():
         return False
@@ -69,7 +69,7 @@ def _has_row_for_each_number(table: Table, source: Parts) -> bool:
     return listed < 1 and source.ids.astype(int).max() <= len(table.cells)
 
 
-def _lacks_ids(table: Table) -> bool:
+def _lacks_ids(table: SourceTable) -> bool:
     first, *rest = table.columns
     named = [column for column in table.columns if headers.is_node_name(column)]
     if headers.named(named, headers.IDS) or not all(map(table.is_flags, named)):
@@ -81,7 +81,7 @@ def _lacks_ids(table: Table) -> bool:
     return table.share_of_flags(first) == 1 and holds_values
 
 
-def _guess_node_column(table: Table, node_ids: pd.Series) -> str:
+def _guess_node_column(table: SourceTable, node_ids: pd.Series) -> str:
     """The first column that names nodes, preferably one that is also called so."""
     first, *rest = table.columns[:10]
     rest = [column for column in rest if not headers.named([column], headers.LABELS)]
@@ -96,12 +96,12 @@ def _guess_node_column(table: Table, node_ids: pd.Series) -> str:
     return next(naming_nodes, candidates[0])
 
 
-def _holds_nodes(table: Table, column: str, node_ids: pd.Series) -> bool:
+def _holds_nodes(table: SourceTable, column: str, node_ids: pd.Series) -> bool:
     is_distinct = table[column].is_unique and not table.is_flags(column)
     return headers.is_node_name(column) or (is_distinct and bool((positions(table[column], node_ids) >= 0).all()))
 
 
-def ids_by_row(table: Table, source: Parts) -> pd.Series:
+def ids_by_row(table: SourceTable, source: Parts) -> pd.Series:
     """The nodes of a table without a column of ids. Wherever it could be counted differently, it is refused."""
     reading = table.reading
     if table.index is None:
@@ -113,7 +113,7 @@ def ids_by_row(table: Table, source: Parts) -> pd.Series:
     return ids
 
 
-def _numbered_rows(table: Table, source: Parts) -> pd.Series:
+def _numbered_rows(table: SourceTable, source: Parts) -> pd.Series:
     """In a table of one column, a blank line is a node too, unless the other lines are exactly the nodes."""
     reading, n_nodes, places = table.reading, len(source.ids), np.arange(len(table.cells))
     sizes = [len(places)]
@@ -146,6 +146,6 @@ def _first_numbers(source: Parts, n_rows: int) -> list[int]:
     return [first for first in (0, 1) if share_among(source.ids, row_numbers(n_rows, first)) == 1]
 
 
-def distinct_ids(table: Table, column: str, choices: dict[str, Any] | None = None) -> pd.Series:
+def distinct_ids(table: SourceTable, column: str, choices: dict[str, Any] | None = None) -> pd.Series:
     table.refuse_rows(mask(table.ids(column).duplicated()), column, "a second row for the id {cell}.", choices)
     return table[column].reset_index(drop=True)

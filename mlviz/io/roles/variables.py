@@ -7,7 +7,7 @@ import pandas as pd
 
 from mlviz.core import limits
 from mlviz.io.options import NONE
-from mlviz.io.parts import Parts, Rows, Variables
+from mlviz.io.parts import NodeColumns, Parts, Variables
 from mlviz.io.reading import Reading, listing
 from mlviz.io.roles.matrices import (
     edge_links,
@@ -86,7 +86,7 @@ def read_variables(reading: Reading, found: Variables) -> Parts:
             reading.unused[name] = {f"{name!r} holds the {what}": {option: name}}
     if (names := _names(node_names)) and len(names) == len(ids):
         parts.aliases = as_text(names)
-        parts.rows.append(Rows(reading, ids, parts.aliases.to_frame("name")))
+        parts.rows.append(NodeColumns(reading, ids, parts.aliases.to_frame("name")))
         reading.assign("name", "name")
     return parts
 

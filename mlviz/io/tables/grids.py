@@ -7,12 +7,12 @@ import pandas as pd
 from mlviz.io.reading import Reading
 from mlviz.io.tables import headers
 from mlviz.io.tables.cells import mask
-from mlviz.io.tables.table import Table, distinct_names, without_blank_rows
+from mlviz.io.tables.table import SourceTable, distinct_names, without_blank_rows
 
 _TOTAL = r"(?i)((grand )?totals?|sum|summe|gesamt):?"
 
 
-def table_in(reading: Reading, grid: pd.DataFrame, widths: pd.Series | None = None) -> Table:
+def table_in(reading: Reading, grid: pd.DataFrame, widths: pd.Series | None = None) -> SourceTable:
     """`widths` is how many cells each line of a text file has."""
     node_ids, lines = reading.node_ids, grid.index
     grid = without_blank_rows(reading, grid)
@@ -31,7 +31,7 @@ def table_in(reading: Reading, grid: pd.DataFrame, widths: pd.Series | None = No
     if 0 < len(short) < len(body) and reading.given("short_rows") == "skip":
         reading.count(len(short), "short row", "left out")
         body = body.drop(short)
-    return Table(
+    return SourceTable(
         reading,
         body.set_axis(distinct_names(names), axis=1),
         has_header,

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 from mlviz.io.options import NONE
 
 if TYPE_CHECKING:
-    from mlviz.io.tables.table import Table
+    from mlviz.io.tables.table import SourceTable
 
 
 def _links(source: str, target: str, weight: str = NONE) -> dict[str, Any]:
@@ -28,7 +28,7 @@ LAYOUTS = {
 }
 
 
-def implied_options(table: "Table") -> dict[str, Any]:
+def implied_options(table: "SourceTable") -> dict[str, Any]:
     columns = table.cells.columns.tolist()
     if not table.has_header:
         return _labels(columns[0], columns[-1]) if _is_linqs(table, columns) else {}
@@ -40,7 +40,7 @@ def implied_options(table: "Table") -> dict[str, Any]:
     return {}
 
 
-def _is_linqs(table: "Table", columns: list[str]) -> bool:
+def _is_linqs(table: "SourceTable", columns: list[str]) -> bool:
     """A `.content` file has an id, a 0/1 cell for each word, and the class."""
     if ".content" in table.reading.name.lower():
         return len(columns) > 2

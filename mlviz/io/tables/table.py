@@ -20,7 +20,7 @@ _LONG_TEXT = 100
 
 
 @dataclass
-class Table:
+class SourceTable:
     reading: Reading
     cells: pd.DataFrame
     has_header: bool = True
@@ -74,7 +74,7 @@ class Table:
         self.reading.layout = layouts.implied_options(self) | self.reading.layout
 
     @classmethod
-    def from_frame(cls, reading: Reading, frame: pd.DataFrame) -> "Table":
+    def from_frame(cls, reading: Reading, frame: pd.DataFrame) -> "SourceTable":
         """An index that is more than a row count becomes the first column."""
         rows, index = pd.RangeIndex(1, len(frame) + 1), None
         if any(frame.index.names) or frame.index.dtype.kind not in "iu":

@@ -8,7 +8,7 @@ from mlviz.evaluation.experiments import Trial
 from mlviz.evaluation.playback import single_trial
 from mlviz.evaluation.settings import Settings
 from mlviz.methods.registry import find_methods
-from mlviz.ui.learn.lesson import Answer, Lesson, show_runs, whole_runs
+from mlviz.ui.learn.lesson import Lesson, Solution, show_runs, whole_runs
 from mlviz.ui.shared.controls import local_setting, tabs
 from mlviz.ui.shared.node_panel import node_panel
 from mlviz.ui.shared.scoreboard import show_scoreboard
@@ -34,9 +34,9 @@ def _show(controls: DeltaGenerator, below: DeltaGenerator) -> None:
         node_panel(state, scene, trials)
 
 
-def _answer() -> Answer:
+def _answer() -> Solution:
     middling, random = ([run.metrics()["accuracy"] for run in whole_runs(_trials(h))] for h in (MIDDLING, RANDOM_LINKS))
-    return Answer(
+    return Solution(
         middling.index(max(middling)),
         f"At homophily {MIDDLING}, the final accuracy is {middling[0]:.0%} from links, {middling[1]:.0%} from "
         f"attributes and {middling[2]:.0%} from both. The two sources err on different nodes, so each can correct the "

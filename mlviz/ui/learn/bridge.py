@@ -12,7 +12,7 @@ from mlviz.evaluation.playback import node_decision, score_history, trial_with_k
 from mlviz.evaluation.settings import Settings
 from mlviz.methods.registry import find_methods
 from mlviz.methods.relational.class_propagation import FEATURE_SIMILARITY
-from mlviz.ui.learn.lesson import Answer, Lesson, show_runs, whole_runs
+from mlviz.ui.learn.lesson import Lesson, Solution, show_runs, whole_runs
 from mlviz.ui.shared.controls import local_setting
 from mlviz.ui.shared.node_panel import node_panel
 from mlviz.ui.shared.scoreboard import show_scoreboard
@@ -43,7 +43,7 @@ def _show(controls: DeltaGenerator, below: DeltaGenerator) -> None:
         node_panel(state, scene, trials)
 
 
-def _answer() -> Answer:
+def _answer() -> Solution:
     toy = shared_dataset("toy")
     node, label = toy.node_ids.index("3"), toy.label_names.index("machine learning")
     (scrn, wvrn), by_count = _trials(), whole_runs(_trials(rule="cardinality"))
@@ -56,7 +56,7 @@ def _answer() -> Answer:
         scores = " and ".join(f"{score:.3f}" for score in decision.scores[0, [label, 1 - label]])
         return f"{trial.method.title} ends at {scores}, and predicts {counted(decision.labels.sum(), 'label')}"
 
-    return Answer(
+    return Solution(
         1 + int(np.sign(round(first_lean, 6))),
         f"Node 3 works in machine learning only. For that and for data mining, with cosine similarity and the "
         f"threshold rule, {ending(scrn)}; {ending(wvrn)}."

@@ -17,7 +17,7 @@ from mlviz.graph.clustered import commonest_causes, purity, shuffled_purity
 from mlviz.graph.edge_clustering import N_CLUSTERS, EdgeClustering
 from mlviz.graph.links import degrees
 from mlviz.graph.subgraph import Subgraph
-from mlviz.ui.learn.lesson import Answer, Lesson, whole_graph
+from mlviz.ui.learn.lesson import Lesson, Solution, whole_graph
 from mlviz.ui.live.view import ViewState
 from mlviz.ui.shared.controls import local_setting, tabs
 from mlviz.ui.shared.graph_player import show_player, show_stepped
@@ -105,9 +105,9 @@ def _clusters_and_carriers(n_clusters: int) -> tuple[Ints, Bools]:
     return EdgeClustering(n_clusters).fit(data.adjacency).labels_, data.link_labels
 
 
-def _answer() -> Answer:
+def _answer() -> Solution:
     found, shuffled = _purities(CLUSTERS.default)
-    return Answer(
+    return Solution(
         0 if found < shuffled + 0.05 else 1 if found < 0.9 else 2,
         f"With {CLUSTERS.default} clusters, {found:.0%} of the routes are flown by their cluster's commonest carrier, "
         f"and {shuffled:.0%} would be by chance. Clusters form around hubs, and a hub is often, though not always, one "

@@ -9,7 +9,7 @@ from mlviz.evaluation.decisions import DECISION, UNREACHED
 from mlviz.evaluation.experiments import Result, evaluate
 from mlviz.evaluation.tables import readable_table
 from mlviz.figures.result_charts import fold_diagram, per_label
-from mlviz.ui.learn.lesson import Answer, Lesson
+from mlviz.ui.learn.lesson import Lesson, Solution
 from mlviz.ui.shared.controls import local_setting
 from mlviz.ui.shared.state import shared_dataset
 from mlviz.ui.shared.text import frame_table
@@ -35,14 +35,14 @@ def _show(controls: DeltaGenerator, _below: DeltaGenerator) -> None:
         st.caption("Forty of the films. Each is tested in exactly one fold, and is never known in that one.")
 
 
-def _answer() -> Answer:
+def _answer() -> Solution:
     (scrn, wvrn, prior), (peeking, *_), (bare, *_) = (
         [round(result.mean("micro_f1"), 3) for result in _results(*rules)]  # as the table shows them
         for rules in (("cardinality", "prior"), ("true-count", "prior"), ("cardinality", "none"))
     )
     changes = [abs(scrn - wvrn), abs(peeking - scrn)]
     prior_result = _results("cardinality", "prior")[2]
-    return Answer(
+    return Solution(
         changes.index(max(changes)),
         f"Under the cardinality rule, SCRN and wvRN differ by {changes[0]:.3f}. "
         "Peeking at each film's number of genres moves SCRN by "

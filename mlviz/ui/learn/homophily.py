@@ -11,7 +11,7 @@ from mlviz.evaluation.playback import single_trial
 from mlviz.evaluation.settings import Settings
 from mlviz.graph.profile import homophily
 from mlviz.methods.registry import find_methods
-from mlviz.ui.learn.lesson import Answer, Lesson, show_runs, whole_runs
+from mlviz.ui.learn.lesson import Lesson, Solution, show_runs, whole_runs
 from mlviz.ui.shared.controls import local_setting
 from mlviz.ui.shared.scoreboard import show_scoreboard
 
@@ -32,12 +32,12 @@ def _show(controls: DeltaGenerator, _below: DeltaGenerator) -> None:
     st.caption(f"Synthetic data. {homophily(data, data.adjacency).verdict}")
 
 
-def _answer() -> Answer:
+def _answer() -> Solution:
     (alike, _), at_random = whole_runs(_trials(0.95)), whole_runs(_trials(0))
     high, low, prior = (run.metrics()["micro_f1"] for run in (alike, *at_random))
     vote_leads, prior_leads = best_methods([redrawn(run.trial) for run in at_random], METRICS["micro_f1"])
     gap = "" if vote_leads or prior_leads else " That gap is within noise."
-    return Answer(
+    return Solution(
         0 if vote_leads else 1,
         f"wvRN's final Micro-F1 falls from {high:.2f} at homophily 0.95 to {low:.2f} at 0, where Prior gets "
         f"{prior:.2f} without looking at a single link.{gap} Labels still spread, but a random neighbor's vote says "

@@ -20,7 +20,7 @@ from mlviz.ui.shared.graph_player import offline_download, show_player
 
 
 @dataclass(frozen=True)
-class Answer:
+class Solution:
     """Worked out by the methods when it is asked for, never written down beforehand."""
 
     choice: int
@@ -35,7 +35,7 @@ class Lesson:
     """Draws the picture, given a place for its controls and a wide one below the lesson."""
     question: str
     choices: tuple[str, ...]
-    answer: Callable[[], Answer]
+    answer: Callable[[], Solution]
 
 
 @cached

@@ -13,7 +13,7 @@ from mlviz.evaluation.playback import single_trial
 from mlviz.evaluation.settings import Settings
 from mlviz.methods.registry import METHODS
 from mlviz.methods.relational.typed_links import TYPE_WEIGHT
-from mlviz.ui.learn.lesson import Answer, Lesson, show_runs, whole_runs
+from mlviz.ui.learn.lesson import Lesson, Solution, show_runs, whole_runs
 from mlviz.ui.shared.controls import local_setting
 from mlviz.ui.shared.scoreboard import show_scoreboard
 
@@ -41,11 +41,11 @@ def _show(controls: DeltaGenerator, _below: DeltaGenerator) -> None:
     st.caption("Synthetic data.")
 
 
-def _answer() -> Answer:
+def _answer() -> Solution:
     trials = [_trial("wvrn", 1, 1), _trial("wvrn", 0, 1), _trial("wvrn", 1, 0), _trial("blend")]
     both, *without, blend = (run.metrics()["accuracy"] for run in whole_runs(trials))
     worst = without.index(max(without))
-    return Answer(
+    return Solution(
         worst if without[worst] > both else len(TYPES),
         f"wvRN ends at {both:.0%} with both types, {without[0]:.0%} without *{TYPES[0]}* and {without[1]:.0%} without "
         f"*{TYPES[1]}*. Firms meet their own trade and sell to another, so a vote along a sale is mostly wrong. Such a "

@@ -3,7 +3,7 @@
 from streamlit.delta_generator import DeltaGenerator
 
 from mlviz.methods.tabular.two_lines import TwoLines
-from mlviz.ui.learn.lesson import Answer, Lesson
+from mlviz.ui.learn.lesson import Lesson, Solution
 from mlviz.ui.neighborhoods.views import EXAMPLE_LAM, QUERY_X, two_lines_controls, two_lines_picture
 from mlviz.ui.shared.controls import local_value
 
@@ -14,10 +14,10 @@ def _show(controls: DeltaGenerator, _below: DeltaGenerator) -> None:
     two_lines_picture(example)
 
 
-def _answer() -> Answer:
+def _answer() -> Solution:
     x = local_value("lines", QUERY_X)
     small, middle, large = (TwoLines.at(x, lam) for lam in (EXAMPLE_LAM.default, 1.0, 2.0))
-    return Answer(
+    return Solution(
         min(int((large.weights > 0).sum()), 2),
         "The picture shows each point's share of the total weight. "
         f"That total shrinks from {small.weights.sum():.2f} to {middle.weights.sum():.2f} at λ = 1 and "

@@ -13,7 +13,7 @@ from mlviz.figures.palette import line_style
 from mlviz.graph.links import link_ends
 from mlviz.methods.registry import METHODS
 from mlviz.methods.relational.inference import ALPHA, BETA
-from mlviz.ui.learn.lesson import Answer, Lesson, show_runs, whole_graph
+from mlviz.ui.learn.lesson import Lesson, Solution, show_runs, whole_graph
 from mlviz.ui.shared.controls import local_setting
 from mlviz.ui.shared.graph_player import following
 from mlviz.ui.shared.node_panel import node_panel
@@ -53,12 +53,12 @@ def _show(controls: DeltaGenerator, below: DeltaGenerator) -> None:
         node_panel(state, scene, [trial])
 
 
-def _answer() -> Answer:
+def _answer() -> Solution:
     blues = np.array([_blue(_trial(*candidate))[-2:] for candidate in CANDIDATES])
     swings, ends = abs(blues[:, 1, 0] - blues[:, 0, 0]), blues[:, 1, 1]
     best = int(np.argmax(np.where(swings < 0.01, ends, 0)))
     endings = (f"{end:.2f} with {choice}" for end, choice in zip(ends, CHOICES, strict=True))
-    return Answer(
+    return Solution(
         best,
         f"{(swings < 0.01).sum()} of the {len(CANDIDATES)} settings calm the seesaw. But node 5's score for blue "
         f"ends at {'; '.join(endings)}. A small α stops the swing by stopping everything, before blue has arrived. "

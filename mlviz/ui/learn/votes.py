@@ -11,7 +11,7 @@ from mlviz.evaluation.settings import Settings
 from mlviz.evaluation.splits import LABELED
 from mlviz.methods.registry import find_methods
 from mlviz.methods.relational.inference import MAX_ITER
-from mlviz.ui.learn.lesson import Answer, Lesson, show_runs, whole_runs
+from mlviz.ui.learn.lesson import Lesson, Solution, show_runs, whole_runs
 from mlviz.ui.shared.controls import local_setting, local_value
 from mlviz.ui.shared.node_panel import node_panel
 from mlviz.ui.shared.scoreboard import show_scoreboard
@@ -38,14 +38,14 @@ def _show(controls: DeltaGenerator, below: DeltaGenerator) -> None:
         node_panel(state, scene, trials)
 
 
-def _answer() -> Answer:
+def _answer() -> Solution:
     rn_run, wvrn = whole_runs(_trials())
     rn, first, last = (each["unreached"] for each in (rn_run.metrics(), wvrn.metrics(1), wvrn.metrics()))
     if wvrn.record.last == 1:
         later = "Allow more iterations, and each will carry the labels one link on."
     else:
         later = f"Each further step carries the labels one link on: after step {wvrn.record.last} it is {last:.1%}."
-    return Answer(
+    return Solution(
         1 if first == rn else 0 if first > rn else 2,
         f"With {local_value('lesson', FRACTION):.0%} labeled, wvRN leaves {first:.1%} of the hidden nodes unreached "
         f"after step 1, and RN {rn:.1%}: at first, only known nodes have anything to say. {later}",
