@@ -5,6 +5,7 @@ two classes, and incomplete lists as members among other nodes.
 """
 
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 from itertools import islice
 from typing import Any
@@ -20,7 +21,7 @@ from mlviz.core.draws import uniform_by_name
 from mlviz.core.errors import DataError
 from mlviz.core.parameters import Setup
 from mlviz.methods.base import Method, Step
-from mlviz.methods.explanation import Explanation
+from mlviz.methods.explanation import Evidence, Explanation
 
 LEAST_REACHED = 1e-12  # a score of 0 would say that no evidence reached the node
 HALVES_SEED = 2**31  # beyond the seeds of methods, whose own folds must not follow the halves
@@ -52,8 +53,15 @@ def explain(method: Method, setup: Setup, node: int, step: int | None = None) ->
     """Why an unknown node got its scores, or those after one `step`, if the method can say."""
     if setup.data.incomplete:
         first, second = _halves(setup.data)
-        setup = setup.on(setup.data.for_training(~(first if first[node] else second)))
+        found = explain(method, setup.on(setup.data.for_training(~(first if first[node] else second))), node, step)
+        return found and replace(found, evidence=[_as_listed(each, setup.data) for each in found.evidence])
     return _explanation(method, setup.limited_to(method.parameters), int(node), step)
+
+
+def _as_listed(evidence: Evidence, data: Dataset) -> Evidence:
+    """The method took nodes outside the lists for known ones."""
+    is_outside = evidence.node is not None and not data.known[evidence.node]
+    return replace(evidence, kind=evidence.kind.replace("known ", "unlisted ")) if is_outside else evidence
 
 
 @cached

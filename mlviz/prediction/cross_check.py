@@ -38,9 +38,8 @@ def too_few_note(data: Dataset) -> str | None:
     for_labels = np.ceil(KNOWN_PER_LABEL * np.count_nonzero(frequencies) / max(frequencies.sum(), 1))
     if (missing := int(np.clip(for_labels, FEWEST_KNOWN, ALWAYS_ENOUGH)) - n_known) <= 0:
         return None
-    nodes = counted(n_known, "known node") + " beside those that were labeled as a selection" * (
-        data.marked is not None
-    )
+    beside = "" if data.marked is None else " beside those that were labeled as a selection"
+    nodes = counted(n_known, "known node") + beside
     return f"With {nodes}, the quality cannot be estimated yet: label {missing} more."
 
 

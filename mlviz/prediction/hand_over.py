@@ -99,6 +99,7 @@ def hand_over_table(review: Review, project: Project | None = None) -> pd.DataFr
             "labels": [json.dumps(each, ensure_ascii=False) if needs_quotes else "|".join(each) for each in lists],
             "confidence": review.confidence[nodes].round(4),
             "status": review.statuses[nodes],
+            **({"incomplete": True} if review.history.data.incomplete else {}),
             "bulk": review.in_bulk[nodes],
         }
     )

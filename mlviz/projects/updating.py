@@ -1,6 +1,7 @@
 """Reading newer files for a project: with the answers that it has, and keeping the parts that they do not give."""
 
 from collections.abc import Collection, Mapping
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -12,7 +13,7 @@ from mlviz.core.columns import cell_texts
 from mlviz.core.dataset import Dataset
 from mlviz.core.errors import DataError
 from mlviz.io.label_names import with_label_names
-from mlviz.io.options import OPTIONS, ReadOptions
+from mlviz.io.options import NONE, OPTIONS, ReadOptions
 from mlviz.io.parts import Features, Labels, NodeColumns, Parts
 from mlviz.io.reader import Reader
 from mlviz.io.reading import Reading
@@ -49,6 +50,12 @@ def read_newer(
     if absent or (old.is_network and "attributes" not in files):  # a column may have been another file's
         reader.optional = set(inherited) - set(options)
     data = reader.read(files.get("source", old), files.get("labels"), files.get("attributes"))
+    if inherited.get("label_columns") in ((NONE,), [NONE]) and (added := _row_columns(data) - _row_columns(old)):
+        # That there are no labels was said of the old columns. A new one may hold some.
+        unsaid = {name: value for name, value in recorded.items() if name != "label_columns"}
+        with suppress(DataError):
+            if (guessed := read_newer(old, unsaid, files, options)).n_labels and added - _row_columns(guessed):
+                return guessed
     if old.is_network and not data.is_network:
         raise DataError(f"{data.name} is a table, and the project has a network. Give it as node attributes instead.")
     if recorded.get("more_links") and "source" in files and not (data.links and len(data.links.type_names) > 1):
@@ -149,6 +156,10 @@ class _Updater(Reader):
 
     def _ids(self, nodes: np.ndarray) -> pd.Series:
         return self.old_ids.take(nodes).reset_index(drop=True)
+
+
+def _row_columns(data: Dataset) -> set[str]:
+    return set() if data.rows is None else set(data.rows.columns)
 
 
 def _has_attributes(data: Dataset) -> bool:

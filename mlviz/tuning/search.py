@@ -151,7 +151,7 @@ def tune_with(data: Dataset, method: Method, axes: Axes, settings: Settings, goa
         rules = tuple(rule for rule in plan.axes[DECISION.name] if rule != "true-count") or (DECISION.default,)
         plan = replace(plan, axes={**plan.axes, DECISION.name: rules})
     (split,) = make_splits(given.setup(data))
-    if split.train.sum() < 2:
+    if (split.train & data.known).sum() < 2:
         raise DataError("At this labeled fraction only one node is known, which is too few to tune on. Raise it.")
     inner = replace(plan, settings=plan.settings.updated({"labeled": 1, "folds": INNER_FOLDS}))
     with progress.part("Searching among the known nodes", 0, 1):

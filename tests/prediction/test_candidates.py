@@ -159,3 +159,23 @@ def test_lists_from_selections_are_not_cross_validated_and_the_note_says_why(net
     history = History.of(replace(marked, marked=marked.known))
     assert not Training.of(history, METHODS["wvrn"], Settings()).can_be_checked
     assert "0 known nodes beside those that were labeled as a selection" in too_few_note(history.data)
+
+
+def test_handed_over_lists_load_as_lists_again(lists, tmp_path):
+    mlviz.hand_over(lists, "wvrn").to_csv(file := tmp_path / "lists.csv", index=False)
+    again = mlviz.load(lists, labels=file)
+    assert again.incomplete and (again.known == lists.known).all()
+    assert mlviz.load(file).incomplete
+
+
+def test_tuning_on_one_known_member_names_the_labeled_fraction(network):
+    members = np.arange(network.n_nodes) < 6
+    data = network.with_labels(members[:, None], members, ["list"], incomplete=True)
+    with pytest.raises(mlviz.DataError, match="labeled fraction"):
+        mlviz.tune(data, "scrn", {"beta": [0.2, 0.5]})
+
+
+def test_the_evidence_calls_only_members_of_lists_known(lists):
+    evidence = mlviz.predict(lists).explain(int(lists.unknown.argmax())).evidence
+    voters = [(each.kind.split()[0], lists.known[each.node]) for each in evidence if each.node is not None]
+    assert {voter for voter in voters if voter[0] in ("known", "unlisted")} == {("known", True), ("unlisted", False)}

@@ -10,6 +10,7 @@ import pytest
 import mlviz
 from mlviz import Project
 from mlviz.projects.history import BULK, Verdict
+from mlviz.projects.updating import read_newer
 
 IDS = [f"n{number}" for number in range(12)]
 LINKS = pd.DataFrame({"from": IDS[:-1], "to": IDS[1:], "minutes": 2, "how": ["calls", "writes"] * 5 + ["calls"]})
@@ -135,3 +136,12 @@ def test_without_an_earlier_hand_over_the_marks_go_by_the_data_before_the_update
     project.replace_data(project.read_newer(labels=files[1]["labels"]))
     marks = mlviz.hand_over(project, "wvrn").set_index("node")["change"]
     assert marks[["late", "n3", "n0"]].tolist() == ["new", "changed", "same"]
+
+
+def test_a_project_that_had_no_labels_takes_them_from_a_new_column():
+    links = pd.DataFrame({"source": list("abc"), "target": list("bcd")})
+    rows = pd.DataFrame({"id": list("abcd"), "shelf": list("uuvv"), "size": [1, 2, 3, 4]})
+    old = mlviz.load(links, rows, label_columns="none")
+    assert read_newer(old, old.reading, {"labels": rows}, {}).label_names == []
+    newer = read_newer(old, old.reading, {"labels": rows.assign(labels=list("xyxy"))}, {})
+    assert newer.label_names == ["x", "y"]

@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 import pandas as pd
@@ -36,13 +37,16 @@ def without_predictions(table: SourceTable) -> SourceTable:
         table.statuses = pd.DataFrame(review | {"status": statuses})[statuses.isin([ACCEPTED, CORRECTED, MARKED])]
     cells["labels"] = cells["labels"].astype(TEXT).where(table.known_rows, "")
     is_compared = list(cells)[-2:] == ["bulk", "change"]
-    dropped = [*_BOOKKEEPING, *["change"] * is_compared, *["labels"] * (reading.prefix == "attribute_")]
+    are_lists = ("incomplete", "bulk") in pairwise(cells)
+    dropped = [*_BOOKKEEPING, *["change"] * is_compared, *["incomplete"] * are_lists]
+    dropped += ["labels"] * (reading.prefix == "attribute_")
     table.cells = cells.drop(columns=dropped, errors="ignore")
     table.places = [place for place, name in zip(table.places, cells, strict=False) if name not in dropped]
     table.columns = [column for column in table.columns if column not in dropped]
     reading.layout = {"id_column": "node"} if "node" in cells else {}
     if "labels" in table.columns:
         reading.layout |= {"label_columns": ("labels",), "label_layout": "names", "list_separator": "pipe"}
+        reading.layout |= {"incomplete": True} if are_lists else {}
     return table
 
 

@@ -1,5 +1,6 @@
 """Runs that the user keeps, to compare and to go back to."""
 
+from math import isfinite, nan
 from typing import Any
 
 import streamlit as st
@@ -43,8 +44,9 @@ def pinned_runs(method: Method) -> None:
     actions.button("Restore", on_click=restore, args=(pins[index].saved,), help=help, disabled=is_off)
     help = "Forget this run."
     actions.button("Unpin", f"unpin_{n_unpinned}", help, _unpin, (stored[index], n_unpinned), disabled=is_off)
-    headings = ["Run", "Changed settings", "Labeled", "Folds", *(metric.heading for metric in METRICS.values())]
-    table(headings, (_row(number, pin) for number, pin in enumerate(pins, 1)), "pins")
+    names = [name for name in METRICS if any(isfinite(pin.means.get(name, nan)) for pin in pins)]
+    headings = ["Run", "Changed settings", "Labeled", "Folds", *(METRICS[name].heading for name in names)]
+    table(headings, (_row(number, pin, names) for number, pin in enumerate(pins, 1)), "pins")
 
 
 def _unpin(run: dict[str, Any], n_unpinned: int) -> None:
@@ -54,10 +56,10 @@ def _unpin(run: dict[str, Any], n_unpinned: int) -> None:
             session().unpin(run)
 
 
-def _row(number: int, pin: PinnedRun) -> Html:
+def _row(number: int, pin: PinnedRun, names: list[str]) -> Html:
     figures = (
-        mean_text(metric, pin.means[name], pin.deviations[name], pin.folds) if name in pin.means else "–"
-        for name, metric in METRICS.items()
+        mean_text(METRICS[name], pin.means[name], pin.deviations[name], pin.folds) if name in pin.means else "–"
+        for name in names
     )
     changed = tag("td", values_text(pin.changed) or "none", class_="text")
     heading = f"{number}. {pin.method_title} on {pin.saved.dataset_name}"
