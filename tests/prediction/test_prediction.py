@@ -53,10 +53,9 @@ def test_slips_get_a_message(call, message, partly_known):
         call(partly_known)
 
 
-def test_one_label_comes_with_a_warning():
+def test_one_label_goes_to_the_nodes_nearer_to_a_yes():
     data = mlviz.load(nx.path_graph(4), labels=pd.DataFrame({"node": [0, 3], "fraud": [1, 0]}))
-    assert "SCRN gives it to every node" in " ".join(data.notes)
-    assert mlviz.predict(data, "scrn").scores[1:3].tolist() == [[1], [1]]
+    assert mlviz.predict(data, "scrn").labels[:, 0].tolist() == [True, True, False, False]
 
 
 def test_films_without_a_genre_get_one():

@@ -36,7 +36,7 @@ def start(tmp_path):
 
 def reviewed(start, first="x"):
     attributes = pd.DataFrame({"node": ["007", "b"], "status": ["=1+1", "ok"], "=age": ["31", "4"]})
-    project, now = start(mlviz.load(LINKS, labels={"007": [first], "g": ["y"]}, attributes=attributes))
+    project, now = start(mlviz.load(LINKS, labels={"007": ["x"], "g": ["y"]}, attributes=attributes))
     at = project.history.positions
     project.record(
         LABEL, [now().verdict(at["b"], (first,)), now().verdict(at["c"], ()), now().verdict(at["g"], ("y",))]
