@@ -20,7 +20,7 @@ def test_help_does_not_import_the_library():
 
 
 def test_a_bare_import_reaches_the_modules():
-    program = "import mlviz; print(mlviz.errors.DataError, mlviz.io.read, mlviz.methods.an, 'load' in dir(mlviz))"
+    program = "import mlviz; print(mlviz.DataError, mlviz.io.read, mlviz.methods.inputs, 'load' in dir(mlviz))"
     assert subprocess.check_output([sys.executable, "-c", program], text=True).endswith("True\n")
 
 
