@@ -42,6 +42,7 @@ _DATA_FLAGS = [
     ),
     _flag("more_links", list[str], "Another file of links. Its name is their type.", panel="Data", metavar="FILE"),
 ]
+_DATA_FILES = [flag.name for flag in _DATA_FLAGS]
 _CONTEXT = inspect.Parameter("context", inspect.Parameter.KEYWORD_ONLY, annotation=typer.Context)
 # A flag goes to the first panel whose pattern fits its name.
 _READING_PANELS = {
@@ -98,10 +99,7 @@ def with_inputs(command: Callable[..., None]) -> Callable[..., None]:
             names = {name.rpartition(".")[2] for name in arguments["settings"].values}
             if "threshold" in names and "decision" not in names:
                 say("Note: threshold takes effect only with --decision threshold.")
-        reading = {
-            name: flags[name] for name in ("source", "labels", "attributes", "label_names", "more_links", *io.OPTIONS)
-        }
-        reading = {name: value for name, value in reading.items() if value is not None}
+        reading = {name: flags[name] for name in (*_DATA_FILES, *io.OPTIONS) if flags[name] is not None}
         if data and (data.default is not None or reading):
             arguments["data"] = _load(reading, saved, with_notes=takes_settings)
         command(**arguments, **({"reading": reading} if takes_reading else {}))
@@ -141,13 +139,10 @@ def _saved_method(saved: SavedSettings, default: str) -> str:
 
 
 def _check_outputs(flags: dict[str, Any]) -> None:
-    named = [
-        flags.get(name)
-        for name in ("source", "labels", "attributes", "label_names", "train", "test", "split", "members")
-    ]
-    inputs = {
-        Path(file).resolve() for file in (*named, *(flags.get("scores") or ()), *(flags.get("plugin") or ())) if file
-    }
+    named = [flags.get(name) for name in (*_DATA_FILES, "train", "test", "split", "members", "scores", "plugin")]
+    named.append(flags.get("settings_file") if is_project(flags.get("settings_file")) else None)
+    files = (file for each in named if each for file in (each if isinstance(each, list | tuple) else [each]))
+    inputs = {Path(file).resolve() for file in files}
     outputs = [flags[name] for name in ("out", "save_settings", "journal") if flags.get(name)]
     for output in outputs:
         if output.resolve() in inputs:

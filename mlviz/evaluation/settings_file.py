@@ -42,7 +42,7 @@ class SavedSettings:
     def of(
         cls, data: Dataset, settings: Settings, methods: Iterable[str] = (), fractions: Iterable[float] = ()
     ) -> "SavedSettings":
-        return cls(settings, data.name, data.scores_digest, tuple(methods), tuple(fractions))
+        return cls(settings, data.name, data.answers_digest + data.links_digest, tuple(methods), tuple(fractions))
 
     @classmethod
     def of_project(cls, project: Project) -> "SavedSettings":
@@ -110,7 +110,7 @@ class SavedSettings:
 
     def fits(self, data: Dataset) -> bool:
         """Whether `data` gives the same results as what the settings were saved with."""
-        return self.dataset_digest in (data.scores_digest, data.digest)
+        return self.dataset_digest in (data.answers_digest + data.links_digest, data.scores_digest, data.digest)
 
     def mismatch(self, data: Dataset) -> str | None:
         """A warning, if `data` is not what the settings were saved with."""

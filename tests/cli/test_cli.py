@@ -139,10 +139,11 @@ class TestRecipes:
         assert variables["prediction"].table().to_dict("records") == printed["rows"] == expected
 
 
-def test_an_input_is_never_overwritten(run_cli):
+@pytest.mark.parametrize("flag", ["--labels", "--more-links"])
+def test_an_input_is_never_overwritten(run_cli, flag):
     labels = EXAMPLE[-1].read_bytes()
     Path("labels.csv").write_bytes(labels)
-    code, _, errors = run_cli("predict", EXAMPLE[0], "--labels", "labels.csv", "--out", "./labels.csv")
+    code, _, errors = run_cli("predict", EXAMPLE[0], flag, "labels.csv", "--out", "./labels.csv")
     assert code == 1 and "one of the inputs" in errors
     assert Path("labels.csv").read_bytes() == labels
 

@@ -1,5 +1,6 @@
 import json
 
+import pandas as pd
 import pytest
 
 import mlviz
@@ -52,6 +53,13 @@ def test_a_version_1_file_opens(encoding):
     assert saved.settings.values == VERSION_1["settings"]
     assert json.loads(saved.to_json()) == VERSION_1 | {"version": 3, "methods": []}
     assert "other data" in saved.mismatch(mlviz.load("toy"))
+
+
+def test_other_link_types_are_other_data():
+    links = pd.DataFrame({"source": ["a", "b"], "target": ["b", "c"]})
+    first, second = (mlviz.load(links.assign(relation=types)) for types in (["x", "y"], ["y", "x"]))
+    saved = SavedSettings.of(first, Settings())
+    assert saved.fits(first) and not saved.fits(second)
 
 
 @pytest.mark.parametrize(
