@@ -1,6 +1,7 @@
 """The five types that a column of `Dataset.rows` can have. A missing value is NA in each."""
 
 import json
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -74,3 +75,14 @@ def plain_table(rows: pd.DataFrame) -> pd.DataFrame:
     """For a sheet or a file: numbers stay numbers, and every other column becomes text."""
     columns = [cells if column_type(cells) == "number" else cell_texts(cells) for _, cells in rows.items()]
     return pd.concat(columns, axis=1) if columns else rows
+
+
+def digest_parts(rows: pd.DataFrame | None) -> Iterator[Any]:
+    """What identifies a node table, as arguments for `digest`."""
+    for name, cells in () if rows is None else rows.items():
+        yield repr((name, kind := column_type(cells)))
+        if kind == "number":
+            yield cells.to_numpy(float, na_value=np.nan)
+        else:
+            codes, distinct = cell_texts(cells).factorize()
+            yield from (codes, repr(distinct.tolist()))

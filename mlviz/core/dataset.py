@@ -1,7 +1,6 @@
 """The one type that readers produce and everything else consumes."""
 
 import copy
-from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -10,11 +9,11 @@ import numpy as np
 import pandas as pd
 
 from mlviz.core.arrays import Bools, Floats, Ints, Sparse, as_csr, digest
-from mlviz.core.columns import cell_texts, column_type
+from mlviz.core.columns import digest_parts
 from mlviz.core.display import MOST_ROWS, table_html
 from mlviz.core.errors import DataError, Question
 from mlviz.core.hierarchy import Pairs, parent_pairs, raise_children, raise_parents
-from mlviz.core.links import Links
+from mlviz.core.links import Links, check_weights
 from mlviz.core.wording import counted
 
 _FROM_LABELS = (
@@ -126,7 +125,7 @@ class Dataset:
         if self.rows is not None and len(self.rows) != n_nodes:
             raise DataError(f"The node table has {counted(len(self.rows), 'row')} for {counted(n_nodes, 'node')}.")
         if self.adjacency is not None:
-            _check_weights(self.adjacency, self.node_ids)
+            check_weights(self.adjacency, self.node_ids)
 
     def _settle_labels(self) -> None:
         """Add what the parents imply, and keep `negatives` only if they say more than `labels` and `known`."""
@@ -310,7 +309,7 @@ class Dataset:
     def unlabeled_digest(self) -> str:
         """Identifies all but the labels: links, features, cells, positions and what everything is called."""
         names = repr((self.name, self.node_ids, self.node_names, self.feature_names))
-        cells = *_parts_of(self.rows), *filter(None, [self.links_digest])
+        cells = *digest_parts(self.rows), *filter(None, [self.links_digest])
         return digest(self.structure_digest, names, self.coordinates, repr(self.text_columns), *cells)
 
     @cached_property
@@ -373,34 +372,6 @@ class Dataset:
         if not self.incomplete:
             return self.revealing(nodes & self.fully_known)
         return self.with_labels(self.labels, nodes & self.is_predicted, incomplete=False, list_labels=self.label_names)
-
-
-def _parts_of(rows: pd.DataFrame | None) -> Iterator[Any]:
-    for name, cells in () if rows is None else rows.items():
-        yield repr((name, kind := column_type(cells)))
-        if kind == "number":
-            yield cells.to_numpy(float, na_value=np.nan)
-        else:
-            codes, distinct = cell_texts(cells).factorize()
-            yield from (codes, repr(distinct.tolist()))
-
-
-def _check_weights(adjacency: Sparse, node_ids: list[str]) -> None:
-    def refuse(matrix: Sparse, is_wrong: Bools, cause: str) -> None:
-        if is_wrong.any():
-            slot = is_wrong.argmax()
-            first, second = np.searchsorted(matrix.indptr, slot, "right") - 1, matrix.indices[slot]
-            link = f"The link from {node_ids[first]!r} to {node_ids[second]!r} weighs {adjacency[first, second]:g}"
-            raise DataError(link + cause.format(back=adjacency[second, first]))
-
-    if adjacency.shape[1] != len(node_ids):
-        raise DataError(f"The adjacency matrix must be square, not {adjacency.shape[0]} × {adjacency.shape[1]}.")
-    refuse(adjacency, ~np.isfinite(adjacency.data), ". Link weights must be finite numbers.")
-    refuse(adjacency, adjacency.data < 0, ". Link weights must not be negative.")
-    # Products such as D A D are symmetric only up to rounding.
-    excess = adjacency - adjacency.T * (1 + 1e-6)
-    advice = "The adjacency matrix must be symmetric: pass A + A.T, or let mlviz.load merge the directions."
-    refuse(excess, excess.data > 0, ", and the link back {back:g}. " + advice)
 
 
 def require_dataset(data: object) -> None:

@@ -150,6 +150,26 @@ class Links:
         return as_csr(positive.maximum(positive.T))
 
 
+def check_weights(adjacency: Sparse, node_ids: list[str]) -> None:
+    """Refuse a merged matrix that is not square, finite, non-negative and symmetric, and name a link at fault."""
+
+    def refuse(matrix: Sparse, is_wrong: Bools, cause: str) -> None:
+        if is_wrong.any():
+            slot = is_wrong.argmax()
+            first, second = np.searchsorted(matrix.indptr, slot, "right") - 1, matrix.indices[slot]
+            link = f"The link from {node_ids[first]!r} to {node_ids[second]!r} weighs {adjacency[first, second]:g}"
+            raise DataError(link + cause.format(back=adjacency[second, first]))
+
+    if adjacency.shape[1] != len(node_ids):
+        raise DataError(f"The adjacency matrix must be square, not {adjacency.shape[0]} × {adjacency.shape[1]}.")
+    refuse(adjacency, ~np.isfinite(adjacency.data), ". Link weights must be finite numbers.")
+    refuse(adjacency, adjacency.data < 0, ". Link weights must not be negative.")
+    # Products such as D A D are symmetric only up to rounding.
+    excess = adjacency - adjacency.T * (1 + 1e-6)
+    advice = "The adjacency matrix must be symmetric: pass A + A.T, or let mlviz.load merge the directions."
+    refuse(excess, excess.data > 0, ", and the link back {back:g}. " + advice)
+
+
 def _combined(keys: Ints, values: Floats, combine: np.ufunc) -> tuple[Ints, Floats]:
     """The distinct keys, ascending, and the combination of each one's values."""
     # A sum of fractions depends on the order of its terms, which must not be that of the rows.

@@ -2,19 +2,14 @@
 
 import os
 import re
-import tempfile
-import threading
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
-from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from mlviz.core import limits
 from mlviz.core.arrays import Floats
 from mlviz.core.dataset import Dataset, require_dataset
 from mlviz.core.errors import DataError
@@ -22,34 +17,22 @@ from mlviz.core.parameters import Value
 from mlviz.io.label_names import with_label_names
 from mlviz.io.reader import warn_of_questions
 from mlviz.projects.changes import Changes, changes
-from mlviz.projects.database import Database, NoRoom, decoding, draft_in, transaction
-from mlviz.projects.history import (
-    ANSWER,
-    LABEL,
-    MARK,
-    UNDO,
-    UPDATE,
-    History,
-    HistoryStep,
-    Verdict,
-    current_action,
-    in_force,
+from mlviz.projects.history import ANSWER, LABEL, MARK, UNDO, UPDATE, History, HistoryStep, Verdict, in_force
+from mlviz.projects.project_file import ProjectFile
+from mlviz.projects.steps import (
+    LONGEST_NAME,
+    add_step,
+    check_nodes,
+    data_prefixes,
+    drop_oldest_data,
+    stored_names,
+    take_back,
 )
 from mlviz.projects.stored_data import read_data, texts, with_tuples, write_data
 from mlviz.projects.updating import completed, read_newer
 
 SUFFIX = ".mlviz"
-LONGEST_NAME = 200
-EARLIER_DATA_BYTES = 100 * 10**6  # kept for undoing updates; the last one can be undone whatever its size
 HANDED_OVER = "handed over"
-FULL = (
-    "The space for projects is full, so nothing was saved. Download and delete a project on the Data page, "
-    "or ask whoever runs this server to free the disk or raise MLVIZ_PROJECTS_MB."
-)
-
-
-class NewerDecision(DataError):
-    """A node was edited, or its edit undone, after the one who now edits it last saw it."""
 
 
 def is_project(source: Any) -> bool:
@@ -89,16 +72,11 @@ class Project:
     def __init__(
         self, path: str | os.PathLike[str], called: str = "", room: Callable[[], int | None] = lambda: None
     ) -> None:
-        self.path = Path(path).expanduser().resolve()
-        self._called, self._room = called or os.fspath(path), room
-        self._history: History | None = None
-        self._revision: str | None = None
-        self._checksum: int | None = None  # of the last step of `_history`
-        self._prefix = ""  # of the parts that hold the present data
-        self._lock = threading.Lock()
+        self._file = ProjectFile(path, called, room)
+        self.path = self._file.path
 
     def __repr__(self) -> str:
-        return f"<Project {self._called}>"
+        return f"<Project {self._file.called}>"
 
     @classmethod
     def create(cls, path: str | os.PathLike[str], data: Dataset, reading: Mapping[str, Any] | None = None) -> "Project":
@@ -129,27 +107,11 @@ class Project:
     ) -> None:
         """Write the file for the first time. It appears whole or not at all."""
         require_dataset(data)
-        with draft_in(self.path.parent, self._called) as draft:
-            if self.path.exists():
-                raise DataError(f"{self._called} exists already. Open it with Project.open, or choose another name.")
-            with self._transaction(draft, creating=True) as database:
-                write_data(database, data)
-                database.write_json("name", data.name)
-                database.write_json("reading", _plain(reading))
-                database.write_json("settings", {"method": method, "values": dict(values or {})})
-                database.write_json("pins", [])
-                database.write_json("trained", None)
-                revision = database.read_json("data/revision")
-            try:
-                self.path.hardlink_to(draft)  # unlike renaming, this cannot replace a file made meanwhile
-            except FileExistsError:
-                raise DataError(f"{self._called} exists already.") from None
-            except OSError:  # a file system without links
-                draft.rename(self.path)
-        self._history, self._revision = History.of(data), revision
+        settings = {"method": method, "values": dict(values or {})}
+        self._file.create(data, name=data.name, reading=_plain(reading), settings=settings, pins=[], trained=None)
 
     def checked(self) -> "Project":
-        with self._reading() as database:
+        with self._file.reading() as database:
             database.check_pages()
         _ = self.history, self.reading, self.settings, self.pins, self.trained
         return self
@@ -157,8 +119,8 @@ class Project:
     @property
     def history(self) -> History:
         """The given data and all steps, as they are on disk now."""
-        with self._reading() as database:
-            return self._caught_up(database)
+        with self._file.reading() as database:
+            return self._file.caught_up(database)
 
     @property
     def data(self) -> Dataset:
@@ -192,27 +154,27 @@ class Project:
             by: Stands for the browser that takes the step.
             seen: The history that was on screen. `NewerDecision` is raised if these nodes have changed since.
         """
-        with self._writing() as (database, history):
-            _check_nodes(history, [each.node for each in verdicts], seen)
-            names = _label_names(history, (name for each in verdicts for name in each.labels or ()))
+        with self._file.writing() as (database, history):
+            check_nodes(history, [each.node for each in verdicts], seen)
+            names = stored_names(history, (name for each in verdicts for name in each.labels or ()))
             verdicts = [replace(each, labels=each.labels and _unique(map(names.get, each.labels))) for each in verdicts]
-            return _add_step(database, kind, by, verdicts=[each.as_json() for each in verdicts])
+            return add_step(database, kind, by, verdicts=[each.as_json() for each in verdicts])
 
     def answer(self, node: str | int, label: str, has: bool, *, by: str = "", seen: History | None = None) -> int:
         """Say whether a node has one label, and leave its other labels alone. Return the number of that step."""
-        with self._writing() as (database, history):
-            _check_nodes(history, [str(node)], seen)
-            label = _label_names(history, [label])[label]
-            return _add_step(database, ANSWER, by, nodes=[str(node)], label=label, has=bool(has))
+        with self._file.writing() as (database, history):
+            check_nodes(history, [str(node)], seen)
+            label = stored_names(history, [label])[label]
+            return add_step(database, ANSWER, by, nodes=[str(node)], label=label, has=bool(has))
 
     def start_list(self, label: str, nodes: Iterable[str | int], *, by: str = "") -> int:
         """Add a label from some of its members, as one step. It is not known of the other nodes."""
         ids = _unique(map(str, nodes))
-        with self._writing() as (database, history):
-            _check_nodes(history, ids, None)
-            if (label := _label_names(history, [label])[label]) in history.label_names:
+        with self._file.writing() as (database, history):
+            check_nodes(history, ids, None)
+            if (label := stored_names(history, [label])[label]) in history.label_names:
                 raise DataError(f"There is a label called {label!r} already. Give the list another name.")
-            return _add_step(database, ANSWER, by, nodes=ids, label=label, starts_list=True)
+            return add_step(database, ANSWER, by, nodes=ids, label=label, starts_list=True)
 
     def mark(self, nodes: Iterable[str | int], label: str, has: bool = True, *, by: str = "") -> int | None:
         """Give a label to many nodes that nobody has looked at one by one, or take it from them, as one step.
@@ -221,12 +183,12 @@ class Project:
         change no node.
         """
         ids: Sequence[str] = [nodes] if isinstance(nodes, str) else _unique(map(str, nodes))
-        with self._writing() as (database, history):
-            _check_nodes(history, ids, None)
-            label = _label_names(history, [label])[label]
+        with self._file.writing() as (database, history):
+            check_nodes(history, ids, None)
+            label = stored_names(history, [label])[label]
             changed = history.changed_by_mark(np.array([history.positions[node] for node in ids], int), label, has)
             ids = [history.given.node_ids[node] for node in changed.tolist()]
-            return _add_step(database, MARK, by, nodes=ids, label=label, has=bool(has)) if ids else None
+            return add_step(database, MARK, by, nodes=ids, label=label, has=bool(has)) if ids else None
 
     def undo(self, step: int | None = None, *, by: str = "") -> HistoryStep | None:
         """Take back an edit or an update. Return it, or None if there is none.
@@ -235,10 +197,10 @@ class Project:
             step: Its number. By default, the last one in force.
             by: As for `record`. The default is then that browser's own last edit.
         """
-        with self._writing() as (database, history):
+        with self._file.writing() as (database, history):
             found = next((each for each in reversed(history.standing) if step in (None, each.number)), None)
             if found := history.to_undo(by) if by and step is None else found:
-                self._take_back(database, history, found, found, by)
+                take_back(database, history, found, found, by)
             return found
 
     def redo(self, step: int | None = None, *, by: str = "") -> HistoryStep | None:
@@ -246,35 +208,21 @@ class Project:
 
         It returns to its own place in the history, so a later decision about the same node still stands.
         """
-        with self._writing() as (database, history):
+        with self._file.writing() as (database, history):
             number = last.number if step is None and (last := history.to_redo(by)) else step
             undo = next((each for each in in_force(history.steps) if each.undoes == number), None) if number else None
             if not undo or (found := history.steps[undo.undoes - 1]).kind == UNDO:
                 return None
-            self._take_back(database, history, undo, found, by)
+            take_back(database, history, undo, found, by)
             return found
-
-    def _take_back(self, database: Database, history: History, step: HistoryStep, about: HistoryStep, by: str) -> None:
-        """`step` is the edit or update `about`, or else the undo of that."""
-        if about.kind == UPDATE:
-            if history.last_update and history.last_update.number > about.number:
-                raise DataError("The data has been updated again since. Undo the later update first.")
-            before = [each for each in history.standing if each is not about]
-            if not database.size_under(_data_prefixes(before if step is about else [about])[-1] + "data/"):
-                raise DataError("That version of the data is no longer kept in the project.")
-            database.write_json("trained", None)
-        _add_step(database, UNDO, by, undoes=step.number)
 
     def read_newer(self, source: Any = None, labels: Any = None, attributes: Any = None, **options: Any) -> Dataset:
         """Read newer files as the project's own were read, for `compare` or `replace_data`. What is left out stays.
 
         The arguments are those of `mlviz.load`. An option overrules the project's, and None has it guessed again.
         """
-        old, label_names, more_links = (
-            self.history.given,
-            options.pop("label_names", None),
-            options.pop("more_links", ()),
-        )
+        old = self.history.given
+        label_names, more_links = options.pop("label_names", None), options.pop("more_links", ())
         files = {"source": [source, *more_links] if more_links else source, "labels": labels, "attributes": attributes}
         files = {role: file for role, file in files.items() if file is not None}
         if not files and label_names is None:
@@ -303,11 +251,11 @@ class Project:
         """
         require_dataset(data)
         data = completed(data, self.history.given)
-        with self._writing() as (database, history):
+        with self._file.writing() as (database, history):
             found = changes(history, data)
-            _drop_oldest_data(database, history, self._prefix)
+            drop_oldest_data(database, history, self._file.prefix)
             withdrawn = [] if edits_win else [each.node for each in found.conflicts]
-            number = _add_step(database, UPDATE, by, nodes=withdrawn, report=str(found))
+            number = add_step(database, UPDATE, by, nodes=withdrawn, report=str(found))
             version = database.under(f"update {number}/")
             write_data(version, data)
             version.write_json("reading", _plain(reading))
@@ -316,8 +264,8 @@ class Project:
 
     def save_hand_over(self, history: History, labels: Mapping[str, Sequence[str]]) -> None:
         """Note the labels that each node was handed over with, for `last_hand_over` to give after the next update."""
-        with self._writing() as (database, _):
-            *earlier, present = _data_prefixes(history.standing)
+        with self._file.writing() as (database, _):
+            *earlier, present = data_prefixes(history.standing)
             noted = [prefix for prefix in earlier if database.size_under(prefix + HANDED_OVER)]
             for prefix in noted[:-1]:
                 database.delete_under(prefix + HANDED_OVER)
@@ -325,8 +273,8 @@ class Project:
 
     def last_hand_over(self, history: History) -> dict[str, list[str]] | None:
         """Each node's labels in the last hand-over before the last update, if there was one."""
-        with self._reading() as database:
-            for prefix in reversed(_data_prefixes(history.standing)[:-1]):
+        with self._file.reading() as database:
+            for prefix in reversed(data_prefixes(history.standing)[:-1]):
                 if database.size_under(prefix + HANDED_OVER):
                     return {node: texts(names) for node, names in database.read_json(prefix + HANDED_OVER).items()}
         return None
@@ -336,164 +284,73 @@ class Project:
         if not (update := history.last_update):
             return None
         steps = history.steps[: update.number - 1]
-        with self._reading() as database:
-            version = database.under(_data_prefixes(in_force(steps))[-1])
+        with self._file.reading() as database:
+            version = database.under(data_prefixes(in_force(steps))[-1])
             return History.of(read_data(version, history.given.name), steps) if version.size_under("data/") else None
 
     @property
     def name(self) -> str:
-        return self._part("name", str)
+        return self._file.part("name", str)
 
     def rename(self, name: str) -> None:
         """Change what the project and its data are called. The file keeps its name."""
         if not 0 < len(name.strip()) <= LONGEST_NAME:
             raise DataError(f"A project's name needs 1 to {LONGEST_NAME} characters.")
-        self._store("name", name.strip())
+        self._file.store("name", name.strip())
 
     @property
     def reading(self) -> dict[str, Any]:
         """The arguments of `mlviz.load` that gave the data, where they were recorded."""
-        with self._reading() as database:
-            self._caught_up(database)
-            return with_tuples(database.under(self._prefix).read_json("reading"))
+        with self._file.reading() as database:
+            self._file.caught_up(database)
+            return with_tuples(database.under(self._file.prefix).read_json("reading"))
 
     @property
     def settings(self) -> tuple[str | None, dict[str, Value]]:
         """The name of the method that predicts, if one was chosen, and the parameter values."""
-        return self._part("settings", lambda part: (part["method"] and str(part["method"]), dict(part["values"])))
+        return self._file.part("settings", lambda part: (part["method"] and str(part["method"]), dict(part["values"])))
 
     def save_settings(self, method: str | None, values: Mapping[str, Value]) -> None:
-        self._store("settings", {"method": method, "values": dict(values)})
+        self._file.store("settings", {"method": method, "values": dict(values)})
 
     @property
     def trained(self) -> int | None:
         """The last step that the predictions under review have learned from, once a review has begun."""
-        return self._part("trained", lambda number: None if number is None else max(int(number), 0))
+        return self._file.part("trained", lambda number: None if number is None else max(int(number), 0))
 
     def save_trained(self, step: int) -> None:
-        self._store("trained", step)
+        self._file.store("trained", step)
 
     def layout(self, data: Dataset) -> Floats | None:
         """The stored map, if it was made of the same links and features as `data` has."""
-        with self._reading() as database:
+        with self._file.reading() as database:
             if database.size_under("layout/") and database.read_json("layout/of") == data.structure_digest:
                 return np.frombuffer(database.read("layout/positions"), "<f4").reshape(data.n_nodes, 2)
         return None
 
     def save_layout(self, data: Dataset, positions: Floats) -> None:
-        with self._writing() as (database, _):
+        with self._file.writing() as (database, _):
             database.write_json("layout/of", data.structure_digest)
             database.write("layout/positions", positions.astype("<f4").tobytes())
 
     @property
     def pins(self) -> list[dict[str, Any]]:
         """The pinned runs, as the Tune page describes them."""
-        return self._part("pins", lambda pins: list(map(dict, pins)))
+        return self._file.part("pins", lambda pins: list(map(dict, pins)))
 
     def pin(self, run: Mapping[str, Any]) -> None:
-        with self._writing() as (database, _):
+        with self._file.writing() as (database, _):
             database.write_json("pins", [*database.read_json("pins"), dict(run)])
 
     def unpin(self, run: Mapping[str, Any]) -> None:
-        with self._writing() as (database, _):
+        with self._file.writing() as (database, _):
             if run in (pins := database.read_json("pins")):
                 pins.remove(run)
                 database.write_json("pins", pins)
 
     def to_bytes(self) -> bytes:
         """A copy of the file, whole even while others write to it."""
-        with tempfile.TemporaryDirectory() as folder:  # SQLite cannot copy over 2 GB into memory
-            with self._transaction(self.path) as database:
-                database.copy_to(Path(folder, "copy"))
-            return Path(folder, "copy").read_bytes()
-
-    def _caught_up(self, database: Database) -> History:
-        with self._lock:
-            name, history = str(database.read_json("name")), self._history
-            # The steps in memory count only if the file still has them: an earlier copy may have been put back.
-            is_same_log = history and database.step_checksum(len(history.steps)) == self._checksum
-            held = history.steps if history and is_same_log else ()
-            steps = [HistoryStep.from_json(*stored) for stored in database.steps_after(len(held))]
-            is_same_data = is_same_log and not any(step.kind in (UPDATE, UNDO) for step in steps)
-            prefix = self._prefix if is_same_data else _data_prefixes(in_force((*held, *steps)))[-1]
-            revision = database.under(prefix).read_json("data/revision")
-            if history is None or revision != self._revision:
-                history = History.of(read_data(database.under(prefix), name), (*held, *steps))
-            else:
-                if name != history.given.name:
-                    history = replace(history, given=replace(history.given, name=name))
-                history = (history if is_same_log else history.until(0)).extended(steps)
-            self._history, self._revision, self._prefix = history, revision, prefix
-            self._checksum = database.step_checksum(len(history.steps))
-            return history
-
-    def _part(self, name: str, convert: Callable[[Any], Any]) -> Any:
-        with self._reading() as database:
-            return convert(database.read_json(name))
-
-    def _store(self, name: str, value: Any) -> None:
-        with self._writing() as (database, _):
-            database.write_json(name, value)
-
-    @contextmanager
-    def _reading(self) -> Iterator[Database]:
-        with self._transaction(self.path) as database, decoding(self._called):
-            yield database
-
-    @contextmanager
-    def _writing(self) -> Iterator[tuple[Database, History]]:
-        with self._transaction(self.path, writing=True) as database:
-            with decoding(self._called):
-                history = self._caught_up(database)
-            yield database, history
-
-    @contextmanager
-    def _transaction(self, path: Path, writing: bool = False, creating: bool = False) -> Iterator[Database]:
-        room = self._room() if writing or creating else None
-        try:
-            with transaction(path, self._called, writing=writing, creating=creating, room=room) as database:
-                yield database
-        except NoRoom as error:
-            if room is None:
-                raise
-            raise NoRoom(FULL) from error
-
-
-def _add_step(database: Database, kind: str, by: str, **content: Any) -> int:
-    time = datetime.now(UTC).isoformat(timespec="microseconds")
-    return database.add_step({"time": time, "kind": kind, "by": by, "action": current_action.get(), **content})
-
-
-def _data_prefixes(steps: Sequence[HistoryStep]) -> list[str]:
-    """Each update stores its data beside the earlier versions, under a prefix. The last one in force counts."""
-    return ["", *(f"update {step.number}/" for step in steps if step.kind == UPDATE)]
-
-
-def _drop_oldest_data(database: Database, history: History, present: str) -> None:
-    size = 0
-    for prefix in reversed(_data_prefixes(history.steps)):
-        size += database.size_under(f"{prefix}data/")
-        if size > EARLIER_DATA_BYTES and prefix != present:
-            database.delete_under(f"{prefix}data/")
-
-
-def _check_nodes(history: History, nodes: Sequence[str], seen: History | None) -> None:
-    if (stray := next((node for node in nodes if node not in history.positions), None)) is not None:
-        raise DataError(f"{history.given.name} has no node with the id {stray!r}.")
-    if seen is not None and seen is not history:
-        for node in nodes:
-            if history.last_step_on(node) != seen.last_step_on(node):
-                raise NewerDecision(f"{history.given.names[history.positions[node]]} has been edited meanwhile.")
-
-
-def _label_names(history: History, typed: Iterable[str]) -> dict[str, str]:
-    """What to store for each name. A new one loses the spaces around it."""
-    existing = set(history.label_names)
-    names = {name: name if name in existing else name.strip() for name in typed}
-    if not all(0 < len(name) <= LONGEST_NAME for name in set(names.values()) - existing):
-        raise DataError(f"A new label's name needs 1 to {LONGEST_NAME} characters.")
-    limits.check_size(history.given.n_nodes, labels=len(existing.union(names.values())))
-    return names
+        return self._file.to_bytes()
 
 
 def _unique(names: Iterable[Any]) -> tuple[str, ...]:

@@ -19,7 +19,8 @@ from mlviz.core.errors import DataError
 from mlviz.core.parameters import Value
 from mlviz.io import write_whole
 from mlviz.projects.database import NoRoom, draft_in
-from mlviz.projects.project import FULL, SUFFIX, Project
+from mlviz.projects.project import SUFFIX, Project
+from mlviz.projects.project_file import FULL
 
 DEFAULT_MEGABYTES = 5000
 FOR_NEW_PROJECTS = 0.9  # of the space; the rest lets edits go on when no new project fits

@@ -9,7 +9,7 @@ from mlviz import DataError, Project
 from mlviz.evaluation.settings import Settings
 from mlviz.evaluation.splits import make_splits
 from mlviz.projects.history import LABEL, Verdict, labels_of
-from mlviz.projects.project import NewerDecision
+from mlviz.projects.steps import NewerDecision
 
 
 def network(links="ab bc cd de", **labels):
@@ -102,7 +102,7 @@ def test_an_update_is_undone_whole_and_only_on_purpose(project, monkeypatch):
     assert labels(project) == {"b": "y"} and project.history.to_undo("me").number == 1
     assert project.undo().kind == "update" and (project.data.digest, project.reading) == (before, {})
     assert project.redo() and labels(project) == {"b": "y"} and project.reading == {"source": "new.csv"}
-    monkeypatch.setattr("mlviz.projects.project.EARLIER_DATA_BYTES", 0)
+    monkeypatch.setattr("mlviz.projects.steps.EARLIER_DATA_BYTES", 0)
     project.replace_data(network("ab bg", g=["y"]))
     with pytest.raises(DataError, match="later update first"):
         project.undo(2)

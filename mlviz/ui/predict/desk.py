@@ -10,7 +10,7 @@ from mlviz.core.arrays import Bools, Ints
 from mlviz.core.errors import DataError
 from mlviz.prediction.queues import Queue
 from mlviz.projects.history import LABEL, SPOT_CHECK, History, Verdict, same_labels
-from mlviz.projects.project import NewerDecision
+from mlviz.projects.steps import NewerDecision
 from mlviz.ui.live.view import remember_node, remembered_node
 from mlviz.ui.predict import reviewers
 from mlviz.ui.predict.queue_choice import DOUBTS, FOUND, SPOT, QueueChoice
