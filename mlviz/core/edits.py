@@ -40,10 +40,13 @@ class Mark:
     has: bool
 
 
-def edited(data: Dataset, edits: Sequence[Edit | Answer | Mark], lists: Collection[str] = ()) -> Dataset:
+def edited(
+    data: Dataset, edits: Sequence[Edit | Answer | Mark], lists: Collection[str] = (), from_mark: bool = False
+) -> Dataset:
     """Apply edits in order. To undo one, apply the list without it.
 
     A known node lacks a new label, unless that is one of `lists` or only answers name it.
+    `from_mark` says that the labeling began with a selection, whichever edit is applied first.
     """
     if not edits:
         return data
@@ -57,7 +60,7 @@ def edited(data: Dataset, edits: Sequence[Edit | Answer | Mark], lists: Collecti
     new_lists = [name for name in names[data.n_labels :] if name in lists or name not in typed]
     is_one_list = len(names) == 1 and not any(isinstance(edit, Edit) and edit.labels == () for edit in edits)
     # Labels that start from selections name some members each. Taken as classes, they would go to every node.
-    starts_lists = new_lists == names or is_one_list or isinstance(edits[0], Mark)
+    starts_lists = new_lists == names or is_one_list or from_mark or isinstance(edits[0], Mark)
     incomplete = data.incomplete or (not data.known.any() and starts_lists)
     if not incomplete:
         lacks[:, data.n_labels :] = known[:, None] & ~np.isin(names[data.n_labels :], new_lists)

@@ -232,7 +232,8 @@ class History:
     def data(self) -> Dataset:
         """The given data with every edit that a person made."""
         edits = [*(Edit(node, each.labels) for node, each in self.decided.items()), *self.label_edits]
-        return edited(self.given, edits, lists={step.label for step in self.standing if step.starts_list})
+        first = next((step.kind for step in self.standing if step.kind not in (UPDATE, WITHDRAW)), None)
+        return edited(self.given, edits, {step.label for step in self.standing if step.starts_list}, first == MARK)
 
     @cached_property
     def known(self) -> Bools:

@@ -179,3 +179,11 @@ def test_the_evidence_calls_only_members_of_lists_known(lists):
     evidence = mlviz.predict(lists).explain(int(lists.unknown.argmax())).evidence
     voters = [(each.kind.split()[0], lists.known[each.node]) for each in evidence if each.node is not None]
     assert {voter for voter in voters if voter[0] in ("known", "unlisted")} == {("known", True), ("unlisted", False)}
+
+
+def test_labels_that_began_with_selections_stay_lists_after_an_edit_at_the_desk(network, tmp_path):
+    project = mlviz.Project.create(tmp_path / "lists.mlviz", network.without_labels())
+    project.mark(network.node_ids[:5], "x")
+    project.mark(network.node_ids[5:10], "y")
+    project.label(network.node_ids[10], [])
+    assert project.data.incomplete
