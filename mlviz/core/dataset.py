@@ -265,6 +265,11 @@ class Dataset:
         return counts / np.where(self.is_list, self.known.sum(), counts + self.negatives.sum(axis=0)).clip(1)
 
     @property
+    def commonest_labels(self) -> Ints:
+        """The labels' columns, by falling frequency."""
+        return np.argsort(-self.label_frequencies, kind="stable")
+
+    @property
     def cardinality(self) -> float:
         """The mean number of labels on a known node."""
         return float(np.count_nonzero(self.labels) / max(self.known.sum(), 1))

@@ -35,6 +35,10 @@ def listed(names: Sequence[object], most: int = 3) -> str:
     return ", ".join([*map(repr, names[:most]), *["…"] * (len(names) > most)])
 
 
+def shortened(text: str, most: int) -> str:
+    return text if len(text) <= most else text[: most - 1] + "…"
+
+
 def as_flags(keywords: Mapping[str, Any]) -> list[str]:
     """
     >>> as_flags({"header": False, "label_columns": ("a", "b")})

@@ -40,7 +40,7 @@ class Values:
     texts: pa.Array | None = None
     """The cells that the words are from."""
     color_order: Ints | None = None
-    """Of labels, so that each keeps its color. Their last value but one stands for a node known to have none."""
+    """Only for labels, so that each keeps its color. Their second last value stands for "known to have none"."""
 
     @classmethod
     def of(
@@ -123,10 +123,15 @@ class Numbers:
     """NaN where there is none. A date is its seconds since 1970."""
     type: str = "number"
 
+    @property
+    def unit(self) -> int:
+        """The step from one whole value to the next: for dates, a day."""
+        return 86_400 if self.type == "date" else 1
+
     @cached_property
     def is_whole(self) -> bool:
         """For dates, whether they are whole days."""
-        return not np.any(self.numbers[np.isfinite(self.numbers)] % (86_400 if self.type == "date" else 1) > 0)
+        return not np.any(self.numbers[np.isfinite(self.numbers)] % self.unit > 0)
 
     @cached_property
     def edges(self) -> Floats:
@@ -143,7 +148,7 @@ class Numbers:
 
     @cached_property
     def bins(self) -> Ints:
-        """Each node's. One more, after the last, holds the nodes without a number."""
+        """Each node's bin. One more, after the last, holds the nodes without a number."""
         found = np.searchsorted(self.edges[1:-1], self.numbers, "right")
         return np.where(np.isfinite(self.numbers), found, len(self.edges) - 1).astype(np.uint8)
 
@@ -165,14 +170,13 @@ class Numbers:
             return str(np.datetime64(int(number), "s")).replace("T", " ").removesuffix(" 00:00:00")
         if not (abs(number) < 1e15 and (number % 1 == 0 or abs(number) >= 1e5)):
             return f"{number:.5g}"
-        return (
-            f"{number:.0f}" if 1000 <= self.edges[0] < self.edges[-1] <= 3000 else f"{number:,.0f}"
-        )  # years have no comma
+        are_years = 1000 <= self.edges[0] < self.edges[-1] <= 3000
+        return f"{number:.0f}" if are_years else f"{number:,.0f}"
 
     def range_text(self, low: float, high: float) -> str:
         if not self.is_whole:
             return f"{self.text(low)} to under {self.text(high)}"
-        last = high - (86_400 if self.type == "date" else 1)
+        last = high - self.unit
         return " to ".join(dict.fromkeys([self.text(low), self.text(last)]))
 
     def cells(self, nodes: Ints) -> list[str]:

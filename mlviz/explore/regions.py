@@ -18,6 +18,7 @@ from mlviz.core.arrays import Floats, Ints, Sparse
 from mlviz.core.cache import cached
 from mlviz.core.dataset import Dataset
 from mlviz.core.errors import DataError
+from mlviz.core.wording import shortened
 from mlviz.explore.columns import Column, Numbers, Values, words_of
 from mlviz.explore.maps import drawn_links, layout
 from mlviz.explore.table import LABELS, NO_LABEL, NodeTable
@@ -177,7 +178,8 @@ def _names(candidates: Iterator[list[str]], parents: Sequence[str]) -> list[str]
     names: dict[frozenset[str], str] = {}
     for number, (ranked, parent) in enumerate(zip(candidates, parents, strict=True), 1):
         terms: list[str] = []
-        for term in sorted(map(_shortened, ranked), key=lambda term: term in parent.split(" · ")):
+        short = (shortened(term, LONGEST_TERM) for term in ranked)
+        for term in sorted(short, key=lambda term: term in parent.split(" · ")):
             if not any(_is_same_word(term, other) for other in terms):
                 terms.append(term)
         choices = [" · ".join(terms[:count]) for count in (2, 3)] if terms else [f"region {number}"]
@@ -185,10 +187,6 @@ def _names(candidates: Iterator[list[str]], parents: Sequence[str]) -> list[str]
         name = next(each for each in choices if frozenset(each.split(" · ")) not in names)
         names[frozenset(name.split(" · "))] = name
     return list(names.values())
-
-
-def _shortened(term: str) -> str:
-    return term if len(term) <= LONGEST_TERM else term[: LONGEST_TERM - 1] + "…"
 
 
 def _is_same_word(first: str, second: str) -> bool:

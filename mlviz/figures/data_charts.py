@@ -14,7 +14,7 @@ MOST_LABELS = 25
 
 
 def commonest_labels(data: Dataset) -> tuple[Ints, list[str]]:
-    labels = np.argsort(-data.label_frequencies, kind="stable")[:MOST_LABELS]
+    labels = data.commonest_labels[:MOST_LABELS]
     return labels, [data.titles[label] for label in labels]
 
 

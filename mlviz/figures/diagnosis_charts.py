@@ -16,7 +16,7 @@ MOST_CONFUSED_LABELS = 12
 
 def confusion_matrix(data: Dataset, diagnosis: Diagnosis) -> go.Figure:
     """The commonest labels, with the others summed. Each cell's color is its share of the row."""
-    order = np.argsort(-data.label_frequencies, kind="stable").tolist()
+    order = data.commonest_labels.tolist()
     groups = [(data.titles[label], [label]) for label in order[:MOST_CONFUSED_LABELS]]
     groups += [("(other labels)", order[MOST_CONFUSED_LABELS:]), ("(none)", [data.n_labels])]
     whole = diagnosis.confusion()

@@ -1,9 +1,10 @@
-"""A bare list of ids or names, as people paste it or keep it in a file."""
+"""Finding nodes by id or name: one, or a list as people paste it or keep it in a file."""
 
 import csv
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -35,6 +36,23 @@ class FoundNodes:
     def problems(self) -> str:
         causes = (self.missing, "not found"), (self.ambiguous, "left out, since several nodes have the name")
         return " ".join(f"{len(names):,} {cause}: {listed(names, MOST_NAMED)}." for names, cause in causes if names)
+
+
+def find_node(data: Dataset, node: str | int) -> int:
+    """The position of one node, given by its exact id, its name or its position."""
+    if isinstance(node, Integral):
+        if not 0 <= int(node) < data.n_nodes:
+            raise DataError(f"Positions run from 0 to {data.n_nodes - 1:,}, not to {node}. Give an id as text.")
+        return int(node)
+    if node in data.node_ids:
+        return data.node_ids.index(node)
+    places = [place for place, name in enumerate(data.names) if name == node]
+    if len(places) > 1:
+        ids = ", ".join(repr(data.node_ids[place]) for place in places[:5])
+        raise DataError(f"Several nodes are called {node!r}. Give one's id, such as {ids}.")
+    if not places:
+        raise DataError(f"No node has the id or the name {node!r}.")
+    return places[0]
 
 
 def find_nodes(data: Dataset, source: Any) -> FoundNodes:

@@ -20,12 +20,11 @@ from mlviz.core.errors import DataError, Notice
 from mlviz.core.parameters import SEED, Value
 from mlviz.core.wording import counted, listed
 from mlviz.evaluation.settings import Settings, as_settings
-from mlviz.io.node_lists import find_nodes
+from mlviz.io.node_lists import find_node, find_nodes
 from mlviz.methods import inputs
 from mlviz.methods.blend import Blend
 from mlviz.methods.own_evidence import own_evidence
 from mlviz.prediction import membership as model
-from mlviz.prediction.node_explanation import find_node
 
 PARTS = 5  # of the members, of which one is hidden at a time
 ENOUGH_HIDDEN = 20

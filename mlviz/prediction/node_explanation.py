@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass, replace
 from html import escape
-from numbers import Integral
 
 import numpy as np
 import pandas as pd
@@ -10,7 +9,6 @@ import pandas as pd
 from mlviz.core.arrays import Bools, Floats
 from mlviz.core.dataset import Dataset
 from mlviz.core.display import NO_MATHEMATICS, table_html
-from mlviz.core.errors import DataError
 from mlviz.core.hierarchy import raise_parents
 from mlviz.core.parameters import Setup
 from mlviz.evaluation.decisions import gives_classes
@@ -105,19 +103,3 @@ def explain_node(method: Method, setup: Setup, node: int, labels: Bools, scores:
         remark = "The rest includes the correction for the expected shares." if setup[SHARES] else ""
     fields = vars(found or Explanation(scores, []))
     return NodeExplanation(**fields, data=setup.data, node=node, labels=labels, remark=remark)
-
-
-def find_node(data: Dataset, node: str | int) -> int:
-    if isinstance(node, Integral):
-        if not 0 <= int(node) < data.n_nodes:
-            raise DataError(f"Positions run from 0 to {data.n_nodes - 1:,}, not to {node}. Give an id as text.")
-        return int(node)
-    if node in data.node_ids:
-        return data.node_ids.index(node)
-    places = [place for place, name in enumerate(data.names) if name == node]
-    if len(places) > 1:
-        ids = ", ".join(repr(data.node_ids[place]) for place in places[:5])
-        raise DataError(f"Several nodes are called {node!r}. Give one's id, such as {ids}.")
-    if not places:
-        raise DataError(f"No node has the id or the name {node!r}.")
-    return places[0]

@@ -21,11 +21,12 @@ from mlviz.evaluation.settings import Settings, as_settings
 from mlviz.evaluation.shares import corrected, expected_shares, named_shares
 from mlviz.evaluation.splits import make_splits
 from mlviz.graph.profile import components
+from mlviz.io.node_lists import find_node
 from mlviz.methods import running
 from mlviz.methods.base import Method
 from mlviz.prediction.confidence import confidence
 from mlviz.prediction.next_labels import suggest
-from mlviz.prediction.node_explanation import NodeExplanation, explain_node, find_node
+from mlviz.prediction.node_explanation import NodeExplanation, explain_node
 
 DEFAULT_METHOD = "blend"
 CHECK_FOLDS = 5

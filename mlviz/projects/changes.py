@@ -152,7 +152,7 @@ def _answers(data: Dataset, label: str) -> Ints:
     """For each node, 1 if it has the label, -1 if it lacks it, and 0 if that is not known."""
     if label not in data.label_names:
         return np.zeros(data.n_nodes, int)
-    return having(data, label).astype(int) - data.lacks[:, data.label_names.index(label)]
+    return having(data, label).astype(int) - data.lacks_label(data.label_names.index(label))
 
 
 def _link_changes(old: Dataset, new: Dataset, was_at: Ints) -> tuple[int, int, int]:

@@ -48,7 +48,7 @@ def show(data: Dataset, results: Sequence[Result]) -> None:
 
 def _curves(data: Dataset, diagnoses: dict[Method, Diagnosis]) -> None:
     st.header("Curves by label", anchor=False)
-    labels, help = np.argsort(-data.label_frequencies, kind="stable").tolist(), "The label that both curves are for."
+    labels, help = data.commonest_labels.tolist(), "The label that both curves are for."
     label = controls.choose("Label", "curves_among", labels, help, format_func=data.titles.__getitem__, width=260)
     drawn = {method: each for method, each in diagnoses.items() if each.has_curves(label)}
     if not drawn:

@@ -20,7 +20,6 @@ from mlviz.figures import player
 from mlviz.figures.node_map import map_scene, palette_of, usual_color
 from mlviz.figures.scene import Scene
 from mlviz.ui.explore import panels
-from mlviz.ui.explore.links import chosen_types, links_panel
 from mlviz.ui.live.channel import Outdated, Update, channel
 from mlviz.ui.live.view import ViewState
 from mlviz.ui.shared.components import mount
@@ -50,7 +49,7 @@ class Explorer:
 
     @property
     def link_types(self) -> tuple[str, ...]:
-        return chosen_types(self.selection.table.data, self.choices["links"])
+        return panels.chosen_types(self.selection.table.data, self.choices["links"])
 
     def scene(self) -> Scene:
         return map_scene(self.selection, self.color, self.size, self.link_types)
@@ -88,7 +87,7 @@ class Explorer:
             "sizes": _options(sizes, self.size),
             "node": "" if self.node is None else panels.node_panel(table, self.node),
             "summary": panels.summary(selection, nodes),
-            "links": links_panel(table.data, self.link_types),
+            "links": panels.links_panel(table.data, self.link_types),
             "charts": "".join(charts) + more,
         }
 
@@ -111,7 +110,7 @@ class Explorer:
             if find in folded(name) or (isinstance(column, Values) and column.containing(find).any())
         ]
         if not found:
-            return [], tag("p", "No column or value has that in its name.", class_="note")
+            return [], panels.note("No column or value has that in its name.")
         own = [column for column in found if not is_derived(column.name)]
         left = {each for each in own[count:] if each.name != self.color and not self.selection.filter_on(each.name)}
         text = f"More charts ({counted(len(left), 'column')} left)"

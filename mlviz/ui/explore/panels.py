@@ -8,7 +8,9 @@ import numpy as np
 from scipy import sparse
 
 from mlviz.core.arrays import Ints
+from mlviz.core.dataset import Dataset
 from mlviz.core.wording import counted, folded
+from mlviz.explore.agreement import agreement
 from mlviz.explore.columns import EMPTY, Column, Numbers, Values
 from mlviz.explore.contrast import links_inside, percent, traits
 from mlviz.explore.selection import Selection
@@ -22,6 +24,7 @@ ROWS_PER_PAGE = 25
 MOST_NEIGHBORS = 30
 MOST_CELLS = 100
 LONGEST_CELL = 200
+FEWEST_NODES = 10  # for a figure of agreement
 
 
 def button(action: str, value: object, help: str, *content: str, is_on: bool | None = None, class_: str = "") -> Html:
@@ -29,8 +32,16 @@ def button(action: str, value: object, help: str, *content: str, is_on: bool | N
     return tag("button", *content, name_=action, value=json.dumps(value), title=help, class_=class_, **pressed)
 
 
-def _note(*content: str) -> Html:
+def note(*content: str) -> Html:
     return tag("p", *content, class_="note")
+
+
+def _headings(*titles: str) -> list[Html]:
+    return [tag("th", title, scope="col") for title in titles]
+
+
+def _table(headings: Sequence[Html], rows: Sequence[Html], class_: str = "") -> Html:
+    return tag("table", tag("thead", tag("tr", *headings)), tag("tbody", *rows), class_=class_)
 
 
 def chips(selection: Selection) -> str:
@@ -39,7 +50,7 @@ def chips(selection: Selection) -> str:
         for chosen, text in zip(selection.filters, selection.descriptions(), strict=True)
     ]
     if not removable:
-        return _note("Search, click a bar or a region's name, brush a histogram, or draw a lasso. They combine.")
+        return note("Search, click a bar or a region's name, brush a histogram, or draw a lasso. They combine.")
     return "".join([*removable, button("clear", None, "Remove every filter.", "Clear all", class_="link")])
 
 
@@ -47,10 +58,10 @@ def summary(selection: Selection, nodes: Ints) -> str:
     """How many are selected, what sets them apart, and how often their links stay inside."""
     table, everything = selection.table, counted(selection.table.data.n_nodes, "node")
     if not selection.filters:
-        return tag("h2", f"All {everything}") + "".join(map(_note, _overview(table)))
+        return tag("h2", f"All {everything}") + "".join(map(note, _overview(table)))
     heading = tag("h2", f"{len(nodes):,} ", tag("small", f"of {everything}"))
     if not len(nodes):
-        return heading + _note("No node passes every filter. Remove one to see more.")
+        return heading + note("No node passes every filter. Remove one to see more.")
     rows = []
     for trait in traits(selection):
         name = Html(tag("span", trait.column) + tag("small", f" ({trait.statistic})"))
@@ -60,13 +71,12 @@ def summary(selection: Selection, nodes: Ints) -> str:
         rows.append(
             tag("tr", tag("th", name, scope="row"), tag("td", tag("b", trait.inside)), tag("td", trait.outside))
         )
-    head = tag("tr", *(tag("th", each, scope="col") for each in ("What sets it apart", "here", "the rest")))
-    apart = tag("table", tag("thead", head), tag("tbody", *rows), class_="traits")
-    links = _note("It has no links." * table.data.is_network)
+    apart = _table(_headings("What sets it apart", "here", "the rest"), rows, "traits")
+    links = note("It has no links." * table.data.is_network)
     if found := links_inside(table.graph, selection.mask()):
         kind = "links" if table.data.is_network else "links to similar rows"
-        links = _note(tag("b", percent(found[0])), f" of its {kind} stay inside; by chance, {percent(found[1])}.")
-    return heading + (apart if rows else _note("Nothing else sets it apart beyond chance.")) + links
+        links = note(tag("b", percent(found[0])), f" of its {kind} stay inside; by chance, {percent(found[1])}.")
+    return heading + (apart if rows else note("Nothing else sets it apart beyond chance.")) + links
 
 
 def _overview(table: NodeTable) -> Iterator[str]:
@@ -86,7 +96,7 @@ def _overview(table: NodeTable) -> Iterator[str]:
 def chart(
     column: Column, selection: Selection, nodes: Ints, palette: Palette | None, most_bars: int, find: str
 ) -> Html:
-    """Of the selection in color, before all nodes in gray. Both are shares of their own total."""
+    """Of the selection in color, over all nodes in gray. Both are shares of their own total."""
     chosen = selection.filter_on(column.name) or ()
     nodes = np.flatnonzero(selection.mask(apart_from=column.name)) if chosen else nodes
     counts = column.counts(nodes)
@@ -94,7 +104,7 @@ def chart(
     shares[1] *= len(nodes) < selection.table.data.n_nodes
     body: Sequence[Html]
     if not column.totals[:-1].any():
-        body = [_note("Every cell is empty.")]
+        body = [note("Every cell is empty.")]
     elif isinstance(column, Numbers):
         body = list(_histogram(column, counts, shares, chosen, palette))
     else:
@@ -112,7 +122,7 @@ def _bars(
     if find and find not in folded(column.name):
         is_listed &= column.containing(find)
     elif column.totals[:-1].max() == 1 and len(counts) > N_MORE_BARS and most == N_BARS and not chosen:
-        yield _note(f"No two nodes share a {'word' if column.type == 'text' else 'value'}. Search finds them.")
+        yield note(f"No two nodes share a {'word' if column.type == 'text' else 'value'}. Search finds them.")
         most = 0
     listed = np.flatnonzero(is_listed)
     # Values that the selection lacks fill the chart up, so that those below it stay under the pointer.
@@ -154,7 +164,7 @@ def _histogram(
         )
         for place, (start, end) in enumerate(pairwise(edges))
     )
-    step = (86_400 if is_date else 1) * column.is_whole
+    step = column.unit * column.is_whole
     about = {"data-range": json.dumps({"column": column.name, "edges": edges, "step": step})}
     axis = (tag("span", text, style=f"--at: {share:.1%}") for share, text in ticks(column))
     kind = "number" if not is_date else "date" if step else "datetime-local"
@@ -200,7 +210,7 @@ def rows(table: NodeTable, ordered: Ints, columns: Sequence[Column], sort: str, 
         if is_there
     ]
     extent = f"Rows {start + 1:,} to {start + len(nodes):,} of {len(ordered):,}" if len(nodes) else "No rows"
-    return tag("table", tag("thead", tag("tr", *heads)), tag("tbody", *body)) + tag("footer", extent, *paging)
+    return _table(heads, body) + tag("footer", extent, *paging)
 
 
 def _node_link(table: NodeTable, node: int) -> Html:
@@ -229,8 +239,58 @@ def node_panel(table: NodeTable, node: int) -> str:
         [
             tag("header", tag("h2", data.names[node]), button("pick", None, "Close (Esc).", "Close", class_="link")),
             facts,
-            _note(f"And {counted(n_left, 'more column')}, which the download has.") * (n_left > 0),
+            note(f"And {counted(n_left, 'more column')}, which the download has.") * (n_left > 0),
             tag("header", tag("h3", title), button("near", data.node_ids[node], help, "Select them", class_="link")),
             tag("ul", *items, *[tag("li", tag("small", f"and {row.nnz - len(near):,} more"))] * (row.nnz > len(near))),
         ]
     )
+
+
+def chosen_types(data: Dataset, text: str) -> tuple[str, ...]:
+    """The types to draw, from their names between bars. With none, all are drawn."""
+    return tuple(name for name in (data.links.type_names if data.links else ()) if f"|{name}|" in f"|{text}|")
+
+
+def links_panel(data: Dataset, chosen: tuple[str, ...]) -> str:
+    """The legend and filter of link types, and how well linked nodes agree."""
+    if not (links := data.links):
+        return ""
+    palette, counts, rows = Palette.of_link_types(links), np.bincount(links.type), []
+    found = agreement(data)
+    found = found[found.n_nodes >= FEWEST_NODES]
+    for code in palette.order:
+        name = links.type_names[code]
+        swatch = tag("i", style=f"--color: {palette.color(code)}", class_="stroke")
+        toggled = "|".join(sorted({*chosen} ^ {name}))
+        help = "Draw only the types that are ticked, or all if none is."
+        title = button(
+            "links",
+            toggled,
+            help,
+            swatch,
+            name,
+            tag("small", f" ({counts[code]:,})"),
+            is_on=name in chosen,
+            class_="link",
+        )
+        first = tag("th", title, scope="row")
+        for each in found[found.type == code].itertuples():
+            way = "incoming" if each.incoming else "outgoing" * links.directed
+            words = ", ".join(filter(None, [way, "negative" * each.negative, "shared" * each.through]))
+            cells = (
+                tag("td", tag("small", words)),
+                tag("td", tag("b", percent(each.observed))),
+                tag("td", percent(each.chance)),
+            )
+            rows.append(tag("tr", first, *cells))
+            first = tag("td")
+        if first != tag("td"):
+            rows.append(tag("tr", first, tag("td", tag("small", "too few labels"), colspan="3")))
+    heads = [tag("th", tag("h3", "Links"), colspan="2", scope="col"), *_headings("agree", "chance")]
+    notes = [
+        "Agree: the share of a known node's known neighbors that have a label in common with it, over all the data.",
+        "Shared: of the nodes that share such a neighbor." * bool(found.through.any()),
+        "Dashed links are negative." * links.is_signed,
+        "Zoom in to see the arrows." * links.directed,
+    ]
+    return Html(_table(heads, rows) + note(" ".join(filter(None, notes))))

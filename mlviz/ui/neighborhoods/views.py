@@ -29,7 +29,7 @@ from mlviz.methods.tabular.two_lines import TwoLines
 from mlviz.ui.shared import controls
 from mlviz.ui.shared.decision_table import rule_sentence
 from mlviz.ui.shared.live_sweep import live_sweep, plan_sweep
-from mlviz.ui.shared.node_choice import find_node
+from mlviz.ui.shared.node_choice import choose_node
 from mlviz.ui.shared.recipes import sweep_recipe
 from mlviz.ui.shared.state import session
 from mlviz.ui.shared.text import chips, label_cell, number, row, table, tag
@@ -49,7 +49,7 @@ def one_row() -> None:
     data, settings = session().data, session().settings
     palette = Palette.of_labels(data)
     with st.sidebar:
-        node = find_node("Row", "an_row", data, "The row to label. Its own labels are hidden from AN.", _telling_row)
+        node = choose_node("Row", "an_row", data, "The row to label. Its own labels are hidden from AN.", _telling_row)
         trial = _trial()
         if is_withheld := trial.split.train[node]:
             train = trial.split.train & (np.arange(data.n_nodes) != node)

@@ -14,7 +14,7 @@ from mlviz.graph.subgraph import Subgraph
 from mlviz.methods import inputs
 from mlviz.ui.live.view import ViewState
 from mlviz.ui.shared.controls import choose, choose_number
-from mlviz.ui.shared.node_choice import find_node
+from mlviz.ui.shared.node_choice import choose_node
 from mlviz.ui.shared.state import remember, remembered_number, session
 from mlviz.ui.shared.whole_picture import whole_if_ready
 
@@ -48,9 +48,9 @@ def sample_controls(size_name: str, default_size: int, is_whole: bool) -> Sample
         return Sample(WHOLE)
     anchor = None
     if strategy == "ego network":
-        anchor = find_node("Center", "center", data, "The node whose surroundings are drawn.", _busiest)
+        anchor = choose_node("Center", "center", data, "The node whose surroundings are drawn.", _busiest)
     elif strategy == "label":
-        labels = np.argsort(-data.label_frequencies, kind="stable").tolist()
+        labels = data.commonest_labels.tolist()
         anchor = choose(
             "Label", "among", labels, "Draw nodes that have this label.", format_func=data.titles.__getitem__
         )
@@ -94,7 +94,7 @@ def _sampled(setup: Setup, sample: Sample) -> Subgraph:
             nodes = sampling.snowball(graph, sample.size, sample.seed)
             # A snowball stays inside a dense cause, and then has no other to set it against.
             if data.link_labels is not None and data.n_labels > 1 and data.labels[nodes].mean(axis=0).max() > ONE_CAUSE:
-                causes = np.argsort(-data.label_frequencies, kind="stable")[:MIXED_CAUSES]
+                causes = data.commonest_labels[:MIXED_CAUSES]
                 size = sample.size // len(causes)
                 parts = [sampling.snowball(graph, size, sample.seed, among=data.labels[:, each]) for each in causes]
                 nodes = np.concatenate(parts)

@@ -17,7 +17,7 @@ from mlviz.ui.shared.state import remember, session
 MOST_MATCHES = 50
 
 
-def search_box(name: str, help: str = "Part of a name, whatever its case or accents.") -> str:
+def search_box(name: str) -> str:
     query = session().view.get(name, "")
     synced(
         st.text_input,
@@ -25,13 +25,13 @@ def search_box(name: str, help: str = "Part of a name, whatever its case or acce
         name,
         query,
         partial(remember, name, default=""),
-        help=help,
+        help="Part of a name, whatever its case or accents.",
         icon=":material/search:",
     )
     return query.strip()
 
 
-def find_node(label: str, name: str, data: Dataset, help: str, usual: Callable[[], int]) -> int:
+def choose_node(label: str, name: str, data: Dataset, help: str, usual: Callable[[], int]) -> int:
     """A search box and its matches. The node changes only if another is chosen, or a search finds only others."""
     query, node = search_box(f"{name}_search"), remembered_node(name, data)
     matches = matching_nodes(data, query) if query else np.arange(data.n_nodes)
@@ -44,7 +44,7 @@ def find_node(label: str, name: str, data: Dataset, help: str, usual: Callable[[
         now = usual()
         if (node := st.session_state.setdefault(f"first_{name}_{data.digest}", now)) != now:
             remember_node(name, node, data)
-    # A list of all nodes would be slow to send. Typing into a part of it would deny the others, so that is off.
+    # A list of all nodes would be slow to send. Its own filter is off, since it would miss the unlisted nodes.
     options = list(dict.fromkeys([node, *matches[:MOST_MATCHES].tolist()]))
     on_pick, titles = partial(remember_node, name, data=data), node_titles(data, options)
     synced(
@@ -72,12 +72,8 @@ def _folded_names(data: Dataset) -> list[str]:
 
 def matching_nodes(data: Dataset, query: str) -> Ints:
     """Nodes whose name contains `query` or whose id it is: that id first, then whole words, then the shortest names."""
-    wanted_id, query, names, ids = (
-        query.strip().casefold(),
-        folded(query).strip(),
-        _folded_names(data.without_labels()),
-        data.node_ids,
-    )
+    wanted_id, query = query.strip().casefold(), folded(query).strip()
+    names, ids = _folded_names(data.without_labels()), data.node_ids
     found = [node for node, name in enumerate(names) if query in name or wanted_id == ids[node].casefold()]
     found.sort(
         key=lambda node: (wanted_id != ids[node].casefold(), f" {query} " not in f" {names[node]} ", len(names[node]))
