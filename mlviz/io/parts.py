@@ -89,6 +89,8 @@ class Labels:
     table: SourceTable | None = None
     negatives: Bools | None = None
     """As in `Dataset`."""
+    earlier_columns: tuple[str, ...] = ()
+    """In an update, the headings that the project's labels have had."""
 
     @classmethod
     def none(cls, reading: Reading, ids: pd.Series) -> "Labels":
@@ -96,7 +98,7 @@ class Labels:
 
     @property
     def named_columns(self) -> tuple[str, ...]:
-        return self.columns if self.table and self.table.has_header else ()
+        return (*self.earlier_columns, *(self.columns if self.table and self.table.has_header else ()))
 
     def with_negatives(self, negatives: Bools) -> "Labels":
         """Keep the zeros apart from the cells that a known node leaves empty, if there are any."""

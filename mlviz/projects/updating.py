@@ -58,10 +58,12 @@ def read_newer(
                 return guessed
     if old.is_network and not data.is_network:
         raise DataError(f"{data.name} is a table, and the project has a network. Give it as node attributes instead.")
-    if recorded.get("more_links") and "source" in files and not (data.links and len(data.links.type_names) > 1):
+    has_fewer_files = len(data.reading.get("more_links", ())) < len(recorded.get("more_links", ()))
+    if has_fewer_files and _n_types(data) < _n_types(old) and options.keys() < OPTIONS.keys():  # unless guessed again
         raise DataError("The project's links came from several files, one for each type. Give the newer one of each.")
     data = _with_label_table(data, old)
-    given = {name: data.reading.get(name) for name in (*files, *options)}
+    given = {name: data.reading.get(name) for name in (*files, *options, "label_headings")}
+    given |= {"more_links": data.reading.get("more_links")} if "source" in files else {}
     return replace(data, reading={name: value for name, value in (recorded | given).items() if value is not None})
 
 
@@ -108,6 +110,8 @@ class _Updater(Reader):
         keeps_labels = keeps_labels and not (parts.labels and parts.labels.names)
         if keeps_labels:
             self._add_old_labels(parts)
+        if parts.labels:
+            parts.labels.earlier_columns = old.reading.get("label_headings", ())
         has_own = _has_attributes(base) if base else (parts.features or parts.rows) and "attributes" not in self.absent
         if is_related and parts.links and not has_own and "attributes" not in self.readings:
             self._add_old_attributes(parts)
@@ -156,6 +160,10 @@ class _Updater(Reader):
 
     def _ids(self, nodes: np.ndarray) -> pd.Series:
         return self.old_ids.take(nodes).reset_index(drop=True)
+
+
+def _n_types(data: Dataset) -> int:
+    return len(data.links.type_names) if data.links else 1
 
 
 def _row_columns(data: Dataset) -> set[str]:
@@ -217,6 +225,8 @@ def _with_nodes(data: Dataset, ids: list[str]) -> Dataset:
         if (matrix := getattr(data, name)) is not None:
             starts = np.pad(matrix.indptr, (0, len(ids)), "edge")
             fields[name] = sparse.csr_array((matrix.data, matrix.indices, starts), (size, width))
+    if data.rows is not None:  # a float would round a long whole number
+        fields["rows"] = data.rows.astype(dict.fromkeys(data.rows.select_dtypes(int), "Int64")).reindex(range(size))
     if data.node_kinds is not None:  # as a node that has labels or a row is
         fields["node_kinds"] = data.node_kinds.take(np.r_[: data.n_nodes, [data.is_predicted.argmax()] * len(ids)])
     return replace(
@@ -224,6 +234,5 @@ def _with_nodes(data: Dataset, ids: list[str]) -> Dataset:
         node_ids=[*data.node_ids, *ids],
         node_names=data.node_names and [*data.node_names, *ids],
         links=None if data.links is None else replace(data.links, n_nodes=size),
-        rows=None if data.rows is None else data.rows.reindex(range(size)),
         **fields,
     )

@@ -145,3 +145,29 @@ def test_a_project_that_had_no_labels_takes_them_from_a_new_column():
     assert read_newer(old, old.reading, {"labels": rows}, {}).label_names == []
     newer = read_newer(old, old.reading, {"labels": rows.assign(labels=list("xyxy"))}, {})
     assert newer.label_names == ["x", "y"]
+
+
+@pytest.mark.parametrize("roles", ["attributes", "source attributes"])
+def test_the_labels_column_in_newer_attributes_stays_out_of_the_features(tmp_path, roles):
+    nodes = NODES[["node", "year"]].assign(team=["x", "y"] * 6)
+    files = {"source": LINKS[["from", "to"]], "attributes": nodes}
+    project = Project.create(tmp_path / "work.mlviz", mlviz.load(**files, labels=nodes[["node", "team"]][:4]))
+    for _ in range(2):
+        project.replace_data(project.read_newer(**{role: files[role] for role in roles.split()}))
+        assert project.data.feature_names == ["year"]
+
+
+def test_a_link_file_that_is_left_out_does_not_erase_its_type(tmp_path):
+    by_type = {name: LINKS[["from", "to"]][start::3] for start, name in enumerate("abc")}
+    project = Project.create(tmp_path / "work.mlviz", mlviz.load(by_type, labels=LABELS))
+    project.replace_data(project.read_newer(labels=NEWER["labels"]))
+    for fewer in (by_type["a"], {name: by_type[name] for name in "ab"}):
+        with pytest.raises(mlviz.DataError, match="several files"):
+            project.read_newer(fewer)
+    assert project.read_newer(by_type).links.type_names == ("a", "b", "c")
+
+
+def test_a_new_node_does_not_round_the_others_whole_numbers(tmp_path):
+    nodes = pd.DataFrame({"node": IDS, "serial": 2**60 + np.arange(12)})
+    project = Project.create(tmp_path / "work.mlviz", mlviz.load(LINKS[["from", "to"]], attributes=nodes))
+    assert project.read_newer(labels=LABELS).rows["serial"][:12].tolist() == nodes["serial"].tolist()
