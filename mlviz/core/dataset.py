@@ -10,7 +10,7 @@ import pandas as pd
 
 from mlviz.core.arrays import Bools, Floats, Ints, Sparse, as_csr, digest
 from mlviz.core.columns import digest_parts
-from mlviz.core.display import MOST_ROWS, table_html
+from mlviz.core.display import MOST_ROWS, label_lists, node_columns, table_html
 from mlviz.core.errors import DataError, Question
 from mlviz.core.hierarchy import Pairs, parent_pairs, raise_children, raise_parents
 from mlviz.core.links import Links, check_weights
@@ -67,7 +67,7 @@ class Dataset:
     adjacency: Sparse | None = None
     """Symmetric link weights, without self-loops or negative links. Merged from `links`, unless given."""
     links: Links | None = None
-    """Each link's type, signed weight and direction. None if `adjacency` says it all."""
+    """Each link's type, signed weight and direction. None if links have none of the three."""
     node_kinds: pd.Categorical | None = None
     """Each node's kind, such as paper or author, if there are several."""
     evidence_kinds: list[str] = field(default_factory=list)
@@ -172,6 +172,11 @@ class Dataset:
         return 0 if self.features is None else self.features.shape[1]
 
     @property
+    def n_column_features(self) -> int:
+        """How many of the first features are not made from text."""
+        return self.n_features - self.n_text_features
+
+    @property
     def is_network(self) -> bool:
         return self.adjacency is not None
 
@@ -231,7 +236,7 @@ class Dataset:
 
     @cached_property
     def is_list(self) -> Bools:
-        """Which labels have too little said of who lacks them for anything but a ranking."""
+        """Which labels are lists of some members. Too few nodes are known to lack them, so they are only ranked."""
         has_no = self.negatives is None or self.negatives.any(axis=0)
         return np.isin(self.label_names, self.list_labels) | self.incomplete | np.logical_not(has_no)
 
@@ -373,7 +378,7 @@ class Dataset:
         return self.with_labels(self.labels, known & self.known, negatives=negatives)
 
     def for_training(self, nodes: Bools) -> "Dataset":
-        """Like `revealing`, but with incomplete lists all `nodes` count as known: methods need some without."""
+        """Like `revealing`, but with incomplete lists all `nodes` count as known, since methods need negatives."""
         if not self.incomplete:
             return self.revealing(nodes & self.fully_known)
         return self.with_labels(self.labels, nodes & self.is_predicted, incomplete=False, list_labels=self.label_names)
@@ -382,20 +387,3 @@ class Dataset:
 def require_dataset(data: object) -> None:
     if not isinstance(data, Dataset):
         raise DataError(f"A Dataset is needed, not a {type(data).__name__}. Pass it through mlviz.load first.")
-
-
-def node_columns(data: Dataset, nodes: Ints) -> dict[str, Any]:
-    """The id, and the name where the dataset has names."""
-    sources = {"node": data.node_ids, "name": data.node_names}
-    return {column: [texts[node] for node in nodes] for column, texts in sources.items() if texts}
-
-
-def label_lists(data: Dataset, labels: Bools, scores: Floats | None = None, for_file: bool = False) -> list[str]:
-    """Each row's labels as one text, by falling score if scores are given. A page gets titles, and a file names."""
-    separator, called = ("|", data.label_names) if for_file else (", ", data.titles)
-    rows, columns = np.nonzero(labels)
-    if scores is not None:
-        columns = columns[np.lexsort((-scores[rows, columns], rows))]
-    names = [called[column] for column in columns]
-    ends = np.cumsum(labels.sum(axis=1)).tolist()
-    return [separator.join(names[start:end]) for start, end in zip([0, *ends], ends, strict=False)]

@@ -99,7 +99,7 @@ class Links:
 
     @property
     def is_plain(self) -> bool:
-        """Whether the merged matrix says it all."""
+        """Whether the links have no type, direction or sign."""
         return self.type_names == (UNTYPED,) and not (self.directed or self.is_signed)
 
     @cached_property

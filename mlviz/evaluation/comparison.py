@@ -80,10 +80,8 @@ def redrawn(trial: Trial, hidden_only: bool = False) -> pd.DataFrame:
     """
     splits = make_splits(trial.setup.on(trial.answers).replacing(folds=N_DRAWS))
     if hidden_only:
-        tests, nodes = (
-            [trial.split.test[first :: len(splits)] for first in range(len(splits))],
-            np.arange(trial.answers.n_nodes),
-        )
+        tests = [trial.split.test[first :: len(splits)] for first in range(len(splits))]
+        nodes = np.arange(trial.answers.n_nodes)
         splits = [Split(each.train & ~np.isin(nodes, test), test) for each, test in zip(splits, tests, strict=True)]
     return _measured(trial, [split for split in splits if len(split.test) and split.train.any()])
 
@@ -106,7 +104,7 @@ def trial_of(result: Result) -> Trial:
 
 
 def best_methods(draws: Sequence[pd.DataFrame], metric: Metric) -> list[bool]:
-    """Of what `redrawn` gave for several methods, the best and those within noise of it. None, if that would be all."""
+    """From `redrawn` for several methods: which are best or within noise of the best. All False if all are."""
     values = [each[metric.name].to_numpy() for each in draws]
     best = max(values, key=lambda each: metric.merit(each.mean()))
     level = [not paired_p_value(best - each) < SIGNIFICANCE for each in values]

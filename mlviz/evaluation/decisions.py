@@ -105,7 +105,7 @@ def decide(
         least = LIKELY if frequencies[0] >= LIKELY else float(np.nextafter(LIKELY, 1))
         decision = replace(decision, labels=scores >= least, cutoff=Cutoff(least, False, least))
     elif setup[DECISION] == "cardinality" and probabilities and setup.data.only_ranks:
-        # A list may lack no member, so its count is not filled with nodes that are no likelier than any other.
+        # A list may be complete already, so nodes that are no likelier than any other do not get its label.
         counted = scores[:n_counted]
         least = threshold_passing(counted.ravel(), round(frequencies.sum() * len(counted)))
         least = min(max(least, float(np.nextafter(frequencies.max(), 1))), LIKELY)

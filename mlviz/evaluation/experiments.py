@@ -235,7 +235,7 @@ def run_fold(trial: Trial, most_kept: int = MOST_KEPT_SCORES, is_given: bool = F
 
 
 def _without_twins(trial: Trial, decision: Decision, is_twin: Bools) -> dict[str, float] | None:
-    """The metrics of the other test nodes. Where those are the minority, of all, with their twins hidden too."""
+    """The metrics of the test nodes without a twin. If those are the minority, of a rerun that hides the twins."""
     data, split = trial.answers, trial.split
     train = split.train & ~has_twin(data, np.arange(data.n_nodes), split.test)
     if is_twin.mean() > 0.5 and train.sum() > split.train.sum() / 5 and not isinstance(trial.method, GivenScores):
@@ -303,7 +303,7 @@ def caveats(data: Dataset, methods: Sequence[Method], settings: Settings, split:
 
 
 def twin_caveat(results: Sequence[Result]) -> str | None:
-    """The note of the method that twins flatter most, if they flatter any."""
+    """The note of the method whose figure twins raise most, if they raise any notably."""
     name = headline(results[0].data).name
     gains = np.nan_to_num([each.mean(name) - each.mean_without_twins(name) for each in results], nan=1)
     return results[int(gains.argmax())].twin_note if gains.max() > NOTABLE_GAIN else None

@@ -6,7 +6,7 @@ import pandas as pd
 from mlviz.core.cache import cached
 from mlviz.core.dataset import Dataset
 
-MOST_LINKS = 300_000  # are looked at
+MOST_LINKS = 300_000  # of more, a random sample is used
 _RELATION = ["type", "negative", "incoming", "through"]
 
 

@@ -124,7 +124,7 @@ def is_derived(name: str) -> bool:
 
 @cached
 def _unlabeled_columns(data: Dataset) -> tuple[Names, list[Column]]:
-    """What giving a label leaves as it is."""
+    """The names and the columns that do not depend on labels."""
     ids = pa.array(data.node_ids, pa.large_string())
     names = Names(pa.array(data.node_names, pa.large_string()) if data.node_names else ids, ids)
     rows = _features_as_rows(data) if data.rows is None else data.rows
@@ -146,7 +146,7 @@ def _unlabeled_columns(data: Dataset) -> tuple[Names, list[Column]]:
 
 def _features_as_rows(data: Dataset) -> pd.DataFrame:
     """For data that came as a matrix: as many of its first features as fit."""
-    count = min(data.n_features - data.n_text_features, MOST_FEATURES, MOST_FEATURE_CELLS // max(data.n_nodes, 1))
+    count = min(data.n_column_features, MOST_FEATURES, MOST_FEATURE_CELLS // max(data.n_nodes, 1))
     if data.features is None or not count:
         return pd.DataFrame()
     return pd.DataFrame(

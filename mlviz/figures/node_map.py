@@ -135,7 +135,7 @@ def _commonest(column: Values) -> Ints:
 
 
 def _n_given(column: Column) -> int:
-    """How many of its first values or bins are not a kind of nothing."""
+    """How many of its first values or bins are real ones, and not empty, unknown or "no label"."""
     has_no_label = isinstance(column, Values) and column.color_order is not None
     return len(column.totals) - 1 - has_no_label
 

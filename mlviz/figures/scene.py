@@ -8,7 +8,8 @@ import numpy as np
 
 from mlviz.core.arrays import Bools, Floats
 from mlviz.core.cache import cached
-from mlviz.core.dataset import Dataset, label_lists
+from mlviz.core.dataset import Dataset
+from mlviz.core.display import label_lists
 from mlviz.core.wording import counted
 from mlviz.datasets.builtin import coastlines
 from mlviz.figures.frames import Frame, fingerprints

@@ -61,7 +61,7 @@ def merge(links: ListedLinks, ends: Ints, labels: Labels) -> tuple[Sparse, Links
 
 
 def _direction(links: ListedLinks, ends: Ints, n_nodes: int) -> Bools:
-    """For each entry. The order of two columns is no sign of it: that may follow the ids, and so the labels."""
+    """Whether each entry is directed. Column order does not count: it may follow the ids, and so the labels."""
     reading, n_entries = links.reading, links.entries.nnz
     if links.is_directed is None and reading.given("directed") is None:
         listed = sparse.coo_array((np.ones(ends.shape[1], bool), tuple(ends)), (n_nodes, n_nodes)).tocsr()

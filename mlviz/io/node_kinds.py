@@ -15,7 +15,7 @@ from mlviz.io.tables.cells import mask
 
 EXPORTED = "node_kind"
 BY_CHANCE = 0.01
-"""A kind gets no labels if its having none is less likely than this, or if it has a fair share of the links."""
+"""A kind without known nodes is evidence if that is less likely than this, or it has `FAIR_SHARE` of link ends."""
 FAIR_SHARE = 0.05
 
 

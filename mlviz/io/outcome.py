@@ -56,9 +56,7 @@ def _note_columns(data: Dataset, table: SourceTable, readings: list[Reading]) ->
     reading.count(len(unused), "column", f"not used: {listing(unused, 6)}")
     n_errors = sum(len(table.errors.get(column, ())) for column in unused)
     reading.count(n_errors, "error cell", "in those columns left empty")
-    stems = {
-        name.partition("=")[0] for name in data.feature_names[: data.n_features - data.n_text_features] if "=" in name
-    }
+    stems = {name.partition("=")[0] for name in data.feature_names[: data.n_column_features] if "=" in name}
     for column in (column for column in table.columns if column in stems and reading.roles.get(column) == "feature"):
         reading.note(f"the column {column!r} became one 0/1 feature for each of its values.")
 

@@ -113,7 +113,7 @@ def attributes(setup: Setup) -> Sparse:
 
 @cached_on(labels=False)
 def _columns_beside_text(setup: Setup) -> Sparse:
-    features, n_columns = setup.data.features, setup.data.n_features - setup.data.n_text_features
+    features, n_columns = setup.data.features, setup.data.n_column_features
     assert features is not None
     return beside_text(features[:, :n_columns], features[:, n_columns:])
 

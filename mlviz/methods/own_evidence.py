@@ -12,7 +12,7 @@ from mlviz.methods.explanation import Evidence, Span
 
 def own_evidence(data: Dataset, node: int, features: Ints, parts: Floats) -> list[Evidence]:
     """From what each of the node's `features` adds. A letter sequence's part is shared by the words that hold it."""
-    is_text = features >= data.n_features - data.n_text_features
+    is_text = features >= data.n_column_features
     columns = [
         Evidence("its column", data.feature_name(f), p)
         for f, p in zip(features[~is_text], parts[~is_text], strict=True)

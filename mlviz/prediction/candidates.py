@@ -14,7 +14,8 @@ import pandas as pd
 
 from mlviz.core import progress
 from mlviz.core.arrays import Floats, Ints
-from mlviz.core.dataset import Dataset, node_columns, require_dataset
+from mlviz.core.dataset import Dataset, require_dataset
+from mlviz.core.display import node_columns
 from mlviz.core.edits import Answer, edited
 from mlviz.core.errors import DataError, Notice
 from mlviz.core.parameters import SEED, Value

@@ -10,7 +10,8 @@ import pandas as pd
 
 from mlviz.core import progress
 from mlviz.core.arrays import Bools, Floats, Ints
-from mlviz.core.dataset import Dataset, label_lists, node_columns
+from mlviz.core.dataset import Dataset
+from mlviz.core.display import label_lists, node_columns
 from mlviz.core.parameters import Setup
 from mlviz.core.wording import counted
 from mlviz.evaluation.decisions import Decision, rule_text
@@ -119,11 +120,10 @@ class CrossCheck:
         return replace(found, n_nodes=len(np.unique(self._sample[rows]))) if found else None
 
     def doubts(self, count: int = 100) -> pd.DataFrame:
-        """Nodes by how far the best label that they lack outscores the best one they were."""
+        """Nodes by how far the best predicted label that they lack outscores their best given one."""
         given = self.data.labels[self.nodes]
-        doubt = (self.scores * self.labels * self.data.lacks[self.nodes]).max(axis=1) - (self.scores * given).max(
-            axis=1
-        )
+        best_lacked = (self.scores * self.labels * self.data.lacks[self.nodes]).max(axis=1)
+        doubt = best_lacked - (self.scores * given).max(axis=1)
         doubted = np.flatnonzero((doubt > 0) & self.reached)
         rows = doubted[np.argsort(-doubt[doubted], kind="stable")[:count]]
         columns = {

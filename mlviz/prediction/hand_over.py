@@ -13,7 +13,8 @@ import pandas as pd
 
 from mlviz import io
 from mlviz.core.columns import cell_texts, plain_table
-from mlviz.core.dataset import Dataset, node_columns, require_dataset
+from mlviz.core.dataset import Dataset, require_dataset
+from mlviz.core.display import node_columns
 from mlviz.core.errors import DataError
 from mlviz.core.parameters import Value
 from mlviz.evaluation.method_choice import as_method

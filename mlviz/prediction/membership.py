@@ -109,19 +109,19 @@ class Membership:
 def membership(setup: Setup, label: int, with_labels: bool = True) -> Membership:
     data, has = setup.data, setup.data.labels[:, label]
     # A list does not say who lacks the label, so its members are set against all other nodes.
-    is_taught = data.is_predicted if data.is_list[label] else has | data.lacks_label(label)
-    answers = np.where(is_taught, has - has[is_taught].mean(), 0).astype(np.float32)
+    is_training = data.is_predicted if data.is_list[label] else has | data.lacks_label(label)
+    answers = np.where(is_training, has - has[is_training].mean(), 0).astype(np.float32)
     sources = likenesses(setup)
     with one_blas_thread():
-        signals = [_standardized(each.of_others(answers), is_taught) for each in sources]
+        signals = [_standardized(each.of_others(answers), is_training) for each in sources]
         is_trusted = np.array([each.kind != TYPES for each in sources])
         trust = [*(TRUST * is_trusted / is_trusted.sum()), TRUST / 2, TRUST / 2]
         signals += _diffusion(setup, has)
         log_degrees = np.log1p(degrees(inputs.graph(setup)))
-        by_labels = _from_other_labels(setup, label, answers, is_taught) if with_labels else []
+        by_labels = _from_other_labels(setup, label, answers, is_training) if with_labels else []
         columns = np.array([*signals, *by_labels, log_degrees - log_degrees.mean(), np.ones(data.n_nodes)])
-        base = logit((has.sum() + 0.5) / (is_taught.sum() + 1))
-        weights = _weights(columns, np.pad(trust, (0, len(columns) - len(trust))), base, has, is_taught, setup[SEED])
+        base = logit((has.sum() + 0.5) / (is_training.sum() + 1))
+        weights = _weights(columns, np.pad(trust, (0, len(columns) - len(trust))), base, has, is_training, setup[SEED])
     terms = (weights[:, None] * columns).astype(np.float32)
     scores = expit(base + terms.sum(axis=0, dtype=float))
     for parent in (parent for child, parent in data.parent_pairs if child == label):
@@ -135,7 +135,7 @@ def membership(setup: Setup, label: int, with_labels: bool = True) -> Membership
 
 
 def _diffusion(setup: Setup, has: Bools) -> list[Floats]:
-    """F = Y + a S F, which reaches far from a short list. The members spread in groups, and none hears its own."""
+    """F = Y + a S F, which reaches far from a short list. Members spread in groups; each ignores its own group."""
     members, links = np.flatnonzero(has), _balanced(setup)
     groups = np.arange(len(members)) % GROUPS
     given = mass = sparse.coo_array((has[members], (members, groups)), (len(has), GROUPS), np.float32).toarray()
@@ -144,10 +144,10 @@ def _diffusion(setup: Setup, has: Bools) -> list[Floats]:
         mass = given + SPREAD * (links @ mass)
     n_others = len(members) - np.bincount(groups)[groups]
     mass[members, groups] = 0
-    heard = mass.sum(axis=1)
-    heard[members] *= len(members) / n_others.clip(1)
-    logs = np.log(heard + heard.mean() / 100 + 1e-30)
-    return [_standardized(heard - heard.mean(), np.ones_like(has)), (logs - logs.mean()) / max(logs.std(), 0.5)]
+    received = mass.sum(axis=1)
+    received[members] *= len(members) / n_others.clip(1)
+    logs = np.log(received + received.mean() / 100 + 1e-30)
+    return [_standardized(received - received.mean(), np.ones_like(has)), (logs - logs.mean()) / max(logs.std(), 0.5)]
 
 
 @cached_on(*PARAMETERS, labels=False)
@@ -155,13 +155,13 @@ def _balanced(setup: Setup) -> Sparse:
     return balanced(inputs.counting_graph(setup)).astype(np.float32)
 
 
-def _standardized(signal: Floats, is_taught: Bools) -> Floats:
-    return np.arcsinh(signal / max(signal[is_taught].std(), 0.1 * signal.std(), 1e-6))
+def _standardized(signal: Floats, is_training: Bools) -> Floats:
+    return np.arcsinh(signal / max(signal[is_training].std(), 0.1 * signal.std(), 1e-6))
 
 
-def _weights(columns: Floats, trust: Floats, base: float, has: Bools, is_taught: Bools, seed: int) -> Floats:
+def _weights(columns: Floats, trust: Floats, base: float, has: Bools, is_training: Bools, seed: int) -> Floats:
     """A few members correct only the intercept and the scale of `trust`. More of them also move each single weight."""
-    members, others = np.flatnonzero(has), np.flatnonzero(is_taught & ~has)
+    members, others = np.flatnonzero(has), np.flatnonzero(is_training & ~has)
     kept = np.random.default_rng(seed).permutation(others)[:MOST_OTHERS]
     rows, single = np.concatenate([members, kept]), np.eye(len(trust))
     # All directions share one penalty, so a longer one moves more freely.
@@ -187,13 +187,13 @@ def other_labels(setup: Setup, label: int) -> Sparse:
     return _all_labels(setup) @ sparse.diags_array(~(above | only_of_members(setup, label)), dtype=np.float32)
 
 
-def _from_other_labels(setup: Setup, label: int, answers: Floats, is_taught: Bools) -> list[Floats]:
+def _from_other_labels(setup: Setup, label: int, answers: Floats, is_training: Bools) -> list[Floats]:
     """How often the node's other labels come with this one, and how many it has."""
     others = other_labels(setup, label)
     if not others.count_nonzero():
         return []
-    shares = others @ sparse.diags_array(1 / (others.T @ is_taught.astype(np.float32) + SHRINKAGE))
+    shares = others @ sparse.diags_array(1 / (others.T @ is_training.astype(np.float32) + SHRINKAGE))
     implied, count = Likeness(LABELS, shares, others.T).of_others(answers), others.sum(axis=1)
-    counts = [each - each[is_taught].mean() for each in (np.log1p(count), np.sign(count))]
-    signals = [*(_standardized(each, is_taught) for each in (implied, implied / np.maximum(count, 1))), *counts]
-    return [each * (is_taught | setup.data.known) for each in signals]
+    counts = [each - each[is_training].mean() for each in (np.log1p(count), np.sign(count))]
+    signals = [*(_standardized(each, is_training) for each in (implied, implied / np.maximum(count, 1))), *counts]
+    return [each * (is_training | setup.data.known) for each in signals]

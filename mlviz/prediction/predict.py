@@ -10,8 +10,8 @@ import pandas as pd
 
 from mlviz.core import progress
 from mlviz.core.arrays import Bools, Floats, Ints
-from mlviz.core.dataset import Dataset, label_lists, node_columns, require_dataset
-from mlviz.core.display import MOST_ROWS, table_html
+from mlviz.core.dataset import Dataset, require_dataset
+from mlviz.core.display import MOST_ROWS, label_lists, node_columns, table_html
 from mlviz.core.errors import DataError
 from mlviz.core.parameters import Setup, Value
 from mlviz.core.wording import counted, listed

@@ -121,7 +121,7 @@ class SpotCheck:
         return precision(self._truth(nodes, held.data.label_names), held.labels[nodes]) if nodes else None
 
     def shares(self, label_names: Sequence[str]) -> Floats:
-        """Each label's share of the answers. Those that none has share half an answer, since they may just be rare."""
+        """Each label's share of the answers. Unseen labels may just be rare, so they divide half an answer."""
         counts = self._truth(list(self.answers), label_names).sum(axis=0)
         unseen = counts == 0
         return np.where(unseen, 0.5 / max(unseen.sum(), 1), counts) / (len(self.answers) + 0.5 * unseen.any())

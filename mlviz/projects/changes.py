@@ -186,7 +186,7 @@ def _columns(data: Dataset) -> list[str]:
     """Features that were not made from a node table are its columns."""
     if data.rows is not None:
         return list(map(str, data.rows.columns))
-    return list(map(data.feature_name, range(data.n_features - data.n_text_features)))
+    return list(map(data.feature_name, range(data.n_column_features)))
 
 
 def _cell_changes(old: Dataset, new: Dataset, before: Ints, after: Ints) -> Iterator[tuple[str, int]]:

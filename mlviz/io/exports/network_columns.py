@@ -41,7 +41,7 @@ def _features(dataset: Dataset, written: set[str]) -> Iterator[tuple[str, pd.Ser
     if dataset.features is None:
         return
     groups: defaultdict[str, dict[int, str]] = defaultdict(dict)
-    for feature in range(dataset.n_features - dataset.n_text_features):
+    for feature in range(dataset.n_column_features):
         column, *value = re.split(": |=", dataset.feature_name(feature), maxsplit=1)
         groups[column][feature] = "".join(value)
     if len(groups.keys() - written) > MOST_FEATURE_COLUMNS:

@@ -133,7 +133,7 @@ def _encode(table: SourceTable, columns: list[str]) -> Iterator[Column]:
                 yield numeric(name, table.flags(name))
                 continue
             n_values = cells[~missing].nunique()
-            # Without text features, sentences that recur are better than nothing.
+            # Without text features, sentences that recur can still serve as categories.
             may_be_text = not has_text and holds_sentences(cells) and n_values < np.count_nonzero(~missing)
             are_few = n_values <= MOST_CATEGORIES and (kind == "category" or may_be_text)
             if not (are_few or name in kept or (kind == "category" and name in table.declared)):

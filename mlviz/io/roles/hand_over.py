@@ -51,7 +51,7 @@ def without_predictions(table: SourceTable) -> SourceTable:
 
 
 def with_statuses(data: Dataset, labels: Labels) -> Dataset:
-    """Give the nodes the statuses that they were handed over with. An accepted one that is unknown was so in bulk."""
+    """Give the nodes the statuses that they were handed over with. Accepted but unknown means accepted in bulk."""
     if not labels.table or (rows := labels.table.statuses) is None:
         return replace(data, statuses={}) if data.statuses else data
     is_known = dict(zip(data.node_ids, data.known.tolist(), strict=True))

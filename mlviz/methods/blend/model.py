@@ -165,7 +165,7 @@ def _is_joined(descriptions: Descriptions, known: Ints) -> Bools:
 
 
 def _has_attributes(descriptions: Descriptions) -> Bools:
-    """Whether the node has any, or one that a path leads to. Its counts of links by relation are some, even if 0."""
+    """Whether the node has any, or one that a path leads to. Counts of links by relation are attributes, even if 0."""
     if descriptions.groups or not descriptions.attributes:
         return np.full(len(descriptions.components), bool(descriptions.groups))
     return _is_joined(descriptions, np.flatnonzero(np.diff(descriptions.attributes.rows.indptr)))

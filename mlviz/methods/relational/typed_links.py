@@ -1,4 +1,4 @@
-"""The links as the relational methods hear them: with a weight for each type, and in the chosen direction."""
+"""The links as the relational methods use them: with a weight for each type, and in the chosen direction."""
 
 import numpy as np
 
@@ -35,7 +35,7 @@ PARAMETERS: Parameters = (*LINK_PARAMETERS, *inputs.GRAPH_PARAMETERS)
 
 
 def heard_graph(setup: Setup, counting: bool = False) -> Sparse:
-    """Listeners × voters. With `counting`, a link of average weight counts once."""
+    """Nodes × their voters. With `counting`, a link of average weight counts once."""
     graph, shares = inputs.counting_graph(setup) if counting else inputs.graph(setup), _shares(setup)
     return graph if shares is None else as_csr(graph.multiply(shares))
 

@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from mlviz.core.dataset import Dataset, label_lists
+from mlviz.core.dataset import Dataset
+from mlviz.core.display import label_lists
 from mlviz.core.parameters import Setup
 from mlviz.core.wording import counted
 from mlviz.evaluation.diagnosis import Diagnosis

@@ -15,7 +15,7 @@ from mlviz.ui.shared.text import name_heading, plain
 
 
 def show_actions(selection: Selection) -> None:
-    """Each button carries the nodes that its count was made of, so it does what it says."""
+    """Each button acts on the nodes that it counted when it was drawn."""
     nodes, data = selection.nodes, selection.table.data
     is_off = not (selection.filters and len(nodes))
     name_heading(f"{len(nodes):,} selected" if selection.filters else "Nothing selected")

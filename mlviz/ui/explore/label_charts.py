@@ -10,9 +10,9 @@ from mlviz.ui.shared.widgets import folded, show_chart
 
 def show_label_charts(selection: Selection) -> None:
     data = selection.table.data
-    if selection.table.graph is None or not (
-        data.labels.any() and (fold := folded("Homophily and label co-occurrence", "label_charts"))
-    ):
+    if selection.table.graph is None or not data.labels.any():
+        return
+    if not (fold := folded("Homophily and label co-occurrence", "label_charts")):
         return
     data = data.revealing(selection.mask())
     with fold:

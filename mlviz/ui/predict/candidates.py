@@ -1,4 +1,4 @@
-"""Reviewing the candidates for one label. The ranking holds still until it is asked for again."""
+"""Reviewing the candidates for one label. The ranking stays fixed until it is asked for again."""
 
 from dataclasses import replace
 from functools import partial
@@ -8,7 +8,8 @@ import pandas as pd
 import streamlit as st
 
 from mlviz.core.arrays import Ints
-from mlviz.core.dataset import Dataset, label_lists, node_columns
+from mlviz.core.dataset import Dataset
+from mlviz.core.display import label_lists, node_columns
 from mlviz.core.wording import counted
 from mlviz.explore.maps import map_of
 from mlviz.figures.frames import Frame

@@ -40,7 +40,7 @@ class QueueChoice:
     kind: str
     filter: Filter = field(default_factory=Filter)
     search: str = ""
-    """Or the selection in words."""
+    """The search text, or the selection in words."""
     selected: Bools | None = field(default=None, compare=False)
 
     def queue(self, trainer: Trainer) -> Queue:

@@ -92,7 +92,7 @@ def _sampled(setup: Setup, sample: Sample) -> Subgraph:
             nodes = sampling.random_walk(graph, sample.size, sample.seed)
         case _:
             nodes = sampling.snowball(graph, sample.size, sample.seed)
-            # A snowball stays inside a dense cause, and then has no other to set it against.
+            # A snowball may stay among one label's dense links, and would then show no second label.
             if data.link_labels is not None and data.n_labels > 1 and data.labels[nodes].mean(axis=0).max() > ONE_CAUSE:
                 causes = data.commonest_labels[:MIXED_CAUSES]
                 size = sample.size // len(causes)

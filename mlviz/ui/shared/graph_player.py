@@ -49,7 +49,7 @@ def _names(data: Dataset) -> Bulk:
 
 
 def mount_stepped(state: ViewState, topic: str) -> None:
-    """HTML that follows the player's step. The channel has a version for each under `topic`, or one for all."""
+    """HTML that follows the player's step. The channel has a version for each step under `topic`, or one for all."""
     mount("follower.js", False, key=topic, data={"token": channel().token, "topic": topic, "player": state.key})
 
 

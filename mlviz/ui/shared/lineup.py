@@ -53,10 +53,8 @@ def choose_lineup(name: str, default: str = "SCRN") -> Lineup:
             help=help,
             width=150,
         )
-        others, help = (
-            [NOTHING, *(title for title in by_title if title != first)],
-            "A second method, to play side by side.",
-        )
+        others = [NOTHING, *(title for title in by_title if title != first)]
+        help = "A second method, to play side by side."
         synced(
             st.selectbox,
             "Beside",

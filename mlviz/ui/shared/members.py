@@ -7,7 +7,8 @@ import pandas as pd
 import streamlit as st
 
 from mlviz.core.arrays import Floats, Ints
-from mlviz.core.dataset import Dataset, label_lists
+from mlviz.core.dataset import Dataset
+from mlviz.core.display import label_lists
 from mlviz.core.wording import counted
 from mlviz.figures.palette import Palette
 from mlviz.ui.shared.node_choice import matching_nodes, search_box

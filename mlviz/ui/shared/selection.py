@@ -73,12 +73,13 @@ def current_selection(with_map: bool = False, with_prediction: bool = False) -> 
 
 
 def _map() -> Task[Any]:
-    """The layout, and then its regions. Those go by the given labels, so labeling renames none."""
+    """The layout, and then its regions. Their names come from the given labels, so edits change none."""
     given, project = session().history.given, session().project
 
     def work(results: list[Any]) -> Iterator[Any]:
         drawn = results[0] if results else map_of(given, project)
-        yield from [drawn][len(results) :]
+        if not results:
+            yield drawn
         # This builds the search's index and loads a kernel, which the first key would otherwise wait for.
         trial = Selection(NodeTable.of(given, drawn.adjacency)).changed_to((("search", "a"),))
         links_inside(drawn.adjacency, trial.mask())
