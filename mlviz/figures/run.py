@@ -11,6 +11,7 @@ from mlviz.core import memory
 from mlviz.core.arrays import Bools, Ints
 from mlviz.core.cache import cached
 from mlviz.core.dataset import Dataset
+from mlviz.core.wording import counted
 from mlviz.evaluation.decisions import rule_text
 from mlviz.evaluation.experiments import Trial
 from mlviz.evaluation.metrics import counted_pairs
@@ -87,7 +88,7 @@ class Run:
         n_labels, n_drawn = self.trial.answers.n_labels, 0 if self.nodes is None else len(self.nodes)
         n_scores = len(self.trial.split.test) * n_labels
         needed = memory.for_steps(n_steps, n_scores, n_drawn, slice_count(n_drawn, n_labels))
-        memory.check(needed, f"Keeping {n_steps:,} steps of {self.trial.method.title}", "Take fewer steps")
+        memory.check(needed, f"Keeping {counted(n_steps, 'step')} of {self.trial.method.title}", "Take fewer steps")
 
     def _keep(self, moment: Moment) -> None:
         self._check_memory(len(self.record.steps) + 1)
@@ -111,10 +112,10 @@ def verdicts_on(data: Dataset, nodes: Ints, predicted: Bools) -> Ints | None:
     """On the labels that are known of each node. Incomplete lists give none, since they rule no label out."""
     if data.only_ranks:
         return None
-    truth, counted = data.labels.take(nodes, axis=0), counted_pairs(data, nodes)
-    if counted is None:
+    truth, pairs = data.labels.take(nodes, axis=0), counted_pairs(data, nodes)
+    if pairs is None:
         return verdicts(predicted, truth) * data.known[nodes]
-    return verdicts(predicted & counted, truth & counted) * counted.any(axis=1)
+    return verdicts(predicted & pairs, truth & pairs) * pairs.any(axis=1)
 
 
 @cached

@@ -128,7 +128,8 @@ def _repeated_rows(labels: Labels, table: SourceTable) -> None:
         cause = f"the rows of {counted(len(split), 'node')} disagree, as for {listing(split)}. All labels are kept."
         reading.ask(cause, {answer: {"repeated_rows": value} for answer, value in answers.items()})
     elif len(rows) >= FEWEST and n_kept < len(rows) / 2 and not reading.given("repeated_rows"):
-        cause = f"{len(rows):,} rows give only {counted(distinct.nunique(), 'node')}, with the ids in {id_column!r}."
+        nodes = counted(distinct.nunique(), "node")
+        cause = f"{counted(len(rows), 'row')} give only {nodes}, with the ids in {id_column!r}."
         choices = {"There are no ids: each row is the next node": {"id_column": NONE}}
         reading.doubt("merged-rows", cause, "That is right", choices)
 

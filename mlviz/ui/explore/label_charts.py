@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from mlviz.core.wording import counted
 from mlviz.explore.selection import Selection
 from mlviz.figures import data_charts as charts
 from mlviz.graph.profile import homophily
@@ -16,7 +17,9 @@ def show_label_charts(selection: Selection) -> None:
         return
     data = data.revealing(selection.mask())
     with fold:
-        st.caption(f"Among the {data.known.sum():,} known nodes{' of the selection' * bool(selection.filters)}.")
+        st.caption(
+            f"Among the {counted(data.known.sum(), 'known node')}{' of the selection' * bool(selection.filters)}."
+        )
         if data.labels.any():
             left, right = st.columns(2, gap="medium")
             with left:

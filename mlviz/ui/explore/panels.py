@@ -205,8 +205,11 @@ def rows(table: NodeTable, ordered: Ints, columns: Sequence[Column], sort: str, 
             tag("tr", tag("th", _node_link(table, node), scope="row"), *line, class_="picked" * (node == picked))
         )
     paging = [
-        button("page", start // ROWS_PER_PAGE + shift, f"Show the {word.lower()} rows.", word, class_="link")
-        for shift, word, is_there in [(-1, "Previous", start), (1, "Next", start + len(nodes) < len(ordered))]
+        button("page", start // ROWS_PER_PAGE + shift, help, word, class_="link")
+        for shift, word, help, is_there in [
+            (-1, "Previous", "Show the previous rows.", start),
+            (1, "Next", "Show the next rows.", start + len(nodes) < len(ordered)),
+        ]
         if is_there
     ]
     extent = f"Rows {start + 1:,} to {start + len(nodes):,} of {len(ordered):,}" if len(nodes) else "No rows"
