@@ -37,11 +37,11 @@ def without_leaks(features: Features | None, parts: Parts, labels: Labels) -> Fe
         return None
     reading, values = features.reading, features.values[nodes].tocsc()
     values.eliminate_zeros()
-    columns = list(dict.fromkeys(features.columns))
+    columns, headings = list(dict.fromkeys(features.columns)), parts.label_headings(reading)
     kept = set(reading.pick("keep_columns", columns))
     if kept.issuperset(columns):
         return features
-    same = [c for c in columns if parts.labels and c in parts.labels.named_columns and c not in kept]
+    same = [c for c in columns if c in headings and c not in kept]
     named = [c for c in _named_like_labels(features, values, labels.names, answers) if c not in {*kept, *same}]
     gone = {*same, *named}
     agreeing = _agreeing(features, values, answers, kept | gone)

@@ -89,16 +89,10 @@ class Labels:
     table: SourceTable | None = None
     negatives: Bools | None = None
     """As in `Dataset`."""
-    earlier_columns: tuple[str, ...] = ()
-    """In an update, the headings that the project's labels have had."""
 
     @classmethod
     def none(cls, reading: Reading, ids: pd.Series) -> "Labels":
         return cls(reading, ids, [], np.zeros((len(ids), 0), bool), np.zeros(len(ids), bool))
-
-    @property
-    def named_columns(self) -> tuple[str, ...]:
-        return (*self.earlier_columns, *(self.columns if self.table and self.table.has_header else ()))
 
     def with_negatives(self, negatives: Bools) -> "Labels":
         """Keep the zeros apart from the cells that a known node leaves empty, if there are any."""
@@ -170,3 +164,8 @@ class Parts:
     def keys(self) -> pd.Series:
         """Whatever another file may call the nodes."""
         return self.ids if self.aliases is None else pd.concat([self.ids, self.aliases], ignore_index=True)
+
+    def label_headings(self, reading: Reading) -> tuple[str, ...]:
+        """The names of the columns that hold the labels, or did before an update."""
+        named = self.labels.columns if self.labels and self.labels.table and self.labels.table.has_header else ()
+        return tuple(dict.fromkeys((*reading.label_headings, *named)))

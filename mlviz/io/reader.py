@@ -157,8 +157,7 @@ class Reader:
         options = {name: value for name, value in vars(self.options).items() if value is not None}
         data = self.joined(_stem(reading.name), parts, item if isinstance(item, Dataset) else None)
         self._check_column_names()
-        headings = tuple(dict.fromkeys(parts.labels.named_columns if parts.labels else ()))
-        found = {"more_links": tuple(sources)[1:], "label_headings": headings}
+        found = {"more_links": tuple(sources)[1:], "label_headings": parts.label_headings(reading)}
         object.__setattr__(data, "reading", names | options | {name: value for name, value in found.items() if value})
         return data
 

@@ -43,6 +43,8 @@ class Reading:
     """Whether to stop at a question rather than do long work on an assumption."""
     with_labels: bool = True
     """Whether to look for labels in it. Not so if another input has them."""
+    label_headings: tuple[str, ...] = ()
+    """In an update, the headings that the project's labels have had. Such a column is no feature."""
     node_ids: pd.Series | None = None
     """The ids that its rows are about, if it is not the source."""
     layout: dict[str, Any] = field(default_factory=dict)

@@ -129,7 +129,11 @@ def changes(history: History, new: Dataset) -> Changes:
 def _relabeled(old: Dataset, new: Dataset, before: Ints, after: Ints) -> Bools:
     differs = old.known[before] != new.known[after]
     for name in {*old.label_names, *new.label_names}:
-        differs |= having(old, name)[before] != having(new, name)[after]
+        is_changed = having(old, name)[before] != having(new, name)[after]
+        if name not in old.label_names:  # a new parent that follows from its children changes no node's labels
+            children = [child for child, parent in new.parent_pairs if new.label_names[parent] == name]
+            is_changed &= ~new.labels[:, children][after].any(axis=1)
+        differs |= is_changed
     if not (old.is_complete and new.is_complete):
         _, in_old, in_new = np.intersect1d(old.label_names, new.label_names, return_indices=True)
         differs |= (old.lacks[np.ix_(before, in_old)] != new.lacks[np.ix_(after, in_new)]).any(axis=1)

@@ -17,7 +17,7 @@ from mlviz.core.parameters import Value
 from mlviz.io.label_names import with_label_names
 from mlviz.io.reader import warn_of_questions
 from mlviz.projects.changes import Changes, changes
-from mlviz.projects.history import ANSWER, LABEL, MARK, UNDO, UPDATE, History, HistoryStep, Verdict, in_force
+from mlviz.projects.history import ANSWER, LABEL, MARK, UNDO, UPDATE, WITHDRAW, History, HistoryStep, Verdict, in_force
 from mlviz.projects.project_file import ProjectFile
 from mlviz.projects.steps import (
     LONGEST_NAME,
@@ -129,8 +129,10 @@ class Project:
 
     def edits(self) -> pd.DataFrame:
         """A row for each edit in force, oldest first: its step, time, kind, node and labels."""
-        rows = []
+        rows: list[tuple[Any, ...]] = []
         for step in self.history.standing:
+            if step.kind in (UPDATE, WITHDRAW) and (dropped := set(step.nodes)):
+                rows = [row for row in rows if row[3] not in dropped]
             rows += [(step.number, step.time, step.kind, each.node, each.labels) for each in step.verdicts]
             if step.kind in (ANSWER, MARK):
                 kind = step.kind if step.has else f"{step.kind} no"
@@ -225,8 +227,8 @@ class Project:
         label_names, more_links = options.pop("label_names", None), options.pop("more_links", ())
         files = {"source": [source, *more_links] if more_links else source, "labels": labels, "attributes": attributes}
         files = {role: file for role, file in files.items() if file is not None}
-        if not files and label_names is None:
-            raise DataError("An update needs newer links or a table, labels, attributes, or several of them.")
+        if (not files and label_names is None) or (more_links and source is None):
+            raise DataError("An update needs newer links (all their files), a table, labels or attributes.")
         data = read_newer(old, old.reading | self.reading, files, options)
         return warn_of_questions(data if label_names is None else with_label_names(data, label_names))
 

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Mapping
 from contextlib import suppress
 from dataclasses import replace
+from pathlib import PurePosixPath
 from typing import Any
 
 import numpy as np
@@ -31,6 +32,8 @@ def read_newer(
     if "labels" not in files and str(recorded.get("labels")).lower().endswith(".xml"):  # it named an ARFF file's labels
         recorded = {name: value for name, value in recorded.items() if name != "labels"}
         recorded["label_columns"] = tuple(old.label_names)
+    if "source" in files and "labels" not in files and options.get("label_columns"):  # they are in the source now
+        recorded = {name: value for name, value in recorded.items() if _file_of(name) != "labels"}
     absent = {role for role in ROLES if role not in files and role in (*recorded, "source")}
     # What was said of labels inside the source does not hold for a label file, and likewise for attributes.
     recorded = {
@@ -102,6 +105,7 @@ class _Updater(Reader):
     def open(self, role: str, item: Any) -> tuple[Reading, Any]:
         reading, item = super().open(role, item)
         reading.with_labels = role != "source" or "labels" not in self.absent
+        reading.label_headings = self.old.reading.get("label_headings", ())
         return reading, item
 
     def joined(self, name: str, parts: Parts, base: Dataset | None) -> Dataset:
@@ -110,8 +114,8 @@ class _Updater(Reader):
         keeps_labels = keeps_labels and not (parts.labels and parts.labels.names)
         if keeps_labels:
             self._add_old_labels(parts)
-        if parts.labels:
-            parts.labels.earlier_columns = old.reading.get("label_headings", ())
+        elif old.n_labels == 1 and (own := parts.labels) and own.names == [PurePosixPath(own.reading.name).stem]:
+            own.names = old.label_names  # a bare list is named after its file, whose name may have a date
         has_own = _has_attributes(base) if base else (parts.features or parts.rows) and "attributes" not in self.absent
         if is_related and parts.links and not has_own and "attributes" not in self.readings:
             self._add_old_attributes(parts)

@@ -89,3 +89,11 @@ def test_built_in_data_has_a_table():
     row = films.rows.iloc[films.node_ids.index("Q593")]
     assert (row["country"], row["decade"], row["year"]) == (["Belgium", "France"], "2010s", 2011)
     assert "Daniel Duval" in row["cast"]
+
+
+@pytest.mark.parametrize("letters", ["xyx", "xyz", "ffm"])
+def test_letters_that_can_mean_yes_or_no_are_classes_beside_others(letters):
+    table, names = pd.DataFrame({"size": np.arange(12) / 7, "team": list(letters) * 4}), sorted(set(letters))
+    assert mlviz.load(table, label_columns=["team"]).label_names == names
+    features = mlviz.load(table, label_columns=["none"]).feature_names
+    assert features == ["size", *(f"team={name}" for name in names)]

@@ -154,7 +154,7 @@ def test_the_labels_column_in_newer_attributes_stays_out_of_the_features(tmp_pat
     project = Project.create(tmp_path / "work.mlviz", mlviz.load(**files, labels=nodes[["node", "team"]][:4]))
     for _ in range(2):
         project.replace_data(project.read_newer(**{role: files[role] for role in roles.split()}))
-        assert project.data.feature_names == ["year"]
+        assert project.data.feature_names == list(project.data.rows) == ["year"]
 
 
 def test_a_link_file_that_is_left_out_does_not_erase_its_type(tmp_path):
@@ -171,3 +171,29 @@ def test_a_new_node_does_not_round_the_others_whole_numbers(tmp_path):
     nodes = pd.DataFrame({"node": IDS, "serial": 2**60 + np.arange(12)})
     project = Project.create(tmp_path / "work.mlviz", mlviz.load(LINKS[["from", "to"]], attributes=nodes))
     assert project.read_newer(labels=LABELS).rows["serial"][:12].tolist() == nodes["serial"].tolist()
+
+
+def test_only_a_real_conflict_drops_an_edit(project):
+    project.label("n0", "y")
+    parents = pd.DataFrame({"label": ["x", "y"], "parent": "letter"})
+    found = project.replace_data(project.read_newer(label_names=parents), edits_win=False)
+    assert (found.labels_added, found.relabeled, len(project.edits())) == (["letter"], [], 1)
+    project.replace_data(project.read_newer(labels=LABELS.assign(labels=["z", "x", "y", "y"])), edits_win=False)
+    assert project.edits().empty
+
+
+def test_a_bare_list_keeps_its_label_under_another_file_name(tmp_path):
+    (tmp_path / "frauds.txt").write_text("n0\nn2\n")
+    (tmp_path / "frauds-may.txt").write_text("n0\nn2\nn4\n")
+    project = Project.create(tmp_path / "work.mlviz", mlviz.load(LINKS[["from", "to"]], labels=tmp_path / "frauds.txt"))
+    newer = project.read_newer(labels=tmp_path / "frauds-may.txt")
+    assert newer.label_names == ["frauds"] and newer.labels.sum() == 3
+
+
+def test_a_table_gives_its_labels_back_only_when_asked(tmp_path):
+    table = NODES[["node", "year"]].assign(team=["a", "b"] * 6)
+    project = Project.create(tmp_path / "work.mlviz", mlviz.load(table, label_columns=["team"]))
+    project.replace_data(project.read_newer(labels=LABELS))
+    for options, names in (({}, ["x", "y"]), ({"label_columns": ["team"]}, ["a", "b"])):
+        newer = project.read_newer(table, **options)
+        assert (newer.label_names, newer.feature_names) == (names, ["year"])

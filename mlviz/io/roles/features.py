@@ -89,8 +89,8 @@ def read_attributes(table: SourceTable, source: Parts) -> None:
     way_out = {"Each row is a node, a feature and its value": {"layout": "long"}} if may_be_long else None
     ids = distinct_ids(table, id_column, way_out) if id_column else ids_by_row(table, source)
     answers = reading.layout.get("label_columns", ()) if not table.has_header else ()
-    answers = [c for c in columns if c in answers or (source.labels and c in source.labels.named_columns)]
-    answers = [column for column in answers if column not in table.pick("keep_columns")]
+    answers = {*answers, *source.label_headings(reading)} - set(table.pick("keep_columns"))
+    answers = [column for column in columns if column in answers]
     reading.assign("label", *answers)
     source.features = read_features(table, ids, [column for column in columns if column not in answers])
     source.rows[:0] = own_rows(table, ids, has_text=True)

@@ -210,6 +210,9 @@ def _guess_layout(table: SourceTable, columns: list[str]) -> str:
         return "columns" if values.isin(["true", "false", ""]).all() and (values != "").any() else "names"
     if len(columns) == 1 and _share_of_flags(table, columns[0]) < 1 and table.share_of_numbers(columns[0]) == 1:
         return "names"
+    is_letters = len(columns) == 1 and table[columns[0]].str.fullmatch("[A-Za-z]?").all()
+    if is_letters and -1 in (flags := table.flags(columns[0])) and not (0 in flags and 1 in flags):
+        return "names"  # f beside m is no "false"
     if not table.has_header:
         return "columns" if all(np.isin(_label_flags(table, c), (0, 1, -2)).all() for c in columns) else "names"
     shares = [_share_of_flags(table, column) for column in columns]

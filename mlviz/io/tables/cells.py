@@ -112,6 +112,8 @@ def flags(column: pd.Series) -> Floats:
     """1 for a yes, 0 for a no, NaN for a missing value and -1 for anything else."""
     codes, distinct = column.factorize()
     words = pc.utf8_lower(pa.array(distinct.astype(TEXT)))
+    if len(words) < 9 and set(words.to_pylist()).difference(MISSING) == {"x", "y"}:  # two classes, not two ticks
+        return np.where(is_missing(column), np.nan, -1)
     words = pc.replace_substring_regex(words, r"^([01])([.,]0+)?(e[-+]?0+)?$", r"\1")
     return np.array([_FLAGS.get(word, -1) for word in words.to_pylist()], np.float32)[codes]
 
