@@ -153,7 +153,8 @@ class Dataset:
         table = pd.DataFrame(node_columns(self, nodes) | labels)
         if self.rows is None:
             return table
-        return table.join(self.rows.iloc[nodes].reset_index(drop=True), rsuffix=" (as read)")
+        own = self.rows.iloc[nodes].reset_index(drop=True)
+        return table.join(own.rename(columns={name: f"{name} (as read)" for name in table}))
 
     @property
     def n_nodes(self) -> int:

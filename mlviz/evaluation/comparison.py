@@ -28,6 +28,7 @@ def paired_p_value(differences: Floats) -> float:
 
     Folds share training nodes, so the plain test would call too many leads real.
     """
+    differences = differences[~np.isnan(differences)]
     n_folds = len(differences)
     if n_folds < 2:
         return 1.0
@@ -40,6 +41,7 @@ def paired_p_value(differences: Floats) -> float:
 def one_split_p_value(margin: float, first: Parts, second: Parts, metric: Metric) -> float:
     """A two-sided paired t-test of a margin on one split, by the method of batch means."""
     differences = np.array([one[metric.name] - other[metric.name] for one, other in zip(first, second, strict=False)])
+    differences = differences[~np.isnan(differences)]
     n_parts = len(differences)
     if n_parts < 2 or not differences.any():
         return 1.0
@@ -106,7 +108,7 @@ def trial_of(result: Result) -> Trial:
 def best_methods(draws: Sequence[pd.DataFrame], metric: Metric) -> list[bool]:
     """From `redrawn` for several methods: which are best or within noise of the best. All False if all are."""
     values = [each[metric.name].to_numpy() for each in draws]
-    best = max(values, key=lambda each: metric.merit(each.mean()))
+    best = max(values, key=lambda each: metric.merit(pd.Series(each).mean()))
     level = [not paired_p_value(best - each) < SIGNIFICANCE for each in values]
     return [False] * len(level) if all(level) else level
 
@@ -124,14 +126,14 @@ def leads(results: Sequence[Result], metric: Metric) -> list[Lead]:
 
     def lead(first: int, second: int) -> Lead:
         leader, other, differences = results[first], results[second], values[first] - values[second]
-        margin = abs(float(differences.mean()))
+        margin = abs(float(pd.Series(differences).mean()))
         if is_given:
             p_value = one_split_p_value(margin, leader.folds[0].parts, other.folds[0].parts, metric)
             return Lead(leader, other, margin, p_value, is_redrawn=False)
         has_fixed_scores = any(isinstance(each.method, GivenScores) for each in (leader, other))
         return Lead(leader, other, margin, paired_p_value(differences), is_redrawn=not has_fixed_scores)
 
-    best, *others = sorted(range(len(results)), key=lambda place: -metric.merit(values[place].mean()))
+    best, *others = sorted(range(len(results)), key=lambda place: -metric.merit(pd.Series(values[place]).mean()))
     return [lead(best, other) for other in others]
 
 

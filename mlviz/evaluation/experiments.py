@@ -151,12 +151,12 @@ class Result:
         return np.array([fold.metrics[find_metric(metric).name] for fold in self.folds])
 
     def mean(self, metric: str) -> float:
-        """Over the folds."""
-        return float(self.values(metric).mean())
+        """Over the folds on which it is defined: AUPRC is not where no test node has a label."""
+        return float(pd.Series(self.values(metric)).mean())
 
     def std(self, metric: str) -> float:
-        """Over the folds."""
-        return float(self.values(metric).std())
+        """Over the same folds as `mean`."""
+        return float(pd.Series(self.values(metric)).std(ddof=0))
 
     @property
     def unreached(self) -> float:
@@ -171,7 +171,7 @@ class Result:
         """For test nodes that have no twin in training, or NaN if there are none."""
         found = [fold.without_twins if fold.n_twins else fold.metrics for fold in self.folds]
         values = [each[find_metric(metric).name] for each in found if each]
-        return float(np.mean(values)) if values else np.nan
+        return float(pd.Series(values, dtype=float).mean())
 
     @property
     def twin_note(self) -> str:
@@ -344,7 +344,7 @@ def evaluate(
     >>> from sklearn.linear_model import LogisticRegression
     >>> data = mlviz.generate(n_nodes=300)
     >>> evaluate(data, {"mine": LogisticRegression(), "SCRN": "scrn"}, train=np.arange(300) < 100)  # doctest: +ELLIPSIS
-    [<Result mine: Micro-F1 ... over 1 fold, cardinality rule>, <Result SCRN: ...>]
+    [<Result mine: Micro-F1 ... over 1 fold, cardinality rule...>, <Result SCRN: ...>]
     """
     require_dataset(data)
     chosen = as_methods(data, methods)

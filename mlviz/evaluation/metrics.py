@@ -198,12 +198,12 @@ def roc_auc(outcome: Outcome) -> float:
     is_live=False,
 )
 def auprc(outcome: Outcome) -> float:
-    """The mean over the labels that some row has."""
+    """The mean over the labels that some row has, or NaN if no row has any."""
     areas = []
     for positives, negatives in outcome.sorted_scores:
         right, wrong = (len(each) - np.searchsorted(each, positives) for each in (positives, negatives))
         areas.append(np.mean(right / (right + wrong)))
-    return float(np.mean(areas)) if areas else 0.0
+    return float(np.mean(areas)) if areas else np.nan
 
 
 @_metric(

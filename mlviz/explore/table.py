@@ -91,8 +91,11 @@ class NodeTable:
         predicted = {name: self.columns[name].cells(nodes) for name in (ORIGIN, *PREDICTED) if name in self.columns}
         rows = self.data.table(nodes)
         if self.data.rows is None:
-            rows = rows.join(pd.DataFrame({each.name: each.sort_keys[nodes] for each in self.own_columns}), rsuffix="_")
-        return rows.join(pd.DataFrame(predicted, index=rows.index), lsuffix=" (as read)")
+            own = self.own_columns
+            rows = rows.join(
+                pd.DataFrame({each.name + "_" * (each.name in rows): each.sort_keys[nodes] for each in own})
+            )
+        return rows.rename(columns={name: f"{name} (as read)" for name in predicted}).assign(**predicted)
 
 
 @dataclass(frozen=True, eq=False)

@@ -54,7 +54,7 @@ def _embedded(graph: Sparse) -> Floats:
     if n_nodes <= MOST_EMBEDDED:
         affinities = _nearest(points) + LINK_WEIGHT * _closest_links(graph, points)
         # Few nodes are drawn large, and need more room.
-        return spread(_filling(_t_sne(points, affinities)), spacing=1.0 if n_nodes < 2000 else 0.5)
+        return spread(_filling(_t_sne(points, affinities)), spacing=1.0 if n_nodes < 2000 else 0.65)
     rng, scale = np.random.default_rng(0), np.sqrt(n_nodes / SAMPLE)
     sample = points[rng.choice(n_nodes, SAMPLE, replace=False)]
     places = _filling(_t_sne(sample, _nearest(sample)))

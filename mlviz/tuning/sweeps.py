@@ -98,7 +98,8 @@ class Sweep:
         )
         groups = rows.groupby(list(self.axes), sort=False)
         # A journal from a release with fewer metrics lacks some, and a mean over the other folds would mislead.
-        is_whole = groups.count().eq(groups.size(), axis=0)
+        has = pd.DataFrame([[name in cell.metrics for name in METRICS] for cell in cells], columns=list(METRICS))
+        is_whole = has.groupby([rows[axis] for axis in self.axes], sort=False).all()
         means, deviations = groups.mean().where(is_whole), groups.std(ddof=0).where(is_whole)
         parts = groups.size().rename("folds"), means, deviations.add_suffix("_std")
         return pd.concat(parts, axis=1).reset_index()

@@ -81,12 +81,12 @@ def cells(page, table):
     return {heading: rest for heading, *rest in rows}
 
 
-def click_row(page, row):
+def click_row(page, row, height=35):
     grid = page.get_by_test_id("stDataFrame").first
     grid.scroll_into_view_if_needed()
     box = grid.bounding_box()
-    page.mouse.move(box["x"] + 50, box["y"] + 35 * (row + 1.5))
-    page.mouse.click(box["x"] + 60, box["y"] + 35 * (row + 1.5), delay=50)
+    page.mouse.move(box["x"] + 50, box["y"] + 35 + height * (row + 0.5))
+    page.mouse.click(box["x"] + 60, box["y"] + 35 + height * (row + 0.5), delay=50)
     return settle(page, 800)
 
 

@@ -117,7 +117,7 @@ def test_ones_own_split_and_scores_are_compared_and_a_mistake_opens_its_node(com
 
     third = page.get_by_test_id("glide-cell-0-2").text_content()
     expect(control(page, "mistake").locator(".mlviz-name")).not_to_have_text(third)
-    expect(control(click_row(page, 2), "mistake").locator(".mlviz-name")).to_have_text(third)
+    expect(control(click_row(page, 2, height=70), "mistake").locator(".mlviz-name")).to_have_text(third)
     expect(control(page, "mistake")).to_contain_text("wvRN predicts")
 
 

@@ -4,6 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn import metrics
 
+import mlviz
 from mlviz.evaluation.decisions import Decision
 from mlviz.evaluation.metrics import METRICS, Outcome
 
@@ -66,3 +67,11 @@ def test_a_pair_that_is_not_known_is_not_scored(seed):
     assert found == outcome_of(truth & counted, np.where(counted, scores, 1), counted).measure(METRICS)
     assert found["micro_f1"] == pytest.approx(metrics.f1_score(truth[counted], scores[counted] >= 0.5))
     assert found["hamming_loss"] == pytest.approx(np.mean(truth[counted] != (scores[counted] >= 0.5)))
+
+
+def test_a_fold_without_a_positive_does_not_lower_auprc():
+    data = mlviz.generate(n_nodes=60)
+    rare = data.with_labels(np.arange(60)[:, None] < 3, data.known, ["rare"])
+    (perfect,) = mlviz.evaluate(rare, {"perfect": rare.labels.astype(float)}, folds=10)
+    assert np.isnan(perfect.values("auprc")).any()
+    assert (perfect.mean("auprc"), perfect.std("auprc")) == (1, 0)

@@ -85,7 +85,6 @@ MESSAGES = {
         for view in ("predict", "reliability")
     },
     **{("no links", view): "nothing to cluster" for view in ("clusters", "whole clusters")},
-    **{(case, "whole clusters"): "nothing to cluster" for case in ("two nodes", "one known node")},  # one has the label
 }
 
 
