@@ -15,7 +15,8 @@ def main(names: list[str]) -> int:
     missed = 0
     for name in names or available:
         for result in importlib.import_module(f"benchmarks.{name}").measure():
-            cells = result.work, result.measured, result.target, "yes" if result.met else "NO", result.detail
+            met = ("yes" if result.met else "NO") if result.target else ""
+            cells = result.work, result.measured, result.target, met, result.detail
             print("|", " | ".join(cells), "|", flush=True)
             missed += not result.met
     return int(missed > 0)

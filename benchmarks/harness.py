@@ -17,6 +17,7 @@ class Result:
     work: str
     measured: str
     target: str
+    """Empty for a figure that is only reported."""
     met: bool
     detail: str = ""
 
