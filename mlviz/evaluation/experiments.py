@@ -188,7 +188,7 @@ class Result:
         return float(np.median([fold.seconds for fold in self.folds]))
 
     def as_json(self) -> dict[str, Any]:
-        names = metrics_of(self.data)
+        names = [name for name in metrics_of(self.data) if not np.isnan(self.mean(name))]  # JSON has no NaN
         without = {name: mean for name in names if not np.isnan(mean := self.mean_without_twins(name))}
         return {
             "method": self.method.name,

@@ -87,7 +87,8 @@ def awkward_datasets():
 @pytest.mark.parametrize("case", awkward_datasets())
 def test_awkward_data_gives_finite_metrics(method, case):
     (result,) = mlviz.evaluate(awkward_datasets()[case], method.name, folds=2, labeled=0.5)
-    assert np.isfinite([list(fold.metrics.values()) for fold in result.folds]).all()
+    undefined = {name for fold in result.folds for name, value in fold.metrics.items() if not np.isfinite(value)}
+    assert undefined == ({"auprc"} if case == "nobody has a label" else set())
 
 
 @pytest.mark.parametrize("parameter", PARAMETERS.values(), ids=PARAMETERS)
