@@ -146,6 +146,13 @@ def test_a_failed_download_lists_its_files_and_the_next_table_runs(visit, mirror
     assert CATALOG["genbase"].is_downloaded
 
 
+def test_a_notice_outlasts_the_reruns_of_a_task(visit):
+    page = visit("compare?data=films&methods=scrn&fractions=0.1&folds=4&seed=913&beta=much")
+    expect(page.locator("table.results")).to_be_visible()
+    expect(page.get_by_text("Running:")).to_have_count(0)
+    expect(settle(page).get_by_test_id("stAlert").first).to_contain_text("much")
+
+
 def test_a_refusal_shows_a_users_text_exactly(visit):
     text = "a:smile: :red[b] www.c.org d@e.org http://f.org/_g_ -> <= -- *h* $i$ :material/home: ~=j~"
     shown = (

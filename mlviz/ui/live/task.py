@@ -138,6 +138,7 @@ class Task(Generic[T]):
             worker = self._worker
             is_unchanged = worker and worker.is_alive() and len(worker.results) == len(self.results)
             if internals.is_fragment_run() and not is_unchanged:
+                st.session_state["task_news"] = True
                 st.rerun()
             draw()
 
@@ -169,6 +170,11 @@ def page_task(key: str, request: object, work: Work[T]) -> Task[T]:
             tasks[key].stop()
         tasks[key] = Task(work, request)
     return tasks[key].collect()
+
+
+def brought_news() -> bool:
+    """Whether a task asked for this run of the page, and not the visitor. Call it once in each run."""
+    return bool(st.session_state.pop("task_news", False))
 
 
 def pause_unused() -> None:

@@ -51,6 +51,8 @@ def frame(title: str, has_own_data: bool = False) -> Iterator[None]:
             came_by_address = address.arrive(title, has_own_data)
         current = state.session()
         current.local_settings.clear()
+        if task.brought_news():  # a notice stays until the visitor does something
+            current.notices[:0] = st.session_state.get("shown_notices", [])
         _show_notices(notices)  # a refused address is told at once, not after the page has been computed
         with refusals():
             yield
@@ -59,6 +61,7 @@ def frame(title: str, has_own_data: bool = False) -> Iterator[None]:
     bar.empty()
     address.update(in_place=came_by_address)
     _show_notices(notices)
+    st.session_state["shown_notices"] = list(dict.fromkeys(current.notices))
     current.notices.clear()
     report_drawn()
 
@@ -78,7 +81,7 @@ def show_fault() -> bool:
 def _show_notices(place: DeltaGenerator) -> None:
     current = state.session()
     if messages := [address.CUT_SHORT] * current.is_link_cut + current.notices:
-        place.warning("\n\n".join(map(plain, messages)))
+        place.warning("\n\n".join(map(plain, dict.fromkeys(messages))))
 
 
 @contextmanager
