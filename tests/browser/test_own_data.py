@@ -46,8 +46,8 @@ def test_labels_are_laid_over_built_in_data(visit, tmp_path):
 
 
 def test_a_failed_upload_names_file_line_and_cause_and_loses_nothing(visit):
-    page = offer(visit("data?data=airlines"), INPUTS / "negative-weight/edges.csv")
-    for text in ("edges.csv", "line 3", "negative"):
+    page = offer(visit("data?data=airlines"), INPUTS / "weight-is-text/edges.csv")
+    for text in ("edges.csv", "line 3", "heavy"):
         expect(page.get_by_test_id("stAlertContentError")).to_contain_text(text)
     assert name_shown(page) == "airlines"
 

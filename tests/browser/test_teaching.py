@@ -38,11 +38,11 @@ def test_a_student_completes_every_lesson(visit):
         assert picture(page) != before, lesson.title
         if lesson is not LESSONS[-1]:
             press(page, "Next lesson")
-    expect(page.get_by_text("8 of 8 questions answered")).to_be_visible()
+    expect(page.get_by_text("9 of 9 questions answered")).to_be_visible()
     page.reload()
-    expect(page.get_by_text("8 of 8 questions answered")).to_be_visible()
+    expect(page.get_by_text("9 of 9 questions answered")).to_be_visible()
     press(page, "Clear my answers").reload()
-    expect(settle(page).get_by_text("0 of 8 questions answered")).to_be_visible()
+    expect(settle(page).get_by_text("0 of 9 questions answered")).to_be_visible()
 
 
 def test_a_graph_is_drawn_undone_and_handed_out(visit):
@@ -141,7 +141,7 @@ def test_a_tab_that_cleared_its_answers_leaves_later_ones_alone(browser, dashboa
             press(page, LESSONS[lesson - 1].choices[0], control(page, "question"))
             if page is first:
                 press(page, "Clear my answers")
-        expect(first.get_by_text("1 of 8 questions answered")).to_be_visible()
+        expect(first.get_by_text("1 of 9 questions answered")).to_be_visible()
         move_slider(first, "lesson_homophily", 0.5)
         second.reload()
-        expect(second.get_by_text("1 of 8 questions answered")).to_be_visible()
+        expect(second.get_by_text("1 of 9 questions answered")).to_be_visible()

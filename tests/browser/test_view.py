@@ -112,7 +112,7 @@ def test_a_sample_finds_a_node_that_it_does_not_draw(visit):
     page = visit("edge_clusters?data=airlines&sample=snowball&clusters_drawn=20")
     graph = Graph(page)
     name = graph.read("scene.directory.find((name) => !scene.atlas.names.includes(name))")
-    graph.root.get_by_role("searchbox").fill(name)
+    graph.root.get_by_label("Search by name").fill(name)
     page.keyboard.press("Enter")
     expect(control(page, "following_node")).to_contain_text(name)
 

@@ -44,7 +44,7 @@ def test_evaluate_prints_only_json(run_cli):
         (["evaluate", "toy", "--labeled", "10"], "labeled must be"),
         (["evaluate", "toy", "--settings", "missing.json"], "missing.json"),
         (["evaluate"], "Name the data"),
-        (["info", INPUTS / "negative-weight/edges.csv"], "line 3"),
+        (["info", INPUTS / "weight-is-text/edges.csv"], "line 3"),
         (["predict", *EXAMPLE, "--decision", "true-count"], "peeks"),
         (["predict", *EXAMPLE, "--out", "labels.pdf"], "csv, graphml, gexf"),
         (["predict", *EXAMPLE, "--method", "rn", "--out", "nowhere/labels.csv"], "no folder"),

@@ -40,7 +40,7 @@ def test_confusions_and_mistakes_of_several_labels_on_a_worked_example():
     truth = np.array([[1, 0, 0], [1, 1, 0], [0, 0, 1], [0, 1, 0]], bool)
     labels = np.array([[0, 1, 1], [1, 0, 0], [1, 1, 1], [0, 1, 0]], bool)
     scores = np.array([[0.1, 0.9, 0.8], [0.9, 0.2, 0], [0.7, 0.6, 0.6], [0, 1, 0]])
-    found = Diagnosis(np.arange(4), np.zeros(4, int), truth, labels, scores)
+    found = Diagnosis(np.arange(4), np.zeros(4, int), truth, labels, scores, np.ones_like(truth))
     assert found.confusion().tolist() == [[1, 0.5, 0.5, 0], [0, 1, 0, 1], [0, 0, 1, 0], [1, 1, 0, 0]]
     places, margins = found.worst_mistakes(5)
     assert places.tolist() == [0, 2, 1]
