@@ -11,11 +11,18 @@ from tests.browser.actions import Graph, cells, download, go_to, name_shown, off
 INPUTS = Path(__file__).parents[1] / "fixtures" / "inputs"
 
 
+def choose(page, key_start, option):
+    box = page.locator(f"[class*=st-key-{key_start}]").get_by_role("combobox")
+    box.evaluate("box => box.scrollIntoView({ block: 'center' })")
+    settle(page)  # scrolling closes a menu
+    box.click()
+    page.get_by_role("option", name=option).click()
+
+
 def test_an_upload_is_previewed_corrected_and_seen_by_nobody_else(visit):
     page = offer(visit("data"), INPUTS / "excel-europe/edges.csv", INPUTS / "excel-europe/labels.csv")
     expect(page.get_by_text("Read as 4 nodes")).to_be_visible()
-    page.locator("[class*=st-key-separator_]").get_by_role("combobox").click()
-    page.get_by_role("option", name="tab").click()
+    choose(page, "separator_", "tab")
     expect(page.get_by_test_id("stAlertContentError")).to_contain_text("edges.csv")
     press(press(page, "Guess again"), "Use this data")
     expect(page).to_have_title("Explore · mlviz")
@@ -33,8 +40,7 @@ def test_an_upload_asks_first_and_outlives_a_change_of_page(visit):
     expect(result.get_by_role("button", name="Use this data").first).to_be_disabled()
     go_to(go_to(press(page, "Split at spaces"), "Learn"), "Data")
     expect(result).to_contain_text("3 labels")
-    page.locator("[class*=st-key-role_labels_1_]").get_by_role("combobox").click()
-    page.get_by_role("option", name="ignored").click()
+    choose(page, "role_labels_1_", "ignored")
     expect(result).to_contain_text("0 labels")
     assert name_shown(go_to(press(page, "Use this data"), "Data")) == "links"
 
@@ -87,6 +93,5 @@ def test_an_answer_outlives_another_file_and_a_column_changes_its_type(visit, tm
     result = control(page, "reading_result")
     expect(result).to_contain_text("31 nodes, 83 links, 4 labels, 2 features")
     expect(control(page, "question_0")).to_have_count(0)
-    page.locator("[class*=st-key-type_attributes_1_]").get_by_role("combobox").click()
-    page.get_by_role("option", name="category").click()
+    choose(page, "type_attributes_1_", "category")
     expect(result).to_contain_text("4 labels, 5 features")

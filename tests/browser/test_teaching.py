@@ -16,6 +16,7 @@ CONTROLS = [
     lambda page: move_slider(page, "lines_lam", 1),
     lambda page: select(page, "lesson_decision", "true-count"),
     lambda page: move_slider(page, "evidence_homophily", 0),
+    lambda page: move_slider(page, "lesson_weight_sells_to", 0),
 ]
 
 
