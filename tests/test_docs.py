@@ -11,6 +11,8 @@ from mlviz.datasets.loading import NAMES
 from mlviz.evaluation.settings import PARAMETERS
 from mlviz.methods.registry import METHODS
 
+pytestmark = pytest.mark.slow
+
 ROOT = Path(__file__).parent.parent
 DOCS = ROOT / "docs"
 PAGES = [ROOT / "README.md", *sorted(DOCS.glob("*.md")), *sorted((ROOT / "data").rglob("*.md"))]

@@ -11,6 +11,8 @@ import pytest
 
 from mlviz.core.locations import APP_FOLDER
 
+pytestmark = pytest.mark.slow
+
 MLVIZ = sys.executable, "-m", "mlviz"
 
 

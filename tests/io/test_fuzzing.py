@@ -10,6 +10,8 @@ from mlviz.io import Upload, preview
 from tests.io.test_field_files import CASES, FILES, INPUTS
 from tests.io.test_specifications import ARFF, GEXF, GRAPHML
 
+pytestmark = pytest.mark.slow
+
 PIECES = [*" \t\n,;|:{}[]<>\"'\\%#*!?-", "", "-1", "0", "2", "1e999", "nan", "9" * 20, "é", "²", "none", "id", "label"]
 SAMPLES = {
     case: {

@@ -1,12 +1,15 @@
 import unicodedata
 
 import numpy as np
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
 from mlviz import DataError, Dataset
 from mlviz.io import labels_csv, links_csv
+
+pytestmark = pytest.mark.slow
 
 AWKWARD = [
     "=1+1",

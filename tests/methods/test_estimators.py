@@ -21,6 +21,8 @@ from mlviz.methods.tabular.an import AdaptiveNeighborhood
 from mlviz.methods.tabular.iblr import IBLR
 from mlviz.methods.tabular.mlknn import MLKNN
 
+pytestmark = pytest.mark.slow
+
 X, Y = make_multilabel_classification(150, 30, n_classes=4, length=80, random_state=0)
 
 

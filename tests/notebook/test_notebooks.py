@@ -11,6 +11,8 @@ from nbclient import NotebookClient
 import mlviz
 from mlviz.methods.registry import METHODS
 
+pytestmark = pytest.mark.slow
+
 NOTEBOOKS = Path(__file__).parents[2] / "docs" / "notebooks"
 MARKUP = "<img src=x onerror=alert(1)>"
 

@@ -18,6 +18,8 @@ from mlviz.core.locations import DATA_FOLDER
 from mlviz.projects import database
 from mlviz.projects.history import BULK, Verdict, labels_of
 
+pytestmark = pytest.mark.slow
+
 SAMPLE = Path(__file__).parents[1] / "fixtures" / "projects" / "version-1.mlviz"
 
 

@@ -14,6 +14,8 @@ from mlviz.evaluation.published import TABLES
 from mlviz.tuning.search import run_on_dask
 from mlviz.tuning.sweeps import Sweep, run_sweep
 
+pytestmark = pytest.mark.slow
+
 AXES = {"beta": None, "alpha": None}
 
 

@@ -9,6 +9,8 @@ from scipy import sparse
 import mlviz
 from mlviz.methods.registry import METHODS
 
+pytestmark = pytest.mark.slow
+
 NETWORK = mlviz.generate(n_nodes=40, n_labels=3, degree=4)
 EVERYONE = np.ones(40, bool)
 FIRST_HALF = sparse.diags_array(np.arange(40) < 20, dtype=float)

@@ -71,7 +71,7 @@ export class Controls {
     this.set(this.button("play"), { textContent: timeline.isPlaying ? "Pause" : "Play" });
     this.set(this.find(".scrub"), { max: `${timeline.last}`, value: `${step}` });
     this.set(this.find(".counter"), { textContent: `Step ${step} of ${timeline.last}` });
-    this.set(this.find(".search"), { hidden: !isExplored || Boolean(this.player.onFilter) });
+    this.set(this.find(".search"), { hidden: !(isExplored || scene.directory) || Boolean(this.player.onFilter) });
     this.set(this.button("selected"), { hidden: !(scene.selected && this.player.painters[0].nAmong) });
     this.set(this.find(".modes"), { hidden: !isJudged });
     this.set(this.button("scores"), { ariaPressed: `${!view.judge}` });
