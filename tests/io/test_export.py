@@ -39,6 +39,14 @@ def test_graph_files_carry_attributes_and_positions(format, parse, read_text):
     assert one["x"] > other["x"] and one["y"] < other["y"]
 
 
+def test_a_graph_file_keeps_lists_vectors_and_small_numbers(read_text):
+    data = read_text("a,b\n", None, "id,tags,vector,rate\na,p|q,0.123456789012 2.5,0.00001\nb,q,,\n")
+    content = graph_file(data, "graphml")
+    one, other = nx.read_graphml(io.BytesIO(content)).nodes.values()
+    assert (one["tags"], one["vector"], one["rate"]) == ("p|q", "[0.123456789012, 2.5]", 1e-5)
+    assert other["tags"] == "q" and not {"vector", "rate"} & set(other)
+
+
 def test_features_without_a_table_are_written_by_name(read_text):
     features = np.array([[1, 1, 0.5], [0, 0, 0]])
     data = replace(read_text("a,b\n"), features=features, feature_names=["cast: Ada", "cast: Bo", "size"])

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
+from mlviz.core.columns import column_type, plain_table
 from mlviz.core.dataset import Dataset
 from mlviz.core.errors import DataError
 from mlviz.core.links import Links
@@ -28,10 +29,12 @@ def node_attributes(dataset: Dataset) -> Iterator[tuple[str, pd.Series]]:
     if dataset.node_kinds is not None:
         yield EXPORTED, pd.Series(dataset.node_kinds).astype(TEXT)
     rows = pd.DataFrame() if dataset.rows is None else dataset.rows
-    for name, cells in rows.items():
-        text = cells.astype(TEXT)
-        is_numeric = text.str.fullmatch(_PLAIN_NUMBER).all()  # but 007 stays as it is
-        text = text.mask(mask(text == ""))
+    for name, cells in plain_table(rows).items():
+        if column_type(cells) == "number":
+            yield name, cells
+            continue
+        is_numeric = cells.str.fullmatch(_PLAIN_NUMBER).all()  # but 007 stays as it is
+        text = cells.mask(mask(cells == ""))
         yield name, pd.to_numeric(text) if is_numeric else text
     yield from _features(dataset, set(rows))
 
