@@ -66,6 +66,7 @@ def update(
             print_json({"updated": False, "error": str(error), "questions": list(map(asdict, error.questions))})
         raise
     found = opened.compare(data) if dry_run else opened.replace_data(data, data.reading, edits_win=edits_win)
+    found = found.settled(edits_win)
     if as_json:
         return print_json({"updated": not dry_run, **asdict(found), "notes": data.notes})
     print(found)

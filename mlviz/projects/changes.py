@@ -1,7 +1,7 @@
 """What a newer version of the data would change in a project."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -56,6 +56,11 @@ class Changes:
     set_aside: list[str]
     """Edited nodes that it lacks. Their edits count again if they come back."""
     conflicts: list[Conflict]
+
+    def settled(self, edits_win: bool) -> "Changes":
+        """Once a side is chosen: an edit that loses its conflict is not kept."""
+        dropped = set() if edits_win else {conflict.node for conflict in self.conflicts}
+        return replace(self, kept=[node for node in self.kept if node not in dropped])
 
     def __str__(self) -> str:
         def line(names: list[str], noun: str, what: str, is_shown: bool = False) -> str:

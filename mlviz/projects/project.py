@@ -257,7 +257,7 @@ class Project:
             found = changes(history, data)
             drop_oldest_data(database, history, self._file.prefix)
             withdrawn = [] if edits_win else [each.node for each in found.conflicts]
-            number = add_step(database, UPDATE, by, nodes=withdrawn, report=str(found))
+            number = add_step(database, UPDATE, by, nodes=withdrawn, report=str(found.settled(edits_win)))
             version = database.under(f"update {number}/")
             write_data(version, data)
             version.write_json("reading", _plain(reading))

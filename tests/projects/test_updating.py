@@ -182,6 +182,17 @@ def test_only_a_real_conflict_drops_an_edit(project):
     assert project.edits().empty
 
 
+def test_a_dropped_edit_is_not_counted_as_kept(project, run_cli, tmp_path):
+    project.label("n0", "y")
+    project.label("n4", "y")
+    LABELS.assign(labels=["z", "x", "y", "y"]).to_csv(tmp_path / "new.csv", index=False)
+    words = "update", project.path, "--labels", tmp_path / "new.csv"
+    assert json.loads(run_cli(*words, "--dry-run", "--json")[1])["kept"] == ["n0", "n4"]
+    assert json.loads(run_cli(*words, "--dry-run", "--json", "--drop-edits")[1])["kept"] == ["n4"]
+    assert "\n1 edit kept\n" in run_cli(*words, "--drop-edits")[1]
+    assert "\n1 edit kept\n" in project.history.last_update.report and project.edits()["node"].tolist() == ["n4"]
+
+
 def test_a_bare_list_keeps_its_label_under_another_file_name(tmp_path):
     (tmp_path / "frauds.txt").write_text("n0\nn2\n")
     (tmp_path / "frauds-may.txt").write_text("n0\nn2\nn4\n")

@@ -61,7 +61,7 @@ def _confirm(project: Project, draft: Draft, read: Callable[[tuple[int, str], bo
 
 def _show_changes(project: Project, draft: Draft, data: Dataset) -> None:
     found, edits_win = project.compare(data), True
-    show_report(str(found))
+    report = st.container()
     show_notes(data)
     if len(found.added) == data.n_nodes:
         st.warning("No node of the project is in this data. Is it really a newer version?")
@@ -72,6 +72,8 @@ def _show_changes(project: Project, draft: Draft, data: Dataset) -> None:
         help, key = "Which labels a node gets where they disagree.", f"conflicts_{hash(tuple(found.conflicts))}"
         choice = st.radio("In a conflict", ["Keep my edit", "Take the new data's"], help=help, key=key)
         edits_win = choice == "Keep my edit"
+    with report:
+        show_report(str(found.settled(edits_win)))
     if st.button("Replace the data", type="primary", help="The Data page can undo this."):
         project.replace_data(data, data.reading, edits_win=edits_win, by=author(session().browser))
         draft.saved_in = session().choice
