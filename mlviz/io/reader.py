@@ -247,7 +247,7 @@ def _parts_of(reading: Reading, data: Dataset) -> Parts:
     parts.aliases = as_text(data.node_names) if data.node_names else None
     if data.ties is not None:
         parts.links = ListedLinks(reading, ids, data.ties.tocoo())
-    if data.features is not None and (n_columns := data.n_features - data.n_text_features):
+    if data.features is not None and (n_columns := data.n_column_features):
         names = data.feature_names[:n_columns] or [str(number + 1) for number in range(n_columns)]
         parts.features = checked(reading, ids, names, data.features[:, :n_columns])
     elif not data.is_network:

@@ -148,7 +148,7 @@ class _Updater(Reader):
         parts.labels.negatives = None if old.negatives is None else old.negatives[nodes]
 
     def _add_old_attributes(self, parts: Parts) -> None:
-        old, n_columns = self.old, self.old.n_features - self.old.n_text_features
+        old, n_columns = self.old, self.old.n_column_features
         values = sparse.csr_array((old.n_nodes, 0)) if old.features is None else old.features[:, :n_columns]
         nodes = np.flatnonzero(np.diff(values.indptr) if old.rows is None else old.rows.notna().any(axis=1))
         if not len(nodes):
@@ -175,7 +175,7 @@ def _row_columns(data: Dataset) -> set[str]:
 
 
 def _has_attributes(data: Dataset) -> bool:
-    return data.rows is not None or data.n_features > data.n_text_features
+    return data.rows is not None or data.n_column_features > 0
 
 
 def _columns_of(feature_names: list[str]) -> list[str]:
@@ -200,7 +200,7 @@ def _with_old_names(data: Dataset, old: Dataset, places: np.ndarray) -> Dataset:
     if not old.n_text_features:
         return replace(data, node_names=names)
     # Names are part of the text.
-    n_columns = data.n_features - data.n_text_features
+    n_columns = data.n_column_features
     features = data.features[:, :n_columns] if data.features is not None and n_columns else None
     blank = {"features": features, "feature_names": data.feature_names[:n_columns], "n_text_features": 0}
     return with_text_features(replace(data, node_names=names, **blank))  # type: ignore[arg-type]

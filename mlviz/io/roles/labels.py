@@ -162,7 +162,7 @@ def _guess_columns(table: SourceTable, others: list[str]) -> list[str]:
 
 
 def _label_flags(table: SourceTable, column: str) -> Floats:
-    """Like `Table.flags`, with -2 for a cell that is −1 or the user's word for a missing label."""
+    """Like `SourceTable.flags`, with -2 for a cell that is −1 or the user's word for a missing label."""
     values = table.flags(column)
     if (values < 0).any() and not table.is_bulky(column):
         return np.where(table[column].isin(["-1", "-1.0", "−1", table.reading.given("missing_label")]), -2, values)
