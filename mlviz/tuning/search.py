@@ -99,7 +99,7 @@ class Tuned:
     @property
     def is_real(self) -> bool:
         """Whether other draws of known nodes show the gain, or the loss, too."""
-        return bool(self.gain * self.gains.mean() > 0 and paired_p_value(self.gains) < SIGNIFICANCE)
+        return bool(paired_p_value(self.gains) < SIGNIFICANCE and self.gain * self.gains.mean() > 0)
 
     @property
     def verdict(self) -> str:
@@ -162,7 +162,8 @@ def tune_with(data: Dataset, method: Method, axes: Axes, settings: Settings, goa
     choice = plan.values_at(best)
     chosen, had = cross_validate(data, plan.method, plan.settings_at(best)), cross_validate(data, method, given)
     after, before = (redrawn(trial_of(each), hidden_only=True)[goal.name].map(goal.merit) for each in (chosen, had))
-    return Tuned(choice, settings.updated(plan.changes_for(choice)), goal, chosen, had, (after - before).to_numpy())
+    gains = (after - before).dropna().to_numpy()  # AUPRC is not defined where a draw tests no member
+    return Tuned(choice, settings.updated(plan.changes_for(choice)), goal, chosen, had, gains)
 
 
 def _steps_from(had: Setup, plan: Sweep, point: Point) -> int:

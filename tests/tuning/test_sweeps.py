@@ -146,3 +146,11 @@ def test_tuning_never_chooses_the_rule_that_peeks(network):
 def test_axes_may_be_names_or_single_values(network):
     assert_frame_equal(mlviz.sweep(network, "rn", ["threshold"]), mlviz.sweep(network, "rn", {"threshold": None}))
     assert mlviz.sweep(network, "wvrn", {"beta": 0.5})["beta"].tolist() == [0.5]
+
+
+def test_a_draw_that_tests_no_member_does_not_hide_a_real_gain():
+    data = mlviz.generate(n_nodes=600)
+    members = np.isin(np.arange(600), np.flatnonzero(data.labels[:, 0])[:40])
+    listed = data.with_labels(members[:, None], members, ["x"], incomplete=True)
+    tuned = mlviz.tune(listed, "wvrn", {"max_iter": [3, 5]}, max_iter=0, labeled=0.5, seed=1)
+    assert tuned.is_real and "over 9 other draws" in tuned.verdict
