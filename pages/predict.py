@@ -4,11 +4,10 @@ import streamlit as st
 
 from mlviz.core.wording import counted
 from mlviz.evaluation.decisions import DECISION, THRESHOLD, UNREACHED
-from mlviz.evaluation.splits import FOLDS, LABELED
 from mlviz.figures.palette import Palette
 from mlviz.methods.registry import METHODS
 from mlviz.prediction.evidence_html import STYLE
-from mlviz.prediction.predict import DEFAULT_METHOD
+from mlviz.prediction.predict import DEFAULT_METHOD, for_predicting
 from mlviz.ui.predict.bulk import accept_in_bulk
 from mlviz.ui.predict.candidates import choose_job, show_candidates
 from mlviz.ui.predict.desk import desk_for
@@ -28,13 +27,12 @@ from mlviz.ui.shared.widgets import show_recipe
 
 def show_predictions() -> None:
     current = session()
-    data, settings = current.data, current.settings.without([LABELED.name, FOLDS.name])
+    data, settings = current.data, for_predicting(current.settings)
     with st.sidebar:
         names = list(dict.fromkeys([DEFAULT_METHOD, *METHODS]))
         method = controls.choose_method("Method", PREDICT_METHOD, names, "The method that labels the unknown nodes.")
         st.caption(" ".join(filter(None, [method.summary, method.caveat(settings.setup(data, method))])))
-        if settings.setup(data, method)[DECISION] == "true-count":
-            settings = settings.without([DECISION.name])
+        if current.settings.setup(data, method)[DECISION] == "true-count":
             st.caption("The true-count rule peeks at the answer, so this page does not use it.")
         controls.setting(DECISION, settings.setup(data), without=["true-count"])
         controls.settings(THRESHOLD)

@@ -19,7 +19,7 @@ from mlviz.core.wording import counted
 from mlviz.datasets.loading import is_name, load
 from mlviz.evaluation.settings import OWN_FLAGS, PARAMETERS, Settings
 from mlviz.evaluation.settings_file import SavedSettings
-from mlviz.prediction.hand_over import for_predicting
+from mlviz.prediction.predict import for_predicting
 from mlviz.projects.project import Project, is_project
 
 

@@ -20,10 +20,9 @@ from mlviz.core.parameters import Value
 from mlviz.evaluation.method_choice import as_method
 from mlviz.evaluation.settings import Settings, as_settings
 from mlviz.evaluation.settings_file import SavedSettings
-from mlviz.evaluation.splits import FOLDS, LABELED
 from mlviz.io.exports.excel_files import table_xlsx
 from mlviz.io.roles.hand_over import ACCEPTED, STATUSES
-from mlviz.prediction.predict import DEFAULT_METHOD, predict, predict_with
+from mlviz.prediction.predict import DEFAULT_METHOD, for_predicting, predict, predict_with
 from mlviz.prediction.review import Review
 from mlviz.projects.history import History
 from mlviz.projects.project import Project
@@ -62,12 +61,6 @@ def hand_over(
     if settings is None:
         given = replace(given, values=for_predicting(own.settings).values).updated(given.values)
     return hand_over_table(Review(history, predict_with(history.data, chosen, given)), source)
-
-
-def for_predicting(settings: Settings) -> Settings:
-    """A project's settings as the Predict page uses them: without those that are only for measuring a method."""
-    values = {name: value for name, value in settings.values.items() if value != "true-count"}
-    return replace(settings, values=values).without([LABELED.name, FOLDS.name])
 
 
 def writer_for(file_name: str | PurePath) -> Callable[[pd.DataFrame], bytes]:

@@ -1,7 +1,7 @@
 """Train on all known nodes and label the rest."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -19,7 +19,7 @@ from mlviz.evaluation.decisions import DECISION, Decision, decide
 from mlviz.evaluation.method_choice import as_method
 from mlviz.evaluation.settings import Settings, as_settings
 from mlviz.evaluation.shares import corrected, expected_shares, named_shares
-from mlviz.evaluation.splits import make_splits
+from mlviz.evaluation.splits import FOLDS, LABELED, make_splits
 from mlviz.graph.profile import components
 from mlviz.io.node_lists import find_node
 from mlviz.methods import running
@@ -151,6 +151,12 @@ def predict(
     if strange := [name for name in named_shares(given.setup(data)) if name not in data.label_names]:
         raise DataError(f"shares names {listed(strange)}, but the labels are {listed(data.label_names, 8)}.")
     return predict_with(data, chosen, given)
+
+
+def for_predicting(settings: Settings) -> Settings:
+    """Without the settings that are only for measuring a method: the splits, and the rule that peeks."""
+    values = {name: value for name, value in settings.values.items() if value != "true-count"}
+    return replace(settings, values=values).without([LABELED.name, FOLDS.name])
 
 
 def predict_with(data: Dataset, chosen: Method, settings: Settings) -> Prediction:

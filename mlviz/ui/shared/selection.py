@@ -7,15 +7,13 @@ from typing import Any
 
 import streamlit as st
 
-from mlviz.evaluation.decisions import DECISION
-from mlviz.evaluation.splits import FOLDS, LABELED
 from mlviz.explore.contrast import links_inside
 from mlviz.explore.maps import map_of
 from mlviz.explore.regions import levels
 from mlviz.explore.selection import Filter, Selection, parse
 from mlviz.explore.table import LINKS, PREDICTED, REGION, NodeTable
 from mlviz.methods.registry import METHODS
-from mlviz.prediction.predict import DEFAULT_METHOD
+from mlviz.prediction.predict import DEFAULT_METHOD, for_predicting
 from mlviz.prediction.review import Review
 from mlviz.prediction.training import Training
 from mlviz.ui.live.task import Task, once, page_task
@@ -92,9 +90,7 @@ def _review() -> Review | None:
     """By the method and settings of the Predict page, from all labels as they are now."""
     current = session()
     history, method = current.history, METHODS.get(current.view.get(PREDICT_METHOD, ""), METHODS[DEFAULT_METHOD])
-    settings = current.settings.without([LABELED.name, FOLDS.name])
-    if settings.setup(history.data, method)[DECISION] == "true-count":
-        settings = settings.without([DECISION.name])
+    settings = for_predicting(current.settings)
     work = once(lambda: Training.of(history, method, settings).review)
     task = page_task("prediction", (history.data.digest, method, settings), work)
     return _watched(task, f"Predicting with {method.title}").result
