@@ -11,7 +11,7 @@ from mlviz.core import progress
 from mlviz.core.arrays import Floats, Ints, Sparse
 from mlviz.core.cache import cached
 from mlviz.core.parameters import Setup
-from mlviz.evaluation.experiments import Parts, Result, Trial
+from mlviz.evaluation.experiments import Parts, Result, Trial, defined_mean
 from mlviz.evaluation.given_scores import GivenScores
 from mlviz.evaluation.metrics import METRICS, Metric, Tally
 from mlviz.evaluation.splits import FOLDS, Split, make_splits
@@ -108,7 +108,7 @@ def trial_of(result: Result) -> Trial:
 def best_methods(draws: Sequence[pd.DataFrame], metric: Metric) -> list[bool]:
     """From `redrawn` for several methods: which are best or within noise of the best. All False if all are."""
     values = [each[metric.name].to_numpy() for each in draws]
-    best = max(values, key=lambda each: metric.merit(pd.Series(each).mean()))
+    best = max(values, key=lambda each: metric.merit(defined_mean(each)))
     level = [not paired_p_value(best - each) < SIGNIFICANCE for each in values]
     return [False] * len(level) if all(level) else level
 
@@ -126,14 +126,14 @@ def leads(results: Sequence[Result], metric: Metric) -> list[Lead]:
 
     def lead(first: int, second: int) -> Lead:
         leader, other, differences = results[first], results[second], values[first] - values[second]
-        margin = abs(float(pd.Series(differences).mean()))
+        margin = abs(defined_mean(differences))
         if is_given:
             p_value = one_split_p_value(margin, leader.folds[0].parts, other.folds[0].parts, metric)
             return Lead(leader, other, margin, p_value, is_redrawn=False)
         has_fixed_scores = any(isinstance(each.method, GivenScores) for each in (leader, other))
         return Lead(leader, other, margin, paired_p_value(differences), is_redrawn=not has_fixed_scores)
 
-    best, *others = sorted(range(len(results)), key=lambda place: -metric.merit(pd.Series(values[place]).mean()))
+    best, *others = sorted(range(len(results)), key=lambda place: -metric.merit(defined_mean(values[place])))
     return [lead(best, other) for other in others]
 
 

@@ -43,6 +43,11 @@ Parts: TypeAlias = Sequence[Mapping[str, float]]
 """The metrics on disjoint parts of one split's test nodes."""
 
 
+def defined_mean(values: Floats | Sequence[float]) -> float:
+    """The mean of the values that are not NaN. Unlike `np.nanmean`, it gives NaN without a warning if none is left."""
+    return float(pd.Series(values, dtype=float).mean())
+
+
 @dataclass(frozen=True)
 class Trial:
     """One method on one split. It keeps the held-out labels away from the method."""
@@ -152,7 +157,7 @@ class Result:
 
     def mean(self, metric: str) -> float:
         """Over the folds on which it is defined: AUPRC is not where no test node has a label."""
-        return float(pd.Series(self.values(metric)).mean())
+        return defined_mean(self.values(metric))
 
     def std(self, metric: str) -> float:
         """Over the same folds as `mean`."""
@@ -171,7 +176,7 @@ class Result:
         """For test nodes that have no twin in training, or NaN if there are none."""
         found = [fold.without_twins if fold.n_twins else fold.metrics for fold in self.folds]
         values = [each[find_metric(metric).name] for each in found if each]
-        return float(pd.Series(values, dtype=float).mean())
+        return defined_mean(values)
 
     @property
     def twin_note(self) -> str:
