@@ -270,9 +270,8 @@ def run_folds(
     finished = {result.method.name: result.folds for result in earlier}
     runs = list(product(range(len(splits)), methods))
     left = [done for done, (fold, method) in enumerate(runs) if fold >= len(finished.get(method.name, ()))]
-    tasks = [
-        (method, splits[fold], settings, 0 if split else len(splits)) for fold, method in map(runs.__getitem__, left)
-    ]
+    most_kept, is_given = MOST_KEPT_SCORES // len(splits), split is not None
+    tasks = [(method, splits[fold], settings, most_kept, is_given) for fold, method in map(runs.__getitem__, left)]
     remote = dict(cluster.run(_run_task, tasks, methods)) if cluster else {}
     for place, done in enumerate(left):
         fold, method = runs[done]
@@ -283,10 +282,9 @@ def run_folds(
         yield Result(method, setup.pick(parameters_of(method)), rule_text(setup), finished[method.name], data)
 
 
-def _run_task(data: Dataset, task: tuple[Method, Split, Settings, int]) -> FoldResult:
-    """`n_folds` is 0 for a given split."""
-    method, split, settings, n_folds = task
-    return run_fold(Trial.of(data, method, split, settings), MOST_KEPT_SCORES // max(n_folds, 1), is_given=not n_folds)
+def _run_task(data: Dataset, task: tuple[Method, Split, Settings, int, bool]) -> FoldResult:
+    method, split, settings, most_kept, is_given = task
+    return run_fold(Trial.of(data, method, split, settings), most_kept, is_given)
 
 
 def latest(results: Iterable[Result]) -> list[Result]:
