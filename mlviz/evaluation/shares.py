@@ -12,6 +12,7 @@ from mlviz.core.dataset import Dataset
 from mlviz.core.errors import DataError
 from mlviz.core.hierarchy import raise_parents
 from mlviz.core.parameters import Parameter, Setup
+from mlviz.core.wording import listed
 from mlviz.evaluation.cardinality import threshold_passing
 from mlviz.evaluation.decisions import DECISION, THRESHOLD, Decision, gives_classes
 
@@ -47,6 +48,12 @@ SHARES = _Shares(
 
 def named_shares(setup: Setup) -> dict[str, float]:
     return json.loads(setup[SHARES] or "{}")
+
+
+def check_share_names(setup: Setup) -> None:
+    names = setup.data.label_names
+    if strange := [name for name in named_shares(setup) if name not in names]:
+        raise DataError(f"shares names {listed(strange)}, but the labels are {listed(names, 8)}.")
 
 
 def expected_shares(setup: Setup) -> Floats:

@@ -20,6 +20,7 @@ from mlviz.core.parameters import Value
 from mlviz.evaluation.method_choice import as_method
 from mlviz.evaluation.settings import Settings, as_settings
 from mlviz.evaluation.settings_file import SavedSettings
+from mlviz.evaluation.shares import SHARES, check_share_names
 from mlviz.io.exports.excel_files import table_xlsx
 from mlviz.io.roles.hand_over import ACCEPTED, STATUSES
 from mlviz.prediction.predict import DEFAULT_METHOD, for_predicting, predict, predict_with
@@ -58,6 +59,9 @@ def hand_over(
     history, own = source.history, SavedSettings.of_project(source)
     chosen = as_method((*own.methods, DEFAULT_METHOD)[0] if method is None else method)
     given = as_settings(settings, values, [chosen])
+    # The project's own shares may name a label that an update has since removed.
+    if given.values.get(SHARES.name) != own.settings.values.get(SHARES.name):
+        check_share_names(given.setup(history.data))
     if settings is None:
         given = replace(given, values=for_predicting(own.settings).values).updated(given.values)
     return hand_over_table(Review(history, predict_with(history.data, chosen, given)), source)

@@ -14,11 +14,11 @@ from mlviz.core.dataset import Dataset, require_dataset
 from mlviz.core.display import MOST_ROWS, label_lists, node_columns, table_html
 from mlviz.core.errors import DataError
 from mlviz.core.parameters import Setup, Value
-from mlviz.core.wording import counted, listed
+from mlviz.core.wording import counted
 from mlviz.evaluation.decisions import DECISION, Decision, decide
 from mlviz.evaluation.method_choice import as_method
 from mlviz.evaluation.settings import Settings, as_settings
-from mlviz.evaluation.shares import corrected, expected_shares, named_shares
+from mlviz.evaluation.shares import check_share_names, corrected, expected_shares
 from mlviz.evaluation.splits import FOLDS, LABELED, make_splits
 from mlviz.graph.profile import components
 from mlviz.io.node_lists import find_node
@@ -148,8 +148,7 @@ def predict(
     require_dataset(data)
     chosen = as_method(method)
     given = as_settings(settings, values, [chosen])
-    if strange := [name for name in named_shares(given.setup(data)) if name not in data.label_names]:
-        raise DataError(f"shares names {listed(strange)}, but the labels are {listed(data.label_names, 8)}.")
+    check_share_names(given.setup(data))
     return predict_with(data, chosen, given)
 
 

@@ -112,3 +112,10 @@ def test_a_check_before_accepting_in_bulk_counts_only_for_the_same_predictions(p
     accept_all(project, accepted)
     assert SpotCheck(Review(project.history, accepted)).current == before.current
     assert SpotCheck(Review(project.history, other)).summary.startswith(f"{before.current}, before accepting in bulk")
+
+
+def test_a_projects_hand_over_refuses_the_share_of_a_misspelled_label(network, tmp_path):
+    project = mlviz.Project.create(tmp_path / "some.mlviz", network.revealing(np.arange(300) < 100))
+    with pytest.raises(mlviz.DataError, match="shares names 'fruad'"):
+        mlviz.hand_over(project, "wvrn", shares={"fruad": 0.05})
+    assert len(mlviz.hand_over(project, "wvrn", shares={network.label_names[0]: 0.05})) == 300
