@@ -73,7 +73,9 @@ def _similar_rows(setup: Setup) -> Sparse:
 @cached_on(labels=False)
 def _laid_out(setup: Setup) -> Subgraph:
     data, links = setup.data, drawn_links(setup.data)
-    if not (data.is_network and data.coordinates is None and _uses_rows(data)):
+    if data.coordinates is not None:
         return pictured.pictured_whole(data, links)
-    positions = pictured.pictured_whole(data, as_csr(links + _similar_rows(setup))).positions
+    graph = as_csr(links + _similar_rows(setup)) if data.is_network and _uses_rows(data) else links
+    # As precise as a project stores them, since a lasso fits only the very same positions.
+    positions = pictured.pictured_whole(data, graph).positions.astype(np.float32)
     return Subgraph(np.arange(data.n_nodes), links, positions, is_upright=False)

@@ -7,6 +7,7 @@ from sklearn.neighbors import KNeighborsClassifier
 import mlviz
 from mlviz.core import cache
 from mlviz.datasets import pictured
+from mlviz.explore.maps import map_of
 from mlviz.graph import whole_layout
 
 
@@ -60,3 +61,10 @@ def test_a_project_stores_its_map_until_the_links_change(network, tmp_path, monk
         np.testing.assert_allclose(mlviz.layout(project), positions, atol=1e-6)
     project.replace_data(mlviz.generate(n_nodes=50))
     assert mlviz.layout(project).shape == (50, 2)
+
+
+def test_a_stored_map_has_the_name_that_its_lassos_carry(tmp_path):
+    network = mlviz.generate(n_nodes=40)
+    project = mlviz.Project.create(tmp_path / "work.mlviz", network)
+    made, stored = map_of(project.data, project), map_of(project.data, project)
+    assert made.cache_key == stored.cache_key == map_of(network).cache_key
