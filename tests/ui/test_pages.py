@@ -7,6 +7,8 @@ import pytest
 from scipy import sparse
 
 import mlviz
+from mlviz.explore.lasso import inside
+from mlviz.explore.maps import map_of
 from mlviz.methods.registry import METHODS
 
 pytestmark = pytest.mark.slow
@@ -176,3 +178,16 @@ def test_one_random_split_is_judged_by_further_folds(open_page):
 def test_icas_inference_can_be_swept_against_beta(open_page):
     page = open_page("tune", None, {"tune_method": "ica", "x": "inference", "y": "beta"}, folds=2, inference="gibbs")
     assert page.selectbox("y").value == "beta" and not page.error
+
+
+def test_the_desk_follows_a_second_lasso(open_page):
+    page = open_page("predict", NETWORK.revealing(np.arange(40) < 6), {"predict_method": "rn"})
+    current = page.session_state["session"]
+    drawn = map_of(current.history.given, current.project)
+    for side in (99999, -99999):
+        outline = f"{drawn.cache_key[:6]}_0_-99999_0_99999_{side}_0"
+        current.view |= {"list": "Selection", "select": json.dumps([["lasso", outline]])}
+        page.run()
+        lassoed = np.flatnonzero(inside(outline, drawn))
+        assert 0 < len(lassoed) < 40
+        assert sorted(page.session_state["desk_state"].queue.nodes) == lassoed.tolist()

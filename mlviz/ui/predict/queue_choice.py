@@ -42,6 +42,8 @@ class QueueChoice:
     search: str = ""
     """The search text, or the selection in words."""
     selected: Bools | None = field(default=None, compare=False)
+    selected_by: tuple[object, ...] = ()
+    """The selection's filters. Its words do not tell two lassos apart."""
 
     def queue(self, trainer: Trainer) -> Queue:
         held = trainer.training
@@ -124,7 +126,8 @@ def choose_queue(trainer: Trainer) -> QueueChoice:
         return QueueChoice(FOUND, search=search)
     if kind == SELECTION_QUEUE:
         selection = current_selection()
-        return QueueChoice(kind, search="; ".join(selection.descriptions()), selected=selection.mask())
+        words = "; ".join(selection.descriptions())
+        return QueueChoice(kind, search=words, selected=selection.mask(), selected_by=selection.filters)
     return QueueChoice(kind, _choose_filter() if kind == FILTER else Filter())
 
 
