@@ -42,6 +42,7 @@ def test_no_page_gives_one_list_an_f1(open_page, name, view):
     page = open_page(name, ONE_LIST, view, folds=2)
     assert not page.error
     assert not re.search(r"cro-F1|Accuracy|\bnan\b", words(page))
+    assert not any("F1" in option for menu in page.selectbox if menu.label == "Metric" for option in menu.options)
 
 
 @pytest.mark.parametrize(

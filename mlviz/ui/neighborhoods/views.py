@@ -10,6 +10,7 @@ from mlviz.core.parameters import SEED, Parameter, steps
 from mlviz.core.wording import counted
 from mlviz.evaluation.decisions import DECISION, THRESHOLD, UNREACHED, rule_text
 from mlviz.evaluation.experiments import Trial
+from mlviz.evaluation.metrics import metrics_of
 from mlviz.evaluation.playback import node_decision, single_trial
 from mlviz.evaluation.splits import FOLDS, LABELED, Split
 from mlviz.figures.an_charts import score_stack, two_lines, weight_paths
@@ -137,7 +138,7 @@ def all_rows() -> None:
     with right:
         st.header("Metrics against λ", anchor=False)
         sweep = plan_sweep(AN, {an.LAM.name: None})
-        live_sweep("lam_sweep", sweep, controls.choose_metric(), height=350)
+        live_sweep("lam_sweep", sweep, controls.choose_metric(metrics_of(session().data)), height=350)
     show_recipe(sweep_recipe(session().origin, sweep))
 
 
