@@ -19,6 +19,7 @@ from mlviz.methods.base import Method
 from mlviz.methods.registry import METHODS
 from mlviz.ui.shared import controls
 from mlviz.ui.shared.text import plain
+from mlviz.ui.shared.widgets import MOST_MEGABYTES
 
 T = TypeVar("T")
 
@@ -44,7 +45,7 @@ class UploadBox(Generic[T]):
             args=(read,),
             help=help,
             accept_multiple_files=True,
-            max_upload_size=1000,
+            max_upload_size=MOST_MEGABYTES,
         )
         self.listed = set(self._uploads())
         with st.container(horizontal=True):

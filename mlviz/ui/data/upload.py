@@ -7,7 +7,6 @@ from typing import Any
 import streamlit as st
 
 from mlviz import io
-from mlviz.core import limits
 from mlviz.core.dataset import Dataset
 from mlviz.core.errors import Question
 from mlviz.core.locations import DATA_FOLDER
@@ -22,9 +21,8 @@ from mlviz.ui.data.update import offer_update
 from mlviz.ui.shared.sidebar import request_dataset
 from mlviz.ui.shared.state import session
 from mlviz.ui.shared.text import plain
-from mlviz.ui.shared.widgets import download
+from mlviz.ui.shared.widgets import MOST_MEGABYTES, download
 
-MOST_MEGABYTES = limits.LIMITS["bytes"] // 10**6
 FILES = {
     "source": (
         "Links or table",
@@ -108,7 +106,12 @@ def _more_links() -> None:
     with st.expander("More files of links, one for each type", bool(current.more_links)):
         help = "Each file's name, the first one's too, becomes the type of its links."
         held = st.file_uploader(
-            "More links", accept_multiple_files=True, key=key, help=help, on_change=lambda: take(st.session_state[key])
+            "More links",
+            accept_multiple_files=True,
+            key=key,
+            help=help,
+            on_change=lambda: take(st.session_state[key]),
+            max_upload_size=MOST_MEGABYTES,
         )
         if current.more_links and not held:
             names = plain(", ".join(file.name for file in current.more_links))

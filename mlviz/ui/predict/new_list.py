@@ -12,6 +12,7 @@ from mlviz.prediction.candidates import name_for_list
 from mlviz.ui.shared.browser_id import author
 from mlviz.ui.shared.selection import chosen_filters, current_selection
 from mlviz.ui.shared.state import remember, session
+from mlviz.ui.shared.widgets import MOST_MEGABYTES
 
 JOB, LABEL = "job", "candidate_label"
 JOBS = _, CANDIDATES = "All labels", "Candidates"
@@ -26,7 +27,8 @@ def offer_new_list(is_only_way: bool = False) -> None:
         st.text_input("Name of the list", key=f"list_name_{version}", placeholder=usual, help=help, max_chars=200)
         help = "Ids or names, one to a line or with commas between."
         st.text_area("Members", key=f"list_text_{version}", help=help, placeholder="\n".join(current.data.names[:3]))
-        st.file_uploader("Or a file of them", key=f"list_file_{version}", help="Text, CSV or Excel, with ids or names.")
+        help = "Text, CSV or Excel, with ids or names."
+        st.file_uploader("Or a file of them", key=f"list_file_{version}", help=help, max_upload_size=MOST_MEGABYTES)
         help = "Save the list in the project, and rank the other nodes."
         st.button("Find candidates", type="primary", on_click=_read, args=(version,), help=help)
         if chosen_filters() and len(nodes := current_selection().nodes):

@@ -6,10 +6,13 @@ import plotly.graph_objects as go
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
+from mlviz.core import limits
 from mlviz.datasets.loading import is_name
 from mlviz.projects.project import Project, file_name_for, is_project
 from mlviz.ui.shared.recipes import Recipe
 from mlviz.ui.shared.state import session
+
+MOST_MEGABYTES = limits.LIMITS["bytes"] // 10**6  # of a data file; the server's own bound is for projects
 
 
 def show_chart(figure: go.Figure, key: str, **options: Any) -> None:
