@@ -55,8 +55,6 @@ def _expected_precision(trainer: Trainer, least: float) -> str:
         return too_few
     if trainer.training.history.data.only_ranks:
         return "The lists are incomplete, so the precision cannot be estimated. A spot check measures it."
-    if trainer.training.history.data.only_ranks:
-        return "The lists do not say who lacks a label, so only a spot check can give the precision."
     if not trainer.check:
         return "The precision to expect comes with the quality check."
     if not (expected := trainer.check.precision_from(least)):
