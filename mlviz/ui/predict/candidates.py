@@ -82,7 +82,7 @@ def show_candidates() -> None:
     with left:
         _show_card(found, now, state.view.node)
         _show_keys(found, state, waiting)
-        _show_table(found, state, waiting[:MOST_ROWS])
+        _show_table(found, now, state, waiting[:MOST_ROWS])
     with right:
         _show_map(found, state, np.column_stack([has, np.isin(np.arange(len(has)), waiting[:FIRST]), lacks]))
     return None
@@ -185,7 +185,7 @@ def _show_keys(found: CandidateList, state: ViewState, waiting: Ints) -> None:
     st.caption(plain(f"Saved {seen.describe(step)}.") if step else "Each answer is saved at once, in a project.")
 
 
-def _show_table(found: CandidateList, state: ViewState, nodes: Ints) -> None:
+def _show_table(found: CandidateList, data: Dataset, state: ViewState, nodes: Ints) -> None:
     def pick() -> None:
         for place, _column in st.session_state[key]["selection"]["cells"]:
             state.change(node=int(nodes[place]))
@@ -193,7 +193,7 @@ def _show_table(found: CandidateList, state: ViewState, nodes: Ints) -> None:
     names, key = [found.data.names[node] for node in nodes], f"candidates_{hash(nodes.tobytes())}"
     table = pd.DataFrame({"Next candidates": names, "Score": found.scores[nodes], "For it": found.strongest(nodes)})
     st.dataframe(table, key=key, height=180, hide_index=True, on_select=pick, selection_mode="single-cell")
-    data, name = _as_viewed(session().history), found.data.label_names[found.label]
+    name = found.data.label_names[found.label]
 
     def ranked() -> bytes:
         return table_csv(CandidateList(data, name).table(explained=FIRST))
