@@ -9,7 +9,7 @@ from sklearn.base import BaseEstimator
 
 from mlviz.core import progress
 from mlviz.core.arrays import Floats, Ints, Matrix, Sparse, as_csr
-from mlviz.core.parallel import kernel, map_ranges
+from mlviz.core.parallel import inlined_kernel, kernel, map_ranges
 from mlviz.core.parameters import Parameter, Setup
 from mlviz.graph.links import as_graph, degrees, mirror_slots, slot_rows
 
@@ -18,7 +18,8 @@ SETTLED_SHARE = 0.001  # k-means stops once fewer of the links than this change 
 DENSE, DENSE_SETTLED_SHARE = 100, 0.02
 RESTART_BUDGET = 10_000  # links: small graphs get several starts for the price of one large run
 SLOTS_PER_TASK = 40_000
-LONG_LIST = 1 / 6  # a node whose links lie in more of the clusters than this gets a dense row
+BUSY = 1 / 6  # a node with more links than this for each cluster gets a dense row
+BLOCK, ROUNDING = 16, 4  # clusters in a cache line of such a row; a lead that rounding cannot explain
 
 
 def suited_cluster_count(n_links: int) -> int:
@@ -196,31 +197,38 @@ def _tally(indptr: Ints, clusters: Ints, tallies: Ints, n_clusters: int, start: 
 
 
 @kernel
-def _dense_rows(indptr: Ints, tallies: Ints, scale: Floats) -> tuple[Ints, Ints]:
-    """The centroids' entries in fixed point at the nodes with long lists, and each node's row there, or −1."""
-    length, places, count = max(int(LONG_LIST * len(scale)), 32), np.full(len(indptr) - 1, -1), 0
+def _dense_rows(indptr: Ints, tallies: Ints, scale: Floats) -> tuple[Ints, Ints, Ints]:
+    """For busy nodes, the centroids' entries in fixed point and each block's peak. Then each node's row, or −1."""
+    length, places, count = max(int(BUSY * len(scale)), 32), np.full(len(indptr) - 1, -1), 0
     for node in range(len(places)):
-        if indptr[node] + length < indptr[node + 1] and tallies[indptr[node] + length, 1]:
+        if indptr[node] + length < indptr[node + 1]:
             places[node], count = count, count + 1
-    rows = np.zeros((count, len(scale)), np.int32)
+    n_blocks = -(-len(scale) // BLOCK)
+    rows, peaks = np.zeros((count, n_blocks * BLOCK), np.int32), np.zeros((count, n_blocks), np.int32)
     for busy in np.flatnonzero(places >= 0):
+        row = places[busy]
         for cluster, links in tallies[indptr[busy] : indptr[busy + 1]]:
             if links:
-                rows[places[busy], cluster] = links * scale[cluster] * 2**29
-    return rows, places
+                rows[row, cluster] = links * scale[cluster] * 2**29
+                peaks[row, cluster // BLOCK] = max(peaks[row, cluster // BLOCK], rows[row, cluster])
+    return rows, peaks, places
 
 
-@kernel
-def _clear_winner(first: Ints, second: Ints) -> int:
-    """Where the sum of two dense rows is largest, or −1 if rounding could decide that."""
-    top, count, place = np.int32(0), np.int32(0), np.int32(0)
-    for cluster in range(len(first)):
-        top = max(top, np.int32(first[cluster] + second[cluster]))
-    top = np.int32(top - 3)
-    for cluster in range(len(first)):
-        is_top = np.int32(np.int32(first[cluster] + second[cluster]) >= top)
-        count, place = np.int32(count + is_top), np.int32(place + is_top * np.int32(cluster))
-    return int(place) if count == 1 else -1
+@inlined_kernel
+def _clear_winner(rows: Ints, peaks: Ints, first: int, second: int, favorite: int) -> int:
+    """Where the sum of two dense rows is largest, or −1 if rounding could decide that.
+
+    Only the blocks whose peaks could reach the best sum so far are read.
+    """
+    winner, top, runner_up = favorite, rows[first, favorite] + rows[second, favorite], -ROUNDING
+    for block in range(peaks.shape[1]):
+        if peaks[first, block] + peaks[second, block] > top - ROUNDING:
+            for cluster in range(block * BLOCK, (block + 1) * BLOCK):
+                total = rows[first, cluster] + rows[second, cluster]
+                if total > top - ROUNDING and cluster != winner:
+                    runner_up = max(runner_up, min(top, total))
+                    winner, top = (cluster, total) if total > top else (winner, top)
+    return winner if runner_up <= top - ROUNDING else -1
 
 
 @kernel
@@ -232,6 +240,7 @@ def _reassign(
     tallies: Ints,
     scale: Floats,
     dense: Ints,
+    peaks: Ints,
     places: Ints,
     clusters: Ints,
     start: int,
@@ -240,7 +249,7 @@ def _reassign(
     """Move links to their most similar clusters, and return how many moved.
 
     The busier end's tallies are spread out once, so each link walks only its quieter end's. Where both
-    lists are long, vector instructions on their dense rows are far quicker.
+    ends are busy, their dense rows are far quicker.
     """
     here = np.zeros(len(scale), np.int32)
     moved = 0
@@ -258,7 +267,7 @@ def _reassign(
                 continue
             best, best_similarity, last = favorite, favorite_similarity, other_span[slot, 1]
             if places[node] >= 0 and places[indices[slot]] >= 0:
-                winner = _clear_winner(dense[places[node]], dense[places[indices[slot]]])
+                winner = _clear_winner(dense, peaks, places[node], places[indices[slot]], favorite)
                 best, last = (winner, 0) if winner >= 0 else (best, last)
             for entry in range(other_span[slot, 0], last):
                 if tallies[entry, 1] == 0:
