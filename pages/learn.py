@@ -4,6 +4,7 @@ import streamlit as st
 
 from mlviz.ui.learn import LESSONS
 from mlviz.ui.learn.answers import Answers
+from mlviz.ui.live.buttons import button
 from mlviz.ui.shared import controls
 from mlviz.ui.shared.state import remember
 from mlviz.ui.shared.text import page_heading
@@ -22,7 +23,7 @@ with st.sidebar:
     n_answered = sum(answers.to(each) is not None for each in LESSONS)
     st.progress(n_answered / len(LESSONS), f"{n_answered} of {len(LESSONS)} questions answered")
     help = "This browser keeps your answers. Clear them to be asked again."
-    st.button("Clear my answers", on_click=answers.clear, disabled=not n_answered, help=help)
+    button("Clear my answers", on_click=answers.clear, disabled=not n_answered, help=help)
 lesson = LESSONS[number - 1]
 
 page_heading(f"{number}\\. {lesson.title}", "Predict first, then try it.")
@@ -37,7 +38,7 @@ with words:
         if not (said := answers.to(lesson)):
             for choice in lesson.choices:
                 help = "Make this your prediction, and see the answer."
-                st.button(choice, on_click=answers.give, args=(lesson, choice), help=help, width="stretch")
+                button(choice, on_click=answers.give, args=(lesson, choice), help=help, width="stretch")
         else:
             answer = lesson.answer()
             right = lesson.choices[answer.choice]
@@ -47,7 +48,7 @@ with words:
                 st.warning(f"You said: {said}. The answer: **{right}**.", icon=":material/close:")
             st.markdown(answer.explanation)
             if number < len(LESSONS):
-                st.button(
+                button(
                     "Next lesson",
                     type="primary",
                     on_click=remember,

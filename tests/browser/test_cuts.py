@@ -8,10 +8,11 @@ import pytest
 from playwright.sync_api import expect
 
 import mlviz
-from benchmarks.browser import PATIENCE, hold_slider, server, settle, slider_value
+from benchmarks.browser import PATIENCE, control, hold_slider, server, settle, slider_value
 from mlviz.core.locations import DATA_FOLDER
 from mlviz.datasets.sketch import Sketch
 from mlviz.projects.shelf import Shelf
+from mlviz.ui.predict.new_list import CANDIDATES
 from tests.browser.actions import Graph, at_desk, cells, name_shown, press
 from tests.browser.proxy import proxy_to
 
@@ -115,16 +116,88 @@ def first_edit_of_built_in_data(visit):
     assert projects() - before == {Shelf.usual().path(key)} and len(Shelf.usual().open(key).history.steps) == 1
 
 
-KINDS = slider_and_pick, sandbox_edits, desk_correction, desk_undo, first_edit_of_built_in_data
+def click(page, name):
+    page.get_by_role("button", name=name).locator("visible=true").first.click()
+
+
+def _pressed(page):
+    page.wait_for_function("window.mlvizOutboxes.buttons_pressed.actions.length === 0")
+    expect(settle(page).get_by_text("The connection was lost")).to_have_count(0)
+
+
+def button_that_counts(visit):
+    page = visit("edge_clusters?data=airlines&sample=random+walk")
+    yield
+    click(page, "Another sample")
+    yield
+    _pressed(page)
+    assert in_address(page, "sample_number") == "1"
+
+
+def button_that_changes_the_page(visit):
+    page = visit("data?data=airlines")
+    yield
+    click(page, "Explore this data")
+    yield
+    expect(page).to_have_title("Explore · mlviz")
+
+
+def menu(visit):
+    page = visit("edge_clusters?data=airlines")
+    yield
+    control(page, "sample").get_by_role("combobox").click()
+    page.get_by_role("option", name="ego network").click()
+    yield
+    expect(control(page, "center")).to_be_visible()
+    assert in_address(page, "sample") == control(page, "sample").get_by_role("combobox").input_value() == "ego network"
+
+
+def label_for_a_selection(visit):
+    key = Shelf.usual().add(mlviz.load(*COAUTHORS))
+    page, project = visit(f'explore?project={key}&select=[["search","a"]]'), Shelf.usual().open(key)
+    expect(page.get_by_role("button", name="Give “a” to").first).to_be_enabled()
+    yield
+    click(page, "Give “a” to")
+    yield lambda: wait_until(page, lambda: project.history.steps)
+    _pressed(page)
+    assert len(project.history.steps) == 1 and "a" in project.history.label_names
+
+
+def acceptance_in_bulk(visit):
+    page, project = _desk(visit)
+    press(page, "Accept in bulk")
+    yield
+    click(page, re.compile(r"Accept \d"))
+    yield lambda: wait_until(page, lambda: project.history.steps)
+    wait_until(page, lambda: project.history.steps)
+    _pressed(page)
+    assert len(project.history.steps) == 1 and project.history.in_bulk
+
+
+def answer_about_a_candidate(visit):
+    key = Shelf.usual().add(mlviz.load(*COAUTHORS))
+    page, project = visit(f"predict?project={key}&job={CANDIDATES}"), Shelf.usual().open(key)
+    name = name_shown(page).split(" candidate")[0]
+    yield
+    page.keyboard.press("y")
+    yield lambda: wait_until(page, lambda: project.history.steps)
+    _pressed(page)
+    assert len(project.history.steps) == 1 and project.edits()["node"].tolist() == [name]
+
+
+IN_COMPONENTS = slider_and_pick, sandbox_edits, desk_correction, desk_undo, first_edit_of_built_in_data
+ON_BUTTONS = button_that_counts, button_that_changes_the_page, label_for_a_selection, acceptance_in_bulk
+KINDS = {"components": IN_COMPONENTS, "widgets": (*ON_BUTTONS, answer_about_a_candidate, menu)}
 
 
 @pytest.mark.parametrize("lost", ["requests", "answers"])
 @pytest.mark.parametrize("fault", ["cut", "restart"])
-def test_every_kind_of_action_is_done_once(visit, dashboard, fault, lost):
+@pytest.mark.parametrize("group", KINDS)
+def test_every_kind_of_action_is_done_once(visit, dashboard, group, fault, lost):
     with ExitStack() as first, proxy_to(dashboard.url) as proxy:
         if fault == "restart":
             proxy.mend(first.enter_context(server()).url)
-        kinds = [kind(lambda path: visit(f"{proxy.url}/{path}")) for kind in KINDS]
+        kinds = [kind(lambda path: visit(f"{proxy.url}/{path}")) for kind in KINDS[group]]
         list(map(next, kinds))
         proxy.lose(lost)
         for wait_for_server in filter(None, [*map(next, kinds)]):

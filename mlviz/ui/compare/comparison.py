@@ -25,6 +25,7 @@ from mlviz.methods.base import Method
 from mlviz.methods.registry import METHODS, find_methods
 from mlviz.ui.compare import mistakes
 from mlviz.ui.compare.own_files import own_files
+from mlviz.ui.live.buttons import button
 from mlviz.ui.live.task import page_task
 from mlviz.ui.shared import chosen_methods, controls
 from mlviz.ui.shared.recipes import evaluation_recipe
@@ -86,7 +87,7 @@ def _is_asked_for(n_folds: int) -> bool:
     asked, choice = st.session_state.setdefault("asked_to_compare", {}), session().choice
     if not asked.setdefault(choice, "methods" in session().view):  # a link to a comparison asks for it
         help = "Start the comparison. From then on, it follows each change of the settings."
-        st.button(
+        button(
             f"Run {counted(n_folds, 'fold')}", type="primary", on_click=asked.update, args=({choice: True},), help=help
         )
     return asked[choice]

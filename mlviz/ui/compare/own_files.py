@@ -17,6 +17,7 @@ from mlviz.evaluation.given_split import given_split, split_columns
 from mlviz.evaluation.splits import Split
 from mlviz.methods.base import Method
 from mlviz.methods.registry import METHODS
+from mlviz.ui.live.buttons import button
 from mlviz.ui.shared import controls
 from mlviz.ui.shared.text import plain
 from mlviz.ui.shared.widgets import MOST_MEGABYTES
@@ -51,7 +52,7 @@ class UploadBox(Generic[T]):
         with st.container(horizontal=True):
             for upload, (name, _) in self.kept.items():
                 if upload not in self.listed:
-                    st.button(
+                    button(
                         plain(name),
                         key=f"remove_{upload}",
                         on_click=self._remove,

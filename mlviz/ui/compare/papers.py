@@ -10,6 +10,7 @@ from mlviz import io
 from mlviz.core.errors import DataError
 from mlviz.evaluation.published import TABLES
 from mlviz.evaluation.reproduce import Reproduction, reproduce
+from mlviz.ui.live.buttons import button
 from mlviz.ui.live.task import page_task
 from mlviz.ui.shared import controls
 from mlviz.ui.shared.text import frame_table, refusal
@@ -29,7 +30,7 @@ def show() -> None:
     outcomes: dict[str, Reproduction | DataError] = st.session_state.setdefault("reproduced", {})
     missing = [name for name in names if not isinstance(outcomes.get(name), Reproduction)]
     help = "Run the tables that are not shown yet, which takes from seconds to a minute or two each."
-    if st.button("Reproduce", type="primary", disabled=not missing, help=help):
+    if button("Reproduce", type="primary", disabled=not missing, help=help):
         st.session_state["reproducing"] = missing, time.monotonic()  # each click starts anew
     st.code(" ".join(["mlviz reproduce", *names]), "bash", wrap_lines=True)
     asked, _ = request = st.session_state.get("reproducing", ([], 0))

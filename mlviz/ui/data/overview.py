@@ -8,6 +8,7 @@ from mlviz.core.parameters import Setup
 from mlviz.core.wording import counted
 from mlviz.graph.profile import Profile
 from mlviz.methods import inputs
+from mlviz.ui.live.buttons import button
 from mlviz.ui.shared.state import session
 from mlviz.ui.shared.text import name_heading, plain, tag
 
@@ -57,5 +58,5 @@ def show(data: Dataset) -> None:
         icon=":material/hub:",
     )
 
-    if st.button("Explore this data", icon=":material/travel_explore:", help="See its map, its columns and its rows."):
+    if button("Explore this data", icon=":material/travel_explore:", help="See its map, its columns and its rows."):
         st.switch_page("pages/explore.py")

@@ -6,9 +6,9 @@ from mlviz.core.wording import counted
 from mlviz.projects.history import HistoryStep
 from mlviz.projects.project import SUFFIX, Project
 from mlviz.projects.shelf import Shelf
+from mlviz.ui.live.buttons import button
 from mlviz.ui.shared.controls import synced
 from mlviz.ui.shared.history_view import change_step, show_history, show_report, when, who
-from mlviz.ui.shared.shell import refusals
 from mlviz.ui.shared.sidebar import ADDRESS_IS_KEY, project_titles, request_dataset
 from mlviz.ui.shared.state import DEFAULT_DATA, session
 from mlviz.ui.shared.text import plain
@@ -27,7 +27,7 @@ def listing() -> None:
         with st.container(horizontal=True):
             for key, title in titles.items():
                 is_open = key == session().choice
-                st.button(
+                button(
                     plain(title),
                     key=f"open_{key}",
                     on_click=request_dataset,
@@ -55,14 +55,23 @@ def actions(project: Project) -> None:
     with st.container(border=True, key="project", gap="xsmall"):
         with st.container(horizontal=True, vertical_alignment="bottom"):
             help = "What this project is called. Press Enter to rename it."
-            synced(st.text_input, "Project", "project_name", current.data.name, _rename, help=help, width=260)
+            synced(
+                st.text_input,
+                "Project",
+                "project_name",
+                current.data.name,
+                _rename,
+                is_shared=True,
+                help=help,
+                width=260,
+            )
             download_project(project, current.data.name)
             if update := current.history.last_update:
                 help = "Go back to the data as it was before the last update. Edits made since are kept."
-                if st.button("Undo the update", icon=":material/undo:", help=help):
+                if button("Undo the update", icon=":material/undo:", help=help):
                     _confirm_undo(update)
             help = "Remove the project and its edits. It asks first."
-            if st.button("Delete", icon=":material/delete:", help=help):
+            if button("Delete", icon=":material/delete:", help=help):
                 _confirm_deletion(current.choice)
         st.caption(
             f"Saved, with {counted(current.history.n_edits, 'edit')}. Review its predictions on Predict. "
@@ -76,9 +85,8 @@ def actions(project: Project) -> None:
 def _confirm_undo(update: HistoryStep) -> None:
     st.markdown(f"It was made by {plain(who(update))} {when(update)}, with these changes:")
     show_report(update.report)
-    if st.button("Go back to the earlier data", type="primary", help="The history can restore the update."):
-        change_step(update, restore=False)
-        st.rerun()
+    help = "The history can restore the update."
+    button("Go back to the earlier data", type="primary", on_click=change_step, args=(update, False), help=help)
 
 
 def _rename(name: str) -> None:
@@ -97,8 +105,10 @@ def _confirm_deletion(key: str) -> None:
         if shelf.owns(key)
         else f"**{name}** will lose its address. Its file, which `mlviz serve` was given, stays where it is."
     )
-    if st.button("Delete the project", type="primary", help="Delete it now."):
-        with refusals():
-            shelf.delete(key)
-            current.switch_to(DEFAULT_DATA)
-            st.rerun()
+    button("Delete the project", key=key, type="primary", on_click=_delete, args=(key,), help="Delete it now.")
+
+
+def _delete(key: str) -> None:
+    with session().noting_refusals():
+        Shelf.usual().delete(key)
+        session().switch_to(DEFAULT_DATA)

@@ -5,6 +5,7 @@ import streamlit as st
 from mlviz.datasets.builtin import BUILT_IN
 from mlviz.datasets.catalog import CATALOG
 from mlviz.datasets.generator import GENERATOR_PARAMETERS, generated_name
+from mlviz.ui.live.buttons import button
 from mlviz.ui.shared import controls
 from mlviz.ui.shared.sidebar import request_dataset
 from mlviz.ui.shared.state import session
@@ -13,7 +14,7 @@ from mlviz.ui.shared.state import session
 def _load_button(name: str, label: str, help: str) -> None:
     is_current = name == session().choice
     icon = ":material/check:" if is_current else None
-    st.button(
+    button(
         label,
         on_click=request_dataset,
         args=(name,),

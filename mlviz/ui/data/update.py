@@ -14,6 +14,7 @@ from mlviz.core.errors import DataError, QuestionWarning
 from mlviz.projects.project import Project
 from mlviz.ui.data.draft import Draft
 from mlviz.ui.data.overview import show_notes
+from mlviz.ui.live.buttons import button
 from mlviz.ui.shared.browser_id import author
 from mlviz.ui.shared.history_view import labels_text, show_report
 from mlviz.ui.shared.shell import refusals
@@ -25,7 +26,7 @@ MOST_CONFLICTS = 1000
 
 def offer_update(draft: Draft) -> None:
     help = "Read these files as the open project's were, and keep its edits and other parts. First shows what changes."
-    if not ((project := session().project) and st.button("Update the project", help=help)):
+    if not ((project := session().project) and button("Update the project", help=help)):
         return
 
     @cache
@@ -54,6 +55,7 @@ def _confirm(project: Project, draft: Draft, read: Callable[[tuple[int, str], bo
             with st.container(horizontal=True):
                 for answer, keywords in question.choices.items():
                     help = "Read the file with this answer, now and in later updates."
+                    # A numbered press would run the whole page, and so close the dialog.
                     st.button(plain(answer), f"update_{number}_{answer}", help, draft.choose, (keywords,))
         if not questions:
             _show_changes(project, draft, data)
@@ -74,8 +76,11 @@ def _show_changes(project: Project, draft: Draft, data: Dataset) -> None:
         edits_win = choice == "Keep my edit"
     with report:
         show_report(str(found.settled(edits_win)))
-    if st.button("Replace the data", type="primary", help="The Data page can undo this."):
-        project.replace_data(data, data.reading, edits_win=edits_win, by=author(session().browser))
-        draft.saved_in = session().choice
-        session().switch_to(session().choice)
-        st.rerun()
+
+    def replace() -> None:
+        with session().noting_refusals():
+            project.replace_data(data, data.reading, edits_win=edits_win, by=author(session().browser))
+            draft.saved_in = session().choice
+            session().switch_to(session().choice)
+
+    button("Replace the data", type="primary", on_click=replace, help="The Data page can undo this.")

@@ -18,6 +18,7 @@ from mlviz.ui.data.draft import draft
 from mlviz.ui.data.file_view import control_name, show_file
 from mlviz.ui.data.overview import show_notes
 from mlviz.ui.data.update import offer_update
+from mlviz.ui.live.buttons import button
 from mlviz.ui.shared.sidebar import request_dataset
 from mlviz.ui.shared.state import session
 from mlviz.ui.shared.text import plain
@@ -86,7 +87,7 @@ def _uploader(role: str) -> None:
         not st.file_uploader(label, key=key, help=help, on_change=take, max_upload_size=MOST_MEGABYTES)
         and role in current.files
     ):
-        st.button(
+        button(
             plain(current.files[role].name),
             key=f"remove_{role}",
             on_click=current.set_file,
@@ -115,14 +116,14 @@ def _more_links() -> None:
         )
         if current.more_links and not held:
             names = plain(", ".join(file.name for file in current.more_links))
-            st.button(f"Remove {names}", on_click=take, args=([],), help="Remove the files that you uploaded earlier.")
+            button(f"Remove {names}", on_click=take, args=([],), help="Remove the files that you uploaded earlier.")
 
 
 def _offer_base() -> None:
     st.info("Add the links or table that this file belongs to. They are read together.")
     if is_name(name := session().choice):
         help = "Keep that dataset's nodes and links, and take the labels or attributes from your file."
-        st.button(f"Lay it over {plain(name)}", on_click=draft().lay_over, args=(name,), help=help)
+        button(f"Lay it over {plain(name)}", on_click=draft().lay_over, args=(name,), help=help)
 
 
 def _result(preview: io.Preview) -> None:
@@ -133,7 +134,7 @@ def _result(preview: io.Preview) -> None:
         else:
             _ways_to_use(None if n_open else data)
         if current.options:
-            st.button("Guess again", on_click=current.forget_choices, help="Drop your answers and changes.")
+            button("Guess again", on_click=current.forget_choices, help="Drop your answers and changes.")
         said = "Not read yet."
         if data:
             features = f", {counted(data.n_features, 'feature')}" if data.is_network and data.n_features else ""
@@ -144,7 +145,7 @@ def _result(preview: io.Preview) -> None:
 
 def _ways_to_use(data: Dataset | None) -> None:
     help = "Save it as a new project, use it on every page, and explore it."
-    st.button("Use this data", type="primary", on_click=_use, args=(data,), disabled=not data, help=help)
+    button("Use this data", type="primary", on_click=_use, args=(data,), disabled=not data, help=help)
     offer_update(draft())
 
 
@@ -164,9 +165,7 @@ def _ask(question: Question, role: str, key: str, is_refusal: bool) -> None:
         with st.container(horizontal=True):
             for number, (answer, keywords) in enumerate(question.choices.items()):
                 help = "Read the file with this answer. Guess again takes it back."
-                st.button(
-                    plain(answer), key=f"{key}_{number}", on_click=draft().choose, args=(keywords, role), help=help
-                )
+                button(plain(answer), key=f"{key}_{number}", on_click=draft().choose, args=(keywords, role), help=help)
 
 
 def _use(data: Dataset) -> None:

@@ -1,11 +1,15 @@
 """What can be done with the selection: label it, review it, download it, or open it as a dataset."""
 
+from functools import partial
+from typing import Any
+
 import streamlit as st
 
 from mlviz.core.arrays import Ints
 from mlviz.core.wording import counted
 from mlviz.explore.selection import Selection
 from mlviz.io.exports.csv_files import table_csv
+from mlviz.ui.live.buttons import button
 from mlviz.ui.predict.new_list import JOB, JOBS, start_list
 from mlviz.ui.shared.browser_id import author
 from mlviz.ui.shared.selection import SELECTION_QUEUE
@@ -18,27 +22,29 @@ def show_actions(selection: Selection) -> None:
     """Each button acts on the nodes that it counted when it was drawn."""
     nodes, data = selection.nodes, selection.table.data
     is_off = not (selection.filters and len(nodes))
+    key = repr(selection.filters)
     name_heading(f"{len(nodes):,} selected" if selection.filters else "Nothing selected")
     _labeling(selection, nodes[:0] if is_off else nodes)
     help = "Go through the selected nodes one by one on the Predict page, the least sure first."
-    if st.button("Review at the desk", icon=":material/fact_check:", help=help, disabled=is_off, width="stretch"):
+    if button("Review at the desk", icon=":material/fact_check:", help=help, disabled=is_off, width="stretch"):
         remember(JOB, JOBS[0])
         remember("list", SELECTION_QUEUE)
         for name in ("predict_node", "predict_search"):
             remember(name, None)
         st.switch_page("pages/predict.py")
     help = "Save the selected nodes as a list, and rank the others by how well they fit in."
-    if st.button("Find more like these", icon=":material/person_search:", help=help, disabled=is_off, width="stretch"):
-        start_list(nodes)
+    look: dict[str, Any] = {"icon": ":material/person_search:", "disabled": is_off, "width": "stretch"}
+    if button("Find more like these", key=key, on_click=start_list, args=(nodes,), help=help, **look):
         st.switch_page("pages/predict.py")
     help = "See each method's metrics on the selected nodes, on the Playground."
-    if st.button(
+    if button(
         "Score the methods", icon=":material/speed:", help=help, disabled=is_off or not data.n_labels, width="stretch"
     ):
         st.switch_page("pages/playground.py")
-    st.button(
+    button(
         "Open as a dataset",
         icon=":material/open_in_new:",
+        key=key,
         on_click=_open,
         args=(selection,),
         help="Make a new project of the selected nodes and the links between them.",
@@ -79,9 +85,10 @@ def _labeling(selection: Selection, nodes: Ints) -> None:
                 f"{'Give' if has else 'Take'} {title}"
                 + f" {'to' if has else 'from'} {counted(len(changed), 'node')}" * bool(len(nodes) and label)
             )
-            st.button(
+            button(
                 text,
                 type="primary" if has else "secondary",
+                key=repr(selection.filters),
                 on_click=_mark,
                 args=(changed, label, has),
                 disabled=not len(changed),
@@ -90,7 +97,8 @@ def _labeling(selection: Selection, nodes: Ints) -> None:
             )
     if step := history.to_undo(author(session().browser)):
         text, help = plain(f"Undo {history.describe(step)}"), "Take back your last step."
-        st.button(text, type="tertiary", icon=":material/undo:", on_click=_undo, args=(step.number,), help=help)
+        undo = partial(_undo, step.number)
+        button(text, key=f"{step.number}", type="tertiary", icon=":material/undo:", on_click=undo, help=help)
 
 
 def _mark(nodes: Ints, label: str, has: bool) -> None:

@@ -1,4 +1,4 @@
-"""What a visitor does in our own components is done once, in order, whatever happens to the connection.
+"""What a visitor does is done once, in order, whatever happens to the connection.
 
 The browser numbers each action, and sends it until a finished run acknowledges its number (actions.js). A restarted
 server knows no numbers, and may get an action that its predecessor did. So an action gives the whole new value, which
@@ -37,13 +37,13 @@ def receiver(key: str, on_action: Callable[[Any], None]) -> Callable[[], None]:
         with log.lock:
             for action in sent["list"] if sent else ():
                 if action["number"] > log.done.get(key, 0):
-                    _do(f"{sent['sender']}-{action['number']}", partial(on_action, action["value"]))
+                    do_once(f"{sent['sender']}-{action['number']}", partial(on_action, action["value"]))
                     log.done[key] = action["number"]
 
     return receive
 
 
-def _do(action: str, handle: Callable[[], None]) -> None:
+def do_once(action: str, handle: Callable[[], object]) -> None:
     token = current_action.set(action)
     try:
         if not session().has_stored(action):

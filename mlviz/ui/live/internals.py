@@ -21,6 +21,13 @@ def is_fragment_run() -> bool:
     return bool(context and context.fragment_ids_this_run)
 
 
+def widget_value(key: str) -> bytes | None:
+    """A widget's value as it travels. Before the widget is drawn, it is what the browser has sent, if anything."""
+    context = get_script_run_ctx()
+    states = context.session_state.get_widget_states() if context else []
+    return next((state.SerializeToString() for state in states if state.id.split("-", 2)[-1] == key), None)
+
+
 def connection_check() -> Callable[[], bool]:
     """A function that tells, on any thread, whether the tab of this run is still connected."""
     if not (context := get_script_run_ctx(suppress_warning=True)):

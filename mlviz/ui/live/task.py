@@ -18,6 +18,7 @@ from mlviz.core import progress
 from mlviz.core.errors import DataError
 from mlviz.core.wording import counted
 from mlviz.ui.live import internals
+from mlviz.ui.live.buttons import button
 from mlviz.ui.shared.text import refusal
 
 T = TypeVar("T")
@@ -150,7 +151,7 @@ class Task(Generic[T]):
         def draw(state: str, label: str, action: Callable[[], None], help: str) -> None:
             with st.container(horizontal=True, vertical_alignment="center", key=f"{state.lower()}_{noun}"):
                 st.progress(len(self.results) / total, f"{state}: {len(self.results):,} of {counted(total, noun)}")
-                st.button(label, on_click=action, help=help)
+                button(label, on_click=action, help=help)
 
         with st.container() if not self.is_done else st.empty():
             if self.failure:
@@ -177,9 +178,10 @@ def brought_news() -> bool:
     return bool(st.session_state.pop("task_news", False))
 
 
-def pause_unused() -> None:
-    """Pause the tasks that were not asked for since the last call. Call this at the end of a run."""
-    asked_for = st.session_state.pop("tasks_asked_for", ())
-    for key, task in st.session_state.get("tasks", {}).items():
+def pause_unused() -> bool:
+    """Pause the tasks that were not asked for since the last call, and tell if any runs on. Call it as a run ends."""
+    asked_for, tasks = st.session_state.pop("tasks_asked_for", ()), st.session_state.get("tasks", {})
+    for key, task in tasks.items():
         if key not in asked_for:
             task.pause()
+    return any(tasks[key].is_running for key in asked_for)

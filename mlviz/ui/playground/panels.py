@@ -18,6 +18,7 @@ from mlviz.figures.step_curve import StepCurve
 from mlviz.graph.links import degrees
 from mlviz.methods import inputs
 from mlviz.methods.base import Method
+from mlviz.ui.live.buttons import button
 from mlviz.ui.live.view import DISPUTES, MISTAKES, View, ViewState, selection
 from mlviz.ui.shared.graph_player import following, mount_stepped
 from mlviz.ui.shared.members import label_mix, member_table
@@ -109,7 +110,7 @@ def region_panel(state: ViewState, scene: Scene, setup: Setup, nodes: Ints, filt
     if filters:
         with st.container(horizontal=True, vertical_alignment="center"):
             st.caption(plain(f"Selected on Explore: {'; '.join(filters)}."))
-            st.button("Deselect", type="tertiary", on_click=remember, args=(SELECT, None), help="Drop this selection.")
+            button("Deselect", type="tertiary", on_click=remember, args=(SELECT, None), help="Drop this selection.")
     mount_stepped(state, REGION)
     with following(state, "region_members", *parts):
         if not len(nodes):

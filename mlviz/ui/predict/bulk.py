@@ -8,6 +8,7 @@ from mlviz.core.wording import counted
 from mlviz.prediction.cross_check import FEW_KNOWN, too_few_note
 from mlviz.prediction.spot_check import ENOUGH_CHECKED, SpotCheck
 from mlviz.projects.history import BULK
+from mlviz.ui.live.buttons import button
 from mlviz.ui.predict.desk import desk_for
 from mlviz.ui.predict.trainer import Trainer
 from mlviz.ui.shared.state import remember
@@ -40,7 +41,7 @@ def accept_in_bulk(trainer: Trainer) -> None:
         if trainer.training.shift and n_checked < ENOUGH_CHECKED:
             st.warning(f"{plain(trainer.training.shift)} The real precision may be lower.")
         st.caption("They are marked as accepted in bulk, and are never trained on or scored as truth.")
-        st.button(
+        button(
             f"Accept {counted(len(nodes), 'node')}",
             type="primary",
             on_click=_accept,

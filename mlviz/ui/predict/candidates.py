@@ -19,6 +19,7 @@ from mlviz.io.exports.csv_files import table_csv
 from mlviz.prediction.candidates import FIRST, CandidateList
 from mlviz.prediction.evidence_html import STYLE, bar
 from mlviz.projects.history import History
+from mlviz.ui.live.buttons import button
 from mlviz.ui.live.task import once, page_task
 from mlviz.ui.live.view import ViewState
 from mlviz.ui.predict.card import row_html
@@ -156,6 +157,8 @@ def _show_keys(found: CandidateList, state: ViewState, waiting: Ints) -> None:
     following = int(waiting[places[0] + 1]) if len(places) and places[0] + 1 < len(waiting) else None
 
     def answer(has: bool) -> None:
+        if state.view.node != node:  # an earlier key has answered for this node
+            return
         with current.noting_refusals():
             current.editable().answer(found.data.node_ids[node or 0], name, has, by=by, seen=seen)
             state.change(node=following)
@@ -181,7 +184,7 @@ def _show_keys(found: CandidateList, state: ViewState, waiting: Ints) -> None:
     with st.container(horizontal=True, gap="xsmall"):
         # The node is in the key, so that a second press cannot land on a node that nobody has seen.
         for text, shortcut, act, disabled, help in keys:
-            st.button(text, f"{text}_{node}", help, act, disabled=disabled, shortcut=shortcut)
+            button(text, key=f"{node}", on_click=act, help=help, disabled=disabled, shortcut=shortcut)
     st.caption(plain(f"Saved {seen.describe(step)}.") if step else "Each answer is saved at once, in a project.")
 
 

@@ -9,6 +9,7 @@ from mlviz.core.wording import counted
 from mlviz.io import Upload
 from mlviz.io.node_lists import find_nodes
 from mlviz.prediction.candidates import name_for_list
+from mlviz.ui.live.buttons import button
 from mlviz.ui.shared.browser_id import author
 from mlviz.ui.shared.selection import chosen_filters, current_selection
 from mlviz.ui.shared.state import remember, session
@@ -30,10 +31,10 @@ def offer_new_list(is_only_way: bool = False) -> None:
         help = "Text, CSV or Excel, with ids or names."
         st.file_uploader("Or a file of them", key=f"list_file_{version}", help=help, max_upload_size=MOST_MEGABYTES)
         help = "Save the list in the project, and rank the other nodes."
-        st.button("Find candidates", type="primary", on_click=_read, args=(version,), help=help)
+        button("Find candidates", type="primary", on_click=_read, args=(version,), help=help)
         if chosen_filters() and len(nodes := current_selection().nodes):
             help = "Start from the nodes that are selected on Explore."
-            st.button(f"Use the {counted(len(nodes), 'selected node')}", on_click=start_list, args=(nodes,), help=help)
+            button(f"Use the {counted(len(nodes), 'selected node')}", on_click=start_list, args=(nodes,), help=help)
 
 
 def _read(version: int) -> None:

@@ -10,6 +10,7 @@ from mlviz.figures.result_charts import reliability
 from mlviz.prediction.cross_check import too_few_note
 from mlviz.prediction.review import Review
 from mlviz.prediction.spot_check import ENOUGH_CHECKED, SpotCheck
+from mlviz.ui.live.buttons import button
 from mlviz.ui.predict.trainer import Trainer
 from mlviz.ui.shared.state import session
 from mlviz.ui.shared.text import Html, tag
@@ -95,8 +96,8 @@ def label_shares(trainer: Trainer) -> None:
         missing = ENOUGH_CHECKED - len(spot_check.answers)
         with st.container(horizontal=True, vertical_alignment="center"):
             found, help = dict(zip(names, table["checked"].round(4), strict=True)), "Expect the shares that it found."
-            st.button("Take from the spot check", on_click=expect, args=(found,), disabled=missing > 0, help=help)
-            st.button("Clear", on_click=expect, args=({},), disabled=not given, help="Predict without a correction.")
+            button("Take from the spot check", on_click=expect, args=(found,), disabled=missing > 0, help=help)
+            button("Clear", on_click=expect, args=({},), disabled=not given, help="Predict without a correction.")
         if missing > 0:
             st.caption(f"The spot check needs {counted(missing, 'more answer')} to give shares.")
 

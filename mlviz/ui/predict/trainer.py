@@ -12,6 +12,7 @@ from mlviz.prediction.cross_check import CrossCheck, cross_check
 from mlviz.prediction.review import Review
 from mlviz.prediction.training import Training
 from mlviz.projects.history import History
+from mlviz.ui.live.buttons import button
 from mlviz.ui.live.task import Task, once
 from mlviz.ui.shared.state import session
 
@@ -104,13 +105,13 @@ def show_progress(trainer: Trainer) -> None:
         _watch(trainer, trainer.checking, "Checking the quality")
     elif trainer.training.can_be_checked and not trainer.is_checked:
         help = "Cross-validate on the known nodes, for the quality to expect and the doubts."
-        st.button("Check the quality", on_click=setattr, args=(trainer, "is_check_due", True), help=help)
+        button("Check the quality", on_click=setattr, args=(trainer, "is_check_due", True), help=help)
 
 
 def _watch(trainer: Trainer, task: Task[Any], activity: str) -> None:
     def draw() -> None:
         with st.container(horizontal=True, vertical_alignment="center", horizontal_alignment="right", key="background"):
             st.progress(task.progress[0], activity, width=150)
-            st.button("Stop", on_click=trainer.stop, type="tertiary", help="Stop this, and go on with what there is.")
+            button("Stop", on_click=trainer.stop, type="tertiary", help="Stop this, and go on with what there is.")
 
     task.watch(draw)

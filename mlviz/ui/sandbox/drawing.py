@@ -20,6 +20,7 @@ from mlviz.graph.subgraph import Subgraph
 from mlviz.methods.relational.class_propagation import FEATURE_SIMILARITY
 from mlviz.methods.relational.inference import ALPHA, BETA, INFERENCE, MAX_ITER
 from mlviz.methods.tabular.an import LAM
+from mlviz.ui.live.buttons import button
 from mlviz.ui.shared.controls import local_setting
 from mlviz.ui.shared.lineup import Lineup
 from mlviz.ui.shared.state import remember, session
@@ -50,7 +51,7 @@ def example_buttons() -> None:
     st.caption("Start from")
     with st.container(horizontal=True):
         for name, sketch in EXAMPLES.items():
-            st.button(
+            button(
                 name,
                 on_click=_start_from,
                 args=(sketch,),

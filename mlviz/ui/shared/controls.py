@@ -13,6 +13,7 @@ from mlviz.evaluation.settings import Settings
 from mlviz.evaluation.tables import fraction_text
 from mlviz.methods.base import Method
 from mlviz.methods.registry import METHODS
+from mlviz.ui.live import internals
 from mlviz.ui.shared import chosen_methods
 from mlviz.ui.shared.slider import finely, slider
 from mlviz.ui.shared.state import remember, session
@@ -23,15 +24,29 @@ T = TypeVar("T")
 Widget = Callable[..., Any]
 
 
-def synced(widget: Widget, label: str, key: str, current: Any, on_pick: Callable[[Any], None], **options: Any) -> None:
-    """Draw a widget at `current`, wherever that came from."""
-    # Setting it every time would undo what is being typed. A widget that is new to the page has to be told, though.
+def synced(
+    widget: Widget,
+    label: str,
+    key: str,
+    current: Any,
+    on_pick: Callable[[Any], None],
+    is_shared: bool = False,
+    **options: Any,
+) -> None:
+    """Draw a widget at `current`, wherever that came from. Other tabs can change a value that `is_shared`."""
     drawn = session().drawn_widgets
-    if key not in drawn or key not in st.session_state or st.session_state[key] != current:
+    # After a restart, the browser may hold a choice that never reached the address.
+    sent = None if is_shared or key in st.session_state else internals.widget_value(key)
+    # Setting it every time would undo what is being typed. A widget that is new to the page has to be told, though.
+    if not sent and (key not in drawn or key not in st.session_state or st.session_state[key] != current):
         st.session_state[key] = current
     if key not in drawn:
         drawn.append(key)
     widget(label, key=key, on_change=lambda: on_pick(st.session_state[key]), persist_state="session", **options)
+    if sent and st.session_state[key] != current:
+        if internals.widget_value(key) == sent:  # it is still one of the options
+            on_pick(st.session_state[key])
+        st.rerun()
 
 
 def value_text(name: str, value: Any) -> str:

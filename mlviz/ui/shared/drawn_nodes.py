@@ -3,7 +3,6 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
-import streamlit as st
 
 from mlviz.core.cache import cached_on
 from mlviz.core.parameters import Setup
@@ -12,6 +11,7 @@ from mlviz.graph import sampling
 from mlviz.graph.links import degrees
 from mlviz.graph.subgraph import Subgraph
 from mlviz.methods import inputs
+from mlviz.ui.live.buttons import button
 from mlviz.ui.live.view import ViewState
 from mlviz.ui.shared.controls import choose, choose_number
 from mlviz.ui.shared.node_choice import choose_node
@@ -58,7 +58,7 @@ def sample_controls(size_name: str, default_size: int, is_whole: bool) -> Sample
     seed = remembered_number("sample_number", below=1e9) or 0
     if strategy != "ego network":
         help = "Draw another part of the graph, leaving the split as it is."
-        st.button("Another sample", on_click=remember, args=("sample_number", seed + 1), help=help)
+        button("Another sample", on_click=remember, args=("sample_number", seed + 1), help=help)
     return Sample(strategy, size, seed, anchor)
 
 

@@ -7,6 +7,7 @@ import streamlit as st
 
 from mlviz.core.wording import counted
 from mlviz.projects.history import UNDO, UPDATE, History, HistoryStep
+from mlviz.ui.live.buttons import button
 from mlviz.ui.shared.browser_id import author
 from mlviz.ui.shared.state import session
 from mlviz.ui.shared.text import plain, tag
@@ -78,10 +79,12 @@ def _inspect(history: History, step: HistoryStep, is_standing: bool) -> None:
         frame = pd.DataFrame({"Node": [history.given.names[node] for node in nodes]} | columns)
         st.dataframe(frame, hide_index=True, height=180 if len(nodes) > 4 else "auto")
     with st.container(horizontal=True):
-        help = "Take this step back, for everyone. Later steps stay."
-        st.button("Revert this step", on_click=change_step, args=(step, False), disabled=not is_standing, help=help)
-        help = "Put this step back in force. Later steps about the same nodes still stand."
-        st.button("Restore it", on_click=change_step, args=(step, True), disabled=is_standing, help=help)
+        for label, restores, help in [
+            ("Revert this step", False, "Take this step back, for everyone. Later steps stay."),
+            ("Restore it", True, "Put this step back in force. Later steps about the same nodes still stand."),
+        ]:
+            is_off = restores == is_standing
+            button(label, key=f"{step.number}", on_click=change_step, args=(step, restores), disabled=is_off, help=help)
 
 
 def _labels(history: History, node: int) -> str:

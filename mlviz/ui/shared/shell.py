@@ -10,7 +10,8 @@ from streamlit.delta_generator import DeltaGenerator
 
 from mlviz.core import progress
 from mlviz.core.errors import DataError
-from mlviz.ui.live import task
+from mlviz.ui.live import buttons, task
+from mlviz.ui.live.buttons import button
 from mlviz.ui.shared import address, launch, sidebar, state
 from mlviz.ui.shared.slider import report_drawn
 from mlviz.ui.shared.text import plain, refusal
@@ -49,6 +50,7 @@ def frame(title: str, has_own_data: bool = False) -> Iterator[None]:
     with progress.listening(_ProgressBar(bar)):
         with st.container(key="unseen"):
             came_by_address = address.arrive(title, has_own_data)
+            buttons.listen()
         current = state.session()
         current.local_settings.clear()
         if task.brought_news():  # a notice stays until the visitor does something
@@ -57,7 +59,7 @@ def frame(title: str, has_own_data: bool = False) -> Iterator[None]:
         with refusals():
             yield
         sidebar.keeping()
-    task.pause_unused()
+    buttons.end_run(is_whole=not task.pause_unused())
     bar.empty()
     address.update(in_place=came_by_address)
     _show_notices(notices)
@@ -72,9 +74,9 @@ def show_fault() -> bool:
         st.title("The project is not available", anchor=False)
         st.error(plain(fault))
         with st.container(horizontal=True):
-            st.button("Try again", help="Read the project's file again.")
+            button("Try again", help="Read the project's file again.")
             name, help = state.DEFAULT_DATA, "Leave the project. The sidebar has your other projects."
-            st.button(f"Go on with {name}", on_click=sidebar.request_dataset, args=(name,), help=help)
+            button(f"Go on with {name}", on_click=sidebar.request_dataset, args=(name,), help=help)
     return bool(fault)
 
 

@@ -12,6 +12,7 @@ from mlviz.datasets.loading import NAMES, is_name
 from mlviz.evaluation.settings import Settings
 from mlviz.evaluation.settings_file import SavedSettings
 from mlviz.projects.shelf import Shelf
+from mlviz.ui.live.buttons import button
 from mlviz.ui.shared import chosen_methods
 from mlviz.ui.shared.controls import synced
 from mlviz.ui.shared.state import remember, session
@@ -68,7 +69,7 @@ def keeping() -> None:
         st.code(f"{st.context.url}?{query}".rstrip("?"), language=None, wrap_lines=True)
         if not current.local_settings:
             _settings_file()
-        st.button("Reset settings", on_click=_reset, help="Put every parameter back to its default.")
+        button("Reset settings", on_click=_reset, help="Put every parameter back to its default.")
 
 
 def _settings_file() -> None:

@@ -109,6 +109,8 @@ class Session:
         return self.project.pins if self.project else Shelf.usual().pins(self.browser)
 
     def pin(self, run: dict[str, Any]) -> None:
+        if run in self.pins:
+            return
         if self.project:
             self.project.pin(run)
         else:
@@ -161,9 +163,11 @@ class Session:
     def new_project(self, data: Dataset, origin: Origin | None = None) -> str:
         """Make a project that starts from the present settings, and return its key."""
         shelf, settings = Shelf.usual(), self.settings if data is self.data else self._settings_for(data)
-        key = shelf.add(
+        key = self._made_by(action := current_action.get()) or shelf.add(
             data, origin.reading if origin else None, self.view.get(PREDICT_METHOD), _stored(settings, data)
         )
+        if action:
+            shelf.note(f"{self.browser} {action}", key)
         shelf.enlist(self.browser, key)
         return key
 
@@ -173,15 +177,13 @@ class Session:
             return self.project
         pins = [run for run in self.pins if run["saved"]["dataset"]["name"] == self.data.name]
         project = self._open(self.new_project(self.data, self.origin))
-        if action := current_action.get():
-            Shelf.usual().note(f"{self.browser} {action}", self.choice)
         for run in pins:
             project.pin(run)
         return project
 
     def has_stored(self, action: str) -> bool:
         """Whether the project has a step of this action, whose acknowledgment then never reached the browser."""
-        if not self.project and (key := Shelf.usual().recall(f"{self.browser} {action}")):  # it started a project
+        if not self.project and (key := self._made_by(action)):
             self._open(key)
         self.refresh()
         return any(step.action == action for step in self.history.steps) if self.project else False
@@ -230,6 +232,10 @@ class Session:
             self.settings = self._usable(values, "link")
         if is_opening:
             self._stored_choices = self._choices
+
+    def _made_by(self, action: str) -> str | None:
+        """The key of the project that this action started, before a restart."""
+        return Shelf.usual().recall(f"{self.browser} {action}") if action else None
 
     def _follow(self, parameters: dict[str, str], is_first_screen: bool) -> None:
         usual = self.choice if self.has_own_data or is_first_screen else UNNAMED_DATA

@@ -10,6 +10,7 @@ from mlviz.evaluation.tables import fraction_text, mean_text
 from mlviz.methods.base import Method
 from mlviz.projects.database import decoding
 from mlviz.tuning.pinned import PinnedRun
+from mlviz.ui.live.buttons import button
 from mlviz.ui.shared.live_sweep import values_text
 from mlviz.ui.shared.sidebar import restore
 from mlviz.ui.shared.state import session
@@ -21,7 +22,9 @@ def pinned_runs(method: Method) -> None:
     st.header("Pinned runs", anchor=False)
     actions = st.container(horizontal=True, vertical_alignment="bottom")
     help = f"Cross-validate {method.title} with the current settings, and keep the result below."
-    if actions.button("Pin the current settings", icon=":material/push_pin:", help=help):
+    with actions:
+        is_pinning = button("Pin the current settings", icon=":material/push_pin:", help=help)
+    if is_pinning:
         current.pin(PinnedRun.measure(current.data, method, current.settings).as_json())
     stored = current.pins
     with decoding("The list of pinned runs"):
@@ -41,9 +44,10 @@ def pinned_runs(method: Method) -> None:
         width=130,
     )
     help, is_off, index = "Go back to this run's data, method and settings.", index is None, index or 0
-    actions.button("Restore", on_click=restore, args=(pins[index].saved,), help=help, disabled=is_off)
-    help = "Forget this run."
-    actions.button("Unpin", f"unpin_{n_unpinned}", help, _unpin, (stored[index], n_unpinned), disabled=is_off)
+    with actions:
+        button("Restore", on_click=restore, args=(pins[index].saved,), help=help, disabled=is_off)
+        run, help = (stored[index], n_unpinned), "Forget this run."
+        button("Unpin", key=repr(run), on_click=_unpin, args=run, help=help, disabled=is_off)
     names = [name for name in METRICS if any(isfinite(pin.means.get(name, nan)) for pin in pins)]
     headings = ["Run", "Changed settings", "Labeled", "Folds", *(METRICS[name].heading for name in names)]
     table(headings, (_row(number, pin, names) for number, pin in enumerate(pins, 1)), "pins")

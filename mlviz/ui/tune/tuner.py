@@ -9,6 +9,7 @@ from mlviz.evaluation.settings import Settings
 from mlviz.evaluation.splits import SPLIT_PARAMETERS
 from mlviz.tuning.search import Tuned, tune_with
 from mlviz.tuning.sweeps import Sweep
+from mlviz.ui.live.buttons import button
 from mlviz.ui.shared.live_sweep import adopt, values_text
 from mlviz.ui.shared.recipes import tuning_recipe
 from mlviz.ui.shared.shell import refusals
@@ -39,7 +40,7 @@ def tune_for_me(sweep: Sweep, metric: Metric) -> None:
     if any(parameter.name in sweep.axes for parameter in SPLIT_PARAMETERS):
         st.info("The seed and the labeled fraction set the split, so they cannot be tuned. Sweep another parameter.")
         return
-    if st.button("Tune for me", type="primary", help="Search this grid among the known nodes of one split."):
+    if button("Tune for me", type="primary", help="Search this grid among the known nodes of one split."):
         st.session_state["search"] = _Search(request, current.settings)
     search: _Search | None = st.session_state.get("search")
     if not (search and search.request == request and (search.had == current.settings or search.is_adopted())):
@@ -52,7 +53,7 @@ def tune_for_me(sweep: Sweep, metric: Metric) -> None:
         else:
             help = "Use these values on every page."
             label = "Use it anyway" if tuned.gain < 0 else "Use this choice"
-            st.button(label, on_click=adopt, args=(sweep, tuned.choice), help=help)
+            button(label, on_click=adopt, args=(sweep, tuned.choice), help=help)
         show_recipe(tuning_recipe(current.origin, sweep, search.had, metric.name), "tuned_recipe")
 
 

@@ -1,0 +1,40 @@
+// The browser's end of buttons.py. It takes each press before Streamlit does, and sends it as an action.
+
+import { Outbox } from "./actions.js";
+import { onReconnect } from "./internals.js";
+
+const KEY = /st-key-(press_\w+)/;
+
+/** @param {Event} event @param {Element | null | undefined} button */
+function take(event, button) {
+  const key = button?.closest("[class*=st-key-press_]")?.className.match(KEY)?.[1];
+  const outbox = window.mlvizOutboxes?.buttons_pressed;
+  if (!(key && outbox?.mount.parentElement.isConnected)) return;
+  event.stopPropagation();
+  const press = { key, label: button?.querySelector("p")?.textContent ?? "" };
+  if (!outbox.waiting.some((each) => JSON.stringify(each) === JSON.stringify(press))) outbox.send(press);
+}
+
+/** @param {KeyboardEvent} event */
+function takeShortcut(event) {
+  const isTyped = /** @type {Element} */ (event.composedPath()[0]).matches("input, textarea, select");
+  if (isTyped || event.ctrlKey || event.metaKey || event.altKey || !/^[a-z]$/i.test(event.key)) return;
+  take(event, document.querySelector(`[class*=st-key-press_${event.key.toUpperCase()}_] button:enabled`));
+}
+
+/** The server may have done a press, and opened a page or a dialog that never arrived. */
+function repeat() {
+  const outbox = window.mlvizOutboxes?.buttons_pressed;
+  const last = outbox?.actions.at(-1);
+  if (last) outbox?.send({ .../** @type {object} */ (last.value), isRepeat: true });
+}
+
+/** @param {Mount<any>} mount */
+export default function (mount) {
+  if (!window.mlvizOutboxes?.buttons_pressed) {
+    addEventListener("click", (event) => take(event, /** @type {Element} */ (event.target).closest("button")), true);
+    addEventListener("keydown", takeShortcut, true);
+    onReconnect(repeat);
+  }
+  Outbox.of(mount);
+}
