@@ -110,7 +110,11 @@ def links_inside(graph: Sparse | None, selected: Bools) -> tuple[float, float] |
     """The share of the selected nodes' link ends that lead to a selected node, and that share by chance."""
     if graph is None:
         return None
-    inside, ends = _count_ends(graph.indptr, graph.indices, selected)
+    if 2 * np.count_nonzero(selected) <= len(selected):
+        inside, ends = _count_ends(graph.indptr, graph.indices, selected)
+    else:  # the rest is quicker to count, and links go both ways
+        inside, ends = _count_ends(graph.indptr, graph.indices, ~selected)
+        inside, ends = graph.nnz - 2 * ends + inside, graph.nnz - ends
     return (inside / ends, ends / graph.nnz) if ends else None
 
 

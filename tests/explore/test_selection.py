@@ -110,8 +110,9 @@ def test_traits_are_the_planted_differences_without_the_filters_own(table):
     assert traits(select(table, ["range", "noise", 0, 9])) == []
 
 
-def test_links_inside_are_counted_by_their_ends(table):
-    mask, linked = np.arange(N) < 100, table.graph.toarray() > 0
+@pytest.mark.parametrize("count", [N // 4, N - 20])
+def test_links_inside_are_counted_by_their_ends(table, count):
+    mask, linked = np.arange(N) < count, table.graph.toarray() > 0
     expected = linked[mask][:, mask].sum() / linked[mask].sum(), linked[mask].sum() / linked.sum()
     assert links_inside(table.graph, mask) == pytest.approx(expected)
 

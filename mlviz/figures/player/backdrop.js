@@ -8,7 +8,8 @@ import { FOCUS_COLOR } from "./frames.js";
 const MOST_INK = 1_500_000;
 /** A map is about its nodes, and must follow each key at once. */
 const MAP_INK_SHARE = 0.15;
-const MOST_MAP_LINKS = 8000;
+const MOST_MAP_LINKS = 4000;
+const PROBE_STEP = 97;
 /** In a larger network, a link is drawn only if one of its ends is in sight. */
 const MOST_LINKS_UNCLIPPED = 20_000;
 const MOST_DASHED_LINKS = 1200;
@@ -39,15 +40,23 @@ function linksInSight(viewport, among, links) {
     const y = viewport.y(place);
     beyond[place] = (x < 0 ? 1 : x > viewport.width ? 2 : 0) | (y < 0 ? 4 : y > viewport.height ? 8 : 0);
   }
-  const found = new Int32Array(links.length / 2);
-  let count = 0;
-  for (let link = 0; link < found.length; link++) {
-    const a = links[2 * link];
-    const b = links[2 * link + 1];
-    if (among && !(among[a] & among[b])) continue;
-    const isUnseen = needsEndInSight ? beyond[a] && beyond[b] : beyond[a] & beyond[b];
-    if (!isUnseen) found[count++] = link;
-  }
+  /** @param {number} step */
+  const everyNth = (step) => {
+    const found = new Int32Array(Math.ceil(links.length / 2 / step));
+    let count = 0;
+    for (let link = 0; link < links.length / 2; link += step) {
+      const a = links[2 * link];
+      const b = links[2 * link + 1];
+      if (among && !(among[a] & among[b])) continue;
+      const isUnseen = needsEndInSight ? beyond[a] && beyond[b] : beyond[a] & beyond[b];
+      if (!isUnseen) found[count++] = link;
+    }
+    return found.subarray(0, count);
+  };
+  // A map draws few of many links, so it need not look at them all.
+  const step = viewport.map ? Math.ceil((everyNth(PROBE_STEP).length * PROBE_STEP) / MOST_MAP_LINKS / 2) || 1 : 1;
+  const found = everyNth(step);
+  const count = found.length;
   const probe = Math.ceil(count / 5000);
   let ink = 0;
   for (let index = 0; index < count; index += probe) {
@@ -58,7 +67,7 @@ function linksInSight(viewport, among, links) {
   const excess = viewport.map ? Math.max(ink / MOST_INK / MAP_INK_SHARE, count / MOST_MAP_LINKS) : ink / MOST_INK;
   const stride = Math.max(1, Math.ceil(excess));
   const drawn = new Int32Array(Math.ceil(count / stride)).map((_, index) => found[index * stride]);
-  return { drawn, ink: ink / stride, stride };
+  return { drawn, ink: ink / stride, stride: stride * step };
 }
 
 /** A head at each link's target, where there is room. @param {CanvasRenderingContext2D} context @param {Viewport} viewport @param {Int32Array} links @param {number[]} some */

@@ -7,6 +7,7 @@ import { write } from "./names.js";
 export const MOST_PIES = 2500;
 /** A vector figure embeds more points than this as an image, so that editors can still open it. */
 const MOST_VECTOR_DOTS = 30_000;
+const MOST_DOT_RADIUS = 18;
 const TAU = 2 * Math.PI;
 
 /**
@@ -55,7 +56,11 @@ export function paintNodes(context, viewport, surface, coloring) {
     /** @param {number} place */
     const radiusOf = (place) => (totals ? viewport.radiusOf(place) * (0.55 + 0.45 * totals[place]) : viewport.radius);
     const colorOf = dotColors(viewport.panel, coloring);
-    return paintDots(context, viewport, surface, shown, { radiusOf, colorOf, known: scene.known });
+    return paintDots(context, viewport, surface, totals ? blankFirst(shown, totals) : shown, {
+      radiusOf,
+      colorOf,
+      known: scene.known,
+    });
   }
   const { degrees } = viewport.network;
   const pieOf = pies(viewport.panel, coloring);
@@ -65,6 +70,14 @@ export function paintNodes(context, viewport, surface, coloring) {
   for (const place of shown.sort((a, b) => height(a) - height(b))) {
     paintPie(context, viewport, surface, coloring, place, pieOf(place));
   }
+}
+
+/** Nodes without a value must not hide the others. @param {Int32Array} places @param {Float32Array} totals */
+function blankFirst(places, totals) {
+  const ordered = new Int32Array(places.length);
+  let [first, last] = [0, places.length - 1];
+  for (let index = last; index >= 0; index--) ordered[totals[places[index]] > 0 ? last-- : first++] = places[index];
+  return ordered;
 }
 
 /** A color as one pixel of an image. @param {string} color @param {number} opacity */
@@ -116,37 +129,64 @@ function paintDots(context, viewport, { density, isVector }, places, { radiusOf,
     return;
   }
   const [width, height] = [viewport.width, viewport.height].map((size) => Math.max(1, Math.round(size * density)));
-  const image = new ImageData(width, height);
-  const pixels = new Uint32Array(image.data.buffer);
+  // A margin spares every pixel a test of the edges.
+  const margin = Math.ceil(MOST_DOT_RADIUS * density) + 2;
+  const image = new ImageData(width + 2 * margin, height + 2 * margin);
+  const [pixels, stride] = [new Uint32Array(image.data.buffer), image.width];
+  /** @type {Int32Array[]} */
+  const stamps = [];
   for (let index = 0; index < places.length; index++) {
     const place = places[index];
-    const x = viewport.x(place) * density - 0.5;
-    const y = viewport.y(place) * density - 0.5;
-    const reach = radiusOf(place) * density + 0.5;
-    const color = colorOf(place);
-    const isSquare = known?.[place];
-    const right = Math.min(width, x + reach);
-    const bottom = Math.min(height, y + reach);
-    for (let row = Math.max(0, Math.ceil(y - reach)); row < bottom; row++) {
-      for (let column = Math.max(0, Math.ceil(x - reach)); column < right; column++) {
-        const dx = Math.abs(column - x);
-        const dy = Math.abs(row - y);
-        const cover = reach - (isSquare ? Math.max(dx, dy) : Math.sqrt(dx * dx + dy * dy));
-        if (cover > 0.02) pixels[row * width + column] = over(color, Math.min(cover, 1), pixels[row * width + column]);
-      }
-    }
+    const x = Math.round(4 * (viewport.x(place) * density - 0.5 + margin));
+    const y = Math.round(4 * (viewport.y(place) * density - 0.5 + margin));
+    const size = Math.round(8 * Math.min(radiusOf(place), MOST_DOT_RADIUS) * density);
+    const reach = size / 2 + 4;
+    if (x < reach || y < reach || x + reach > 4 * stride || y + reach > 4 * image.height) continue;
+    const isSquare = known?.[place] ? 1 : 0;
+    const kind = (size << 5) | (isSquare << 4) | ((y & 3) << 2) | (x & 3);
+    stamps[kind] ??= stampOf((x & 3) / 4, (y & 3) / 4, size / 8 + 0.5, isSquare, stride);
+    blend(pixels, (y >> 2) * stride + (x >> 2), stamps[kind], colorOf(place));
   }
-  context.putImageData(image, 0, 0);
+  divideByOpacity(pixels);
+  context.putImageData(image, -margin, -margin);
 }
 
-/** One pixel laid over a share of another. Red and blue are mixed in one step. @param {number} color @param {number} cover @param {number} under */
-function over(color, cover, under) {
-  const alpha = (color >>> 24) * cover;
-  const total = alpha + (under >>> 24) * (1 - alpha / 255);
-  const part = ((256 * alpha) / total) | 0;
-  const redBlue = (Math.imul(color & 0xff00ff, part) + Math.imul(under & 0xff00ff, 256 - part)) >>> 8;
-  const green = ((color & 0xff00) * part + (under & 0xff00) * (256 - part)) >>> 8;
-  return (total << 24) | (redBlue & 0xff00ff) | (green & 0xff00);
+/** The pixels that a dot covers: pairs of an offset and a share in 256ths.
+ * @param {number} x @param {number} y @param {number} reach @param {number} isSquare @param {number} stride */
+function stampOf(x, y, reach, isSquare, stride) {
+  const pairs = [];
+  for (let row = Math.ceil(y - reach); row < y + reach; row++) {
+    for (let column = Math.ceil(x - reach); column < x + reach; column++) {
+      const [dx, dy] = [Math.abs(column - x), Math.abs(row - y)];
+      const cover = reach - (isSquare ? Math.max(dx, dy) : Math.hypot(dx, dy));
+      if (cover > 0.02) pairs.push(row * stride + column, 256 * Math.min(cover, 1));
+    }
+  }
+  return Int32Array.from(pairs);
+}
+
+/** The pixels hold colors times opacity, which lets two channels be mixed in one step.
+ * @param {Uint32Array} pixels @param {number} at @param {Int32Array} stamp @param {number} color */
+function blend(pixels, at, stamp, color) {
+  const [opacity, redBlue, greenAlpha] = [(color >>> 24) + 1, color & 0xff00ff, ((color >>> 8) & 0xff) | 0xff0000];
+  for (let index = 0; index < stamp.length; index += 2) {
+    const part = (opacity * stamp[index + 1]) >> 8;
+    const under = pixels[at + stamp[index]];
+    const even = Math.imul(redBlue, part) + Math.imul(under & 0xff00ff, 256 - part) + 0x800080;
+    const odd = Math.imul(greenAlpha, part) + Math.imul((under >>> 8) & 0xff00ff, 256 - part) + 0x800080;
+    pixels[at + stamp[index]] = ((even >>> 8) & 0xff00ff) | (odd & 0xff00ff00);
+  }
+}
+
+/** @param {Uint32Array} pixels */
+function divideByOpacity(pixels) {
+  for (let at = 0; at < pixels.length; at++) {
+    const pixel = pixels[at];
+    if (pixel >>> 24 === 0) continue;
+    const factor = (0xff00 / (pixel >>> 24)) | 0;
+    const redBlue = (Math.imul(pixel & 0xff00ff, factor) >>> 8) & 0xff00ff;
+    pixels[at] = (pixel & 0xff000000) | redBlue | ((((pixel >>> 8) & 0xff) * factor) & 0xff00);
+  }
 }
 
 /** @param {CanvasRenderingContext2D} context @param {number} x @param {number} y @param {number} radius @param {unknown} isSquare */

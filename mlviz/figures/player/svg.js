@@ -75,12 +75,16 @@ export class SvgContext {
     this.group = this.add("g", { "clip-path": `url(#${id})` });
   }
 
-  /** @param {ImageData} image */
-  putImageData(image) {
+  /** @param {ImageData} image @param {number} left @param {number} top */
+  putImageData(image, left, top) {
     const canvas = element("canvas", { width: image.width, height: image.height });
     contextOf(canvas).putImageData(image, 0, 0);
-    const size = { width: image.width / this.density, height: image.height / this.density };
-    this.add("image", size).setAttributeNS("http://www.w3.org/1999/xlink", "xlink:href", canvas.toDataURL());
+    const [x, y, width, height] = [left, top, image.width, image.height].map((pixels) => pixels / this.density);
+    this.add("image", { x, y, width, height }).setAttributeNS(
+      "http://www.w3.org/1999/xlink",
+      "xlink:href",
+      canvas.toDataURL(),
+    );
   }
 
   /** @type {(text: string, x: number, y: number) => void} */

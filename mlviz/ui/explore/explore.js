@@ -108,10 +108,7 @@ class ExplorePage {
     }
     const channel = Channel.of(mount.data.token);
     channel.listen("explore", (/** @type {Answer} */ answer) => this.show(answer));
-    // The table is the slowest part to lay out, so the map and the charts are painted first.
-    channel.listen("rows", (/** @type {string} */ rows) =>
-      requestAnimationFrame(() => setTimeout(() => this.fill({ rows }))),
-    );
+    channel.listen("rows", (/** @type {string} */ rows) => this.fill({ rows }));
   }
 
   fillFields() {

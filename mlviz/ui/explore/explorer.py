@@ -28,6 +28,7 @@ from mlviz.ui.shared.text import Html, tag
 
 TOPIC = "explore"
 CHOICES = SELECT, "color", "size", "sort", "page", "find", "opened", "charts", "links"
+TABLE_DELAY_SECONDS = 0.06  # the table is the slowest part to lay out, so the map and the charts are painted first
 N_CHARTS = 12  # of the data's own columns, at first
 
 
@@ -64,6 +65,7 @@ class Explorer:
         find = folded(self.choices["find"]).strip()
         columns, more = self._charted(find)
         update.publish({TOPIC: {"at": update.at, "parts": self._parts(columns, more, find), "scene": scene}})
+        update.pause(TABLE_DELAY_SECONDS)
         update.publish({"rows": self._rows(columns)})
 
     def _parts(self, columns: list[Column], more: Html, find: str) -> dict[str, str]:

@@ -47,8 +47,8 @@ def refusal(error: DataError | MemoryError) -> Markdown:
 
 def tag(name: str, *content: str, **attributes: str) -> Html:
     """An element. Write `class_` for the class attribute."""
-    listed = "".join(f' {key.rstrip("_")}="{escape(value)}"' for key, value in attributes.items() if value)
-    inner = "".join(part if isinstance(part, Html) else escape(part) for part in content)
+    listed = "".join([f' {key.rstrip("_")}="{escape(value)}"' for key, value in attributes.items() if value])
+    inner = "".join([part if isinstance(part, Html) else escape(part) for part in content])
     return Html(f"<{name}{listed}>{inner}</{name}>")
 
 
