@@ -7,6 +7,7 @@ from playwright.sync_api import expect
 
 from benchmarks.browser import control, hold_slider, move_slider, settle
 from tests.browser.actions import Graph, cells, download, enter, name_shown, press, select, switch, unfold
+from tests.browser.proxy import proxy_to
 
 FADED = "0.4"
 CAMERA = "[camera.zoom, ...camera.center]"
@@ -33,6 +34,19 @@ def test_the_node_panel_fades_during_a_drag_and_during_play(visit):
     Graph(settle(page)).canvas.press("Space")
     expect(panel).to_have_css("opacity", FADED)
     expect(panel).to_have_css("opacity", "1")
+
+
+def test_a_picture_that_waits_for_its_scores_is_faded(visit, dashboard):
+    with proxy_to(dashboard.url) as proxy:
+        page = visit(f"{proxy.url}/?data=airlines")
+        canvas = Graph(page).canvas
+        proxy.lose("answers")
+        hold_slider(page, "beta", 0.9)
+        page.mouse.up()
+        expect(canvas).to_have_css("opacity", FADED)
+        proxy.cut()
+        proxy.mend(dashboard.url)
+        expect(canvas).to_have_css("opacity", "1")
 
 
 def test_a_lessons_table_follows_the_step_and_its_answer_the_slider(visit):
@@ -68,9 +82,10 @@ def test_the_address_and_the_offline_page_hold_the_whole_view(visit, tmp_path):
 
 
 def test_a_picked_cluster_stays_until_it_is_gone(visit):
-    page = visit("edge_clusters?data=airlines")
+    page = visit("edge_clusters?data=airlines&sample=ego+network")
     graph = Graph(page)
     for change in (
+        lambda: enter(page, "center_search", "Seattle"),
         lambda: move_slider(page, "sample_clusters", 0),
         lambda: switch(page, "scope", "Whole graph's clusters"),
     ):

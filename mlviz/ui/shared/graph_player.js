@@ -8,9 +8,15 @@ import { listenWhileShown } from "./lifetime.js";
 
 /** @typedef {Mount<{token: string, key: string, view: View, height: string}>} PlayerMount */
 
+/** A picture that waits longer than this for the next one is faded. */
+const SLOW_MILLISECONDS = 600;
+
 class Host {
   /** @type {Player | undefined} */
   player;
+  /** When a slider made a move that is not drawn yet, or 0. */
+  movedAt = 0;
+  fadeTimer = 0;
 
   /** @param {HTMLElement} root @param {PlayerMount} mount */
   constructor(root, mount) {
@@ -19,6 +25,8 @@ class Host {
     listenWhileShown(root, "mlviz:move", (event) => {
       if (!this.player?.scene.previewed?.includes(event.detail.name)) return;
       this.player.stopPlaying();
+      this.movedAt = event.detail.at;
+      this.fadeSoon();
       if (Channel.of(this.mount.data.token).send(event.detail)) event.preventDefault();
     });
   }
@@ -36,6 +44,15 @@ class Host {
   show(scene) {
     if (!this.player) this.player = this.start(scene);
     if (this.player.editor?.receive(scene) !== false) this.player.show(scene);
+    clearTimeout(this.fadeTimer);
+    this.fadeTimer = 0;
+    this.root.classList.remove("behind");
+    if ((scene.movedAt ?? Infinity) >= this.movedAt) this.movedAt = 0;
+    else this.fadeSoon();
+  }
+
+  fadeSoon() {
+    this.fadeTimer ||= setTimeout(() => this.root.classList.add("behind"), SLOW_MILLISECONDS);
   }
 
   /** @param {Scene} scene */
