@@ -31,7 +31,10 @@ def main() -> None:
         if page.title not in WITH_OWN_DATA:
             sidebar.dataset_picker()
         if page.title in WITH_OWN_DATA or not shell.show_fault():
-            page.run()
+            with shell.refusals():
+                page.run()
+            if page.title not in (*WITH_OWN_DATA, "Data", "Explore"):
+                shell.offer_labeling()
 
 
 # As an App, a cold link to any page still goes through main.

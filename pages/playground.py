@@ -17,7 +17,6 @@ from mlviz.methods.relational.class_propagation import FEATURE_SIMILARITY
 from mlviz.methods.relational.inference import ALPHA, BETA, INFERENCE, MAX_ITER
 from mlviz.methods.relational.typed_links import LINK_PARAMETERS
 from mlviz.methods.tabular.an import LAM
-from mlviz.ui.live.buttons import button
 from mlviz.ui.live.channel import Outdated, channel
 from mlviz.ui.live.view import DISPUTES, ViewState
 from mlviz.ui.playground.panels import BOARD, CURVE, MetricPanels, region_panel
@@ -42,8 +41,6 @@ state = ViewState(PLAYER, current.data)
 data, settings, moved_at = current.data, current.settings, current.moved_at
 
 page_heading("Playground", f"**{plain(data.name)}**: {data.size_text}. Squares are known; watch their labels spread.")
-if not data.labels.any() and button("Explore this data", help="See its map, and give it some labels."):
-    st.switch_page("pages/explore.py")
 selection = current_selection() if chosen_filters() else None
 picture, beside = st.columns([62, 38], gap="medium")
 with picture.container(horizontal=True, horizontal_alignment="distribute", vertical_alignment="bottom", gap=None):

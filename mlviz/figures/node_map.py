@@ -86,7 +86,8 @@ def sampled(scene: Scene, nodes: Ints) -> Scene:
     part = replace(whole, nodes=nodes, adjacency=whole.adjacency[nodes][:, nodes], positions=whole.positions[nodes])
     panel = Panel("", [Frame(frame.entries[nodes], frame.shares[nodes], frame.totals[nodes])])
     details["ids"] = None
-    details["links"] = _links(scene.data.links.among(nodes), ()) if scene.data.links else None
+    if scene.data.links:
+        details["links"] = _links(scene.data.links.among(nodes), tuple(filter(None, details["links"]["types"])))
     details["notes"] = details["notes"] and Bulk([details["notes"].value[node] for node in nodes])
     details["sizes"] = details["sizes"] and details["sizes"] | {"radii": details["sizes"]["radii"][nodes]}
     return replace(
@@ -206,5 +207,6 @@ def _links(links: Links, types: tuple[str, ...]) -> dict[str, Any]:
         "ends": np.column_stack([drawn.source, drawn.target]).astype(np.int32),
         "styles": (2 * drawn.type + (drawn.weight < 0)).astype(np.uint16),
         "colors": list(map(palette.color, range(len(links.type_names)))),
+        "types": [name * (not types or name in types) for name in links.type_names],
         "isDirected": links.directed,
     }

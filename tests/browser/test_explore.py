@@ -14,7 +14,7 @@ from playwright.sync_api import expect
 import mlviz
 from benchmarks.browser import settle
 from mlviz.projects.shelf import Shelf
-from tests.browser.actions import Graph, cells, download, go_to, press
+from tests.browser.actions import Graph, cells, download, go_to, press, unfold
 
 N = 240
 TOPICS = "chess engine", "serif font", "audio player"
@@ -169,6 +169,27 @@ def test_a_figure_says_what_it_shows(visit, tmp_path):
     assert Graph(page).read("player.painters[0].nameBoxes[0].region.name") in set(
         mlviz.regions(mlviz.load("world")).region
     )
+
+
+def test_a_legend_entry_selects_and_the_label_charts_follow(visit):
+    page, data = mapped(visit("explore?data=world")), mlviz.load("world")
+    page.locator(".legend").get_by_role("button", name="Ryanair").click()
+    expect_selected(page, has := data.labels[:, data.label_names.index("Ryanair")])
+    expect(unfold(page, "Homophily and label co-occurrence").get_by_text("of the selection")).to_contain_text(
+        f"Among the {has.sum()} known nodes"
+    )
+
+
+def test_a_figure_has_a_key_for_each_type_of_link_that_is_drawn(visit):
+    links = pd.DataFrame({"source": list("abc"), "target": list("bcd"), "type": ["cites", "reviews", "quotes"]})
+    key = Shelf.usual().add(mlviz.load(links, type_column="type"))
+    page = press(mapped(visit(f"explore?project={key}&links=cites|quotes")), "Figure")
+    texts = {each.text for each in ElementTree.fromstring(download(page, "Download SVG")).iter()}
+    assert texts & set(links.type) == {"cites", "quotes"}
+
+
+def test_a_page_that_needs_labels_leads_to_explore(explore):
+    expect(press(go_to(explore(), "Compare"), "Explore this data")).to_have_title("Explore · mlviz")
 
 
 def test_a_thousand_columns_and_those_with_no_or_all_different_values(explore):

@@ -95,6 +95,11 @@ function paintFigure(context, player, title, caption, paintPicture) {
   const keys = legendKeys(scene, view, player.viewports()[0].sizeEnds).filter(
     ({ index, shape }) => view.focus === null || shape || index === view.focus,
   );
+  const links = scene.map?.links;
+  if (links && links.types.length > 1)
+    keys.push(
+      ...links.types.flatMap((name, type) => (name ? [{ name, color: links.colors[type], shape: "link" }] : [])),
+    );
   stack(MARGIN, () => paintParagraph(context, title, `700 17px ${PRINT.font}`, 24, width));
   stack(0, () => {
     paintPicture?.();

@@ -79,6 +79,8 @@ export function paintLegend(context, keys, surface) {
         Object.assign(context, { fillStyle }).fillRect(left + place * step, y - 9, step + 0.5, 9);
       for (const [at, text] of ramp.ticks)
         write(context, text, left + at * RAMP_WIDTH, y + 8, `11px ${surface.font}`, surface.ink);
+    } else if (shape === "link") {
+      Object.assign(context, { fillStyle: color }).fillRect(x, y - 1.5, 16, 3);
     } else {
       context.beginPath();
       if (shape === "known") context.rect(x + 2, y - 6, 12, 12);

@@ -19,7 +19,7 @@ interface Scene {
   directory?: string[] | null;
   /** The parameters whose moves the page shows without a rerun. */
   previewed?: string[];
-  /** When the slider was moved to the values behind this scene. The benchmarks read it. */
+  /** When the slider was moved to the values behind this scene. */
   movedAt?: number;
   sketch: Sketch | null;
   mostNodes?: number;
@@ -42,8 +42,9 @@ interface MapDetails {
   notes: string[] | null;
   /** Null where they are the names. */
   ids: string[] | null;
-  /** Drawn in place of the atlas's. A link's style is twice its place in `colors`, and 1 more if it is negative. */
-  links: { ends: Int32Array; styles: Uint16Array; colors: string[]; isDirected: boolean } | null;
+  /** Drawn in place of the atlas's. A link's style is twice its place in `colors`, and 1 more if it is negative.
+   * `types` has the name at each place, or "" for a type that is not drawn. */
+  links: { ends: Int32Array; styles: Uint16Array; colors: string[]; types: string[]; isDirected: boolean } | null;
 }
 
 interface Region {

@@ -80,6 +80,12 @@ def show_fault() -> bool:
     return bool(fault)
 
 
+def offer_labeling() -> None:
+    help = "See its map, and give it some labels."
+    if not state.session().data.labels.any() and button("Explore this data", type="primary", help=help):
+        st.switch_page("pages/explore.py")
+
+
 def _show_notices(place: DeltaGenerator) -> None:
     current = state.session()
     if messages := [address.CUT_SHORT] * current.is_link_cut + current.notices:
