@@ -255,3 +255,13 @@ def test_the_command_line_prints_the_flags_that_answer(run_cli):
     Path("people.csv").write_text("id,city,job title\na,Rome,cook\n")
     code, _, errors = run_cli("info", "calls.csv", "--labels=people.csv", "--ignore-columns=minutes")
     assert code == 1 and "job title: '--label-columns=job title'" in errors
+
+
+def test_a_category_that_is_also_an_id_does_not_make_a_table_links():
+    ids, sections = ["perl", *(f"p{row}" for row in range(23))], ["perl", "games", "mail", "web", "text", "fonts"] * 4
+    rows = pd.DataFrame({"id": ids, "section": sections, "labels": ["tool", "data", "docs"] * 8})
+    data = mlviz.load(rows)
+    assert not data.is_network and set(data.node_ids) == set(ids) and data.n_labels == 3
+    with pytest.warns(mlviz.QuestionWarning, match="hardly any id is in both"):
+        mlviz.load(rows.rename(columns={"id": "package"}))
+    assert mlviz.load(rows.assign(section=ids[:6] * 4).drop(columns="labels").assign(weight=2)).is_network

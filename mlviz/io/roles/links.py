@@ -19,6 +19,7 @@ from mlviz.io.tables.column_types import DATE
 from mlviz.io.tables.table import SourceTable
 
 _LIKE_A_TIME = r"(19|20)\d\d|\d{9,13}"
+SHARED_BY_CHANCE = 0.25  # of a column's values may also be ids of rows, as "perl" is a section and a package
 LINK_ROLES = "weight", "type", "sign", "direction"
 _SIGNS = {"+": 1, "+1": 1, "1": 1, "positive": 1, "": 1, "-": -1, "−": -1, "-1": -1, "negative": -1}
 _DIRECTIONS = {"directed": True, "true": True, "undirected": False, "mutual": False, "false": False, "": False}
@@ -48,16 +49,24 @@ def read_links(table: SourceTable) -> ListedLinks:
         cells[end] = f"{headers.word(end) or end} " + cells[end]
     ends, ids = factorize(pd.concat(cells.values(), ignore_index=True))
     _ask_about_header(table, ends, ids)
-    # Ids are numbered as they first appear, so here no target was seen as a source.
-    if n_rows > 10 and ends[n_rows:].min() > ends[:n_rows].max() > 0 and not (is_unsure or evidence or type_column):
+    if n_rows > 10 and not (is_unsure or evidence or type_column) and (few := _few_shared(ends, bool(unused))):
         choices = {"Links": {"kind": "links"}, "Members and their groups": {"kind": "memberships"}}
         choices |= {"Items with features": {"kind": "table"}} if unused else {}
         if not (table.has_header and headers.link_ends(table.columns)):
-            reading.ask(f"no id is in both {source!r} and {target!r}. The rows are read as links.", choices)
+            reading.ask(f"{few} is in both {source!r} and {target!r}. The rows are read as links.", choices)
     weights = read_weights(table, weight) if weight else np.ones(n_rows)
     entries = sparse.coo_array((weights, (ends[:n_rows], ends[n_rows:])), shape=(len(ids), len(ids)))
     apart = pd.concat([ids[:0], *(cells[end] for end in cells if end in evidence)]).drop_duplicates()
     return described(ListedLinks(reading, ids, entries, columns=(source, target), evidence_ids=apart), table)
+
+
+def _few_shared(ends: Ints, has_more_columns: bool) -> str:
+    """Words for how few of the targets are sources too, if that is suspect. Ids are numbered as they first appear."""
+    sources, targets = np.split(ends, 2)
+    if targets.min() > sources.max() > 0:
+        return "no id"
+    is_listing = has_more_columns and sources.max() == len(sources) - 1
+    return "hardly any id" if is_listing and np.mean(np.unique(targets) < len(sources)) <= SHARED_BY_CHANCE else ""
 
 
 def choose_link_columns(table: SourceTable, type_words: frozenset[str] = headers.LINK_TYPES) -> str | None:
