@@ -4,7 +4,7 @@ from mlviz.io.roles.adjacency import is_adjacency
 from mlviz.io.roles.labels import named_label_columns
 from mlviz.io.roles.links import SHARED_BY_CHANCE
 from mlviz.io.tables import headers
-from mlviz.io.tables.cells import positions
+from mlviz.io.tables.cells import share_among
 from mlviz.io.tables.column_types import holds_sentences
 from mlviz.io.tables.table import SourceTable
 
@@ -40,9 +40,9 @@ def _guess_kind(table: SourceTable) -> str:
     if len(columns) < (2 if table.has_header else 3) or (ends and not is_span):
         return "links"
     first, second, *others = columns
-    is_id = positions(table[first], table[second].head(1000).drop_duplicates()) >= 0
     is_listing = table.has_header and others and table.share_of_numbers(first) < 0.5 and table[first].is_unique
-    share_ids = is_id.mean() > SHARED_BY_CHANCE if is_listing and len(is_id) else is_id.any()
+    shared = share_among(table[second].head(1000).drop_duplicates(), table[first])
+    share_ids = shared > (SHARED_BY_CHANCE if is_listing else 0)
     if table.has_header and not share_ids and _holds_texts(table, columns):
         return "table"
     has_fractions = table.has_fractions(first) or table.has_fractions(second)
