@@ -51,6 +51,8 @@ def _embedded(graph: Sparse) -> Floats:
     n_nodes = graph.shape[0]
     with one_blas_thread():
         points = embed(graph, DIMENSIONS, padding=0.5, seed=0, sharp=n_nodes > MOST_EMBEDDED)
+    if points.shape[1] < 2:  # no groups to tell apart, as in a star
+        return _in_discs(np.zeros(n_nodes, int), degrees(graph))
     if n_nodes <= MOST_EMBEDDED:
         affinities = _nearest(points) + LINK_WEIGHT * _closest_links(graph, points)
         # Few nodes are drawn large, and need more room.

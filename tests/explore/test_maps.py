@@ -9,6 +9,7 @@ from mlviz.core import cache
 from mlviz.datasets import pictured
 from mlviz.explore.maps import map_of
 from mlviz.graph import whole_layout
+from mlviz.graph.links import from_links
 
 
 def told_apart(positions, groups):
@@ -37,6 +38,12 @@ def test_a_sample_places_the_other_nodes_of_a_large_network(groups, monkeypatch)
     monkeypatch.setattr(whole_layout, "MOST_EMBEDDED", 500)
     monkeypatch.setattr(whole_layout, "SAMPLE", 300)
     assert told_apart(whole_layout.whole_layout(groups.adjacency), groups.labels.argmax(axis=1)) > 0.9
+
+
+def test_a_large_star_is_a_disc_around_its_hub():
+    leaves = np.arange(1, whole_layout.MOST_EMBEDDED + 1000)
+    positions = whole_layout.whole_layout(from_links(0 * leaves, leaves, len(leaves) + 1))
+    assert len(np.unique(positions, axis=0)) == len(positions) and np.abs(positions[0]).max() < 0.02
 
 
 def test_the_map_of_a_table_does_not_depend_on_its_units():
