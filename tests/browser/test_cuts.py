@@ -208,3 +208,22 @@ def test_every_kind_of_action_is_done_once(visit, dashboard, group, fault, lost)
         proxy.mend(dashboard.url)  # after a restart, this server has never seen the tabs
         for kind in kinds:
             next(kind, None)
+
+
+@pytest.mark.parametrize("fault", ["cut", "restart"])
+def test_a_press_in_a_dialog_is_done_after_a_cut_and_reported_after_a_restart(visit, dashboard, fault):
+    key = Shelf.usual().add(mlviz.load(*COAUTHORS))
+    with ExitStack() as first, proxy_to(dashboard.url) as proxy:
+        if fault == "restart":
+            proxy.mend(first.enter_context(server()).url)
+        page = press(visit(f"{proxy.url}/data?project={key}"), "Delete")
+        proxy.lose("requests")
+        click(page, "Delete the project")
+        proxy.cut()
+        first.close()
+        proxy.mend(dashboard.url)
+        if fault == "cut":
+            assert in_address(page, "data") == "world"
+        else:
+            expect(page.get_by_text("when you pressed “Delete the project”")).to_be_visible()
+        assert Shelf.usual().has(key) == (fault == "restart")

@@ -10,6 +10,7 @@ from streamlit import config, net_util, runtime
 from streamlit.runtime.media_file_manager import MediaFileManager
 from streamlit.runtime.memory_media_file_storage import MemoryMediaFileStorage
 from streamlit.runtime.scriptrunner import ScriptRunContext
+from streamlit.testing.v1 import AppTest
 from streamlit.web import skills
 
 from mlviz.core.locations import APP_FOLDER
@@ -33,6 +34,19 @@ def test_what_started_a_run(monkeypatch, ask, field, value):
     assert field in ScriptRunContext.__dataclass_fields__ and not ask()
     monkeypatch.setattr(internals, "get_script_run_ctx", lambda: SimpleNamespace(**{field: value}))
     assert ask()
+
+
+def test_a_widgets_value_is_found_by_its_key():
+    def page():
+        import streamlit as st
+
+        from mlviz.ui.live import internals
+
+        st.text_input("Name", key="first-name")
+        st.session_state["found"] = internals.widget_value("first-name"), internals.widget_value("name")
+
+    own, other = AppTest.from_function(page).run().text_input[0].input("Ada").run().session_state["found"]
+    assert b"Ada" in own and other is None
 
 
 def test_a_task_can_tell_that_its_tab_is_gone(monkeypatch):
