@@ -72,3 +72,15 @@ def test_a_student_answers_tries_the_slider_and_goes_on(visit):
     expect(heading).to_be_focused()
     assert scrolled(page) == 0
     assert page.get_by_test_id("stMain").evaluate("main => main.scrollWidth <= main.clientWidth")
+
+
+def test_two_fingers_zoom_the_picture(visit):
+    page = visit("sandbox", **PHONE)
+    graph, screen = Graph(page), page.context.new_cdp_session(page)
+    x, y = graph.point([0, 0.6])
+    for gap in range(30, 91, 10):
+        fingers = [{"x": x + side * gap, "y": y, "id": side + 1} for side in (-1, 1)]
+        kind = "touchMove" if gap > 30 else "touchStart"
+        screen.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": fingers})
+    screen.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
+    assert 2.5 < Graph(settle(page)).read("camera.zoom") < 3.5

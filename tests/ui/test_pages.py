@@ -7,6 +7,7 @@ import pytest
 from scipy import sparse
 
 import mlviz
+from mlviz.core import memory
 from mlviz.explore.lasso import inside
 from mlviz.explore.maps import map_of
 from mlviz.methods.registry import METHODS
@@ -196,3 +197,9 @@ def test_the_desk_follows_a_second_lasso(open_page):
 def test_a_list_s_uploader_takes_no_more_than_can_be_read(open_page):
     (uploader,) = open_page("predict", NETWORK, {"job": "Candidates"}).get("file_uploader")
     assert uploader.proto.max_upload_size_mb == 1000
+
+
+def test_results_that_would_not_fit_are_refused_before_they_are_run(open_page, monkeypatch):
+    monkeypatch.setattr(memory, "for_results", lambda *_: 20e9)
+    page = open_page("compare", NETWORK)
+    assert "results needs about 20 GB" in page.error[0].value and not page.button
