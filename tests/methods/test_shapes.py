@@ -41,6 +41,6 @@ def test_queries_that_differ_in_a_column_of_one_row_stay_apart():
 def test_dense_rows_choose_the_clusters_that_the_lists_do(monkeypatch):
     graph = network(dense, 300).adjacency
     quick = mlviz.EdgeClustering(150).fit(graph)
-    no_rows = np.zeros((0, 150), np.int32), np.full(300, -1)
+    no_rows = np.zeros((0, 160), np.int32), np.zeros((0, 10), np.int32), np.full(300, -1)
     monkeypatch.setattr(edge_clustering, "_dense_rows", lambda *_: no_rows)
     assert_array_equal(quick.labels_, mlviz.EdgeClustering(150).fit(graph).labels_)
