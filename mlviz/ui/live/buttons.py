@@ -46,8 +46,8 @@ def button(
     `on_click` is called once. The result is True again if the answer was lost, so use it only for what can be repeated.
     """
     key, buttons = f"press_{look.get('shortcut', '')}_{digest(label, key, help)[:12]}", _buttons()
-    buttons.callbacks.pop(key, None)
     is_pressed = st.button(label, key, help, on_click, args, **look)
+    buttons.callbacks.pop(key, None)
     if not look.get("disabled"):
         buttons.callbacks[key] = partial(on_click, *args)
         if waiting := buttons.waiting.pop(key, None):
