@@ -116,8 +116,10 @@ def settle(page: Page, milliseconds: int = 500) -> Page:
             const players = [...document.querySelectorAll("[class*='_player '] .stBidiComponentIsolated")];
             // A component gets its root, then its markup, and then its script runs.
             const roots = [...document.querySelectorAll(".stBidiComponentIsolated")].map((host) => host.shadowRoot);
+            const outboxes = Object.values(window.mlvizOutboxes ?? {});
             const pending = document.querySelector("[data-testid=stSkeleton], .desk-queue:empty")
                 || document.querySelector("[class*=st-key-running_]")
+                || outboxes.some((each) => each.isWaiting && each.mount.parentElement.isConnected)
                 || roots.some((root) => !root?.firstChild || root.querySelector(".slider label:empty"))
                 || players.some((host) => !host.shadowRoot?.querySelector(".player[data-step]"));
             window.calmLooks = state !== "notRunning" || pending ? 0 : (window.calmLooks ?? 0) + 1;

@@ -10,7 +10,7 @@ import pytest
 from playwright.sync_api import expect
 
 import mlviz
-from benchmarks.browser import control, open_tab, server, settle
+from benchmarks.browser import control, move_slider, open_tab, server, settle
 from mlviz.projects.shelf import Shelf
 from tests.browser.actions import (
     at_desk,
@@ -150,7 +150,8 @@ def test_a_file_that_is_put_back_or_deleted_is_said_to_be(desks, tmp_path):
 
 def test_pinned_runs_outlive_a_reload_and_a_double_click_unpins_one(visit):
     page = visit("tune?data=karate&folds=2&tune_method=wvrn")
-    for _ in range(3):
+    for share in (0.1, 0.1, 0.5, 0.9):  # the same run is pinned once
+        move_slider(page, "seed", share)
         press(page, "Pin the current settings")
     page.reload()
     expect(page.locator("table.pins tbody tr")).to_have_count(3)
