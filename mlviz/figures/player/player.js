@@ -261,16 +261,22 @@ export class Player {
     this.report();
   }
 
-  /** One of a gesture's many small moves. The page hears of the last. @param {Camera} camera */
+  /** @param {Camera} camera */
   slideTo(camera) {
     this.camera.slideTo(this.bounded(camera));
+    this.reportSoon();
+  }
+
+  /** Of a gesture's many small moves, or of a key that is held, the page hears only the last. */
+  reportSoon() {
     clearTimeout(this.reportTimer);
     this.reportTimer = setTimeout(() => this.gestures.fingers.size || this.report(), GESTURE_MILLISECONDS);
   }
 
   /** @param {number} factor */
   zoomBy(factor) {
-    this.flyTo(this.zoomed(factor));
+    this.camera.flyTo(this.bounded(this.zoomed(factor)));
+    this.reportSoon();
   }
 
   /** @param {number} factor @param {Point} pixels */
