@@ -227,3 +227,14 @@ def test_a_press_in_a_dialog_is_done_after_a_cut_and_reported_after_a_restart(vi
         else:
             expect(page.get_by_text("when you pressed “Delete the project”")).to_be_visible()
         assert Shelf.usual().has(key) == (fault == "restart")
+
+
+def test_a_server_that_is_slow_to_answer_is_not_asked_again(visit, dashboard):
+    with proxy_to(dashboard.url) as proxy:
+        page = visit(f"{proxy.url}/?data=karate")
+        proxy.lose("answers")
+        hold_slider(page, "beta", 0.9)
+        page.mouse.up()
+        due = page.evaluate("window.mlvizOutboxes.beta.dueAt")
+        page.wait_for_timeout(1500)
+        assert page.evaluate("window.mlvizOutboxes.beta.dueAt") == due > 0

@@ -1,8 +1,9 @@
 // The browser's end of actions.py: each action is numbered, and sent until the server acknowledges it.
 
-import { appState } from "./internals.js";
+import { appState, onRunEnd } from "./internals.js";
 
 const CHECK_MILLISECONDS = 400;
+const RESEND_MILLISECONDS = 20_000;
 
 /** One component's actions. It belongs to the tab, so it outlives a component that Streamlit mounts anew. */
 export class Outbox {
@@ -12,6 +13,8 @@ export class Outbox {
   sender = Math.random().toString(36).slice(2);
   newest = 0;
   timer = 0;
+  /** When to send the actions again, if they are still not acknowledged. */
+  dueAt = 0;
 
   /** Call this with every mount. @param {Mount<any>} mount */
   static of(mount) {
@@ -23,6 +26,9 @@ export class Outbox {
   /** @param {Mount<{actions: {key: string, done: number}}>} mount */
   constructor(mount) {
     this.mount = mount;
+    onRunEnd(() => {
+      this.dueAt = 0;
+    });
   }
 
   /** The values of the actions that the mount's data does not include yet, oldest first. */
@@ -46,19 +52,20 @@ export class Outbox {
     // Streamlit reports only a value that has changed, hence the time.
     const message = { list: this.actions, sender: this.sender, sentAt: performance.now() };
     if (appState().isConnected) this.mount.setStateValue("actions", message);
+    this.dueAt = message.sentAt + RESEND_MILLISECONDS;
     clearInterval(this.timer);
     this.timer = setInterval(() => this.check(), CHECK_MILLISECONDS);
   }
 
   /**
-   * A second copy would interrupt a run that is under way. Until the run has ended, an acknowledged action may also be
-   * missing from the address, and so be lost in a restart.
+   * A second copy would interrupt a run that is under way, or that a busy server has yet to start. So it waits for a run
+   * that ends without the action. Until then, an acknowledged action may also be missing from the address.
    */
   check() {
     if (!appState().isAtRest) return;
     const { parentElement, data } = this.mount;
     this.actions = parentElement.isConnected ? this.actions.filter(({ number }) => number > data.actions.done) : [];
-    if (this.actions.length) this.transmit();
-    else clearInterval(this.timer);
+    if (!this.actions.length) clearInterval(this.timer);
+    else if (performance.now() > this.dueAt) this.transmit();
   }
 }

@@ -9,7 +9,16 @@ export function appState() {
 
 /** Calls `listener` each time that the tab is connected again. @param {() => void} listener */
 export function onReconnect(listener) {
-  const observer = new MutationObserver(() => appState().isConnected && listener());
+  watchApp("data-test-connection-state", () => appState().isConnected && listener());
+}
+
+/** Calls `listener` each time that a run of the page ends. @param {() => void} listener */
+export function onRunEnd(listener) {
+  watchApp("data-test-script-state", () => appState().isAtRest && listener());
+}
+
+/** @param {string} attribute @param {() => void} listener */
+function watchApp(attribute, listener) {
   const app = document.querySelector("[data-testid=stApp]");
-  if (app) observer.observe(app, { attributeFilter: ["data-test-connection-state"] });
+  if (app) new MutationObserver(listener).observe(app, { attributeFilter: [attribute] });
 }
