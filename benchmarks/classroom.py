@@ -1,5 +1,6 @@
 """Thirty tabs on one server at once, and its memory over five hundred slider moves."""
 
+from collections.abc import Iterator
 from itertools import cycle, islice
 
 import numpy as np
@@ -58,9 +59,7 @@ def gigabytes(dashboard: Server) -> float:
     return psutil.Process(dashboard.pid).memory_info().rss / 1e9
 
 
-def measure() -> list[Result]:
-    results = []
+def measure() -> Iterator[Result]:
     for trial in (many_tabs, many_moves):
         with server() as dashboard, chromium() as browser:
-            results.append(trial(browser, dashboard))
-    return results
+            yield trial(browser, dashboard)
