@@ -89,5 +89,6 @@ def measure() -> list[Result]:
         work(network(hub, 500))  # loads the kernels
     pairs = [[network(shape, size) for size in sizes] for shape, sizes in SIZES.items()]
     results = [_growth(title, *pair) for pair in pairs for title in WORK]
+    results.append(_growth("AN", network(hub, 10_000), network(hub, 100_000)))
     parallel.THREADS = threads
     return results

@@ -10,7 +10,7 @@ from sklearn.preprocessing import normalize
 
 from mlviz.core import parallel
 from mlviz.core.arrays import as_csr
-from mlviz.graph.lasso import NonnegativeLasso, emptying_lam, gram
+from mlviz.graph.lasso import NonnegativeLasso, emptying_lam, gram, hubs
 
 
 def hub_followers(rng):
@@ -38,9 +38,12 @@ def problem(request):
     return rows[:-20], rows[-20:]
 
 
-@pytest.fixture(params=["with a Gram matrix", "without"])
+@pytest.fixture(params=["with a Gram matrix", "without", "with trimmed hubs"])
 def route(request, monkeypatch):
-    monkeypatch.setattr(gram, "MIN_OVERLAP", np.inf if request.param == "without" else 0)
+    monkeypatch.setattr(gram, "MIN_OVERLAP", 0 if request.param == "with a Gram matrix" else np.inf)
+    if request.param == "with trimmed hubs":
+        monkeypatch.setattr(hubs, "N_SEEN", 8)
+        monkeypatch.setattr(hubs, "MOST_HUBS", 30)
 
 
 def solve(X, Z, *lams):
@@ -123,6 +126,17 @@ def test_a_large_table_needs_no_gram_matrix():
     X = sparse.hstack([sparse.eye_array(200_000), np.full((200_000, 1), 1e-3)])
     (weights,) = solve(X, as_csr(X)[[7]], 1)
     assert np.flatnonzero(weights).tolist() == [7]
+
+
+def test_rows_of_a_large_hub_are_solved_exactly_whether_the_bound_holds_or_not():
+    rng = np.random.default_rng(0)
+    rows = np.hstack([np.arange(1600)[:, None] % 10 > 0, np.eye(1600) + (rng.random((1600, 1600)) < 0.003)])
+    for table in (normalize(rows), rows):  # unscaled, all rows have the same value at the hub
+        X, Z, lams = table[:-40], table[-40:], (0.01, 0.1, 1)
+        lasso = NonnegativeLasso(as_csr(X))
+        assert not lasso.uses_gram and len(lasso.hubs.queries_with_few(as_csr(Z))) == 36
+        for weights, lam in zip(solve(X, Z, *lams), lams, strict=True):
+            assert_optimal(X, Z, weights, lam)
 
 
 def test_half_the_neighborhoods_are_empty_at_the_emptying_lam():

@@ -7,10 +7,11 @@ import numpy as np
 from scipy import sparse
 
 from mlviz.core import progress
-from mlviz.core.arrays import Ints, Sparse, as_csr
+from mlviz.core.arrays import Floats, Ints, Sparse, as_csr
 from mlviz.core.parallel import map_ranges
 from mlviz.graph.lasso import search
 from mlviz.graph.lasso.gram import NO_GRAM, Gram, complete, gram_of, suits_gram
+from mlviz.graph.lasso.hubs import Hubs
 from mlviz.graph.lasso.pricing import Table, new_pool
 from mlviz.graph.products import by_column, by_row, mean_overlap, squared_lengths
 
@@ -33,7 +34,8 @@ class NonnegativeLasso:
         lengths = np.sqrt(squared_lengths(distinct))
         self.table = Table(by_row(distinct), by_column(distinct), lengths, bool((distinct.data < 0).any()))
         self.overlap = mean_overlap(distinct)
-        self.uses_gram = suits_gram(len(firsts), self.overlap)
+        self.hubs = Hubs(distinct, self.table)
+        self.uses_gram = suits_gram(len(firsts), self.overlap - self.hubs.spared_overlap)
         self.sharing = sparse.csr_array(
             (1 / self.group_sizes[self.groups], (self.groups, np.arange(X.shape[0]))),
             shape=(len(firsts), X.shape[0]),
@@ -59,24 +61,39 @@ class NonnegativeLasso:
     def solve(self, Z: Sparse, lams: Sequence[float], barred: Ints | None = None) -> list[Sparse]:
         """For each λ, the weights as queries × distinct rows. Query i does without row `barred[i]`."""
         descending, places = np.unique(-np.asarray(lams, dtype=float), return_inverse=True)
-        descending = -descending
-        n_rows, n_queries = len(self.group_sizes), Z.shape[0]
         if not len(descending):
             return []
+        barred = np.full(Z.shape[0], -1) if barred is None else barred
+        if self.uses_gram or not len(tried := self.hubs.queries_with_few(Z)):
+            path = self._search(self.table, Z, -descending, barred)
+        else:
+            path = self._search_near_hubs(tried, Z, -descending, barred)
+        return [path[place] for place in places]
+
+    def _search_near_hubs(self, tried: Ints, Z: Sparse, descending: Floats, barred: Ints) -> list[Sparse]:
+        """The `tried` queries see the trimmed table first. The whole serves those that need it, and the others."""
+        near = self._search(self.hubs.trimmed[0], Z[tried], descending, barred[tried])
+        is_done = self.hubs.is_optimal(Z[tried], near, descending)
+        rest = np.setdiff1d(np.arange(Z.shape[0]), tried[is_done])
+        far = self._search(self.table, Z[rest], descending, barred[rest])
+        order = np.argsort(np.concatenate([tried[is_done], rest]))
+        return [sparse.vstack([some[is_done], others], "csr")[order] for some, others in zip(near, far, strict=True)]
+
+    def _search(self, table: Table, Z: Sparse, descending: Floats, barred: Ints) -> list[Sparse]:
+        n_rows, n_queries, n_lams = len(self.group_sizes), Z.shape[0], len(descending)
         queries, lengths = by_row(Z), np.sqrt(squared_lengths(Z))
-        left_out = np.full(n_queries, -1) if barred is None else barred
         batch = 32 if self.uses_gram else int(np.clip(WORK_PER_BATCH / (n_rows * self.overlap + 1), 1, 512))
         gram = gram_of(self.distinct, self.table.columns, self.table.lengths) if self.uses_gram else NO_GRAM
 
         def solve_batch(start: int, stop: int) -> Sparse:
             part = queries.between(start, stop)
             pool = new_pool(n_rows, Z.shape[1])
-            queried = part, lengths[start:stop], left_out[start:stop]
-            arrays = search.search(self.table, gram, pool, *queried, descending)
-            return sparse.csr_array(arrays, shape=((stop - start) * len(descending), n_rows))
+            queried = part, lengths[start:stop], barred[start:stop]
+            arrays = search.search(table, gram, pool, *queried, descending)
+            return sparse.csr_array(arrays, shape=((stop - start) * n_lams, n_rows))
 
         weights = sparse.vstack(self._in_batches(solve_batch, n_queries, batch, gram), "csr")
-        return [weights] if len(places) == 1 else [weights[place :: len(descending)] for place in places]
+        return [weights] if n_lams == 1 else [weights[place::n_lams] for place in range(n_lams)]
 
     def _in_batches(self, solve: Callable[[int, int], Sparse], total: int, size: int, gram: Gram) -> list[Sparse]:
         """Small neighborhoods need so little of the Gram matrix that filling it for threads would not pay."""

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mlviz.core.arrays import Floats, Ints
+from mlviz.core.arrays import Floats, Ints, as_csr
 from mlviz.core.parallel import kernel
 from mlviz.graph.lasso.active_set import ActiveSet
 from mlviz.graph.lasso.gram import Gram
@@ -18,6 +18,7 @@ from mlviz.graph.products import (
     add_combination,
     add_row,
     all_products,
+    by_row,
     clear_row,
     dot_row,
     overlap_products,
@@ -29,6 +30,8 @@ class Table(NamedTuple):
     columns: Columns
     lengths: Floats
     has_negatives: bool
+    unseen: Rows = by_row(as_csr((0, 0)))
+    """By row, the entries that `columns` lacks if its hubs are trimmed."""
 
 
 class Pool(NamedTuple):
@@ -65,6 +68,11 @@ def start_pool(pool: Pool, table: Table, gram: Gram, queries: Rows, query: int, 
     n_pooled = overlap_products(targets, rows, pool.row_marks, table.columns, queries, query)
     if table.has_negatives:
         return n_pooled
+    if len(table.unseen.values):
+        add_row(pool.vector, 1.0, queries, query)
+        for row in rows[:n_pooled]:
+            targets[row] += dot_row(pool.vector, table.unseen, row)
+        clear_row(pool.vector, queries, query)
     # Without negative features slopes only fall as weights grow, so these are the only candidates.
     n_kept = 0
     for place in range(n_pooled):
