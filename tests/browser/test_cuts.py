@@ -185,9 +185,31 @@ def answer_about_a_candidate(visit):
     assert len(project.history.steps) == 1 and project.edits()["node"].tolist() == [name]
 
 
+def pin(visit):
+    key = Shelf.usual().add(mlviz.load("karate"))
+    page, project = visit(f"tune?project={key}&folds=2&tune_method=wvrn"), Shelf.usual().open(key)
+    yield
+    click(page, "Pin the current settings")
+    yield lambda: wait_until(page, lambda: project.pins)
+    _pressed(page)
+    assert len(project.pins) == page.locator("table.pins tbody tr").count() == 1
+
+
+def answer_in_a_lesson(visit):
+    page = visit("learn")
+    yield
+    control(page, "question").get_by_role("button").locator("visible=true").first.click()
+    yield
+    _pressed(page)
+    expect(page.get_by_text(re.compile(r"^1 of \d+ questions answered"))).to_be_visible()
+
+
 IN_COMPONENTS = slider_and_pick, sandbox_edits, desk_correction, desk_undo, first_edit_of_built_in_data
 ON_BUTTONS = button_that_counts, button_that_changes_the_page, label_for_a_selection, acceptance_in_bulk
-KINDS = {"components": IN_COMPONENTS, "widgets": (*ON_BUTTONS, answer_about_a_candidate, menu)}
+KINDS = {
+    "components": IN_COMPONENTS,
+    "widgets": (*ON_BUTTONS, answer_about_a_candidate, menu, pin, answer_in_a_lesson),
+}
 
 
 @pytest.mark.parametrize("lost", ["requests", "answers"])
@@ -238,3 +260,16 @@ def test_a_server_that_is_slow_to_answer_is_not_asked_again(visit, dashboard):
         due = page.evaluate("window.mlvizOutboxes.beta.dueAt")
         page.wait_for_timeout(1500)
         assert page.evaluate("window.mlvizOutboxes.beta.dueAt") == due > 0
+
+
+def test_a_button_is_marked_busy_until_its_press_is_done(visit, dashboard):
+    with proxy_to(dashboard.url) as proxy:
+        page = visit(f"{proxy.url}/edge_clusters?data=airlines&sample=random+walk")
+        proxy.lose("requests")
+        click(page, "Another sample")
+        busy = page.locator("button[aria-busy]")
+        expect(busy).to_have_text("Another sample")
+        proxy.cut()
+        proxy.mend(dashboard.url)
+        assert in_address(page, "sample_number") == "1"
+        expect(busy).to_have_count(0)

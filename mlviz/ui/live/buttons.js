@@ -11,6 +11,7 @@ function take(event, button) {
   const outbox = window.mlvizOutboxes?.buttons_pressed;
   if (!(key && outbox?.mount.parentElement.isConnected)) return;
   event.stopPropagation();
+  button?.setAttribute("aria-busy", "true"); // a callback runs before the page, and so without its progress bar
   const press = { key, label: button?.querySelector("p")?.textContent ?? "" };
   if (!outbox.waiting.some((each) => JSON.stringify(each) === JSON.stringify(press))) outbox.send(press);
 }
@@ -36,5 +37,6 @@ export default function (mount) {
     addEventListener("keydown", takeShortcut, true);
     onReconnect(repeat);
   }
-  Outbox.of(mount);
+  if (Outbox.of(mount).isWaiting) return;
+  for (const button of document.querySelectorAll("[class*=st-key-press_] [aria-busy]")) button.ariaBusy = null;
 }
