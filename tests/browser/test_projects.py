@@ -150,9 +150,10 @@ def test_a_file_that_is_put_back_or_deleted_is_said_to_be(desks, tmp_path):
 
 def test_pinned_runs_outlive_a_reload_and_a_double_click_unpins_one(visit):
     page = visit("tune?data=karate&folds=2&tune_method=wvrn")
-    for share in (0.1, 0.1, 0.5, 0.9):  # the same run is pinned once
+    for share in (0.1, 0.5, 0.9, 0.5):
         move_slider(page, "seed", share)
         press(page, "Pin the current settings")
+    expect(page.get_by_text("already pinned, as run 2")).to_be_visible()
     page.reload()
     expect(page.locator("table.pins tbody tr")).to_have_count(3)
     for n_left, delay in ((2, 0), (1, 600)):

@@ -109,8 +109,6 @@ class Session:
         return self.project.pins if self.project else Shelf.usual().pins(self.browser)
 
     def pin(self, run: dict[str, Any]) -> None:
-        if run in self.pins:
-            return
         if self.project:
             self.project.pin(run)
         else:

@@ -25,7 +25,7 @@ def pinned_runs(method: Method) -> None:
     with actions:
         is_pinning = button("Pin the current settings", icon=":material/push_pin:", help=help)
     if is_pinning:
-        current.pin(PinnedRun.measure(current.data, method, current.settings).as_json())
+        _pin(PinnedRun.measure(current.data, method, current.settings).as_json())
     stored = current.pins
     with decoding("The list of pinned runs"):
         pins = list(map(PinnedRun.of_json, stored))
@@ -51,6 +51,13 @@ def pinned_runs(method: Method) -> None:
     names = [name for name in METRICS if any(isfinite(pin.means.get(name, nan)) for pin in pins)]
     headings = ["Run", "Changed settings", "Labeled", "Folds", *(METRICS[name].heading for name in names)]
     table(headings, (_row(number, pin, names) for number, pin in enumerate(pins, 1)), "pins")
+
+
+def _pin(run: dict[str, Any]) -> None:
+    if run in (pins := session().pins):
+        st.caption(f"These settings are already pinned, as run {pins.index(run) + 1}.")
+    else:
+        session().pin(run)
 
 
 def _unpin(run: dict[str, Any], n_unpinned: int) -> None:
