@@ -49,11 +49,11 @@ def read_links(table: SourceTable) -> ListedLinks:
         cells[end] = f"{headers.word(end) or end} " + cells[end]
     ends, ids = factorize(pd.concat(cells.values(), ignore_index=True))
     _ask_about_header(table, ends, ids)
-    if n_rows > 10 and not (is_unsure or evidence or type_column) and (few := _few_shared(ends, bool(unused))):
+    is_said = evidence or type_column or (table.has_header and headers.link_ends(table.columns))
+    if n_rows > 10 and not (is_unsure or is_said) and (few := _few_shared(ends, bool(unused))):
         choices = {"Links": {"kind": "links"}, "Members and their groups": {"kind": "memberships"}}
         choices |= {"Items with features": {"kind": "table"}} if unused else {}
-        if not (table.has_header and headers.link_ends(table.columns)):
-            reading.ask(f"{few} is in both {source!r} and {target!r}. The rows are read as links.", choices)
+        reading.ask(f"{few} is in both {source!r} and {target!r}. The rows are read as links.", choices)
     weights = read_weights(table, weight) if weight else np.ones(n_rows)
     entries = sparse.coo_array((weights, (ends[:n_rows], ends[n_rows:])), shape=(len(ids), len(ids)))
     apart = pd.concat([ids[:0], *(cells[end] for end in cells if end in evidence)]).drop_duplicates()

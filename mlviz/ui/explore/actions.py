@@ -1,8 +1,5 @@
 """What can be done with the selection: label it, review it, download it, or open it as a dataset."""
 
-from functools import partial
-from typing import Any
-
 import streamlit as st
 
 from mlviz.core.arrays import Ints
@@ -24,7 +21,7 @@ def show_actions(selection: Selection) -> None:
     is_off = not (selection.filters and len(nodes))
     key = repr(selection.filters)
     name_heading(f"{len(nodes):,} selected" if selection.filters else "Nothing selected")
-    _labeling(selection, nodes[:0] if is_off else nodes)
+    _labeling(selection, nodes[:0] if is_off else nodes, key)
     help = "Go through the selected nodes one by one on the Predict page, the least sure first."
     if button("Review at the desk", icon=":material/fact_check:", help=help, disabled=is_off, width="stretch"):
         remember(JOB, JOBS[0])
@@ -32,9 +29,16 @@ def show_actions(selection: Selection) -> None:
         for name in ("predict_node", "predict_search"):
             remember(name, None)
         st.switch_page("pages/predict.py")
-    help = "Save the selected nodes as a list, and rank the others by how well they fit in."
-    look: dict[str, Any] = {"icon": ":material/person_search:", "disabled": is_off, "width": "stretch"}
-    if button("Find more like these", key=key, on_click=start_list, args=(nodes,), help=help, **look):
+    if button(
+        "Find more like these",
+        icon=":material/person_search:",
+        key=key,
+        on_click=start_list,
+        args=(nodes,),
+        help="Save the selected nodes as a list, and rank the others by how well they fit in.",
+        disabled=is_off,
+        width="stretch",
+    ):
         st.switch_page("pages/predict.py")
     help = "See each method's metrics on the selected nodes, on the Playground."
     if button(
@@ -63,7 +67,7 @@ def show_actions(selection: Selection) -> None:
     )
 
 
-def _labeling(selection: Selection, nodes: Ints) -> None:
+def _labeling(selection: Selection, nodes: Ints, key: str) -> None:
     history, data = session().history, selection.table.data
     suggested = next((" ".join(each[1].split()) for each in selection.filters if each[0] == "search"), "")
     picked = st.selectbox(
@@ -88,7 +92,7 @@ def _labeling(selection: Selection, nodes: Ints) -> None:
             button(
                 text,
                 type="primary" if has else "secondary",
-                key=repr(selection.filters),
+                key=key,
                 on_click=_mark,
                 args=(changed, label, has),
                 disabled=not len(changed),
@@ -96,9 +100,15 @@ def _labeling(selection: Selection, nodes: Ints) -> None:
                 help="One step, which Undo takes back. Methods learn from such labels, and are never scored on them.",
             )
     if step := history.to_undo(author(session().browser)):
-        text, help = plain(f"Undo {history.describe(step)}"), "Take back your last step."
-        undo = partial(_undo, step.number)
-        button(text, key=f"{step.number}", type="tertiary", icon=":material/undo:", on_click=undo, help=help)
+        button(
+            plain(f"Undo {history.describe(step)}"),
+            type="tertiary",
+            icon=":material/undo:",
+            key=f"{step.number}",
+            on_click=_undo,
+            args=(step.number,),
+            help="Take back your last step.",
+        )
 
 
 def _mark(nodes: Ints, label: str, has: bool) -> None:

@@ -58,14 +58,14 @@ class Explorer:
     def preview(self, update: Update) -> None:
         moved = update.channel.moves[TOPIC][0]
         self.selection = self.selection.changed_to(parse(moved["choices"][SELECT]))
-        Explorer(self.selection, moved["choices"], moved["node"]).show(update)
+        Explorer(self.selection, moved["choices"], moved["node"]).show(update, TABLE_DELAY_SECONDS)
 
-    def show(self, update: Update) -> None:
+    def show(self, update: Update, table_delay: float = 0) -> None:
         scene = self.scene().message(explores=True) if self.selection.table.drawn else None
         find = folded(self.choices["find"]).strip()
         columns, more = self._charted(find)
         update.publish({TOPIC: {"at": update.at, "parts": self._parts(columns, more, find), "scene": scene}})
-        update.pause(TABLE_DELAY_SECONDS)
+        update.pause(table_delay)
         update.publish({"rows": self._rows(columns)})
 
     def _parts(self, columns: list[Column], more: Html, find: str) -> dict[str, str]:
