@@ -65,8 +65,13 @@ def cost(work: Callable[[mlviz.Dataset], object], data: mlviz.Dataset) -> tuple[
     return seconds, peak / 1e6
 
 
+def predict(method: str, data: mlviz.Dataset) -> mlviz.Prediction:
+    """From every tenth node. A fold would flatter large networks, since it tests only some of their nodes."""
+    return mlviz.predict(data.revealing(np.arange(data.n_nodes) % 10 == 1), method)
+
+
 WORK: dict[str, Callable[[mlviz.Dataset], object]] = {
-    **{method.title: partial(mlviz.evaluate, methods=method.name, folds=1) for method in BUILT_IN},
+    **{method.title: partial(predict, method.name) for method in BUILT_IN},
     "The map": lambda data: whole_layout(data.adjacency),
 }
 
