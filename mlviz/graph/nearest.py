@@ -1,11 +1,13 @@
 """The k nearest rows by Euclidean distance."""
 
+from functools import partial
+
 import numpy as np
 from scipy import sparse
 from sklearn.neighbors import NearestNeighbors
 
 from mlviz.core import progress
-from mlviz.core.arrays import Floats, Ints, Matrix, Sparse, as_csr
+from mlviz.core.arrays import Bools, Floats, Ints, Matrix, Sparse, as_csr
 from mlviz.core.errors import DataError
 from mlviz.core.parallel import kernel, map_ranges, one_blas_thread
 from mlviz.core.wording import counted
@@ -22,10 +24,13 @@ from mlviz.graph.products import (
     squared_lengths,
 )
 
+ACTIVITY = "Finding nearest neighbors"
 # With less overlap than this, finding the rows that overlap a query beats looking at all of them.
 LITTLE_OVERLAP = 0.25
 # Squared distances count as equal when they agree to this many bits, so that rounding breaks no tie.
 BITS = 44
+# Each kind of query costs a sort of the rows, so hubs are set apart only for many queries of a kind, on average.
+MOST_HUBS, LEAST_IN_HUB, LEAST_OF_A_KIND = 8, 1000, 100
 DENSE = 0.4  # the share of filled cells from which BLAS is quicker
 # Products in one batch, which keep it to a fraction of a second.
 WORK_PER_DENSE_BATCH, WORK_PER_SPARSE_BATCH = 2**32, 2**27
@@ -68,8 +73,7 @@ def among_dense(rows: Floats, queries: Floats, k: int) -> tuple[Ints, Floats]:
     starts = range(0, len(queries), size)
     with one_blas_thread():
         found = [
-            index.kneighbors(queries[start : start + size])
-            for start in progress.tracked(starts, len(starts), "Finding nearest neighbors")
+            index.kneighbors(queries[start : start + size]) for start in progress.tracked(starts, len(starts), ACTIVITY)
         ]
     return np.concatenate([indices for _, indices in found]), np.concatenate([distances for distances, _ in found])
 
@@ -77,18 +81,44 @@ def among_dense(rows: Floats, queries: Floats, k: int) -> tuple[Ints, Floats]:
 def _among_sparse(X: Sparse, queries: Sparse, k: int, units: Floats, barred: Ints) -> tuple[Ints, Floats]:
     """The nearest rows and their keys: the squared distance less the query's squared length."""
     indices, keys = np.empty((len(units), k), np.int64), np.empty((len(units), k))
-    lengths, overlap = squared_lengths(X), mean_overlap(X)
-    fractions, exponents = np.frexp(lengths)
-    shortest_first = np.argsort(np.ldexp(np.round(fractions * 2.0**BITS), exponents), kind="stable")
-    table, rows = (by_column(X), lengths, shortest_first, overlap >= LITTLE_OVERLAP), by_row(queries)
-
-    def search(start: int, stop: int) -> None:
-        part = slice(start, stop)
-        _search(indices[part], keys[part], *table, rows.between(start, stop), units[part], barred[part])
-
+    lengths, (is_hub, at_hubs, kinds) = squared_lengths(X), _hubs(X, queries)
+    if is_hub.any():
+        in_hubs, X = X[:, is_hub], as_csr(X[:, ~is_hub])
+        queries = as_csr(queries[:, ~is_hub])
+    columns, overlap = by_column(X), mean_overlap(X)
     size = int(np.clip(WORK_PER_SPARSE_BATCH / (overlap * len(lengths) + 1), 8, 512))
-    map_ranges(search, len(units), size, "Finding nearest neighbors")
+
+    def search(part: Ints, base: Floats, order: Ints, start: int, stop: int) -> None:
+        part = part[start:stop]
+        best, best_keys, rows = indices[part], keys[part], by_row(as_csr(queries[part]))
+        _search(best, best_keys, columns, base, order, overlap >= LITTLE_OVERLAP, rows, units[part], barred[part])
+        indices[part], keys[part] = best, best_keys
+
+    for kind, values in enumerate(at_hubs):
+        part = np.flatnonzero(kinds == kind)
+        if values.any():  # the hubs' share of the key is the same for all these queries, as a row's length is
+            base = lengths - 2 * (in_hubs @ values)
+            rounded = np.rint(base / units[part].min())
+        else:
+            base, (fractions, exponents) = lengths, np.frexp(lengths)
+            rounded = np.ldexp(np.round(fractions * 2.0**BITS), exponents)
+        order = np.argsort(rounded, kind="stable")
+        with progress.part(ACTIVITY, kind, len(at_hubs)):
+            map_ranges(partial(search, part, base, order), len(part), size, ACTIVITY)
     return indices, keys
+
+
+def _hubs(X: Sparse, queries: Sparse) -> tuple[Bools, Floats, Ints]:
+    """The few columns that alone make most rows overlap, the queries' distinct values there, and each query's kind.
+
+    No column counts as one unless that spares the scan of all rows.
+    """
+    is_hub = np.bincount(X.indices, minlength=X.shape[1]) >= LEAST_IN_HUB
+    if 0 < is_hub.sum() <= MOST_HUBS and mean_overlap(X[:, ~is_hub]) < LITTLE_OVERLAP:
+        values, kinds = np.unique(queries[:, is_hub].toarray(), axis=0, return_inverse=True)
+        if len(values) * LEAST_OF_A_KIND <= len(kinds):
+            return is_hub, values, kinds.ravel()
+    return np.zeros_like(is_hub), np.empty((1, 0)), np.zeros(queries.shape[0], int)
 
 
 def neighbor_matrix(indices: Ints, n_rows: int) -> Sparse:

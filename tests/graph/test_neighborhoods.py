@@ -8,7 +8,7 @@ from sklearn.preprocessing import normalize
 
 from mlviz import DataError, Setup, generate
 from mlviz.core.arrays import as_csr
-from mlviz.graph import lasso, nearby
+from mlviz.graph import lasso, nearby, nearest
 from mlviz.graph.nearest import nearest_rows
 from mlviz.graph.row_graphs import adaptive_graph, nearest_graph
 from mlviz.methods import inputs
@@ -100,3 +100,22 @@ def test_a_huge_group_of_identical_rows_gets_few_links_each(monkeypatch):
 def test_a_large_dense_table_is_linked_by_nearest_rows(n_rows, graph):
     data = replace(generate(n_nodes=n_rows), adjacency=None, features=np.ones((n_rows, 2)), link_labels=None)
     assert Setup(data)[inputs.GRAPH] == graph
+
+
+@pytest.mark.parametrize("unit_length", [False, True])
+@pytest.mark.parametrize("among_others", [False, True])
+def test_nearest_rows_around_hubs_are_exact_and_ties_go_to_the_earlier_row(unit_length, among_others, monkeypatch):
+    monkeypatch.setattr(nearest, "LEAST_IN_HUB", 100)
+    monkeypatch.setattr(nearest, "LEAST_OF_A_KIND", 1)
+    rng = np.random.default_rng(0)
+    rows = 1.0 * np.hstack([rng.random((600, 2)) < (0.9, 0.5), np.eye(600) + (rng.random((600, 600)) < 0.003)])
+    rows /= np.linalg.norm(rows, axis=1, keepdims=True) if unit_length else 1
+    X, Z = rows[:400], rows[:400] if among_others else rows[400:]
+    assert nearest._hubs(as_csr(X), as_csr(Z))[0].sum() == 2
+    distances = cdist(Z, X)
+    if among_others:
+        np.fill_diagonal(distances, np.inf)
+    expected = np.argsort(distances.round(9), kind="stable")[:, :10]
+    found, far = nearest_rows(X, None if among_others else Z, 10)
+    np.testing.assert_array_equal(found, expected)
+    np.testing.assert_allclose(far, np.take_along_axis(distances, expected, 1))
