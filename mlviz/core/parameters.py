@@ -39,10 +39,15 @@ class Parameter(Generic[T]):
     suited_default: Callable[["Setup"], T] | None = None
     """Replaces `default` where the right value depends on the data."""
     suited_stops: Callable[["Setup"], Iterable[T]] | None = None
+    """Replaces `stops`, or narrows `choices`, where they depend on the data."""
     applies: Callable[["Setup"], bool] = lambda setup: True
     """Whether the parameter has any effect, given the data and the other values."""
     one_for_each: Callable[[Dataset], Sequence[str]] | None = None
     """Makes it stand for a parameter for each of these things in the data, such as `weight_cites` for a link type."""
+    choice_titles: Mapping[str, str] = field(default_factory=dict, compare=False)
+    """What pages call its choices. One that is left out is shown as it is."""
+    is_tuned: bool = True
+    """Whether a search may change it. A seed has a best value only by luck."""
 
     def __post_init__(self) -> None:
         if not (self.stops or self.choices or self.suited_stops):
@@ -92,9 +97,23 @@ class Parameter(Generic[T]):
     def options(self, setup: "Setup") -> list[T]:
         """The values worth offering on this data, the default and the current one included."""
         if self.choices:
-            return cast(list[T], list(self.choices))
+            suited: Iterable[Any] = self.suited_stops(setup) if self.suited_stops else self.choices
+            offered = {*suited, setup[self]}
+            return cast(list[T], [choice for choice in self.choices if choice in offered])
         stops: Iterable[Any] = self.suited_stops(setup) if self.suited_stops else self.stops
         return sorted({*stops, self.default_for(setup), setup[self]})
+
+    @property
+    def short_title(self) -> str:
+        """The symbol, where the title is a symbol and what it stands for."""
+        symbol, comma, _ = self.title.partition(", ")
+        return symbol if comma and len(symbol) == 1 else self.title
+
+    def text(self, value: Value) -> str:
+        """A value as pages show it."""
+        if isinstance(value, str):
+            return self.choice_titles.get(value, value)
+        return f"{value:,.10g}"
 
     def default_for(self, setup: "Setup") -> T:
         return self.suited_default(setup) if self.suited_default else self.default
@@ -166,5 +185,5 @@ def steps(first: float, last: float, step: float) -> tuple[float, ...]:
 
 SEED = Parameter(
     "seed", "Seed", 0, "Fixes every random choice: the split and the clustering.", high=2**31 - 1,
-    stops=tuple(range(21)),
+    stops=tuple(range(21)), is_tuned=False,
 )  # fmt: skip

@@ -16,6 +16,7 @@ DECISION = Parameter(
     "cardinality",
     "Give as many labels as known nodes have on average, all above θ, or the true number (which peeks).",
     choices=("cardinality", "threshold", "true-count"),
+    choice_titles={"cardinality": "Average label count", "threshold": "Threshold", "true-count": "True count (peeks)"},
 )
 THRESHOLD = Parameter(
     "threshold",
@@ -30,8 +31,9 @@ UNREACHED = Parameter(
     "unreached",
     "Unreached nodes",
     "prior",
-    "A node that no label reaches gets the common labels (prior), none, or the first columns.",
+    "A node that no label reaches gets the commonest labels, none, or the first columns.",
     choices=("prior", "none", "first"),
+    choice_titles={"prior": "Commonest labels", "none": "No labels", "first": "First columns"},
 )
 DECISION_PARAMETERS: Parameters = (DECISION, THRESHOLD, UNREACHED)
 
@@ -43,6 +45,15 @@ def rule_text(setup: Setup) -> str:
         "threshold": f"threshold {setup[THRESHOLD]:g}",
         "true-count": "true-count (peeks at the answer)",
     }[setup[DECISION]]
+
+
+def rule_title(text: str) -> str:
+    """A `rule_text` as pages show it, within a sentence.
+
+    >>> rule_title("cardinality"), rule_title("threshold 0.3")
+    ('average label count', 'threshold 0.3')
+    """
+    return text.replace("cardinality", DECISION.text("cardinality").lower()).replace("true-count", "true count")
 
 
 def gives_classes(setup: Setup) -> bool:

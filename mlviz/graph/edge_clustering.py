@@ -51,6 +51,7 @@ AGGREGATION = Parameter(
     "count",
     "A node's links in each cluster become a count, a proportion or a yes/no.",
     choices=("count", "proportion", "binary"),
+    choice_titles={"count": "Counts", "proportion": "Proportions", "binary": "Yes or no"},
 )
 
 

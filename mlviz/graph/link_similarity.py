@@ -12,8 +12,9 @@ LINK_SIMILARITY = Parameter(
     "link_similarity",
     "Link similarity",
     "degree",
-    "A vote counts by the link's own weight (degree), or by how alike the two ends' links are.",
+    "A vote counts by the link's own weight, or by how alike the two ends' links are.",
     choices=("degree", "cosine", "pearson"),
+    choice_titles={"degree": "Link weight", "cosine": "Cosine", "pearson": "Pearson correlation"},
 )
 
 

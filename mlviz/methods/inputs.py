@@ -23,12 +23,19 @@ def _affords_adaptive_graph(data: Dataset) -> bool:
     return not data.n_text_features and data.n_nodes <= (8000 if is_sparse else 2500)
 
 
+def feature_choices(setup: Setup) -> tuple[str, ...]:
+    """The kinds of feature that this data can give."""
+    return ("social", "attributes") if setup.data.n_features else ("social",)
+
+
 DESCRIPTION = Parameter(
     "description",
     "Describe nodes by",
     "links",
     "What AN, ML-KNN and IBLR-ML see of a node: its links, its social features or its attributes.",
     choices=("links", "social", "attributes"),
+    choice_titles={"links": "Links", "social": "Social features", "attributes": "Attributes"},
+    suited_stops=lambda setup: ("links", *feature_choices(setup)),
     applies=lambda setup: setup.data.is_network,
 )
 SCALING = Parameter(
@@ -37,6 +44,7 @@ SCALING = Parameter(
     "columns",
     "Make the columns comparable, use the values as they are, as the AN paper does, or scale rows to unit length.",
     choices=("columns", "none", "unit"),
+    choice_titles={"columns": "Comparable columns", "none": "None", "unit": "Unit-length rows"},
     applies=lambda setup: _is_table(setup) or setup[DESCRIPTION] == "attributes",
 )
 K = Parameter(
@@ -54,6 +62,7 @@ GRAPH = Parameter(
     "adaptive",
     "A table becomes a network by linking each row to its adaptive neighborhood or its k nearest rows.",
     choices=("adaptive", "nearest"),
+    choice_titles={"adaptive": "Adaptive neighborhood", "nearest": "Nearest rows"},
     suited_default=lambda setup: "adaptive" if _affords_adaptive_graph(setup.data) else "nearest",
     applies=_is_table,
 )

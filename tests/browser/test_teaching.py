@@ -12,9 +12,9 @@ CONTROLS = [
     lambda page: move_slider(page, "lesson_max_iter", 0),
     lambda page: move_slider(page, "lesson_beta", 0.5),
     lambda page: switch(page, "lesson_example", "Airlines"),
-    lambda page: select(page, "lesson_feature_similarity", "ghi"),
+    lambda page: select(page, "lesson_feature_similarity", "Histogram intersection"),
     lambda page: move_slider(page, "lines_lam", 1),
-    lambda page: select(page, "lesson_decision", "true-count"),
+    lambda page: select(page, "lesson_decision", "True count"),
     lambda page: move_slider(page, "evidence_homophily", 0),
     lambda page: move_slider(page, "lesson_weight_sells_to", 0),
 ]

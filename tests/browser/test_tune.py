@@ -40,7 +40,7 @@ def test_a_click_in_the_corner_of_a_cell_adopts_that_cell(visit):
 
 def test_tune_for_me_measures_against_what_the_user_had(visit):
     page = press(visit(f"tune?{SMALL}&x=threshold"), "Tune for me")
-    expect(page.get_by_text("the cardinality rule, which is not on this chart")).to_be_visible()
+    expect(page.get_by_text("another decision rule, which is not on this chart")).to_be_visible()
     data = mlviz.load("airlines")
     (had,), tuned = mlviz.evaluate(data, "scrn", folds=1), mlviz.tune(data, "scrn", ["threshold"])
     assert cells(page, "tuned")["You had"] == [f"{had.mean('micro_f1'):.3f}", "cardinality"]

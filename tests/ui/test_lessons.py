@@ -13,7 +13,7 @@ ANSWERS = [
     "Better than chance, but far from perfectly",
     "To machine learning",
     "None",
-    "Swapping the decision rule for true-count",
+    "Swapping the decision rule for the true count",
     "Both together",
     "Sells to",
 ]

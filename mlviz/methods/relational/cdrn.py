@@ -20,6 +20,7 @@ class CdRN(CollectiveMethod):
     """
 
     title = "cdRN"
+    full_title = "class-distribution relational neighbor"
     summary = "Compares a node's mix of neighbors' labels with the mix that each label's known nodes have."
     why_it_collapses = (
         "With few known nodes it hears mostly guesses, and each vote blurs them further, until one label takes over."

@@ -16,12 +16,13 @@ FEATURE_SIMILARITY = Parameter(
     "feature_similarity",
     "Feature similarity",
     "ghi",
-    "How SCRN compares a node with a label: histogram intersection (ghi), cosine or inner product.",
+    "How SCRN compares a node's features with those that are typical of a label.",
     choices=("ghi", "cosine", "inner"),
+    choice_titles={"ghi": "Histogram intersection", "cosine": "Cosine", "inner": "Inner product"},
 )
 GHI_EXPONENT = Parameter(
     "ghi_exponent",
-    "GHI exponent",
+    "Histogram exponent",
     0.01,
     "Features are raised to this power first; near 0, only their presence counts.",
     low=1e-6,
@@ -35,6 +36,7 @@ PROPAGATION = Parameter(
     "receiver",
     "Whose features filter a vote: the node being labeled, as the authors' program has it, or the voter.",
     choices=("receiver", "sender"),
+    choice_titles={"receiver": "At the receiver", "sender": "At the voter"},
 )
 REFERENCE = Parameter(
     "reference",
@@ -42,6 +44,7 @@ REFERENCE = Parameter(
     "sum",
     "A label's typical features: summed, as in the authors' program, or averaged, as in Equation 4.",
     choices=("sum", "mean"),
+    choice_titles={"sum": "Summed", "mean": "Averaged"},
 )
 
 ENTRIES_PER_TASK = 15_000

@@ -23,6 +23,7 @@ class ICA(CollectiveMethod):
     counts would be several times larger than any that it has seen.
     """
 
+    full_title = "iterative classification algorithm"
     summary = "A logistic regression on a node's attributes and its neighbors' label counts, applied again and again."
     usual_inference = "iterative"
     parameters = (*inference_parameters(usual_inference), PENALTY, *typed_links.PARAMETERS)

@@ -34,13 +34,20 @@ TOL = Parameter(
     "Stop early once no score moves by more than this; 0 never stops early.",
     high=1,
     stops=(0.0, 1e-6, 1e-4, 1e-3, 1e-2, 0.1),
+    is_tuned=False,  # it only saves time, and the number of iterations is tuned
 )
 INFERENCE = Parameter(
     "inference",
     "Collective inference",
     "usual",
-    "Nodes pass on scores (relaxation), top labels (iterative) or drawn ones (gibbs); usual is each method's own.",
+    "Nodes pass on their scores (relaxation), their top labels (iterative) or labels drawn at random (Gibbs).",
     choices=("usual", "relaxation", "iterative", "gibbs"),
+    choice_titles={
+        "usual": "The method's own",
+        "relaxation": "Relaxation labeling",
+        "iterative": "Iterative classification",
+        "gibbs": "Gibbs sampling",
+    },
 )
 BETA = Parameter(
     "beta",

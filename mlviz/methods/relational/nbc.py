@@ -20,6 +20,7 @@ class NetworkBayes(CollectiveMethod):
     """
 
     name, title = "nbc", "nBC"
+    full_title = "network-only Bayes classifier"
     summary = "Applies Bayes' rule to the neighbors' labels, as if they were independent."
     why_it_collapses = (
         "With few known nodes it hears mostly guesses, and multiplies them as though they were independent, so early "

@@ -11,6 +11,7 @@ from mlviz.methods.relational import typed_links
 
 
 class RN(Method):
+    full_title = "relational neighbor"
     summary = "One vote among the known neighbors."
     parameters = (LINK_SIMILARITY, *typed_links.PARAMETERS)
     is_direct = True

@@ -37,6 +37,8 @@ CONTEXT = Parameter(
     "social",
     "The features behind the class propagation probability: social features or node attributes.",
     choices=("social", "attributes"),
+    choice_titles={"social": "Social features", "attributes": "Attributes"},
+    suited_stops=inputs.feature_choices,
 )
 TINY = 1e-290  # a sum below this counts as zero, since its reciprocal could overflow
 _FORMULAS = {
@@ -77,6 +79,7 @@ class SCRN(EstimatorMethod, CollectiveMethod):
     array([1., 0.])
     """
 
+    full_title = "social context relational neighbor"
     summary = "Like wvRN, but favors the labels that fit the node's social features."
     parameters = (
         *inference_parameters(),

@@ -28,6 +28,7 @@ DIRECTION = Parameter(
     "both",
     "A node hears the nodes that it links to (outgoing), those that link to it (incoming), or both.",
     choices=("both", "outgoing", "incoming"),
+    choice_titles={"both": "Both", "outgoing": "Outgoing", "incoming": "Incoming"},
     applies=lambda setup: bool(setup.data.links and setup.data.links.directed),
 )
 LINK_PARAMETERS: Parameters = (TYPE_WEIGHT, DIRECTION)

@@ -38,6 +38,7 @@ class WvRN(EstimatorMethod, CollectiveMethod):
     """
 
     title = "wvRN"
+    full_title = "weighted-vote relational neighbor"
     summary = "Averages the neighbors' scores, step after step."
     parameters = (*inference_parameters(), LINK_SIMILARITY, *typed_links.PARAMETERS)
 

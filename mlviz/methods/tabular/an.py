@@ -41,7 +41,7 @@ def _lam_stops(setup: Setup) -> list[float]:
 
 LAM = Parameter(
     "lam",
-    "λ",
+    "λ, sparsity",
     1.0,
     "The price of each unit of weight in AN; larger gives smaller neighborhoods, and finally empty ones.",
     suited_default=_suited_lam,
@@ -73,6 +73,7 @@ class AdaptiveNeighborhood(MultiLabelClassifier):
     """
 
     name, title = "an", "AN"
+    full_title = "adaptive neighborhood"
     summary = "Rebuilds each node from a few known ones, and takes their labels by weight."
     parameters = (LAM, *inputs.ROW_FEATURE_PARAMETERS)
     path_parameter = LAM

@@ -39,6 +39,7 @@ class IBLR(NeighborCountClassifier):
     """
 
     title = "IBLR-ML"
+    full_title = "instance-based logistic regression"
     summary = "Feeds the labels of the k nearest known nodes to one logistic regression for each label."
     parameters = (inputs.K, RIDGE, *inputs.ROW_FEATURE_PARAMETERS)
 

@@ -23,6 +23,7 @@ class MLKNN(NeighborCountClassifier):
     """
 
     title = "ML-KNN"
+    full_title = "multi-label k nearest neighbors"
     summary = "Counts each label among the k nearest known nodes, and applies Bayes' rule to the count."
     parameters = (inputs.K, SMOOTHING, *inputs.ROW_FEATURE_PARAMETERS)
 

@@ -24,6 +24,7 @@ HOPS = Parameter(
 class SGC(Method):
     """Logistic regression on Sᵏ X, where S is D^−½ (W + I) D^−½. Without attributes, X is the identity."""
 
+    full_title = "simple graph convolution"
     summary = "A logistic regression on attributes that are first smoothed over the links."
     parameters = (HOPS, PENALTY, *inputs.GRAPH_PARAMETERS)
     gives_probabilities = uses_attributes = True

@@ -12,7 +12,7 @@ from mlviz.core.dataset import Dataset
 from mlviz.core.parameters import SEED, Setup
 from mlviz.core.wording import counted
 from mlviz.evaluation.comparison import N_DRAWS, SIGNIFICANCE, f1_by_degree, f1_by_distance, leads, redrawn, trial_of
-from mlviz.evaluation.decisions import DECISION_PARAMETERS
+from mlviz.evaluation.decisions import DECISION_PARAMETERS, rule_title
 from mlviz.evaluation.experiments import MOST_KEPT_SCORES, N_PARTS, Result, caveats, latest, run_folds, twin_caveat
 from mlviz.evaluation.metrics import Metric, metrics_of
 from mlviz.evaluation.settings import Settings
@@ -115,7 +115,7 @@ def _run(
 def _show_results(data: Dataset, results: list[Result], planned: list[float], is_settled: bool) -> None:
     """The "At" menu has every planned fraction, so that it does not move by itself as results come in."""
     fractions = sorted({float(result.settings["labeled"]) for result in results})
-    rule = f"Decision rule: **{' or '.join(dict.fromkeys(result.rule for result in results))}**."
+    rule = f"Decision rule: **{' or '.join(dict.fromkeys(rule_title(result.rule) for result in results))}**."
     left, right = st.columns([3, 2], gap="medium")
     with right:
         with st.container(horizontal=True):
@@ -173,6 +173,7 @@ def _show_results(data: Dataset, results: list[Result], planned: list[float], is
 def _show_table(results: list[Result]) -> None:
     """What all rows have in common is said once, below them."""
     figures = readable_table(results)
+    figures["Decision"] = figures["Decision"].map(rule_title)
     shared = [name for name in ("Labeled", "Decision", "Folds") if figures[name].nunique() == 1]
     frame_table(figures.drop(columns=shared), "results")
     st.caption(" ".join(f"{name}: {figures[name][0]}." for name in shared))

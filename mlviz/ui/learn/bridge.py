@@ -60,7 +60,7 @@ def _answer() -> Solution:
         1 + int(np.sign(round(first_lean, 6))),
         f"Node 3 works in machine learning only. For that and for data mining, with cosine similarity and the "
         f"threshold rule, {ending(scrn)}; {ending(wvrn)}."
-        "\n\nNow choose the cardinality rule. It hands out as many labels as known nodes have on average, however low "
+        "\n\nNow choose Average label count. It hands out as many labels as known nodes have on average, however low "
         f"the scores, so Micro-F1 is {counted_out}. "
         "Click node 3 and go to step 1 for the arithmetic.",
     )

@@ -44,7 +44,7 @@ def _answer() -> Solution:
     prior_result = _results("cardinality", "prior")[2]
     return Solution(
         changes.index(max(changes)),
-        f"Under the cardinality rule, SCRN and wvRN differ by {changes[0]:.3f}. "
+        f"With the average label count, SCRN and wvRN differ by {changes[0]:.3f}. "
         "Peeking at each film's number of genres moves SCRN by "
         f"{peeking - scrn:+.3f}, and leaving unreached films without labels by {bare - scrn:+.3f}. So compare "
         f"methods only under the same rules. And see Prior: {prior:.2f} Micro-F1 from just "
@@ -58,9 +58,9 @@ LESSON = Lesson(
     "so rare ones count as much.\n\n"
     "**Network cross-validation** tests on disjoint folds, and draws each fold's few known nodes from the rest. "
     "Two quiet choices remain: how many labels a node gets, and what nodes get that no label reaches. "
-    "The **true-count** rule peeks at the right number.",
+    "The **true count** rule peeks at the right number.",
     _show,
     "On the films, which moves Micro-F1 more?",
-    ("Swapping SCRN for wvRN", "Swapping the decision rule for true-count"),
+    ("Swapping SCRN for wvRN", "Swapping the decision rule for the true count"),
     _answer,
 )

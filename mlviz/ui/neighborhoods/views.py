@@ -8,7 +8,7 @@ import streamlit as st
 from mlviz.core.dataset import Dataset
 from mlviz.core.parameters import SEED, Parameter, steps
 from mlviz.core.wording import counted
-from mlviz.evaluation.decisions import DECISION, THRESHOLD, UNREACHED, rule_text
+from mlviz.evaluation.decisions import DECISION, THRESHOLD, UNREACHED, rule_text, rule_title
 from mlviz.evaluation.experiments import Trial
 from mlviz.evaluation.metrics import metrics_of
 from mlviz.evaluation.playback import node_decision, single_trial
@@ -93,7 +93,8 @@ def one_row() -> None:
             decision, _ = node_decision(trial, node)
             show_chart(score_stack(parts, names, palette, decision), "score_stack")
             st.caption(
-                f"✓ marks the predicted labels. Decision rule: **{rule_text(setup)}**. {rule_sentence(decision)}"
+                f"✓ marks the predicted labels. Decision rule: **{rule_title(rule_text(setup))}**. "
+                f"{rule_sentence(decision)}"
             )
     if len(neighbors):
         with right:

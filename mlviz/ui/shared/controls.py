@@ -1,6 +1,6 @@
 """Widgets that show the session's state and write back to it."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Container, Iterable, Sequence
 from functools import partial
 from typing import Any, TypeVar
 
@@ -10,6 +10,7 @@ from mlviz.core.errors import DataError
 from mlviz.core.parameters import Parameter, Setup
 from mlviz.evaluation.metrics import METRICS, Metric
 from mlviz.evaluation.settings import Settings
+from mlviz.evaluation.splits import LABELED
 from mlviz.evaluation.tables import fraction_text
 from mlviz.methods.base import Method
 from mlviz.methods.registry import METHODS
@@ -49,12 +50,8 @@ def synced(
         st.rerun()
 
 
-def value_text(name: str, value: Any) -> str:
-    if name == "labeled":
-        return fraction_text(value)
-    if value == "true-count":
-        return "true-count (peeks)"
-    return value if isinstance(value, str) else f"{value:,.10g}"
+def value_text(parameter: Parameter[Any], value: Any) -> str:
+    return fraction_text(value) if parameter.name == LABELED.name else parameter.text(value)
 
 
 def _control(
@@ -63,7 +60,7 @@ def _control(
     shown: dict[str, Any] = {
         "options": options,
         "help": parameter.help,
-        "format_func": partial(value_text, parameter.name),
+        "format_func": partial(value_text, parameter),
     }
     if parameter.choices or len(options) == 1:
         synced(st.selectbox, parameter.title, key, current, on_pick, **shown)
@@ -71,13 +68,12 @@ def _control(
         slider(parameter.title, key, current, on_pick, **shown)
 
 
-def setting(parameter: Parameter[Any], setup: Setup | None = None, without: Iterable[str] = ()) -> None:
+def setting(parameter: Parameter[Any], setup: Setup | None = None, without: Container[str] = ()) -> None:
     """The control of a parameter that all pages share."""
     setup = setup or session().setup
     current = setup[parameter]
     if parameter.choices:
-        hidden = {*without, *(() if setup.data.n_features else ["attributes"])} - {current}
-        options = [choice for choice in parameter.choices if choice not in hidden]
+        options = [choice for choice in parameter.options(setup) if choice == current or choice not in without]
     else:
         usual = parameter.options(setup.replacing(**{parameter.name: parameter.default_for(setup)}))
         options = sorted({*finely(usual), current})

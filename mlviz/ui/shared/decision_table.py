@@ -74,7 +74,7 @@ def rule_sentence(decision: Decision) -> str:
         start = "No label has reached this node, so the rule for unreached nodes gives its scores. "
     if cutoff is None:
         return (
-            f"{start}The true-count rule peeks, and gives the node its {decision.labels.sum()} best, as many as it has."
+            f"{start}The true count rule peeks, and gives the node its {decision.labels.sum()} best, as many as it has."
         )
     if cutoff.least_top == cutoff.value and not cutoff.on_shares:
         return f"{start}The node gets every label that scores at least {cutoff.value:g}."

@@ -7,9 +7,9 @@ import streamlit as st
 
 from mlviz.core.parameters import Value
 from mlviz.core.wording import counted
-from mlviz.evaluation.decisions import DECISION, THRESHOLD, rule_text
+from mlviz.evaluation.decisions import DECISION, THRESHOLD, rule_text, rule_title
 from mlviz.evaluation.metrics import Metric
-from mlviz.evaluation.settings import find_parameter
+from mlviz.evaluation.settings import PARAMETERS, find_parameter
 from mlviz.figures.sweep_charts import sweep_figure
 from mlviz.methods.base import Method
 from mlviz.tuning.sweeps import Cell, Sweep, run_sweep
@@ -17,9 +17,8 @@ from mlviz.ui.live.task import page_task
 from mlviz.ui.shared import chosen_methods
 from mlviz.ui.shared.controls import value_text
 from mlviz.ui.shared.state import session
+from mlviz.ui.shared.text import plain
 from mlviz.ui.shared.widgets import show_chart
-
-_SYMBOLS = {"beta": "β", "alpha": "α", "lam": "λ", "threshold": "θ", "max_iter": "iterations", "n_clusters": "clusters"}
 
 
 def plan_sweep(method: Method, axes: Mapping[str, Sequence[Value] | None]) -> Sweep:
@@ -33,7 +32,15 @@ def adopt(sweep: Sweep, values: Mapping[str, Value]) -> None:
 
 
 def values_text(values: Mapping[str, Value]) -> str:
-    return ", ".join(f"{_SYMBOLS.get(name, name)} = {value_text(name, value)}" for name, value in values.items())
+    """Settings as their controls show them."""
+    return ", ".join(_setting_text(name, value) for name, value in values.items())
+
+
+def _setting_text(name: str, value: Value) -> str:
+    if name not in PARAMETERS:  # a pinned run may be that of a plugin
+        return f"{name} = {value}"
+    parameter = PARAMETERS[name]
+    return f"{parameter.short_title} = {value_text(parameter, value)}"
 
 
 def live_sweep(key: str, sweep: Sweep, metric: Metric, height: int = 420) -> list[Cell]:
@@ -55,10 +62,10 @@ def live_sweep(key: str, sweep: Sweep, metric: Metric, height: int = 420) -> lis
     figure = sweep_figure(sweep, grid, metric, tuple(values.values()) if is_on_chart else None, height)
     show_chart(figure, chart_key, on_select=on_click, selection_mode="points")
     task.show_count(folds * len(sweep.points), "cell")
-    rule = "threshold" if THRESHOLD.name in sweep.axes else rule_text(setup)
+    rule = rule_title("threshold" if THRESHOLD.name in sweep.axes else rule_text(setup))
     if DECISION.name in sweep.axes:
-        rule = "as swept; true-count peeks at the answer"
-    now = values_text(values) if is_on_chart else f"the {setup[DECISION]} rule, which is not on this chart"
+        rule = "as swept; the true count peeks at the answer"
+    now = plain(values_text(values)) if is_on_chart else "another decision rule, which is not on this chart"
     st.caption(
         f"Mean{' and deviation' * (len(sweep.axes) == 1 and folds > 1)} over {counted(folds, 'fold')}. "
         f"Decision rule: **{rule}**. "

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Sequence
 import streamlit as st
 
 from mlviz.evaluation.comparison import N_DRAWS, best_methods, redrawn
-from mlviz.evaluation.decisions import rule_text
+from mlviz.evaluation.decisions import rule_text, rule_title
 from mlviz.evaluation.metrics import METRICS, Metric
 from mlviz.evaluation.playback import Record
 from mlviz.figures.run import Run
@@ -69,4 +69,4 @@ def show_scoreboard(
     boards = (scoreboard(records, metrics, step) for step in (*range(scene.last_step), None))
     show_stepped(state, f"{state.key}_board", [tag("div", board, style=style, class_="board") for board in boards])
     claim = BOLD if is_random else "The figures hold for these known nodes only."
-    st.caption(f"On the hidden nodes. Decision rule: **{rule_text(runs[0].trial.setup)}**. {claim}")
+    st.caption(f"On the hidden nodes. Decision rule: **{rule_title(rule_text(runs[0].trial.setup))}**. {claim}")
