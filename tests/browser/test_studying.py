@@ -7,7 +7,7 @@ from tests.browser.actions import Graph, enter, press, select, switch
 
 
 def test_clusters_change_and_the_layout_stays(visit):
-    page = visit("edge_clusters")
+    page = visit("edge_clusters?data=films")
     graph = Graph(page)
     positions, picture = graph.read("[...scene.atlas.positions]"), graph.pixels()
     assert len(positions) == 2 * 95 and graph.read("scene.entries.length") == 10
@@ -25,12 +25,12 @@ def test_clusters_change_and_the_layout_stays(visit):
 
 
 def test_an_ego_network_is_found_by_name(visit):
-    page = enter(select(visit("edge_clusters"), "sample", "ego network"), "center_search", "blade runner")
+    page = enter(select(visit("edge_clusters?data=films"), "sample", "ego network"), "center_search", "blade runner")
     assert any(name.startswith("Blade Runner") for name in Graph(page).read("scene.atlas.names"))
 
 
 def test_lambda_shrinks_a_neighborhood(visit):
-    page = visit("neighborhoods")
+    page = visit("neighborhoods?data=films")
 
     def size():
         return int(page.get_by_role("heading", name="Adaptive neighborhood").inner_text().split()[2])

@@ -6,7 +6,7 @@ from contextlib import suppress
 from mlviz.core.errors import DataError
 from mlviz.datasets.sketch import Sketch
 
-UNNAMED_DATA = "films"  # what a link without `data` means
+UNNAMED_DATA = "films"  # what a link with settings and without `data` means
 SAMPLE_SIZES = {"Playground": "drawn", "Edge clusters": "clusters_drawn"}
 
 

@@ -7,7 +7,7 @@ import streamlit as st
 
 from mlviz.ui.live import actions, internals, old_links
 from mlviz.ui.shared.components import mount
-from mlviz.ui.shared.state import LENGTH, link_length, session
+from mlviz.ui.shared.state import LENGTH, OWN_SETTINGS, link_length, session
 
 CUT_SHORT = "This link was cut short, so its settings and results may differ from the sender's. Ask for the whole link."
 
@@ -24,9 +24,11 @@ def arrive(page: str, has_own_data: bool) -> bool:
     if came_by_address := st.session_state.get("came_by_address", False):
         length = given.get(LENGTH, "0")
         current.is_link_cut = not re.fullmatch("[0-9]{1,9}", length) or link_length(given) < int(length)
-        current.restore(old_links.upgraded(given, page), is_first_screen=not given and page == "Playground")
-        # However it is spelled, this address stays until something changes.
+        current.restore(old_links.upgraded(given, page))
         current.mirrored = current.link_parameters()
+        # However it is spelled, this address stays until something changes, unless it leaves its settings to a project.
+        if OWN_SETTINGS in current.mirrored and OWN_SETTINGS not in given:
+            current.mirrored = given
         st.session_state["came_by_address"] = False
     elif given:
         if actions.has_reconnected():  # the last address may not have arrived

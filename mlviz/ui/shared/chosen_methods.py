@@ -10,7 +10,7 @@ from mlviz.evaluation.settings_file import SavedSettings
 from mlviz.evaluation.splits import LABELED
 from mlviz.methods.base import Method
 from mlviz.methods.registry import METHODS
-from mlviz.ui.shared.state import remember, session
+from mlviz.ui.shared.state import PREDICT_METHOD, remember, session
 
 
 def note(methods: Iterable[Method]) -> None:
@@ -33,19 +33,30 @@ def follow(method: Method) -> None:
         remember("show", method.title)
 
 
-def restore(file: SavedSettings) -> None:
-    """Choose these on every page, as far as it has room for them."""
-    saved = file.methods
-    remember("fractions", list(file.fractions) or None)
-    if missing := [name for name in saved if name not in METHODS]:
-        session().notices.append(
-            f"These settings were saved for {', '.join(missing)}, which is not here. Start mlviz with --plugin."
-        )
-    if not (methods := [METHODS[name] for name in saved if name in METHODS]):
+def choose_for_tuning(saved: SavedSettings) -> None:
+    """Choose the saved method on Tune and the Playground. Predict and Compare keep theirs."""
+    for method in _installed(saved)[:1]:
+        remember("tune_method", method.name)
+        follow(method)
+
+
+def choose_everywhere(saved: SavedSettings) -> None:
+    """Choose the saved methods on every page, as far as it has room for them."""
+    remember("fractions", list(saved.fractions) or None)
+    methods = _installed(saved)
+    if not methods:
         return
     note(methods)
     remember("show", " | ".join(method.title for method in methods[:2]))
     remember("methods", names())
     remember("tune_method", methods[0].name)
     if len(methods) == 1:
-        remember("predict_method", methods[0].name)
+        remember(PREDICT_METHOD, methods[0].name)
+
+
+def _installed(saved: SavedSettings) -> list[Method]:
+    if missing := [name for name in saved.methods if name not in METHODS]:
+        session().notices.append(
+            f"These settings were saved for {', '.join(missing)}, which is not here. Start mlviz with --plugin."
+        )
+    return [METHODS[name] for name in saved.methods if name in METHODS]

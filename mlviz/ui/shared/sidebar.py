@@ -1,6 +1,7 @@
 """The parts of the sidebar that all pages share."""
 
 from collections import Counter
+from collections.abc import Callable
 from typing import Any
 from urllib.parse import urlencode
 
@@ -42,8 +43,9 @@ def dataset_picker() -> None:
             current.switch_to(choice)
     if saved := st.session_state.pop("loaded_settings", None):
         current.settings = saved.settings
-        chosen_methods.restore(saved)
         current.notices += filter(None, [saved.mismatch(current.data)])
+        # Only now, since opening other data brings that data's own choices.
+        st.session_state.pop("choose_methods")(saved)
 
     titles = project_titles() | {name: name for name in NAMES}
     titles.setdefault(current.choice, current.data.name if current.project else current.choice)
@@ -84,13 +86,14 @@ def _settings_file() -> None:
     )
 
 
-def restore(saved: SavedSettings) -> None:
-    """Go back to saved settings, on their own data where that is at hand."""
+def restore(saved: SavedSettings, choose_methods: Callable[[SavedSettings], None]) -> None:
+    """Go back to saved settings, on their own data where that is at hand, and then let `choose_methods` follow."""
     current = session()
     own_names = (current.data.name, current.project.reading.get("source")) if current.project else ()
     if is_name(saved.dataset_name) and saved.dataset_name not in own_names and not saved.fits(current.data):
         request_dataset(saved.dataset_name)
     st.session_state["loaded_settings"] = saved
+    st.session_state["choose_methods"] = choose_methods
 
 
 def _load_settings() -> None:
@@ -100,7 +103,7 @@ def _load_settings() -> None:
         except DataError as error:
             session().notices.append(str(error))
             return
-        restore(saved)
+        restore(saved, chosen_methods.choose_everywhere)
         if not saved.methods:
             session().notices.append(f"{file.name} names no method, so choose the one that it was saved for.")
 

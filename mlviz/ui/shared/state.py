@@ -31,11 +31,16 @@ from mlviz.ui.shared.text import refusal
 DEFAULT_DATA = "world"
 DELETED = "The project {name} has been deleted, in another tab or by someone else. Nothing more can be saved in it."
 LENGTH = "length"
+# Marks a project's address that holds all its settings, defaults included. One without it gets the project's own.
+OWN_SETTINGS = "settings"
+ALL_DEFAULTS = "defaults"
+PREDICT_PAGE = "Predict"
 PREDICT_METHOD = "predict_method"  # the view choice that a project keeps with its settings
 # View choices that name a node, a label or a cluster, and so mean nothing in other data.
 _TIED_TO_DATA = re.compile(
     "(node|step|focus|center|search|among|row|region|expanded|picked|camera)$"
     "|^(select|color|size|sort|page|find|opened|charts|links|job|candidate_label|lists_incomplete)$"
+    "|^(baseline|tuned_from)$"
 )
 
 
@@ -198,45 +203,74 @@ class Session:
             self.notices.append("An earlier copy of the project has been put back. Later edits are not in it.")
 
     def store_choices(self) -> None:
-        """Write the settings to the project, if they were changed in this tab."""
-        if self.project and not self.fault and self._choices != self._stored_choices:
+        """Write the method and settings to the project, once this tab has changed them and predicts with them.
+
+        The other pages only look at the project.
+        """
+        if self.page != PREDICT_PAGE or self.fault:
+            return
+        if self.project and self._choices != self._stored_choices:
             self._stored_choices = self._choices
             with self.noting_refusals():
                 self.project.save_settings(*self._choices)
 
     def link_parameters(self) -> dict[str, str]:
-        # A link to a lesson or a sketch must not give a project away.
-        chosen = {"data": self.choice} if not self.project else {} if self.has_own_data else {"project": self.choice}
-        link = chosen | {name: str(value) for name, value in _stored(self.settings, self.data).items()} | self.view
-        # These links are handed out through chat and mail, which may cut them. The length comes first to survive that.
-        return {LENGTH: str(link_length(link))} | link if self.has_own_data and self.view else link
+        """The address of what is on screen."""
+        values = {name: str(value) for name, value in _stored(self.settings, self.data).items()}
+        link = self._data_parameters() | values | self.view
+        if self.has_own_data and self.view:
+            # These links are handed out through chat and mail, which may cut them. The length comes first to survive.
+            return {LENGTH: str(link_length(link))} | link
+        return link
 
-    def restore(self, parameters: dict[str, str], is_first_screen: bool = False) -> None:
-        """Take the state of a link. One that leads to a project and names no setting gets the project's own."""
+    def _data_parameters(self) -> dict[str, str]:
+        if not self.project:
+            return {"data": self.choice}
+        if self.has_own_data:  # a link to a lesson or a sketch must not give a project away
+            return {}
+        return {"project": self.choice, OWN_SETTINGS: "link"}
+
+    def restore(self, parameters: dict[str, str]) -> None:
+        """Take the state of a link. One that only names a project gets the project's own method and settings."""
         before = self.choice
         try:
-            self._follow(parameters, is_first_screen)
+            self._follow(parameters)
         except DataError as error:
             if not self.has_own_data:
                 self.switch_to(UNNAMED_DATA)
                 self.notices += [refusal(error), f"Showing {UNNAMED_DATA} instead."]
         values = {name: text for name, text in parameters.items() if name.rpartition(".")[2] in PARAMETERS}
-        view = {name: text for name, text in parameters.items() if name not in (*values, "data", "project", LENGTH)}
-        is_opening = self.project and self.choice != before
-        if is_opening and PREDICT_METHOD in self.view:
+        no_view_choices = (*values, "data", "project", LENGTH, OWN_SETTINGS)
+        view = {name: text for name, text in parameters.items() if name not in no_view_choices}
+        is_opening = self.project is not None and self.choice != before
+        inherits = is_opening and OWN_SETTINGS not in parameters
+        if inherits and PREDICT_METHOD in self.view:
             view.setdefault(PREDICT_METHOD, self.view[PREDICT_METHOD])
-        self.view, self.is_dragging = view, False
-        if values or not is_opening:
+        self.view = view
+        self.is_dragging = False
+        if values or not inherits:
             self.settings = self._usable(values, "link")
         if is_opening:
             self._stored_choices = self._choices
+
+    def keep_settings(self, name: str) -> None:
+        """Keep the present settings in the address, under a name of their own."""
+        assignments = [f"{key}:{value}" for key, value in _stored(self.settings, self.data).items()]
+        self.view[name] = ",".join(assignments) or ALL_DEFAULTS
+
+    def kept_settings(self, name: str) -> Settings | None:
+        """What `keep_settings` kept, if anything."""
+        if name not in self.view:
+            return None
+        assignments = [text.partition(":") for text in self.view[name].split(",") if text != ALL_DEFAULTS]
+        return self._usable({key: value for key, _, value in assignments}, "link")
 
     def _made_by(self, action: str) -> str | None:
         """The key of the project that this action started, before a restart."""
         return Shelf.usual().recall(f"{self.browser} {action}") if action else None
 
-    def _follow(self, parameters: dict[str, str], is_first_screen: bool) -> None:
-        usual = self.choice if self.has_own_data or is_first_screen else UNNAMED_DATA
+    def _follow(self, parameters: dict[str, str]) -> None:
+        usual = self.choice if self.has_own_data or not parameters else UNNAMED_DATA
         if not self.has_own_data:
             usual = os.environ.get(SERVED_VARIABLE) or usual
         choice = parameters.get("project") or parameters.get("data", usual)

@@ -11,6 +11,7 @@ from mlviz.methods.base import Method
 from mlviz.projects.database import decoding
 from mlviz.tuning.pinned import PinnedRun
 from mlviz.ui.live.buttons import button
+from mlviz.ui.shared import chosen_methods
 from mlviz.ui.shared.live_sweep import values_text
 from mlviz.ui.shared.sidebar import restore
 from mlviz.ui.shared.state import session
@@ -45,7 +46,8 @@ def pinned_runs(method: Method) -> None:
     )
     help, is_off, index = "Go back to this run's data, method and settings.", index is None, index or 0
     with actions:
-        button("Restore", on_click=restore, args=(pins[index].saved,), help=help, disabled=is_off)
+        restored = pins[index].saved, chosen_methods.choose_for_tuning
+        button("Restore", on_click=restore, args=restored, help=help, disabled=is_off)
         run, help = (stored[index], n_unpinned), "Forget this run."
         button("Unpin", key=repr(run), on_click=_unpin, args=run, help=help, disabled=is_off)
     names = [name for name in METRICS if any(isfinite(pin.means.get(name, nan)) for pin in pins)]
