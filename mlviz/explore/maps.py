@@ -59,6 +59,14 @@ def drawn_links(data: Dataset) -> Sparse:
     return _similar_rows(Setup(data)) if data.adjacency is None else data.adjacency
 
 
+def graphs_behind(data: Dataset) -> list[Sparse]:
+    """What ties nodes together on the map: a network's links, the links between similar rows, or both."""
+    graphs = [] if data.adjacency is None else [data.adjacency]
+    if _uses_rows(data):
+        graphs.append(_similar_rows(Setup(data)))
+    return graphs
+
+
 def _uses_rows(data: Dataset) -> bool:
     if data.adjacency is None or data.n_text_features:
         return True
@@ -75,7 +83,7 @@ def _laid_out(setup: Setup) -> Subgraph:
     data, links = setup.data, drawn_links(setup.data)
     if data.coordinates is not None:
         return pictured.pictured_whole(data, links)
-    graph = as_csr(links + _similar_rows(setup)) if data.is_network and _uses_rows(data) else links
+    graph = as_csr(sum(graphs_behind(data)))
     # As precise as a project stores them, since a lasso fits only the very same positions.
     positions = pictured.pictured_whole(data, graph).positions.astype(np.float32)
     return Subgraph(np.arange(data.n_nodes), links, positions, is_upright=False)

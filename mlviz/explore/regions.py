@@ -9,28 +9,22 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 from scipy import sparse
-from scipy.cluster.hierarchy import fcluster, linkage
-from scipy.spatial import KDTree
 from scipy.special import rel_entr
 
 from mlviz.core import progress
 from mlviz.core.arrays import Floats, Ints, Sparse
 from mlviz.core.cache import cached
-from mlviz.core.dataset import Dataset
+from mlviz.core.dataset import Dataset, require_dataset
 from mlviz.core.errors import DataError
 from mlviz.core.wording import shortened
 from mlviz.explore.columns import Column, Numbers, Values, words_of
-from mlviz.explore.maps import drawn_links, layout
-from mlviz.explore.table import LABELS, NO_LABEL, NodeTable
+from mlviz.explore.maps import drawn_links, graphs_behind
+from mlviz.explore.table import LABELS, NO_LABEL, NO_REGION, NodeTable
+from mlviz.graph.communities import NONE, combined, nested_communities
 from mlviz.projects.project import Project
 
-MOST_CLUSTERED = 5000  # nodes; the others join the nearest of them
 MOST_COUNTED = 100_000  # nodes whose words and values are counted for the names
-USUAL_COUNT, MOST_COUNT = 16, 30  # regions on the first level
-FINER = 4  # each further level has this many times as many
 MOST_LEVELS = 4
-LEAST_MEAN_SIZE = 8
-CLEAR_GAP = 1.6
 LEAST_LIFT = 1.5
 NUMBER_WEIGHT = 0.1  # "high size" says less than a word that is as telling
 TYPICAL = 0.15  # a term that fewer of a region's nodes have counts for less
@@ -39,12 +33,14 @@ LONGEST_TERM = 28
 
 class Level(NamedTuple):
     codes: Ints
-    """Each node's region. Region 0 is the largest."""
+    """Each node's region, or `NONE`. Region 0 is the largest."""
     names: list[str]
 
 
 def regions(data: Dataset | Project, level: int = 1) -> pd.DataFrame:
     """Each node's region on the map that Explore draws, as the columns `node` and `region`.
+
+    Regions are communities of the links, of similar rows, or of both. A small component's nodes have "(no region)".
 
     Args:
         data: A dataset or a project. Labels are not needed, and are used only for the names.
@@ -56,49 +52,33 @@ def regions(data: Dataset | Project, level: int = 1) -> pd.DataFrame:
     """
     if level not in range(1, MOST_LEVELS + 1):
         raise DataError(f"level must be a whole number from 1 to {MOST_LEVELS}, not {level!r}.")
-    positions = layout(data)
     data = data.history.given if isinstance(data, Project) else data
-    codes, names = levels(data, positions)[:level][-1]
-    return pd.DataFrame({"node": data.node_ids, "region": np.array(names, object)[codes]})
+    require_dataset(data)
+    codes, names = levels(data)[:level][-1]
+    return pd.DataFrame({"node": data.node_ids, "region": np.array([*names, NO_REGION], object)[codes]})
 
 
 @cached
-def levels(data: Dataset, positions: Floats) -> list[Level]:
-    """From the largest regions to the smallest. Each lies inside one of the level before."""
+def levels(data: Dataset) -> list[Level]:
+    """The communities of the graph behind the map, from the largest to the smallest. Positions play no part."""
+    graph = combined(graphs_behind(data))
+    return named_levels(data, list(nested_communities(graph, MOST_LEVELS)))
+
+
+def named_levels(data: Dataset, nested: Sequence[Ints]) -> list[Level]:
+    """`nested` has each node's region on each level. A region lies inside one of the level before."""
     counted = np.sort(np.random.default_rng(0).permutation(data.n_nodes)[:MOST_COUNTED])
-    terms, found = _Terms.of(data, counted), list[Level]()
-    for codes in _clusters(positions):
-        progress.report("Naming the regions", len(found) / MOST_LEVELS)
-        parents = [""] * (codes.max() + 1)
-        if found:
-            parents = [found[-1].names[code] for code in found[-1].codes[np.unique(codes, return_index=True)[1]]]
+    terms = _Terms.of(data, counted)
+    found: list[Level] = []
+    for codes in progress.tracked(nested, len(nested), "Naming the regions"):
+        parents = _parent_names(codes, found[-1]) if found else [""] * (codes.max() + 1)
         found.append(Level(codes, _names(terms.ranked(codes[counted], len(parents)), parents)))
     return found
 
 
-def _clusters(positions: Floats) -> Iterator[Ints]:
-    """Ward's clustering of the positions, cut at several heights."""
-    n_nodes = len(positions)
-    if n_nodes < 2 * LEAST_MEAN_SIZE:
-        yield np.zeros(n_nodes, int)
-        return
-    sample = positions[np.random.default_rng(0).permutation(n_nodes)[:MOST_CLUSTERED]]
-    tree, nearest = linkage(sample, "ward"), KDTree(sample).query(positions)[1]
-    count = _first_count(tree[::-1, 2], n_nodes)
-    for _ in range(MOST_LEVELS):
-        codes = np.unique(fcluster(tree, count, "maxclust")[nearest], return_inverse=True)[1]
-        yield np.argsort(np.argsort(-np.bincount(codes), kind="stable"))[codes]
-        if (count := count * FINER) > len(sample) / LEAST_MEAN_SIZE:
-            return
-
-
-def _first_count(heights: Floats, n_nodes: int) -> int:
-    """The largest number of groups that stand clearly apart, or else a number that suits the size."""
-    counts = np.arange(2, min(MOST_COUNT, n_nodes // LEAST_MEAN_SIZE) + 1)
-    # Among evenly spread points, the height of a merge falls as 1 / count.
-    is_clear = heights[counts - 2] * (counts - 1) > CLEAR_GAP * heights[counts - 1] * counts
-    usual = int(np.clip(np.sqrt(n_nodes) / 3, 2, USUAL_COUNT))
-    return int(counts[is_clear].max()) if is_clear.any() and 4 * counts[is_clear].max() > usual else usual
+def _parent_names(codes: Ints, coarser: Level) -> list[str]:
+    present, first_members = np.unique(codes, return_index=True)
+    return [coarser.names[coarser.codes[node]] for node in first_members[present != NONE]]
 
 
 @dataclass(frozen=True)
@@ -127,9 +107,11 @@ class _Terms:
 
     def ranked(self, codes: Ints, n_regions: int) -> Iterator[list[str]]:
         """For each region, the terms that are commoner there than elsewhere beyond chance, the most telling first."""
-        n_nodes, sizes = len(codes), np.bincount(codes, minlength=n_regions)
+        n_nodes = len(codes)
+        nodes = np.flatnonzero(codes != NONE)
+        sizes = np.bincount(codes[nodes], minlength=n_regions)
         overall = self.members.sum(axis=0) / n_nodes
-        counts = sparse.csr_array((np.ones(n_nodes), (codes, np.arange(n_nodes))), (n_regions, n_nodes)) @ self.members
+        counts = sparse.csr_array((np.ones(len(nodes)), (codes[nodes], nodes)), (n_regions, n_nodes)) @ self.members
         for region, size in enumerate(sizes):
             entries = slice(*counts.indptr[region : region + 2])
             terms, count = counts.indices[entries], counts.data[entries]

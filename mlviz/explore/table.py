@@ -27,6 +27,7 @@ from mlviz.prediction.review import Review
 NAME, LABELS, ORIGIN, LINKS, COMPONENT, REGION = "node", "labels", "labeled by", "links", "component size", "map region"
 PREDICTED = PREDICTION, CONFIDENCE, STATUS = "prediction", "prediction confidence", "prediction status"
 NO_LABEL = "(no label)"
+NO_REGION = "(no region)"
 MOST_FEATURE_CELLS = 20_000_000
 MOST_FEATURES = 2000
 
@@ -61,7 +62,8 @@ class NodeTable:
             inside = np.flatnonzero(codes >= 0).astype(np.int32)
             cells = np.ones(len(inside), bool), (inside, codes[inside].astype(np.int32))
             members = sparse.coo_array(cells, shape=(len(codes), len(names)))
-            regions.append(Values.of(f"{REGION} {depth + 1}" if depth else REGION, "category", list(names), members))
+            title = f"{REGION} {depth + 1}" if depth else REGION
+            regions.append(Values.of(title, "category", list(names), members, blank=NO_REGION))
         columns = {**self.columns, **{top.name: top for top in regions[:1]}}
         return replace(self, columns=columns, drawn=drawn, regions=regions)
 

@@ -9,6 +9,7 @@ import numpy as np
 import pyarrow.compute as pc
 from plotly.colors import sample_colorscale
 from scipy import sparse
+from scipy.spatial.distance import cdist
 
 from mlviz.core.arrays import Floats, Ints, as_csr
 from mlviz.core.cache import cached
@@ -28,6 +29,7 @@ T = TypeVar("T")
 MOST_ENTRIES = 250
 N_STEADY_COLORS = 12  # the other colors go to what is common in the selection
 MOST_WITH_NOTES = 200_000
+MOST_COMPARED = 300  # of a region's nodes, to place its name
 
 
 def usual_color(table: NodeTable) -> str:
@@ -184,18 +186,24 @@ def _steady_details(table: NodeTable) -> dict[str, Any]:
 
 
 def _region_names(levels: Sequence[Values], drawn: Subgraph) -> Bulk:
-    """Each name stands at the median of its nodes. `reach` is the median distance from there."""
+    """Each name stands where its nodes lie closest. `reach` is the median distance from there."""
     regions = []
     for level, column in enumerate(levels):
         by_region = column.members.tocsc()
         for name, nodes in zip(
             column.values[:-1].to_pylist(), np.split(by_region.indices, by_region.indptr[1:-1]), strict=False
         ):
-            points = drawn.positions[nodes[:: 1 + len(nodes) // 2000]]
-            middle = np.median(points, axis=0)
+            points = drawn.positions[nodes[:: 1 + len(nodes) // MOST_COMPARED]]
+            middle = _densest(points)
             reach = float(np.median(np.linalg.norm(points - middle, axis=1)))
             regions.append({"name": name, "column": column.name, "level": level, "at": middle.tolist(), "reach": reach})
     return Bulk(regions)
+
+
+def _densest(points: Floats) -> Floats:
+    """The point that is nearest to a third of the others. The median of a region in pieces may lie between them."""
+    distances = np.sort(cdist(points, points), axis=1)
+    return points[distances[:, : 2 + len(points) // 3].sum(axis=1).argmin()]
 
 
 @cached

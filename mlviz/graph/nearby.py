@@ -17,13 +17,17 @@ ROWS_PER_CELL = 1000
 CELLS_PER_ROW = 6
 MOST_CANDIDATES = 12_000
 TRAINING_ROWS_PER_CELL = 40
+TIE_BREAKER = 1e-3  # of the rows' spread
 
 
-def nearby_rows(X: Sparse, k: int) -> Ints:
-    """k-means cuts the rows into cells. A row is compared with those that have its cell among their nearest."""
+def nearby_rows(X: Sparse, k: int, break_ties: bool = False) -> Ints:
+    """k-means cuts the rows into cells. A row is compared with those that have its cell among their nearest.
+
+    With `break_ties`, a seeded draw chooses among equally near rows. Otherwise rounding does, which varies by machine.
+    """
     rng, n_rows = np.random.default_rng(0), X.shape[0]
     with one_blas_thread():
-        points = _narrow(X)
+        points = _with_tie_breaker(_narrow(X)) if break_ties else _narrow(X)
         cells = among_dense(_centers(points, rng), points, CELLS_PER_ROW)[0]
     found, used = np.empty((n_rows, k), np.int64), np.unique(cells[:, 0])
     for index, cell in enumerate(used):
@@ -48,6 +52,13 @@ def _narrow(X: Sparse) -> Floats:
     points = X @ (X.T @ row_space(X, MOST_COLUMNS, seed=0))
     lengths = np.sqrt(X.power(2).sum(axis=1))
     return points * (lengths / np.maximum(np.linalg.norm(points, axis=1), 1e-300))[:, None]
+
+
+def _with_tie_breaker(points: Floats) -> Floats:
+    """One more coordinate, far smaller than the distances that matter and far larger than rounding errors."""
+    spread = np.sqrt(points.var(axis=0).sum())
+    draws = np.random.default_rng(0).random(len(points))
+    return np.column_stack([points, TIE_BREAKER * spread * draws])
 
 
 def _centers(points: Floats, rng: np.random.Generator) -> Floats:

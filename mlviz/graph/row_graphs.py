@@ -23,6 +23,9 @@ def adaptive_graph(X: Matrix, lam: float) -> Sparse:
 def nearest_graph(X: Matrix, k: int) -> Sparse:
     """Link each row to its `k` nearest rows. A link weighs 1 if both ends chose it, and ½ otherwise."""
     X = as_csr(X)
-    neighbors = nearby_rows(X, k) if X.shape[0] > MOST_ROWS_SEARCHED_EXACTLY else nearest_rows(X, None, k)[0]
+    if X.shape[0] > MOST_ROWS_SEARCHED_EXACTLY:
+        neighbors = nearby_rows(X, k, break_ties=True)
+    else:
+        neighbors = nearest_rows(X, None, k)[0]
     chosen = neighbor_matrix(neighbors, len(neighbors))
     return as_csr((chosen + chosen.T) / 2)

@@ -136,7 +136,7 @@ def _map(data: Dataset, color: str | None, size: str | None, settings: Settings,
     if {color, size} & set(PREDICTED):
         review = Review(History.of(data), predict_with(data, as_method(DEFAULT_METHOD), settings))
     drawn = map_of(data)
-    table = NodeTable.of(data, drawn.adjacency, review).on_map(drawn, levels(data, drawn.positions))
+    table = NodeTable.of(data, drawn.adjacency, review).on_map(drawn, levels(data))
     scene = map_scene(Selection(table), color or usual_color(table), size)
     if data.n_nodes <= most_nodes:
         return scene

@@ -3,7 +3,7 @@
 import io
 import json
 from dataclasses import replace
-from urllib.parse import parse_qs, urlparse
+from urllib.parse import parse_qs, urlencode, urlparse
 from xml.etree import ElementTree
 
 import numpy as np
@@ -90,6 +90,21 @@ def test_filters_combine_everything_follows_and_the_address_restores_them(explor
     page.locator(".query").fill("no such word")
     expect_selected(page, chosen & False)
     expect(page.get_by_text("No node passes every filter")).to_be_visible()
+
+
+def test_a_released_address_and_a_new_one_each_keep_their_region_of_the_same_name(visit):
+    name = "Azul · Brazil"
+    released = urlencode({"data": "world", "select": json.dumps([["is", "map region", name]])})
+    page = mapped(visit(f"explore?{released}"))
+    expect(page.locator(".summary h2")).to_have_text("113 of 915 nodes")
+    press(page, "Clear all")
+    chart(page, "map region").get_by_title(f"{name}:").click()
+    today = mlviz.regions(mlviz.load("world")).region == name
+    expect_selected(page, today)
+    expect_selected(mapped(visit(page.url)), today)
+    page.go_back()
+    at_rest(page).go_back()
+    expect(page.locator(".summary h2")).to_have_text("113 of 915 nodes")
 
 
 def test_the_map_selects_by_region_lasso_and_neighbors(visit):

@@ -1,10 +1,25 @@
+import json
+from dataclasses import replace
+from itertools import pairwise
+
 import numpy as np
 import pandas as pd
 import pytest
+from scipy import sparse
 from sklearn.metrics import adjusted_rand_score
 
 import mlviz
+from mlviz.core import cache
+from mlviz.core.arrays import as_csr
+from mlviz.datasets import pictured
+from mlviz.explore.maps import map_of
 from mlviz.explore.regions import levels
+from mlviz.explore.released_regions import with_released_regions
+from mlviz.explore.selection import Selection, parse
+from mlviz.explore.table import NodeTable
+from mlviz.figures.node_map import _region_names
+from mlviz.graph import communities, row_graphs
+from mlviz.ui.live.old_links import upgraded
 
 TOPICS = {
     "chess": "chess engine opening endgame board",
@@ -38,9 +53,87 @@ def test_regions_of_a_network_are_its_groups_with_or_without_labels():
 
 def test_finer_regions_lie_inside_coarser_ones_and_have_names_of_their_own():
     data = mlviz.load("world")
-    coarse, fine = levels(data, mlviz.layout(data))
+    coarse, fine = levels(data)
     assert len(set(zip(fine.codes, coarse.codes, strict=True))) == len(set(fine.names)) > len(coarse.names)
     assert any("Brazil" in name for name in coarse.names)
     assert mlviz.regions(data, level=4)["region"].nunique() == len(fine.names)
     with pytest.raises(mlviz.DataError, match="from 1 to 4"):
         mlviz.regions(data, level=0)
+
+
+def test_regions_do_not_depend_on_the_positions(monkeypatch):
+    data = mlviz.load("world")
+    expected = mlviz.regions(data, level=2)
+    scattered = replace(data, coordinates=np.random.default_rng(0).permutation(data.coordinates))
+    cache.clear()
+    monkeypatch.delattr(pictured, "pictured_whole")
+    for other in scattered, replace(data, coordinates=None):
+        pd.testing.assert_frame_equal(mlviz.regions(other, level=2), expected)
+
+
+def test_every_level_nests_and_ignores_the_last_digits_of_weights():
+    data = mlviz.generate(n_nodes=4000, n_labels=6, degree=3)
+    noise = sparse.triu(data.adjacency).tocsr()
+    noise.data *= np.random.default_rng(0).normal(scale=1e-14, size=noise.nnz)
+    found = levels(data)
+    assert len(found) > 1
+    for coarse, fine in pairwise(found):
+        assert (pd.Series(coarse.codes).groupby(fine.codes).nunique() == 1).all()
+    for level, again in zip(found, levels(replace(data, adjacency=data.adjacency + noise + noise.T)), strict=True):
+        np.testing.assert_array_equal(level.codes, again.codes)
+
+
+def test_rounding_breaks_no_tie_among_the_nearest_rows_of_a_large_table(monkeypatch):
+    monkeypatch.setattr(row_graphs, "MOST_ROWS_SEARCHED_EXACTLY", 0)
+    rng = np.random.default_rng(0)
+    repeated = np.tile(rng.random((30, 12)), (20, 1))
+    rounded = repeated * rng.normal(1, 1e-15, repeated.shape)
+    assert (row_graphs.nearest_graph(repeated, 7) != row_graphs.nearest_graph(rounded, 7)).nnz == 0
+
+
+def test_a_large_network_gets_the_same_regions_from_another_process(monkeypatch):
+    data = mlviz.load("karate")
+    expected = mlviz.regions(data)
+    cache.clear()
+    monkeypatch.setattr(communities, "MOST_SLOTS_IN_PROCESS", 0)
+    pd.testing.assert_frame_equal(mlviz.regions(data), expected)
+
+
+@pytest.mark.parametrize(
+    ("sizes", "codes"),
+    [([10, 2, 20, 1], [1, -1, 0, -1]), ([2] * 10, [-1] * 10), ([1] * 10, [-1] * 10), ([3], [0])],
+)
+def test_cliques_are_regions_unless_they_are_small(sizes, codes):
+    cliques = sparse.block_diag([1 - np.eye(size) for size in sizes])
+    data = mlviz.load(as_csr(cliques))
+    expected = np.repeat(codes, sizes)
+    np.testing.assert_array_equal(levels(data)[0].codes, expected)
+    np.testing.assert_array_equal(mlviz.regions(data)["region"] == "(no region)", expected < 0)
+
+
+def test_the_name_of_a_region_in_two_pieces_stands_on_one_of_them():
+    data = mlviz.load("karate")
+    sides = np.where(np.arange(data.n_nodes) % 2, 1.0, -1.0)
+    drawn = replace(map_of(data), positions=np.column_stack([sides, sides]))
+    table = NodeTable.of(data, data.adjacency).on_map(drawn, [(np.zeros(data.n_nodes, int), ["all"])])
+    assert _region_names(table.regions, drawn).value[0]["at"] in ([1, 1], [-1, -1])
+
+
+@pytest.mark.parametrize(
+    ("column", "names", "count"),
+    [
+        ("map region", ["Azul · Brazil"], 113),  # today's region of this name has other members
+        ("map region", ["Ryanair · France", "American"], 198 + 41),
+        ("map region 2", ["China (2)"], 35),
+        ("map region", ["Atlantis"], 0),
+    ],
+)
+def test_a_released_address_selects_what_it_did(column, names, count):
+    """The counts are those of the release de61d03."""
+    data = mlviz.load("world")
+    link = upgraded({"data": "world", "select": json.dumps([["is", column, *names]])}, "Explore")
+    table = NodeTable.of(data, data.adjacency).on_map(map_of(data), levels(data))
+    selection = with_released_regions(Selection(table).changed_to(parse(link["select"])), data)
+    assert len(selection.nodes) == count
+    assert ("not available" in selection.descriptions()[0]) == (count == 0)
+    assert upgraded(link, "Explore") == link

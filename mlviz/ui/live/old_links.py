@@ -1,10 +1,13 @@
 """Every rule that keeps a link from an earlier release opening as it did. The pages read only today's spelling."""
 
+import json
 import re
 from contextlib import suppress
 
 from mlviz.core.errors import DataError
 from mlviz.datasets.sketch import Sketch
+from mlviz.explore.released_regions import REGIONS_FROM, as_released, names_region
+from mlviz.explore.selection import parse
 
 UNNAMED_DATA = "films"  # what a link with settings and without `data` means
 SAMPLE_SIZES = {"Playground": "drawn", "Edge clusters": "clusters_drawn"}
@@ -22,6 +25,12 @@ def upgraded(link: dict[str, str], page: str) -> dict[str, str]:
     # The reliability chart was one of Predict's lists.
     if link.get("list") == "Reliability":
         link["reliability"] = link.pop("list")
+    # Regions were cut from the map's positions.
+    if REGIONS_FROM not in link:
+        with suppress(DataError):  # the page reports a damaged selection
+            filters = parse(link.get("select"))
+            if any(map(names_region, filters)):
+                link["select"] = json.dumps([as_released(chosen) for chosen in filters])
     return link
 
 

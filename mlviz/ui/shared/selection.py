@@ -10,6 +10,7 @@ import streamlit as st
 from mlviz.explore.contrast import links_inside
 from mlviz.explore.maps import map_of
 from mlviz.explore.regions import levels
+from mlviz.explore.released_regions import is_released, with_released_regions
 from mlviz.explore.selection import Filter, Selection, parse
 from mlviz.explore.table import LINKS, PREDICTED, REGION, NodeTable
 from mlviz.methods.registry import METHODS
@@ -49,6 +50,7 @@ def current_selection(with_map: bool = False, with_prediction: bool = False) -> 
     data, filters = session().data, chosen_filters()
     columns = [each[1] for each in filters if each[0] in ("is", "range")]
     with_map |= any(each[0] == "lasso" for each in filters) or any(name.startswith(REGION) for name in columns)
+    with_map |= any(map(is_released, filters))
     with_map |= not data.is_network and (LINKS in columns or any(each[0] == "near" for each in filters))
     with_prediction |= any(name in PREDICTED for name in columns)
     built: _Built | None = st.session_state.get("selection")
@@ -66,6 +68,7 @@ def current_selection(with_map: bool = False, with_prediction: bool = False) -> 
     else:
         table = NodeTable.of(data, drawn.adjacency if drawn else data.adjacency, review)
         selection = Selection(table.on_map(drawn, regions or []) if drawn else table).changed_to(filters)
+    selection = with_released_regions(selection, session().history.given)
     st.session_state["selection"] = _Built(selection, sources)
     return selection
 
@@ -81,7 +84,7 @@ def _map() -> Task[Any]:
         # This builds the search's index and loads a kernel, which the first key would otherwise wait for.
         trial = Selection(NodeTable.of(given, drawn.adjacency)).changed_to((("search", "a"),))
         links_inside(drawn.adjacency, trial.mask())
-        yield levels(given, drawn.positions)
+        yield levels(given)
 
     return _watched(page_task("map", given.digest, work), "Making the map, once")
 
