@@ -31,7 +31,8 @@ from mlviz.prediction.hand_over import hand_over
 from mlviz.prediction.node_explanation import NodeExplanation
 from mlviz.prediction.predict import Prediction, predict
 from mlviz.projects.project import Project
-from mlviz.tuning.search import Tuned, sweep, tune
+from mlviz.tuning.search import sweep, tune
+from mlviz.tuning.tuned import Tuned
 
 __all__ = [
     "IBLR",

@@ -19,6 +19,7 @@ COMMANDS = {
     "hand-over": "Write every node with its own columns, final labels, confidence and status.",
     "update": "Give a project newer links, labels or attributes. What is not given stays, and so do the edits.",
     "sweep": "Cross-validate a method over one or two parameters. Run an interrupted sweep again to resume it.",
+    "tune": "Search all of a method's parameters among the known nodes, then test the choice. Run it again to resume.",
     "reproduce": "Rerun the two papers' tables, and print published and measured figures side by side.",
     "projects": "List the dashboard's projects on this machine, with their addresses and files.",
 }

@@ -15,6 +15,7 @@ from mlviz.cli.terminal import print_json, print_table, progress_bar, say
 from mlviz.core.dataset import Dataset
 from mlviz.core.errors import DataError
 from mlviz.core.parameters import SEED, Value
+from mlviz.core.wording import counted
 from mlviz.evaluation import experiments
 from mlviz.evaluation import reproduce as papers
 from mlviz.evaluation.decisions import rule_text
@@ -33,7 +34,10 @@ from mlviz.prediction.prediction_file import check_format, prediction_file
 from mlviz.prediction.shift import shift_warning
 from mlviz.tuning import search
 from mlviz.tuning.journal import sweep_digest
+from mlviz.tuning.study import SECONDS, TRIALS, Budget, Study
 from mlviz.tuning.sweeps import Sweep
+from mlviz.tuning.trials import study_digest
+from mlviz.tuning.tuned import Tuned
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 OneMethod = Annotated[str, typer.Option(help=f"One of {', '.join(METHODS)}.")]
@@ -179,10 +183,10 @@ def sweep(
         if scheduler or journal or out:
             raise DataError("--tune runs locally and gives one choice, so it takes no --scheduler, --journal or --out.")
         with progress_bar():
-            tuned = search.tune_with(data, chosen, axes, settings, find_metric(metric, data))
+            tuned = search.tune_on_grid(data, chosen, axes, settings, find_metric(metric, data))
         _print_tuned(tuned, as_json)
     else:
-        kept = journal or _cached_journal(data, plan)
+        kept = journal or _cached_journal(sweep_digest(data, plan))
         if kept.exists():
             say(f"Resuming from {kept}.")
         with progress_bar():
@@ -198,13 +202,48 @@ def sweep(
         kept.unlink(missing_ok=True)
 
 
-def _cached_journal(data: Dataset, plan: Sweep) -> Path:
+def tune(
+    data: Dataset,
+    settings: Settings,
+    method: OneMethod = "scrn",
+    metric: Annotated[str | None, typer.Option(help="What to choose by; Micro-F1, or AUPRC for lists.")] = None,
+    trials: Annotated[int | None, typer.Option(help=f"How many to try; {TRIALS.default} without --seconds.")] = None,
+    seconds: Annotated[float | None, typer.Option(help=SECONDS.help)] = None,
+    fixed: Annotated[list[str] | None, typer.Option(help="A parameter that keeps its value.", metavar="NAME")] = None,
+    scheduler: Scheduler = None,
+    journal: Annotated[Path | None, typer.Option(help="Keep finished trials in this file, not in the cache.")] = None,
+    out: Annotated[Path | None, typer.Option("--out", "--output", "-o", help="Also write the trials as CSV.")] = None,
+    save_settings: SaveSettings = None,
+    as_json: AsJson = False,
+) -> None:
+    if out and out.suffix.lower() != ".csv":
+        raise DataError(f"The trials are written as CSV, so name a .csv file, not {out}.")
+    chosen = find_method(method)
+    names = [name for text in fixed or () for name in text.split(",")]
+    study = Study.plan(data, chosen, as_settings(settings, {}, [chosen]), find_metric(metric, data), names)
+    budget = Budget.of(trials, seconds)
+    kept = journal or _cached_journal(study_digest(study))
+    if kept.exists():
+        say(f"Resuming from {kept}.")
+    with progress_bar():
+        tuned = search.run_study(data, study, budget, scheduler, kept)
+    if out:
+        io.write_whole(out, io.table_csv(tuned.trials))
+    if save_settings:
+        io.write_whole(save_settings, SavedSettings.of(data, tuned.settings, [chosen.name]).to_json())
+    _print_tuned(tuned, as_json)
+    if not journal:
+        sys.stdout.flush()  # the journal goes only when every result is out
+        kept.unlink(missing_ok=True)
+
+
+def _cached_journal(name: str) -> Path:
     folder = pooch.os_cache("mlviz") / "sweeps"
     try:
         folder.mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise DataError(f"Cannot keep a journal in {folder}: {error.strerror}. Name a file with --journal.") from error
-    return folder / f"{sweep_digest(data, plan)}.jsonl"
+    return folder / f"{name}.jsonl"
 
 
 def _print_grid(grid: pd.DataFrame, rule: str, plan: Sweep, as_json: bool) -> None:
@@ -219,14 +258,20 @@ def _print_grid(grid: pd.DataFrame, rule: str, plan: Sweep, as_json: bool) -> No
         print_table(grid.drop(columns=[f"{name}_std" for name in METRICS if name in grid and name != first]))
 
 
-def _print_tuned(tuned: search.Tuned, as_json: bool) -> None:
+def _print_tuned(tuned: Tuned, as_json: bool) -> None:
     if as_json:
         runs = {"chosen": tuned.chosen.as_json(), "default": tuned.default.as_json()}
-        print_json({"choice": tuned.choice, **runs, "gain": tuned.gain, "is_real": tuned.is_real})
+        verdict = {"gain": tuned.gain, "is_real": tuned.is_real, "verdict": tuned.verdict}
+        trials = tuned.trials.astype(object).where(tuned.trials.notna(), None).to_dict("records")
+        print_json({"choice": tuned.choice, **runs, **verdict, "importance": tuned.importance, "trials": trials})
         return
     table = readable_table([tuned.chosen, tuned.default])
-    table.insert(0, "Settings", [_assignments(tuned.choice), "what you had"])
+    table.insert(0, "Settings", ["the choice", "what you had"])
+    print(f"The choice: {_assignments(tuned.changes) or 'what you had'}\n")
     print_table(table)
+    if len(tuned.importance) > 2:
+        shares = (f"{name} {share:.0%}" for name, share in list(tuned.importance.items())[:3])
+        say(f"What mattered most over {counted(len(tuned.tried), 'trial')}: {', '.join(shares)}.")
     say(tuned.verdict)
 
 

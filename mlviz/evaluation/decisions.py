@@ -10,6 +10,8 @@ from mlviz.core.hierarchy import raise_parents
 from mlviz.core.parameters import Parameter, Parameters, Setup, steps
 from mlviz.evaluation.cardinality import LIKELY, CardinalityRule, Cutoff, threshold_passing
 
+ROUNDING = 1e-9  # a score this close to a threshold, as a share of it, counts as equal to it
+
 DECISION = Parameter(
     "decision",
     "Decision rule",
@@ -109,11 +111,11 @@ def decide(
     decision = Decision(np.zeros(scores.shape, bool), scores, reached, tie_order)
 
     if setup[DECISION] == "threshold":
-        theta = setup[THRESHOLD]
+        theta = setup[THRESHOLD] * (1 - ROUNDING)
         decision = replace(decision, labels=scores >= theta, cutoff=Cutoff(theta, False, theta))
     elif setup[DECISION] == "cardinality" and rescale and len(frequencies) == 1 and not setup.data.only_ranks:
         # The likelier of yes and no, as with two classes, where a tie goes to the commoner.
-        least = LIKELY if frequencies[0] >= LIKELY else float(np.nextafter(LIKELY, 1))
+        least = LIKELY * (1 - ROUNDING if frequencies[0] >= LIKELY else 1 + ROUNDING)
         decision = replace(decision, labels=scores >= least, cutoff=Cutoff(least, False, least))
     elif setup[DECISION] == "cardinality" and probabilities and setup.data.only_ranks:
         # A list may be complete already, so nodes that are no likelier than any other do not get its label.

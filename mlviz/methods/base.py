@@ -43,6 +43,8 @@ class Method:
     name: str = ""
     """What `--method` and links call it. The class's name in lower case, unless set."""
     title: str = ""
+    full_title: str = ""
+    """What the letters of `title` stand for, if it is an abbreviation."""
     summary: str = ""
     """One line on how it works."""
     parameters: Parameters = ()

@@ -1,7 +1,8 @@
-"""The two ways to use a sweep: see the whole grid, or let it choose."""
+"""`mlviz.sweep`, which shows a whole grid, and `mlviz.tune`, which chooses."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import nullcontext
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -9,24 +10,22 @@ from typing import Any
 import pandas as pd
 
 from mlviz.core import progress
-from mlviz.core.arrays import Floats
-from mlviz.core.dataset import Dataset
+from mlviz.core.dataset import Dataset, require_dataset
 from mlviz.core.errors import DataError
 from mlviz.core.parameters import Setup, Value
-from mlviz.core.wording import counted
 from mlviz.evaluation.cluster import connected
-from mlviz.evaluation.comparison import SIGNIFICANCE, paired_p_value, redrawn, trial_of
 from mlviz.evaluation.decisions import DECISION
-from mlviz.evaluation.experiments import Result, cross_validate
 from mlviz.evaluation.method_choice import as_method
 from mlviz.evaluation.metrics import Metric, find_metric
 from mlviz.evaluation.settings import Settings, as_settings, find_parameter
-from mlviz.evaluation.splits import SPLIT_PARAMETERS, make_splits
+from mlviz.evaluation.splits import SPLIT_PARAMETERS
 from mlviz.methods.base import Method
 from mlviz.tuning.journal import Journal
+from mlviz.tuning.space import may_choose
+from mlviz.tuning.study import INNER_FOLDS, Budget, SearchTrial, Study, best_trial, known_part
 from mlviz.tuning.sweeps import Axes, Batch, Cell, Point, Runner, Sweep, run_batch, run_locally, run_sweep
-
-INNER_FOLDS = 5
+from mlviz.tuning.trials import TrialJournal
+from mlviz.tuning.tuned import Tuned, held_out_runs
 
 
 def sweep(
@@ -77,93 +76,91 @@ def run_plan(data: Dataset, plan: Sweep, scheduler: str | None, journal: str | P
     return plan.summary(saved.cells)
 
 
-@dataclass(frozen=True)
-class Tuned:
-    """What `mlviz.tune` chose, and how it fared."""
-
-    choice: dict[str, Value]
-    settings: Settings
-    """The given ones, with the choice."""
-    metric: Metric
-    chosen: Result
-    """The choice on the held-out nodes, which played no part in making it."""
-    default: Result
-    """The settings as they were given, on the same nodes."""
-    gains: Floats = field(compare=False, repr=False)
-    """The choice's gain under other draws of known nodes, each tested on a part of the held-out ones."""
-
-    @property
-    def gain(self) -> float:
-        return self.metric.merit(self.chosen.mean(self.metric.name) - self.default.mean(self.metric.name))
-
-    @property
-    def is_real(self) -> bool:
-        """Whether other draws of known nodes show the gain, or the loss, too."""
-        return bool(paired_p_value(self.gains) < SIGNIFICANCE and self.gain * self.gains.mean() > 0)
-
-    @property
-    def verdict(self) -> str:
-        margin, draws = self.metric.text(abs(self.gain)), f"{counted(len(self.gains), 'other draw')} of known nodes"
-        if not float(margin):
-            return "The choice scores the same as what you had, on this split."
-        side = "better" if self.gain > 0 else "worse"
-        if self.is_real:
-            again = self.metric.text(abs(self.gains.mean()))
-            return f"The choice is {side} than what you had: by {margin} on this split, and by {again} over {draws}."
-        return f"The choice scores {margin} {side} on this split, but over {draws} that is within noise."
-
-
 def tune(
     data: Dataset,
     method: Any,
-    axes: Axes,
+    axes: Axes | None = None,
     settings: Settings | Mapping[str, Value] | None = None,
     *,
     metric: str | None = None,
+    trials: int | None = None,
+    seconds: float | None = None,
+    fixed: Iterable[str] = (),
+    scheduler: str | None = None,
+    journal: str | Path | None = None,
     **values: Value,
 ) -> Tuned:
-    """Make one split, choose the best point by cross-validation among its known nodes, then test it.
+    """Make one split, choose the best settings by cross-validation among its known nodes, then test them.
 
     Args:
         data: A dataset with at least three labeled nodes.
         method: A name or a `Method`.
-        axes: One or two parameters with their values, as for `mlviz.sweep`.
+        axes: By default, Optuna searches all of the method's parameters. One or two parameters with their values, as
+            for `mlviz.sweep`, are tried as a whole grid instead. The arguments after `metric` do not apply to that.
         settings: The values to start from, which the choice is measured against.
         metric: What to choose by: Micro-F1 by default, or AUPRC for incomplete lists.
+        trials: How many combinations of values to try: 60, unless `seconds` is given.
+        seconds: Start no new trial after this time.
+        fixed: The names of parameters that keep their values.
+        scheduler: The address of a Dask cluster to run on.
+        journal: A file that keeps finished trials, so that they are not measured again.
         **values: More settings, as keywords.
 
     >>> import mlviz
+    >>> len(tune(mlviz.load("karate"), "wvrn", labeled=0.5, trials=8).trials)
+    8
     >>> list(tune(mlviz.load("karate"), "wvrn", {"beta": None}, labeled=0.5).choice)
     ['beta']
     """
+    require_dataset(data)
     chosen = as_method(method)
-    return tune_with(data, chosen, axes, as_settings(settings, values, [chosen]), find_metric(metric, data))
+    given = as_settings(settings, values, [chosen])
+    goal = find_metric(metric, data)
+    if axes is None:
+        study = Study.plan(data, chosen, given, goal, [fixed] if isinstance(fixed, str) else fixed)
+        return run_study(data, study, Budget.of(trials, seconds), scheduler, journal)
+    if trials or seconds or fixed or scheduler or journal:
+        raise DataError("A grid is tried whole and here, so it takes no trials, seconds, fixed, scheduler or journal.")
+    return tune_on_grid(data, chosen, axes, given, goal)
 
 
-def tune_with(data: Dataset, method: Method, axes: Axes, settings: Settings, goal: Metric) -> Tuned:
-    """`tune`, under settings that are meant for other methods too."""
-    given = settings.updated({"folds": 1})
-    plan = Sweep.plan(data, method, axes, given)
+def run_study(data: Dataset, study: Study, budget: Budget, scheduler: str | None, journal: str | Path | None) -> Tuned:
+    """`tune` over all parameters."""
+    saved = None if journal is None else TrialJournal(Path(journal), study)
+    tried = saved.trials[: budget.trials] if saved else []
+    for trial in trials_of(study, budget, scheduler, list(tried)):
+        tried.append(trial)
+        if saved:
+            saved.add(trial)
+    return Tuned.of_study(data, study, tried)
+
+
+def trials_of(
+    study: Study, budget: Budget, scheduler: str | None, finished: Sequence[SearchTrial]
+) -> Iterator[SearchTrial]:
+    """The trials that follow the `finished` ones, run here or on a Dask cluster."""
+    with connected(scheduler, study.known) if scheduler else nullcontext() as cluster:
+        yield from study.run(budget, finished, cluster)
+
+
+def tune_on_grid(data: Dataset, method: Method, axes: Axes, settings: Settings, goal: Metric) -> Tuned:
+    """`tune` over one or two parameters, under settings that may be meant for other methods too."""
+    plan = Sweep.plan(data, method, axes, settings)
     if fixed := [parameter.name for parameter in SPLIT_PARAMETERS if parameter.name in plan.axes]:
         raise DataError(f"{fixed[0]} sets the split, so it can be swept but not tuned.")
     if DECISION.name in plan.axes:
         # A rule that peeks would always win, and cannot label unknown nodes.
-        rules = tuple(rule for rule in plan.axes[DECISION.name] if rule != "true-count") or (DECISION.default,)
+        rules = tuple(rule for rule in plan.axes[DECISION.name] if may_choose(DECISION, rule)) or (DECISION.default,)
         plan = replace(plan, axes={**plan.axes, DECISION.name: rules})
-    (split,) = make_splits(given.setup(data))
-    if (split.train & data.known).sum() < 2:
-        raise DataError("At this labeled fraction only one node is known, which is too few to tune on. Raise it.")
+    known = known_part(data, settings)
     inner = replace(plan, settings=plan.settings.updated({"labeled": 1, "folds": INNER_FOLDS}))
     with progress.part("Searching among the known nodes", 0, 1):
-        grid = inner.summary(run_sweep(data.for_training(split.train), inner))
-    merits = grid[goal.name].map(goal.merit)
-    tied = [point for point, merit in zip(plan.points, merits, strict=True) if merit == merits.max()]
-    best = min(tied, key=partial(_steps_from, given.setup(data, method), plan))
-    choice = plan.values_at(best)
-    chosen, had = cross_validate(data, plan.method, plan.settings_at(best)), cross_validate(data, method, given)
-    after, before = (redrawn(trial_of(each), hidden_only=True)[goal.name].map(goal.merit) for each in (chosen, had))
-    gains = (after - before).dropna().to_numpy()  # AUPRC is not defined where a draw tests no member
-    return Tuned(choice, settings.updated(plan.changes_for(choice)), goal, chosen, had, gains)
+        scores = dict(zip(plan.points, inner.summary(run_sweep(known, inner))[goal.name], strict=True))
+    nearest_first = sorted(plan.points, key=partial(_steps_from, settings.setup(data, method), plan))
+    tried = {point: SearchTrial(plan.values_at(point), scores[point]) for point in plan.points}
+    choice = best_trial((tried[point] for point in nearest_first), goal).values
+    runs = held_out_runs(data, (method, settings), (plan.method, plan.settings.updated(choice)), goal)
+    return Tuned(choice, settings.updated(plan.changes_for(choice)), goal, *runs, tuple(tried.values()))
 
 
 def _steps_from(had: Setup, plan: Sweep, point: Point) -> int:

@@ -3,6 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_array_equal
+from scipy import sparse
 
 import mlviz
 from mlviz.core.parameters import Setup
@@ -77,3 +78,14 @@ def test_a_list_is_not_filled_up_with_nodes_that_are_no_likelier_than_any_other(
     listed = KNOWN.with_labels(np.array([[1], [0], [0], [0]], bool), np.arange(4) == 0, ["oak"], incomplete=True)
     chances = np.c_[[0.4, 0.25, *np.linspace(0.001, 0.01, 18)]]
     assert np.flatnonzero(decide(chances, Setup(listed), probabilities=True).labels).tolist() == [0]
+
+
+def test_a_node_halfway_between_two_labels_reaches_a_threshold_of_a_half():
+    chain = mlviz.load(sparse.csr_array([[0, 1, 0], [1, 0, 1], [0, 1, 0]]), labels={"0": ["a"], "2": ["b"]})
+    assert mlviz.predict(chain, "scrn", decision="threshold", feature_similarity="cosine").labels[1].all()
+
+
+def test_only_rounding_is_forgiven_at_a_threshold(network):
+    scores = np.zeros((1, network.n_labels))
+    scores[0, :3] = np.nextafter(0.5, 0), 0.4999999, 0.5
+    assert decide(scores, Setup(network, {"decision": "threshold"})).labels[0, :3].tolist() == [True, False, True]

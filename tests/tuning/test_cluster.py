@@ -82,3 +82,8 @@ def test_a_cluster_without_workers_or_without_mlviz_is_reported(network, monkeyp
         monkeypatch.setattr("mlviz.evaluation.cluster.find_spec", lambda _: None)
         with pytest.raises(mlviz.DataError, match="not installed on the scheduler"):
             mlviz.sweep(network, "scrn", AXES, scheduler=empty.scheduler_address)
+
+
+def test_a_search_on_the_cluster_has_the_local_trials(cluster, network):
+    search = partial(mlviz.tune, network, "scrn", trials=21)
+    assert_frame_equal(search(scheduler=cluster.scheduler_address).trials, search().trials)

@@ -10,6 +10,8 @@ from mlviz.evaluation.decisions import Decision
 from mlviz.figures.palette import Palette
 from mlviz.ui.shared.text import Html, chip, numbers, row, table, tag
 
+MOST_DIGITS = 12
+
 
 def deciding_values(decision: Decision) -> Floats:
     """Of a decision on one node: what is held against the cut-off."""
@@ -18,10 +20,13 @@ def deciding_values(decision: Decision) -> Floats:
 
 def _digits(decision: Decision) -> int:
     """Enough that no rejected value is written like the cut-off."""
-    rejected, cutoff = deciding_values(decision)[~decision.labels[0]], decision.cutoff.value if decision.cutoff else 0
-    return next(
-        (count for count in (3, 4, 5) if round(cutoff, count) not in rejected[rejected < cutoff].round(count)), 6
-    )
+    cutoff = decision.cutoff.value if decision.cutoff else 0
+    rejected = deciding_values(decision)[~decision.labels[0]]
+    below = rejected[rejected < cutoff]
+    for count in range(3, MOST_DIGITS):
+        if round(cutoff, count) not in below.round(count):
+            return count
+    return MOST_DIGITS
 
 
 def _cutoff_text(decision: Decision) -> str:

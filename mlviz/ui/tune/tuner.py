@@ -7,8 +7,9 @@ import streamlit as st
 from mlviz.evaluation.metrics import Metric
 from mlviz.evaluation.settings import Settings
 from mlviz.evaluation.splits import SPLIT_PARAMETERS
-from mlviz.tuning.search import Tuned, tune_with
+from mlviz.tuning.search import tune_on_grid
 from mlviz.tuning.sweeps import Sweep
+from mlviz.tuning.tuned import Tuned
 from mlviz.ui.live.buttons import button
 from mlviz.ui.shared.live_sweep import adopt, values_text
 from mlviz.ui.shared.recipes import tuning_recipe
@@ -46,7 +47,7 @@ def tune_for_me(sweep: Sweep, metric: Metric) -> None:
     if not (search and search.request == request and (search.had == current.settings or search.is_adopted())):
         return
     with refusals():
-        search.tuned = tuned = search.tuned or tune_with(current.data, sweep.method, sweep.axes, search.had, metric)
+        search.tuned = tuned = search.tuned or tune_on_grid(current.data, sweep.method, sweep.axes, search.had, metric)
         _report(tuned)
         if search.is_adopted():
             st.caption("The choice is now in use on every page.")
