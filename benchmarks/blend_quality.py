@@ -12,7 +12,7 @@ from mlviz.core.parameters import Setup
 from mlviz.datasets import builtin, catalog
 from mlviz.evaluation import experiments
 from mlviz.evaluation.settings import Settings
-from mlviz.methods.base import FunctionMethod, Method
+from mlviz.methods.base import Method
 from mlviz.methods.blend import Blend
 from mlviz.methods.registry import METHODS
 
@@ -36,14 +36,17 @@ def _measure_network(name: str) -> Iterator[Result]:
     data, lead = load(name), MICRO_F1_LEADS[name]
     probabilities: list[Floats] = []
 
-    def recorded_scores(setup: Setup, rows: Ints) -> Floats:
-        scores = METHODS["blend"].scores(setup, rows)
-        # As in a prediction, an unreached node has the prior.
-        probabilities.append(np.where(scores.any(axis=1, keepdims=True), scores, setup.data.label_frequencies))
-        return scores
+    class Recorded(Method):
+        parameters = Blend.parameters
+        gives_probabilities = True
 
-    recorded = FunctionMethod("blend", "Blend", "", Blend.parameters, recorded_scores, gives_probabilities=True)
-    baseline, blended = _run(data, METHODS["scrn"]), _run(data, recorded)
+        def scores(self, setup: Setup, rows: Ints) -> Floats:
+            scores = METHODS["blend"].scores(setup, rows)
+            # As in a prediction, an unreached node has the prior.
+            probabilities.append(np.where(scores.any(axis=1, keepdims=True), scores, setup.data.label_frequencies))
+            return scores
+
+    baseline, blended = _run(data, METHODS["scrn"]), _run(data, Recorded())
     (micro, macro), (scrn_micro, scrn_macro) = _f1(blended), _f1(baseline)
     yield Result(
         f"Blend on {name}, Micro-F1 / Macro-F1",

@@ -24,7 +24,7 @@ def measure() -> list[Result]:
         ratios = {}
         for shape, values in SHAPES.items():
             size, peak = peak_memory(_run, name, *values)
-            estimate = max(memory.for_dataset(size), memory.for_method(type(METHODS[name]).__name__, size, {}))
+            estimate = max(memory.for_dataset(size), memory.for_method(METHODS[name].memory_rates, size, {}))
             ratios[shape] = estimate / 1e9 / (peak - idle)
         least, most = min(ratios.values()), max(ratios.values())
         results.append(

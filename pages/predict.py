@@ -44,7 +44,7 @@ def show_predictions() -> None:
     trainer = trainer_for(method, settings)
     trained = trainer.training.history.data
     with top:
-        known = counted(trained.fully_known.sum(), "known node")
+        known = counted(trained.answers.settled.sum(), "known node")
         task = f"learned from {known} to label the other {trained.unknown.sum():,}"
         if not trained.labels.any():
             task = "nothing learned yet"

@@ -83,6 +83,8 @@ def digest_parts(rows: pd.DataFrame | None) -> Iterator[Any]:
         yield repr((name, kind := column_type(cells)))
         if kind == "number":
             yield cells.to_numpy(float, na_value=np.nan)
+            if cells.dtype.kind != "f":  # a float rounds a long whole number
+                yield cells.fillna(0).to_numpy(np.uint64 if cells.dtype.kind == "u" else np.int64)
         else:
             codes, distinct = cell_texts(cells).factorize()
             yield from (codes, repr(distinct.tolist()))

@@ -1,33 +1,38 @@
 """The one type that readers produce and everything else consumes."""
 
 import copy
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from mlviz.core.arrays import Bools, Floats, Ints, Sparse, as_csr, digest
+from mlviz.core.arrays import Bools, Floats, Ints, Matrix, Sparse, as_csr, digest
 from mlviz.core.columns import digest_parts
 from mlviz.core.display import MOST_ROWS, label_lists, node_columns, table_html
 from mlviz.core.errors import DataError, Question
-from mlviz.core.hierarchy import Pairs, parent_pairs, raise_children, raise_parents
+from mlviz.core.hierarchy import Pairs, parent_pairs
+from mlviz.core.labels import Labels
 from mlviz.core.links import Links, check_weights
 from mlviz.core.wording import counted
 
+_WRONG_SHAPE = "The labels need one row for each node and one column for each label name."
 _FROM_LABELS = (
     *("digest", "scores_digest", "answers_digest"),
-    *("label_frequencies", "labeled_share", "is_single_label", "is_list", "titles", "parent_pairs"),
+    *("label_frequencies", "labeled_share", "titles", "parent_pairs"),
 )
 
 
-@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+@dataclass(frozen=True, eq=False, repr=False, init=False)
 class Dataset:
     """A network, a feature table or both, with labels for some of its nodes.
 
     `mlviz.load` makes one from files, frames, graphs and matrices. Treat the arrays as read-only: results are
     cached under a digest of their content.
+
+    Give the labels as `label_names`, `labels` and `known`, with `lacks` or `incomplete` if some pairs are not known.
+    They are kept in `answers`, and the attributes of those names are views of it.
 
     Raises:
         DataError: If the shapes disagree, or link weights are asymmetric, negative or not finite.
@@ -41,103 +46,120 @@ class Dataset:
 
     name: str
     node_ids: list[str]
-    label_names: list[str]
-    labels: Bools
-    """Nodes × labels. Rows of unknown nodes are all False."""
-    known: Bools
-    """Which nodes have their labels given. A known node may have none."""
-    negatives: Bools | None = None
-    """Nodes × labels: the pairs known to be a no. A pair in neither this nor `labels` is not known. None means
-    that a known node lacks every label that it is not given, or if `incomplete`, that no pair is a no."""
-    incomplete: bool = False
-    """Whether the labels are lists of some members, so that a node outside a list may still belong on it.
-    One label that no node is known to lack is incomplete by itself."""
-    list_labels: list[str] = field(default_factory=list)
-    """The labels that are such lists, in data that is otherwise complete."""
-    marked: Bools | None = None
-    """The known nodes whose labels were changed for a whole selection at once. They are trained on, never scored."""
-    partly_known: Bools | None = None
-    """The nodes that are known only through a yes for single labels. Their other labels are still predicted."""
-    statuses: dict[str, tuple[str, tuple[str, ...] | None, float]] = field(default_factory=dict)
-    """From a hand-over file, by id: the status, the labels if they were accepted in bulk, and the confidence."""
-    label_titles: dict[str, str] = field(default_factory=dict)
+    answers: Labels
+    """Yes, no or not known for each node and label, and who said so."""
+    label_titles: dict[str, str]
     """Names to show, for the labels whose own are not readable."""
-    label_parents: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    label_parents: dict[str, tuple[str, ...]]
     """A node that has a label is also given its ancestors."""
-    adjacency: Sparse | None = None
+    adjacency: Sparse | None
     """Symmetric link weights, without self-loops or negative links. Merged from `links`, unless given."""
-    links: Links | None = None
+    links: Links | None
     """Each link's type, signed weight and direction. None if links have none of the three."""
-    node_kinds: pd.Categorical | None = None
+    node_kinds: pd.Categorical | None
     """Each node's kind, such as paper or author, if there are several."""
-    evidence_kinds: list[str] = field(default_factory=list)
+    evidence_kinds: list[str]
     """The kinds that get no labels, and only carry evidence."""
-    features: Sparse | None = None
+    features: Sparse | None
     """Nodes × features: a table's columns, or a network's node attributes."""
-    feature_names: list[str] = field(default_factory=list)
-    node_names: list[str] | None = None
+    feature_names: list[str]
+    node_names: list[str] | None
     """Names to show, where the ids are not readable."""
-    coordinates: Floats | None = None
+    coordinates: Floats | None
     """Nodes × 2 positions to draw at, with y pointing up."""
-    link_labels: Bools | None = None
+    link_labels: Bools | None
     """Links × labels, in the order of `mlviz.graph.links.link_ends`: each link's true causes."""
-    notes: list[str] = field(default_factory=list)
+    notes: list[str]
     """What reading merged or dropped."""
-    questions: list[Question] = field(default_factory=list)
+    questions: list[Question]
     """What reading assumed that changes the result if it is wrong. Empty for a clean file."""
-    reading: dict[str, Any] = field(default_factory=dict)
+    reading: dict[str, Any]
     """The names of the files that were read, and the options that were given. An update starts from them."""
-    rows: pd.DataFrame | None = None
+    rows: pd.DataFrame | None
     """The node table without the ids and the labels. `mlviz.core.columns` has the types of its columns."""
-    text_columns: list[str] = field(default_factory=list)
+    text_columns: list[str]
     """The columns of `rows` that hold free text."""
-    n_text_features: int = 0
+    n_text_features: int
     """How many of the last features are the words and letter sequences of text."""
-    credit: str = ""
+    credit: str
 
-    def __post_init__(self) -> None:
-        n_nodes = len(self.node_ids)
-        if self.links is not None and self.adjacency is None:
-            object.__setattr__(self, "adjacency", self.links.merged())
+    def __init__(
+        self,
+        *,
+        name: str,
+        node_ids: list[str],
+        label_names: list[str] | None = None,
+        labels: Bools | None = None,
+        known: Bools | None = None,
+        lacks: Bools | None = None,
+        incomplete: bool | None = None,
+        answers: Labels | None = None,
+        label_titles: dict[str, str] | None = None,
+        label_parents: dict[str, tuple[str, ...]] | None = None,
+        adjacency: Matrix | None = None,
+        links: Links | None = None,
+        node_kinds: pd.Categorical | None = None,
+        evidence_kinds: list[str] | None = None,
+        features: Matrix | None = None,
+        feature_names: list[str] | None = None,
+        node_names: list[str] | None = None,
+        coordinates: Floats | None = None,
+        link_labels: Bools | None = None,
+        notes: list[str] | None = None,
+        questions: list[Question] | None = None,
+        reading: dict[str, Any] | None = None,
+        rows: pd.DataFrame | None = None,
+        text_columns: list[str] | None = None,
+        n_text_features: int = 0,
+        credit: str = "",
+    ) -> None:
+        if links is not None and adjacency is None:
+            adjacency = links.merged()
+        vars(self).update(
+            name=name,
+            node_ids=node_ids,
+            label_titles=label_titles or {},
+            label_parents=label_parents or {},
+            adjacency=_checked_matrix(adjacency, "adjacency", len(node_ids)),
+            links=links,
+            node_kinds=node_kinds,
+            evidence_kinds=evidence_kinds or [],
+            features=_checked_matrix(features, "features", len(node_ids)),
+            feature_names=feature_names or [],
+            node_names=node_names,
+            coordinates=coordinates,
+            link_labels=link_labels,
+            notes=notes or [],
+            questions=questions or [],
+            reading=reading or {},
+            rows=rows,
+            text_columns=text_columns or [],
+            n_text_features=n_text_features,
+            credit=credit,
+        )
+        self._check_parts()
+        # `dataclasses.replace` passes the earlier answers beside the arrays that are to change.
+        if answers is None or any(part is not None for part in (label_names, labels, known, lacks, incomplete)):
+            answers = _from_arrays(answers, label_names, labels, known, lacks, incomplete)
+            if len(answers.names) == 1 and answers.yes.any() and not answers.no.any():
+                answers = answers.as_lists()
+        self._set_answers(answers)
+
+    def _check_parts(self) -> None:
+        n_nodes = self.n_nodes
         if (self.links and self.links.n_nodes != n_nodes) or len(self.is_predicted) != n_nodes:
             raise DataError("The links and the kinds of node must be those of these nodes.")
         if self.adjacency is None and self.features is None:
             raise DataError("A dataset needs links, features or both.")
-        if self.labels.shape != (n_nodes, len(self.label_names)) or self.known.shape != (n_nodes,):
-            raise DataError("The labels need one row for each node and one column for each label name.")
-        if self.negatives is not None and self.negatives.shape != self.labels.shape:
-            raise DataError("The negatives need the same shape as the labels.")
-        for name in ("labels", "known", "negatives", "marked"):
-            if (flags := getattr(self, name)) is not None and flags.dtype != bool:
-                if not np.isin(flags, (0, 1)).all():
-                    raise DataError(f"{name} may hold only 0 and 1.")
-                object.__setattr__(self, name, flags.astype(bool))
-        if self.n_labels == 1 and self.labels.any() and not self.lacks.any():
-            object.__setattr__(self, "incomplete", True)
-        self._settle_labels()
-        for name in ("adjacency", "features"):
-            if (matrix := getattr(self, name)) is not None:
-                if matrix.shape[0] != n_nodes:
-                    raise DataError(
-                        f"The {name} matrix has {counted(matrix.shape[0], 'row')} for {counted(n_nodes, 'node')}."
-                    )
-                object.__setattr__(self, name, as_csr(matrix))
         if self.rows is not None and len(self.rows) != n_nodes:
             raise DataError(f"The node table has {counted(len(self.rows), 'row')} for {counted(n_nodes, 'node')}.")
         if self.adjacency is not None:
             check_weights(self.adjacency, self.node_ids)
 
-    def _settle_labels(self) -> None:
-        """Add what the parents imply, and keep `negatives` only if they say more than `labels` and `known`."""
-        labels, negatives = raise_parents(self.labels, self.parent_pairs), self.negatives
-        if negatives is not None:
-            negatives = raise_children(negatives & ~labels, self.parent_pairs)
-            if not (negatives if self.incomplete else (labels | negatives) != self.known[:, None]).any():
-                negatives = None
-        vars(self).update(labels=labels, negatives=negatives)
-        for name in ("marked", "partly_known"):
-            mask = getattr(self, name)
-            vars(self)[name] = mask & self.known if mask is not None and mask[self.known].any() else None
+    def _set_answers(self, answers: Labels) -> None:
+        if answers.n_nodes != self.n_nodes:
+            raise DataError(_WRONG_SHAPE)
+        vars(self)["answers"] = answers.following(parent_pairs(answers.names, self.label_parents))
 
     def __repr__(self) -> str:
         return f"<Dataset {self.name}: {self.size_text}>"
@@ -159,6 +181,40 @@ class Dataset:
     @property
     def n_nodes(self) -> int:
         return len(self.node_ids)
+
+    @property
+    def label_names(self) -> list[str]:
+        return self.answers.names
+
+    @property
+    def labels(self) -> Bools:
+        """Nodes × labels: the pairs known to be a yes."""
+        return self.answers.yes
+
+    @property
+    def lacks(self) -> Bools:
+        """Nodes × labels: the pairs known to be a no."""
+        return self.answers.no
+
+    @property
+    def known(self) -> Bools:
+        """Which nodes have their labels given. A known node may have none."""
+        return self.answers.known
+
+    @property
+    def is_list(self) -> Bools:
+        """Which labels are lists of some members. Too few nodes are known to lack them, so they are only ranked."""
+        return self.answers.is_list
+
+    @property
+    def incomplete(self) -> bool:
+        """Whether all labels are lists, so that a node outside one may belong on it, and no decision can be scored."""
+        return self.answers.are_all_lists
+
+    @property
+    def is_single_label(self) -> bool:
+        """Whether every known node has exactly one label, so that the labels are classes."""
+        return self.answers.are_classes
 
     @property
     def n_labels(self) -> int:
@@ -194,19 +250,14 @@ class Dataset:
 
     @property
     def unknown(self) -> Bools:
-        """Which nodes are left to label."""
-        return self.is_predicted & ~self.fully_known
-
-    @property
-    def fully_known(self) -> Bools:
-        """The known nodes that methods learn from."""
-        return self.known if self.partly_known is None else self.known & ~self.partly_known
+        """Which nodes are left to label. Some of their labels may be known."""
+        return self.is_predicted & ~self.answers.settled
 
     @property
     def scorable(self) -> Bools:
         """The nodes whose labels count as the truth. The members of lists are ranked among all other nodes."""
-        nodes = self.is_predicted if self.incomplete else self.known
-        return nodes if self.marked is None else nodes & ~self.marked
+        nodes = self.is_predicted if self.incomplete else self.known & self.answers.has_ordinary_answer
+        return nodes & ~self.answers.marked
 
     @property
     def names(self) -> list[str]:
@@ -222,34 +273,14 @@ class Dataset:
     def parent_pairs(self) -> Pairs:
         return parent_pairs(self.label_names, self.label_parents)
 
-    @property
-    def lacks(self) -> Bools:
-        """Nodes × labels: the pairs known to be a no."""
-        if self.negatives is not None:
-            return self.negatives
-        return np.zeros_like(self.labels) if self.incomplete else self.known[:, None] & ~self.labels
-
     def lacks_label(self, label: int) -> Bools:
         """One column of `lacks`."""
-        if self.negatives is not None:
-            return self.negatives[:, label]
-        return self.known & ~self.labels[:, label] & (not self.incomplete)
-
-    @cached_property
-    def is_list(self) -> Bools:
-        """Which labels are lists of some members. Too few nodes are known to lack them, so they are only ranked."""
-        has_no = self.negatives is None or self.negatives.any(axis=0)
-        return np.isin(self.label_names, self.list_labels) | self.incomplete | np.logical_not(has_no)
+        return self.answers.is_answered[:, label] & ~self.labels[:, label]
 
     @property
     def only_ranks(self) -> bool:
-        """Whether all labels are lists, so that decisions cannot be scored."""
-        return bool(self.n_labels and self.is_list.all())
-
-    @property
-    def is_complete(self) -> bool:
-        """Whether every label of every known node is a yes or a no, and nothing is known of the other nodes."""
-        return self.negatives is None and not self.is_list.any()
+        """The same as `incomplete`."""
+        return self.incomplete
 
     def feature_name(self, feature: int) -> str:
         return self.feature_names[feature] if self.feature_names else f"feature {feature + 1}"
@@ -264,11 +295,11 @@ class Dataset:
 
     @cached_property
     def label_frequencies(self) -> Floats:
-        """Each label's share of the nodes known to have or lack it, or if `incomplete`, of all nodes."""
-        counts = self.labels[self.known].sum(axis=0)
-        if self.incomplete or self.negatives is None:
-            return counts / max((self.is_predicted if self.incomplete else self.known).sum(), 1)
-        return counts / np.where(self.is_list, self.known.sum(), counts + self.negatives.sum(axis=0)).clip(1)
+        """Each label's share of the nodes known to have or lack it, and a list's share of all nodes."""
+        n_yes, n_answers = self.answers.counts
+        if not self.is_list.any():
+            return n_yes / n_answers.clip(1)
+        return np.where(self.is_list, self.labels.sum(axis=0) / self.is_predicted.sum(), n_yes / n_answers.clip(1))
 
     @property
     def commonest_labels(self) -> Ints:
@@ -282,15 +313,10 @@ class Dataset:
 
     @cached_property
     def labeled_share(self) -> float:
-        """The share of known nodes that have at least one label."""
-        nodes = self.is_predicted if self.incomplete else self.known
-        return float(self.labels[nodes].any(axis=1).sum() / max(nodes.sum(), 1))
-
-    @cached_property
-    def is_single_label(self) -> bool:
-        """Whether every known node has exactly one label, so that the labels are classes."""
-        counts = self.labels[self.known].sum(axis=1)
-        return bool(self.n_labels > 1 and not self.is_list.any() and len(counts) and (counts == 1).all())
+        """The share of the nodes that have a label, among those of which that can be told."""
+        has_label = np.any(self.labels, axis=1)
+        nodes = self.is_predicted if self.incomplete else self.answers.settled | has_label
+        return float(has_label[nodes].sum() / max(nodes.sum(), 1))
 
     @cached_property
     def structure_digest(self) -> str:
@@ -304,24 +330,23 @@ class Dataset:
 
     @cached_property
     def answers_digest(self) -> str:
-        """`scores_digest`, and where there are any, the pairs not known, the marked nodes and the labels' parents."""
-        if self.is_complete and not self.parent_pairs and self.marked is None:
+        """`scores_digest`, and all else about the labels that changes a score. Stored files hold it too."""
+        answers = self.answers
+        marked = answers.marked if answers.marked.any() else None
+        if answers.is_complete and not self.parent_pairs and marked is None:
             return self.scores_digest
-        return digest(
-            self.scores_digest,
-            self.negatives,
-            self.marked,
-            self.partly_known,
-            self.is_list,
-            repr((self.incomplete, sorted(self.parent_pairs))),
-        )
+        gaps = None if answers.is_complete else answers.no
+        parents = repr((self.incomplete, sorted(self.parent_pairs)))
+        # The None keeps the digests that released files hold.
+        return digest(self.scores_digest, gaps, marked, None, answers.is_list, parents)
 
     @cached_property
     def unlabeled_digest(self) -> str:
         """Identifies all but the labels: links, features, cells, positions and what everything is called."""
-        names = repr((self.name, self.node_ids, self.node_names, self.feature_names))
-        cells = *digest_parts(self.rows), *filter(None, [self.links_digest])
-        return digest(self.structure_digest, names, self.coordinates, repr(self.text_columns), *cells)
+        names = repr((self.name, self.node_ids, self.node_names, self.feature_names, self.credit))
+        text = repr((self.text_columns, self.n_text_features))
+        coordinates = None if self.coordinates is None else self.coordinates.astype(float)
+        return digest(self.structure_digest, self.links_digest, names, text, coordinates, *digest_parts(self.rows))
 
     @cached_property
     def links_digest(self) -> str:
@@ -333,56 +358,97 @@ class Dataset:
 
     @cached_property
     def digest(self) -> str:
-        """Identifies the whole dataset."""
-        return digest(
-            self.answers_digest,
-            self.unlabeled_digest,
-            self.link_labels,
-            *map(repr, (*self.label_titles.items(), *self.statuses.items())),
+        """Identifies the whole dataset, apart from the remarks on how it was read."""
+        about_labels = repr((sorted(self.label_titles.items()), sorted(self.label_parents.items())))
+        return digest(self.answers.digest, self.unlabeled_digest, self.link_labels, about_labels)
+
+    def with_answers(self, answers: Labels) -> "Dataset":
+        """Return the same nodes with these labels. Unlike `dataclasses.replace`, this checks no link again."""
+        other = copy.copy(self)
+        for stale in _FROM_LABELS:
+            vars(other).pop(stale, None)
+        vars(other).update(
+            link_labels=None, structure_digest=self.structure_digest, unlabeled_digest=self.unlabeled_digest
         )
+        other._set_answers(answers)
+        return other
 
     def with_labels(
         self,
         labels: Bools,
         known: Bools,
         label_names: list[str] | None = None,
-        negatives: Bools | None = None,
-        **others: Any,
+        lacks: Bools | None = None,
+        incomplete: bool | None = None,
     ) -> "Dataset":
-        """Return the same nodes with other labels. Labels outside `known` are erased.
-
-        `others` may replace `incomplete`, `list_labels`, `marked` and `partly_known`.
-        """
-        other = copy.copy(self)
-        for stale in _FROM_LABELS:
-            vars(other).pop(stale, None)
-        vars(other).update(
-            labels=labels & known[:, None],
-            known=known,
-            label_names=self.label_names if label_names is None else label_names,
-            negatives=negatives,
-            link_labels=None,
-            statuses={},
-            structure_digest=self.structure_digest,
-            unlabeled_digest=self.unlabeled_digest,
-            **others,
-        )
-        other._settle_labels()
-        return other
+        """Return the same nodes with other labels. Labels outside `known` are erased, and lists stay lists."""
+        return self.with_answers(_from_arrays(self.answers, label_names, labels, known, lacks, incomplete))
 
     def without_labels(self) -> "Dataset":
-        return self.with_labels(self.labels[:, :0], np.zeros(self.n_nodes, bool), [], incomplete=False)
+        return self.with_labels(self.labels[:, :0], np.zeros(self.n_nodes, bool), [])
 
     def revealing(self, known: Bools) -> "Dataset":
         """Return what a method may see of this dataset: the labels of `known` and no others."""
-        negatives = None if self.negatives is None else self.negatives & known[:, None]
-        return self.with_labels(self.labels, known & self.known, negatives=negatives)
+        return self.with_answers(self.answers.revealing(known))
 
     def for_training(self, nodes: Bools) -> "Dataset":
-        """Like `revealing`, but with incomplete lists all `nodes` count as known, since methods need negatives."""
-        if not self.incomplete:
-            return self.revealing(nodes & self.fully_known)
-        return self.with_labels(self.labels, nodes & self.is_predicted, incomplete=False, list_labels=self.label_names)
+        """The same as `revealing`."""
+        return self.revealing(nodes)
+
+    def showing(self, rows: pd.DataFrame) -> "Dataset":
+        """With these of its columns alone, and with its own digests, so that cached results serve both."""
+        other = copy.copy(self)
+        vars(other).update(rows=rows, unlabeled_digest=self.unlabeled_digest)
+        return other
+
+
+def _checked_matrix(matrix: Matrix | None, name: str, n_nodes: int) -> Sparse | None:
+    if matrix is None:
+        return None
+    if matrix.shape[0] != n_nodes:
+        raise DataError(f"The {name} matrix has {counted(matrix.shape[0], 'row')} for {counted(n_nodes, 'node')}.")
+    return as_csr(matrix)
+
+
+def _from_arrays(
+    earlier: Labels | None,
+    names: list[str] | None,
+    labels: Bools | None,
+    known: Bools | None,
+    lacks: Bools | None,
+    incomplete: bool | None,
+) -> Labels:
+    """Labels from the public arguments. One that is None is taken from the `earlier` labels."""
+    if earlier is not None:
+        if labels is None and known is None and lacks is None and incomplete is not False:
+            renamed = earlier if names is None else replace(earlier, names=names)
+            if len(renamed.names) != len(earlier.names):
+                raise DataError(_WRONG_SHAPE)
+            return renamed.as_lists() if incomplete else renamed
+        names = earlier.names if names is None else names
+        labels = earlier.yes if labels is None else labels
+        known = earlier.known if known is None else known
+    if names is None or labels is None or known is None:
+        raise DataError("A dataset needs label_names, labels and known.")
+    if known.ndim != 1 or labels.shape != (len(known), len(names)):
+        raise DataError(_WRONG_SHAPE)
+    answers = Labels.complete(names, _as_flags(labels, "labels"), _as_flags(known, "known"))
+    is_list = np.full(len(names), bool(incomplete))
+    if incomplete is None and earlier is not None and earlier.is_list.any():
+        is_list = np.isin(names, np.array(earlier.names)[earlier.is_list]) | earlier.are_all_lists
+    if lacks is None and not is_list.any():
+        return answers
+    if lacks is not None and lacks.shape != labels.shape:
+        raise DataError("lacks needs the same shape as the labels.")
+    no = answers.no & ~is_list if lacks is None else _as_flags(lacks, "lacks") & ~answers.yes
+    answers = Labels.given(names, answers.yes, no)
+    return replace(answers, is_list=answers.is_list | is_list)
+
+
+def _as_flags(values: np.ndarray, name: str) -> Bools:
+    if values.dtype != bool and not np.isin(values, (0, 1)).all():
+        raise DataError(f"{name} may hold only 0 and 1.")
+    return values.astype(bool, copy=False)
 
 
 def require_dataset(data: object) -> None:

@@ -5,7 +5,7 @@ The rates are peak bytes on generated networks. `benchmarks/memory.py` measures 
 
 import math
 import os
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from mlviz.core.errors import DataError
@@ -32,7 +32,7 @@ class Size(NamedTuple):
         return f"{counted(self.nodes, 'node')} × {counted(self.labels, 'label')}"
 
 
-class _Rates(NamedTuple):
+class Rates(NamedTuple):
     """A method's bytes for each of these."""
 
     node: int = 150
@@ -44,26 +44,14 @@ class _Rates(NamedTuple):
     label_pair: int = 0
 
 
-# By the name of the method's class. Any other method has the usual rates.
-_RATES = {
-    "Attributes": _Rates(weight=8),
-    "Blend": _Rates(node=1500, link=250, score=32),
-    "CdRN": _Rates(score=32, label_pair=8),
-    "ICA": _Rates(node=250, score=48, weight=8, label_pair=20),
-    "NetworkBayes": _Rates(score=40, label_pair=16),
-    "SGC": _Rates(node=200, link=150, weight=8),
-    "Spreading": _Rates(score=40),
-}
-
-
 def for_dataset(size: Size) -> float:
     """While it is read or generated."""
     return 350 * size.nodes + 190 * size.links + 2 * size.nodes * size.labels
 
 
-def for_method(kind: str, size: Size, values: Mapping[str, Any]) -> float:
-    """One run of the class called `kind` with these parameter values, and the dataset that it runs on."""
-    rates, (nodes, links, labels, features) = _RATES.get(kind, _Rates()), size
+def for_method(rates: Rates, size: Size, values: Mapping[str, Any]) -> float:
+    """One run of a method with these parameter values, and the dataset that it runs on."""
+    nodes, links, labels, features = size
     links = links or nodes * values.get("k", 0)  # a table gets a graph of nearest rows
     clusters = min(values.get("n_clusters", 0), links)
     held = 100 * nodes + 32 * links + 2 * nodes * labels
@@ -72,8 +60,9 @@ def for_method(kind: str, size: Size, values: Mapping[str, Any]) -> float:
     return held + rates.node * nodes + rates.link * links + by_label * labels
 
 
-def for_any_method(size: Size) -> float:
-    return max(for_dataset(size), *(for_method(kind, size, {}) for kind in _RATES))
+def for_any_method(all_rates: Iterable[Rates], size: Size) -> float:
+    """Reading the dataset, or running the hungriest of these methods on it."""
+    return max(for_dataset(size), *(for_method(rates, size, {}) for rates in all_rates))
 
 
 def for_steps(n_steps: int, n_scores: int, n_drawn: int, n_slices: int) -> float:

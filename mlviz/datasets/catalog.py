@@ -34,10 +34,11 @@ def _read_as_published(source: Path, labels: Path | None = None) -> Dataset:
 def _read_and_name(source: Path, feature_noun: str, label_names: tuple[str, ...] = ()) -> Dataset:
     """For files that only number their features, and maybe their classes."""
     data = _read_as_published(source)
+    names = [name.replace("_", " ") for name in label_names or data.label_names]
     return replace(
         data,
         feature_names=[f"{feature_noun} {name}" for name in data.feature_names],
-        label_names=[name.replace("_", " ") for name in label_names or data.label_names],
+        answers=replace(data.answers, names=names),
     )
 
 

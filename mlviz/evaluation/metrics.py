@@ -108,9 +108,9 @@ class Outcome:
 
 def counted_pairs(data: Dataset, nodes: Ints) -> Bools | None:
     """Which labels of these nodes are scored, or None for all. Lists count only where there is nothing else."""
-    if data.is_complete or data.only_ranks:
+    if data.answers.is_complete or data.only_ranks:
         return None
-    return (data.labels[nodes] | data.lacks[nodes]) & ~data.is_list
+    return data.answers.is_answered[nodes] & ~data.is_list
 
 
 METRICS: dict[str, Metric] = {}

@@ -62,7 +62,7 @@ def make_splits(setup: Setup) -> list[Split]:
             "Measuring a method needs at least two labeled nodes, one to learn from and one to test on. "
             f"This dataset has {len(nodes) if data.n_labels else 0}."
             + " Labels that were given to a whole selection do not count."
-            * (data.marked is not None)
+            * bool(data.answers.marked.any())
         )
     if not data.only_ranks:
         return _cut(setup, nodes, rng)
@@ -74,7 +74,11 @@ def make_splits(setup: Setup) -> list[Split]:
     if np.count_nonzero(~is_member) < max(len(splits), 2):
         return splits
     others = _cut(setup.replacing(folds=len(splits)), nodes[~is_member], rng)
-    return [Split(a.train | b.train, np.union1d(a.test, b.test)) for a, b in zip(splits, others, strict=True)]
+    # A method is told nothing of a node outside the lists, unless it has a no.
+    has_no = data.lacks.any(axis=1)
+    return [
+        Split(a.train | (b.train & has_no), np.union1d(a.test, b.test)) for a, b in zip(splits, others, strict=True)
+    ]
 
 
 def _cut(setup: Setup, nodes: Ints, rng: np.random.Generator) -> list[Split]:

@@ -107,11 +107,12 @@ class Selection:
 
 def part_of(data: Dataset, nodes: Ints, name: str) -> Dataset:
     """Some ascending nodes, with the links between them."""
-    by_node = ("labels", "known", "negatives", "marked", "partly_known", "node_kinds", "features", "coordinates")
+    by_node = ("node_kinds", "features", "coordinates")
     parts = {field: whole[nodes] for field in by_node if (whole := getattr(data, field)) is not None}
     return replace(
         data,
         name=name,
+        answers=data.answers.of_nodes(nodes),
         node_ids=[data.node_ids[node] for node in nodes.tolist()],
         node_names=data.node_names and [data.node_names[node] for node in nodes.tolist()],
         adjacency=None if data.adjacency is None else data.adjacency[nodes][:, nodes],

@@ -161,15 +161,16 @@ def _features_as_rows(data: Dataset) -> pd.DataFrame:
 
 def _label_column(name: str, data: Dataset, labels: Bools, known: Bools) -> Values:
     members = sparse.hstack([sparse.csr_array(labels), sparse.csr_array((known & ~labels.any(axis=1))[:, None])])
-    counts = (data.labels if data.marked is None else data.labels[~data.marked]).sum(axis=0)
+    counts = data.labels[~data.answers.marked].sum(axis=0)
     column = Values.of(name, "list", [*data.titles, NO_LABEL], members, blank=UNKNOWN)
     return replace(column, color_order=np.argsort(-counts, kind="stable"))
 
 
 def _label_columns(data: Dataset) -> list[Column]:
     columns: list[Column] = [_label_column(LABELS, data, data.labels, data.known)] if data.n_labels else []
-    if data.marked is not None and data.marked.any():
-        members = np.column_stack([data.marked, data.known & ~data.marked])
+    marked = data.answers.marked
+    if marked.any():
+        members = np.column_stack([marked, data.known & ~marked])
         columns.append(Values.of(ORIGIN, "category", ["a selection", "the data or the desk"], members, blank=UNKNOWN))
     return columns
 

@@ -49,8 +49,8 @@ def map_scene(selection: Selection, color: str, size: str | None = None, link_ty
     frame, known, nodes = _frame(column), None, selection.nodes
     said = {LABELS: "the true labels", LINKS: "the number of links"}.get(color, color)
     said = f"the commonest words of {color}" if column.type == "text" else said
-    if color == LABELS and data.marked is not None and data.marked.any():
-        said = f"the labels, given by selection for {counted(data.marked.sum(), 'node')}"
+    if color == LABELS and data.answers.marked.any():
+        said = f"the labels, given by selection for {counted(data.answers.marked.sum(), 'node')}"
     if color == PREDICTION and table.prediction:
         frame, known = replace(frame, totals=_sureness(table)), table.prediction.data.known
         said = f"the labels that {table.prediction.method.title} predicts from {counted(known.sum(), 'known node')}"

@@ -40,7 +40,6 @@ def join(name: str, parts: Parts, readings: list[Reading], base: Dataset | None 
     ids = _linked(parts.links, ids) if parts.links and not base else ids
     labels, known, negatives = _label_rows(parts.labels or Labels.none(source, ids), ids)
     keeps_labels = bool(base and parts.labels and parts.labels.reading is source)
-    negatives = base.negatives if base and keeps_labels else negatives
     incomplete = bool(parts.labels and _is_incomplete(parts.labels, bool(base and keeps_labels and base.incomplete)))
     label_names = parts.labels.names if parts.labels else []
     rows, roles = _rows(parts.rows, ids)
@@ -63,11 +62,6 @@ def join(name: str, parts: Parts, readings: list[Reading], base: Dataset | None 
     captions = next((rows[column] for column in roles if roles[column] == "name"), None)
     node_names = None if captions is None else cell_texts(captions).replace("", None).fillna(ids).tolist()
     fields: dict[str, Any] = network | {
-        "label_names": label_names,
-        "labels": labels,
-        "known": known,
-        "negatives": negatives,
-        "incomplete": incomplete,
         "notes": [],
         "questions": [],
         "features": features.values if features else None,
@@ -81,11 +75,12 @@ def join(name: str, parts: Parts, readings: list[Reading], base: Dataset | None 
         fields["text_columns"] = list(dict.fromkeys(base.text_columns + fields["text_columns"]))
     if node_names and node_names != ids.tolist():
         fields["node_names"] = node_names
-    if base:
-        of_labels: dict[str, Any] = {"link_labels": None, "marked": None, "partly_known": None, "list_labels": []}
-        data = replace(base, **fields | ({} if keeps_labels else of_labels))
-    else:
-        data = Dataset(name=name, node_ids=ids.tolist(), **fields)
+    if not (base and keeps_labels):
+        fields |= {"label_names": label_names, "labels": labels, "known": known, "link_labels": None}
+        fields |= {"lacks": negatives, "incomplete": incomplete}
+    elif incomplete != base.incomplete:
+        fields["incomplete"] = incomplete
+    data = replace(base, **fields) if base else Dataset(name=name, node_ids=ids.tolist(), **fields)
     # Other labels alone do not change what a dataset's features are.
     may_have_text = not base or base.n_text_features or "text" in roles.values()
     if may_have_text and source.options.text_features is not False:

@@ -53,9 +53,7 @@ def with_label_names(data: Dataset, source: Any) -> Dataset:
     shown = {name: titles[name] for name in names if titles.get(name, name) != name}
     return replace(
         data,
-        label_names=names,
-        labels=np.pad(data.labels, padding),
-        negatives=None if data.negatives is None else np.pad(data.negatives, padding),
+        answers=data.answers.with_more(names[data.n_labels :]),
         link_labels=None if data.link_labels is None else np.pad(data.link_labels, padding),
         label_titles={
             name: title if uses[title] == 1 and title not in seen else f"{title} ({name})"

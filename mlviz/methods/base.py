@@ -4,12 +4,13 @@ import copy
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Self, cast
+from typing import Any, Self
 
 from mlviz.core.arrays import Floats, Ints
 from mlviz.core.errors import DataError
+from mlviz.core.memory import Rates
 from mlviz.core.parameters import Parameter, Parameters, Setup, Value, called
-from mlviz.methods.explanation import Contributions, Explanation
+from mlviz.methods.explanation import Contributions, Evidence, Explanation
 
 
 @dataclass(frozen=True)
@@ -27,7 +28,8 @@ class Step:
 class Method:
     """A way to score the labels of unknown nodes. Subclass it, and write `scores` or `stepwise`.
 
-    `stepwise`, `explain`, `contributions` and `scores_along` are optional, and pages use whichever there is.
+    `stepwise`, `explain`, `contributions` and `scores_along` are optional, and pages use whichever there is. A method
+    that learns once for both its scores and its explanations writes `fitted` instead.
 
     Args:
         **values: Values of its parameters, which hold for this object whatever the shared settings say.
@@ -55,6 +57,12 @@ class Method:
     """Whether only known nodes contribute, so that no label comes by a longer way."""
     uses_attributes: bool = False
     """Whether it has something to go by where no link leads to a known node."""
+    reads_link_types: bool = False
+    """Whether the types, directions and signs of links change its scores, even with no parameter set."""
+    takes_gaps: bool = False
+    """Whether it learns from `data.answers` with gaps and lists. Otherwise it is only ever handed complete labels."""
+    memory_rates: Rates = Rates()
+    """The bytes that it needs for each node, link and score, so that too large a job is refused beforehand."""
     why_it_collapses: str = ""
     """Shown beside its curve if its quality falls far from step to step."""
     path_parameter: Parameter[Any] | None = None
@@ -71,9 +79,6 @@ class Method:
         cls.title = vars(cls).get("title", cls.__name__)
         cls.name = vars(cls).get("name", cls.__name__.lower())
 
-    def __new__(cls, *args: Any, **kwargs: Any) -> Self:
-        return cast(Self, super().__new__(FunctionMethod if cls is Method else cls))
-
     def __init__(self, **values: Value) -> None:
         if unknown := [name for name in values if not called(name, self.parameters)]:
             own = ", ".join(dict.fromkeys(parameter.name for parameter in self.parameters))
@@ -85,7 +90,13 @@ class Method:
 
     def scores(self, setup: Setup, rows: Ints) -> Floats:
         """Non-negative scores of the unknown nodes in `rows`, as rows × labels. A row of zeros is unreached."""
+        if self._defines("fitted"):
+            return self.fitted(setup).scores(rows)
         return deque(self.stepwise(setup), maxlen=1)[0].scores[rows]
+
+    def fitted(self, setup: Setup) -> "Fitted":
+        """Its scores and explanations on this setup."""
+        return Fitted(self, setup)
 
     def stepwise(self, setup: Setup) -> Iterator[Step]:
         """Yield the start as step 0, then each step as it is taken. The last one has the `scores`."""
@@ -137,34 +148,40 @@ class Method:
         return other
 
     def _defines(self, ability: str) -> bool:
-        return ability in vars(self) or getattr(type(self), ability) is not getattr(Method, ability)
+        return getattr(type(self), ability) is not getattr(Method, ability)
 
 
-@dataclass(frozen=True)
-class Path:
-    """`path_parameter` and `scores_along`, for a method made of functions."""
+class Fitted:
+    """One method's scores and explanations on one setup. By default, each is asked of the method when it is needed."""
 
-    parameter: Parameter[Any]
-    scores: Callable[[Setup, Ints, Sequence[Any]], Iterable[Floats]]
+    def __init__(self, method: Method, setup: Setup) -> None:
+        self.method = method
+        self.setup = setup
 
+    def scores(self, rows: Ints) -> Floats:
+        """As `Method.scores`."""
+        return self.method.scores(self.setup, rows)
 
-class FunctionMethod(Method):
-    """What `Method(name, title, summary, parameters, scores)` gives: a method made of functions, with no class."""
+    def scores_along(self, rows: Ints, values: Sequence[Any]) -> Iterator[Floats]:
+        """As `Method.scores_along`."""
+        return iter(self.method.scores_along(self.setup, rows, values))
 
-    def __init__(
-        self,
-        name: str,
-        title: str,
-        summary: str,
-        parameters: Parameters,
-        scores: Callable[[Setup, Ints], Floats],
-        gives_probabilities: bool = False,
-        path: Path | None = None,
-        contributions: Callable[[Setup, int], Contributions] | None = None,
-        is_direct: bool = False,
-    ) -> None:
-        self.name, self.title, self.summary, self.parameters = name, title, summary, tuple(parameters)
-        self.gives_probabilities, self.is_direct = gives_probabilities, is_direct
-        self.path_parameter = path.parameter if path else None
-        functions = {"scores": scores, "scores_along": path and path.scores, "contributions": contributions}
-        vars(self).update({ability: function for ability, function in functions.items() if function})
+    def steps(self) -> Iterator[Step]:
+        """As `Method.stepwise`."""
+        return self.method.stepwise(self.setup)
+
+    def explain(self, node: int) -> Explanation | None:
+        """As `Method.explain`."""
+        return self.method.explain(self.setup, node)
+
+    def label_scores(self, rows: Ints, label: int) -> Floats:
+        """One column of `scores`, which may be quicker to get."""
+        return self.scores(rows)[:, label]
+
+    def sources(self, label: int) -> Mapping[str, Floats]:
+        """By title, what each kind of evidence adds to every node's log odds for one label, if the method can say."""
+        return {}
+
+    def evidence_by_source(self, node: int, label: int) -> Mapping[str, Sequence[Evidence]]:
+        """What stands behind one node's `sources`. Each piece has one part, for this label."""
+        return {}

@@ -54,13 +54,14 @@ def _cases() -> dict[str, Dataset]:
         "no links or attributes": replace(thin, adjacency=sparse.csr_array((60, 60)), features=None, feature_names=[]),
         "one label": thin.with_labels(thin.labels[:, :1], some, ["only"]),
         "positives only": network.with_labels(network.labels[:, :1], network.labels[:, 0], ["only"], incomplete=True),
+        "labels with gaps": network.with_answers(network.answers.hiding(np.arange(0, 60, 2), np.array([0]))),
         "a label that nobody has": thin.with_labels(thin.labels & [True, True, False], some),
         "one known node": thin.revealing(np.arange(60) == 0),
     }
 
 
 def _check(method: Method, setup: Setup) -> None:
-    rows = np.flatnonzero(~setup.data.known)
+    rows = np.flatnonzero(setup.data.unknown)
     scores = running.scores(method, setup, rows)
 
     def agree(found: object, expected: object, promise: str) -> None:
@@ -77,9 +78,9 @@ def _check(method: Method, setup: Setup) -> None:
         both = data.with_labels(np.hstack([data.labels, ~data.labels]), data.known, ["yes", "no"])
         classes = normalize_rows(running.scores(method, setup.on(both), rows))
         agree(scores, classes[:, :1], "One label gets the scores of the first of two classes.")
-    if method.has_steps and not data.incomplete:
+    if method.has_steps:
         agree(deque(running.steps(method, setup), 1)[0].scores[rows], scores, "The last step has the scores.")
-    if (parameter := method.path_parameter) and not data.incomplete:
+    if parameter := method.path_parameter:
         values = parameter.options(setup)[::8]
         for value, found in zip(values, running.scores_along(method, setup, rows, values), strict=True):
             alone = running.scores(method, setup.replacing(**{parameter.name: value}), rows)

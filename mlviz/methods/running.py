@@ -1,103 +1,227 @@
 """How the rest of mlviz calls a method: it may read only what it declares, and what it returns is checked.
 
-Many methods weigh labels against each other, and all need nodes that lack a label. So a single label is put to them as
-two classes, and incomplete lists as members among other nodes.
+Many methods weigh labels against each other, so a single label is put to them as two classes. Labels with gaps or
+lists are put to them as `tasks`.
 """
 
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
-from functools import partial
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import cached_property, partial
 from itertools import islice
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from scipy import sparse
 
 from mlviz.core import memory, progress
-from mlviz.core.arrays import Bools, Floats, Ints, Matrix, normalize_rows
-from mlviz.core.cache import cached
+from mlviz.core.arrays import Floats, Ints, Matrix, normalize_rows
+from mlviz.core.cache import cached, cached_on
 from mlviz.core.dataset import Dataset
-from mlviz.core.draws import uniform_by_name
 from mlviz.core.errors import DataError
+from mlviz.core.labels import Labels
 from mlviz.core.parameters import Setup
-from mlviz.methods.base import Method, Step
+from mlviz.methods.base import Fitted, Method, Step
 from mlviz.methods.explanation import Evidence, Explanation
+from mlviz.methods.tasks import Task, joined_explanation, tasks_for
 
 LEAST_REACHED = 1e-12  # a score of 0 would say that no evidence reached the node
-HALVES_SEED = 2**31  # beyond the seeds of methods, whose own folds must not follow the halves
+
+
+def fitted(method: Method, setup: Setup) -> Fitted:
+    """The method on these labels, whatever their form. Evaluation, predictions and candidates all read this."""
+    return _Checked(method, setup) if setup.data.answers.is_complete else _InTasks(method, setup)
 
 
 def scores(method: Method, setup: Setup, rows: Ints) -> Floats:
-    if not setup.data.incomplete:
-        return checked(method, setup, rows, method.scores(_for_method(method, setup), rows))
-    found = np.zeros((len(rows), setup.data.n_labels))
-    for done, half in enumerate(_halves(setup.data)):
-        with progress.part("Ranking the nodes outside the lists", done, 2):
-            if half[rows].any():
-                found[half[rows]] = scores(method, setup.on(setup.data.for_training(~half)), rows[half[rows]])
-    return found
+    """Rows × labels, for nodes that are left to label."""
+    return fitted(method, setup).scores(rows)
 
 
 def scores_along(method: Method, setup: Setup, rows: Ints, values: Sequence[Any]) -> Iterator[Floats]:
-    for each in method.scores_along(_for_method(method, setup), rows, values):
-        yield checked(method, setup, rows, each)
+    """`scores` at each of the ascending `values` of the method's path parameter."""
+    return fitted(method, setup).scores_along(rows, values)
 
 
 def steps(method: Method, setup: Setup) -> Iterator[Step]:
-    for step in method.stepwise(_for_method(method, setup)):
-        shaped = _shaped(method, step.scores, setup.data.labels.shape)
-        yield Step(step.number, shaped, step.explain and partial(_explained, setup.data, step.explain))
+    return fitted(method, setup).steps()
 
 
 def explain(method: Method, setup: Setup, node: int, step: int | None = None) -> Explanation | None:
     """Why an unknown node got its scores, or those after one `step`, if the method can say."""
-    if setup.data.incomplete:
-        first, second = _halves(setup.data)
-        found = explain(method, setup.on(setup.data.for_training(~(first if first[node] else second))), node, step)
-        return found and replace(found, evidence=[_as_listed(each, setup.data) for each in found.evidence])
     return _explanation(method, setup.limited_to(method.parameters), int(node), step)
-
-
-def _as_listed(evidence: Evidence, data: Dataset) -> Evidence:
-    """The method took nodes outside the lists for known ones."""
-    is_outside = evidence.node is not None and not data.known[evidence.node]
-    return replace(evidence, kind=evidence.kind.replace("known ", "unlisted ")) if is_outside else evidence
 
 
 @cached
 def _explanation(method: Method, setup: Setup, node: int, step: int | None) -> Explanation | None:
     if step is None:
-        return _explained(setup.data, partial(method.explain, _for_method(method, setup)), node)
+        return fitted(method, setup).explain(node)
     taken = next(islice(steps(method, setup), step, None))
     return taken.explain(node) if taken.explain else None
 
 
-def _explained(data: Dataset, explain: Callable[[int], Any], node: int) -> Any:
-    found = explain(node)
-    return found.as_yes_or_no() if found and data.n_labels == 1 and len(found.scores) == 2 else found
-
-
 def memory_needed(method: Method, setup: Setup) -> float:
-    return memory.for_method(type(method).__name__, memory.Size.of(setup.data), setup.pick(method.parameters))
+    return memory.for_method(method.memory_rates, memory.Size.of(setup.data), setup.pick(method.parameters))
+
+
+class _Checked(Fitted):
+    """On labels that the method can take as they are."""
+
+    @cached_property
+    def _own(self) -> Fitted:
+        return self.method.fitted(_for_method(self.method, self.setup))
+
+    def scores(self, rows: Ints) -> Floats:
+        return checked(self.method, self.setup, rows, self._own.scores(rows))
+
+    def scores_along(self, rows: Ints, values: Sequence[Any]) -> Iterator[Floats]:
+        for each in self._own.scores_along(rows, values):
+            yield checked(self.method, self.setup, rows, each)
+
+    def steps(self) -> Iterator[Step]:
+        for step in self._own.steps():
+            shaped = _shaped(self.method, step.scores, self.setup.data.labels.shape)
+            yield Step(step.number, shaped, step.explain and partial(self._explained, step.explain))
+
+    def explain(self, node: int) -> Explanation | None:
+        return self._explained(self._own.explain, node)
+
+    def label_scores(self, rows: Ints, label: int) -> Floats:
+        if _is_two_classes(self.setup.data):
+            return self.scores(rows)[:, 0]
+        return self._own.label_scores(rows, label)
+
+    def sources(self, label: int) -> Mapping[str, Floats]:
+        return self._own.sources(label)
+
+    def evidence_by_source(self, node: int, label: int) -> Mapping[str, Sequence[Evidence]]:
+        return self._own.evidence_by_source(node, label)
+
+    def _explained(self, explain: Callable[[int], Any], node: int) -> Any:
+        found = explain(node)
+        is_yes_or_no = found and self.setup.data.n_labels == 1 and len(found.scores) == 2
+        return found.as_yes_or_no() if is_yes_or_no else found
+
+
+class _InTasks(Fitted):
+    """On labels with gaps or lists. A task is fitted only when a node needs it, and a known pair scores 1 or 0."""
+
+    def __init__(self, method: Method, setup: Setup) -> None:
+        super().__init__(method, setup)
+        self._tasks = tasks_for(setup.data, method.takes_gaps)
+
+    def scores(self, rows: Ints) -> Floats:
+        tasks = self._tasks_with(rows)
+        found = []
+        for done, task in enumerate(tasks):
+            with progress.part("Learning each label from the nodes that have an answer", done, len(tasks)):
+                found.append(self._fitted(task).scores(rows[task.nodes[rows]]))
+        return self._joined(rows, tasks, found)
+
+    def scores_along(self, rows: Ints, values: Sequence[Any]) -> Iterator[Floats]:
+        tasks = self._tasks_with(rows)
+        paths = [self._fitted(task).scores_along(rows[task.nodes[rows]], values) for task in tasks]
+        for _ in values:
+            yield self._joined(rows, tasks, [next(path) for path in paths])
+
+    def steps(self) -> Iterator[Step]:
+        data = self.setup.data
+        tasks = self._tasks_with(np.flatnonzero(data.unknown)) or self._tasks[:1]
+        runs = [self._fitted(task).steps() for task in tasks]
+        latest = [next(run) for run in runs]
+        while True:
+            found = [step.scores[task.nodes] for task, step in zip(tasks, latest, strict=True)]
+            explainers = [step.explain for step in latest]
+            explain = partial(self._joined_explanation, tasks, explainers) if any(explainers) else None
+            number = max(step.number for step in latest)
+            yield Step(number, self._joined(np.arange(data.n_nodes), tasks, found), explain)
+            following = [next(run, None) for run in runs]
+            if not any(following):
+                return
+            # A run that has settled early keeps its last step.
+            latest = [new or old for new, old in zip(following, latest, strict=True)]
+
+    def explain(self, node: int) -> Explanation | None:
+        tasks = self._tasks_with(np.array([node]))
+        return self._joined_explanation(tasks, [self._fitted(task).explain for task in tasks], node)
+
+    def label_scores(self, rows: Ints, label: int) -> Floats:
+        found = self.setup.data.labels[rows, label].astype(float)
+        is_open = ~self.setup.data.answers.is_answered[rows, label]
+        for task, place in self._tasks_of(label):
+            if (own := task.nodes[rows] & is_open).any():
+                found[own] = self._fitted(task).label_scores(rows[own], place)
+        return found
+
+    def sources(self, label: int) -> Mapping[str, Floats]:
+        found: dict[str, Floats] = {}
+        for task, place in self._tasks_of(label):
+            for source, parts in self._fitted(task).sources(place).items():
+                found[source] = np.where(task.nodes, parts, found.get(source, parts))
+        return found
+
+    def evidence_by_source(self, node: int, label: int) -> Mapping[str, Sequence[Evidence]]:
+        of_label = self._tasks_of(label)
+        task, place = next((each for each in of_label if each[0].nodes[node]), of_label[0])
+        return self._fitted(task).evidence_by_source(node, place)
+
+    def _fitted(self, task: Task) -> Fitted:
+        return _Checked(self.method, self.setup.on(self.setup.data.with_answers(task.answers)))
+
+    def _tasks_with(self, rows: Ints) -> list[Task]:
+        return [task for task in self._tasks if task.nodes[rows].any()]
+
+    def _tasks_of(self, label: int) -> list[tuple[Task, int]]:
+        """Each with the label's column there."""
+        return [(task, int(task.places[task.labels == label][0])) for task in self._tasks if label in task.labels]
+
+    def _joined(self, rows: Ints, tasks: list[Task], found: list[Floats]) -> Floats:
+        answers = self.setup.data.answers
+        joined = np.zeros((len(rows), len(answers.names)))
+        for task, own in zip(tasks, found, strict=True):
+            joined[np.ix_(task.nodes[rows], task.labels)] = own[:, task.places]
+        return np.where(answers.is_answered[rows], answers.yes[rows], joined)
+
+    def _joined_explanation(self, tasks: list[Task], explainers: Sequence[Any], node: int) -> Any:
+        found = [
+            (task, explain(node))
+            for task, explain in zip(tasks, explainers, strict=True)
+            if explain and task.nodes[node]
+        ]
+        if not all(explanation for _, explanation in found):
+            return None
+        return joined_explanation(self.setup.data, node, found)
 
 
 def _for_method(method: Method, setup: Setup) -> Setup:
     data, setup = setup.data, setup.limited_to(method.parameters)
     memory.check(memory_needed(method, setup), f"{method.title} on {memory.Size.of(data)}")
-    if data.n_labels != 1:
-        return setup
-    names = [*data.label_names, f"not {data.label_names[0]}"]
-    return setup.on(data.with_labels(np.hstack([data.labels, ~data.labels]), data.known, names, list_labels=[]))
+    if data.rows is not None:
+        data = data.showing(_evidence_columns(setup))
+    if _is_two_classes(data):
+        names = [*data.label_names, f"not {data.label_names[0]}"]
+        data = data.with_answers(Labels.complete(names, np.hstack([data.labels, ~data.labels]), data.known))
+    return setup.on(data)
 
 
-def _halves(data: Dataset) -> tuple[Bools, Bools]:
-    """Each half of the unknown nodes is scored while the other stands in for the nodes that lack the labels."""
-    draws = uniform_by_name(data.node_ids, HALVES_SEED)
-    first = ~data.known & (draws <= np.median(draws[~data.known]))
-    return first, ~data.known & ~first
+def _is_two_classes(data: Dataset) -> bool:
+    return data.n_labels == 1 and not data.incomplete
+
+
+@cached_on(labels=False)
+def _evidence_columns(setup: Setup) -> pd.DataFrame:
+    """The columns that features were made from. Any other was left out, perhaps because it gives a label away."""
+    data = setup.data
+    assert data.rows is not None
+    used = set(data.text_columns)
+    for name in data.feature_names[: data.n_column_features]:
+        # A category's features are called COLUMN=VALUE, and a vector's COLUMN 1 and so on.
+        used.update([name, name.removesuffix(" 1")])
+        used.update(name[:place] for place, letter in enumerate(name) if letter == "=")
+    return data.rows.loc[:, data.rows.columns.isin(used)]
 
 
 def checked(method: Method, setup: Setup, rows: Ints, given: Matrix) -> Floats:
+    """A method's scores as rows × labels, or a `DataError` that says what is wrong with them."""
     return _shaped(method, given, (len(rows), setup.data.n_labels), check=True)
 
 

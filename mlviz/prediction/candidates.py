@@ -5,7 +5,6 @@ import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
-from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -16,30 +15,22 @@ from mlviz.core import progress
 from mlviz.core.arrays import Floats, Ints
 from mlviz.core.dataset import Dataset, require_dataset
 from mlviz.core.display import node_columns
-from mlviz.core.edits import Answer, edited
+from mlviz.core.edits import Editor
 from mlviz.core.errors import DataError, Notice
 from mlviz.core.parameters import SEED, Value
 from mlviz.core.wording import counted, listed
 from mlviz.evaluation.settings import Settings, as_settings
 from mlviz.io.node_lists import find_node, find_nodes
-from mlviz.methods import inputs
+from mlviz.methods import running
 from mlviz.methods.blend import Blend
-from mlviz.methods.own_evidence import own_evidence
-from mlviz.prediction import membership as model
+from mlviz.methods.blend.lists import only_of_members
+from mlviz.methods.explanation import Evidence
+from mlviz.prediction.predict import for_predicting, predict_with
 
 PARTS = 5  # of the members, of which one is hidden at a time
 ENOUGH_HIDDEN = 20
 FIRST = 50
 MOST_NAMED = 4
-TITLES = {
-    model.LINKS: "Links to members",
-    model.TYPES: "Type, direction and sign of its links",
-    model.NEIGHBORS: "Shared neighbors",
-    model.PLACE: "Place in the network",
-    model.ATTRIBUTES: "Own attributes",
-    model.LABELS: "Other labels",
-}
-TABLE_TITLES = TITLES | {model.LINKS: "Members among its nearest rows", model.PLACE: "Group of similar rows"}
 
 
 @dataclass(frozen=True)
@@ -84,6 +75,8 @@ class Recovery:
 class CandidateList:
     """What `mlviz.candidates` makes its table from, with the same arguments. It also gives evidence and a check.
 
+    The scores are Blend's, as `mlviz.predict` gives them and `mlviz.evaluate` measures them.
+
     >>> import mlviz
     >>> found = CandidateList(mlviz.load("karate"), ["5", "6", "7", "11"])
     >>> {reason.title: sorted(reason.names) for reason in found.reasons("17")}["Links to members"]
@@ -98,22 +91,21 @@ class CandidateList:
         self.members = np.flatnonzero(self.data.labels[:, self.label])
         if not len(self.members):
             raise DataError(f"No node is known to have {self.title!r}, so there is nothing to go by.")
-        self.setup = as_settings(settings, values, [Blend()]).setup(self.data, Blend())
-        # Other labels would mislead if the nodes that it learns from have them, and the candidates do not.
-        nodes = _ranked(self.data, self.label, np.zeros(data.n_nodes))
-        self._with_labels = bool(self.data.is_list[self.label] or 2 * self.data.known[nodes].sum() > len(nodes))
-        self._fitted = model.membership(self.setup, self.label, self._with_labels)
-        self.scores = self._fitted.scores
-        self.nodes = _ranked(self.data, self.label, self.scores)
+        method = Blend()
+        given = for_predicting(as_settings(settings, values, [method]))
+        self.setup = given.setup(self.data.revealing(self.data.is_predicted), method)
+        self._fitted = running.fitted(method, self.setup)
+        if self.data.is_list[self.label]:  # one list is far quicker to rank than all
+            self.scores = self._fitted.label_scores(np.arange(data.n_nodes), self.label)
+        else:
+            self.scores = predict_with(self.data, method, given).scores[:, self.label]
+        is_open = self.data.is_predicted & ~self.data.answers.is_answered[:, self.label]
+        self.nodes = _best_first(np.flatnonzero(is_open), self.scores[is_open])
         """The candidates' positions, best first."""
 
     @property
     def title(self) -> str:
         return self.data.titles[self.label]
-
-    @property
-    def _titles(self) -> dict[str, str]:
-        return TITLES if self.data.is_network else TABLE_TITLES
 
     def table(self, explained: int = 0) -> pd.DataFrame:
         """A row for each candidate, with its strongest kind of evidence, or for the first `explained`, details."""
@@ -126,61 +118,72 @@ class CandidateList:
 
     def strongest(self, nodes: Ints) -> np.ndarray:
         """For each position, the kind of evidence that speaks most for it, if any does."""
-        parts = np.array([each[nodes] for each in self._fitted.parts.values()])
-        titles = np.array([self._titles[kind] for kind in self._fitted.parts], object)
+        if not len(nodes):
+            return np.zeros(0, object)
+        sources = self._fitted.sources(self.label)
+        parts = np.array([each[nodes] for each in sources.values()])
+        titles = np.array(list(sources), object)
         return np.where(parts.max(axis=0) > 0, titles[parts.argmax(axis=0)], "")
 
     def reasons(self, node: Any) -> list[Reason]:
         """The evidence on a node, given by id, name or position, from most for it to most against it."""
-        place, found = find_node(self.data, node), []
-        for kind, parts in self._fitted.parts.items():
-            names, weights = self._terms(kind, place)
-            order = np.argsort(-weights, kind="stable")[: np.count_nonzero(weights > 0)]
-            count = len(order) if kind in (model.LINKS, model.NEIGHBORS) else min(len(order), MOST_NAMED)
-            found.append(Reason(self._titles[kind], float(parts[place]), [names[i] for i in order[:MOST_NAMED]], count))
+        place = find_node(self.data, node)
+        evidence = self._fitted.evidence_by_source(place, self.label)
+        found = []
+        for title, parts in self._fitted.sources(self.label).items():
+            if parts[place]:
+                names = self._names_for(evidence.get(title, ()))
+                found.append(Reason(title, float(parts[place]), names[:MOST_NAMED], len(names)))
         return sorted(found, key=lambda reason: -reason.weight)
 
-    def _terms(self, kind: str, node: int) -> tuple[Sequence[str], Floats]:
-        data, answers = self.data, self._fitted.answers
-        if kind == model.ATTRIBUTES:
-            own = inputs.comparable_attributes(self.setup)[[node]]
-            evidence = own_evidence(data, node, own.indices, (own.data * self._by_attribute[own.indices])[:, None])
-            return [each.name for each in evidence], np.array([each.parts[0] for each in evidence])
-        if kind == model.LABELS:
-            others = model.other_labels(self.setup, self.label)
-            return data.titles, others[[node]].toarray()[0] * (answers @ others) / (others.sum(axis=0) + 1)
-        weights = sum(each.row(node) for each in model.likenesses(self.setup) if each.kind == kind)
-        return [data.names[member] for member in self.members], np.asarray(weights)[self.members]
-
-    @cached_property
-    def _by_attribute(self) -> Floats:
-        return self._fitted.answers @ inputs.comparable_attributes(self.setup)
+    def _names_for(self, evidence: Sequence[Evidence]) -> list[str]:
+        """What speaks most for the label: the node's own words or columns, or else linked members, or else any."""
+        is_member = self.data.labels[:, self.label]
+        helping = [
+            each
+            for each in sorted(evidence, key=lambda each: -each.parts[0])
+            if each.parts[0] > 0 and (not each.kind.startswith("known") or is_member[each.node])
+        ]
+        own = [each for each in helping if each.node is None]
+        near = [each for each in helping if each.kind in ("known neighbor", "known similar row")]
+        named = own[:MOST_NAMED] or near or helping[:MOST_NAMED]
+        return list(dict.fromkeys(each.name for each in named))
 
     def recovery(self) -> Recovery:
         """Hide a fifth of the members and rank again from the rest, in rounds until enough have been hidden."""
-        data, label = self.data, self.label
-        members = np.random.default_rng(self.setup[SEED]).permutation(self.members)
-        columns = model.only_of_members(self.setup, label)
-        hidden, found, by_chance, rounds, first = 0, 0, 0.0, 0, FIRST
-        for part in np.array_split(members, min(PARTS, len(members))) if len(members) > 1 else ():
-            if hidden >= ENOUGH_HIDDEN:
-                break
-            progress.report("Hiding members to check the list", hidden / min(ENOUGH_HIDDEN, len(members)))
-            labels = data.labels.copy()
-            labels[np.ix_(part, columns)] = False
-            rest = data.with_labels(labels, data.known, negatives=data.lacks)
-            scores = model.membership(self.setup.on(rest), label, self._with_labels).scores
-            ranked = _ranked(rest, label, scores, with_no=not data.is_list[label])
-            first = first if rounds else min(FIRST, max(len(ranked) // 5, 1))
-            hidden, found, rounds = hidden + len(part), found + np.isin(ranked[:first], part).sum(), rounds + 1
-            by_chance += len(part) * first / len(ranked)
+        n_members = len(self.members)
+        n_parts = min(PARTS, n_members)
+        rng = np.random.default_rng(self.setup[SEED])
+        members = np.array_split(rng.permutation(self.members), n_parts)
+        others = np.array_split(rng.permutation(np.flatnonzero(self.data.lacks_label(self.label))), n_parts)
+        hidden = found = rounds = 0
+        by_chance, first = 0.0, FIRST
+        while n_members > 1 and rounds < n_parts and hidden < ENOUGH_HIDDEN:
+            progress.report("Hiding members to check the list", hidden / min(ENOUGH_HIDDEN, n_members))
+            ranked = self._ranked_without(members[rounds], others[rounds])
+            if not rounds:
+                first = min(FIRST, max(len(ranked) // 5, 1))
+            hidden += len(members[rounds])
+            found += np.isin(ranked[:first], members[rounds]).sum()
+            by_chance += len(members[rounds]) * first / len(ranked)
+            rounds += 1
         return Recovery(hidden, int(found), first, by_chance, rounds)
 
+    def _ranked_without(self, members: Ints, others: Ints) -> Ints:
+        """Hidden members among all open nodes of a list, and otherwise among `others`, which are hidden with them."""
+        data, label = self.setup.data, self.label
+        if data.is_list[label]:
+            rest = data.answers.hiding(members, np.flatnonzero(only_of_members(self.setup, label)))
+            nodes = np.flatnonzero(data.is_predicted & ~rest.is_answered[:, label])
+        else:
+            nodes = np.union1d(members, others)
+            rest = data.answers.hiding(nodes, np.arange(data.n_labels))
+        fitted = running.fitted(self._fitted.method, self.setup.on(data.with_answers(rest)))
+        return _best_first(nodes, fitted.label_scores(nodes, label))
 
-def _ranked(data: Dataset, label: int, scores: Floats, with_no: bool = False) -> Ints:
-    """The nodes not known to have the label, best first. Those known to lack it are left out, unless `with_no`."""
-    nodes = np.flatnonzero(data.is_predicted & ~data.labels[:, label] & (with_no | ~data.lacks_label(label)))
-    return nodes[np.argsort(-scores[nodes], kind="stable")]
+
+def _best_first(nodes: Ints, scores: Floats) -> Ints:
+    return nodes[np.argsort(-scores, kind="stable")]
 
 
 def _with_label(data: Dataset, label: Any) -> tuple[Dataset, int]:
@@ -201,8 +204,9 @@ def _with_label(data: Dataset, label: Any) -> tuple[Dataset, int]:
     found = find_nodes(data, label)
     if found.problems:
         warnings.warn(found.problems, Notice, stacklevel=4)
-    name = name_for_list(data)
-    return edited(data, [Answer(int(node), name, True) for node in found.nodes]), data.n_labels
+    editor = Editor(data)
+    editor.answer(found.nodes, name_for_list(data), True)
+    return data.with_answers(editor.finished()), data.n_labels
 
 
 def name_for_list(data: Dataset) -> str:

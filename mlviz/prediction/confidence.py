@@ -17,6 +17,11 @@ def confidence(labels: Bools, scores: Floats, reached: Bools) -> Floats:
     return np.where(labels.any(axis=1), weakest, 1 - scores.max(axis=1, initial=0).clip(max=1)) * reached
 
 
+def confidence_in_open(labels: Bools, scores: Floats, reached: Bools, is_answered: Bools) -> Floats:
+    """`confidence` in the labels that are predicted. What is known, a refused label above all, has no part in it."""
+    return confidence(labels & ~is_answered, scores * ~is_answered, reached)
+
+
 @dataclass(frozen=True)
 class Precision:
     share: float

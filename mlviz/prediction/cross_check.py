@@ -39,7 +39,7 @@ def too_few_note(data: Dataset) -> str | None:
     for_labels = np.ceil(KNOWN_PER_LABEL * np.count_nonzero(frequencies) / max(frequencies.sum(), 1))
     if (missing := int(np.clip(for_labels, FEWEST_KNOWN, ALWAYS_ENOUGH)) - n_known) <= 0:
         return None
-    beside = "" if data.marked is None else " beside those that were labeled as a selection"
+    beside = " beside those that were labeled as a selection" if data.answers.marked.any() else ""
     nodes = counted(n_known, "known node") + beside
     return f"With {nodes}, the quality cannot be estimated yet: label {missing} more."
 

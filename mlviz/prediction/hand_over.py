@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from pathlib import PurePath
 from typing import Any
 
@@ -22,13 +23,17 @@ from mlviz.evaluation.settings import Settings, as_settings
 from mlviz.evaluation.settings_file import SavedSettings
 from mlviz.evaluation.shares import SHARES, check_share_names
 from mlviz.io.exports.excel_files import table_xlsx
-from mlviz.io.roles.hand_over import ACCEPTED, STATUSES
+from mlviz.io.roles.hand_over import ANSWER_COLUMNS, STATUSES
+from mlviz.prediction.answer_columns import answer_columns
 from mlviz.prediction.predict import DEFAULT_METHOD, for_predicting, predict, predict_with
 from mlviz.prediction.review import Review
 from mlviz.projects.history import History
 from mlviz.projects.project import Project
 
-WRITERS: dict[str, Callable[[pd.DataFrame], bytes]] = {".csv": io.table_csv, ".xlsx": table_xlsx}
+WRITERS: dict[str, Callable[[pd.DataFrame], bytes]] = {
+    ".csv": io.table_csv,
+    ".xlsx": partial(table_xlsx, text_columns=("node", "name", "labels", *ANSWER_COLUMNS)),
+}
 MOST_FEATURE_COLUMNS = 500
 NEW, CHANGED, SAME = "new", "changed", "same"
 
@@ -74,8 +79,9 @@ def writer_for(file_name: str | PurePath) -> Callable[[pd.DataFrame], bytes]:
 
 
 def status_counts(table: pd.DataFrame) -> str:
-    counts, n_in_bulk = table["status"].value_counts(), table["bulk"].sum()
-    remarks = {ACCEPTED: f" ({n_in_bulk:,} in bulk)"} if n_in_bulk else {}
+    """How many rows of a hand-over table have each status, in words."""
+    counts, in_bulk = table["status"].value_counts(), table["status"][table["bulk"]].value_counts()
+    remarks = {status: f" ({count:,} in bulk)" for status, count in in_bulk.items()}
     text = ", ".join(f"{counts[status]:,} {status}{remarks.get(status, '')}" for status in STATUSES if status in counts)
     if table.columns[-1] == "change":
         n_new, n_changed = ((table["change"] == each).sum() for each in (NEW, CHANGED))
@@ -89,15 +95,16 @@ def hand_over_table(review: Review, project: Project | None = None) -> pd.DataFr
     data = review.history.given
     nodes = np.flatnonzero(data.is_predicted)
     labels = _final_labels(review)
-    lists = labels.values()
-    needs_quotes = any(re.search(r"""[|,;\n]|^[\["'({]""", name) for name in review.history.label_names)
+    answers = review.history.answers
+    as_cell = _cell_writer(answers.names)
     first = pd.DataFrame(node_columns(data, nodes))
     last = pd.DataFrame(
         {
-            "labels": [json.dumps(each, ensure_ascii=False) if needs_quotes else "|".join(each) for each in lists],
+            "labels": list(map(as_cell, labels.values())),
             "confidence": review.confidence[nodes].round(4),
             "status": review.statuses[nodes],
-            **({"incomplete": True} if review.history.data.incomplete else {}),
+            **answer_columns(answers, nodes, list(labels.values()), as_cell),
+            **({"incomplete": True} if answers.are_all_lists else {}),
             "bulk": review.in_bulk[nodes],
         }
     )
@@ -118,6 +125,13 @@ def hand_over_table(review: Review, project: Project | None = None) -> pd.DataFr
             heading += " (original)"
         headings.append(heading)
     return pd.concat([first, own.set_axis(headings, axis=1), last], axis=1)
+
+
+def _cell_writer(label_names: list[str]) -> Callable[[Sequence[str]], str]:
+    """Names go between bars, or into a JSON list if any could be misread."""
+    if any(re.search(r"""[|,;\n]|^[\["'({]""", name) for name in label_names):
+        return partial(json.dumps, ensure_ascii=False)
+    return "|".join
 
 
 def _final_labels(review: Review) -> dict[str, Sequence[str]]:

@@ -93,7 +93,7 @@ def explanation_of(method: Method, setup: Setup, node: int, scores: Floats) -> E
 
 def explain_node(method: Method, setup: Setup, node: int, labels: Bools, scores: Floats) -> NodeExplanation:
     found = None
-    if setup.data.known[node]:
+    if setup.data.answers.settled[node]:
         remark = "This node is known, so its labels are given and not predicted."
     elif not (found := explanation_of(method, setup, node, scores)):
         remark = f"{method.title} does not show its evidence."

@@ -13,6 +13,8 @@ from mlviz.core.arrays import Bools, Floats, Ints
 from mlviz.core.dataset import Dataset, require_dataset
 from mlviz.core.display import MOST_ROWS, label_lists, node_columns, table_html
 from mlviz.core.errors import DataError
+from mlviz.core.hierarchy import raise_parents
+from mlviz.core.labels import Labels
 from mlviz.core.parameters import Setup, Value
 from mlviz.core.wording import counted
 from mlviz.evaluation.decisions import DECISION, Decision, decide
@@ -24,7 +26,7 @@ from mlviz.graph.profile import components
 from mlviz.io.node_lists import find_node
 from mlviz.methods import running
 from mlviz.methods.base import Method
-from mlviz.prediction.confidence import confidence
+from mlviz.prediction.confidence import confidence_in_open
 from mlviz.prediction.next_labels import suggest
 from mlviz.prediction.node_explanation import NodeExplanation, explain_node
 
@@ -36,7 +38,7 @@ ENOUGH_HELD_OUT = 100
 
 @dataclass(frozen=True)
 class Prediction:
-    """Arrays over all nodes. A known node keeps its given labels, with scores of 0 and 1."""
+    """Arrays over all nodes. What is known of a node stays as it is, with scores of 0 and 1."""
 
     method: Method
     setup: Setup
@@ -65,8 +67,8 @@ class Prediction:
 
     @cached_property
     def confidence(self) -> Floats:
-        """The score of each node's weakest label; 0 if the node is unreached."""
-        return confidence(self.labels, self.scores, self.reached)
+        """The score of each node's weakest predicted label; 0 if the node is unreached."""
+        return confidence_in_open(self.labels, self.scores, self.reached, self.data.answers.is_answered)
 
     def table(self, nodes: Ints | None = None) -> pd.DataFrame:
         """A row for each unknown node, or for each position in `nodes`: its labels, best first, and every score."""
@@ -160,7 +162,7 @@ def for_predicting(settings: Settings) -> Settings:
 
 def predict_with(data: Dataset, chosen: Method, settings: Settings) -> Prediction:
     """`predict`, under settings that are meant for other methods too."""
-    setup = settings.setup(data.revealing(data.fully_known), chosen)
+    setup = settings.setup(data.revealing(data.is_predicted | data.known), chosen)
     if setup[DECISION] == "true-count":
         raise DataError("The true-count rule peeks at the answer, so it cannot make real predictions.")
     if not setup.data.labels.any():
@@ -168,11 +170,13 @@ def predict_with(data: Dataset, chosen: Method, settings: Settings) -> Predictio
     # The method goes first, so that it can refuse before memory is spent on its result.
     unknown = np.flatnonzero(data.unknown)
     decision = _decision(chosen, setup, unknown) if len(unknown) else None
-    labels, scores, reached = data.labels.copy(), data.labels.astype(float), data.fully_known.copy()
+    answers = data.answers
+    labels, scores, reached = answers.yes.copy(), answers.yes.astype(float), answers.settled.copy()
     if decision is not None:
-        labels[unknown], scores[unknown], reached[unknown] = decision.labels, decision.scores, decision.reached
-    if data.negatives is not None:
-        labels, scores = (labels | data.labels) & ~data.negatives, np.maximum(scores, data.labels) * ~data.negatives
+        is_open = answers.is_open[unknown]
+        labels[unknown] |= decision.labels & is_open
+        scores[unknown] += decision.scores * is_open
+        reached[unknown] = decision.reached
     if chosen.gives_probabilities and data.ties is not None and not (chosen.uses_attributes and data.n_features):
         # Probabilities are never all zero, so ask the links.
         component = components(data.ties)
@@ -181,7 +185,7 @@ def predict_with(data: Dataset, chosen: Method, settings: Settings) -> Predictio
 
 
 def _decision(method: Method, setup: Setup, unknown: Ints) -> Decision:
-    scores = running.scores(method, setup, unknown)
+    scores = _without_chosen_answers(running.scores(method, setup, unknown), setup.data.answers, unknown)
     # Alone, a few nodes would have to average the known nodes' count, however low their scores.
     if (
         setup[DECISION] == "cardinality"
@@ -189,7 +193,33 @@ def _decision(method: Method, setup: Setup, unknown: Ints) -> Decision:
         and (setup.data.scorable & setup.data.known).sum() > 1
     ):
         scores = np.concatenate([scores, *_held_out_scores(method, setup)])
-    return corrected(decide(scores, setup, probabilities=method.gives_probabilities)[: len(unknown)], setup)
+    if setup.data.incomplete or not setup.data.is_list.any():
+        return _decided(scores, method, setup, len(unknown))
+    # A list does not compete with the other labels for a node, so starting one changes none of them.
+    labels, reached = np.zeros((len(unknown), setup.data.n_labels), bool), np.zeros(len(unknown), bool)
+    final = np.zeros(labels.shape)
+    for columns in (np.flatnonzero(setup.data.is_list), np.flatnonzero(~setup.data.is_list)):
+        part = setup.on(setup.data.with_answers(setup.data.answers.of_labels(columns)))
+        decision = _decided(scores[:, columns], method, part, len(unknown))
+        labels[:, columns], final[:, columns], reached = decision.labels, decision.scores, decision.reached
+    parents = setup.data.parent_pairs
+    return Decision(raise_parents(labels, parents), raise_parents(final, parents), reached, setup.data.commonest_labels)
+
+
+def _without_chosen_answers(scores: Floats, answers: Labels, nodes: Ints) -> Floats:
+    """A label that a person gave must not use up the node's share of labels, or it would push out the predicted ones.
+
+    So it is decided on with the score that the node's other labels leave over, and added in any case afterward.
+    """
+    if not answers.has_gaps:
+        return scores
+    is_chosen = answers.yes[nodes] & (~answers.is_sampled[nodes] | answers.is_list)
+    left_over = 1 - scores.sum(axis=1, where=~is_chosen & ~answers.is_list, keepdims=True)
+    return np.where(is_chosen, left_over.clip(0) * ~answers.is_list, scores)
+
+
+def _decided(scores: Floats, method: Method, setup: Setup, n_unknown: int) -> Decision:
+    return corrected(decide(scores, setup, probabilities=method.gives_probabilities)[:n_unknown], setup)
 
 
 def _held_out_scores(method: Method, setup: Setup) -> list[Floats]:
@@ -199,5 +229,5 @@ def _held_out_scores(method: Method, setup: Setup) -> list[Floats]:
     for index, split in enumerate(splits):
         if sum(map(len, scores)) < ENOUGH_HELD_OUT:
             with progress.part("Setting the threshold on known nodes", index, len(splits)):
-                scores.append(running.scores(method, setup.on(setup.data.for_training(split.train)), split.test))
+                scores.append(running.scores(method, setup.on(setup.data.revealing(split.train)), split.test))
     return scores

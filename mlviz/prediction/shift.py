@@ -20,11 +20,11 @@ def shift_warning(data: Dataset) -> str | None:
     if data.only_ranks:  # members are meant to differ from the rest, and are checked among them
         return None
     rng = np.random.default_rng(0)
-    groups = [rng.permutation(np.flatnonzero(mask))[:MOST] for mask in (data.fully_known, data.unknown)]
+    groups = [rng.permutation(np.flatnonzero(mask))[:MOST] for mask in (data.answers.settled, data.unknown)]
     if min(map(len, groups)) < FEWEST:
         return None
     nodes = np.concatenate(groups)
-    known, ways = data.fully_known[nodes], []
+    known, ways = data.answers.settled[nodes], []
     if data.adjacency is not None:
         links = degrees(data.adjacency)[nodes]
         linked = links > 0

@@ -85,7 +85,13 @@ class SpotCheck:
 
     @cached_property
     def current(self) -> Measured | None:
-        return self._measured({node: self.review.predicted(node) for node in self.answers.keys() - self._outdated})
+        return self._measured({node: self._handed_over(node) for node in self.answers.keys() - self._outdated})
+
+    def _handed_over(self, node: int) -> tuple[str, ...]:
+        """The prediction, with the single labels that the method was told."""
+        held = self.review.prediction
+        assert held
+        return tuple(held.data.label_names[label] for label in np.flatnonzero(held.labels[node]))
 
     @cached_property
     def earlier(self) -> Measured | None:

@@ -88,7 +88,7 @@ class Training:
         return len({node for step in steps if step.kind != BULK for node in step.nodes})
 
     def opinion(self, node: int, check: CrossCheck | None) -> Opinion | None:
-        if (said := self.prediction) and not said.data.known[node]:
+        if (said := self.prediction) and said.data.unknown[node]:
             return Opinion(said.setup, said.labels[node], said.scores[node], said.reached[node])
         if check and check.data.label_names == self.history.label_names and (setup := check.setup_hiding(node)):
             row = np.flatnonzero(check.nodes == node)[0]

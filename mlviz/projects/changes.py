@@ -10,7 +10,6 @@ from scipy import sparse
 from mlviz.core.arrays import Bools, Ints
 from mlviz.core.columns import cell_texts, column_type
 from mlviz.core.dataset import Dataset
-from mlviz.core.edits import Mark
 from mlviz.core.links import UNTYPED
 from mlviz.core.wording import counted, listed
 from mlviz.projects.history import History, having, labels_of, same_labels
@@ -59,7 +58,11 @@ class Changes:
 
     def settled(self, edits_win: bool) -> "Changes":
         """Once a side is chosen: an edit that loses its conflict is not kept."""
-        dropped = set() if edits_win else {conflict.node for conflict in self.conflicts}
+        return self if edits_win else self.without_edits([conflict.node for conflict in self.conflicts])
+
+    def without_edits(self, nodes: list[str]) -> "Changes":
+        """Once the edits of these nodes are dropped."""
+        dropped = set(nodes)
         return replace(self, kept=[node for node in self.kept if node not in dropped])
 
     def __str__(self) -> str:
@@ -103,10 +106,11 @@ def changes(history: History, new: Dataset) -> Changes:
 
     is_relabeled = np.zeros(old.n_nodes, bool)
     is_relabeled[before] = _relabeled(old, new, before, after)
-    in_conflict = _in_conflict(history, new, is_at, is_relabeled)
-    overwritten = [node for node in history.in_bulk if is_at[node] >= 0 and new.known[is_at[node]]]
-    by_label = (np.ravel(each.nodes if isinstance(each, Mark) else each.node) for each in history.label_edits)
-    edited = pd.unique(np.concatenate([np.array([*history.decided, *history.in_bulk], int), *by_label]))
+    by_label = history.edited_by_label()
+    in_conflict = _in_conflict(history, by_label, new, is_at, is_relabeled)
+    overwritten = [node for node in history.in_bulk if is_at[node] >= 0 and new.answers.settled[is_at[node]]]
+    by_node = [*history.decided, *history.in_bulk, *sorted(set().union(*by_label.values()))]
+    edited = pd.unique(np.array(by_node, int))
     old_columns, new_columns = _columns(old), _columns(new)
     links_added, links_removed, weights_changed = _link_changes(old, new, was_at)
     return Changes(
@@ -127,7 +131,7 @@ def changes(history: History, new: Dataset) -> Changes:
         kept=old_ids[edited[(is_at[edited] >= 0) & ~np.isin(edited, overwritten)]].tolist(),
         overwritten=old_ids[overwritten].tolist(),
         set_aside=old_ids[edited[is_at[edited] < 0]].tolist(),
-        conflicts=[Conflict(old_ids[at], history.known_labels(at), labels_of(new, is_at[at])) for at in in_conflict],
+        conflicts=[Conflict(old_ids[at], labels_of(history.data, at), labels_of(new, is_at[at])) for at in in_conflict],
     )
 
 
@@ -139,21 +143,25 @@ def _relabeled(old: Dataset, new: Dataset, before: Ints, after: Ints) -> Bools:
             children = [child for child, parent in new.parent_pairs if new.label_names[parent] == name]
             is_changed &= ~new.labels[:, children][after].any(axis=1)
         differs |= is_changed
-    if not (old.is_complete and new.is_complete):
+    if not (old.answers.is_complete and new.answers.is_complete):
         _, in_old, in_new = np.intersect1d(old.label_names, new.label_names, return_indices=True)
         differs |= (old.lacks[np.ix_(before, in_old)] != new.lacks[np.ix_(after, in_new)]).any(axis=1)
     return differs
 
 
-def _in_conflict(history: History, new: Dataset, is_at: Ints, is_relabeled: Bools) -> list[int]:
+def _in_conflict(
+    history: History, by_label: dict[str, set[int]], new: Dataset, is_at: Ints, is_relabeled: Bools
+) -> list[int]:
     """An edit of one label is in conflict only where the new version newly says the opposite of that label."""
     found = [node for node in history.decided if is_relabeled[node]]
     found = [node for node in found if not same_labels(history.known_labels(node), labels_of(new, is_at[node]))]
-    for edit in history.label_edits:
-        nodes = np.ravel(edit.nodes if isinstance(edit, Mark) else edit.node)
-        if len(nodes := nodes[is_relabeled[nodes]]):
-            was, now = _answers(history.given, edit.label)[nodes], _answers(new, edit.label)[is_at[nodes]]
-            found += nodes[(now != was) & (now * _answers(history.data, edit.label)[nodes] < 0)].tolist()
+    for label, edited in by_label.items():
+        nodes = np.array(sorted(edited), int)
+        nodes = nodes[is_relabeled[nodes]]
+        before = _answers(history.given, label)[nodes]
+        after = _answers(new, label)[is_at[nodes]]
+        contradicts_edit = after * _answers(history.data, label)[nodes] < 0
+        found += nodes[(after != before) & contradicts_edit].tolist()
     return list(dict.fromkeys(found))
 
 

@@ -15,7 +15,7 @@ from urllib.parse import quote
 from mlviz.core.errors import DataError
 
 APPLICATION_ID = int.from_bytes(b"mlvz")
-VERSION = 2
+VERSION = 3
 TABLES = (
     "CREATE TABLE parts (name TEXT NOT NULL, piece INTEGER NOT NULL, content BLOB NOT NULL, crc32 INTEGER NOT NULL, "
     "PRIMARY KEY (name, piece))",
@@ -87,7 +87,7 @@ class Database:
             yield number, json.loads(_verified(content, checksum))
 
     def add_step(self, step: Any) -> int:
-        if self.number("user_version") < VERSION:  # all of version 1 is valid in version 2
+        if self.number("user_version") < VERSION:  # all of an earlier version is valid in this one
             self.connection.execute(f"PRAGMA user_version = {VERSION}")
         content = _encoded(step)
         added = self.connection.execute("INSERT INTO steps VALUES (NULL, ?, ?)", [content, zlib.crc32(content)])
@@ -246,3 +246,10 @@ def _why_unopened(path: Path) -> str:
     except OSError as error:
         return "no such file" if isinstance(error, FileNotFoundError) else str(error.strerror).lower()
     return "it is a folder" if path.is_dir() else "permission denied, or its folder is read-only"
+
+
+def texts(value: Any) -> list[str]:
+    """A stored list of names, checked."""
+    if not isinstance(value, list) or not set(map(type, value)) <= {str}:
+        raise Damaged("a list of names holds something else")
+    return value

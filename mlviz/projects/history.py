@@ -11,10 +11,10 @@ import numpy as np
 
 from mlviz.core.arrays import Bools, Ints
 from mlviz.core.dataset import Dataset
-from mlviz.core.edits import Answer, Edit, Mark, edited
+from mlviz.core.edits import Editor
+from mlviz.core.labels import BulkLabels, Labels
 from mlviz.core.wording import counted
-from mlviz.projects.database import Damaged
-from mlviz.projects.stored_data import texts
+from mlviz.projects.database import Damaged, texts
 
 LABEL, SPOT_CHECK, BULK = "label", "spot check", "bulk"  # these give all labels of each node
 ANSWER, MARK = "answer", "mark"  # these give or take one label: of one node that was seen, or of a selection
@@ -41,6 +41,9 @@ class Verdict:
         optional = {"predicted": self.predicted, "confidence": self.confidence}
         given = {name: value for name, value in optional.items() if value is not None}
         return {"node": self.node, "labels": self.labels} | given
+
+    def as_bulk(self) -> BulkLabels:
+        return BulkLabels(self.labels or (), self.confidence or 0.0)
 
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> "Verdict":
@@ -74,6 +77,10 @@ class HistoryStep:
     """What an update changed."""
     undoes: int = 0
     action: str = ""
+
+    @cached_property
+    def node_set(self) -> frozenset[str]:
+        return frozenset(self.nodes)
 
     @classmethod
     def from_json(cls, number: int, stored: dict[str, Any]) -> "HistoryStep":
@@ -110,11 +117,9 @@ class History:
     positions: Mapping[str, int] = field(repr=False)
     steps: tuple[HistoryStep, ...] = ()
     decided: Mapping[int, Verdict] = field(default_factory=dict)
-    """The last verdict that a person gave on each node."""
-    in_bulk: Mapping[int, Verdict] = field(default_factory=dict)
-    """Predictions accepted unseen. These nodes stay unknown."""
-    label_edits: tuple[Answer | Mark, ...] = ()
-    """The edits of single labels that no later verdict has replaced, in order."""
+    """The last verdict that a person gave on all labels of a node."""
+    editor: Editor | None = field(default=None, repr=False)
+    """Holds the labels after these steps, if any is in force. Further steps go to a copy."""
 
     @classmethod
     def of(cls, given: Dataset, steps: Sequence[HistoryStep] = ()) -> "History":
@@ -138,35 +143,33 @@ class History:
         return not count or self.steps[count - 1 : count] == earlier.steps[-1:]
 
     def _replayed(self, steps: tuple[HistoryStep, ...]) -> "History":
-        in_bulk = {
-            self.positions[node]: Verdict(node, labels, labels, confidence)
-            for node, (_, labels, confidence) in self.given.statuses.items()
-            if labels is not None and node in self.positions
-        }
-        blank = History(self.given, self.positions, steps, in_bulk=in_bulk)
-        return blank._after(blank.standing)
+        blank = History(self.given, self.positions, steps)
+        return blank._after(blank.standing) if blank.standing else blank
 
     def _after(self, steps: Iterable[HistoryStep]) -> "History":
-        decided, in_bulk, label_edits = dict(self.decided), dict(self.in_bulk), list(self.label_edits)
+        decided = dict(self.decided)
+        editor = self.editor.copy() if self.editor else Editor(self.given)
         for step in steps:
-            nodes = self.nodes_of(step)
             verdicts = {self.positions[each.node]: each for each in step.verdicts if each.node in self.positions}
-            if step.kind == BULK:
-                known = History(self.given, self.positions, (), decided, {}, tuple(label_edits)).known
-                in_bulk |= {node: verdict for node, verdict in verdicts.items() if not known[node]}
-                continue
-            for node in nodes:
-                in_bulk.pop(node, None)
-            if step.kind == ANSWER:
-                label_edits += [Answer(node, step.label, step.has) for node in nodes]
-            elif step.kind == MARK:
-                label_edits += [Mark(np.array(nodes), step.label, step.has)] if nodes else []
-            else:
-                label_edits = _without(label_edits, nodes)
-                for node in nodes:
-                    decided.pop(node, None)
-                decided |= verdicts if step.kind in (LABEL, SPOT_CHECK) else {}
-        return replace(self, decided=decided, in_bulk=in_bulk, label_edits=tuple(label_edits))
+            if step.kind in (LABEL, SPOT_CHECK):
+                decided |= verdicts
+                for node, verdict in verdicts.items():
+                    if verdict.labels is None:
+                        editor.forget(node)
+                    else:
+                        editor.label(node, verdict.labels, verdict.predicted, is_blind=step.kind == SPOT_CHECK)
+            elif step.kind == BULK:
+                editor.accept_in_bulk({node: verdict.as_bulk() for node, verdict in verdicts.items()})
+            elif nodes := self.nodes_of(step):
+                if step.kind == ANSWER:
+                    editor.answer(np.array(nodes), step.label, step.has)
+                elif step.kind == MARK:
+                    editor.mark(np.array(nodes), step.label, step.has)
+                else:
+                    editor.withdraw(np.array(nodes))
+                    for node in nodes:
+                        decided.pop(node, None)
+        return replace(self, decided=decided, editor=editor)
 
     def nodes_of(self, step: HistoryStep) -> list[int]:
         return [self.positions[node] for node in step.nodes if node in self.positions]
@@ -185,7 +188,19 @@ class History:
         return next((step for step in reversed(self.standing) if step.kind == UPDATE), None)
 
     def last_step_on(self, node: str) -> HistoryStep | None:
-        return next((step for step in reversed(self.standing) if node in step.nodes), None)
+        return next((step for step in reversed(self.standing) if node in step.node_set), None)
+
+    def changed_since(self, seen: "History") -> set[str]:
+        """The ids of the nodes whose last step is another one than in `seen`."""
+        then = {(step.number, step.time): step for step in seen.standing}
+        now = {(step.number, step.time): step for step in self.standing}
+        steps = then | now
+        touched = {node for key in then.keys() ^ now.keys() for node in steps[key].nodes}
+        last_then, last_now = seen._last_steps(touched), self._last_steps(touched)
+        return {node for node in touched if last_then.get(node) != last_now.get(node)}
+
+    def _last_steps(self, nodes: set[str]) -> dict[str, tuple[int, datetime]]:
+        return {node: (step.number, step.time) for step in self.standing for node in step.node_set & nodes}
 
     def to_undo(self, by: str) -> HistoryStep | None:
         """That browser's last edit. An update is undone only on purpose, by its number."""
@@ -224,45 +239,53 @@ class History:
         }.get(step.kind, f"the edit of {whom}")
 
     @cached_property
-    def label_names(self) -> list[str]:
-        typed = (name for verdict in self.decided.values() for name in verdict.labels or ())
-        return list(dict.fromkeys([*self.given.label_names, *typed, *(edit.label for edit in self.label_edits)]))
+    def answers(self) -> Labels:
+        """The given labels with every edit, and what was accepted in bulk."""
+        return self.editor.finished() if self.editor else self.given.answers
 
     @cached_property
     def data(self) -> Dataset:
-        """The given data with every edit that a person made."""
-        edits = [*(Edit(node, each.labels) for node, each in self.decided.items()), *self.label_edits]
-        first = next((step.kind for step in self.standing if step.kind not in (UPDATE, WITHDRAW)), None)
-        return edited(self.given, edits, {step.label for step in self.standing if step.starts_list}, first == MARK)
+        """The given data with `answers`."""
+        return self.given.with_answers(self.answers) if self.editor else self.given
 
     @cached_property
+    def as_lists(self) -> Dataset:
+        """`data`, if the given labels are taken as incomplete lists."""
+        given = self.given.with_answers(self.given.answers.as_lists())
+        return History(given, self.positions)._replayed(self.steps).data
+
+    @property
+    def label_names(self) -> list[str]:
+        return self.answers.names
+
+    @property
+    def in_bulk(self) -> Mapping[int, BulkLabels]:
+        """Predictions accepted unseen. These nodes stay unknown."""
+        return self.answers.in_bulk
+
+    @property
     def known(self) -> Bools:
-        """`data.fully_known`. Like `known_labels`, it avoids making `data` anew for each key at the desk."""
-        if self.label_edits:
-            return self.data.fully_known
-        known = self.given.fully_known.copy()
-        known[list(self.decided)] = [each.labels is not None for each in self.decided.values()]
-        return known
+        """The nodes that are not left to label."""
+        return self.answers.settled
 
     def known_labels(self, node: int) -> tuple[str, ...] | None:
-        """None for an unknown node."""
-        if self.label_edits or self.given.label_parents:
-            return labels_of(self.data, node) if self.known[node] else None
-        return self.decided[node].labels if node in self.decided else labels_of(self.given, node)
+        """None for a node that is left to label."""
+        return self.answers.names_of(node) if self.known[node] else None
+
+    def edited_by_label(self) -> dict[str, set[int]]:
+        """For each label, the nodes with an answer or a mark for it that no later step has replaced."""
+        found: dict[str, set[int]] = {}
+        replaced: set[int] = set()
+        for step in reversed(self.standing):
+            if step.kind in (ANSWER, MARK):
+                found.setdefault(step.label, set()).update(set(self.nodes_of(step)) - replaced)
+            elif step.kind != BULK:
+                replaced.update(self.nodes_of(step))
+        return found
 
     def changed_by_mark(self, nodes: Ints, label: str, has: bool) -> Ints:
         """Those of `nodes` that lack the label if it is to be given, and else those that have it."""
         return nodes[(having(self.data, label)[nodes] != has) & self.given.is_predicted[nodes]]
-
-
-def _without(edits: list[Answer | Mark], nodes: list[int]) -> list[Answer | Mark]:
-    gone, left = set(nodes), list[Answer | Mark]()
-    for edit in edits:
-        if isinstance(edit, Mark):
-            edit = replace(edit, nodes=edit.nodes[~np.isin(edit.nodes, nodes)])
-        if len(edit.nodes) if isinstance(edit, Mark) else edit.node not in gone:
-            left.append(edit)
-    return left
 
 
 def having(data: Dataset, label: str) -> Bools:
@@ -270,7 +293,7 @@ def having(data: Dataset, label: str) -> Bools:
 
 
 def labels_of(data: Dataset, node: int) -> tuple[str, ...] | None:
-    return tuple(data.label_names[label] for label in np.flatnonzero(data.labels[node])) if data.known[node] else None
+    return data.answers.names_of(node) if data.known[node] else None
 
 
 def same_labels(first: Sequence[str] | None, second: Sequence[str] | None) -> bool:

@@ -17,6 +17,7 @@ from mlviz.core.parameters import Value
 from mlviz.io.label_names import with_label_names
 from mlviz.io.reader import warn_of_questions
 from mlviz.projects.changes import Changes, changes
+from mlviz.projects.database import texts
 from mlviz.projects.history import ANSWER, LABEL, MARK, UNDO, UPDATE, WITHDRAW, History, HistoryStep, Verdict, in_force
 from mlviz.projects.project_file import ProjectFile
 from mlviz.projects.steps import (
@@ -28,7 +29,7 @@ from mlviz.projects.steps import (
     stored_names,
     take_back,
 )
-from mlviz.projects.stored_data import read_data, texts, with_tuples, write_data
+from mlviz.projects.stored_data import read_data, with_tuples, write_data
 from mlviz.projects.updating import completed, read_newer
 
 SUFFIX = ".mlviz"
@@ -239,7 +240,13 @@ class Project:
         return changes(history, completed(data, history.given))
 
     def replace_data(
-        self, data: Dataset, reading: Mapping[str, Any] | None = None, *, edits_win: bool = True, by: str = ""
+        self,
+        data: Dataset,
+        reading: Mapping[str, Any] | None = None,
+        *,
+        edits_win: bool = True,
+        by: str = "",
+        seen: History | None = None,
     ) -> Changes:
         """Go on with a newer version of the data, and keep the edits by id. `undo` takes it back.
 
@@ -250,14 +257,18 @@ class Project:
             reading: As for `create`.
             edits_win: Whether an edit stands where the new version gives its node other labels.
             by: As for `record`.
+            seen: The history whose conflicts were on screen. An edit that was made since stands in any case.
         """
         require_dataset(data)
         data = completed(data, self.history.given)
         with self._file.writing() as (database, history):
+            if seen and seen.given.digest != history.given.digest:
+                raise DataError("The project has been updated meanwhile. Look at the changes again.")
             found = changes(history, data)
             drop_oldest_data(database, history, self._file.prefix)
-            withdrawn = [] if edits_win else [each.node for each in found.conflicts]
-            number = add_step(database, UPDATE, by, nodes=withdrawn, report=str(found.settled(edits_win)))
+            unseen = history.changed_since(seen) if seen else set()
+            withdrawn = [] if edits_win else [each.node for each in found.conflicts if each.node not in unseen]
+            number = add_step(database, UPDATE, by, nodes=withdrawn, report=str(found.without_edits(withdrawn)))
             version = database.under(f"update {number}/")
             write_data(version, data)
             version.write_json("reading", _plain(reading))

@@ -51,8 +51,9 @@ def check_nodes(history: History, nodes: Sequence[str], seen: History | None) ->
     if (stray := next((node for node in nodes if node not in history.positions), None)) is not None:
         raise DataError(f"{history.given.name} has no node with the id {stray!r}.")
     if seen is not None and seen is not history:
+        changed = history.changed_since(seen)
         for node in nodes:
-            if history.last_step_on(node) != seen.last_step_on(node):
+            if node in changed:
                 raise NewerDecision(f"{history.given.names[history.positions[node]]} has been edited meanwhile.")
 
 

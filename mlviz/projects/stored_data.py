@@ -12,17 +12,17 @@ import pandas as pd
 from scipy import sparse
 
 from mlviz.core import limits
-from mlviz.core.arrays import Bools, Sparse
+from mlviz.core.arrays import Sparse
 from mlviz.core.columns import TEXT, column_type, list_column, list_items
 from mlviz.core.dataset import Dataset
 from mlviz.core.errors import DataError, Question
 from mlviz.core.links import Links
 from mlviz.io.tables.column_types import typed
-from mlviz.projects.database import Damaged, Database
+from mlviz.projects.database import Damaged, Database, texts
+from mlviz.projects.stored_labels import read_flags, read_labels, write_labels
 
-_TEXT_LISTS = "node_ids", "label_names", "feature_names", "notes", "text_columns"
-_SCALARS: dict[str, type] = {"credit": str, "n_text_features": int, "incomplete": bool}
-_OPTIONAL_FLAGS = "negatives", "marked", "partly_known", "link_labels"
+_TEXT_LISTS = "node_ids", "feature_names", "notes", "text_columns"
+_SCALARS: dict[str, type] = {"credit": str, "n_text_features": int}
 _CSR = {"data": "<f8", "indices": "<i4", "indptr": "<i4"}
 _LINKS = {"source": "<i4", "target": "<i4", "type": "<i4", "weight": "<f8"}
 
@@ -33,15 +33,15 @@ def write_data(database: Database, data: Dataset) -> None:
         raise DataError("A project keeps edits by id, so no two nodes may have the same one.")
     database.delete_under("data/")
     about = {name: list(map(str, getattr(data, name) or ())) for name in (*_TEXT_LISTS, "node_names")}
-    shapes = {}
+    shapes: dict[str, tuple[int, ...]] = {}
 
     def write(name: str, array: np.ndarray, dtype: str) -> None:
         database.write(f"data/{name}", np.ascontiguousarray(array, dtype).reshape(-1).view(np.uint8).data)
 
-    for name in ("labels", "known", *_OPTIONAL_FLAGS):
-        if (flags := getattr(data, name)) is not None:
-            shapes[name] = flags.shape
-            write(name, np.packbits(flags), "u1")
+    write_labels(database, data.answers)
+    if data.link_labels is not None:
+        shapes["link_labels"] = data.link_labels.shape
+        write("link_labels", np.packbits(data.link_labels), "u1")
     for name in ("adjacency", "features"):
         if (matrix := getattr(data, name)) is not None:
             shapes[name] = matrix.shape
@@ -63,8 +63,6 @@ def write_data(database: Database, data: Dataset) -> None:
     rest = {
         "shapes": {name: list(map(int, shape)) for name, shape in shapes.items()},
         "columns": None if data.rows is None else list(map(str, data.rows.columns)),
-        "list_labels": data.list_labels,
-        "statuses": data.statuses,
         "reading": data.reading,
         "label_titles": data.label_titles,
         "label_parents": data.label_parents,
@@ -79,14 +77,11 @@ def read_data(database: Database, name: str) -> Dataset:
     about = database.read_json("data/about")
     lists: dict[str, Any] = {field: texts(about[field]) for field in _TEXT_LISTS}
     shapes, n_nodes, names = about["shapes"], len(lists["node_ids"]), texts(about["node_names"])
-    limits.check_size(n_nodes, labels=len(lists["label_names"]), subject="it")
+    answers = read_labels(database, about)
     limits.check("features", shapes.get("features", (0, 0))[1], "it")
 
     def array(part: str, dtype: str) -> np.ndarray:
         return np.frombuffer(database.read(f"data/{part}"), dtype)
-
-    def flags(part: str) -> Bools:
-        return np.unpackbits(array(part, "u1"))[: np.prod(shapes[part])].view(bool).reshape(shapes[part])
 
     def matrix(part: str) -> Sparse | None:
         if part not in shapes:
@@ -100,17 +95,11 @@ def read_data(database: Database, name: str) -> Dataset:
         columns: dict[str, Any] = {column: array(f"links/{column}", dtype) for column, dtype in _LINKS.items()}
         return Links(n_nodes, **columns, type_names=tuple(texts(stored["types"])), directed=bool(stored["directed"]))
 
-    optional: dict[str, Any] = {name: flags(name) for name in _OPTIONAL_FLAGS if name in shapes}
     data = Dataset(
         name=name,
         node_names=names or None,
-        labels=flags("labels"),
-        known=flags("known"),
-        list_labels=texts(about.get("list_labels", [])),
-        statuses={
-            node: (str(status), None if labels is None else tuple(texts(labels)), float(confidence))
-            for node, (status, labels, confidence) in about.get("statuses", {}).items()
-        },
+        answers=answers,
+        link_labels=read_flags(database, "link_labels", shapes["link_labels"]) if "link_labels" in shapes else None,
         reading=with_tuples(about.get("reading", {})),
         label_titles={label: str(title) for label, title in about.get("label_titles", {}).items()},
         label_parents={label: tuple(texts(parents)) for label, parents in about.get("label_parents", {}).items()},
@@ -125,7 +114,6 @@ def read_data(database: Database, name: str) -> Dataset:
         rows=None if about["columns"] is None else _read_rows(database, texts(about["columns"]), lists),
         questions=[_question(**question) for question in about["questions"]],
         **lists,
-        **optional,
         **{field: kind(about[field]) for field, kind in _SCALARS.items() if field in about},
     )
     if (
@@ -189,9 +177,3 @@ def _question(text: str, choices: dict[str, dict[str, Any]]) -> Question:
 def with_tuples(keywords: dict[str, Any]) -> dict[str, Any]:
     """Keywords of `mlviz.load` as they were before JSON made lists of their tuples."""
     return {name: tuple(value) if isinstance(value, list) else value for name, value in keywords.items()}
-
-
-def texts(value: Any) -> list[str]:
-    if not isinstance(value, list) or not set(map(type, value)) <= {str}:
-        raise Damaged("a list of names holds something else")
-    return value

@@ -128,13 +128,10 @@ class _Updater(Reader):
         places = positions(as_text(data.node_ids), self.old_ids)
         fields: dict[str, Any] = {}
         if keeps_labels:
-            masks = {name: getattr(old, name) for name in ("marked", "partly_known")}
-            fields |= {name: None if mask is None else mask[places] & (places >= 0) for name, mask in masks.items()}
+            fields["answers"] = old.answers.of_nodes(places)
             settled = [each for each in self.readings["labels"].questions if not _is_about_ids(each)]
             fields |= {"questions": [each for each in data.questions if each not in settled]}
-            fields |= {
-                name: getattr(old, name) for name in ("list_labels", "statuses", "label_titles", "label_parents")
-            }
+            fields |= {"label_titles": old.label_titles, "label_parents": old.label_parents}
         return _with_old_names(replace(data, **fields), old, places) if is_related else data
 
     def _start(self, role: str, prefix: str, **options: Any) -> Reading:
@@ -143,9 +140,9 @@ class _Updater(Reader):
 
     def _add_old_labels(self, parts: Parts) -> None:
         old, reading = self.old, self._start("labels", "label_", incomplete=self.old.incomplete)
-        nodes = np.flatnonzero(old.known if old.negatives is None else old.known | old.negatives.any(axis=1))
+        nodes = np.flatnonzero(old.answers.origin)
         parts.labels = Labels(reading, self._ids(nodes), old.label_names, old.labels[nodes], old.known[nodes])
-        parts.labels.negatives = None if old.negatives is None else old.negatives[nodes]
+        parts.labels.negatives = None if old.answers.is_complete else old.lacks[nodes]
 
     def _add_old_attributes(self, parts: Parts) -> None:
         old, n_columns = self.old, self.old.n_column_features
@@ -221,10 +218,9 @@ def _with_label_table(data: Dataset, old: Dataset) -> Dataset:
 def _with_nodes(data: Dataset, ids: list[str]) -> Dataset:
     """The network with more nodes at its end, which have no links, labels or attributes."""
     size, fields = data.n_nodes + len(ids), dict[str, Any]()
-    for name in ("labels", "known", "negatives", "marked", "partly_known", "coordinates"):
-        if (array := getattr(data, name)) is not None:
-            widths = [(0, len(ids)), (0, 0)][: array.ndim]
-            fields[name] = np.pad(array, widths, "mean" if name == "coordinates" else "constant")
+    fields["answers"] = data.answers.of_nodes(np.append(np.arange(data.n_nodes), [-1] * len(ids)))
+    if data.coordinates is not None:
+        fields["coordinates"] = np.pad(data.coordinates, [(0, len(ids)), (0, 0)], "mean")
     for name, width in (("adjacency", size), ("features", data.n_features)):
         if (matrix := getattr(data, name)) is not None:
             starts = np.pad(matrix.indptr, (0, len(ids)), "edge")

@@ -22,11 +22,13 @@ def sweep_digest(data: Dataset, sweep: Sweep, names_scaling: bool = True) -> str
     if names_scaling and _scales_columns(data, sweep):
         values.append(("usual scaling", SCALING.default))  # a journal without this had none
     names = [name.rpartition(".")[2] for name in (*sweep.axes, *dict(values))]
-    reads_types = sweep.method.name == "blend" or any(name.startswith(("weight_", "direction")) for name in names)
+    reads_types = sweep.method.reads_link_types or any(name.startswith(("weight_", "direction")) for name in names)
     if data.links_digest and reads_types:
         values.append(("links", data.links_digest))
     if data.n_labels == 1:
         values.append(("one label", "as two classes"))  # a journal without this scaled its score to 1
+    if not data.answers.is_complete:
+        values.append(("gaps and lists", "in tasks"))  # a journal without this took an open pair for a no
     name, revision = sweep.method.name, sweep.method.revision
     return digest(
         data.answers_digest, name if revision == 1 else f"{name} {revision}", repr(list(sweep.axes)), repr(values)

@@ -41,7 +41,12 @@ def test_an_address_is_refused_before_memory_is_spent(settings, message):
 
 
 def test_the_largest_network_that_the_data_page_offers_is_let_through():
-    assert memory.for_any_method(memory.Size(1_000_000, 5_000_000, 50, 400)) < memory.USUAL_LIMIT_GB * 1e9
+    assert (
+        memory.for_any_method(
+            [each.memory_rates for each in METHODS.values()], memory.Size(1_000_000, 5_000_000, 50, 400)
+        )
+        < memory.USUAL_LIMIT_GB * 1e9
+    )
 
 
 @pytest.mark.parametrize("name", METHODS)
@@ -51,8 +56,12 @@ def test_every_method_is_refused_past_the_limit(partly_known, monkeypatch, name)
         running.scores(METHODS[name], Settings().setup(partly_known), np.flatnonzero(~partly_known.known))
 
 
-def test_the_rates_name_methods_that_exist():
-    assert set(memory._RATES) <= {type(method).__name__ for method in METHODS.values()}
+def test_a_method_states_its_own_memory_whatever_it_is_called(partly_known):
+    class Hungry(type(METHODS["prior"])):
+        memory_rates = memory.Rates(node=10**9)
+
+    with pytest.raises(mlviz.DataError, match="Hungry on 300 nodes"):
+        mlviz.predict(partly_known, Hungry())
 
 
 @pytest.mark.parametrize("name", ["wvrn", "spreading", "prior"])

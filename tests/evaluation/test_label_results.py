@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import mlviz
-from mlviz.core.edits import Answer, edited
+from mlviz.core.edits import Editor
 
 RESULTS = Path(__file__).parents[1] / "fixtures" / "inputs" / "results"
 pytestmark = pytest.mark.filterwarnings("ignore::mlviz.Notice")
@@ -46,7 +46,7 @@ def test_positives_only_give_a_ranking_and_no_f1():
 
 def test_perfect_scores_are_not_marked_down_for_pairs_that_are_not_known(network):
     answered = np.random.default_rng(0).random(network.labels.shape) < 0.7
-    data = network.with_labels(network.labels & answered, network.known, negatives=~network.labels & answered)
+    data = network.with_labels(network.labels & answered, network.known, lacks=~network.labels & answered)
     (result,) = mlviz.evaluate(data, {"truth": network.labels.astype(float)}, decision="threshold", folds=2)
     assert [result.mean(name) for name in ("micro_f1", "macro_f1", "auprc", "fmax", "accuracy")] == [1] * 5
 
@@ -54,7 +54,9 @@ def test_perfect_scores_are_not_marked_down_for_pairs_that_are_not_known(network
 def test_a_yes_for_an_unknown_node_leaves_its_other_labels_to_be_predicted(partly_known):
     before = mlviz.predict(partly_known, "wvrn")
     node = before.unknown[np.flatnonzero(~before.labels[before.unknown, 0])[0]]
-    after = mlviz.predict(edited(partly_known, [Answer(node, partly_known.label_names[0], True)]), "wvrn")
+    editor = Editor(partly_known)
+    editor.answer(np.array([node]), partly_known.label_names[0], True)
+    after = mlviz.predict(partly_known.with_answers(editor.finished()), "wvrn")
     assert after.labels[node].tolist() == [True, *before.labels[node, 1:]]
 
 

@@ -8,7 +8,7 @@ from scipy.stats import mannwhitneyu
 
 import mlviz
 from mlviz.core.columns import list_column
-from mlviz.core.edits import Mark, edited
+from mlviz.core.edits import Editor
 from mlviz.explore.columns import column_of
 from mlviz.explore.contrast import links_inside, traits
 from mlviz.explore.selection import Selection, parse
@@ -127,12 +127,13 @@ def test_a_selection_opens_as_a_dataset_with_its_rows_labels_and_links(table):
 def test_labels_that_start_from_selections_are_not_spread_to_every_node():
     groups = mlviz.generate(n_nodes=600, n_labels=6)
     members = [np.flatnonzero(groups.labels[:, label]) for label in (0, 1)]
-    data = edited(
-        groups.without_labels(), [Mark(nodes[::2], name, True) for nodes, name in zip(members, "ab", strict=True)]
-    )
-    predicted = mlviz.predict(data, "wvrn").labels[data.unknown]
+    editor = Editor(groups.without_labels())
+    for nodes, name in zip(members, "ab", strict=True):
+        editor.mark(nodes[::2], name, True)
+    data = groups.with_answers(editor.finished())
+    predicted = mlviz.predict(data, "wvrn").labels[~data.known]
     assert predicted.any(axis=1).mean() < 0.4
-    assert groups.labels[data.unknown, :2][predicted].mean() > 0.5
+    assert groups.labels[~data.known, :2][predicted].mean() > 0.5
     assert not (data.scorable & data.known).any()
 
 

@@ -212,7 +212,7 @@ def test_ridge_equals_the_closed_form(monkeypatch):
     weights = np.linalg.solve(X[:20].T @ X[:20] + ridge.PENALTY * np.eye(6), X[:20].T @ (labels - labels.mean(0)))
     everything = ridge.Ridge((sparse.csr_array(left), right))
     targets = np.r_[labels - labels.mean(0), np.ones((10, 3))].astype(np.float32)
-    found = everything.fitted(everything.duals(targets, np.arange(30) < 20))
+    found = everything.fitted(everything.duals(targets, np.arange(30)[:, None] < 20))
     np.testing.assert_allclose(found, X @ weights, atol=1e-3)
 
 
@@ -247,7 +247,7 @@ def test_ridge_on_tall_dense_rows_equals_scikit_learns(n_training):
     rng = np.random.default_rng(0)
     rows, targets = rng.standard_normal((40, 6), np.float32), rng.standard_normal((40, 3), np.float32)
     ours, is_training = ridge.Ridge((rows,)), np.arange(40) < n_training
-    duals = ours.duals(targets, None if is_training.all() else is_training)
+    duals = ours.duals(targets, is_training[:, None])
     with_ones = np.column_stack([rows, np.ones(40)])
     theirs = Ridge(ridge.PENALTY, fit_intercept=False).fit(with_ones[is_training], targets[is_training])
     np.testing.assert_allclose(ours.fitted(duals), theirs.predict(with_ones), atol=1e-4)

@@ -6,7 +6,7 @@ import pytest
 
 import mlviz
 from mlviz.core.links import Links
-from mlviz.methods.blend.model import fitted
+from mlviz.methods.blend.model import fit_model
 from mlviz.methods.blend.relations import Groups
 
 
@@ -80,7 +80,7 @@ def test_an_explanation_names_type_direction_and_sign():
 
 @pytest.mark.parametrize("data", [papers(), generated(n_types=2, directed=True, negative=0.3)], ids=["kinds", "types"])
 def test_traces_follow_the_signals(data):
-    model = fitted(mlviz.Setup(data.revealing(np.arange(data.n_nodes) % 3 == 0)))
+    model = fit_model(mlviz.Setup(data.revealing(np.arange(data.n_nodes) % 3 == 0)))
     for source in model.sources:
         traced = [trace.signal for trace in source.traces(1)]
         assert np.array(traced) == pytest.approx(source.signals(slice(None))[:, 1], abs=0.01)

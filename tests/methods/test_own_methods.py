@@ -66,7 +66,14 @@ def test_the_estimators_are_the_methods(network):
 
 def test_a_parameter_may_share_its_name_with_a_built_in_one(network):
     wide = mlviz.Parameter("alpha", "α", 2.0, "Far beyond 1.", high=10)
-    method = mlviz.Method("wide", "Wide", "", (wide,), lambda setup, rows: np.full((len(rows), 4), setup[wide]))
+
+    class Wide(mlviz.Method):
+        parameters = (wide,)
+
+        def scores(self, setup, rows):
+            return np.full((len(rows), 4), setup[wide])
+
+    method = Wide()
     assert mlviz.evaluate(network, method, alpha=5, folds=1)[0].settings["alpha"] == 5
     with pytest.raises(mlviz.DataError, match="from 0 to 1"):
         mlviz.evaluate(network, [method, "wvrn"], alpha=5, folds=1)
@@ -84,9 +91,13 @@ def test_reading_an_undeclared_parameter_is_an_error(network):
 
 def test_a_cache_follows_the_declared_parameters_and_no_others(network):
     runs = []
-    counting = mlviz.Method(
-        "c", "C", "", (FAR,), lambda setup, rows: runs.append(setup[FAR]) or Near().scores(setup, rows)
-    )
+
+    class Counting(Near):
+        def scores(self, setup, rows):
+            runs.append(setup[FAR])
+            return super().scores(setup, rows)
+
+    counting = Counting()
     for values in ({}, {"beta": 0.1}, {"decision": "threshold"}, {"far": 0.2}, {"far": 0.5}):
         whole_run(single_trial(network, counting, mlviz.Settings(values, (counting,))))
     assert runs == [0.5, 0.2]
@@ -104,11 +115,12 @@ def test_a_renamed_copy_shares_no_cached_names(network):
     [(np.ones((2, 2)), r"shape \(2, 2\)"), (-1.0, "negative"), (np.nan, "NaN"), (np.inf, "infinite")],
 )
 def test_unusable_scores_are_refused_by_the_methods_name(network, scores, cause):
-    method = mlviz.Method(
-        "bad", "Bad", "", (), lambda _, rows: scores if np.ndim(scores) else np.full((len(rows), 4), scores)
-    )
+    class Bad(mlviz.Method):
+        def scores(self, setup, rows):
+            return scores if np.ndim(scores) else np.full((len(rows), 4), scores)
+
     with pytest.raises(mlviz.DataError, match=f"Bad gave .*{cause}"):
-        mlviz.evaluate(network, method)
+        mlviz.evaluate(network, Bad())
 
 
 def test_a_parameter_that_no_method_uses_is_named(network, partly_known, run_cli):

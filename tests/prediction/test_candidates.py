@@ -9,11 +9,12 @@ from sklearn.linear_model import Ridge
 from sklearn.metrics import roc_auc_score
 
 import mlviz
+from mlviz.core.edits import Editor
 from mlviz.evaluation.settings import Settings
 from mlviz.io.node_lists import find_nodes
+from mlviz.methods.blend import likeness
 from mlviz.methods.blend.ridge import PENALTY
 from mlviz.methods.registry import METHODS
-from mlviz.prediction import membership
 from mlviz.prediction.cross_check import too_few_note
 from mlviz.prediction.training import Training
 from mlviz.projects.history import History
@@ -44,7 +45,7 @@ def test_complete_labels_leave_only_the_unknown_nodes(network, partly_known):
 def test_no_signal_of_a_node_depends_on_its_own_answer(lists):
     answers = lists.labels[:, 0].astype(np.float32)
     flipped = np.where(np.arange(len(answers)) == 7, 1 - answers, answers)
-    for each in membership.likenesses(mlviz.Setup(lists)):
+    for each in likeness.likenesses(mlviz.Setup(lists)):
         assert each.of_others(flipped)[7] == pytest.approx(each.of_others(answers)[7], abs=1e-4)
 
 
@@ -53,7 +54,7 @@ def test_a_ridge_signal_is_that_of_a_regression_without_the_node():
     rows, answers = rng.standard_normal((30, 5)), rng.standard_normal(30)
     rows -= rows.mean(axis=0)
     expected = Ridge(PENALTY, fit_intercept=False).fit(rows[1:], answers[1:]).predict(rows[:1])[0]
-    assert membership._ridge("", rows).of_others(answers)[0] == pytest.approx(expected, abs=1e-5)
+    assert likeness.ridge("", rows).of_others(answers)[0] == pytest.approx(expected, abs=1e-5)
 
 
 def test_the_check_tells_a_real_list_from_a_random_one(lists):
@@ -155,8 +156,10 @@ def test_the_cardinality_of_a_list_counts_only_its_members(lists):
 
 
 def test_lists_from_selections_are_not_cross_validated_and_the_note_says_why(network):
-    marked = network.with_labels(network.labels, np.arange(network.n_nodes) < 30, incomplete=True)
-    history = History.of(replace(marked, marked=marked.known))
+    editor = Editor(network.without_labels())
+    for name, has in zip(network.label_names, network.labels[:30].T, strict=True):
+        editor.mark(np.flatnonzero(has), name, True)
+    history = History.of(network.with_answers(editor.finished()))
     assert not Training.of(history, METHODS["wvrn"], Settings()).can_be_checked
     assert "0 known nodes beside those that were labeled as a selection" in too_few_note(history.data)
 
@@ -178,7 +181,7 @@ def test_tuning_on_one_known_member_names_the_labeled_fraction(network):
 def test_the_evidence_calls_only_members_of_lists_known(lists):
     evidence = mlviz.predict(lists).explain(int(lists.unknown.argmax())).evidence
     voters = [(each.kind.split()[0], lists.known[each.node]) for each in evidence if each.node is not None]
-    assert {voter for voter in voters if voter[0] in ("known", "unlisted")} == {("known", True), ("unlisted", False)}
+    assert {voter for voter in voters if voter[0] in ("known", "unlisted")} == {("known", True)}
 
 
 def test_labels_that_began_with_selections_stay_lists_after_an_edit_at_the_desk(network, tmp_path):

@@ -8,12 +8,22 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 import mlviz
-from mlviz.core.edits import Edit, edited
+from mlviz.core.edits import Editor
 from mlviz.evaluation.settings import Settings
 from mlviz.methods.registry import METHODS
 from mlviz.prediction.cross_check import cross_check
 from mlviz.prediction.origins import origins
 from mlviz.prediction.prediction_file import prediction_file
+
+
+def edited(data, verdicts):
+    editor = Editor(data)
+    for node, names in verdicts:
+        if names is None:
+            editor.forget(node)
+        else:
+            editor.label(node, names)
+    return data.with_answers(editor.finished())
 
 
 def test_known_labels_stay_and_the_rest_beat_the_prior(network, partly_known):
@@ -76,7 +86,7 @@ def test_a_lone_unknown_node_is_not_given_the_average_count(pick):
     data = mlviz.load("airlines")
     counts = data.labels.sum(axis=1)
     node = pick(counts)
-    predicted = mlviz.predict(edited(data, [Edit(node, None)])).labels[node].sum()
+    predicted = mlviz.predict(edited(data, [(node, None)])).labels[node].sum()
     assert abs(predicted - counts[node]) <= 1 < abs(counts.mean() - counts[node])
 
 
@@ -99,14 +109,14 @@ def test_the_expected_quality_is_that_of_cross_validation(partly_known):
 def test_a_planted_wrong_label_is_doubted_most():
     data = mlviz.generate(n_nodes=200, n_labels=2, overlap=0, homophily=1)
     wrong = data.label_names[data.labels[7].argmin()]
-    doubts = cross_check(edited(data, [Edit(7, (wrong,))]), METHODS["wvrn"], Settings()).doubts()
+    doubts = cross_check(edited(data, [(7, (wrong,))]), METHODS["wvrn"], Settings()).doubts()
     assert (doubts.index[0], doubts["given"].iloc[0]) == (7, wrong)
 
 
 def test_edits_add_change_and_remove_without_touching_the_original(partly_known):
     before = partly_known.labels.copy()
     node = int(np.flatnonzero(partly_known.known)[-1])
-    data = edited(partly_known, [Edit(1, ("group 1",)), Edit(1, ("new",)), Edit(node, None)])
+    data = edited(partly_known, [(1, ("group 1",)), (1, ("new",)), (node, None)])
     assert data.labels[1].tolist() == [False] * 4 + [True] and data.known[1] and not data.known[node]
     assert data.digest != partly_known.digest and data.structure_digest == partly_known.structure_digest
     assert_array_equal(partly_known.labels, before)

@@ -83,10 +83,11 @@ def test_the_hand_over_comes_back_with_its_statuses(start, name, tmp_path):
     first = hand_over_table(Review(project.history, review.prediction))
     back = mlviz.load(LINKS, labels=mlviz.io.Upload(name, writer_for(name)(first)))
     again = mlviz.hand_over(mlviz.Project.open(mlviz.Project.create(tmp_path / "again.mlviz", back).path), "wvrn")
-    decided = first["status"].isin(["given", "accepted", "corrected", "marked"])
+    decided = first["status"].isin(["given", "accepted", "corrected"])
     columns = ["node", "confidence", "status", "bulk"]
     assert again[decided][columns].equals(first[decided][columns]) and first["status"].nunique() == 6
-    assert again[first["bulk"]]["labels"].tolist() == ["y"] and back.marked.sum() == 1
+    assert again[first["bulk"]]["labels"].tolist() == ["y"] and back.answers.marked.sum() == 1
+    assert again["status"].equals(first["status"].replace("unreached", "predicted"))
 
 
 def test_a_tables_hand_over_is_that_table_again(table):

@@ -73,7 +73,8 @@ def test_an_earlier_copy_that_is_put_back_is_noticed(project, tmp_path):
 def test_marked_nodes_are_trained_on_and_never_scored(project):
     project.label("b", "y")
     project.mark(["a", "b", "c", "d"], "x")
-    assert labels(project) == {"a": "x", "b": "xy", "c": "x", "d": "x", "e": "y"} and project.data.is_complete
+    assert labels(project) == {"a": "x", "b": "xy", "c": "x", "d": "x", "e": "y"}
+    assert not project.data.lacks[2:4].any()
     table = mlviz.hand_over(project, "wvrn")
     assert table["status"].tolist() == ["given", "marked", "marked", "marked", "given"]
     splits = make_splits(Settings().setup(project.data))
@@ -81,7 +82,7 @@ def test_marked_nodes_are_trained_on_and_never_scored(project):
     assert all(split.train[1:4].all() for split in splits)
     project.mark(["b", "c", "e"], "x", has=False)
     project.label("d", "y")
-    assert labels(project) == {"a": "x", "b": "y", "d": "y", "e": "y"} and project.data.marked is None
+    assert labels(project) == {"a": "x", "b": "y", "d": "y", "e": "y"} and not project.data.answers.marked.any()
     assert project.mark(["a"], "x") is None and project.undo() and project.undo().nodes == ("b", "c")
     assert labels(project)["c"] == "x"
 

@@ -48,6 +48,8 @@ def test_every_field_of_a_dataset_comes_back(source, tmp_path, monkeypatch):
     assert back.digest == data.digest
     for field in dataclasses.fields(data):
         before, after = getattr(data, field.name), getattr(back, field.name)
+        if field.name == "answers":
+            before, after = before.digest, after.digest
         assert (before != after).nnz == 0 if sparse.issparse(before) else np.array_equal(before, after), field.name
 
 
@@ -67,7 +69,7 @@ def test_bulk_labels_are_not_truth_and_never_overrule_a_person(project):
     Project.open(project.path).label("b", "y")
     project.record(BULK, [Verdict("b", ("x",)), Verdict("c", ("x",))])
     assert labels(mlviz.load(project.path)) == {"a": ("x",), "b": ("y",), "d": ("y",)}
-    assert [each.node for each in project.history.in_bulk.values()] == ["c"]
+    assert list(project.history.in_bulk) == [project.history.positions["c"]]
 
 
 @pytest.mark.parametrize(
@@ -147,7 +149,7 @@ def rewrite(path, part, content):
         (lambda path: path.write_text("source,target\n" * 100), "not an mlviz project"),
         (lambda path: path.write_bytes(b""), "not an mlviz project"),
         (lambda path: (path.unlink(), run_sql(path, "CREATE TABLE notes (text)")), "not an mlviz project"),
-        (lambda path: run_sql(path, "PRAGMA user_version = 3"), "Upgrade mlviz"),
+        (lambda path: run_sql(path, "PRAGMA user_version = 4"), "Upgrade mlviz"),
         (lambda path: path.write_bytes(path.read_bytes()[:-5000]), "damaged"),
         (lambda path: run_sql(path, "CREATE TRIGGER t AFTER INSERT ON steps BEGIN SELECT 1; END"), "damaged"),
         (lambda path: run_sql(path, "DELETE FROM steps WHERE number = 1"), "step 1 is missing"),
@@ -214,7 +216,9 @@ def test_a_file_of_version_1_opens_whole_and_takes_edits(tmp_path):
     assert (data.name, data.size_text, data.n_features) == ("Sample", "4 nodes, 3 links, 3 labels", 1)
     assert labels(data) == {"a": ("x",), "b": ("y", "né"), "d": ("y",)}
     assert data.adjacency.sum() == 9 and data.rows["age"].fillna(-1).tolist() == [31, 4.5, -1, 7]
-    assert [(each.node, each.confidence) for each in project.history.in_bulk.values()] == [("c", 0.9)]
+    assert [(project.data.node_ids[at], each.confidence) for at, each in project.history.in_bulk.items()] == [
+        ("c", 0.9)
+    ]
     assert project.edits()["kind"].tolist() == ["spot check", "bulk"] and project.trained == 0
     assert project.reading == {"source": "links.csv", "label_columns": ("labels",)}
     assert project.settings == ("wvrn", {"beta": 0.5})

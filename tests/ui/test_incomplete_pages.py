@@ -13,7 +13,7 @@ ANSWERED = np.random.default_rng(0).random(NETWORK.labels.shape) < 0.7
 WITH_GAPS = replace(
     NETWORK,
     labels=NETWORK.labels & ANSWERED,
-    negatives=~NETWORK.labels & ANSWERED,
+    lacks=~NETWORK.labels & ANSWERED,
     label_titles={FIRST: "Oak", SECOND: "Tree"},
     label_parents={FIRST: (SECOND,)},
 )

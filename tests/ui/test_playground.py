@@ -58,4 +58,4 @@ def test_a_single_list_is_decided_by_its_scores_and_only_members_are_called_know
         return " ".join(each.proto.body for kind in ("html", "markdown") for each in page.get(kind))
 
     assert "that scores at least" in panel(~train)
-    assert "told that this node is on no list" in panel(train & ~data.known)
+    assert "This node is known" in panel(train) and data.known[train].all()

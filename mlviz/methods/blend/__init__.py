@@ -1,13 +1,11 @@
 """Blend: learns from the known nodes how far to trust each source of evidence. See docs/blend.md."""
 
-import numpy as np
-
-from mlviz.core.arrays import Floats, Ints
+from mlviz.core.memory import Rates
 from mlviz.core.parameters import Setup
-from mlviz.methods.base import Method
-from mlviz.methods.blend import explanation
+from mlviz.methods.base import Fitted, Method
 from mlviz.methods.blend.descriptions import PARAMETERS
-from mlviz.methods.blend.model import fitted
+from mlviz.methods.blend.fitted import FittedBlend
+from mlviz.methods.blend.lists import FittedLists
 from mlviz.methods.explanation import Explanation
 
 
@@ -25,13 +23,16 @@ class Blend(Method):
 
     summary = "Learns how far to trust neighbors, place in the network and attributes, and gives probabilities."
     parameters = PARAMETERS
-    gives_probabilities = uses_attributes = True
+    gives_probabilities = True
+    uses_attributes = True
+    reads_link_types = True
+    takes_gaps = True
+    memory_rates = Rates(node=1500, link=250, score=32)
     revision = 3
 
-    def scores(self, setup: Setup, rows: Ints) -> Floats:
-        if not setup.data.n_labels:
-            return np.zeros((len(rows), 0))
-        return fitted(setup).probabilities[rows].astype(float)
+    def fitted(self, setup: Setup) -> Fitted:
+        """Where there are lists, it scores those alone. `running.fitted` asks for the other labels apart."""
+        return FittedLists(self, setup) if setup.data.is_list.any() else FittedBlend(self, setup)
 
-    def explain(self, setup: Setup, node: int) -> Explanation:
-        return explanation.explain(setup, node)
+    def explain(self, setup: Setup, node: int) -> Explanation | None:
+        return self.fitted(setup).explain(node)

@@ -5,96 +5,114 @@ the change in proportion (the rescale rule of Shrikumar, Greenside and Kundaje, 
 """
 
 from collections import defaultdict
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
 import numpy as np
-from scipy.special import expit
 
 from mlviz.core.arrays import Floats, Ints
+from mlviz.core.dataset import Dataset
 from mlviz.core.parameters import Setup
 from mlviz.graph.links import neighbors
 from mlviz.methods import inputs
-from mlviz.methods.blend.model import Model, fitted
-from mlviz.methods.blend.source import Trace
+from mlviz.methods.blend.descriptions import describe
+from mlviz.methods.blend.source import LINKS, PLACE, Trace
 from mlviz.methods.explanation import Contributions, Evidence, Explanation, Line, Sheet, Terms
 from mlviz.methods.own_evidence import own_evidence
 
+_TABLE_TITLES = {LINKS: "Members among its nearest rows", PLACE: "Group of similar rows"}
 
-def explain(setup: Setup, node: int) -> Explanation:
-    model, data = fitted(setup), setup.data
-    probabilities = model.probabilities[node].astype(float)
-    if not probabilities.any():
-        return Explanation(probabilities, [])
-    traces = [
-        trace if model.is_joined[node] or not source.needs_known_component else Trace(0 * trace.signal)
-        for source in model.sources
-        for trace in source.traces(node)
-    ]
-    start, gains, together = _gains(model, node, np.array([trace.signal for trace in traces], np.float32))
 
-    own = inputs.comparable_attributes(setup)[[node]]
-    by_attribute = sum(
-        (gain * trace.own for gain, trace in zip(gains, traces, strict=True)), np.zeros((own.nnz, data.n_labels))
-    )
-    evidence = own_evidence(data, node, own.indices, by_attribute)
-    voters = _by_node(gains, [trace.labels_of for trace in traces])
-    around = set(neighbors(inputs.graph(setup), node).tolist())
-    near, far = ("neighbor", "node farther away") if data.is_network else ("similar row", "less similar row")
-    phrases: dict[int, str] = {}
-    if model.groups:
-        phrases = model.groups.phrases(node, data.names)
-        around, phrases = set(phrases), model.groups.shared(node, list(voters), data.names) | phrases
-        by_count = np.asarray(sum(gain * trace.counts for gain, trace in zip(gains, traces, strict=True)))
-        evidence += [
-            Evidence("its links", text, by_count[relation]) for relation, text in model.groups.tally(node).items()
-        ]
-    for found, kind in (
-        (_by_node(gains, [trace.links_to for trace in traces]), "its link"),
-        (voters, "known {}"),
-        (_by_node(gains, [trace.attributes_of for trace in traces]), "attributes of a {}"),
-    ):
-        evidence += [
-            Evidence(
-                kind.format(near if other in around else far), phrases.get(other, data.names[other]), parts, node=other
-            )
-            for other, parts in found.items()
-        ]
-    rest = probabilities - start - together - sum(each.parts for each in evidence)
-    rows: list[Line | Terms] = [
-        Line("Before any evidence", start),
-        Evidence.as_terms(evidence, data.n_labels),
-        Line("Its other labels", together),
-        Line("All else: far nodes, absent attributes", rest),
-        Line("Probability", probabilities, strong=True),
-    ]
+class Heard(NamedTuple):
+    """One signal of one node."""
+
+    title: str
+    """Of its source."""
+    trace: Trace
+    gain: Floats
+    """What a unit of it adds to each label."""
+
+
+def shown_title(title: str, data: Dataset) -> str:
+    """What a source is called on this data."""
+    return title if data.is_network else _TABLE_TITLES.get(title, title)
+
+
+def added_up(
+    setup: Setup,
+    node: int,
+    heard: Sequence[Heard],
+    start: Floats,
+    probabilities: Floats,
+    together: Floats | None = None,
+) -> Explanation:
+    """`start` has the probabilities without evidence, and `together` what the labels add to each other."""
+    n_labels = setup.data.n_labels
+    evidence = _evidence(setup, node, heard) if heard else []
+    rest = probabilities - start - sum(each.parts for each in evidence)
+    rows: list[Line | Terms] = [Line("Before any evidence", start), Evidence.as_terms(evidence, n_labels)]
+    if together is not None:
+        rows.append(Line("Its other labels", together))
+        rest -= together
+    rows += [Line("All else: far nodes, absent attributes", rest), Line("Probability", probabilities, strong=True)]
     sheet = Sheet("**What raised or lowered each label.** The parts add up to the probability.", "Evidence", rows)
-    known = Contributions(np.array(list(voters), int), np.reshape(list(voters.values()), (-1, data.n_labels)))
+    voters = _summed(heard, lambda trace: trace.labels_of)
+    known = Contributions(np.array(list(voters), int), np.reshape(list(voters.values()), (-1, n_labels)))
     return Explanation(probabilities, [sheet], known, evidence)
 
 
-def _gains(model: Model, node: int, signals: Floats) -> tuple[Floats, Floats, Floats]:
-    """The probabilities without evidence, their gain for each unit of each signal, and the part of the other labels."""
-    stack, n_signals = model.stack, len(signals)
-    # As nodes: silence, each signal alone, and all of them.
-    audible = np.column_stack([np.zeros(n_signals), np.eye(n_signals), np.ones(n_signals)])
-    first, extra = stack.own_logits(audible[:, :, None] * signals[:, None], model.log_degrees[[node] * (n_signals + 2)])
-    silent, heard = stack.final_logits(first[[0, -1]], extra[[0, -1]])
-    alone = stack.final_logits(first[[-1]], extra[[-1]], others=first[[0]])[0]
-    slope = _ratio(alone - silent - (extra[-1] - extra[0]), first[-1] - first[0], 1)
-    by_signal = slope * (first[1:-1] - first[0]) + extra[1:-1] - extra[0]
-    start = expit(silent)
-    steepness = _ratio(expit(heard) - start, heard - silent, start * (1 - start))
-    return start, steepness * _ratio(by_signal, signals, 0), steepness * (heard - alone)
+def by_source(setup: Setup, node: int, heard: Sequence[Heard]) -> dict[str, list[Evidence]]:
+    """The evidence under each source's title."""
+    titles = dict.fromkeys(each.title for each in heard)
+    return {
+        shown_title(title, setup.data): _evidence(setup, node, [each for each in heard if each.title == title])
+        for title in titles
+    }
 
 
-def _ratio(rise: Floats, run: Floats, if_level: Floats | float) -> Floats:
-    is_level = np.abs(run) < 1e-9
-    return np.where(is_level, if_level, rise / np.where(is_level, 1, run))
+def _evidence(setup: Setup, node: int, heard: Sequence[Heard]) -> list[Evidence]:
+    data, groups = setup.data, describe(setup).groups
+    evidence = []
+    if by_attribute := [each.gain * each.trace.own for each in heard if np.ndim(each.trace.own)]:
+        own = inputs.comparable_attributes(setup)[[node]]
+        evidence += own_evidence(data, node, own.indices, np.sum(by_attribute, axis=0))
+    by_count = [each.gain * each.trace.counts for each in heard if np.ndim(each.trace.counts)]
+    if groups and by_count:
+        parts = np.sum(by_count, axis=0)
+        evidence += [Evidence("its links", text, parts[relation]) for relation, text in groups.tally(node).items()]
+    by_label = _summed(heard, lambda trace: trace.other_labels)
+    evidence += [Evidence("its label", data.titles[label], parts) for label, parts in by_label.items()]
+    return evidence + _other_nodes(setup, node, heard)
 
 
-def _by_node(gains: Floats, terms_by_signal: list[list[tuple[Ints, Floats]]]) -> dict[int, Floats]:
-    parts: dict[int, Floats] = defaultdict(lambda: np.zeros(gains.shape[1]))
-    for gain, terms in zip(gains, terms_by_signal, strict=True):
-        for nodes, values in terms:
-            for node, value in zip(nodes.tolist(), values, strict=True):
-                parts[node] += gain * value
+def _other_nodes(setup: Setup, node: int, heard: Sequence[Heard]) -> list[Evidence]:
+    data, groups = setup.data, describe(setup).groups
+    voters = _summed(heard, lambda trace: trace.labels_of)
+    near, far = ("neighbor", "node farther away") if data.is_network else ("similar row", "less similar row")
+    if groups:
+        phrases = groups.phrases(node, data.names)
+        around = set(phrases)
+        phrases = groups.shared(node, list(voters), data.names) | phrases
+    else:
+        phrases = {}
+        around = set(neighbors(inputs.graph(setup), node).tolist())
+    by_kind = {
+        "its link": _summed(heard, lambda trace: trace.links_to),
+        "known {}": voters,
+        "attributes of a {}": _summed(heard, lambda trace: trace.attributes_of),
+    }
+    return [
+        Evidence(kind.format(near if other in around else far), phrases.get(other, data.names[other]), parts, other)
+        for kind, found in by_kind.items()
+        for other, parts in found.items()
+    ]
+
+
+def _summed(heard: Sequence[Heard], terms_of: Callable[[Trace], list[tuple[Ints, Floats]]]) -> dict[int, Floats]:
+    """What each node, or each label, adds over all signals."""
+    parts: dict[int, Floats] = defaultdict(lambda: np.zeros(len(heard[0].gain)))
+    for each in heard:
+        for places, values in terms_of(each.trace):
+            for place, value in zip(places.tolist(), values, strict=True):
+                parts[place] += each.gain * value
     return parts

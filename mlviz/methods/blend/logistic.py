@@ -8,14 +8,19 @@ from mlviz.core import progress
 from mlviz.core.arrays import Bools, Floats
 
 
-def fit_weights(inputs: Floats, logits: Floats, labels: Bools, commonness: Floats) -> Floats:
-    """Inputs × labels weights for `corrected`, from inputs × nodes × labels.
+def fit_weights(
+    inputs: Floats, logits: Floats, labels: Bools, commonness: Floats, counted: Bools | None = None
+) -> Floats:
+    """Inputs × labels weights for `corrected`, from inputs × nodes × labels, of which the `counted` pairs or all.
 
     Labels share their weights, but for a linear trend in `commonness`. The penalty pulls toward no
     correction, the harder the fewer nodes there are. scikit-learn's regression cannot start from logits.
     """
     design = np.concatenate([inputs, inputs * commonness], dtype=float).reshape(2 * len(inputs), labels.size)
     start, truth = logits.ravel(), labels.ravel()
+    if counted is not None and not counted.all():
+        pairs = counted.ravel()
+        design, start, truth = design[:, pairs], start[pairs], truth[pairs]
     penalty = 3 + 1000 / max(len(labels), 1)
 
     def loss_and_gradient(weights: Floats) -> tuple[float, Floats]:

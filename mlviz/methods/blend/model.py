@@ -20,7 +20,6 @@ from mlviz.graph.links import degrees
 from mlviz.methods.blend.descriptions import PARAMETERS, Descriptions, describe
 from mlviz.methods.blend.patterns import AttributePatterns
 from mlviz.methods.blend.regressions import FarAttributes, NearAttributes, Place
-from mlviz.methods.blend.relations import Groups
 from mlviz.methods.blend.source import Known, Source
 from mlviz.methods.blend.stacking import Stack, smoothed_frequencies
 from mlviz.methods.blend.typed import LinkPatterns, OwnLinks, TypedVotes
@@ -42,11 +41,10 @@ class Model:
     """Whether a path leads from the node to a known one."""
     probabilities: Floats
     """Nodes × labels, with zeros for a node that no evidence reaches."""
-    groups: Groups | None
 
 
 @cached_on(*PARAMETERS)
-def fitted(setup: Setup) -> Model:
+def fit_model(setup: Setup) -> Model:
     data = setup.data
     with one_blas_thread():
         with progress.part("Describing the nodes", 0, 4):
@@ -59,26 +57,30 @@ def fitted(setup: Setup) -> Model:
         log_degrees -= log_degrees[data.is_predicted].mean()
         with progress.part("Weighing the evidence", 2, 4):
             stack = Stack(known.frequencies, np.array([trust for source in sources for trust in source.trust]))
-            stack.fit(signals[:, is_reached], log_degrees[nodes[is_reached]], data.labels[nodes[is_reached]])
+            nodes = nodes[is_reached]
+            stack.fit(signals[:, is_reached], log_degrees[nodes], data.labels[nodes], data.answers.is_sampled[nodes])
         is_joined = _is_joined(descriptions, known.nodes)
         with progress.part("Predicting", 3, 4):
             probabilities = _predict(data, sources, stack, log_degrees, is_joined)
     probabilities[~(is_joined | _has_attributes(descriptions))] = 0
     for source in sources:
         source.trim()
-    return Model(sources, stack, log_degrees, is_joined, probabilities, descriptions.groups)
+    return Model(sources, stack, log_degrees, is_joined, probabilities)
 
 
 def known_and_folds(data: Dataset, seed: int) -> tuple[Known, list[Bools]]:
     """A node's fold goes by its id, so that one more node, known or not, changes little."""
-    nodes = np.flatnonzero(data.known)
+    answers = data.answers
+    nodes = np.flatnonzero(answers.origin)
     draws = uniform_by_name([data.node_ids[node] for node in nodes], seed)
     nodes, draws = nodes[np.argsort(draws)], np.sort(draws)
     # Small folds leave a held-out node nearly as many known nodes around it as an unknown one has.
     numbers = (draws * FOLDS).astype(int) if len(nodes) > 2 * FOLDS else np.arange(len(nodes))
     numbers[min(MOST_HELD_OUT, ceil(MOST_HELD_OUT_PAIRS / data.n_labels)) :] = -1
     folds = [numbers == number for number in np.unique(numbers[numbers >= 0])]
-    return Known(nodes, data.labels[nodes], smoothed_frequencies(data)), [fold for fold in folds if not fold.all()]
+    is_answered = answers.is_answered[nodes] if answers.has_gaps else np.ones((len(nodes), 1), bool)
+    known = Known(nodes, data.labels[nodes], smoothed_frequencies(data), is_answered)
+    return known, [fold for fold in folds if not fold.all()]
 
 
 def make_sources(descriptions: Descriptions, known: Known, is_network: bool, seed: int) -> list[Source]:
@@ -121,7 +123,7 @@ def held_out_signals(
         tasks, progress.tracked(results, len(tasks), "Gathering evidence"), strict=True
     ):
         rows = slice(starts[fold], starts[fold + 1])
-        outputs[source][:, rows, labels] = _heard(source, found, is_joined[rows])
+        outputs[source][:, rows, labels] = audible(source, found, is_joined[rows])
     return nodes, signals, is_joined | _has_attributes(descriptions)[nodes]
 
 
@@ -130,8 +132,12 @@ def _predict(data: Dataset, sources: list[Source], stack: Stack, log_degrees: Fl
     first, extra = np.empty(data.labels.shape, np.float32), np.empty(data.labels.shape, np.float32)
     blocks = _label_blocks(data)
 
+    def learned_signals(source: Source, labels: slice) -> Floats:
+        source.learn(labels)
+        return audible(source, source.signals(labels), is_joined)
+
     def read(labels: slice) -> None:
-        found = list(imap(lambda source: _heard(source, source.signals(labels), is_joined), sources))
+        found = list(imap(partial(learned_signals, labels=labels), sources))
 
         def weigh(start: int, stop: int) -> None:
             signals, pairs = np.concatenate([each[:, start:stop] for each in found]), (slice(start, stop), labels)
@@ -156,7 +162,8 @@ def _label_blocks(data: Dataset) -> list[slice]:
     return [slice(start, start + size) for start in range(0, data.n_labels, size)]
 
 
-def _heard(source: Source, signals: Floats, is_joined: Bools) -> Floats:
+def audible(source: Source, signals: Floats, is_joined: Bools) -> Floats:
+    """The signals, with zeros where the source has nothing to say."""
     return signals * is_joined[:, None] if source.needs_known_component else signals
 
 

@@ -14,9 +14,9 @@ from mlviz.core import progress
 from mlviz.core.arrays import Bools, Floats, Ints, Sparse
 from mlviz.core.draws import normal_by_name
 from mlviz.methods.blend.descriptions import AttributeViews
-from mlviz.methods.blend.regressions import MOST_TRAINING_ROWS, centered, topic_terms
+from mlviz.methods.blend.regressions import MOST_TRAINING_ROWS, topic_terms
 from mlviz.methods.blend.ridge import Ridge
-from mlviz.methods.blend.source import Known, Source, Trace, largest, unit_vector
+from mlviz.methods.blend.source import ATTRIBUTES, Known, Source, Trace, largest, unit_vector
 
 MEAN_MIXTURE = 0.45  # of a rectified normal variable with the spread that the mixtures have
 ROWS_PER_CHUNK = 8192
@@ -42,7 +42,7 @@ class Patterns(Source):
         """`by_hop` describes each node, its neighbors and theirs, in columns with these `names`."""
         self.by_hop, self.walks, self.known, self.trust = by_hop, walks, known, (trust,)
         self.n_nodes, self.hop_scales = len(by_hop[0]), list(map(_scale, by_hop))
-        self.nodes, self.labels = known.nodes[:MOST_TRAINING_ROWS], known.labels[:MOST_TRAINING_ROWS]
+        self.training = known.first(MOST_TRAINING_ROWS)
         self.returns = [first.multiply(second.T).sum(axis=1)[:, None] for first, second in product(walks, walks)]
         routes = [f"{hop} hops" + "'" * route for hop in (1, 2) for route in range(len(walks) ** hop)]
         names = [*names, *(f"{route}, votes for {label}" for route in routes for label in known.commonest)]
@@ -50,7 +50,7 @@ class Patterns(Source):
         self.biases = 0.5 * normal_by_name(["bias"], self.n_mixtures, seed)[0]
         self.mixture_scale = 2 / self.n_mixtures**0.5
         self.whole = self._fit(slice(None))
-        self.ridge = Ridge((self._features(self.whole, self.nodes),))
+        self.ridge = Ridge((self._features(self.whole, self.training.nodes),))
         self.weights = np.zeros((len(names) + self.n_mixtures, known.labels.shape[1]), np.float32)
         self.intercept = np.zeros(known.labels.shape[1], np.float32)
 
@@ -72,12 +72,16 @@ class Patterns(Source):
         return np.hstack([inputs, self.mixture_scale * mixtures])
 
     def held_out(self, fold: Bools, labels: slice) -> Floats:
-        ridge, fold = Ridge((self._features(self._fit(~fold), self.nodes),)), fold[:MOST_TRAINING_ROWS]
-        return ridge.fitted(ridge.duals(centered(self.labels[:, labels], ~fold), ~fold))[None, fold]
+        ridge = Ridge((self._features(self._fit(~fold), self.training.nodes),))
+        fold = fold[:MOST_TRAINING_ROWS]
+        return ridge.fitted(ridge.duals(*self.training.targets(labels, fold)))[None, fold]
+
+    def learn(self, labels: slice) -> None:
+        duals = self.ridge.duals(*self.training.targets(labels))
+        self.weights[:, labels] = self.ridge.weights(duals)
+        self.intercept[labels] = duals.sum(axis=0)
 
     def signals(self, labels: slice) -> Floats:
-        duals = self.ridge.duals(centered(self.labels[:, labels]))
-        self.weights[:, labels], self.intercept[labels] = self.ridge.weights(duals), duals.sum(axis=0)
         chunks = (slice(start, start + ROWS_PER_CHUNK) for start in range(0, self.n_nodes, ROWS_PER_CHUNK))
         return np.concatenate([self._predict(rows, labels) for rows in chunks])[None]
 
@@ -109,6 +113,8 @@ class Patterns(Source):
 
 
 class AttributePatterns(Patterns):
+    title = ATTRIBUTES
+
     def __init__(self, attributes: AttributeViews, walk: Sparse, known: Known, trust: float, seed: int) -> None:
         names = [f"{hop} hops to {name}" for hop in range(len(attributes.by_hop)) for name in attributes.topics.names]
         super().__init__(attributes.by_hop, names, [walk], known, trust, seed)

@@ -5,28 +5,27 @@ import numpy as np
 from mlviz.core.arrays import Bools, Floats, Ints, Matrix, Sparse
 from mlviz.methods.blend.descriptions import AttributeViews, pagerank
 from mlviz.methods.blend.ridge import Factors, Ridge, times
-from mlviz.methods.blend.source import Known, Source, Trace, largest, unit_vector
+from mlviz.methods.blend.source import ATTRIBUTES, ATTRIBUTES_AROUND, PLACE, Known, Source, Trace, largest, unit_vector
 
 MOST_TRAINING_ROWS = 20_000
-
-
-def centered(labels: Bools, is_training: Bools | slice = slice(None)) -> Floats:
-    return labels - labels[is_training].mean(axis=0, dtype=np.float32)
 
 
 class _Regression(Source):
     def __init__(self, features: Factors, known: Known, trust: float) -> None:
         self.features, self.trust = features, (trust,)
-        self.nodes, self.labels = known.nodes[:MOST_TRAINING_ROWS], known.labels[:MOST_TRAINING_ROWS]
-        self.ridge = Ridge((features[0][self.nodes], *features[1:]), for_many_fits=True)
-        self.duals = np.zeros(self.labels.shape, np.float32)
+        self.known = known.first(MOST_TRAINING_ROWS)
+        self.ridge = Ridge((features[0][self.known.nodes], *features[1:]), for_many_fits=True)
+        self.duals = np.zeros(self.known.labels.shape, np.float32)
 
     def held_out(self, fold: Bools, labels: slice) -> Floats:
         fold = fold[:MOST_TRAINING_ROWS]
-        return self.ridge.fitted(self.ridge.duals(centered(self.labels[:, labels], ~fold), ~fold))[None, fold]
+        return self.ridge.fitted(self.ridge.duals(*self.known.targets(labels, fold)))[None, fold]
+
+    def learn(self, labels: slice) -> None:
+        self.duals[:, labels] = self.ridge.duals(*self.known.targets(labels))
 
     def signals(self, labels: slice) -> Floats:
-        duals = self.duals[:, labels] = self.ridge.duals(centered(self.labels[:, labels]))
+        duals = self.duals[:, labels]
         return (times(self.features, self.ridge.weights(duals)) + duals.sum(axis=0))[None]
 
     def trim(self) -> None:
@@ -43,13 +42,16 @@ class _Regression(Source):
 class Place(_Regression):
     """Where a node is in the network."""
 
+    title = PLACE
+
     def traces(self, node: int) -> list[Trace]:
         likeness = self._likeness(self.features[0][[node]]) + 1
+        targets, is_training = self.known.targets(slice(None))
         # A ridge prediction is a weighted sum of the training labels, with these weights.
-        weights = self.ridge.duals(likeness)[:, 0]
-        top = largest(weights)
-        terms = weights[top, None] * (self.labels[top] - self.labels.mean(axis=0))
-        return [Trace(likeness[:, 0] @ self.duals, labels_of=[(self.nodes[top], terms)])]
+        weights = self.ridge.duals(np.tile(likeness, is_training.shape[1]), is_training)
+        top = largest(np.abs(weights).max(axis=1))
+        terms = weights[top] * targets[top]
+        return [Trace(likeness[:, 0] @ self.duals, labels_of=[(self.known.nodes[top], terms)])]
 
 
 class NearAttributes(_Regression):
@@ -60,6 +62,7 @@ class NearAttributes(_Regression):
     def __init__(self, rows: Sparse, mixing: Sparse | None, known: Known, trust: float) -> None:
         super().__init__((rows,) if mixing is None else (mixing, rows), known, trust)
         self.rows, self.mixing = rows, mixing
+        self.title = ATTRIBUTES if mixing is None else ATTRIBUTES_AROUND
 
     def traces(self, node: int) -> list[Trace]:
         own = self.rows[[node]]
@@ -75,6 +78,7 @@ class NearAttributes(_Regression):
 class FarAttributes(_Regression):
     """The attributes of a node's wider surroundings."""
 
+    title = ATTRIBUTES_AROUND
     needs_known_component = False
 
     def __init__(self, attributes: AttributeViews, known: Known, trust: float) -> None:

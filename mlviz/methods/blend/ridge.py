@@ -39,11 +39,10 @@ class Ridge:
         products = times(self.rows, self.weights(duals)) if self._kernel is None else self._kernel @ duals
         return products + duals.sum(axis=0)
 
-    def duals(self, targets: Floats, is_training: Bools | None = None) -> Floats:
-        """Zero for the rows that are not training."""
-        mask = np.float32(1) if is_training is None else is_training[:, None]
-        if self._is_tall:
-            return mask * (targets - self._solved_directly(mask * targets, is_training)) / np.float32(PENALTY)
+    def duals(self, targets: Floats, mask: Bools) -> Floats:
+        """`mask` has the training rows, in one column or in one for each label. The others get zero."""
+        if self._is_tall and mask.shape[1] == 1:
+            return mask * (targets - self._solved_directly(mask * targets, mask[:, 0])) / np.float32(PENALTY)
 
         def apply(flat: Floats) -> Floats:
             progress.checkpoint()
@@ -63,11 +62,11 @@ class Ridge:
     def _moments(self) -> Floats:
         return _second_moments(self.rows[0])
 
-    def _solved_directly(self, targets: Floats, is_training: Bools | None) -> Floats:
+    def _solved_directly(self, targets: Floats, is_training: Bools) -> Floats:
         """The prediction for each row."""
         progress.checkpoint()
         (rows,) = self.rows
-        moments = self._moments if is_training is None else self._moments - _second_moments(rows[~is_training])
+        moments = self._moments - _second_moments(rows[~is_training])
         factor = cho_factor(moments + PENALTY * np.eye(len(moments)), check_finite=False)
         weights = cho_solve(factor, np.vstack([rows.T @ targets, targets.sum(axis=0)])).astype(np.float32)
         return rows @ weights[:-1] + weights[-1]

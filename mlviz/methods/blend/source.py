@@ -11,6 +11,15 @@ from mlviz.core.arrays import Bools, Floats, Ints
 MOST_NAMED_NODES = 40  # in each part of a trace
 MOST_VOTING_LABELS = 32
 
+# The titles of the sources, as they are shown beside a candidate.
+LINKS = "Links to members"
+NEIGHBORS = "Shared neighbors"
+PLACE = "Place in the network"
+ATTRIBUTES = "Own attributes"
+ATTRIBUTES_AROUND = "Attributes around it"
+LINK_COUNTS = "Its links by type"
+OTHER_LABELS = "Other labels"
+
 
 @dataclass(frozen=True)
 class Known:
@@ -19,6 +28,30 @@ class Known:
     nodes: Ints
     labels: Bools
     frequencies: Floats
+    is_answered: Bools
+    """Nodes × labels, or one column of True where the labels have no gaps."""
+
+    @property
+    def has_gaps(self) -> bool:
+        return self.is_answered.shape[1] > 1
+
+    def first(self, count: int) -> "Known":
+        return Known(self.nodes[:count], self.labels[:count], self.frequencies, self.is_answered[:count])
+
+    def answered(self, labels: slice | Ints) -> Bools:
+        """`is_answered` for those labels."""
+        return self.is_answered[:, labels] if self.has_gaps else self.is_answered
+
+    def deviations(self, labels: slice | Ints) -> Floats:
+        """Nodes × those labels: each answer less the label's frequency, and 0 where there is none."""
+        return (self.labels[:, labels] - self.frequencies[labels]) * self.answered(labels)
+
+    def targets(self, labels: slice, fold: Bools | None = None) -> tuple[Floats, Bools]:
+        """For a regression: the labels less their mean over the training pairs, and which pairs those are."""
+        is_training = self.answered(labels) if fold is None else self.answered(labels) & ~fold[:, None]
+        values = self.labels[:, labels]
+        means = (values & is_training).sum(axis=0, dtype=np.float32) / np.maximum(is_training.sum(axis=0), 1)
+        return values - means.astype(np.float32), is_training
 
     @cached_property
     def commonest(self) -> Ints:
@@ -27,7 +60,7 @@ class Known:
     def beliefs(self, training: Bools | slice, n_nodes: int) -> Floats:
         """Nodes × the commonest labels: a training node's labels less their frequencies, and zeros for the others."""
         beliefs = np.zeros((n_nodes, len(self.commonest)), np.float32)
-        beliefs[self.nodes[training]] = self.labels[:, self.commonest][training] - self.frequencies[self.commonest]
+        beliefs[self.nodes[training]] = self.deviations(self.commonest)[training]
         return beliefs
 
 
@@ -46,9 +79,12 @@ class Trace:
     """Neighbors, and what being linked to them adds."""
     counts: Floats | float = 0.0
     """Relations × labels: what the number and weights of the node's links add."""
+    other_labels: list[tuple[Ints, Floats]] = field(default_factory=list)
+    """The node's own known labels, and what they add."""
 
 
 class Source(ABC):
+    title: str
     trust: tuple[float, ...]
     """For each of its signals, the weight in the first guess, which is all that a handful of known nodes leave."""
     needs_known_component = True
@@ -58,13 +94,16 @@ class Source(ABC):
     def held_out(self, fold: Bools, labels: slice) -> Floats:
         """Signals × the known nodes in `fold` × those labels, found without the fold's labels."""
 
+    def learn(self, labels: slice) -> None:  # noqa: B027
+        """Fit those labels on all known nodes."""
+
     @abstractmethod
     def signals(self, labels: slice) -> Floats:
-        """Signals × nodes × those labels."""
+        """Signals × nodes × those labels, once they are learned."""
 
     @abstractmethod
     def traces(self, node: int) -> list[Trace]:
-        """After `signals` has been through all labels."""
+        """One for each signal, once all labels are learned."""
 
     def trim(self) -> None:  # noqa: B027
         """Let go of what only `held_out` needed."""

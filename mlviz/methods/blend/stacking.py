@@ -23,8 +23,8 @@ RARE_LABEL_BONUS = 0.1
 
 def smoothed_frequencies(data: Dataset) -> Floats:
     """Label frequencies, drawn toward their mean by half a node each, so that none is 0 or 1."""
-    counts, n_known = data.labels[data.known].sum(axis=0), data.known.sum()
-    mean = (counts.sum() + 1) / ((n_known + 1) * data.n_labels + 1)
+    counts, n_known = data.answers.counts
+    mean = (counts.sum() + 1) / (n_known.sum() + data.n_labels + 1)
     return ((counts + 0.5) / (n_known + 0.5 / mean)).clip(1e-6, 1 - 1e-6).astype(np.float32)
 
 
@@ -38,10 +38,11 @@ class Stack:
         self.rarity = np.average(self.commonness, weights=self.variances) - self.commonness
         self.trust = trust.astype(np.float32)
 
-    def fit(self, signals: Floats, degrees: Floats, labels: Bools) -> Self:
+    def fit(self, signals: Floats, degrees: Floats, labels: Bools, counted: Bools | None = None) -> Self:
+        """Learn from the `counted` pairs, or from all."""
         progress.report("Weighing the evidence", 0)
         logits, inputs = self._first_guess(signals, degrees)
-        self.first_weights_ = fit_weights(inputs, logits, labels, self.commonness / 2)
+        self.first_weights_ = fit_weights(inputs, logits, labels, self.commonness / 2, counted)
         logits = corrected(logits, inputs, self.first_weights_)
         progress.report("Weighing the evidence", 0.5)
 
@@ -53,7 +54,7 @@ class Stack:
         votes = expit(logits) / (counts - given)
         implied = votes @ pairs - given * ((votes * given).sum(axis=1, keepdims=True) - votes)
         standing = self._standing(logits, logits, implied - self.frequencies @ self.implications_)
-        weights = fit_weights(np.concatenate([inputs, standing]), logits, labels, self.commonness / 2)
+        weights = fit_weights(np.concatenate([inputs, standing]), logits, labels, self.commonness / 2, counted)
         self.second_weights_, self.standing_weights_ = np.split(weights, [len(inputs)])
         return self
 

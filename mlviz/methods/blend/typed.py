@@ -10,7 +10,7 @@ from mlviz.core.arrays import Bools, Floats, Matrix
 from mlviz.methods.blend.patterns import Patterns
 from mlviz.methods.blend.regressions import NearAttributes
 from mlviz.methods.blend.relations import Groups
-from mlviz.methods.blend.source import Known, Trace
+from mlviz.methods.blend.source import LINK_COUNTS, NEIGHBORS, Known, Trace
 from mlviz.methods.blend.votes import Votes
 
 # A relation's agreement starts from these, as if they had been seen on a few pairs of known nodes.
@@ -60,6 +60,7 @@ class OwnLinks(NearAttributes):
     def __init__(self, groups: Groups, known: Known, trust: float) -> None:
         super().__init__(groups.memberships, None, known, trust)
         self.owner = groups.owner
+        self.title = NEIGHBORS
 
     def traces(self, node: int) -> list[Trace]:
         (trace,) = super().traces(node)
@@ -69,6 +70,7 @@ class OwnLinks(NearAttributes):
 class LinkPatterns(Patterns):
     """Patterns in how many links of each relation a node and its neighbors have, and in the labels each way."""
 
+    title = LINK_COUNTS
     n_mixtures = 256
 
     def __init__(self, groups: Groups, known: Known, trust: float, seed: int) -> None:

@@ -5,6 +5,7 @@ from sklearn.preprocessing import normalize
 
 from mlviz.core.arrays import Floats, Ints, Sparse, normalize_rows
 from mlviz.core.dataset import Dataset
+from mlviz.core.memory import Rates
 from mlviz.core.parameters import Setup
 from mlviz.methods.explanation import Line, Sheet, Terms
 from mlviz.methods.relational import typed_links
@@ -25,6 +26,7 @@ class CdRN(CollectiveMethod):
     why_it_collapses = (
         "With few known nodes it hears mostly guesses, and each vote blurs them further, until one label takes over."
     )
+    memory_rates = Rates(score=32, label_pair=8)
     parameters = (*inference_parameters(), *typed_links.PARAMETERS)
 
     def voter(self, setup: Setup) -> Voter:

@@ -5,6 +5,7 @@ from scipy import sparse
 
 from mlviz.core.arrays import Bools, Floats, Ints, Sparse, as_csr, normalize_rows
 from mlviz.core.cache import cached_on
+from mlviz.core.memory import Rates
 from mlviz.core.parameters import Setup
 from mlviz.methods import inputs
 from mlviz.methods.explanation import Evidence, Sheet
@@ -26,6 +27,7 @@ class ICA(CollectiveMethod):
     full_title = "iterative classification algorithm"
     summary = "A logistic regression on a node's attributes and its neighbors' label counts, applied again and again."
     usual_inference = "iterative"
+    memory_rates = Rates(node=250, score=48, weight=8, label_pair=20)
     parameters = (*inference_parameters(usual_inference), PENALTY, *typed_links.PARAMETERS)
     gives_probabilities = uses_attributes = True
 

@@ -4,6 +4,7 @@ import numpy as np
 
 from mlviz.core.arrays import Bools, Floats, Ints, Sparse, normalize_rows
 from mlviz.core.dataset import Dataset
+from mlviz.core.memory import Rates
 from mlviz.core.parameters import Setup
 from mlviz.methods.explanation import Sheet, Terms
 from mlviz.methods.linear import CERTAIN, SMOOTHING, LinearModel
@@ -26,6 +27,7 @@ class NetworkBayes(CollectiveMethod):
         "With few known nodes it hears mostly guesses, and multiplies them as though they were independent, so early "
         "mistakes become near certain."
     )
+    memory_rates = Rates(score=40, label_pair=16)
     parameters = (*inference_parameters(), SMOOTHING, *typed_links.PARAMETERS)
     gives_probabilities = True
 

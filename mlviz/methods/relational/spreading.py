@@ -5,6 +5,7 @@ from functools import partial
 
 from mlviz.core import progress
 from mlviz.core.arrays import Floats, Sparse, normalize_rows
+from mlviz.core.memory import Rates
 from mlviz.core.parameters import Parameter, Setup, steps
 from mlviz.graph.links import balanced
 from mlviz.methods.base import Method, Step
@@ -30,6 +31,7 @@ class Spreading(Method):
     """
 
     summary = "Lets labels flow along the links, known nodes included, and damps the hubs."
+    memory_rates = Rates(score=40)
     parameters = (MAX_ITER, SPREAD, TOL, *typed_links.PARAMETERS)
     path_parameter = MAX_ITER
     scores_along = scores_after_steps

@@ -2,6 +2,7 @@
 
 from mlviz.core.arrays import Floats, Ints
 from mlviz.core.cache import cached_on
+from mlviz.core.memory import Rates
 from mlviz.core.parameters import Setup
 from mlviz.methods import inputs
 from mlviz.methods.base import Method
@@ -12,6 +13,7 @@ from mlviz.methods.own_evidence import own_evidence
 
 class Attributes(Method):
     summary = "A logistic regression on each node's own attributes, which ignores the links."
+    memory_rates = Rates(weight=8)
     parameters = (PENALTY,)
     gives_probabilities = uses_attributes = True
 

@@ -8,6 +8,7 @@ from scipy import sparse
 
 from mlviz.core.arrays import Floats, Ints, Sparse, as_csr
 from mlviz.core.cache import cached_on
+from mlviz.core.memory import Rates
 from mlviz.core.parameters import Parameter, Setup
 from mlviz.graph.links import balanced
 from mlviz.methods import inputs
@@ -26,6 +27,7 @@ class SGC(Method):
 
     full_title = "simple graph convolution"
     summary = "A logistic regression on attributes that are first smoothed over the links."
+    memory_rates = Rates(node=200, link=150, weight=8)
     parameters = (HOPS, PENALTY, *inputs.GRAPH_PARAMETERS)
     gives_probabilities = uses_attributes = True
 

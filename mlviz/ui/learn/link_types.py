@@ -25,7 +25,13 @@ def _firms() -> Dataset:
     data = generate(n_nodes=120, n_labels=3, overlap=0, homophily=0.95, degree=8, n_types=2)
     assert data.links
     links = replace(data.links, type_names=TYPES)
-    return replace(data, links=links, label_names=["farm", "mill", "bakery"], features=None, feature_names=[])
+    return replace(
+        data,
+        links=links,
+        answers=replace(data.answers, names=["farm", "mill", "bakery"]),
+        features=None,
+        feature_names=[],
+    )
 
 
 def _trial(method: str, *weights: float) -> Trial:

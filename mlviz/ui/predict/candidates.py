@@ -1,6 +1,5 @@
 """Reviewing the candidates for one label. The ranking stays fixed until it is asked for again."""
 
-from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -94,12 +93,7 @@ def _is_incomplete() -> bool:
 
 
 def _as_viewed(history: History) -> Dataset:
-    if not _is_incomplete():
-        return history.data
-    given = history.given
-    return replace(
-        history, given=given.with_labels(given.labels, given.known, None, given.negatives, incomplete=True)
-    ).data
+    return history.as_lists if _is_incomplete() else history.data
 
 
 def _ranking(name: str) -> CandidateList:

@@ -19,6 +19,7 @@ from mlviz.datasets.loading import load_named
 from mlviz.evaluation.settings import PARAMETERS, Settings
 from mlviz.evaluation.settings_file import with_scaling
 from mlviz.methods.inputs import SCALING
+from mlviz.methods.registry import METHODS
 from mlviz.methods.relational.typed_links import TYPE_WEIGHT
 from mlviz.projects.history import History, current_action
 from mlviz.projects.project import Project, file_name_for
@@ -49,7 +50,8 @@ def shared_dataset(name: str) -> Dataset:
     """Any visitor can name generated data, so it is refused unless every page could work on it."""
     if name.partition(":")[0] == SYNTHETIC:
         size = size_named(name)
-        memory.check(memory.for_any_method(size), f"Running the methods on {size}")
+        all_rates = [method.memory_rates for method in METHODS.values()]
+        memory.check(memory.for_any_method(all_rates, size), f"Running the methods on {size}")
     return load_named(name)
 
 

@@ -1,0 +1,94 @@
+"""Blend's model of ordinary labels, as scores and evidence."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+import numpy as np
+from scipy.special import expit
+
+from mlviz.core.arrays import Floats, Ints
+from mlviz.core.cache import cached_on
+from mlviz.core.parallel import one_blas_thread
+from mlviz.core.parameters import Setup
+from mlviz.methods.base import Fitted
+from mlviz.methods.blend import explanation
+from mlviz.methods.blend.descriptions import PARAMETERS
+from mlviz.methods.blend.model import Model, audible, fit_model
+from mlviz.methods.blend.source import Trace
+from mlviz.methods.explanation import Evidence, Explanation
+
+
+class FittedBlend(Fitted):
+    def scores(self, rows: Ints) -> Floats:
+        if not self.setup.data.n_labels:
+            return np.zeros((len(rows), 0))
+        return fit_model(self.setup).probabilities[rows].astype(float)
+
+    def explain(self, node: int) -> Explanation:
+        model = fit_model(self.setup)
+        probabilities = model.probabilities[node].astype(float)
+        if not probabilities.any():
+            return Explanation(probabilities, [])
+        heard, start, together = _heard(model, node)
+        return explanation.added_up(self.setup, node, heard, start, probabilities, together)
+
+    def sources(self, label: int) -> Mapping[str, Floats]:
+        return _source_parts(self.setup, label)
+
+    def evidence_by_source(self, node: int, label: int) -> Mapping[str, Sequence[Evidence]]:
+        heard, _, _ = _heard(fit_model(self.setup), node)
+        return {
+            title: [replace(each, parts=each.parts[[label]]) for each in evidence]
+            for title, evidence in explanation.by_source(self.setup, node, heard).items()
+        }
+
+
+@cached_on(*PARAMETERS)
+def _source_parts(setup: Setup, label: int) -> dict[str, Floats]:
+    """What each source adds to every node's logit, before the labels are weighed against each other."""
+    model, labels = fit_model(setup), slice(label, label + 1)
+    titles = np.array([source.title for source in model.sources for _ in source.trust])
+    with one_blas_thread():
+        signals = np.concatenate([audible(each, each.signals(labels), model.is_joined) for each in model.sources])
+
+    def logits(is_heard: np.ndarray) -> Floats:
+        first, extra = model.stack.own_logits(signals * is_heard[:, None, None], model.log_degrees, labels)
+        return (first + extra)[:, 0]
+
+    silent = logits(np.zeros(len(titles), bool))
+    return {
+        explanation.shown_title(title, setup.data): logits(titles == title) - silent
+        for title in dict.fromkeys(titles.tolist())
+    }
+
+
+def _heard(model: Model, node: int) -> tuple[list[explanation.Heard], Floats, Floats]:
+    """The node's signals, its probabilities without any, and what its labels add to each other."""
+    titles, traces = [], []
+    for source in model.sources:
+        is_silent = source.needs_known_component and not model.is_joined[node]
+        for trace in source.traces(node):
+            titles.append(source.title)
+            traces.append(Trace(0 * trace.signal) if is_silent else trace)
+    start, gains, together = _gains(model, node, np.array([trace.signal for trace in traces], np.float32))
+    return list(map(explanation.Heard, titles, traces, gains)), start, together
+
+
+def _gains(model: Model, node: int, signals: Floats) -> tuple[Floats, Floats, Floats]:
+    """The probabilities without evidence, their gain for each unit of each signal, and the part of the other labels."""
+    stack, n_signals = model.stack, len(signals)
+    # As nodes: silence, each signal alone, and all of them.
+    is_on = np.column_stack([np.zeros(n_signals), np.eye(n_signals), np.ones(n_signals)])
+    first, extra = stack.own_logits(is_on[:, :, None] * signals[:, None], model.log_degrees[[node] * (n_signals + 2)])
+    silent, heard = stack.final_logits(first[[0, -1]], extra[[0, -1]])
+    alone = stack.final_logits(first[[-1]], extra[[-1]], others=first[[0]])[0]
+    slope = _ratio(alone - silent - (extra[-1] - extra[0]), first[-1] - first[0], 1)
+    by_signal = slope * (first[1:-1] - first[0]) + extra[1:-1] - extra[0]
+    start = expit(silent)
+    steepness = _ratio(expit(heard) - start, heard - silent, start * (1 - start))
+    return start, steepness * _ratio(by_signal, signals, 0), steepness * (heard - alone)
+
+
+def _ratio(rise: Floats, run: Floats, if_level: Floats | float) -> Floats:
+    is_level = np.abs(run) < 1e-9
+    return np.where(is_level, if_level, rise / np.where(is_level, 1, run))
