@@ -32,7 +32,9 @@ def _with_choices(help: str, choices: tuple[str, ...]) -> str:
     return f"{help} ({', '.join(choices)})" if choices else help
 
 
-_SOURCE = Annotated[str | None, typer.Argument(metavar="DATA", help="A built-in or catalog name, a file or a project.")]
+_SOURCE = Annotated[
+    str | None, typer.Argument(metavar="DATA", help="A built-in or catalog name, a file, a folder or a project.")
+]
 _DATA_FLAGS = [
     inspect.Parameter("source", inspect.Parameter.KEYWORD_ONLY, default=None, annotation=_SOURCE),
     _flag("labels", str, "The label file, or an ARFF file's XML.", panel="Data", metavar="FILE"),
@@ -40,7 +42,13 @@ _DATA_FLAGS = [
     _flag(
         "label_names", str, "A table of names to show for the labels, and their parents.", panel="Data", metavar="FILE"
     ),
-    _flag("more_links", list[str], "Another file of links. Its name is their type.", panel="Data", metavar="FILE"),
+    _flag(
+        "more_links",
+        list[str],
+        "Another file of links, whose name is their type, or more rows of a table.",
+        panel="Data",
+        metavar="FILE",
+    ),
 ]
 _DATA_FILES = [flag.name for flag in _DATA_FLAGS]
 _CONTEXT = inspect.Parameter("context", inspect.Parameter.KEYWORD_ONLY, annotation=typer.Context)
@@ -85,7 +93,7 @@ def with_inputs(command: Callable[..., None]) -> Callable[..., None]:
         arguments = {name: flags[name] for name in own}
         _check_outputs(flags)
         load_plugins(flags.get("plugin"))
-        saved = _saved_settings(flags, context.info_name in ("evaluate", "sweep")) if takes_settings else None
+        saved = _saved_settings(flags, context.info_name in ("evaluate", "sweep", "tune")) if takes_settings else None
         if saved and "method" in own and (saved.methods or flags["settings_file"]) and not _is_given(context, "method"):
             arguments["method"] = _saved_method(saved, own["method"].default)
         if saved and "fractions" in own and not (flags["fractions"] or flags["labeled"]):

@@ -3,6 +3,8 @@
 from mlviz.core import memory
 from mlviz.core.errors import DataError
 
+CELL = "characters in a cell"
+NESTING = "levels of nesting"
 LIMITS = {
     "bytes": 1_000_000_000,
     "bytes after decompression": 1_000_000_000,
@@ -14,6 +16,8 @@ LIMITS = {
     "features": 2_000_000,
     "columns": 50_000,
     "cells": 250_000_000,
+    CELL: 10_000_000,
+    NESTING: 50,
     "links made by a projection": 50_000_000,
 }
 

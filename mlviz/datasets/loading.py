@@ -44,7 +44,7 @@ def load(
         labels: The labels, if `source` has none or is to get others.
         attributes: Node attributes for a network.
         label_names: A table that gives labels a name to show, their parents, or both.
-        more_links: Further files of links. Each file's name is then its links' type.
+        more_links: Further files of links. Each file's name is then its links' type. Or more rows of a table.
         options: The fields of `mlviz.io.ReadOptions`. A question's choices are such keywords.
 
     Raises:
@@ -69,6 +69,6 @@ def load(
         if labels is None and attributes is None and set(options) - {"ignore_columns", "incomplete"}:
             raise DataError(f"{source} is read already, and takes no reading option without a label or attribute file.")
         source = load(source)
-    elif isinstance(source, str) and source.isidentifier() and not Path(source).is_file():
+    elif isinstance(source, str) and source.isidentifier() and not Path(source).exists():
         raise DataError(f"There is no file or dataset called {source!r}. Datasets: {', '.join(NAMES)}.")
     return warn_of_questions(Reader(io.ReadOptions(**options)).run(source, labels, attributes))

@@ -18,14 +18,18 @@ from mlviz.core import limits
 from mlviz.io.options import ENCODINGS
 from mlviz.io.reading import Reading
 
+MOST_ENCODINGS = 8
 _UNPACKED = "bytes after decompression"
-_DETECTED = ["ascii", "utf-8", "utf-8-sig", "utf-16", "cp1252", "cp1251"]
+_DETECTED = ["ascii", "utf-8-sig", *ENCODINGS]
+_LIKE_CP1252 = ("cp1250", "cp1254", "cp1257", "mac-roman")
+"""Most text reads alike in these, so the detector cannot tell them from the far commoner cp1252."""
 _COMPRESSIONS: dict[str, tuple[bytes, Any]] = {
     "gzip": (rb"\x1f\x8b", gzip),
     "xz": (rb"\xfd7zXZ\0", lzma),
     "bzip2": (rb"BZh[1-9](1AY&SY|\x17rE8P)", bz2),
 }
 NPZ = rb"PK\x03\x04.{26}[^\0]*?\.npy"
+_NO_PART = re.compile(r"(^|/)([._]|readme|licen)", re.IGNORECASE)
 _LABEL_FILE = re.compile(r"label|group|\.(xml|content)$", re.IGNORECASE)
 
 
@@ -54,7 +58,15 @@ def file_name(item: Any) -> str:
     if isinstance(item, Upload):
         return item.name
     path = item if isinstance(item, str | os.PathLike) else getattr(item, "name", None)
-    return Path(path).name or str(path) if isinstance(path, str | os.PathLike) else "file"
+    name = Path(path).name or str(path) if isinstance(path, str | os.PathLike) else "file"
+    return name.encode(errors="replace").decode()  # a name on disk need not be Unicode
+
+
+def files_in(folder: Path) -> list[Path]:
+    """The parts of a table, without what Spark and others write beside them."""
+    paths = (path for path in sorted(folder.rglob("*")) if path.is_file())
+    parts = [path for path in paths if not _NO_PART.search(path.relative_to(folder).as_posix())]
+    return [path for path in parts if path.suffix == ".parquet"] or parts
 
 
 def open_file(reading: Reading, source: Any) -> File:
@@ -149,30 +161,32 @@ def _unzip(reading: Reading, file: File) -> File:
 
 def decode(reading: Reading, file: File) -> str:
     """The file's text, with Unix line ends."""
-    content = file.content
-    encoding = reading.choose(
-        "encoding",
-        reading.given("encoding")
-        or chardet.detect(content, include_encodings=_DETECTED, max_bytes=len(content), compat_names=False)["encoding"],
-    )
-    if not encoding:
-        raise reading.refusal("this is no format that mlviz knows. If it is text, choose its encoding.")
-    if encoding.startswith("cp"):
-        _ask_code_page(reading, content, encoding)
+    encoding = reading.choose("encoding", reading.given("encoding") or _detect_encoding(reading, file.content))
     with reading.parsing(f"{encoding} text"):
-        text = content.decode(encoding).removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
-    if (position := text.find("\0")) >= 0:
-        cause = "a NUL character. The file is not text, or is in another encoding."
+        text = file.content.decode(encoding).removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    if (position := text.find("\0\0")) >= 0:
+        cause = "NUL characters. The file is damaged, is not text, or is in another encoding."
         raise reading.refusal(cause, f"line {text.count(chr(10), 0, position) + 1}")
-    return text
+    reading.count(text.count("\0"), "NUL character", "dropped")
+    return text.replace("\0", "")
 
 
-def _ask_code_page(reading: Reading, content: bytes, assumed: str) -> None:
-    """A file does not say which code page it is in, but its owner knows the names."""
-    marks = islice(re.finditer(rb"[\x80-\xff][\w\x80-\xff]{0,20}", content), 200)
-    words = [re.findall(rb"[A-Za-z]*$", content[max(at.start() - 12, 0) : at.start()])[0] + at[0] for at in marks]
-    telling = [word for word in words if word.decode(assumed, "replace") != word.decode("cp1250", "replace")]
-    for word in telling[:1]:
-        spellings = {name: word.decode(name, "replace") for name in (assumed, *ENCODINGS[2:])}
-        choices = {f"{text} ({name})": {"encoding": name} for name, text in spellings.items() if "\ufffd" not in text}
-        reading.ask(f"the file is not Unicode, and is read as {assumed}. Is {spellings[assumed]!r} right?", choices)
+def _detect_encoding(reading: Reading, content: bytes) -> str:
+    """A file does not say which code page it is in, but its owner knows the words."""
+    found = chardet.detect_all(content, True, max_bytes=len(content), include_encodings=_DETECTED, compat_names=False)
+    ranked = [each["encoding"] for each in found if each["encoding"]]
+    if not ranked:
+        raise reading.refusal("this is no format that mlviz knows. If it is text, choose its encoding.")
+    if ranked[0].startswith(("ascii", "utf")):
+        return ranked[0]
+    assumed = "cp1252" if ranked[0] in _LIKE_CP1252 and "cp1252" in ranked else ranked[0]
+    rival = "cp1250" if assumed == "cp1252" else "cp1252"
+    for match in islice(re.finditer(rb"[A-Za-z]{0,12}[\x80-\xff][\x40-\xff]{0,20}", content), 200):
+        spellings = {name: match[0].decode(name, "ignore") for name in (assumed, *ranked, rival)}
+        if len({spellings[assumed], spellings[rival], spellings[ranked[0]]}) > 1:
+            by_spelling = {text: name for name, text in reversed(spellings.items())}
+            offered = [name for name in spellings if name in by_spelling.values()][:MOST_ENCODINGS]
+            choices = {f"{spellings[name]} ({name})": {"encoding": name} for name in offered}
+            reading.ask(f"the file is not Unicode, and is read as {assumed}. Is {spellings[assumed]!r} right?", choices)
+            break
+    return assumed

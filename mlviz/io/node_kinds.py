@@ -7,11 +7,12 @@ from scipy.sparse.csgraph import connected_components
 
 from mlviz.core.arrays import Bools, Ints
 from mlviz.core.columns import cell_texts
+from mlviz.core.wording import counted
 from mlviz.io.options import NONE
 from mlviz.io.parts import ListedLinks
 from mlviz.io.reading import Reading, listing
 from mlviz.io.tables import headers
-from mlviz.io.tables.cells import mask
+from mlviz.io.tables.cells import mask, share_among
 
 EXPORTED = "node_kind"
 BY_CHANCE = 0.01
@@ -33,6 +34,10 @@ def node_kinds(
         return pd.Categorical(cell_texts(rows[column]).replace("", "other"))
     if reading.given("kind_column") or not len(types):
         return None
+    has_named_ends = bool(links.columns) and all(
+        headers.word(c) in headers.THINGS | headers.KINDS for c in links.columns
+    )
+    has_named_ends = has_named_ends and len(set(map(headers.word, links.columns))) == 2
     is_stated = types.any() or bool(links.columns and not headers.link_ends(list(links.columns)))
     for parts, names in (_by_place_in_links(links, ends, types, len(ids)), _by_side(ends, known)):
         sizes, n_ends = np.bincount(parts), np.bincount(parts[ends.ravel()], minlength=parts.max() + 1)
@@ -45,10 +50,28 @@ def node_kinds(
             parts = np.where((is_apart | ((n_known > 0) & (n_ends > 0)))[parts], parts, main)
             stems = ids.str.replace(r"[\W_]*\d+$", "", regex=True).groupby(parts).agg(["first", "nunique"])
             by_stem = {part: stem for part, (stem, count) in stems.iterrows() if stem and count == 1}
-            if len(set(by_stem.values())) == len(stems):
-                names = by_stem
-            return pd.Categorical(pd.Series(parts).map(names).fillna("other"))
+            has_own_ids = len(set(by_stem.values())) == len(stems)
+            is_said = has_own_ids or has_named_ends or len(links.evidence_ids) or not known.any()
+            if not (is_said or _ask_about_evidence(reading, ids, is_apart[parts], known)):
+                return None
+            return pd.Categorical(pd.Series(parts).map(by_stem if has_own_ids else names).fillna("other"))
     return None
+
+
+def _ask_about_evidence(reading: Reading, ids: pd.Series, is_apart: Bools, known: Bools) -> bool:
+    """Only the links set these nodes apart, and new arrivals would look the same. Return whether they are evidence."""
+    if "kinds" in (reading.options.confirmed or ()):
+        return True
+    stems = ids.str.replace(r"[\W_]*\d+$", "", regex=True)
+    are_alike = share_among(stems[is_apart], stems[known & mask(stems != "")]) > 0.5
+    is_evidence = not are_alike and bool((~known & ~is_apart).any())
+    answers = [("They are only evidence", {"confirmed": ("kinds",)}), ("They are to be labeled", {"kind_column": NONE})]
+    nodes = f"{counted(is_apart.sum(), 'node')} without labels, such as {listing(ids[is_apart], 2)},"
+    fate = "only evidence" if is_evidence else "nodes to label"
+    reading.ask(
+        f"{nodes} may be of another kind. They are read as {fate}.", dict(answers if is_evidence else answers[::-1])
+    )
+    return is_evidence
 
 
 def evidence_kinds(links: ListedLinks, kinds: pd.Categorical, ids: pd.Series, known: Bools) -> list[str]:

@@ -10,7 +10,14 @@ NONE = "none"
 
 SEPARATORS = {"tab": "\t", "semicolon": ";", "comma": ",", "pipe": "|", "space": " "}
 LIST_SEPARATORS = SEPARATORS | {"newline": "\n"}
-ENCODINGS = ("utf-8", "utf-16", "cp1252", "cp1250", "cp1251", "mac-roman", "shift-jis", "gb18030")
+QUOTES = {"double": '"', "single": "'"}
+ENCODINGS = (
+    *("utf-8", "utf-16", "cp1252", "cp1250", "cp1251", "cp1253", "cp1254", "cp1255", "cp1256", "cp1257", "cp874"),
+    *("mac-roman", "koi8-r", "cp932", "euc_jis_2004", "cp949", "gb18030", "big5hkscs"),
+)
+KINDS = ("links", "table", "texts", "memberships", "matrix", "neighbors")
+_IN_ROW = (*SEPARATORS, NONE)
+_QUOTES = (*QUOTES, NONE)
 _IN_CELL = (NONE, *LIST_SEPARATORS)
 _SHORT_ROWS, _ERRORS = ("fill", "skip"), ("empty", "skip")
 _SPELLINGS = {mark: name for name, mark in SEPARATORS.items()} | {
@@ -31,16 +38,19 @@ class ReadOptions:
     A column is given by its name or by its number, counted from 1.
     """
 
-    kind: str | None = _option("What the rows hold.", "links", "table", "memberships", "matrix", "neighbors")
-    separator: str | None = _option("What separates the cells.", *SEPARATORS, is_open=True)
+    kind: str | None = _option("What the rows hold.", *KINDS)
+    separator: str | None = _option("What separates the cells.", *_IN_ROW, is_open=True)
+    quote: str | None = _option("The quotes around a cell, or none if quotes are part of the text.", *_QUOTES)
     encoding: str | None = _option("The text encoding.", *ENCODINGS, is_open=True)
     decimal: str | None = _option("The decimal mark.", "point", "comma")
     skip_lines: int | None = _option("How many lines to pass over at the top.")
     header: bool | None = _option("Whether the first row names the columns.")
+    header_rows: int | None = _option("How many rows the header has, as survey tools write two or three.")
     short_rows: str | None = _option("Whether rows that lack cells get empty ones, or are left out.", *_SHORT_ROWS)
     total_row: str | None = _option("Whether a last row that starts with Total is data.", "keep", "skip")
     error_cells: str | None = _option("What becomes of spreadsheet errors such as #DIV/0!.", *_ERRORS)
     sheet: str | None = _option("The sheet of a workbook.")
+    json_key: str | None = _option("The key of a JSON object under which the rows stand.")
     archive_file: str | None = _option("The file inside a zip archive.")
 
     source_column: str | None = _option("The column with one end of each link.")
@@ -102,21 +112,25 @@ class ReadOptions:
         "Whether a node without labels in a matrix is known to have none.", "known", "unknown"
     )
 
-    label_separator: str | None = _option("What separates the label file's cells.", *SEPARATORS, is_open=True)
+    label_separator: str | None = _option("What separates the label file's cells.", *_IN_ROW, is_open=True)
+    label_quote: str | None = _option("The quotes around the label file's cells.", *_QUOTES)
     label_encoding: str | None = _option("The label file's text encoding.", *ENCODINGS, is_open=True)
     label_skip_lines: int | None = _option("How many lines to pass over in the label file.")
     label_header: bool | None = _option("Whether the label file's first row names the columns.")
+    label_header_rows: int | None = _option("How many rows the label file's header has.")
     label_short_rows: str | None = _option("What becomes of the label file's rows that lack cells.", *_SHORT_ROWS)
     label_error_cells: str | None = _option("What becomes of the label file's spreadsheet errors.", *_ERRORS)
     label_sheet: str | None = _option("The sheet with the labels.")
     label_archive_file: str | None = _option("The label file inside a zip archive.")
     label_id_column: str | None = _option("The label file's column of node ids.")
 
-    attribute_separator: str | None = _option("What separates the attribute file's cells.", *SEPARATORS, is_open=True)
+    attribute_separator: str | None = _option("What separates the attribute file's cells.", *_IN_ROW, is_open=True)
+    attribute_quote: str | None = _option("The quotes around the attribute file's cells.", *_QUOTES)
     attribute_encoding: str | None = _option("The attribute file's text encoding.", *ENCODINGS, is_open=True)
     attribute_decimal: str | None = _option("The attribute file's decimal mark.", "point", "comma")
     attribute_skip_lines: int | None = _option("How many lines to pass over in the attribute file.")
     attribute_header: bool | None = _option("Whether the attribute file's first row names the columns.")
+    attribute_header_rows: int | None = _option("How many rows the attribute file's header has.")
     attribute_short_rows: str | None = _option("What becomes of attribute rows that lack cells.", *_SHORT_ROWS)
     attribute_error_cells: str | None = _option("What becomes of the attributes' spreadsheet errors.", *_ERRORS)
     attribute_layout: str | None = _option("A column for each attribute, or a row for each value.", "wide", "long")

@@ -12,11 +12,12 @@ from mlviz.io.options import NONE
 from mlviz.io.parts import Labels, ListedLinks, Parts
 from mlviz.io.reading import Reading, listing
 from mlviz.io.tables import headers
-from mlviz.io.tables.cells import mask
+from mlviz.io.tables.cells import mask, share_among
 from mlviz.io.tables.table import SourceTable
 
 FEWEST = 10
 """Fewer rows than this show no pattern."""
+FEWEST_LINKS = 100
 _PARTS = "(file|sheet|variable)$"
 
 
@@ -32,6 +33,8 @@ def check(data: Dataset, parts: Parts, readings: list[Reading]) -> None:
         ends_of_two_kinds(parts.links)
     if labels := parts.labels:
         _number_of_labels(data, labels)
+        if parts.links and labels.reading is not parts.links.reading:
+            _ids_joined_by_chance(data, parts.links, labels)
         if labels.table and labels.columns:
             _repeated_rows(labels, labels.table)
             _rival_columns(labels, labels.table)
@@ -108,10 +111,41 @@ def _number_of_labels(data: Dataset, labels: Labels) -> None:
         reading.doubt("many-classes", f"{cause} They may be quantities or names.", "They are labels", choices)
 
 
+def _ids_joined_by_chance(data: Dataset, links: ListedLinks, labels: Labels) -> None:
+    """Any two numberings have ids in common. If they are not the same one, the links say nothing about the labels."""
+    if not (labels.ids.str.isdecimal().all() and _links_say_nothing(data)):
+        return
+    cause = (
+        f"its labels are unrelated to the links of {links.reading.name}. "
+        "A likely cause is that the two files number their nodes differently, so that the ids match only by chance."
+    )
+    if share_among(labels.ids, links.ids) < 0.9:
+        labels.reading.doubt("same-ids", cause, "The ids are the same", {})
+    else:
+        labels.reading.note(cause)
+
+
+def _links_say_nothing(data: Dataset) -> bool:
+    """Whether no pair of common labels is linked more or less often than chance has it, though that would show."""
+    nodes = np.flatnonzero(data.known)
+    if data.ties is None or data.node_kinds is not None or data.links is not None or len(nodes) < FEWEST:
+        return False
+    linked = data.ties[nodes][:, nodes].astype(bool).astype(np.float32)
+    degrees = linked.sum(axis=1)
+    if linked.nnz < 2 * FEWEST_LINKS:
+        return False
+    has = data.labels[nodes][:, data.commonest_labels[:20]].astype(np.float32)
+    shares = degrees @ has / linked.nnz
+    varies = (shares > 0) & (shares < 1)
+    standard = (has - shares)[:, varies] / np.sqrt(shares * (1 - shares))[varies]
+    correlations = standard.T @ (linked @ standard) / linked.nnz
+    return bool(varies.any() and np.abs(correlations).max() < 4 / np.sqrt(linked.nnz / 2))
+
+
 def _repeated_rows(labels: Labels, table: SourceTable) -> None:
     reading, columns = labels.reading, list(labels.columns)
     id_column = next((column for column, role in reading.roles.items() if role == "id"), None)
-    if not id_column or len(labels.ids) == len(table.cells) or "label_columns" in reading.layout:
+    if not id_column or len(labels.ids) == len(table.cells) or (reading.prefix and "label_columns" in reading.layout):
         return
     rows = table.cells[(table.cells[columns] != "").any(axis=1)]
     distinct = rows[id_column][~rows.duplicated([id_column, *columns])]

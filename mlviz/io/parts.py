@@ -134,6 +134,12 @@ class Features:
         """For a table that has only its text to go by."""
         return cls(reading, ids, [], sparse.csr_array((len(ids), 0)), [])
 
+    def beside(self, other: "Features", column: str) -> "Features":
+        """With the features of `other`, which has the same rows, as one more column."""
+        names = [*self.names, *(f"{column} {name}" for name in other.names)]
+        values = sparse.hstack([self.values, other.values], format="csr")
+        return Features(self.reading, self.ids, names, values, [*self.columns, *[column] * len(other.names)])
+
 
 @dataclass
 class NodeColumns:

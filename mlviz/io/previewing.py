@@ -17,6 +17,10 @@ from mlviz.io.reader import NO_OPTIONS, Reader
 from mlviz.io.reading import Setting
 from mlviz.io.roles.links import LINK_ROLES
 
+_ABOUT_ONE_KIND = (
+    *(f"{role}_column" for role in ("source", "target", "member", "group", "id", *LINK_ROLES)),
+    *("text_columns", "evidence_columns", "min_shared", "largest_group", "member_separator"),
+)
 _ID_OPTIONS = {"source": "id_column", "labels": "label_id_column", "attributes": "attribute_id_column"}
 
 
@@ -57,6 +61,15 @@ class Preview:
     @property
     def settings(self) -> dict[str, Setting]:
         return {name: setting for file in self.files for name, setting in file.settings.items()}
+
+    def reading_as(self, kind: str) -> dict[str, Any]:
+        """The options to change so that each row is of another `kind`. Roles that were given for the old one go."""
+        changes: dict[str, Any] = dict.fromkeys(_ABOUT_ONE_KIND) | {"kind": kind}
+        if not any(file.role == "labels" for file in self.files):
+            changes["label_columns"] = None
+        if self.options.separator == NONE:
+            changes["separator"] = None
+        return changes
 
     def assigning(self, file: FilePreview, column: str, role: str) -> dict[str, Any]:
         """The options to change so that `column` has `role`."""
@@ -142,6 +155,8 @@ def preview(
                     read_table(*reader.open(role, item))
     files = []
     for role, r in reader.readings.items():
+        if role.startswith("rows of") and not (error or r.questions):  # they are shown with the first table
+            continue
         roles = {column: r.roles.get(column, "ignored") for column in r.sample if r.possible_roles and r.roles}
         types = {
             column: "text" if its_role == "text" else r.table.type(column)

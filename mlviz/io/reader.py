@@ -1,21 +1,23 @@
 """Reading a dataset: from up to three inputs to their parts, which are then joined."""
 
+import os
 import re
 import warnings
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from pathlib import PurePosixPath
+from pathlib import Path, PurePosixPath
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from mlviz.core import limits
 from mlviz.core.columns import TYPES
 from mlviz.core.dataset import Dataset
 from mlviz.core.errors import DataError, Question, QuestionWarning
 from mlviz.io.feature_matrix import checked
-from mlviz.io.files import File, file_name, is_file, open_file
+from mlviz.io.files import File, file_name, files_in, is_file, open_file
 from mlviz.io.formats import arff, excel, format_of, read_content, read_table
 from mlviz.io.formats.json import label_lists
 from mlviz.io.joining import join
@@ -32,6 +34,7 @@ from mlviz.io.roles.labels import read_label_table
 from mlviz.io.roles.links import joined_files, read_links
 from mlviz.io.roles.memberships import read_memberships
 from mlviz.io.tables.cells import as_text
+from mlviz.io.tables.stacking import stacked
 from mlviz.io.tables.table import SourceTable, distinct_names
 
 NO_OPTIONS = ReadOptions()
@@ -43,10 +46,10 @@ def read(source: Any, labels: Any = None, attributes: Any = None, options: ReadO
 
     Args:
         source: A path, an open file, an `Upload`, a DataFrame, a matrix, a networkx graph, arrays by name as in
-            PyTorch Geometric, or a `Dataset` to lay other labels or attributes over. Or several files or frames
-            of links, one for each type: a list, or a dict by type.
+            PyTorch Geometric, or a `Dataset` to lay other labels or attributes over. Or a folder of a table's parts.
+            Or a list or dict of files or frames: tables with the same columns, or links of one type each.
         labels: A file, a DataFrame, a matrix, a dict of lists, or an ARFF file's XML.
-        attributes: A file, a DataFrame or a matrix of node attributes.
+        attributes: A file, a DataFrame or a matrix of node attributes. Beside a table, a matrix of its rows' vectors.
         options: How to read them.
 
     Raises:
@@ -119,7 +122,9 @@ class Reader:
     def run(self, source: Any, labels: Any, attributes: Any) -> Dataset:
         self._counted = "source" if attributes is None else "attributes"
         try:
-            return self._run(*map(_without_tensors, (source, labels, attributes)))
+            names = [file_name(item) for item in (source, labels, attributes) if is_file(item)]
+            with Reading(" or ".join(names) or "The data", self.options).checking_values():
+                return self._run(*map(_without_tensors, (source, labels, attributes)))
         except DataError as refusal:
             refusal.questions = self.questions
             for question in refusal.questions:
@@ -128,7 +133,8 @@ class Reader:
 
     def _run(self, source: Any, labels: Any, attributes: Any) -> Dataset:
         given = {role for role, item in zip(_PREFIXES, (source, labels, attributes), strict=True) if item is not None}
-        sources = _link_files(source)
+        folder = Path(source) if isinstance(source, str | os.PathLike) and Path(source).is_dir() else None
+        sources = _parts_in(folder) if folder else _several_files(source)
         source = next(iter(sources.values()), source)
         reading, item = self.open("source", source)
         if labels is None and isinstance(item, File):
@@ -142,22 +148,25 @@ class Reader:
         reading.with_labels &= label_input is None
         others = [each[1] for each in (label_input, attribute_input) if each]
         n_rows = next((other.shape[0] for other in others if _is_matrix(other) and other.ndim), 0)
-        parts = _read_source(reading, item, n_rows)
-        if sources:
-            parts.links = self._joined_links(sources, parts)
+        parts = self._read_several(sources, item, bool(folder)) if sources else _read_source(reading, item, n_rows)
         if not (label_input or parts.labels) and excel.has_label_sheet(reading):
             label_input = self.open("labels", source)
         if label_input:
             parts.labels = _read_labels(*label_input, parts)
         if attribute_input:
-            if not parts.links:
-                raise reading.refusal("this is a feature table already. Node attributes go with a network.")
+            if not (parts.links or _is_matrix(attribute_input[1])):
+                raise reading.refusal("this is a feature table already. Beside it, attributes must be a matrix.")
             _read_attributes(*attribute_input, parts)
         names = {role: self.readings[role].name for role in _PREFIXES if role in given and role in self.readings}
         options = {name: value for name, value in vars(self.options).items() if value is not None}
-        data = self.joined(_stem(reading.name), parts, item if isinstance(item, Dataset) else None)
+        data = self.joined(
+            folder.resolve().name if folder else _stem(reading.name), parts, item if isinstance(item, Dataset) else None
+        )
         self._check_column_names()
-        found = {"more_links": tuple(sources)[1:], "label_headings": parts.label_headings(reading)}
+        found = {
+            "more_links": tuple(sources)[1:] if parts.links and not folder else (),
+            "label_headings": parts.label_headings(reading),
+        }
         object.__setattr__(data, "reading", names | options | {name: value for name, value in found.items() if value})
         return data
 
@@ -167,17 +176,26 @@ class Reader:
         is_kept = base and parts.labels and parts.labels.reading is readings[0]
         return with_statuses(data, parts.labels) if parts.labels and not is_kept else data
 
-    def _joined_links(self, sources: dict[str, Any], first: Parts) -> ListedLinks:
+    def _read_several(self, sources: dict[str, Any], first_item: Any, are_parts: bool) -> Parts:
+        """Tables with the same columns are one table. Files of links, unless parts in a folder, are one type each."""
+        first, *others = sources
+        reading = self.readings["source"]
+        content = read_content(reading, first_item)
+        if isinstance(content, SourceTable) and (are_parts or choose_kind(content) in ("table", "texts")):
+            tables = {name: read_table(*self.open(f"rows of {name}", sources[name])) for name in others}
+            return _read_content(reading, stacked({first: content} | tables))
         files: dict[str, ListedLinks] = {}
+        parts = _read_content(reading, content)
         for name, source in sources.items():
             role = f"links of {name}" if files else "source"
-            parts = _read_source(*self.open(role, source), 0) if files else first
-            if not parts.links or parts.numbered:
-                raise self.readings[role].refusal("of several files, each must hold links between ids.")
-            files[name] = parts.links
-            if parts.links.columns:
-                ends_of_two_kinds(parts.links)
-        return joined_files(files)
+            own = _read_source(*self.open(role, source), 0) if files else parts
+            if not own.links or own.numbered:
+                raise self.readings[role].refusal("of several files, each must be a table, or hold links between ids.")
+            files[name] = own.links
+            if own.links.columns:
+                ends_of_two_kinds(own.links)
+        parts.links = joined_files(files)
+        return parts
 
     def _check_column_names(self) -> None:
         matched = {match for reading in self.readings.values() for match in reading.matched}
@@ -201,8 +219,15 @@ def _stem(name: str) -> str:
     return PurePosixPath(re.sub(r"(?i)\.(gz|bz2|xz|zip)$", "", name)).stem or name
 
 
-def _link_files(source: Any) -> dict[str, Any]:
-    """Each type's file or frame, if the source is several."""
+def _parts_in(folder: Path) -> dict[str, Any]:
+    if not (paths := files_in(folder)):
+        raise DataError(f"{folder.name}: the folder holds no data file.")
+    limits.check("bytes", sum(path.stat().st_size for path in paths), folder.name)
+    return {path.relative_to(folder).as_posix(): path for path in paths}
+
+
+def _several_files(source: Any) -> dict[str, Any]:
+    """Each file or frame by its name, if the source is several."""
     items = list(source.values() if isinstance(source, Mapping) else source if isinstance(source, list | tuple) else ())
     if not all(is_file(item) or isinstance(item, pd.DataFrame) for item in items):
         return {}
@@ -212,6 +237,12 @@ def _link_files(source: Any) -> dict[str, Any]:
 
 def _read_source(reading: Reading, item: Any, n_rows: int) -> Parts:
     content = read_content(reading, item)
+    if _is_matrix(content):
+        return matrices.read_matrix(reading, content, int(format_of(item) == "matrix market"), n_rows)
+    return _read_content(reading, content)
+
+
+def _read_content(reading: Reading, content: Any) -> Parts:
     if hasattr(type(content), "is_multigraph"):  # asking the object spares the import of networkx
         content = Graph.of(content)
     elif isinstance(content, Mapping) or hasattr(content, "edge_index"):
@@ -226,12 +257,10 @@ def _read_source(reading: Reading, item: Any, n_rows: int) -> Parts:
             return read_graph(reading, content)
         case Variables():
             return variables.read_variables(reading, content)
-    if _is_matrix(content):
-        return matrices.read_matrix(reading, content, int(format_of(item) == "matrix market"), n_rows)
     table = without_predictions(content if isinstance(content, SourceTable) else read_table(reading, content))
-    match choose_kind(table):
-        case "table":
-            return features.read_feature_table(table)
+    match kind := choose_kind(table):
+        case "table" | "texts":
+            return features.read_feature_table(table, are_texts=kind == "texts")
         case "matrix":
             return read_adjacency(table)
         case "memberships":
@@ -272,7 +301,9 @@ def _has_names(labels: Any) -> bool:
 
 
 def _read_attributes(reading: Reading, item: Any, parts: Parts) -> None:
-    if (matrix := _as_matrix(reading, item, parts)) is not None:
+    if parts.features and not parts.links:  # vectors for a table's rows, in their order
+        parts.features = parts.features.beside(matrices.matrix_features(reading, item, parts.ids), "vector")
+    elif (matrix := _as_matrix(reading, item, parts)) is not None:
         parts.features = matrices.matrix_features(reading, matrix, parts.ids)
     else:
         features.read_attributes(without_predictions(read_table(reading, item, parts.keys)), parts)

@@ -10,9 +10,11 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
+from mlviz.core import limits
 from mlviz.core.errors import DataError, Question
 from mlviz.core.wording import counted
 from mlviz.io.options import NONE, OPTIONS, ReadOptions
+from mlviz.io.tables.cells import CellError
 
 if TYPE_CHECKING:
     from mlviz.io.tables.table import SourceTable
@@ -158,12 +160,32 @@ class Reading:
     def parsing(self, format_name: str) -> Iterator[None]:
         """Turn a parser's failure into a refusal. On damaged bytes, parsers raise every kind of error."""
         try:
-            yield
+            with self.checking_values():
+                yield
         except DataError:
             raise
         except Exception as error:
             cause = str(error).strip().rstrip(".")[:200] or type(error).__name__
             raise self.refusal(f"cannot be read as {format_name} ({cause}).") from error
+
+    @contextmanager
+    def checking_values(self) -> Iterator[None]:
+        """Refuse what no cell or name may hold, wherever it comes to light."""
+        try:
+            yield
+        except CellError as error:
+            raise self.refusal(str(error)) from error
+        except RecursionError as error:
+            most = limits.LIMITS[limits.NESTING]
+            raise self.refusal(f"lists or objects are nested too deeply; the limit is {most} levels.") from error
+        except UnicodeEncodeError as error:
+            raise self.refusal(broken_text(error)) from error
+
+
+def broken_text(error: UnicodeEncodeError) -> str:
+    """Why text with a lone surrogate is refused, in words that can themselves be shown."""
+    around = error.object[max(error.start - 20, 0) : error.end + 10]
+    return f"{around!r} holds half of a character (a lone surrogate). Remove it."
 
 
 def listing(names: Iterable[Any], most: int = 3) -> str:
@@ -179,6 +201,8 @@ def matching(wanted: str, names: list[str], places: Sequence[int] = (), is_patte
     folded = wanted.strip().casefold()
     if found := [name for name in names if name.casefold() == folded]:
         return found[-1:]
+    if parts := [name for name in names if is_pattern and name.casefold().startswith(f"{folded}: ")]:
+        return parts  # of a header with two rows
     by_pattern = [name for name in names if is_pattern and fnmatch.fnmatchcase(name.casefold(), folded)]
     numbered = zip(places or range(1, len(names) + 1), names, strict=False)
     return by_pattern or [name for place, name in numbered if str(place) == folded]

@@ -51,7 +51,7 @@ def test_features_without_a_table_are_written_by_name(read_text):
     features = np.array([[1, 1, 0.5], [0, 0, 0]])
     data = replace(read_text("a,b\n"), features=features, feature_names=["cast: Ada", "cast: Bo", "size"])
     nodes = nx.read_graphml(io.BytesIO(graph_file(data, "graphml"))).nodes
-    assert dict(nodes) == {"a": {"label": "a", "cast": "Ada|Bo", "size": 0.5}, "b": {"label": "b", "size": 0}}
+    assert dict(nodes) == {"a": {"label": "a", "cast": "Ada|Bo", "size_": 0.5}, "b": {"label": "b", "size_": 0}}
 
 
 def test_a_read_only_file_is_not_replaced(tmp_path):

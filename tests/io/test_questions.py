@@ -262,6 +262,7 @@ def test_a_category_that_is_also_an_id_does_not_make_a_table_links():
     rows = pd.DataFrame({"id": ids, "section": sections, "labels": ["tool", "data", "docs"] * 8})
     data = mlviz.load(rows)
     assert not data.is_network and set(data.node_ids) == set(ids) and data.n_labels == 3
+    assert mlviz.load(rows.rename(columns={"id": "package"})).digest == data.digest
     with pytest.warns(mlviz.QuestionWarning, match="hardly any id is in both"):
-        mlviz.load(rows.rename(columns={"id": "package"}))
+        mlviz.load(rows.rename(columns={"id": "package", "labels": "role"}))
     assert mlviz.load(rows.assign(section=ids[:6] * 4).drop(columns="labels").assign(weight=2)).is_network

@@ -121,8 +121,9 @@ def test_types_that_are_the_labels_are_not_used():
     assert "give the labels away" in data.questions[0].text
 
 
-def test_too_many_types_are_refused_only_if_asked_for():
-    links = pd.DataFrame({"source": range(300), "target": range(1, 301), "type": [f"t{each}" for each in range(300)]})
-    assert mlviz.load(links).links is None
-    with pytest.raises(mlviz.DataError, match="300 link types; the limit is 200"):
-        mlviz.load(links, type_column="type")
+def test_too_many_types_are_refused():
+    links = pd.DataFrame({"source": range(201), "target": range(1, 202), "type": [f"t{each}" for each in range(201)]})
+    with pytest.raises(mlviz.DataError, match="201 link types; the limit is 200") as refusal:
+        mlviz.load(links)
+    (answer,) = refusal.value.questions[0].choices.values()
+    assert mlviz.load(links, **answer).links is None

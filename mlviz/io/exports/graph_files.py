@@ -14,7 +14,7 @@ import pyarrow.compute as pc
 from mlviz.core.arrays import Ints
 from mlviz.core.dataset import Dataset
 from mlviz.core.errors import DataError
-from mlviz.core.links import UNTYPED
+from mlviz.core.links import UNTYPED, Links
 from mlviz.graph.links import link_ends
 from mlviz.io.exports.network_columns import links_of, node_attributes
 from mlviz.io.tables.cells import TEXT
@@ -22,8 +22,12 @@ from mlviz.io.tables.cells import TEXT
 CELLS_AT_ONCE = 200_000
 _NOT_XML = "[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]"
 _ENTITIES = {"&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;", "\t": "&#9;", "\n": "&#10;", "\r": "&#13;"}
-_RESERVED = ("id", "label", "pid", "start", "end", "viz", "parents", "spells", "slices")
-"""Names that the formats, or networkx, keep for themselves."""
+_RESERVED = ("id", "label", "pid", "start", "end", "viz", "parents", "spells", "slices", "timeset")
+"""Names that the formats, Gephi or networkx keep for themselves."""
+_DRAWING = ("size", "color", "r", "g", "b", "x", "y", "z", "xpos", "ypos", "zpos", "nodelabel")
+"""Gephi takes node columns with these names, in any letter case, for how to draw the node."""
+_KIND = {"gexf": "kind", "graphml": "label"}
+"""The XML attribute of a link from which Gephi takes its type."""
 _GEXF = "http://www.gexf.net/1.2draft"
 
 Columns = dict[str, pa.Array]
@@ -49,19 +53,31 @@ def graph_file(
     ids, places = pa.array(dataset.node_ids, pa.large_string()), _places(dataset)
     nodes = {"label": pa.array(dataset.names)}
     for name, cells in [*table.items(), *node_attributes(dataset)]:
-        nodes.setdefault(f"{name}_" if name in (*_RESERVED, *places) else str(name), _array(cells))
+        is_taken = str(name).strip().lower() in (*_RESERVED, *_DRAWING)
+        nodes.setdefault(f"{name}_" if is_taken else str(name), _array(cells))
     links = {"weight": pa.array(given.weight)}
-    if given.type_names != (UNTYPED,):
+    is_typed = given.type_names != (UNTYPED,) or given.is_signed
+    if is_typed:
         links["relation"] = pa.array(given.type_names).take(given.type)  # to Gephi, Type is the direction
     if link_clusters is not None:
         pairs = given.places_among(*link_ends(dataset.adjacency))
         links["cluster"] = pa.array(link_clusters).take(pa.array(pairs, mask=given.weight < 0))
     ends = [(' source="', ids.take(given.source), '"'), (' target="', ids.take(given.target), '"')]
+    if is_typed:
+        ends.append((f' {_KIND[format]}="', _kinds(given), '"'))
     output = io.BytesIO()
     output.write(b'<?xml version="1.0" encoding="utf-8"?>\n')
     for text in writers[format](ids, places, nodes, ends, links, "directed" if given.directed else "undirected"):
         output.write(text.encode() + b"\n")
     return output.getvalue()
+
+
+def _kinds(links: Links) -> pa.Array:
+    """Gephi adds up the links of one kind between two nodes, so a negative link beside a positive one has its own."""
+    negative = links.weight < 0
+    has_both_signs = np.isin(links.type, np.intersect1d(links.type[negative], links.type[~negative]))
+    names = [*links.type_names, *(f"{name} (negative)" for name in links.type_names)]
+    return pa.array(names).take(links.type + len(links.type_names) * (negative & has_both_signs))
 
 
 def _graphml(

@@ -16,6 +16,7 @@ from mlviz.io.files import NPZ, File
 from mlviz.io.formats import arff, delimited, excel, json, line_lists, matrix_files, pajek, parquet, xml_graphs
 from mlviz.io.formats.gml import read_gml
 from mlviz.io.formats.matlab import read_matlab
+from mlviz.io.formats.references import read_ris, read_web_of_science
 from mlviz.io.reading import Reading
 from mlviz.io.tables.table import SourceTable
 
@@ -59,10 +60,16 @@ FORMATS = {
     "gml": Format(read_gml, ".gml", rb"((Creator|Version|#)[^\n]*\n\s*)*graph\s*\["),
     "pajek": Format(pajek.read_pajek, "", rb"((%|\*network)[^\n]*\n\s*)*\*vertices\s"),
     "gaf": Format(line_lists.read_gaf, ".gaf", rb"(![^\n]*\n)*!\s*gaf-version"),
-    "node-link": Format(
-        json.read_node_link, "", rb'\{\s*"(directed|multigraph|(nodes|links|edges)(?="\s*:\s*\[\s*\{))"\s*:'
+    "json": Format(json.read_json, ".json .jsonl .ndjson .cyjs", rb'\{\s*"[^"]*"\s*:|\[\s*\{\s*"'),
+    "RIS": Format(read_ris, ".ris", rb"([^\n]*\n){0,5}TY  - \w+\s*\n"),
+    "Web of Science": Format(read_web_of_science, ".ciw", rb"FN [^\n]*\nVR \d"),
+    "BibTeX": Format(
+        "BibTeX is not read. Zotero and JabRef can save it as RIS or CSV.",
+        ".bib",
+        rb"(%[^\n]*\n\s*)*@(article|book|inproceedings|incollection|misc|string|comment)\s*\{",
     ),
-    "json": Format(json.read_json, ".json .jsonl .ndjson", rb'\{\s*"[^"]*"\s*:|\[\s*\{\s*"'),
+    "fastText": Format(line_lists.read_fasttext, "", rb'([^\n,\t]* )?__label__[^\s,;"]+\s'),
+    "edge list": Format(line_lists.read_edge_list, "", rb"(#[^\n]*\n)*[^\s,;]+ [^\s,;]+ \{('[^\n]*)?\}\r?(\n|$)"),
     "sif": Format(line_lists.read_sif, ".sif"),
     "adjacency list": Format(line_lists.read_adjacency_list, ".adjlist"),
     "gmt": Format(line_lists.read_gmt, ".gmt"),

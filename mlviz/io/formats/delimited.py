@@ -1,46 +1,232 @@
-"""CSV, TSV and whitespace-separated text, split into cells by Arrow."""
+"""CSV, TSV, whitespace-separated text, and one text a line. Comments are rows, which are dropped after splitting."""
 
-import csv
-import io
 import re
-from collections import Counter
-from itertools import islice, zip_longest
+from contextlib import suppress
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
-import pyarrow.compute as pc
-import pyarrow.csv
 
 from mlviz.core import limits
+from mlviz.core.wording import counted
 from mlviz.io.files import File, decode
-from mlviz.io.options import SEPARATORS
+from mlviz.io.formats.splitting import NO_SEPARATOR, Dialect, Rows, SplitError, sniff, split_rows
+from mlviz.io.options import NONE, QUOTES, SEPARATORS
 from mlviz.io.reading import Reading
-from mlviz.io.tables.cells import TEXT, clean
+from mlviz.io.tables import headers
+from mlviz.io.tables.cells import as_text, clean, holds_prose, mask, share_among
 from mlviz.io.tables.grids import table_in
 from mlviz.io.tables.table import SourceTable
 
-# A mark with no space after it may start a hashtag, and a lone quote may close a cell.
-_COMMENT = r'(?m)^[ \t]*((#+|%+|//)( [^"\n]*("[^"\n]*"[^"\n]*)*)?|```\w*)$'
-_ODD_QUOTES = r'(?m)^[^"\n]*"([^"\n]*"[^"\n]*")*[^"\n]*$'
+SAMPLE_LINES = 500
+SAMPLE_SIZE = 200_000
+REGULAR = 0.9
+"""A separator fits if it gives this share of the rows equally many cells."""
+_NAMES = {mark: name for name, mark in SEPARATORS.items()}
 
 
 def read_delimited(reading: Reading, file: File) -> SourceTable:
     _check_size(reading, file.content)
-    grid, widths = _read_grid(reading, decode(reading, file))
+    text = decode(reading, file)
+    reading.show_lines(text)
+    sample = _sample(text)
+    proposals = sniff(sample)
+    separator = _choose_separator(reading, sample, proposals)
+    rows = _split(reading, text, separator, [each for each in proposals if each.separator == separator])
+    rows = _without_comments(reading, rows, separator)
+    if rows.is_blank.all():
+        raise reading.refusal("the file has no rows.")
+    widths = pd.Series(rows.widths, rows.lines)
+    limits.check("columns", widths.max(), reading.name)
+    limits.check("cells", (len(rows) - 1) * widths.max(), reading.name)
+    grid = pd.DataFrame({place: rows.column(place) for place in range(widths.max())}, copy=False)
+    del rows
+    if not text.isascii() or any(mark in text for mark in {" ", "\t", "'", '"'} - {separator}):
+        grid = grid.apply(clean)
+    is_cut_off = separator != " " and text.endswith(separator) and f"{separator}\n" not in text
+    if is_cut_off:
+        widths.iloc[-1] -= 1
     return table_in(reading, grid, widths)
+
+
+def _sample(text: str) -> str:
+    """The first whole lines."""
+    lines = text[:SAMPLE_SIZE].split("\n", SAMPLE_LINES)
+    is_whole = len(text) <= SAMPLE_SIZE and len(lines) <= SAMPLE_LINES
+    return "\n".join(lines if is_whole or len(lines) == 1 else lines[:-1])
+
+
+def _choose_separator(reading: Reading, sample: str, proposals: list[Dialect]) -> str:
+    guess = reading.given("separator")
+    if declared := re.match(r'"?sep=(.)"?[,;\t]*(\n|$)', sample):  # as Excel understands it
+        guess = guess or _NAMES.get(declared[1], declared[1])
+    name = reading.choose("separator", guess or _fitting_separator(reading, sample, proposals))
+    separator = NO_SEPARATOR if name == NONE else SEPARATORS.get(name, name)
+    if len(separator.encode()) != 1 or separator in "\"'\n\r":
+        raise reading.refusal(f"the separator must be one character, {NONE}, or one of {', '.join(SEPARATORS)}.")
+    return separator
+
+
+def _fitting_separator(reading: Reading, sample: str, proposals: list[Dialect]) -> str:
+    """The first proposal that splits the rows alike. Cells seldom hold a tab, so that goes before DuckDB's."""
+    marks = dict.fromkeys(["\t", *(each.separator for each in proposals), ";", ",", "|"])
+    splits = {_NAMES[mark]: _best_split(sample, mark, proposals) for mark in marks if mark in sample and mark in _NAMES}
+    fitting = [name for name, rows in splits.items() if rows.regularity >= REGULAR]
+    if fitting:
+        return _ask_among_equals(reading, {name: splits[name] for name in fitting})
+    if _is_one_text_a_line(reading, sample, splits):
+        return NONE
+    splits["space"] = split_rows(sample, Dialect(" ", '"'), strict=False)
+
+    def rows_split(name: str) -> float:
+        # Spaces also stand in names and titles, so they count less than half.
+        return np.count_nonzero(splits[name].filled_widths > 1) / (2.1 if name == "space" else 1)
+
+    best = max(splits, key=rows_split)
+    return best if rows_split(best) else "comma"
+
+
+def _best_split(sample: str, separator: str, proposals: list[Dialect]) -> Rows:
+    dialects = [Dialect(separator, '"'), *(each for each in proposals if each.separator == separator)]
+    dialects += [Dialect(separator)] if separator == "\t" else []
+    return max((split_rows(sample, each, strict=False) for each in dialects), key=lambda rows: rows.regularity)
+
+
+def _ask_among_equals(reading: Reading, splits: dict[str, Rows]) -> str:
+    """`ada;1,5` may have two cells in two ways."""
+    best, rows = next(iter(splits.items()))
+    equals = [
+        name
+        for name in SEPARATORS
+        if name in splits and splits[name].regularity == 1 and splits[name].usual_width == rows.usual_width
+    ]
+    if best == "tab" or len(equals) < 2:
+        return best
+    choices = {f"Split at {name}s": {"separator": name} for name in equals}
+    reading.ask(f"{equals[0]}s and {equals[1]}s both split every row. It is split at {equals[0]}s.", choices)
+    return equals[0]
+
+
+def _is_one_text_a_line(reading: Reading, sample: str, splits: dict[str, Rows]) -> bool:
+    """Whether the spaces and commas are those of prose, or of the names of labels."""
+    rows = split_rows(sample, Dialect(NO_SEPARATOR))
+    lines = clean(rows.without(rows.is_blank | rows.is_comment).column(0))
+    if lines.empty:
+        return False
+    if reading.node_ids is not None:
+        words = as_text(" ".join(lines).replace('"', "").split())
+        has_ids_or_numbers = share_among(words, reading.node_ids) > 0.1 or not words.str.contains(r"[^\d.eE+-]").any()
+        return not (splits or has_ids_or_numbers) and len(words) > len(lines)
+    if headers.word(lines.iloc[0]) in headers.TEXTS and re.fullmatch(r'"?\w+"?', lines.iloc[0]):
+        return True
+    if any(_starts_with_names(each) for each in splits.values()):
+        return False
+    if reading.given("kind"):
+        return reading.given("kind") == "texts"
+    if not holds_prose(lines):
+        return False
+    choices = {"One text": {"kind": "texts"}}
+    choices |= {f"Cells between {name}s": {"separator": name} for name in (*splits, "space")}
+    reading.ask(
+        "what is each line? It is read as one text.", choices | {"A node and its neighbors": {"kind": "neighbors"}}
+    )
+    return True
+
+
+def _starts_with_names(rows: Rows) -> bool:
+    """Whether nearly all rows are split, and the first into cells as short as the names of columns."""
+    first = rows.without(rows.is_blank | rows.is_comment).cells[0].as_py()
+    are_names = len(first) > 1 and all(len(cell.split()) <= 3 and cell.isascii() for cell in first)
+    return are_names and np.mean(rows.filled_widths > 1) > 0.5
+
+
+def _split(reading: Reading, text: str, separator: str, proposals: list[Dialect]) -> Rows:
+    """With quotes as CSV has them if they fit, and else as part of the text."""
+    if given := reading.given("quote"):
+        quote = QUOTES.get(reading.choose("quote", given))
+        found = _first_that_fits(text, [Dialect(separator, quote), Dialect(separator, quote, "\\")])
+        if isinstance(found, SplitError):
+            raise reading.refusal(str(found), f"line {found.line}")
+        return found
+    if any(each.quote == "'" for each in proposals):
+        with suppress(SplitError):
+            rows = split_rows(text, Dialect(separator, "'"))
+            if _is_row_a_line(rows, text) and rows.regularity == 1 and not re.search(r'(?m)^"', text):
+                reading.choose("quote", "single")
+                return rows
+    if '"' not in text:
+        return split_rows(text, Dialect(separator))
+    dialects = [Dialect(separator, '"'), *(each for each in proposals if each.quote == '"' and each.escape)]
+    quoted = _first_that_fits(text, dialects)
+    if isinstance(quoted, Rows) and _is_row_a_line(quoted, text):
+        reading.choose("quote", "double")
+        return quoted
+    return _with_doubtful_quotes(reading, text, separator, quoted)
+
+
+def _with_doubtful_quotes(reading: Reading, text: str, separator: str, quoted: Rows | SplitError) -> Rows:
+    """A cell may have several lines, or a stray quote may have swallowed some rows."""
+    literal = split_rows(text, Dialect(separator))
+    is_csv = reading.name.lower().endswith(".csv")
+    literal_fits = literal.regularity == 1 or (separator == NO_SEPARATOR and not (is_csv and isinstance(quoted, Rows)))
+    choices = {"They are part of the text": {"quote": NONE}, "They enclose cells": {"quote": "double"}}
+    if isinstance(quoted, Rows):
+        if literal_fits:
+            line = quoted.lines[np.argmax(np.diff(quoted.lines, append=len(literal) + 1) > 1)]
+            cause = f"quotes would join {counted(len(literal), 'line')} into {counted(len(quoted), 'row')}."
+            reading.ask(f"{cause} They are read as part of the text.", choices, f"line {line}")
+        reading.choose("quote", NONE if literal_fits else "double")
+        return literal if literal_fits else quoted
+    if separator == NO_SEPARATOR or (separator == "\t" and literal.regularity >= REGULAR):  # as TSV is defined
+        reading.choose("quote", NONE)
+        return literal
+    with suppress(SplitError):
+        lenient = split_rows(text + "\n\n", Dialect(separator, '"'), strict=False)
+        if _is_row_a_line(lenient, text + "\n\n"):  # text follows a closing quote, but no row is lost
+            reading.choose("quote", "double")
+            return lenient.without(lenient.lines > len(literal))
+    del choices["They enclose cells"]
+    raise reading.refusal(str(quoted), f"line {quoted.line}", choices if "quote" in str(quoted) else None)
+
+
+def _first_that_fits(text: str, dialects: list[Dialect]) -> Rows | SplitError:
+    errors = []
+    for dialect in dialects:
+        try:
+            return split_rows(text, dialect)
+        except SplitError as error:
+            errors.append(error)
+    return errors[0]
+
+
+def _is_row_a_line(rows: Rows, text: str) -> bool:
+    return len(rows) == text.removesuffix("\n").count("\n") + 1
+
+
+def _without_comments(reading: Reading, rows: Rows, separator: str) -> Rows:
+    """Among texts, a row that has all its cells is data, whatever it starts with."""
+    width = rows.usual_width
+    is_comment = rows.is_comment.copy()
+    if width > 1 and (is_alone := rows.widths == 1).any():  # as in `#nodes=4`
+        is_comment |= is_alone & mask(rows.column(0).str.startswith("#"))
+    if is_comment.any() and separator != " " and holds_prose(rows.without(is_comment | rows.is_blank).column(0)):
+        is_below_first = np.logical_or.accumulate(~(is_comment | rows.is_blank))
+        is_comment &= ~(is_below_first & (rows.widths == width))
+    reading.count(is_comment.sum(), "comment line", "skipped")
+    return rows.without(is_comment)
 
 
 def _check_size(reading: Reading, content: bytes) -> None:
     """Count the rows in the bytes, before they become text and cells."""
-    lines = _first_lines_of(content[:2_000_000].decode("latin-1").replace("\r", "\n"))
-    if not lines:
+    if len(content) <= min(limits.LIMITS["links"], limits.LIMITS["cells"]):
         return
-    name = reading.given("separator") if reading.given("separator") in SEPARATORS else _guess(lines)
-    width, n_rows = _usual_width(lines, SEPARATORS[name]), content.count(b"\n") + 1
-    if n_rows > limits.LIMITS["links"] or n_rows * width > limits.LIMITS["cells"]:
-        n_rows = _count_rows(content) - any(map(str.isalpha, lines[0]))
-        limits.check("cells", n_rows * width, reading.name)
+    sample = _sample(content[: SAMPLE_SIZE + 1].decode("latin-1").replace("\r", "\n").replace("\0", ""))
+    separators = [each.separator for each in sniff(sample)] or [" "]
+    rows = split_rows(sample, Dialect(separators[0], '"'), strict=False)
+    most_rows = content.count(b"\n") + 1
+    if most_rows > limits.LIMITS["links"] or most_rows * rows.usual_width > limits.LIMITS["cells"]:
+        has_header = any(map(str.isalpha, sample.partition("\n")[0]))
+        n_rows = _count_rows(content) - has_header
+        limits.check("cells", n_rows * rows.usual_width, reading.name)
         if not reading.prefix:
             limits.check("links", n_rows, reading.name)
 
@@ -58,140 +244,3 @@ def _count_rows(content: bytes) -> int:
             starts, is_quoted = starts & ~inside, bool(inside[-1:].any())
         n_rows += int(np.count_nonzero(starts))
     return n_rows
-
-
-def _first_lines_of(text: str) -> list[str]:
-    return [line[:100_000] for line in islice(filter(str.strip, io.StringIO(text[:2_000_000])), 200)]
-
-
-def _usual_width(lines: list[str], separator: str) -> int:
-    return Counter(_widths(lines, separator)).most_common(1)[0][0]
-
-
-def _read_grid(reading: Reading, text: str) -> tuple[pd.DataFrame, pd.Series]:
-    """The cells, and how many each row has, by line number."""
-    reading.show_lines(text)
-    if declared := re.match(r'"?sep=(.)"?[,;\t]*$', text[:40].partition("\n")[0]):
-        text = text[declared.end() :]
-    whole = text
-    if any(mark in text for mark in ("#", "%", "//", "```")):
-        reading.count(pc.count_substring_regex(text, _COMMENT).as_py(), "comment line", "skipped")
-        text = _replace(text, _COMMENT, "")
-    if not (lines := _first_lines_of(text)):
-        raise reading.refusal("the file has no rows.")
-    marks = {mark: name for name, mark in SEPARATORS.items()}
-    name = reading.choose("separator", marks.get(declared[1], declared[1]) if declared else _guess(lines))
-    separator = SEPARATORS.get(name, name)
-    if len(separator.encode()) != 1 or separator in '"\n\r':
-        raise reading.refusal(f"the separator must be one character or one of {', '.join(SEPARATORS)}.")
-    with reading.parsing("a table"):
-        grid, widths = _parse(reading, _tidy(text, separator), separator, _usual_width(lines, separator))
-    if separator != " " and text.endswith(separator) and f"{separator}\n" not in text:  # cut off after a separator
-        widths.iloc[-1] -= 1
-    if grid.shape[1] == 1 and len(whole) > len(text):  # here a blank line stands for a node, but a comment does not
-        grid = grid.drop(
-            [n for n, line in enumerate(whole.split("\n"), 1) if re.match(_COMMENT, line)], errors="ignore"
-        )
-    return grid, widths
-
-
-def _replace(text: str, pattern: str, replacement: str) -> str:
-    return pc.replace_substring_regex(text, pattern, replacement).as_py()
-
-
-def _widths(lines: list[str], separator: str) -> list[int]:
-    if separator == " ":
-        lines = [" ".join(line.split()) for line in lines]
-    return [len(next(csv.reader([line], delimiter=separator, skipinitialspace=True))) for line in lines]
-
-
-def _guess(lines: list[str]) -> str:
-    """The separator that splits the most lines, and most alike. Ties go to the earlier one."""
-    lines = [re.sub(r" \{('.*)?\}$", "", line) for line in lines]
-
-    def score(name: str) -> float:
-        widths = Counter(width for width in _widths(lines, SEPARATORS[name]) if width > 1)
-        # Spaces occur in names and titles, so they win only where no other mark comes close.
-        return (widths.total() + max(widths.values(), default=0)) / (2.1 if name == "space" else 1)
-
-    best = max(SEPARATORS, key=score)
-    return best if score(best) else "comma"
-
-
-def _tidy(text: str, separator: str) -> str:
-    """Remove the padding that the parser would take for cells, or that hides an opening quote."""
-    if separator == " ":
-        if "}\n" in text or text.endswith("}"):  # networkx ends each line with a dict of attributes
-            no_weight = " 1" if "'weight': " in text else ""
-            text = _replace(text, r"(?m) \{.*'weight': ([^,}]+).*\}$", r" \1")
-            text = _replace(text, r"(?m) \{('.*)?\}$", no_weight)
-        if "  " in text or "\t" in text:
-            text = _replace(text, r"[ \t]+", " ")
-        text = text.replace("\n ", "\n").replace(" \n", "\n").strip(" ")
-    elif f'{separator} "' in text:
-        text = _replace(text, rf'(\x{ord(separator):02x}) +("[^"\n]+")', r"\1\2")
-    return text if text.endswith("\n") else text + "\n"
-
-
-def _parse(reading: Reading, text: str, separator: str, width: int) -> tuple[pd.DataFrame, pd.Series]:
-    """Arrow parses the rows of the usual width, and sets the others aside for the `csv` module."""
-    limits.check("columns", width, reading.name)
-    limits.check("cells", (text.count("\n") - 1) * width, reading.name)
-    spans_lines = '"' in text and pc.match_substring_regex(text, _ODD_QUOTES).as_py()
-    first_lines = _first_lines(reading, text, separator) if spans_lines else None
-    uneven: dict[int, str] = {}
-
-    def set_aside(row: pyarrow.csv.InvalidRow) -> str:
-        uneven[row.number] = row.text
-        return "skip"
-
-    names = [str(position) for position in range(width)]
-    even = pyarrow.csv.read_csv(
-        pa.BufferReader(text.encode()),
-        pyarrow.csv.ReadOptions(column_names=names, use_threads=False, block_size=1 << 23),
-        pyarrow.csv.ParseOptions(
-            delimiter=separator,
-            newlines_in_values=True,
-            ignore_empty_lines=False,
-            invalid_row_handler=set_aside,
-        ),
-        pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.large_string())),
-    )
-    grid = even.to_pandas(types_mapper=lambda _: TEXT).set_axis(range(width), axis=1)
-    grid.index = pd.RangeIndex(1, len(grid) + 1)
-    del even
-    widths = np.full(len(grid), width, np.int32)
-    if uneven:
-        n_rows = len(grid) + len(uneven)
-        grid.index = np.delete(np.arange(n_rows + 1), [0, *uneven])
-        grid = pd.concat([grid, _parse_uneven(reading, uneven, separator, n_rows)]).sort_index()
-        widths, grid = grid.notna().to_numpy().sum(axis=1), grid.fillna("")
-    if first_lines:
-        grid.index = first_lines
-    if spans_lines or not text.isascii() or any(mark in text for mark in {" ", "\t", "'"} - {separator}):
-        for column in grid:
-            grid[column] = clean(grid[column])
-    return grid, pd.Series(widths, grid.index)
-
-
-def _parse_uneven(reading: Reading, lines: dict[int, str], separator: str, n_rows: int) -> pd.DataFrame:
-    # Here a hash mark starts a comment even with no space after it, as in `#nodes=4`.
-    kept = {number: line for number, line in lines.items() if line[0] != "#" or separator in line}
-    reading.count(len(lines) - len(kept), "comment line", "skipped")
-    rows = list(csv.reader(kept.values(), delimiter=separator))
-    width = max(map(len, rows), default=0)
-    limits.check("columns", width, reading.name)
-    limits.check("cells", width * n_rows, reading.name)
-    grid = pd.DataFrame(dict(enumerate(zip_longest(*rows))), list(kept), dtype=TEXT)
-    return grid.reindex(list(lines))
-
-
-def _first_lines(reading: Reading, text: str, separator: str) -> list[int]:
-    """The line on which each row starts. Arrow would let an open quote swallow the rest of the file."""
-    rows, starts = csv.reader(io.StringIO(text), delimiter=separator, strict=True), [1]
-    try:
-        for _ in rows:
-            starts.append(rows.line_num + 1)
-    except csv.Error as error:
-        raise reading.refusal("a quote is not closed where its cell ends.", f"line {starts[-1]}") from error
-    return starts[:-1]

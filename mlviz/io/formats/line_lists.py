@@ -1,10 +1,11 @@
-"""Formats that are read line by line: adjacency lists, SIF, SNAP's groups, GMT and GAF.
+"""Formats that are read line by line: adjacency and edge lists, SIF, SNAP's groups, GMT, GAF and fastText.
 
 SIF: https://manual.cytoscape.org/en/stable/Supported_Network_File_Formats.html
 GAF: https://geneontology.org/docs/go-annotation-file-gaf-format-2.2/
 """
 
 import io
+import re
 from collections.abc import Iterator
 
 import pandas as pd
@@ -14,6 +15,8 @@ from mlviz.io.files import File, decode
 from mlviz.io.options import NONE, SEPARATORS
 from mlviz.io.parts import Graph
 from mlviz.io.reading import Reading
+
+_FASTTEXT_LABEL = re.compile(r"(?<!\S)__label__(\S+)\s*")
 
 
 def split_lines(
@@ -97,3 +100,25 @@ def read_gaf(reading: Reading, file: File) -> pd.DataFrame:
     reading.count(sum(not row[2] for row in rows), "annotation", "with the evidence ND, no data, taken as unknown")
     reading.layout = {"label_columns": ("GO ID",), "list_separator": NONE, "lists_members": True}
     return pd.DataFrame(rows, columns=["DB Object ID", "DB Object Symbol", "GO ID", "value"])
+
+
+def read_fasttext(reading: Reading, file: File) -> pd.DataFrame:
+    """A text on each line, in which words such as `__label__sports` are its labels."""
+    text = decode(reading, file)
+    reading.show_lines(text)
+    lines = [line for line in text.split("\n") if line.strip()]
+    reading.layout |= {"kind": "texts", "id_column": NONE, "label_columns": ("labels",), "label_layout": "names"}
+    texts = [_FASTTEXT_LABEL.sub("", line) for line in lines]
+    return pd.DataFrame({"text": texts, "labels": [_FASTTEXT_LABEL.findall(line) for line in lines]})
+
+
+def read_edge_list(reading: Reading, file: File) -> Graph:
+    """As networkx writes it: two nodes, and then a dict of the link's attributes."""
+    graph = Graph()
+    for number, cells in split_lines(reading, file, comment="#", separator=" "):
+        if len(cells) < 2:
+            raise reading.refusal("expected two nodes.", f"line {number}")
+        weight = re.search(r"'weight': (?:np\.\w+\()?([^,})]+)", " ".join(cells[2:]))
+        graph.links.append((cells[0], cells[1], {"weight": weight[1]} if weight else {}))
+        graph.lines.append(number)
+    return graph

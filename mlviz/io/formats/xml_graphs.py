@@ -43,7 +43,8 @@ def read_graphml(reading: Reading, file: File) -> Graph:
             usual = str(part.get("edgedefault") == "directed").lower()
             for edge in part.findall("edge"):
                 is_directed = edge.get("directed", usual) in ("true", "1")
-                graph.link(edge.get("source", ""), edge.get("target", ""), attributes(edge), is_directed)
+                own = {"label": edge.get("label")} if "label" in edge.attrib else {}  # Gephi's type
+                graph.link(edge.get("source", ""), edge.get("target", ""), own | attributes(edge), is_directed)
     return graph
 
 

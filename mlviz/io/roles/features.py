@@ -1,17 +1,17 @@
 """Features from a table: the rows of a feature table, or the attributes of a network's nodes."""
 
-import re
 from collections.abc import Iterator
-from itertools import takewhile
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
 
 from mlviz.io.feature_matrix import Column, checked, encode, numeric, stack
-from mlviz.io.parts import Features, Labels, Parts
-from mlviz.io.reading import listing
-from mlviz.io.roles.labels import ask_label_columns, named_label_columns, read_labels
+from mlviz.io.options import NONE
+from mlviz.io.parts import Features, Parts
+from mlviz.io.roles.bookkeeping import leave_out_bookkeeping
+from mlviz.io.roles.label_columns import choose_own_labels
+from mlviz.io.roles.labels import read_labels
 from mlviz.io.roles.node_columns import NODE_ROLES, open_columns, own_rows
 from mlviz.io.roles.row_ids import distinct_ids, ids_by_row, item_column, node_column
 from mlviz.io.tables import headers
@@ -22,56 +22,41 @@ from mlviz.io.tables.table import SourceTable
 _KEYS = frozenset({"feature", "attribute", "variable", "word", "term", "token", "property"})
 
 
-def read_feature_table(table: SourceTable) -> Parts:
-    with_labels = table.reading.with_labels
-    table.reading.possible_roles = tuple(role for role in NODE_ROLES if with_labels or role != "label")
+def read_feature_table(table: SourceTable, are_texts: bool) -> Parts:
+    reading = table.reading
+    reading.possible_roles = tuple(role for role in NODE_ROLES if reading.with_labels or role != "label")
     table.check_widths()
     id_column = item_column(table)
-    if with_labels and table.index is not None and not table.index.is_unique:
+    if reading.with_labels and table.index is not None and not table.index.is_unique:
         table.index = None  # nothing is joined by it
-    ids = distinct_ids(table, id_column) if id_column else table.row_ids()
+    ids = table.ids(id_column).reset_index(drop=True) if id_column else table.row_ids()
     columns = open_columns(table, id_column)
-    labels = _own_labels(table, ids, columns) if with_labels else None
-    features = read_features(table, ids, [column for column in columns if column not in table.reading.roles])
-    features = features or Features.none(table.reading, ids)
+    chosen = choose_own_labels(table, columns, are_texts) if reading.with_labels else []
+    if id_column and not ids.is_unique:
+        _check_repeated_rows(table, id_column, chosen)
+    labels = read_labels(table, ids, chosen) if chosen else None
+    if not ids.is_unique:
+        table = table.only(~mask(ids.duplicated()))
+        ids = ids.drop_duplicates().reset_index(drop=True)
+    leave_out_bookkeeping(table, ids, columns, labels)
+    features = read_features(table, ids, [column for column in columns if column not in reading.roles])
+    features = features or Features.none(reading, ids)
     return Parts(features=features, labels=labels, rows=own_rows(table, ids, has_text=True), numbered=not id_column)
 
 
-def _own_labels(table: SourceTable, ids: pd.Series, columns: list[str]) -> Labels | None:
-    """Columns named like labels, or else the run of 0/1 columns at one end of the table."""
-    reading, kept = table.reading, table.pick("keep_columns")
-    columns = [column for column in columns if column not in kept]
-    flagged = {column: None for column in columns if table.share_of_flags(column) == 1}
-    by_name = [column for column in flagged if re.match(r"(?i)(label|class|tag|y)[\W\d_]", column)]
-    by_name = by_name or named_label_columns(table, columns)
-    last = list(takewhile(flagged.__contains__, reversed(columns)))[::-1]
-    first = list(takewhile(flagged.__contains__, columns))
-    run = [] if len(flagged) == len(columns) else max(last, first, list(flagged) * (not last + first), key=len)
-    chosen = table.choose_labels(by_name or run)
-    if not reading.given("label_columns"):
-        _ask_about_spoiled_flags(table, chosen, columns)
-        is_unsure = len(flagged) > len(run) if chosen else any(map(table.may_be_classes, columns[-12:])) or flagged
-        if is_unsure and not (by_name or reading.questions):
-            ask_label_columns(table, chosen, columns)
-    return read_labels(table, ids, chosen) if chosen else None
-
-
-def _ask_about_spoiled_flags(table: SourceTable, chosen: list[str], columns: list[str]) -> None:
-    """One slip in a 0/1 column would turn it, and the labels beyond it, into features."""
-    places = [columns.index(column) for column in chosen] or [len(columns)]
-    if chosen and not table.is_flags(chosen[0]):
-        return
-    for place in {min(places) - 1, max(places) + 1} & set(range(len(columns))):
-        values = table.flags(column := columns[place])
-        wrong = values < 0
-        if 0 < wrong.sum() <= max(1, len(values) / 100) and (values >= 0).sum() > 2:
-            cell, row = table.cells[column].iloc[wrong.argmax()], table.cells.index[wrong.argmax()]
-            table.reading.ask(
-                f"{listing([cell])} in {column!r} is neither 0 nor 1, so that column is read as a feature. "
-                "If it is a label, correct the cell.",
-                {f"{column!r} is a feature": {"label_columns": tuple(chosen) or ("none",)}},
-                f"{table.unit} {row}",
-            )
+def _check_repeated_rows(table: SourceTable, id_column: str, label_columns: list[str]) -> None:
+    """An item may have a row for each label or annotator. What else differs between its rows is about those."""
+    reading = table.reading
+    n_items = table[id_column].nunique()
+    others = [column for column in table.columns if column != id_column and column not in label_columns]
+    varying = [column for column in others if len(table.cells[[id_column, column]].drop_duplicates()) > n_items]
+    has_judges = reading.given("repeated_rows") or headers.named(others, headers.JUDGES)
+    if any(holds_sentences(table.cells[column]) for column in varying) and not headers.named(others, headers.JUDGES):
+        has_judges = False
+    if varying and not has_judges:
+        distinct_ids(table, id_column, {"The column holds no ids": {"id_column": NONE}})
+    reading.assign("ignored", *varying, *headers.named(others, headers.JUDGES))
+    reading.count(len(table.cells) - n_items, "row", "merged with an earlier one for the same id")
 
 
 def read_attributes(table: SourceTable, source: Parts) -> None:
@@ -92,9 +77,10 @@ def read_attributes(table: SourceTable, source: Parts) -> None:
     answers = {*answers, *source.label_headings(reading)} - set(table.pick("keep_columns"))
     answers = [column for column in columns if column in answers]
     reading.assign("label", *answers)
-    source.features = read_features(table, ids, [column for column in columns if column not in answers])
+    leave_out_bookkeeping(table, ids, columns, source.labels)
+    source.features = read_features(table, ids, [column for column in columns if column not in reading.roles])
     source.rows[:0] = own_rows(table, ids, has_text=True)
-    if not {"name", "text", "feature"} & set(reading.roles.values()):
+    if not ({"name", "text", "feature"} & set(reading.roles.values()) or reading.questions):
         choices = {
             f"{column!r} holds categories": {"keep_columns": (column,)}
             for column in columns[:8]

@@ -13,6 +13,7 @@ from mlviz.io.options import NONE
 from mlviz.io.parts import Graph, Labels, ListedLinks, Parts
 from mlviz.io.reading import Reading, listing
 from mlviz.io.roles.features import read_features
+from mlviz.io.roles.label_columns import says_nothing
 from mlviz.io.roles.labels import ask_label_columns, is_caption, named_label_columns, read_labels
 from mlviz.io.roles.links import choose_link_columns, described, read_weights
 from mlviz.io.roles.node_columns import NODE_ROLES, open_columns, own_rows
@@ -44,15 +45,19 @@ def read_graph(reading: Reading, graph: Graph) -> Parts:
     if names:
         records = [{name: _listed(value) for name, value in data.items() if name in names} for data in nodes.values()]
         frame = pd.DataFrame(records, dtype=object).rename(columns=str).set_axis(pd.Index(ids, name="id"))
-        _read_attributes(SourceTable.from_frame(reading, frame), parts)
+        of_format = dict(reading.layout)
+        table = SourceTable.from_frame(reading, frame)
+        reading.layout = of_format  # the layouts of tables do not hold for a graph
+        _read_attributes(table, parts, is_gml=graph.is_named_by_label)
     else:
         reading.sample = sample if len(sample) else ids.head(20).to_frame("id")
     return parts
 
 
-def _read_attributes(table: SourceTable, parts: Parts) -> None:
+def _read_attributes(table: SourceTable, parts: Parts, is_gml: bool) -> None:
     reading, ids, id_column = table.reading, parts.ids, table.cells.columns[0]
-    table.unit, reading.possible_roles, reading.layout = "node", NODE_ROLES[1:], {}
+    table.unit = "node"
+    reading.possible_roles = NODE_ROLES[1:]
     reading.assign("id", id_column)
     columns = open_columns(table, id_column)
     caption = next((c for c in columns if c.lower() in ("label", "name") and is_caption(table[c])), None)
@@ -60,9 +65,13 @@ def _read_attributes(table: SourceTable, parts: Parts) -> None:
         others = [column for column in columns if column != caption and column.lower() not in _VIEW_STATES]
         by_name = named_label_columns(table, others)
         flagged = [column for column in others if table.is_flags(column)]
-        usual = headers.named(others, {"club", "value", "gt"})[:1]
-        chosen = table.choose_labels(by_name or flagged or usual)
-        if not by_name and (flagged or not usual) and (len(flagged) == 1 or any(map(table.is_category, others))):
+        flagged = [] if says_nothing(table, flagged) else flagged
+        # Newman's GML files call the class `value`. Elsewhere that is often a node's size.
+        usual = headers.named(others, {"club", "gt", "value"} if is_gml else {"club", "gt"})[:1]
+        values = headers.named(others, {"value"})[:1]
+        chosen = table.choose_labels(by_name or flagged or usual or [c for c in values if table.is_category(c)])
+        has_rivals = len(flagged) == 1 or any(map(table.is_category, others)) or any(map(table.may_be_classes, values))
+        if not by_name and (flagged or not usual) and has_rivals:
             ask_label_columns(table, chosen, others)
         parts.labels = read_labels(table, ids, chosen) if chosen else None
         if parts.labels and "known" in columns and "known" not in chosen and table.is_flags("known"):

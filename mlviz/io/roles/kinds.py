@@ -1,55 +1,108 @@
-"""Guessing whether a table's rows are links or things with features."""
+"""What each row of a table is: a link, a text, or an item with features."""
 
 from mlviz.io.roles.adjacency import is_adjacency
 from mlviz.io.roles.labels import named_label_columns
 from mlviz.io.roles.links import SHARED_BY_CHANCE
 from mlviz.io.tables import headers
-from mlviz.io.tables.cells import share_among
+from mlviz.io.tables.cells import holds_prose, share_among
 from mlviz.io.tables.column_types import holds_sentences
 from mlviz.io.tables.table import SourceTable
 
+ROW_MEANINGS = {
+    "texts": "a text",
+    "table": "an item with features",
+    "links": "a link",
+    "memberships": "a member and its group",
+    "neighbors": "a node and its neighbors",
+    "matrix": "a node's links to all nodes",
+}
+_END_WORDS = headers.SOURCES | headers.TARGETS
+_MEMBERSHIP_OPTIONS = ("member_column", "group_column", "min_shared", "member_separator", "largest_group")
+
 
 def choose_kind(table: SourceTable) -> str:
+    """From the user, the format or known headers. Otherwise the cells propose it, and where they differ, ask."""
     reading = table.reading
-    kind = reading.choose("kind", reading.given("kind") or _guess_kind(table))
-    if (
-        kind in ("links", "table")
-        and not table.has_header
-        and table.unit == "line"
-        and (table.overflow or table.short[1:].size)
-    ):
-        assumed = "A link" if kind == "links" else "An item with features"
-        choices = {assumed: {"kind": kind}, "A node and its neighbors": {"kind": "neighbors"}}
-        reading.ask(f"the rows differ in length. Each is read as {assumed.lower()}.", choices)
+    kind = reading.given("kind") or _stated_kind(table) or _proposed_kind(table)
+    if kind == "table" and reading.options.kind is None and _has_texts(table):
+        kind = "texts"
+        reading.layout.pop("kind", None)
+    if reading.choose("kind", kind) == "texts" and not _has_texts(table) and not reading.given("text_columns"):
+        longest = max(table.columns, key=lambda column: table.head(column).str.len().mean())
+        reading.layout["text_columns"] = (longest,)
+    is_ragged = not table.has_header and table.unit == "line" and (table.overflow or table.short[1:].size)
+    if is_ragged and kind in ("links", "table"):
+        _ask(table, "the rows differ in length.", kind, "neighbors", "texts")
     return kind
 
 
-def _guess_kind(table: SourceTable) -> str:
-    """Memberships look like links and must be asked for."""
-    given, columns = table.reading.given, [column for column in table.columns if column not in table.overflow]
-    if any(map(given, ("member_column", "group_column", "min_shared", "member_separator", "largest_group"))):
+def _ask(table: SourceTable, cause: str, assumed: str, *others: str) -> str:
+    choices = {ROW_MEANINGS[kind].capitalize(): {"kind": kind} for kind in (assumed, *others)}
+    table.reading.ask(f"{cause} Each is read as {ROW_MEANINGS[assumed]}.", choices)
+    return assumed
+
+
+def _stated_kind(table: SourceTable) -> str | None:
+    """What other options imply. Memberships look like links, and must be asked for."""
+    reading = table.reading
+    if any(map(reading.given, _MEMBERSHIP_OPTIONS)):
         return "memberships"
-    if given("source_column") or given("target_column"):
+    if reading.given("source_column") or reading.given("target_column"):
         return "links"
-    if given("id_column") or (table.reading.with_labels and given("label_columns")):
+    if reading.given("id_column") or (reading.with_labels and reading.given("label_columns")):
         return "table"
-    if is_adjacency(table):
-        return "matrix"
+    return "matrix" if is_adjacency(table) else None
+
+
+def _proposed_kind(table: SourceTable) -> str:
+    columns = [column for column in table.columns if column not in table.overflow]
+    has_texts = _has_texts(table)
+    if len(columns) == 1:
+        is_split = (
+            table.reading.settings.get("separator") is None or table.reading.settings["separator"].value != "none"
+        )
+        return "links" if is_split and not has_texts else "texts"
     ends = headers.link_ends(columns)
     is_span = ends and headers.word(ends[0]) == "start" and table.has_fractions(ends[0])
-    if len(columns) < (2 if table.has_header else 3) or (ends and not is_span):
+    if is_span or any(holds_prose(table.cells[end]) for end in ends or () if headers.word(end) not in _END_WORDS):
+        ends = None
+    first, second = ends or columns[:2]
+    share_ids = _share_ids(table, first, second, is_listing=len(columns) > 2 and not ends)
+    has_labels = bool(named_label_columns(table, [column for column in columns if column not in (ends or ())]))
+    if has_texts and ends and table.reading.with_labels:
+        are_both_ends = (share_ids or [first, second] == columns[:2]) and not table.is_flags(second)
+        if has_labels or not are_both_ends:
+            likely = ("links", "texts") if are_both_ends else ("texts", "links")
+            return _ask(table, f"the rows hold texts, and {first!r} and {second!r} may be the ends of links.", *likely)
+    if ends:
         return "links"
+    if has_texts and not share_ids:
+        recurs = table.head(first).nunique() < 0.8 * len(table.head(first))
+        has_two_things = headers.is_node_name(first) and (len(columns) <= 3 or headers.is_node_name(second))
+        if recurs and has_two_things and not (has_labels or holds_prose(table.cells[second])):  # as in `author,title`
+            return _ask(table, f"{first!r} recurs beside the texts.", "links", "texts", "memberships")
+        return "texts"
+    kind = _links_or_table(table, columns, share_ids)
+    are_things = all(headers.is_node_name(end) or headers.word(end) in headers.KINDS for end in (first, second))
+    if kind == "links" and table.has_header and not (share_ids or are_things):
+        if has_labels and (len(columns) > 2 or headers.named(columns, {"label", "class"})):
+            return "table"
+        if len(columns) > 5:
+            return _ask(table, f"no id is in both {first!r} and {second!r}.", "table", "links", "memberships")
+    if kind == "links" and has_texts and has_labels and table.reading.with_labels:
+        return _ask(table, f"the rows hold texts, and {first!r} and {second!r} share ids.", "texts", "links")
+    return kind
+
+
+def _links_or_table(table: SourceTable, columns: list[str], share_ids: bool) -> str:
+    """`read_links` asks where the ends do not look like those of links."""
     first, second, *others = columns
-    is_listing = table.has_header and others and table.share_of_numbers(first) < 0.5 and table[first].is_unique
-    shared = share_among(table[second].head(1000).drop_duplicates(), table[first])
-    share_ids = shared > (SHARED_BY_CHANCE if is_listing else 0)
-    if table.has_header and not share_ids and _holds_texts(table, columns):
-        return "table"
-    has_fractions = table.has_fractions(first) or table.has_fractions(second)
+    if not (table.has_header or others):
+        return "links"
+    if table.has_fractions(first) or table.has_fractions(second):
+        return "table" if others or not share_ids else "links"
     if not others:
-        return "table" if has_fractions and not share_ids else "links"
-    if has_fractions:
-        return "table"
+        return "links"
     if not table.has_header:
         return "links" if len(columns) < 6 else "table"
     if share_ids and table.share_of_numbers(first) < 0.5:
@@ -65,10 +118,16 @@ def _guess_kind(table: SourceTable) -> str:
     return "table" if named_label_columns(table, others) and table.share_of_numbers(second) > 0.5 else "links"
 
 
-def _holds_texts(table: SourceTable, columns: list[str]) -> bool:
-    """A text in each row. In a list of links with a text on each, the first column's nodes would recur."""
-    first = table.head(columns[0], 200)
-    recurs = columns[0] not in named_label_columns(table, columns) and first.nunique() < 0.8 * len(first)
-    return not recurs and bool(
-        headers.named(columns, {"title"}) or any(holds_sentences(table.cells[c]) for c in columns[:8])
-    )
+def _share_ids(table: SourceTable, first: str, second: str, is_listing: bool) -> bool:
+    """Whether values of the second column stand in the first. Beside a column of names, a few may by chance."""
+    if table.is_bulky(first) or headers.named([first, second], headers.LABELS):
+        return False
+    lists_names = is_listing and table.has_header and table.share_of_numbers(first) < 0.5 and table[first].is_unique
+    shared = share_among(table.head(second).drop_duplicates(), table[first])
+    return shared > (SHARED_BY_CHANCE if lists_names else 0)
+
+
+def _has_texts(table: SourceTable) -> bool:
+    if table.pick("text_columns") or headers.named(table.columns, {"title"}):
+        return True
+    return any(holds_sentences(table.cells[column]) for column in table.columns[:100])

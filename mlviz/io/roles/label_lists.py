@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterable
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from mlviz.io.options import LIST_SEPARATORS, NONE
@@ -17,6 +18,11 @@ from mlviz.io.tables.column_types import printed_items
 _PLAINLY_A_LIST = r"""(?s)\[\s*(["'\d].*)?\]|\{["'].*\}|c\(["'\d].*\)|\((["']|\d+,).*\)"""
 _EMPTY_LISTS = ("()", "{}", "set()", "c()", "character(0)")
 _OBJECTS = r"""(?s)(\[\s*)?\{\s*("[^"]*"|'[^']*')\s*:.*[]}]"""
+FLAG_OBJECT = r"""\{(\s*["'][^:]*["']\s*:\s*"?([01](\.0)?|[Tt]rue|[Ff]alse)"?,?)+\s*\}"""
+_YES = (1, "1", "1.0")
+_NO = (0, "0", "0.0")
+_OUTSIDE_BRACKETS = r",(?![^()]*\))"
+"""A comma between labels, unlike those in `Devices (phone, tablet)`."""
 _NAME_KEYS = ("name", "display_name", "label", "labels", "choices", "tag", "tags", "title", "value", "term")
 _MARKS = ("comma", "semicolon", "space", "#", ":", "/", "+", "&", "\\", "·", "newline", "tab", "_", "-")
 
@@ -35,11 +41,39 @@ def split_cells(reading: Reading, cells: pd.Series, one_cell_each: bool) -> pd.S
     if len(items):
         name = reading.choose("list_separator", _guess_separator(items, one_cell_each))
         ask_about_separator(reading, "list_separator", items, name, "label")
-        if name != NONE:
+        if name == "comma":
+            items = _split_at_commas(reading, items)
+        elif name != NONE:
             items = items.str.split(LIST_SEPARATORS.get(name, name), regex=False).explode()
     return whole_numbers(
         as_text(pd.concat([items.astype(object), cells[lists].astype(object).map(printed_items).explode()]))
     )
+
+
+def _split_at_commas(reading: Reading, cells: pd.Series) -> pd.Series:
+    """Forms join the chosen options with commas, and leave those inside an option as they are."""
+    pieces = as_text(cells.astype(object).map(re.compile(_OUTSIDE_BRACKETS).split).explode())
+    if reading.given("list_separator"):
+        return pieces
+    # Two pieces are one option if, in several different cells, neither ever stands without the other.
+    following = pieces.groupby(level=0).shift(-1)
+    counts = pieces.value_counts()
+    pairs = pd.DataFrame({"first": pieces.array, "second": following.array}).value_counts()
+    bound = {(a, b) for (a, b), n in pairs.items() if n == counts[a] == counts[b] and (n > 2 or _runs_on(a, b))}
+    if not bound or len(counts) == len(pieces):
+        return pieces
+    continues = np.array([pair in bound for pair in zip(pieces.groupby(level=0).shift(), pieces, strict=True)])
+    options = pieces.groupby(np.cumsum(~continues)).agg(", ".join).set_axis(pieces.index[~continues])
+    example = listing(options[~options.isin(pieces)], 1)
+    choices = {"It is one label": {"confirmed": ("commas",)}, "Split at every comma": {"list_separator": "comma"}}
+    if "commas" not in (reading.options.confirmed or ()):
+        reading.ask(f"{example} is read as one label, since its parts never occur apart.", choices)
+    return options
+
+
+def _runs_on(first: str, second: str) -> bool:
+    """As in `Yes, often`."""
+    return first[:1].isupper() and second[:1].islower()
 
 
 def _places_of_ones(reading: Reading, cells: pd.Series) -> pd.Series:
@@ -57,7 +91,8 @@ def ask_about_separator(
 ) -> None:
     """Pieces that recur across distinct cells are a list. Pieces that never do may be one name."""
     cells = cells.head(5000).reset_index(drop=True)
-    if assumed == "comma" and split(cells, ",").is_unique:
+    has_commas = cells.astype(object).str.contains(_OUTSIDE_BRACKETS).any()
+    if assumed == "comma" and has_commas and split(cells, ",").is_unique:
         example = listing(cells[mask(cells.str.contains(","))], 1)
         choices = {"Split at commas": {option: "comma"}, "Keep them whole": {option: NONE}}
         reading.ask(f"{example} is read as several {noun}s.", choices)
@@ -94,8 +129,8 @@ def _names_in(value: Any) -> list[str]:
         return [name for item in value for name in _names_in(item)]
     if not isinstance(value, dict):
         return [text_of(value)]
-    if all(flag in (0, 1, "0", "1") for flag in value.values()):
-        return [name for name, flag in value.items() if flag in (1, "1")]
+    if all(flag in (*_YES, *_NO) for flag in value.values()):
+        return [name for name, flag in value.items() if flag in _YES]
     if not (keys := [key for key in _NAME_KEYS if key in value] or (list(value) if len(value) == 1 else [])):
         raise ValueError("no key is called name or label")
     return _names_in(value[keys[0]])

@@ -1,6 +1,7 @@
 """Labels from a table: names in its cells, or one 0/1 column for each label."""
 
 import re
+from collections.abc import Collection
 from dataclasses import replace
 from itertools import permutations
 from pathlib import PurePosixPath
@@ -14,7 +15,7 @@ from mlviz.core.arrays import Floats, Sparse
 from mlviz.io.options import NONE
 from mlviz.io.parts import Labels, Parts
 from mlviz.io.reading import Reading, listing
-from mlviz.io.roles.label_lists import split_cells
+from mlviz.io.roles.label_lists import FLAG_OBJECT, split_cells
 from mlviz.io.roles.node_columns import NODE_ROLES, open_columns, own_rows
 from mlviz.io.roles.row_ids import ids_by_row, node_column
 from mlviz.io.tables import headers
@@ -92,10 +93,13 @@ def _from_member_lists(reading: Reading, names: pd.Series, lists: pd.Series) -> 
     return _assigned(reading, nodes, labels, sparse.coo_array((np.ones(len(rows)), (rows, places))).tocsr())
 
 
-def ask_label_columns(table: SourceTable, chosen: list[str], columns: list[str]) -> None:
+def ask_label_columns(table: SourceTable, chosen: list[str], columns: list[str], classes: Collection[str] = ()) -> None:
+    """Offer the 0/1 columns, those whose values recur, and `classes`."""
     flagged = [column for column in columns if table.is_flags(column)]
-    others = [[column] for column in columns if (table.is_category if chosen else table.may_be_classes)(column)]
-    others = others[:4] + others[4:][-4:]
+    others = [
+        [column] for column in columns if column not in flagged and (column in classes or table.may_be_classes(column))
+    ]
+    others = others[:4] + others[4:][-4:] + [[column] for column in flagged if len(flagged) <= 4]
     options = [chosen, *others, flagged, [column for column in flagged if column not in chosen], []]
     choices = {listing(each) or "No labels": {"label_columns": tuple(each) or (NONE,)} for each in options}
     assumed = f"{listing(chosen)} {'is' if len(chosen) == 1 else 'are'}" if chosen else "None is"
@@ -183,6 +187,8 @@ def read_labels(table: SourceTable, ids: pd.Series, columns: list[str]) -> Label
         table.reading.layout |= {"label_case": "keep", "label_layout": "names"}
     layout = table.reading.choose("label_layout", _guess_layout(table, columns))
     labels = (_from_flags if layout == "columns" else _from_names)(table, ids, columns)
+    for column in columns if layout == "names" else ():  # an object has a no for each label that it does not give
+        labels.known |= positions(labels.ids, ids[mask(table[column].str.fullmatch(FLAG_OBJECT))]) >= 0
     if table.known_rows is not None:
         labels.known |= positions(labels.ids, ids[table.known_rows]) >= 0
     labels.columns, labels.table = tuple(columns), table

@@ -10,6 +10,7 @@ from scipy import sparse
 from mlviz.core import limits
 from mlviz.core.arrays import Floats, Ints
 from mlviz.core.links import UNTYPED
+from mlviz.core.wording import counted
 from mlviz.io.options import LIST_SEPARATORS, NONE
 from mlviz.io.parts import ListedLinks
 from mlviz.io.reading import listing
@@ -52,7 +53,7 @@ def read_links(table: SourceTable) -> ListedLinks:
     is_said = evidence or type_column or (table.has_header and headers.link_ends(table.columns))
     if n_rows > 10 and not (is_unsure or is_said) and (few := _few_shared(ends, bool(unused))):
         choices = {"Links": {"kind": "links"}, "Members and their groups": {"kind": "memberships"}}
-        choices |= {"Items with features": {"kind": "table"}} if unused else {}
+        choices |= {"Items with features": {"kind": "table"}, "Texts": {"kind": "texts"}}
         reading.ask(f"{few} is in both {source!r} and {target!r}. The rows are read as links.", choices)
     weights = read_weights(table, weight) if weight else np.ones(n_rows)
     entries = sparse.coo_array((weights, (ends[:n_rows], ends[n_rows:])), shape=(len(ids), len(ids)))
@@ -80,16 +81,22 @@ def choose_link_columns(table: SourceTable, type_words: frozenset[str] = headers
         return column
 
     def holding(words: set[str], values: dict[str, int] | dict[str, bool]) -> list[str]:
-        named = headers.named(table.columns, words)
-        return [c for c in named if table[c].str.lower().isin(list(values)).all() and (table[c] != "").any()]
+        """Most cells must fit. `described` refuses the others."""
+        filled = {column: table[column][table[column] != ""] for column in headers.named(table.columns, words)}
+        return [
+            column for column, cells in filled.items() if cells.str.lower().isin(list(values)).sum() > len(cells) / 2
+        ]
 
     choose("direction", holding({"type", "direction", "directed"}, _DIRECTIONS))  # Gephi calls it Type
     choose("sign", holding({"sign"}, _SIGNS))
     if table.has_header:
-        guesses = sorted(headers.named(table.columns, type_words), key=lambda c: headers.word(c) == "label")
+        # Gephi's `kind` and `label` may only repeat a column that has a better name.
+        guesses = sorted(headers.named(table.columns, type_words), key=lambda c: headers.word(c) in ("kind", "label"))
     else:
         guesses = [column for column in table.columns if column not in reading.roles and table.is_category(column)]
-    return choose("type", [c for c in guesses if table[c].nunique() <= limits.LIMITS["link types"]])
+    are_few = {column: table[column].nunique() <= limits.LIMITS["link types"] for column in guesses}
+    by_name = headers.named(guesses, headers.LINK_TYPES)
+    return choose("type", [column for column in guesses if are_few[column] or column in by_name])
 
 
 def described(links: ListedLinks, table: SourceTable) -> ListedLinks:
@@ -98,7 +105,8 @@ def described(links: ListedLinks, table: SourceTable) -> ListedLinks:
 
     def values(role: str, meanings: dict[str, int] | dict[str, bool]) -> np.ndarray:
         found = table[column[role]].str.lower().map(meanings)
-        table.refuse_rows(mask(found.isna()), column[role], f"the {role} {{cell}} is none of {listing(meanings, 9)}.")
+        cause = f"the {role} {{cell}} is none of {listing(meanings, 9)}."
+        table.refuse_rows(mask(found.isna()), column[role], cause, {"Leave the column out": {f"{role}_column": NONE}})
         return found.to_numpy()
 
     if "sign" in column:
@@ -108,7 +116,9 @@ def described(links: ListedLinks, table: SourceTable) -> ListedLinks:
     if name := column.get("type"):
         table.check_errors(name)
         types = pd.Categorical(table[name].replace("", UNTYPED))
-        limits.check("link types", len(types.categories), f"{table.reading.name}, in the column {name!r},")
+        if len(types.categories) > (most := limits.LIMITS["link types"]):
+            cause = f"the column {name!r} has {counted(len(types.categories), 'link type')}; the limit is {most}."
+            raise table.reading.refusal(cause, choices={"Read the links without types": {"type_column": NONE}})
         links = replace(links, types=types, is_directed=True if name in _NEO4J_TYPES else links.is_directed)
     return links
 
@@ -221,6 +231,7 @@ def choose_pair(table: SourceTable, first_option: str, second_option: str) -> tu
         raise reading.refusal(
             f"links need two columns, and there is one: {listing(table[columns[0]])}. Check the separator.",
             f"{table.unit} {table.cells.index[0]}",
+            {"Each row is a text": {"kind": "texts"}},
         )
     if table.has_header and len(columns) > 2 and columns[0] in headers.ROW_NUMBERS:
         columns = columns[1:]

@@ -2,11 +2,11 @@
 
 import pandas as pd
 
-from mlviz.io.options import NONE
 from mlviz.io.parts import NodeColumns
 from mlviz.io.reading import listing
 from mlviz.io.tables import headers
-from mlviz.io.tables.column_types import holds_sentences, mostly_contain, parse, typed
+from mlviz.io.tables.cells import mostly_contain
+from mlviz.io.tables.column_types import holds_sentences, parse, typed
 from mlviz.io.tables.table import SourceTable
 
 NODE_ROLES = ("id", "name", "label", "feature", "text", "ignored")
@@ -16,8 +16,11 @@ MOST_KEPT_CELLS = 20_000_000
 
 def open_columns(table: SourceTable, id_column: str | None) -> list[str]:
     """The columns that may hold labels or features."""
-    taken = {id_column, *table.pick("name_column"), *table.pick("text_columns"), *table.pick("kind_column")}
     kept = table.pick("keep_columns")
+    texts = [
+        column for column in table.pick("text_columns") if table.reading.options.text_columns or column not in kept
+    ]
+    taken = {id_column, *table.pick("name_column"), *texts, *table.pick("kind_column")}
     splits = [column for column in table.columns if headers.SPLITS.fullmatch(column) and column not in kept]
     return [column for column in table.columns if column not in taken and column not in splits]
 
@@ -29,15 +32,23 @@ def own_rows(table: SourceTable, ids: pd.Series, has_text: bool = False) -> list
     """
     reading = table.reading
     left = [column for column in table.columns if column not in reading.roles and not headers.SPLITS.fullmatch(column)]
+    left = [column for column in left if column not in reading.layout.get("bookkeeping", ())]
     names = [c for c in left if c.lower() in ("name", "label") and table.share_of_numbers(c) <= 0.5]
     has_row_for_each = ids.is_unique
     if has_row_for_each:
         names = table.pick("name_column") if reading.given("name_column") else names
         reading.assign("name", *(name for name in names[:1] if reading.roles.get(name) != "id"))
         texts = [c for c in left if c not in reading.roles and _is_text(table, c, has_text)]
-        texts = table.pick("text_columns") if reading.given("text_columns") else texts
+        if reading.options.text_columns:
+            texts = table.pick("text_columns")
+        elif has_text:
+            texts = [column for column in table.columns if column in {*texts, *table.pick("text_columns")}]
         reading.assign("text", *(column for column in texts if column not in reading.roles))
-    elif chosen := [column for column in (*table.pick("name_column"), *table.pick("text_columns")) if column != NONE]:
+    elif chosen := [
+        column
+        for column in (*table.pick("name_column"), *table.pick("text_columns"))
+        if has_text or reading.options.text_columns or reading.options.name_column
+    ]:
         raise reading.refusal(f"{listing(chosen, 1)} cannot be a name or a text, since a node has several rows here.")
     dropped = {"id", "label", *["feature"] * (table.cells.size > MOST_KEPT_CELLS)}
     # A table of texts may have nothing else to call its rows by.
@@ -63,5 +74,5 @@ def _is_text(table: SourceTable, column: str, by_content: bool) -> bool:
     cells = cells[cells != ""]
     if cells.empty or table.share_of_numbers(column) > 0.5:
         return False
-    is_prose = mostly_contain(cells, r"\pL \pL|[\p{Han}\p{Hiragana}\p{Thai}]{4}")
-    return headers.word(column) in headers.TEXTS or (by_content and is_prose)
+    is_prose = mostly_contain(cells.tolist(), r"\pL \pL|[\p{Han}\p{Hiragana}\p{Thai}]{4}")
+    return headers.is_text_name(column) or (by_content and is_prose)

@@ -9,7 +9,7 @@ import pandas as pd
 from mlviz.core.wording import counted
 from mlviz.io.parts import Parts
 from mlviz.io.tables import headers
-from mlviz.io.tables.cells import mask, positions, row_numbers, share_among
+from mlviz.io.tables.cells import holds_prose, mask, positions, row_numbers, share_among
 from mlviz.io.tables.table import SourceTable
 
 FEWEST_SERIAL_NUMBERS = 10
@@ -25,10 +25,25 @@ def item_column(table: SourceTable) -> str | None:
 def _guess_item_column(table: SourceTable) -> str | None:
     by_name = headers.named(table.columns, headers.IDS)
     # A `key` or a `name` that repeats is a feature, but an `id` that repeats is a mistake.
-    likely = [column for column in by_name if table[column].is_unique] or headers.named(by_name, {"id", "node"})
+    likely = [column for column in by_name if table[column].is_unique and (table[column] != "").all()]
+    likely = likely or headers.named(by_name, {"id", "node"})
+    if not likely and (table.reading.given("repeated_rows") or headers.named(table.columns, headers.JUDGES)):
+        # With a row for each annotator, the item's id or its text repeats.
+        items = [c for c in table.columns if re.search(headers.ID_SUFFIX, c) or headers.word(c) in headers.TEXTS]
+        items = [column for column in items if headers.word(column) not in headers.JUDGES]
+        judges = headers.named(table.columns, headers.JUDGES)[:1]
+        likely = [
+            c for c in items if not (table[c].is_unique or (judges and table.cells.duplicated([c, *judges]).any()))
+        ]
     if likely:
         return likely[0]
+    counters = [column for column in headers.named(table.columns, headers.COUNTERS) if table[column].is_unique]
+    if counters and table[counters[0]].str.fullmatch(r"(.* )?\d+").all():
+        return counters[0]
     first = table.columns[0]
+    is_a_text = len(table.columns) == 1 or not table.has_header
+    if first in table.pick("text_columns") or table.is_bulky(first) or (is_a_text and holds_prose(table[first])):
+        return None
     unnamed = table.has_header and first in headers.ROW_NUMBERS
     is_id = unnamed or re.search(headers.ID_SUFFIX, first) or table.share_of_numbers(first) < 0.5
     return first if (is_id or _holds_serial_numbers(table, first)) and table[first].is_unique else None

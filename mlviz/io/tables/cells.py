@@ -10,6 +10,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from mlviz.core import limits
 from mlviz.core.arrays import Bools, Floats, Ints
 from mlviz.core.columns import TEXT, arrow_array
 
@@ -20,10 +21,19 @@ ERROR = r"#(DIV/0!|N/A|NV|NAME\?|(NULL|NUM|REF|VALUE|SPILL|CALC|WERT|BEZUG|ZAHL|
 FORMULA = r"'*[=+\-@\t\r]"
 """How the cells start that are written behind an apostrophe, lest a spreadsheet run them."""
 
+_PROSE = r"(?:[\pL\pM'’]+[,.!?]* ){4}|[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}，。、]{8}"
+
 MISSING = ("", "?", "-", "na", "n/a", "#n/a", "nan", "null", "none")
 YES = ("1", "true", "yes", "y", "t", "x", "wahr", "vrai", "ja", "oui", "✓", "✔", "✔\ufe0f", "✅", "☑")
 NO = ("0", "false", "no", "n", "f", "falsch", "faux", "nein", "non", "✗", "✘", "❌", "☐")
 _FLAGS = dict.fromkeys(YES, 1.0) | dict.fromkeys(NO, 0.0) | dict.fromkeys(MISSING, np.nan)
+
+
+_CONTAINERS = (dict, list, set, frozenset, np.ndarray)
+
+
+class CellError(ValueError):
+    """A value that no cell may hold. Reading adds the file's name."""
 
 
 def text_of(value: Any) -> str:
@@ -33,22 +43,38 @@ def text_of(value: Any) -> str:
     if isinstance(value, bytes):
         text = value.decode(errors="replace")
         return text if text.isprintable() and "\ufffd" not in text else value.hex()
-    if isinstance(value, dict):
-        return json.dumps(value, ensure_ascii=False, default=lambda item: np.asarray(item, str).tolist())
     if isinstance(value, np.ndarray) and value.dtype.kind == "f" and (value % 1).any():
         return str(value.tolist())  # the quick way, for an embedding
-    if isinstance(value, list | set | frozenset | np.ndarray):
-        return text_of_list(value)
+    if isinstance(value, _CONTAINERS):
+        check_nesting(value)
+        return json.dumps(_of_texts(value), ensure_ascii=False)
     if value is None or value is pd.NA or value != value:
         return ""
     return str(int(value)) if isinstance(value, float | np.floating) and value.is_integer() else str(value)
 
 
-def text_of_list(values: Iterable[Any]) -> str:
-    items = (
-        text_of(item) if isinstance(item, dict) else json.dumps(text_of(item), ensure_ascii=False) for item in values
-    )
-    return f"[{', '.join(items)}]"
+def _of_texts(value: Any) -> Any:
+    """Lists and objects as JSON has them. A list's items become text, and an object's numbers stay."""
+    if isinstance(value, dict):
+        return {text_of(key): each if isinstance(each, int) else _of_texts(each) for key, each in value.items()}
+    if isinstance(value, (*_CONTAINERS, tuple)):
+        return [_of_texts(item) for item in value]
+    return text_of(value)
+
+
+def check_nesting(value: Any) -> None:
+    """Refuse a list or an object that is too deep or too long for a cell, before it is written out."""
+    level = [value]
+    n_items = 0
+    for _ in range(limits.LIMITS[limits.NESTING]):
+        n_items += sum(map(len, level))
+        if 2 * n_items > limits.LIMITS[limits.CELL]:  # an item takes a character, and so does its comma
+            raise CellError(f"a cell is too long; the limit is {limits.LIMITS[limits.CELL]:,} characters.")
+        items = (item for each in level for item in (each.values() if isinstance(each, dict) else each))
+        level = [item for item in items if isinstance(item, (*_CONTAINERS, tuple))]
+        if not level:
+            return
+    raise RecursionError
 
 
 def as_text(values: Iterable[Any]) -> pd.Series:
@@ -94,6 +120,18 @@ def clean(column: pd.Series) -> pd.Series:
             TEXT,
         )
     return column
+
+
+def holds_prose(cells: pd.Series) -> bool:
+    """Whether most of the first cells that are filled are more than a name or a title."""
+    first = [cell for cell in cells.head(1000).tolist() if isinstance(cell, str) and cell][:200]
+    may_be_prose = any(" " in cell or not cell.isascii() for cell in first)  # spares compiling the pattern
+    return may_be_prose and mostly_contain(first, _PROSE)
+
+
+def mostly_contain(cells: list[str], pattern: str) -> bool:
+    """Through Arrow, since pandas may hand the pattern to `re`, which knows no scripts."""
+    return pc.match_substring_regex(pa.array(cells, pa.string()), pattern).true_count > len(cells) / 2
 
 
 def mask(condition: pd.Series) -> Bools:

@@ -7,7 +7,6 @@ from contextlib import suppress
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from mlviz.core.arrays import Floats
 from mlviz.core.columns import TEXT, list_column
@@ -16,6 +15,7 @@ from mlviz.io.tables.cells import (
     NUMBER,
     as_text,
     factorize,
+    holds_prose,
     is_missing,
     mask,
     natural_order,
@@ -38,7 +38,11 @@ _GROUPED = {
     "point": r"[-+−]?[1-9]\d{0,2}([,' ]\d{3})+(\.\d*)?",
     "comma": r"[-+−]?[1-9]\d{0,2}([.' ]\d{3})+(,\d*)?",
 }
-_NUMBERS = rf'[\[("\s]*({NUMBER}[,;|"\s]+)*{NUMBER}[\])"\s]*'
+_GAP = "nan|NaN|null|None"
+_NUMBERS = rf'[\[(",\s]*(({NUMBER}|{_GAP})[,;|"\s]+)*({NUMBER}|{_GAP})[\])",\s]*'
+_ZONES = {"EST": -5, "EDT": -4, "CST": -6, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7}
+_ZONES |= {"WEST": 1, "BST": 1, "CET": 1, "CEST": 2, "EET": 2, "EEST": 3, "MSK": 3, "JST": 9, "KST": 9, "AEST": 10}
+"""Hours ahead of UTC. A time in any other named zone is taken as written."""
 _PRINTED_LIST = r"""(?s)\[\s*(["'\d].*)?\]|\{["'][^:]*\}|c\(["'\d].*\)"""
 _ITEM = re.compile(r""""((?:[^"\\]|\\.)*)"|'((?:[^'\\]|\\.)*)'|([^,\s][^,]*)""")
 
@@ -104,13 +108,9 @@ def parse(cells: pd.Series, kind: str, decimal: str = "point", day_first: bool =
 
 def holds_sentences(cells: pd.Series) -> bool:
     """Text that is more than a name or a title."""
-    is_long = mostly_contain(cells.head(200), r"(?:\pL+ ){4}|[\p{Han}\p{Hiragana}\p{Thai}]{8}")
-    return headers.word(str(cells.name)) in headers.TEXTS - {"title"} or is_long
-
-
-def mostly_contain(cells: pd.Series, pattern: str) -> bool:
-    """Through Arrow, since pandas may hand the pattern to `re`, which knows no scripts."""
-    return pc.match_substring_regex(pa.array(cells.tolist(), pa.string()), pattern).true_count > len(cells) / 2
+    is_named = headers.is_text_name(str(cells.name)) and headers.word(str(cells.name)) != "title"
+    # A column called `comments` may count them.
+    return (is_named and not cells.head(200).astype(TEXT).str.fullmatch(r"\d*").all()) or holds_prose(cells)
 
 
 def share_of_numbers(cells: pd.Series) -> float:
@@ -175,9 +175,21 @@ def _as_dates(cells: pd.Series, layout: str) -> pd.Series:
     """In UTC, where a time has a zone."""
     days = cells.str.replace(f"{_TIME}$", "", regex=True).str.replace(r"([A-Za-z]{3})[a-z]*", r"\1", regex=True)
     days = pd.to_datetime(days.str.replace(r"[-./, ]+", " ", regex=True), "coerce", format=layout)
-    times = cells.str.extract(f"{_TIME}$", expand=False).fillna("00:00")
+    times = _with_offsets(cells.str.extract(f"{_TIME}$", expand=False).fillna("00:00"))
     dates = pd.to_datetime(days.astype(TEXT) + " " + times, "coerce", format="mixed", utc=True)
     return dates.dt.tz_localize(None).dt.as_unit("us")
+
+
+def _with_offsets(times: pd.Series) -> pd.Series:
+    """Zones as plain offsets. The parser would take UTC+2 as POSIX does, for two hours behind."""
+    if not times.str.contains("[A-Z]{3}").any():
+        return times
+    times = times.str.replace(r"(UTC|GMT) ?([-+])(\d)(:\d\d)?$", r"\1\2 0\3\4", regex=True)
+    times = times.str.replace(r"(UTC|GMT) ?([-+]) ?", r"\2", regex=True)
+    has_offset = times.str.contains(r"[-+]\d")
+    zones = times.str.extract("([A-Z]{3,5})$", expand=False)
+    offsets = zones.map({zone: f"{hours:+03}:00" for zone, hours in _ZONES.items()}).astype(TEXT)
+    return times.str.replace(" ?[A-Z]{3,5}$", "", regex=True) + offsets.mask(has_offset).fillna("")
 
 
 def _list_mark(values: pd.Series) -> str | None:
@@ -209,19 +221,20 @@ def _as_lists(distinct: pd.Series) -> pd.Series:
     values = distinct[~is_missing(distinct)]
     mark = _list_mark(values) or next((each for each in "|;," if values.str.contains(each, regex=False).any()), " ")
     if mark == "numbers":
-        items = split(values.str.replace(r'[\]\[(),;|"\s]+', " ", regex=True), " ")
+        spelled = values.str.replace(f'""|{_GAP}', "nan", regex=True)
+        items = split(spelled.str.replace(r'[\]\[(),;|"\s]+', " ", regex=True), " ")
     elif mark == "printed":
         items = as_text(values.astype(object).map(printed_items).explode())
         items = items[mask(items != "")]
     else:
         items = split(values, mark)
     sizes = np.where(is_missing(distinct), -1, np.bincount(items.index.to_numpy(int), minlength=len(distinct)))
-    if mark == "numbers" and len(set(sizes[sizes > 0])) == 1 and items.str.fullmatch(NUMBER).all():
+    if mark == "numbers" and len(set(sizes[sizes > 0])) == 1 and items.str.fullmatch(f"{NUMBER}|nan").all():
         vectors = floats(items.astype("float64[pyarrow]")).reshape(-1, sizes.max())
         is_printed = values.str.startswith("[").all() or sizes.max() > 5
         are_sets = len(vectors) >= 10 and (np.diff(vectors) > 0).all()
         repeats = (np.diff(np.sort(vectors)) == 0).any()
-        if items.str.contains("[.eE-]").any() or repeats or (is_printed and not are_sets):
+        if items.str.contains("[.eEn-]").any() or repeats or (is_printed and not are_sets):
             return list_column(vectors.ravel(), np.where(sizes > 0, sizes, -1))
     return list_column(whole_numbers(items), sizes)
 

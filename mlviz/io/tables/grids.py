@@ -4,11 +4,13 @@ import re
 
 import pandas as pd
 
-from mlviz.io.reading import Reading
+from mlviz.io.reading import Reading, listing
 from mlviz.io.tables import headers
-from mlviz.io.tables.cells import mask
+from mlviz.io.tables.cells import ERROR, MISSING, holds_prose, mask
 from mlviz.io.tables.table import SourceTable, distinct_names, without_blank_rows
 
+_VALUE = r"[-+\d.,:/ TZ]*"
+"""A number, a date, or nothing."""
 _TOTAL = r"(?i)((grand )?totals?|sum|summe|gesamt):?"
 
 
@@ -21,11 +23,15 @@ def table_in(reading: Reading, grid: pd.DataFrame, widths: pd.Series | None = No
         _ask_about_members(reading, grid, node_ids)
     grid = _from_first_row(reading, grid, node_ids)
     has_header = not grid.empty and reading.choose("header", headers.is_header(grid, node_ids))
-    if len(grid) <= has_header:
+    n_header_rows = _count_header_rows(reading, grid) if has_header else 0
+    if len(grid) <= n_header_rows:
         raise reading.refusal("the file has no rows of data.")
-    names = grid.iloc[0].tolist() if has_header else [""] * grid.shape[1]
+    names = _column_names(grid.iloc[:n_header_rows]) if has_header else [""] * grid.shape[1]
     width = headers.usual_width([names] if has_header else grid.head(200).to_numpy().tolist())
-    body = _without_total(reading, _without_repeated(reading, names, grid.iloc[1:]) if has_header else grid)
+    has_nameless_columns = has_header and widths is not None and widths[grid.index[0]] > grid.columns[-1]
+    if has_nameless_columns and width < grid.shape[1] and any(holds_prose(grid[c]) for c in grid.columns[:width]):
+        width = grid.shape[1]
+    body = _without_total(reading, _without_repeated(reading, names, grid.iloc[n_header_rows:]) if has_header else grid)
     short = body.index[:0] if widths is None else widths.index[widths <= grid.columns[width - 1]]
     short = short[short.isin(body.index)] if len(short) else short
     if 0 < len(short) < len(body) and reading.given("short_rows") == "skip":
@@ -43,6 +49,44 @@ def table_in(reading: Reading, grid: pd.DataFrame, widths: pd.Series | None = No
         if width == 1
         else None,
     )
+
+
+def _count_header_rows(reading: Reading, grid: pd.DataFrame) -> int:
+    """Qualtrics and SurveyMonkey have their marks. Any other second row of names above values is asked about."""
+    if reading.given("header_rows") is not None:
+        return max(reading.choose("header_rows", 1), 1)
+    if len(grid) < 4 or grid.shape[1] < 2:
+        return 1
+    first, second, third = grid.iloc[:3].to_numpy().tolist()
+    for n_rows, row in ((3, third), (2, second)):
+        if all(cell.startswith(('{"ImportId"', "{'ImportId'")) for cell in row):
+            return reading.choose("header_rows", n_rows)
+    is_surveymonkey = not second[0] and bool({"Response", "Open-Ended Response"} & set(second))
+    if is_surveymonkey or (first[0] == "StartDate" and second[0] == "Start Date"):
+        return reading.choose("header_rows", 2)
+    body = grid.iloc[2:200, :50]
+    are_values = [body[place].str.fullmatch(_VALUE).all() and (body[place] != "").any() for place in body]
+    above_values = [cell for cell, is_values in zip(second, are_values, strict=False) if is_values]
+    are_names = not any(re.fullmatch(_VALUE, cell) and cell for cell in second[:50])
+    is_new = not any(cell and (body[place] == cell).any() for place, cell in zip(body, second, strict=False))
+    fills_gaps = any(below and not above for above, below in zip(first[1:], second[1:], strict=True))
+    n_named = sum(cell.lower() not in MISSING and not re.fullmatch(ERROR, cell) for cell in above_values)
+    if not (len(body) >= 5 and above_values and are_names and is_new and (fills_gaps or n_named > 1)):
+        return 1
+    choices = {"It is part of the header": {"header_rows": 2}, "It is data": {"header_rows": 1}}
+    reading.ask(
+        f"{listing(filter(None, second))} is read as a second row of the header.", choices, f"row {grid.index[1]}"
+    )
+    return reading.choose("header_rows", 2)
+
+
+def _column_names(header: pd.DataFrame) -> list[str]:
+    """The first row's. Where one of its cells stands above several columns, the second row tells them apart."""
+    if len(header) == 1:
+        return header.iloc[0].tolist()
+    above = header.iloc[0].replace("", None).ffill().fillna("")
+    pairs = zip(above, header.iloc[1], above.duplicated(keep=False), strict=True)
+    return [f"{top}: {below}" if top and below and is_shared else top or below for top, below, is_shared in pairs]
 
 
 def _ask_about_members(reading: Reading, grid: pd.DataFrame, node_ids: pd.Series | None) -> None:

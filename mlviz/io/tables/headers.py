@@ -7,7 +7,7 @@ from itertools import pairwise
 
 import pandas as pd
 
-from mlviz.io.tables.cells import MISSING, NO, YES, as_text, is_number, share_among
+from mlviz.io.tables.cells import MISSING, NO, YES, as_text, holds_prose, is_number, share_among
 
 
 def _words(text: str) -> frozenset[str]:
@@ -36,7 +36,13 @@ KINDS = _words("student course drug disease group tag song artist book venue que
 JUDGES = _words("annotator rater coder judge reviewer worker labeler labeller grader")
 RELATIONS = r"follow|friend|parent|child|manager|neighbo|cit[ei]|node|vertex|source|target|\b(src|dst|from|to|id|\w)\b"
 """Words for one end of a link that do not make it another kind of thing."""
-TEXTS = _words("text title description abstract summary body content bio biography sentence tweet")
+TEXTS = _words(
+    "text title description abstract summary body content bio biography sentence tweet review comment message "
+    "feedback utterance headline commenttext reviewtext fulltext tweettext"
+)
+TEXT_LABELS = _words("sentiment intent emotion polarity stance component cat target choice")
+"""What the labels of texts are called, where no column has a name from `LABELS`."""
+COUNTERS = _words("idx index row rownumber rownum rowno rowidx rowindex")
 SPLITS = re.compile(r"(?i)split|(train|val|valid|validation|test)_masks?")
 ID_SUFFIX = r"[\W_](?i:id)$|[a-z]I[dD]$"
 ROW_NUMBERS = ("column 1", "Unnamed: 0")
@@ -51,6 +57,11 @@ def word(name: str) -> str:
 
 def named(names: Iterable[str], words: Collection[str]) -> list[str]:
     return [name for name in names if word(name) in words]
+
+
+def is_text_name(name: str) -> bool:
+    """Whether a column is called like one of texts: `review`, but not `review_id`."""
+    return word(name) in TEXTS and not re.search(ID_SUFFIX, name)
 
 
 def is_node_name(name: str) -> bool:
@@ -145,6 +156,8 @@ def is_header(grid: pd.DataFrame, node_ids: pd.Series | None) -> bool:
         return True
     if _starts_with_node(first, node_ids) or is_number(first[0]):
         return False
+    if node_ids is None and (above_texts := _is_header_of_texts(grid)) is not None:
+        return above_texts
     if node_ids is None and grid.iloc[1:, :2].isin(first[:2]).any(axis=None):
         return _is_matrix(grid)
     for name, *cells in zip(first, *body, strict=True):
@@ -160,6 +173,22 @@ def is_header(grid: pd.DataFrame, node_ids: pd.Series | None) -> bool:
     pair = link_ends(names)
     is_pair = pair is not None and not any(pair[0][:-1] in row[0] for row in body)
     return is_pair or len(named(names, SOURCES | TARGETS | IDS | LABELS | THINGS | TEXTS)) > 1
+
+
+def _is_header_of_texts(grid: pd.DataFrame) -> bool | None:
+    """None unless a column holds texts. A header's cells are short or ask something, and do not recur below."""
+    first, body = grid.iloc[0, :50], grid.iloc[1:1000]
+    above_texts = [name for place, name in first.items() if is_text_name(name) or holds_prose(body[place])]
+    if not above_texts:
+        return None
+    if any(map(is_text_name, above_texts)):
+        return True
+    below = body.iloc[2:] if len(body) > 10 else body  # a second or third row of the header may repeat a name
+    if any(name and (below[place] == name).any() for place, name in first.items()) or any(map(is_number, first)):
+        return False
+    has_categories = any(body[place].nunique() <= len(body) / 5 for place in first.index)
+    are_names = all(len(name.split()) <= 2 and len(name) < 30 and name.isascii() for name in above_texts)
+    return has_categories or are_names or all(name.endswith(("?", ":")) for name in above_texts) or None
 
 
 def _is_matrix(grid: pd.DataFrame) -> bool:

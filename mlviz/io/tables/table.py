@@ -1,5 +1,6 @@
 """A table with named and typed columns, whose rows remember where in the file they stand."""
 
+import copy
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -54,6 +55,7 @@ class SourceTable:
     _flags: dict[str, Floats] = field(default_factory=dict, init=False)
 
     def __post_init__(self) -> None:
+        self._check_cell_sizes()
         self.reading.sample = self.cells.head(SAMPLE_ROWS).astype(TEXT)
         ignored = set(self.pick("ignore_columns"))
         self.columns = [column for column in self.cells if column not in ignored]
@@ -73,6 +75,14 @@ class SourceTable:
             self.cells = self.cells.drop(pd.concat(self.errors.values()).index)
         self.reading.layout = layouts.implied_options(self) | self.reading.layout
 
+    def _check_cell_sizes(self) -> None:
+        most = limits.LIMITS[limits.CELL]
+        for column, cells in self.cells.items():
+            if (cells.cat.categories if self.is_bulky(column) else cells.array).nbytes > most:
+                sizes = cells.str.len()
+                subject = f"{self.reading.name}, {self.unit} {sizes.idxmax()}, in the column {column[:60]!r},"
+                limits.check(limits.CELL, sizes.max(), subject)
+
     @classmethod
     def from_frame(cls, reading: Reading, frame: pd.DataFrame) -> "SourceTable":
         """An index that is more than a row count becomes the first column."""
@@ -85,8 +95,9 @@ class SourceTable:
         if frame.empty:
             raise reading.refusal("the table has no rows.")
         has_header = not isinstance(frame.columns, pd.RangeIndex)
-        names = distinct_names(as_text(frame.columns).tolist() if has_header else [""] * frame.shape[1])
-        cells = {name: _text(column) for name, (_, column) in zip(names, frame.items(), strict=True)}
+        with reading.checking_values():
+            names = distinct_names(as_text(frame.columns).tolist() if has_header else [""] * frame.shape[1])
+            cells = {name: _text(column) for name, (_, column) in zip(names, frame.items(), strict=True)}
         types = _declared_types(frame.set_axis(names, axis=1), cells)
         return cls(reading, without_blank_rows(reading, pd.DataFrame(cells)), has_header, index=index, types=types)
 
@@ -104,6 +115,18 @@ class SourceTable:
 
     def head(self, column: str, rows: int = 1000) -> pd.Series:
         return self.cells[column].head(rows).astype(TEXT)
+
+    def only(self, rows: Bools) -> "SourceTable":
+        """The same columns with some of the rows."""
+        table = copy.copy(self)
+        table.cells = self.cells[rows]
+        table._flags = {}
+        return table
+
+    def is_constant(self, column: str) -> bool:
+        """Whether the column is empty, or has one value in every row of a table that is not tiny."""
+        cells = self.cells[column]
+        return bool(is_missing(cells).all() or (len(cells) >= 10 and cells.nunique() == 1))
 
     @property
     def overflow(self) -> list[str]:

@@ -84,7 +84,7 @@ def _role(file: io.FilePreview, column: str) -> None:
         roles,
         roles.index(role),
         key=key,
-        on_change=_chooser(file, key, role, lambda chosen: preview.assigning(file, column, chosen)),
+        on_change=chooser(file, key, role, lambda chosen: preview.assigning(file, column, chosen)),
         help=f"What this column is: {'; '.join(ROLE_HELP[each] for each in roles)}.",
     )
 
@@ -97,13 +97,13 @@ def _cells(file: io.FilePreview, column: str) -> None:
 def _type(file: io.FilePreview, column: str) -> None:
     if kind := file.types.get(column):
         preview, key = draft().preview, f"type_{file.role}_{file.columns.index(column)}_{draft().revision}"
-        choose = _chooser(file, key, kind, lambda chosen: preview.typing(file, column, chosen))
+        choose = chooser(file, key, kind, lambda chosen: preview.typing(file, column, chosen))
         st.selectbox(
             f"Type of {plain(column[:40])}", TYPES, TYPES.index(kind), key=key, on_change=choose, help=TYPE_HELP
         )
 
 
-def _chooser(
+def chooser(
     file: io.FilePreview, key: str, drawn: Any, options_for: Callable[[Any], dict[str, Any]]
 ) -> Callable[[], None]:
     """A control's callback. Streamlit also calls it for a control that has just left the page, with its old value."""
@@ -121,8 +121,8 @@ def _is_set_by_roles(file: io.FilePreview, option: str) -> bool:
         return False
     if option.removesuffix("_column") in LINK_ROLES:  # a graph file's link attributes are not among its columns
         return "weight" in file.possible_roles
-    if option == "label_columns":  # a pattern is quicker for many
-        return 0 < len(file.roles) <= SHOWN_COLUMNS
+    if option in ("kind", "label_columns"):  # the sentence above has them
+        return True
     return bool(file.roles) and option.endswith("_column")
 
 
@@ -138,7 +138,7 @@ def _option_control(file: io.FilePreview, option: io.Option) -> None:
     drawn = bool(value) if option.type is bool else list(value or ()) if option.type is tuple else value
     common: dict[str, Any] = {
         "key": key,
-        "on_change": _chooser(file, key, drawn, lambda chosen: {option.name: option.check(chosen)}),
+        "on_change": chooser(file, key, drawn, lambda chosen: {option.name: option.check(chosen)}),
         "help": option.help,
         "width": 360 if option.type is tuple else 135,
     }

@@ -17,6 +17,7 @@ from mlviz.ui.data import projects
 from mlviz.ui.data.draft import draft
 from mlviz.ui.data.file_view import control_name, show_file
 from mlviz.ui.data.overview import show_notes
+from mlviz.ui.data.sentence import is_in_sentence, show_sentence
 from mlviz.ui.data.update import offer_update
 from mlviz.ui.live.buttons import button
 from mlviz.ui.shared.sidebar import request_dataset
@@ -27,10 +28,13 @@ from mlviz.ui.shared.widgets import MOST_MEGABYTES, download
 FILES = {
     "source": (
         "Links or table",
-        "CSV, text, Excel, Parquet, JSON, GraphML, GEXF, GML, Pajek, SIF, MATLAB, NumPy, ARFF, SVMlight and more.",
+        "Texts, a table or links, as CSV, text, Excel, Parquet, JSON, RIS, GraphML, GEXF, MATLAB, NumPy, ARFF and more.",
     ),
     "labels": ("Labels (optional)", "A table or JSON of each node's labels, GMT, GAF, or an ARFF file's XML."),
-    "attributes": ("Node attributes (optional)", "A table with a column of node ids."),
+    "attributes": (
+        "Node attributes (optional)",
+        "A table with a column of node ids, or an .npy file with a vector for each row.",
+    ),
     "label_names": (
         "Label names (optional)",
         "A table with a row for each label: a name to show, its parents, or both.",
@@ -56,10 +60,13 @@ def form() -> None:
         return
 
     preview = current.preview
-    if current.more_links or (not current.base and preview.dataset and preview.dataset.is_network):
-        _more_links()
+    if current.more_links or (not current.base and preview.dataset):
+        _more_files(preview)
+    show_sentence(preview)
     _result(preview)
-    asked = [(file.role, question) for file in preview.files for question in file.questions]
+    asked = [
+        (file.role, each) for file in preview.files for each in file.questions if not is_in_sentence(each, preview)
+    ]
     if preview.error and all(question.text != preview.error for _, question in asked):
         _refuse(preview.error)
     for number, (role, question) in enumerate(asked):
@@ -98,16 +105,20 @@ def _uploader(role: str) -> None:
         )
 
 
-def _more_links() -> None:
+def _more_files(preview: io.Preview) -> None:
     current, key = draft(), "upload_more_links"
 
     def take(files: list[Any]) -> None:
         current.set_more_links([io.Upload(file.name, file.getvalue()) for file in files])
 
-    with st.expander("More files of links, one for each type", bool(current.more_links)):
-        help = "Each file's name, the first one's too, becomes the type of its links."
+    title, name = "More files of links, one for each type", "More links"
+    help = "Each file's name, the first one's too, becomes the type of its links."
+    if "kind" in preview.settings and preview.settings["kind"].value in ("table", "texts"):
+        title, name = "More tables with the same columns", "More rows"
+        help = "Their rows are added to the first table's, as a test set's to a training set's."
+    with st.expander(title, bool(current.more_links)):
         held = st.file_uploader(
-            "More links",
+            name,
             accept_multiple_files=True,
             key=key,
             help=help,
@@ -140,7 +151,14 @@ def _result(preview: io.Preview) -> None:
             features = f", {counted(data.n_features, 'feature')}" if data.is_network and data.n_features else ""
             known = f", with {data.known.sum():,} known" if data.n_labels else ""
             said = f"Read as {data.size_text}{features}{known}."
-        st.markdown(said + (f" **Answer {counted(n_open, 'question')} to go on.**" if n_open else ""))
+        st.markdown(said + (_next_step(preview)))
+
+
+def _next_step(preview: io.Preview) -> str:
+    n_others = sum(not is_in_sentence(question, preview) for question in preview.questions)
+    steps = ["confirm the sentence above"] if n_others < len(preview.questions) else []
+    steps += [f"answer {counted(n_others, 'question')}"] if n_others else []
+    return f" **{' and '.join(steps).capitalize()} to go on.**" if steps else ""
 
 
 def _ways_to_use(data: Dataset | None) -> None:

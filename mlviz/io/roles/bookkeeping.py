@@ -1,0 +1,81 @@
+"""Columns that tell how a file was made, and not what a row is. They would make a method look better than it is."""
+
+import re
+
+import numpy as np
+import pandas as pd
+
+from mlviz.core.arrays import Bools
+from mlviz.io.parts import Labels
+from mlviz.io.reading import listing
+from mlviz.io.tables import headers
+from mlviz.io.tables.cells import is_missing, positions
+from mlviz.io.tables.table import SourceTable
+
+FEWEST_ROWS = 20
+"""Fewer distinct whole numbers may well run on without a gap by chance."""
+CHANCE = 0.001
+
+
+def leave_out_bookkeeping(table: SourceTable, ids: pd.Series, columns: list[str], labels: Labels | None) -> None:
+    """Give such columns the role `ignored`, unless the user has asked for them."""
+    reading = table.reading
+    wanted = {*table.pick("keep_columns"), *table.pick("number_columns"), *table.pick("category_columns")}
+    columns = [column for column in columns if column not in wanted and column not in reading.roles]
+    reading.assign("ignored", *(column for column in columns if column in reading.layout.get("bookkeeping", ())))
+    columns = [column for column in columns if column not in reading.roles]
+    places = np.full(len(ids), -1) if labels is None else positions(ids, labels.ids)
+    is_known = np.zeros(len(ids), bool) if labels is None else labels.known[places] & (places >= 0)
+    is_sorted = labels is not None and _are_sorted(labels.values[places[is_known]])
+    causes = {
+        "only counts or orders the rows": [column for column in columns if _orders_rows(table, column, is_sorted)],
+        "is filled only where the labels are known": [c for c in columns if _follows_labels(table, c, is_known)],
+    }
+    for cause, found in causes.items():
+        has_other_evidence = len(found) < len(columns) or reading.prefix or table.pick("text_columns")
+        if found and has_other_evidence:
+            reading.assign("ignored", *found)
+            choices = {"Leave out": {"ignore_columns": tuple(found)}, "Use as evidence": {"keep_columns": tuple(found)}}
+            subject = listing(found) if len(found) == 1 else f"each of {listing(found)}"
+            reading.ask(f"{subject} {cause}, and is left out. It would make scores too high.", choices)
+
+
+def _are_sorted(labels: Bools) -> bool:
+    """Whether the labels change from row to row far less often than they would in a random order."""
+    codes = np.unique(np.packbits(labels, axis=1), axis=0, return_inverse=True)[1].ravel() if labels.size else []
+    if len(codes) < FEWEST_ROWS:
+        return False
+    expected = len(codes) * (1 - np.sum((np.bincount(codes) / len(codes)) ** 2))
+    return bool(np.count_nonzero(np.diff(codes)) < expected / 3)
+
+
+def _orders_rows(table: SourceTable, column: str, is_sorted: bool) -> bool:
+    """Whole numbers that all differ: without a gap, named like ids, or rising through rows sorted by label."""
+    first = table.head(column, 50)
+    if not (
+        first.is_unique and first.str.fullmatch(r"\d{1,18}").all() and table[column].str.fullmatch(r"\d{1,18}").all()
+    ):
+        return False
+    numbers = table[column].astype("int64[pyarrow]")
+    if not numbers.is_unique:
+        return False
+    is_named = headers.word(column) in headers.COUNTERS | {"id"} or column in headers.ROW_NUMBERS
+    if table.has_header and (is_named or re.search(headers.ID_SUFFIX, column)):
+        return True
+    is_gapless = numbers.max() - numbers.min() + 1 == len(numbers)
+    is_monotonic = numbers.is_monotonic_increasing or numbers.is_monotonic_decreasing
+    return len(numbers) >= FEWEST_ROWS and bool(is_gapless or (is_sorted and is_monotonic))
+
+
+def _follows_labels(table: SourceTable, column: str, is_known: Bools) -> bool:
+    """Whether the column is empty in nearly all rows without labels, which chance does not explain."""
+    if is_known.all() or not is_known.any():
+        return False
+    cells = table.cells[column]
+    unknown_filled = ~is_missing(cells.iloc[np.flatnonzero(~is_known)[:1000]])
+    if unknown_filled.mean() > 0.02:
+        return False
+    known_share = np.mean(~is_missing(cells.iloc[np.flatnonzero(is_known)[:1000]]))
+    n_rows = len(unknown_filled) + min(is_known.sum(), 1000)
+    share = known_share * min(is_known.sum(), 1000) / n_rows
+    return bool(known_share > 0.1 and (1 - share) ** len(unknown_filled) < CHANCE)
