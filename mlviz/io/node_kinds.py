@@ -1,5 +1,7 @@
 """Which kind each node is, such as paper or author, and which kinds only carry evidence."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 from scipy import sparse
@@ -65,7 +67,10 @@ def _ask_about_evidence(reading: Reading, ids: pd.Series, is_apart: Bools, known
     stems = ids.str.replace(r"[\W_]*\d+$", "", regex=True)
     are_alike = share_among(stems[is_apart], stems[known & mask(stems != "")]) > 0.5
     is_evidence = not are_alike and bool((~known & ~is_apart).any())
-    answers = [("They are only evidence", {"confirmed": ("kinds",)}), ("They are to be labeled", {"kind_column": NONE})]
+    answers: list[tuple[str, Any]] = [
+        ("They are only evidence", {"confirmed": ("kinds",)}),
+        ("They are to be labeled", {"kind_column": NONE}),
+    ]
     nodes = f"{counted(is_apart.sum(), 'node')} without labels, such as {listing(ids[is_apart], 2)},"
     fate = "only evidence" if is_evidence else "nodes to label"
     reading.ask(

@@ -45,6 +45,20 @@ def test_an_upload_asks_first_and_outlives_a_change_of_page(visit):
     assert name_shown(go_to(press(page, "Use this data"), "Data")) == "links"
 
 
+def test_an_upload_opens_with_a_sentence_to_confirm_or_change(visit):
+    page = offer(visit("data?data=toy"), INPUTS / "exports/label-and-text-under-short-names/messages.csv")
+    sentence, result = control(page, "sentence"), control(page, "reading_result")
+    expect(sentence.get_by_role("combobox", name="What each row is")).to_have_value("a text")
+    expect(sentence).to_contain_text("v1")
+    expect(result).to_contain_text("Confirm the sentence above to go on")
+    choose(page, "kind_", "a link")
+    expect(result).to_contain_text("links, 0 labels")
+    choose(page, "kind_", "a text")
+    expect(result).to_contain_text("36 rows")
+    press(press(page, "That is right"), "Use this data")
+    expect(page).to_have_title("Explore · mlviz")
+
+
 def test_labels_are_laid_over_built_in_data(visit, tmp_path):
     (tmp_path / "mine.csv").write_text(f"id,label\n{mlviz.load('toy').node_ids[0]},p|q|r\n")
     page = upload(switch(visit("data?data=toy"), "source", "Upload"), "upload_labels", tmp_path / "mine.csv")

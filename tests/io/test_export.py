@@ -54,6 +54,27 @@ def test_features_without_a_table_are_written_by_name(read_text):
     assert dict(nodes) == {"a": {"label": "a", "cast": "Ada|Bo", "size_": 0.5}, "b": {"label": "b", "size_": 0}}
 
 
+@pytest.mark.parametrize(("format", "attribute"), [("graphml", "label"), ("gexf", "kind")])
+@pytest.mark.parametrize(
+    ("links", "kinds"),
+    [
+        ("source,target,type,weight\na,b,friend,1\na,b,foe,-1\n", {"friend", "foe"}),
+        ("source,target,weight\na,b,1\na,b,-1\n", {"link", "link (negative)"}),
+    ],
+)
+def test_gephi_is_told_which_links_to_keep_apart(format, attribute, links, kinds, read_text):
+    data = read_text(links)
+    content = graph_file(data, format)
+    assert {edge.get(attribute) for edge in ElementTree.fromstring(content).findall(".//{*}edge")} == kinds
+    assert read_text(content).links.table(data.node_ids).equals(data.links.table(data.node_ids))
+
+
+def test_no_node_column_is_named_like_a_drawing_property(read_text):
+    data = read_text("a,b\n", None, "id,Size,color,r,g,b,z\na,1,red,2,3,4,5\nb,2,red,3,4,5,6\n")
+    node = nx.read_graphml(io.BytesIO(graph_file(data, "graphml"))).nodes["a"]
+    assert node == {"label": "a", "Size_": 1, "color_": "red", "r_": 2, "g_": 3, "b_": 4, "z_": 5}
+
+
 def test_a_read_only_file_is_not_replaced(tmp_path):
     write_whole(target := tmp_path / "out.csv", b"old")
     target.chmod(0o444)

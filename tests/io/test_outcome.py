@@ -175,6 +175,14 @@ def test_libreoffices_error_cell_is_seen(read_text):
         read_text(copy.getvalue())
 
 
+def test_an_error_in_an_old_excel_file_is_seen(read_text):
+    content = bytearray((INPUTS / "links.xls").read_bytes())
+    at = content.rindex(b"\xbd\x00\x18\x00")  # the last row's numbers become the error #DIV/0!
+    content[at : at + 2], content[at + 10 : at + 12] = b"\x05\x02", b"\x07\x01"
+    with pytest.raises(DataError, match="'#DIV/0!'"):
+        read_text(bytes(content))
+
+
 @pytest.mark.parametrize("start", ["", "label\n", "# classes\n"])
 @pytest.mark.parametrize("names", ["01", ("oak", "elm")])
 def test_a_blank_line_is_an_unknown_node(start, names, read_text, labels_of):

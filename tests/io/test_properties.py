@@ -1,3 +1,4 @@
+import re
 import unicodedata
 
 import numpy as np
@@ -29,7 +30,9 @@ AWKWARD = [
 ]
 NAMES = st.sampled_from(AWKWARD) | st.text(
     st.characters(categories=["L", "N", "P", "S"], include_characters=" "), min_size=1, max_size=6
-).map(lambda name: unicodedata.normalize("NFC", name).strip() or "x")
+).map(lambda name: unicodedata.normalize("NFC", name).strip() or "x").filter(
+    lambda name: not re.fullmatch(r"-?\d+\.0*|-?\d[\d.]*[eE][-+]\d+", name)  # whole numbers have one spelling
+)
 STARTS = [
     b"",
     b"source,target\n",

@@ -71,7 +71,8 @@ def _fitting_separator(reading: Reading, sample: str, proposals: list[Dialect]) 
     marks = dict.fromkeys(["\t", *(each.separator for each in proposals), ";", ",", "|"])
     splits = {_NAMES[mark]: _best_split(sample, mark, proposals) for mark in marks if mark in sample and mark in _NAMES}
     fitting = [name for name, rows in splits.items() if rows.regularity >= REGULAR]
-    if fitting:
+    is_punctuation = fitting == ["comma"] and sample.count(",") == sample.count(", ") and '"' not in sample
+    if fitting and not (is_punctuation and holds_prose(splits["comma"].column(0))):
         return _ask_among_equals(reading, {name: splits[name] for name in fitting})
     if _is_one_text_a_line(reading, sample, splits):
         return NONE
@@ -136,7 +137,7 @@ def _starts_with_names(rows: Rows) -> bool:
     """Whether nearly all rows are split, and the first into cells as short as the names of columns."""
     first = rows.without(rows.is_blank | rows.is_comment).cells[0].as_py()
     are_names = len(first) > 1 and all(len(cell.split()) <= 3 and cell.isascii() for cell in first)
-    return are_names and np.mean(rows.filled_widths > 1) > 0.5
+    return are_names and bool(np.mean(rows.filled_widths > 1) > 0.5)
 
 
 def _split(reading: Reading, text: str, separator: str, proposals: list[Dialect]) -> Rows:

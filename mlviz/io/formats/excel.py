@@ -40,8 +40,28 @@ def read_sheet(reading: Reading, file: File) -> SourceTable:
         sheet = book.get_sheet_by_name(name)
         limits.check("cells", sheet.height * sheet.width, reading.name)
         columns = zip(*sheet.to_python() or [[""]], strict=True)
+        errors = _errors_in_xls(file.content, name)
     grid = pd.DataFrame({place: as_text(cells).str.replace("\r\n", "\n") for place, cells in enumerate(columns)})
-    return table_in(reading, grid.set_axis(grid.index + (sheet.start or (0, 0))[0] + 1))
+    top, left = sheet.start or (0, 0)
+    for (row, column), error in errors.items():
+        grid.loc[row - top, column - left] = error
+    return table_in(reading, grid.set_axis(grid.index + top + 1))
+
+
+def _errors_in_xls(content: bytes, sheet_name: str) -> dict[tuple[int, int], str]:
+    """By row and column. calamine gives them as empty cells, and xlrd tells them apart."""
+    import xlrd
+
+    if content.startswith(b"PK"):
+        return {}
+    book = xlrd.open_workbook(file_contents=content, on_demand=True, ragged_rows=True, logfile=io.StringIO())
+    sheet = book.sheet_by_name(sheet_name)
+    return {
+        (row, column): xlrd.error_text_from_code[sheet.cell_value(row, column)]
+        for row in range(sheet.nrows)
+        for column, kind in enumerate(sheet.row_types(row))
+        if kind == xlrd.XL_CELL_ERROR
+    }
 
 
 def _with_errors_as_text(content: bytes) -> io.BytesIO:

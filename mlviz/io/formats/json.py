@@ -167,7 +167,9 @@ def _node_link(nodes: list[dict[str, Any]], links: list[dict[str, Any]], is_dire
 
 def _are_elements(items: Any) -> bool:
     """Whether they are Cytoscape's nodes and links in one list."""
-    fields = [each.get("data") if isinstance(each, dict) and "annotations" not in each else None for each in items]
+    fields: list[Any] = [
+        each.get("data") if isinstance(each, dict) and "annotations" not in each else None for each in items
+    ]
     return all(isinstance(each, dict) for each in fields) and any({"source", "target"} <= set(each) for each in fields)
 
 

@@ -89,7 +89,7 @@ def split_rows(text: str, dialect: Dialect, strict: bool = True) -> Rows:
     """
     lines = pc.split_pattern(pa.array([text.removesuffix("\n")], pa.large_string()), "\n").flatten()
     trimmed = pc.ascii_trim_whitespace(lines)
-    starts = np.arange(len(lines))
+    starts: Ints = np.arange(len(lines))
     has_quotes = dialect.quote is not None and dialect.quote in text
     if has_quotes and _has_plain_quotes(lines, dialect):
         cells = pc.split_pattern(pc.replace_substring(lines, dialect.quote, ""), dialect.separator)

@@ -10,6 +10,7 @@ from mlviz.io.parts import Labels
 from mlviz.io.reading import listing
 from mlviz.io.tables import headers
 from mlviz.io.tables.cells import is_missing, positions
+from mlviz.io.tables.column_types import holds_sentences
 from mlviz.io.tables.table import SourceTable
 
 FEWEST_ROWS = 20
@@ -27,12 +28,14 @@ def leave_out_bookkeeping(table: SourceTable, ids: pd.Series, columns: list[str]
     places = np.full(len(ids), -1) if labels is None else positions(ids, labels.ids)
     is_known = np.zeros(len(ids), bool) if labels is None else labels.known[places] & (places >= 0)
     is_sorted = labels is not None and _are_sorted(labels.values[places[is_known]])
+    id_columns = [column for column, role in reading.roles.items() if role == "id"]
+    has_texts = table.pick("text_columns") or any(holds_sentences(table.cells[column]) for column in id_columns)
     causes = {
         "only counts or orders the rows": [column for column in columns if _orders_rows(table, column, is_sorted)],
         "is filled only where the labels are known": [c for c in columns if _follows_labels(table, c, is_known)],
     }
     for cause, found in causes.items():
-        has_other_evidence = len(found) < len(columns) or reading.prefix or table.pick("text_columns")
+        has_other_evidence = len(found) < len(columns) or reading.prefix or has_texts
         if found and has_other_evidence:
             reading.assign("ignored", *found)
             choices = {"Leave out": {"ignore_columns": tuple(found)}, "Use as evidence": {"keep_columns": tuple(found)}}
@@ -42,9 +45,9 @@ def leave_out_bookkeeping(table: SourceTable, ids: pd.Series, columns: list[str]
 
 def _are_sorted(labels: Bools) -> bool:
     """Whether the labels change from row to row far less often than they would in a random order."""
-    codes = np.unique(np.packbits(labels, axis=1), axis=0, return_inverse=True)[1].ravel() if labels.size else []
-    if len(codes) < FEWEST_ROWS:
+    if len(labels) < FEWEST_ROWS or not labels.size:
         return False
+    codes = pd.factorize(pd.util.hash_pandas_object(pd.DataFrame(np.packbits(labels, axis=1)), index=False))[0]
     expected = len(codes) * (1 - np.sum((np.bincount(codes) / len(codes)) ** 2))
     return bool(np.count_nonzero(np.diff(codes)) < expected / 3)
 

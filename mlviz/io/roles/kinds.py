@@ -16,6 +16,7 @@ ROW_MEANINGS = {
     "neighbors": "a node and its neighbors",
     "matrix": "a node's links to all nodes",
 }
+_NO_TEXTS = ("keep_columns", "category_columns", "list_columns", "label_columns")
 _END_WORDS = headers.SOURCES | headers.TARGETS
 _MEMBERSHIP_OPTIONS = ("member_column", "group_column", "min_shared", "member_separator", "largest_group")
 
@@ -27,13 +28,22 @@ def choose_kind(table: SourceTable) -> str:
     if kind == "table" and reading.options.kind is None and _has_texts(table):
         kind = "texts"
         reading.layout.pop("kind", None)
-    if reading.choose("kind", kind) == "texts" and not _has_texts(table) and not reading.given("text_columns"):
-        longest = max(table.columns, key=lambda column: table.head(column).str.len().mean())
-        reading.layout["text_columns"] = (longest,)
+    if reading.choose("kind", kind) == "texts" and not reading.given("text_columns"):
+        _settle_texts(table)
     is_ragged = not table.has_header and table.unit == "line" and (table.overflow or table.short[1:].size)
     if is_ragged and kind in ("links", "table"):
         _ask(table, "the rows differ in length.", kind, "neighbors", "texts")
     return kind
+
+
+def _settle_texts(table: SourceTable) -> None:
+    """Texts that are short, or that recur, would pass for names or categories."""
+    sentences = [column for column in table.columns[:100] if holds_sentences(table.cells[column])]
+    if table.reading.options.text_features is not False and not any(table.type(c) == "text" for c in sentences):
+        declared = {column for option in _NO_TEXTS for column in table.pick(option)}
+        columns = [column for column in sentences or table.columns[:100] if column not in declared]
+        longest = sorted(columns, key=lambda column: table.head(column).str.len().mean())[-1:]
+        table.reading.layout["text_columns"] = tuple(longest)
 
 
 def _ask(table: SourceTable, cause: str, assumed: str, *others: str) -> str:

@@ -65,7 +65,10 @@ def _split_at_commas(reading: Reading, cells: pd.Series) -> pd.Series:
     continues = np.array([pair in bound for pair in zip(pieces.groupby(level=0).shift(), pieces, strict=True)])
     options = pieces.groupby(np.cumsum(~continues)).agg(", ".join).set_axis(pieces.index[~continues])
     example = listing(options[~options.isin(pieces)], 1)
-    choices = {"It is one label": {"confirmed": ("commas",)}, "Split at every comma": {"list_separator": "comma"}}
+    choices: dict[str, Any] = {
+        "It is one label": {"confirmed": ("commas",)},
+        "Split at every comma": {"list_separator": "comma"},
+    }
     if "commas" not in (reading.options.confirmed or ()):
         reading.ask(f"{example} is read as one label, since its parts never occur apart.", choices)
     return options

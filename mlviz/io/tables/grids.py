@@ -23,7 +23,10 @@ def table_in(reading: Reading, grid: pd.DataFrame, widths: pd.Series | None = No
         _ask_about_members(reading, grid, node_ids)
     grid = _from_first_row(reading, grid, node_ids)
     has_header = not grid.empty and reading.choose("header", headers.is_header(grid, node_ids))
-    n_header_rows = _count_header_rows(reading, grid) if has_header else 0
+    n_header_rows = 0
+    if has_header:
+        n_header_rows = reading.choose("header_rows", reading.given("header_rows") or _count_header_rows(reading, grid))
+    has_header = n_header_rows > 0
     if len(grid) <= n_header_rows:
         raise reading.refusal("the file has no rows of data.")
     names = _column_names(grid.iloc[:n_header_rows]) if has_header else [""] * grid.shape[1]
@@ -53,17 +56,15 @@ def table_in(reading: Reading, grid: pd.DataFrame, widths: pd.Series | None = No
 
 def _count_header_rows(reading: Reading, grid: pd.DataFrame) -> int:
     """Qualtrics and SurveyMonkey have their marks. Any other second row of names above values is asked about."""
-    if reading.given("header_rows") is not None:
-        return max(reading.choose("header_rows", 1), 1)
     if len(grid) < 4 or grid.shape[1] < 2:
         return 1
     first, second, third = grid.iloc[:3].to_numpy().tolist()
     for n_rows, row in ((3, third), (2, second)):
         if all(cell.startswith(('{"ImportId"', "{'ImportId'")) for cell in row):
-            return reading.choose("header_rows", n_rows)
+            return n_rows
     is_surveymonkey = not second[0] and bool({"Response", "Open-Ended Response"} & set(second))
     if is_surveymonkey or (first[0] == "StartDate" and second[0] == "Start Date"):
-        return reading.choose("header_rows", 2)
+        return 2
     body = grid.iloc[2:200, :50]
     are_values = [body[place].str.fullmatch(_VALUE).all() and (body[place] != "").any() for place in body]
     above_values = [cell for cell, is_values in zip(second, are_values, strict=False) if is_values]
@@ -77,7 +78,7 @@ def _count_header_rows(reading: Reading, grid: pd.DataFrame) -> int:
     reading.ask(
         f"{listing(filter(None, second))} is read as a second row of the header.", choices, f"row {grid.index[1]}"
     )
-    return reading.choose("header_rows", 2)
+    return 2
 
 
 def _column_names(header: pd.DataFrame) -> list[str]:

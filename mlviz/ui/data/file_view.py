@@ -40,9 +40,11 @@ def show_file(file: io.FilePreview, offered: set[str]) -> None:
         st.markdown(f"**{plain(file.name)}**" + f" as {file.role}" * (file.role != "source"), width="content")
         start = _first_column(file)
     if file.roles:
+        shown = file.columns[start : start + SHOWN_COLUMNS]
+        widths = _widths([file.roles[column] for column in shown])
         for show in (_role, _cells, _type)[: 3 if file.types else 2]:
-            places = st.columns(SHOWN_COLUMNS, vertical_alignment="bottom")
-            for place, column in zip(places, file.columns[start:], strict=False):
+            places = st.columns(widths, vertical_alignment="bottom")
+            for place, column in zip(places, shown, strict=False):
                 with place:
                     show(file, column)
     elif len(file.rows):
@@ -52,6 +54,14 @@ def show_file(file: io.FilePreview, offered: set[str]) -> None:
     with st.container(horizontal=True):
         for name in names:
             _option_control(file, io.OPTIONS[name])
+
+
+def _widths(roles: list[str]) -> list[float]:
+    """Texts share the room that a table of few columns leaves."""
+    spare = SHOWN_COLUMNS - len(roles)
+    if "text" not in roles:
+        return [1] * SHOWN_COLUMNS
+    return [1 + spare / roles.count("text") if role == "text" else 1 for role in roles]
 
 
 def _first_column(file: io.FilePreview) -> int:

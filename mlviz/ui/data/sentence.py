@@ -36,8 +36,8 @@ def show_sentence(preview: io.Preview) -> None:
             _words("Each row is")
             _kind(preview, source)
         if with_labels:
-            owner = "its" if with_labels is source else "the"
-            _words(f"and {owner} labels are in" if has_rows else "The labels are in")
+            start = "and its labels are in" if with_labels is source else "and the labels are in"
+            _words(start if has_rows else "The labels are in")
             _label_columns(with_labels)
             if with_labels is not source:
                 _words(f"of {plain(with_labels.name)}")

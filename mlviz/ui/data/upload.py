@@ -28,7 +28,7 @@ from mlviz.ui.shared.widgets import MOST_MEGABYTES, download
 FILES = {
     "source": (
         "Links or table",
-        "Texts, a table or links, as CSV, text, Excel, Parquet, JSON, RIS, GraphML, GEXF, MATLAB, NumPy, ARFF and more.",
+        "Texts, a table or links, as CSV, text, Excel, Parquet, JSON, RIS, GraphML, GEXF, MATLAB, ARFF and more.",
     ),
     "labels": ("Labels (optional)", "A table or JSON of each node's labels, GMT, GAF, or an ARFF file's XML."),
     "attributes": (
