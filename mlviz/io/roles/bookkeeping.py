@@ -53,7 +53,7 @@ def _are_sorted(labels: Bools) -> bool:
 
 
 def _orders_rows(table: SourceTable, column: str, is_sorted: bool) -> bool:
-    """Whole numbers that all differ: without a gap, named like ids, or rising through rows sorted by label."""
+    """Whole numbers that all differ: counted from 0 or 1, named like ids, or in order through rows sorted by label."""
     first = table.head(column, 50)
     if not (
         first.is_unique and first.str.fullmatch(r"\d{1,18}").all() and table[column].str.fullmatch(r"\d{1,18}").all()
@@ -65,9 +65,9 @@ def _orders_rows(table: SourceTable, column: str, is_sorted: bool) -> bool:
     is_named = headers.word(column) in headers.COUNTERS | {"id"} or column in headers.ROW_NUMBERS
     if table.has_header and (is_named or re.search(headers.ID_SUFFIX, column)):
         return True
-    is_gapless = numbers.max() - numbers.min() + 1 == len(numbers)
+    counts_rows = numbers.min() <= 1 and numbers.max() - numbers.min() + 1 == len(numbers)
     is_monotonic = numbers.is_monotonic_increasing or numbers.is_monotonic_decreasing
-    return len(numbers) >= FEWEST_ROWS and bool(is_gapless or (is_sorted and is_monotonic))
+    return len(numbers) >= FEWEST_ROWS and bool(counts_rows or (is_sorted and is_monotonic))
 
 
 def _follows_labels(table: SourceTable, column: str, is_known: Bools) -> bool:
