@@ -31,6 +31,18 @@ def normalize_rows(values: Floats) -> Floats:
     return values / np.where(totals > 0, totals, 1)
 
 
+def alike_columns(flags: Bools) -> list[Ints]:
+    """The columns in groups of equal ones.
+
+    >>> alike_columns(np.array([[True, False, True]]))
+    [array([0, 2]), array([1])]
+    """
+    groups: dict[bytes, list[int]] = {}
+    for place, column in enumerate(flags.T):
+        groups.setdefault(np.packbits(column).tobytes(), []).append(place)
+    return list(map(np.array, groups.values()))
+
+
 def digest(*parts: Matrix | str | None) -> str:
     """Hash the whole content of arrays, CSR matrices and strings."""
     hasher = hashlib.sha256()

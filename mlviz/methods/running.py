@@ -22,7 +22,7 @@ from mlviz.core.labels import Labels
 from mlviz.core.parameters import Setup
 from mlviz.methods.base import Fitted, Method, Step
 from mlviz.methods.explanation import Evidence, Explanation
-from mlviz.methods.tasks import Task, joined_explanation, tasks_for
+from mlviz.methods.tasks import Task, joined_explanation, on_one_scale, tasks_for
 
 LEAST_REACHED = 1e-12  # a score of 0 would say that no evidence reached the node
 
@@ -145,6 +145,8 @@ class _InTasks(Fitted):
         return self._joined_explanation(tasks, [self._fitted(task).explain for task in tasks], node)
 
     def label_scores(self, rows: Ints, label: int) -> Floats:
+        if any(task.is_wide for task in self._tasks):
+            return super().label_scores(rows, label)
         found = self.setup.data.labels[rows, label].astype(float)
         is_open = ~self.setup.data.answers.is_answered[rows, label]
         for task, place in self._tasks_of(label):
@@ -176,6 +178,8 @@ class _InTasks(Fitted):
 
     def _joined(self, rows: Ints, tasks: list[Task], found: list[Floats]) -> Floats:
         answers = self.setup.data.answers
+        if not self.method.gives_probabilities:
+            found = on_one_scale(rows, tasks, found)
         joined = np.zeros((len(rows), len(answers.names)))
         for task, own in zip(tasks, found, strict=True):
             joined[np.ix_(task.nodes[rows], task.labels)] = own[:, task.places]
@@ -189,7 +193,8 @@ class _InTasks(Fitted):
         ]
         if not all(explanation for _, explanation in found):
             return None
-        return joined_explanation(self.setup.data, node, found)
+        final = self._joined(np.array([node]), [task for task, _ in found], [each.scores[None] for _, each in found])
+        return joined_explanation(self.setup.data, node, found, final[0])
 
 
 def _for_method(method: Method, setup: Setup) -> Setup:

@@ -9,11 +9,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from mlviz.core.arrays import Bools, Floats, Ints
+from mlviz.core.arrays import Bools, Floats, Ints, alike_columns, normalize_rows
 from mlviz.core.dataset import Dataset
 from mlviz.core.draws import uniform_by_name
 from mlviz.core.labels import Labels
-from mlviz.methods.explanation import Contributions, Evidence, Explanation, Line, Sheet, Terms
+from mlviz.methods.explanation import Contributions, Evidence, Explanation, Line, Sheet
 
 HALVES_SEED = 2**31  # beyond the seeds of methods, whose own folds must not follow the halves
 MOST_WIDE_TASKS = 24  # with more, giving each task all labels would cost the square of their number
@@ -30,6 +30,12 @@ class Task:
     """The same labels, as columns of the dataset."""
     nodes: Bools
     """The nodes whose scores count."""
+    coverage: Floats | None = None
+    """If it is one of several tasks on the same labels: the share of its known nodes that have an answer for each."""
+
+    @property
+    def is_wide(self) -> bool:
+        return self.coverage is not None
 
     def widened(self, values: Floats, n_labels: int) -> Floats:
         """Values for the task's labels as values for the dataset's, with zeros for those that do not count."""
@@ -56,14 +62,14 @@ def _ordinary_tasks(whole: Labels, columns: Ints, takes_gaps: bool) -> Iterator[
     if takes_gaps or not answers.has_gaps:
         yield Task(answers, places, columns, ~answers.settled)
         return
-    alike: dict[bytes, list[int]] = {}
-    for place, is_answered in enumerate(answers.is_answered.T):
-        alike.setdefault(np.packbits(is_answered).tobytes(), []).append(place)
-    for own in map(np.array, alike.values()):
+    alike = sorted(alike_columns(answers.is_answered), key=len, reverse=True)
+    for own in alike:
         known = answers.is_answered[:, own[0]]
         if len(alike) <= MOST_WIDE_TASKS:
             # Methods weigh labels against each other, so the others come along. Their scores are not read.
-            yield Task(Labels.complete(answers.names, answers.yes, known), own, columns[own], ~known)
+            n_answers = answers.is_sampled[known].sum(axis=0).clip(1)
+            complete = Labels.complete(answers.names, answers.yes, known)
+            yield Task(complete, own, columns[own], ~known, coverage=n_answers / n_answers.max())
             continue
         for place in own:
             alone = Labels.complete([answers.names[place]], answers.yes[:, [place]], known)
@@ -85,8 +91,32 @@ def _list_tasks(data: Dataset, columns: Ints) -> Iterator[Task]:
                 yield Task(others, np.arange(len(columns)), columns, half)
 
 
-def joined_explanation(data: Dataset, node: int, found: list[tuple[Task, Explanation]]) -> Explanation:
-    """One explanation over all labels, from those of the tasks that score the node."""
+def on_one_scale(rows: Ints, tasks: list[Task], found: list[Floats]) -> list[Floats]:
+    """Scores that are no probabilities shrink with fewer known nodes, so a label with gaps would lose to the others.
+
+    In wide tasks, each node's scores therefore get the sum that they have in the first one, which has the most labels.
+    A label counts toward that sum as if it had no gaps. A node that only other tasks reach gets the prior.
+    """
+    totals = np.zeros(len(rows))
+    for task, scores in reversed(list(zip(tasks, found, strict=True))):
+        if task.coverage is not None:
+            own = task.nodes[rows]
+            are_shares = np.isclose(scores.sum(axis=1), 1)
+            sums = np.where(are_shares, 1, scores @ (1 / task.coverage))
+            totals[own] = np.where(sums > 0, sums, totals[own])
+    scaled = []
+    for task, scores in zip(tasks, found, strict=True):
+        if task.coverage is not None:
+            n_yes, _ = task.answers.counts
+            is_reached = scores.any(axis=1, keepdims=True)
+            shares = normalize_rows(np.where(is_reached, scores, n_yes) / task.coverage)
+            scores = np.minimum(shares * totals[task.nodes[rows], None], 1)
+        scaled.append(scores)
+    return scaled
+
+
+def joined_explanation(data: Dataset, node: int, found: list[tuple[Task, Explanation]], final: Floats) -> Explanation:
+    """One explanation over all labels, from those of the tasks that score the node. It ends at the `final` scores."""
     n_labels = data.n_labels
     scores = np.zeros(n_labels)
     sheets: list[Sheet] = []
@@ -104,15 +134,13 @@ def joined_explanation(data: Dataset, node: int, found: list[tuple[Task, Explana
         if spoke := explanation.voters:
             for voter, parts in zip(spoke.neighbors.tolist(), task.widened(spoke.parts, n_labels), strict=True):
                 voters[voter] = voters.get(voter, 0) + parts
-    is_answered = data.answers.is_answered[node]
-    if is_answered.any():
-        lines: list[Line | Terms] = [Line("Predicted", scores)]
-        scores = np.where(is_answered, data.labels[node], scores)
-        lines.append(Line("Score", scores, strong=True))
-        sheets.append(Sheet("**Some of its labels are known.** A yes scores 1, and a no 0.", "", lines))
+    if not np.allclose(scores, final):
+        lines = [Line("Predicted", scores), Line("Score", final, strong=True)]
+        text = "**Each label is learned from its own answers,** and put on one scale. A known yes scores 1, and a no 0."
+        sheets.append(Sheet(text, "", lines))
     parts = np.reshape(list(voters.values()), (len(voters), n_labels))
     contributions = Contributions(np.array(list(voters), int), parts) if voters else None
-    return Explanation(scores, sheets, contributions, list(evidence.values()))
+    return Explanation(final, sheets, contributions, list(evidence.values()))
 
 
 def _kind_in(data: Dataset, evidence: Evidence) -> str:

@@ -10,7 +10,7 @@ from scipy.linalg import cho_factor, cho_solve
 from scipy.sparse.linalg import LinearOperator, cg
 
 from mlviz.core import progress
-from mlviz.core.arrays import Bools, Floats, Matrix, Sparse
+from mlviz.core.arrays import Bools, Floats, Matrix, Sparse, alike_columns
 
 Factors: TypeAlias = tuple[Matrix, ...]
 """Matrices whose product is rows × features."""
@@ -18,6 +18,7 @@ Factors: TypeAlias = tuple[Matrix, ...]
 PENALTY = 1.5
 TOLERANCE = 0.02
 MOST_STEPS = 60
+MOST_DIRECT_SOLVES = 8  # for labels with other training rows each; more are quicker to iterate on together
 MOST_KERNEL_ROWS = 4000
 MOST_KERNEL_ENTRIES = 30_000_000
 SPARSE_COST = 8  # a product with a sparse entry takes about as long as this many with dense ones
@@ -43,6 +44,11 @@ class Ridge:
         """`mask` has the training rows, in one column or in one for each label. The others get zero."""
         if self._is_tall and mask.shape[1] == 1:
             return mask * (targets - self._solved_directly(mask * targets, mask[:, 0])) / np.float32(PENALTY)
+        if self._is_tall and len(groups := alike_columns(mask)) <= MOST_DIRECT_SOLVES:
+            duals = np.empty_like(targets)
+            for labels in groups:
+                duals[:, labels] = self.duals(targets[:, labels], mask[:, labels[:1]])
+            return duals
 
         def apply(flat: Floats) -> Floats:
             progress.checkpoint()
