@@ -14,7 +14,7 @@ from mlviz.explore.maps import layout
 from mlviz.explore.regions import regions
 from mlviz.graph.edge_clustering import EdgeClustering
 from mlviz.io import project_memberships
-from mlviz.methods.base import Method, Step
+from mlviz.methods.base import Fitted, Method, Step
 from mlviz.methods.blend import Blend
 from mlviz.methods.contract import check_method
 from mlviz.methods.explanation import Contributions, Evidence, Explanation, Line, Sheet, Terms
@@ -47,6 +47,7 @@ __all__ = [
     "EdgeClustering",
     "Evidence",
     "Explanation",
+    "Fitted",
     "FoldResult",
     "Line",
     "Method",

@@ -82,3 +82,22 @@ def test_the_project_opens_whole_and_takes_more_edits(tmp_path):
 def test_the_hand_over_file_loads(name):
     data = mlviz.load(RELEASED / "8d76d76" / name)
     assert (data.n_nodes, data.known.sum(), data.labels.sum()) == (60, 43, 47)
+
+
+def test_the_project_of_version_2_opens_with_every_answer(tmp_path):
+    expected = json.loads((RELEASED / "de61d03" / "project.json").read_text("utf-8"))
+    project = mlviz.Project.open(shutil.copy(RELEASED / "de61d03" / "project.mlviz", tmp_path))
+    handed = mlviz.io.Upload("out.csv", mlviz.io.table_csv(mlviz.hand_over(project, "wvrn")))
+    for data in (project.data, mlviz.load(project.history.given.without_labels(), labels=handed)):
+        states = np.where(data.labels, "yes", np.where(data.lacks, "no", "not_known"))
+        for state in ("yes", "no", "not_known"):
+            for node, label in map(str.split, expected[state]):
+                assert states[data.node_ids.index(node), data.label_names.index(label)] == state
+        assert (data.n_nodes, data.labels.sum()) == (expected["nodes"], expected["assigned"])
+        assert (sorted(data.label_names), list(data.rows)) == (expected["labels"], expected["columns"])
+        assert (len(data.links), (data.links.weight < 0).sum()) == (expected["link_rows"], expected["negative"])
+
+
+def test_the_hand_over_file_with_marks_and_changes_loads():
+    data = mlviz.load(RELEASED / "de61d03" / "hand-over.csv")
+    assert (data.n_nodes, data.labels.sum(), data.answers.marked.sum()) == (81, 58, 2)

@@ -35,14 +35,15 @@ def given_split(
         return None
     masks = {role: _mask(data, nodes, role) for role, nodes in (("train", train), ("test", test)) if nodes is not None}
     train = masks["train"] if "train" in masks else data.known & ~masks["test"]
-    test = masks.get("test", data.known & ~train)
+    is_usable = data.known | data.scorable  # the members of lists are tested among all other nodes
+    test = masks.get("test", is_usable & ~train)
     if len(both := np.flatnonzero(train & test)):
         ids = listed([data.node_ids[node] for node in both])
         raise DataError(f"The training and test sets overlap in {counted(len(both), 'node')}: {ids}.")
     for role, mask in (("training", train), ("test", test)):
         if not (mask & (data.scorable if role == "test" else data.known)).any():
             raise DataError(f"The {role} set has no labeled node.")
-        if unlabeled := np.count_nonzero(mask & ~data.known):
+        if unlabeled := np.count_nonzero(mask & ~is_usable):
             warnings.warn(f"Left out: {counted(unlabeled, f'{role} node')} without labels.", Notice, stacklevel=3)
     return Split(train & data.known, np.flatnonzero(test & data.scorable))
 

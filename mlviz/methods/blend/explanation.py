@@ -16,6 +16,7 @@ from mlviz.core.parameters import Setup
 from mlviz.graph.links import neighbors
 from mlviz.methods import inputs
 from mlviz.methods.blend.descriptions import describe
+from mlviz.methods.blend.relations import Relation
 from mlviz.methods.blend.source import LINKS, PLACE, Trace
 from mlviz.methods.explanation import Contributions, Evidence, Explanation, Line, Sheet, Terms
 from mlviz.methods.own_evidence import own_evidence
@@ -31,6 +32,8 @@ class Heard(NamedTuple):
     trace: Trace
     gain: Floats
     """What a unit of it adds to each label."""
+    relation: Relation | None = None
+    """If it follows only one."""
 
 
 def shown_title(title: str, data: Dataset) -> str:
@@ -90,9 +93,11 @@ def _other_nodes(setup: Setup, node: int, heard: Sequence[Heard]) -> list[Eviden
     voters = _summed(heard, lambda trace: trace.labels_of)
     near, far = ("neighbor", "node farther away") if data.is_network else ("similar row", "less similar row")
     if groups:
-        phrases = groups.phrases(node, data.names)
+        relations = {each.relation for each in heard}
+        only = relations.pop() if len(relations) == 1 else None
+        phrases = groups.phrases(node, data.names, only)
         around = set(phrases)
-        phrases = groups.shared(node, list(voters), data.names) | phrases
+        phrases = groups.shared(node, list(voters), data.names, only) | phrases
     else:
         phrases = {}
         around = set(neighbors(inputs.graph(setup), node).tolist())

@@ -16,7 +16,7 @@ from mlviz.core.parameters import Setup
 from mlviz.graph.links import balanced
 from mlviz.methods import inputs
 from mlviz.methods.blend.descriptions import PARAMETERS, describe
-from mlviz.methods.blend.relations import Groups
+from mlviz.methods.blend.relations import Groups, Relation
 from mlviz.methods.blend.ridge import PENALTY
 from mlviz.methods.blend.source import ATTRIBUTES, LINKS, NEIGHBORS, PLACE
 
@@ -31,8 +31,8 @@ class Likeness:
     left: Matrix
     right: Matrix
     is_ridge: bool = False
-    is_typed: bool = False
-    """Whether it follows one relation, which may speak for a label or against it."""
+    relation: Relation | None = None
+    """If it follows only one, which may speak for a label or against it."""
 
     @cached_property
     def _diagonal(self) -> Floats:
@@ -68,9 +68,10 @@ def likenesses(setup: Setup) -> list[Likeness]:
             found.append(Likeness(ATTRIBUTES, attributes.rows, attributes.rows.T))
             found += [ridge(ATTRIBUTES, attributes.topics.values), ridge(PLACE, attributes.smoothed)]
         if described.groups and setup.data.links:
-            for title, walk in _by_relation(described.groups):
-                found.append(Likeness(title, walk, itself, is_typed=True))
-                found.append(Likeness(title, walk, normalize(walk.T, "l1"), is_typed=True))
+            for relation, walk in _by_relation(described.groups):
+                title = f"Links: {relation}"
+                found.append(Likeness(title, walk, itself, relation=relation))
+                found.append(Likeness(title, walk, normalize(walk.T, "l1"), relation=relation))
     return found
 
 
@@ -79,11 +80,11 @@ def balanced_links(setup: Setup) -> Sparse:
     return balanced(inputs.counting_graph(setup)).astype(np.float32)
 
 
-def _by_relation(groups: Groups) -> Iterator[tuple[str, Sparse]]:
+def _by_relation(groups: Groups) -> Iterator[tuple[Relation, Sparse]]:
     """For the commonest relations: the mean over a node's neighbors by it."""
     for place, relation in enumerate(groups.relations[:MOST_RELATIONS]):
         neighbors = groups.by_owner((groups.relation == place).astype(float)) @ groups.members
-        yield f"Links: {relation}", normalize(neighbors, "l1")
+        yield relation, normalize(neighbors, "l1")
 
 
 def ridge(title: str, rows: Floats) -> Likeness:

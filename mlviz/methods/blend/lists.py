@@ -91,7 +91,7 @@ class FittedLists(Fitted):
             else:
                 named = np.flatnonzero(weights[members]) if source.title == LINKS else largest(weights[members])
                 trace = Trace(signal, labels_of=[(members[named], (weights * model.answers)[members[named], None])])
-            yield explanation.Heard(source.title, trace, np.array([term / signal]))
+            yield explanation.Heard(source.title, trace, np.array([term / signal]), source.relation)
 
 
 @dataclass(frozen=True)
@@ -133,8 +133,8 @@ def _fit(setup: Setup, label: int) -> ListModel:
     sources = likenesses(setup)
     with one_blas_thread():
         signals = [_standardized(each.of_others(answers), is_training) for each in sources]
-        n_trusted = sum(not each.is_typed for each in sources)
-        trust = [0 if each.is_typed else TRUST / n_trusted for each in sources]
+        n_trusted = sum(not each.relation for each in sources)
+        trust = [0 if each.relation else TRUST / n_trusted for each in sources]
         by_labels = _from_other_labels(setup, label, answers)
         signals += [*by_labels, *_diffusion(setup, has)]
         trust += [0] * len(by_labels) + [TRUST / 2] * 2

@@ -34,6 +34,10 @@ class Relation:
         verb = self.type if self.type != UNTYPED else "links to" if self.direction else "linked with"
         return (f"{other} {verb} it" if self.direction == "incoming" else f"{verb} {other}") + self._remark()
 
+    def reversed(self) -> "Relation":
+        """The same link, seen from its other end."""
+        return replace(self, direction={"outgoing": "incoming", "incoming": "outgoing"}.get(self.direction, ""))
+
     def __str__(self) -> str:
         return self.type + self._remark(self.direction)
 
@@ -146,23 +150,23 @@ class Groups:
         counts = np.bincount(self.relation[own], degrees(self.members)[own], len(self.relations))
         return {place: f"{counts[place]:,.0f} × {self.relations[place]}" for place in range(self.n_counted)}
 
-    def shared(self, node: int, others: list[int], names: list[str]) -> dict[int, str]:
+    def shared(self, node: int, others: list[int], names: list[str], only: Relation | None = None) -> dict[int, str]:
         """For those of `others` that are in a group with the node, the smallest one: "p6, also written by ada"."""
         members, found = self.members, {}
         own = members[:, [node]].nonzero()[0]
         for group in own[np.argsort(-degrees(members)[own], kind="stable")].tolist():
-            relation = self.relations[self.relation[group]]
-            back = replace(
-                relation, direction={"outgoing": "incoming", "incoming": "outgoing"}.get(relation.direction, "")
-            )
-            for other in np.intersect1d(neighbors(members, group), others).tolist():
-                found[other] = f"{names[other]}, also {back.phrase(names[self.owner[group]])}"
+            relation = self.relations[self.relation[group]].reversed()
+            if only in (None, relation):
+                for other in np.intersect1d(neighbors(members, group), others).tolist():
+                    found[other] = f"{names[other]}, also {relation.phrase(names[self.owner[group]])}"
         return found
 
-    def phrases(self, node: int, names: list[str]) -> dict[int, str]:
-        """For each of a node's neighbors, how the two are linked."""
+    def phrases(self, node: int, names: list[str], only: Relation | None = None) -> dict[int, str]:
+        """For each of a node's neighbors, by any relation or by `only` one, how the two are linked."""
         found: dict[int, list[str]] = {}
         for group in np.flatnonzero(self.owner == node).tolist():
-            for other in neighbors(self.members, group).tolist():
-                found.setdefault(other, []).append(self.relations[self.relation[group]].phrase(names[other]))
+            relation = self.relations[self.relation[group]]
+            if only in (None, relation):
+                for other in neighbors(self.members, group).tolist():
+                    found.setdefault(other, []).append(relation.phrase(names[other]))
         return {other: "; ".join(each) for other, each in found.items()}

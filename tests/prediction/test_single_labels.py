@@ -1,0 +1,95 @@
+"""An edit of one label changes only what was decided."""
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+
+import mlviz
+from mlviz.prediction.review import Review
+from mlviz.projects.history import BULK, SPOT_CHECK, Verdict
+
+WORLD = mlviz.load("world")
+KNOWN = np.arange(WORLD.n_nodes) % 3 == 0
+DATA = WORLD.revealing(KNOWN)
+
+
+@pytest.fixture
+def project(tmp_path):
+    return mlviz.Project.create(tmp_path / "work.mlviz", DATA)
+
+
+def labels_in(table):
+    return {node: set(filter(None, cell.split("|"))) for node, cell in zip(table["node"], table["labels"], strict=True)}
+
+
+@pytest.mark.parametrize("method", ["blend", "wvrn"])
+@pytest.mark.parametrize("label", [DATA.label_names[0], "new"])
+def test_a_mark_leaves_the_other_predictions(project, method, label):
+    before, held = labels_in(mlviz.hand_over(project, method)), mlviz.predict(DATA, method)
+    nodes = np.flatnonzero(~KNOWN)[::12].tolist()
+    ids = [DATA.node_ids[node] for node in nodes]
+    project.mark(ids, label)
+    review = Review(project.history, held)
+    assert [set(review.labels(node)) for node in nodes] == [before[node] | {label} for node in ids]
+    retrained = labels_in(mlviz.hand_over(project, method))
+    assert np.mean([name in retrained[node] for node in ids for name in before[node]]) > 0.85
+
+
+@pytest.mark.parametrize("method", ["blend", "scrn"])
+def test_starting_a_list_changes_no_other_label(project, method):
+    before = mlviz.predict(DATA, method)
+    project.start_list("shortlist", DATA.node_ids[:6])
+    after = mlviz.predict(project.data, method)
+    assert_allclose(after.scores[:, :-1], before.scores)
+    assert (after.labels[:, :-1] == before.labels).all()
+
+
+def test_a_pasted_list_comes_back_from_the_hand_over_and_no_other_node_is_a_no(project):
+    project.start_list("shortlist", DATA.node_ids[:6])
+    table = mlviz.hand_over(project)
+    back = mlviz.load(WORLD, labels=mlviz.io.Upload("out.csv", mlviz.io.table_csv(table)))
+    column = back.label_names.index("shortlist")
+    assert np.flatnonzero(back.labels[:, column]).tolist() == list(range(6)) and not back.lacks[:, column].any()
+    assert set(table["status"][:6]) == {"corrected"}
+
+
+def test_a_spot_check_leaves_a_node_on_a_list(project):
+    project.start_list("shortlist", DATA.node_ids[:3], by="colleague")
+    project.record(SPOT_CHECK, [Verdict(DATA.node_ids[1], (DATA.label_names[0],))], by="me")
+    assert project.history.known_labels(1) == (DATA.label_names[0], "shortlist")
+
+
+def test_a_refused_label_has_no_part_in_the_confidence(project):
+    held = mlviz.predict(DATA)
+    node = int(np.flatnonzero((held.labels.sum(axis=1) == 1) & (held.confidence > 0.9) & ~KNOWN)[0])
+    refused = held.labels[node].argmax()
+    project.answer(DATA.node_ids[node], DATA.label_names[refused], False)
+    review = Review(project.history, held)
+    assert review.labels(node) == ()
+    assert review.verdict(node, ()).confidence == pytest.approx(1 - np.delete(held.scores[node], refused).max())
+
+
+def test_an_answer_leaves_the_other_labels_that_were_accepted_in_bulk(project):
+    first, second, third = DATA.label_names[:3]
+    project.record(BULK, [Verdict(DATA.node_ids[1], (first, second), confidence=0.9)])
+    project.answer(DATA.node_ids[1], first, False)
+    project.answer(DATA.node_ids[1], third, True)
+    assert set(Review(project.history, None).labels(1)) == {second, third}
+
+
+def test_among_classes_a_yes_replaces_the_predicted_class(tmp_path):
+    data = mlviz.generate(n_nodes=200, n_labels=3, overlap=0).revealing(np.arange(200) < 100)
+    project = mlviz.Project.create(tmp_path / "classes.mlviz", data)
+    project.mark(data.node_ids[100:130], data.label_names[0])
+    assert set(mlviz.hand_over(project)["labels"][100:130]) == {data.label_names[0]}
+
+
+def test_an_update_keeps_an_edit_that_was_not_on_screen(project):
+    first, second = DATA.label_names[:2]
+    seen = project.history
+    project.label(DATA.node_ids[1], [first])
+    newer = WORLD.with_labels(WORLD.labels & (np.array(WORLD.label_names) == second), WORLD.known)
+    project.replace_data(newer, edits_win=False, seen=seen)
+    assert project.history.known_labels(1) == (first,)
+    with pytest.raises(mlviz.DataError, match="updated meanwhile"):
+        project.replace_data(DATA, seen=seen)
