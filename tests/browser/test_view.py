@@ -144,7 +144,7 @@ def test_a_pick_in_the_sandbox_follows_its_node(visit):
 
 
 def test_a_link_that_is_cut_in_its_settings_says_so(visit):
-    page = select(press(visit("sandbox"), "Chain"), "sandbox_decision", "Average label count")
+    page = select(press(visit("sandbox"), "Chain"), "sandbox_decision", "Threshold")
     warning = re.compile("cut short")
     expect(visit(page.url).get_by_text(warning)).to_have_count(0)
     for cut in (page.url[:-3], page.url.rpartition("&")[0]):

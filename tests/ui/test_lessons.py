@@ -11,7 +11,7 @@ ANSWERS = [
     "Just as many as RN",
     "β = 0.5, α = 1",
     "Better than chance, but far from perfectly",
-    "To machine learning",
+    "B, like the nodes in its cluster",
     "None",
     "Swapping the decision rule for the true count",
     "Both together",
@@ -42,6 +42,7 @@ def test_a_lead_that_a_lesson_rests_on_is_more_than_noise(open_page, lesson, win
     assert ["*" in figure for figure in scoreboard(open_page("learn", view={"lesson": lesson}))] == winners
 
 
-@pytest.mark.parametrize(("name", "view"), [("learn", {"lesson": "5"}), ("sandbox", {})])
-def test_the_bridge_sets_scrn_apart(open_page, name, view):
-    assert [figure.rstrip("*") for figure in scoreboard(open_page(name, view=view))[:2]] == ["1.000", "0.667"]
+@pytest.mark.parametrize(("name", "key"), [("learn", "bridge_n_clusters"), ("sandbox", "sandbox_n_clusters")])
+def test_scrns_lead_at_the_bridge_goes_with_the_clusters(open_page, name, key):
+    assert scoreboard(open_page(name, view={"lesson": "5"}))[:2] == ["1.000", "0.429"]
+    assert scoreboard(open_page(name, view={"lesson": "5", key: "1"}))[:2] == ["0.429", "0.429"]

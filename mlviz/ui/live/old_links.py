@@ -22,6 +22,9 @@ def upgraded(link: dict[str, str], page: str) -> dict[str, str]:
     if "~" in link.get("sketch", ""):
         with suppress(DataError):  # the Sandbox reports a damaged sketch
             link = {"sandbox_decision": "cardinality"} | link | {"sketch": str(Sketch.of_rows(link["sketch"]))}
+    # Later, the Sandbox's rule was the threshold, unless a link named another.
+    if "sketch" in link:
+        link.setdefault("sandbox_decision", "threshold")
     # The reliability chart was one of Predict's lists.
     if link.get("list") == "Reliability":
         link["reliability"] = link.pop("list")

@@ -73,8 +73,9 @@ def sandbox_settings(lineup: Lineup, sketch: Sketch) -> Settings:
     setup = Setup(sketch.dataset(), {INFERENCE.name: session().view.get("sandbox_inference", INFERENCE.default)})
     offered = *lineup.own_parameters(setup), *lineup.in_use(tuple(defaults), setup)
     values = {each.name: local_setting("sandbox", each, defaults.get(each)) for each in offered}
-    # A handful of known nodes says little of how many labels a node has, which the usual rule goes by.
-    values[DECISION.name] = local_setting("sandbox", DECISION, "threshold")
+    values[DECISION.name] = local_setting("sandbox", DECISION)
+    if "sketch" in session().view:
+        remember("sandbox_decision", values[DECISION.name])  # or old_links.py would take this for an old link
     if values[DECISION.name] == "threshold":
         values[THRESHOLD.name] = local_setting("sandbox", THRESHOLD)
     return Settings(values)
