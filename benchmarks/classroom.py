@@ -39,7 +39,7 @@ def many_tabs(browser: Browser, dashboard: Server) -> Result:
 
 def many_moves(browser: Browser, dashboard: Server) -> Result:
     page, rng, held = open_tab(browser, f"{dashboard.url}/?data=films"), np.random.default_rng(0), []
-    for key in islice(cycle(("beta", "alpha", "max_iter", "lam", "seed")), MOVES):
+    for key in islice(cycle(("beta", "labeled", "max_iter", "lam", "n_clusters")), MOVES):
         hold_slider(page, key, rng.uniform(0, 0.9))
         page.mouse.up()
         settle(page, 150)

@@ -9,6 +9,7 @@ from mlviz.core.parallel import kernel
 from mlviz.graph.links import slot_rows
 
 NO_VERDICT, RIGHT, PARTLY_RIGHT, WRONG = range(4)
+MENDED, BROKEN = 1, 2
 NO_ENTRY = 2**16 - 1
 
 
@@ -29,6 +30,8 @@ class Frame:
     """Each node's `fingerprint`, which tells where two methods disagree."""
     link_entries: Ints | None = None
     """The palette entry that colors each link."""
+    changes: Ints | None = None
+    """Whether each node was MENDED or BROKEN since the baseline."""
 
     @classmethod
     def of(

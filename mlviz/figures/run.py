@@ -16,7 +16,7 @@ from mlviz.evaluation.decisions import rule_text
 from mlviz.evaluation.experiments import Trial
 from mlviz.evaluation.metrics import counted_pairs
 from mlviz.evaluation.playback import Moment, Record, moments
-from mlviz.figures.frames import Frame, slice_count, verdicts
+from mlviz.figures.frames import NO_VERDICT, Frame, slice_count, verdicts
 from mlviz.figures.palette import Palette
 from mlviz.figures.scene import Panel, Scene, predicted_from
 from mlviz.graph.subgraph import Subgraph
@@ -38,6 +38,7 @@ class Run:
         """Whether its steps take so long that each is worth showing as it ends."""
         self._frames: dict[int, Frame] = {}
         self._predicted: dict[int, NDArray[np.uint8]] = {}
+        self._verdicts: dict[int, Ints] = {}
         values = trial.setup.pick(trial.method.parameters)
         if not values.get("tol"):  # or else it may end long before its last step
             self._check_memory(int(values.get("max_iter", 0)) + 1)
@@ -74,11 +75,21 @@ class Run:
         shape = len(self.trial.split.test), self.trial.answers.n_labels
         return np.unpackbits(self._predicted[number], count=shape[0] * shape[1]).reshape(shape).view(bool)
 
+    def verdicts(self, number: int) -> Ints:
+        """For every node, after a step that was kept. Only the test nodes have one."""
+        if number not in self._verdicts:
+            data, test = self.trial.answers, self.trial.split.test
+            found = np.full(data.n_nodes, NO_VERDICT, np.uint8)
+            tested = verdicts_on(data, test, self.predicted(number))
+            found[test] = NO_VERDICT if tested is None else tested
+            self._verdicts[number] = found
+        return self._verdicts[number]
+
     @property
     def panel(self) -> Panel:
         has_ended, frames = self.record.last is not None, self._frames
         peeks = rule_text(self.trial.setup).startswith("true-count")
-        title = self.trial.method.title + ", true-count (peeks)" * peeks + " (computing…)" * (not frames)
+        title = self.trial.method.title + ", true count (peeks)" * peeks + " (computing…)" * (not frames)
         return Panel(title, [frames.get(number) for number in range(max(frames, default=-1) + 1)], has_ended)
 
     def _has(self, step: int | None, every: bool) -> bool:

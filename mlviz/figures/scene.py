@@ -28,6 +28,8 @@ class Panel:
     frames: Sequence[Frame | None]
     """By step. None stands for one that is yet to be computed."""
     has_ended: bool = True
+    known: Bools | None = None
+    """Which drawn nodes are known, if not the scene's."""
 
     @classmethod
     def of(cls, title: str, scores: Floats) -> "Panel":
@@ -85,6 +87,7 @@ class Scene:
                 "title": panel.title,
                 "frames": [each and each.message() for each in panel.frames],
                 "hasEnded": panel.has_ended,
+                "known": panel.known,
             }
             for panel in self.panels
         ]

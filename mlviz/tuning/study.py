@@ -90,7 +90,7 @@ def known_part(data: Dataset, settings: Settings) -> Dataset:
     (split,) = make_splits(settings.setup(data).replacing(folds=1))
     if (split.train & data.known).sum() < 2:
         raise DataError("At this labeled fraction only one node is known, which is too few to tune on. Raise it.")
-    return data.for_training(split.train)
+    return data.revealing(split.train)
 
 
 @dataclass(frozen=True)

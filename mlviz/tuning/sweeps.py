@@ -20,6 +20,7 @@ from mlviz.evaluation.settings import Settings, find_parameter, parameters_of
 from mlviz.evaluation.splits import FOLDS, make_splits
 from mlviz.methods import running
 from mlviz.methods.base import Method
+from mlviz.tuning.space import affordable_options
 
 Point: TypeAlias = tuple[Value, ...]
 """One value for each swept parameter."""
@@ -44,6 +45,8 @@ class Sweep:
     method: Method
     axes: Mapping[str, tuple[Value, ...]]
     settings: Settings
+    is_live: bool = False
+    """Whether the quick metrics will do."""
 
     @classmethod
     def plan(cls, data: Dataset, given: Method | str, axes: Axes, settings: Settings) -> "Sweep":
@@ -121,11 +124,13 @@ def sweepable(method: Method, setup: Setup, beside: str | None = None) -> list[P
 
 def usual_values(parameter: Parameter[Any], method: Method, setup: Setup) -> list[Value]:
     """The slider's values, thinned out where each costs a run."""
-    options = parameter.options(setup)
+    options = affordable_options(parameter, setup)
     if parameter.name in _shared_parameters(method):
         return options
-    stride = -(-len(options) // USUAL_VALUE_COUNT)
-    return [value for value in options if value in (*options[::stride], options[-1], setup[parameter])]
+    # Counted off without the present value, so that the others stay the same wherever that is.
+    stops = affordable_options(parameter, setup.replacing(**{parameter.name: parameter.default_for(setup)}))
+    stride = -(-len(stops) // USUAL_VALUE_COUNT)
+    return [value for value in options if value in (*stops[::stride], stops[-1], setup[parameter])]
 
 
 def _shared_parameters(method: Method) -> set[str]:
@@ -150,7 +155,7 @@ def run_batch(data: Dataset, batch: Batch) -> list[Cell]:
     trials = {point: replace(trial, setup=trial.setup.replacing(**sweep.values_at(point))) for point in batch.points}
 
     def cell(point: Point, scores: Any) -> Cell:
-        return Cell(point, batch.fold, trials[point].measure(trials[point].decide(scores)))
+        return Cell(point, batch.fold, trials[point].measure(trials[point].decide(scores), sweep.is_live))
 
     if not (method.path_parameter and method.path_parameter.name in sweep.axes):
         scores = trial.scores()

@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 
 def test_only_a_lead_that_other_known_nodes_show_turns_bold(visit):
     page = visit("?data=world&seed=7")
-    expect(page.get_by_text("Bold: best over 10 other draws")).to_be_visible()
+    expect(page.get_by_text("Bold: a lead that holds over 10 other draws")).to_be_visible()
     figures = page.locator(".scoreboard tbody tr").first.locator("td")
     assert figures.evaluate_all("cells => cells.map(cell => cell.className)") == ["", "", "strong", ""]
 

@@ -155,9 +155,9 @@ def test_each_page_opens_cold_by_its_address(visit, name):
 
 def test_choices_carry_across_pages_and_the_link_restores_them(visit):
     page = select(visit(), "dataset", "airlines")
-    move_slider(page, "alpha", 0.3)
+    move_slider(unfold(page, "More settings"), "alpha", 0.3)
     move_slider(page, "seed", 0.3)
-    select(page, "feature_similarity", "cosine")
+    switch(page, "menu_feature_similarity", "Cosine")
     graph = Graph(page)
     graph.click(graph.hidden_node())
     graph.scrub(2)

@@ -121,6 +121,8 @@ def test_a_films_arithmetic_starts_in_sight_and_fits_a_small_laptop(visit):
     expect(page.locator(".worksheet tbody tr").first).to_be_in_viewport(ratio=1)
     tables = control(page, "node_panel").locator(".mlviz-scroll")
     assert tables.evaluate_all("all => all.every((each) => each.scrollWidth <= each.clientWidth)")
+    numbers = page.locator(".worksheet tbody tr").first.locator("td")
+    assert len(set(numbers.evaluate_all("cells => cells.map((cell) => cell.getBoundingClientRect().top)"))) == 1
 
 
 def test_a_sample_finds_a_node_that_it_does_not_draw(visit):

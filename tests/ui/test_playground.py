@@ -1,15 +1,17 @@
 import threading
 
+import numpy as np
+import pandas as pd
 import pytest
 
 import mlviz
 from mlviz.core.errors import DataError
-from mlviz.evaluation.playback import single_trial
+from mlviz.evaluation.playback import Record, single_trial
 from mlviz.evaluation.settings import Settings
 from mlviz.methods.registry import METHODS
 from mlviz.ui.live.channel import Channel
 from mlviz.ui.playground import publisher
-from mlviz.ui.shared.scoreboard import PENDING
+from mlviz.ui.shared.scoreboard import PENDING, Scoreboard
 
 NETWORK = mlviz.generate(n_nodes=40, n_labels=3, degree=4)
 
@@ -59,3 +61,13 @@ def test_a_single_list_is_decided_by_its_scores_and_only_members_are_called_know
 
     assert "that scores at least" in panel(~train)
     assert "This node is known" in panel(train) and data.known[train].all()
+
+
+@pytest.mark.parametrize(("on_screen", "n_bold"), [((0.8, 0.7), 1), ((0.7, 0.8), 0), ((0.7, 0.7), 0)])
+def test_bold_never_marks_the_worse_of_two_figures(on_screen, n_bold):
+    noise = np.random.default_rng(0).normal(0, 0.01, (2, 10))
+    records = [
+        Record(METHODS[name], {0: {"micro_f1": figure, "unreached": 0}}, 0, pd.DataFrame({"micro_f1": draws}))
+        for name, figure, draws in zip(("scrn", "wvrn"), on_screen, (noise[0] + 0.8, noise[1] + 0.6), strict=True)
+    ]
+    assert Scoreboard(records, ["micro_f1"]).html().count('class="strong"') == n_bold

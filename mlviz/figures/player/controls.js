@@ -2,7 +2,7 @@
 
 import { element, grouped, part } from "./dom.js";
 import { openFigure } from "./figure.js";
-import { frameAt, scoresAt, VERDICTS } from "./frames.js";
+import { CHANGE_FILTERS, CHANGES, frameAt, hasChanges, scoresAt, VERDICTS } from "./frames.js";
 import { legendItems, legendKeys } from "./legend.js";
 /** @import { Player } from "./player.js" */
 /** @import { Viewport } from "./viewport.js" */
@@ -22,6 +22,15 @@ const BUTTONS = {
   play: (player) => player.togglePlay(),
   back: (player) => player.stepBy(-1),
   forward: (player) => player.stepBy(1),
+};
+
+/** What the nodes that pass each filter are called. @type {Record<string, string>} */
+const FILTERED = {
+  mistakes: "with mistakes",
+  disputes: "in dispute",
+  changes: "mended or broken",
+  mended: "mended",
+  broken: "broken",
 };
 
 /** @param {Scene} scene @param {MapDetails} map @param {number} place */
@@ -80,6 +89,8 @@ export class Controls {
     const isCompared = scene.panels.length > 1;
     const textContent = isCompared ? "Disagreements" : "Disagreements (choose a method beside)";
     this.set(this.find("[value=disputes]"), { disabled: !isCompared, textContent });
+    for (const name of Object.keys(CHANGE_FILTERS))
+      this.set(this.find(`.only [value=${name}]`), { hidden: !hasChanges(scene), disabled: !hasChanges(scene) });
     this.set(this.button("lasso"), { hidden: !scene.explores, ariaPressed: `${isLassoing}` });
     const isExpanded = view.node !== null && view.expanded.includes(view.node);
     this.set(this.button("neighbors"), {
@@ -109,9 +120,7 @@ export class Controls {
       const counts = painters
         .slice(0, view.only === "mistakes" ? scene.panels.length : 1)
         .map(({ nAmong }) => grouped(nAmong));
-      const kind =
-        { mistakes: "with mistakes", disputes: "in dispute" }[view.only ?? ""] ??
-        (scene.selected ? "selected" : "singled out");
+      const kind = FILTERED[view.only ?? ""] ?? (scene.selected ? "selected" : "singled out");
       parts.push(`${counts.join(" and ")} ${kind}`);
     }
     if (linkStride > 1) parts.push(`1 link in ${grouped(linkStride)} drawn`);
@@ -146,7 +155,7 @@ export class Controls {
     this.set(tip, { hidden: place < 0 });
     if (place < 0) return;
     const { names, truths, truthOf, hasTruth } = viewport.network.atlas;
-    const [step, isKnown] = [Math.round(timeline.time), scene.known?.[place]];
+    const [step, isKnown] = [Math.round(timeline.time), (viewport.panel.known ?? scene.known)?.[place]];
     const truth = `${isKnown ? "Known" : scene.known ? "Hidden" : "Labels"}: ${truths[truthOf[place]] || "no labels"}`;
     const best = [...scoresAt(viewport.panel, step, place).scores]
       .sort((a, b) => b[1] - a[1])
@@ -157,6 +166,8 @@ export class Controls {
       ? mapTip(scene, scene.map, place)
       : [names[place], hasTruth[place] ? truth : "True labels unknown", ...best];
     if (verdict) lines.push(`${verdict.mark} ${verdict.name}`);
+    const change = CHANGES.find(({ code }) => code === frameAt(viewport.panel, step)?.changes?.[place]);
+    if (change) lines.push(`${change.way > 0 ? "▲" : "▼"} ${change.name} since the baseline`);
     tip.replaceChildren(...lines.map((textContent) => element("div", { textContent })));
     const [x, y, gap] = [viewport.left + viewport.x(place), viewport.top + viewport.y(place), viewport.radius + 12];
     const left = x + gap + tip.offsetWidth > surface.width ? x - gap - tip.offsetWidth : x + gap;

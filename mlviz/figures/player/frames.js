@@ -10,6 +10,13 @@ export const VERDICTS = [
   { name: "Wrong", color: "#D55E00", mark: "✗" },
 ];
 const RIGHT = 1;
+/** Since the baseline. A mark without a color has the page's ink. */
+export const CHANGES = [
+  { code: 1, name: "mended", color: null, way: 1 },
+  { code: 2, name: "broken", color: "#E0003C", way: -1 },
+];
+/** The filters that go by those, with the codes that each lets through. @type {Record<string, number[]>} */
+export const CHANGE_FILTERS = { changes: [1, 2], mended: [1], broken: [2] };
 /** What the one entry in focus is drawn in, if it has no color of its own. */
 export const FOCUS_COLOR = "#0072B2";
 
@@ -17,6 +24,11 @@ export const FOCUS_COLOR = "#0072B2";
 export function frameAt({ frames }, time) {
   const step = Math.round(time);
   return frames.findLast((frame, number) => frame && number <= step) ?? frames.find(Boolean) ?? null;
+}
+
+/** Whether the scene is held against a baseline. @param {Scene} scene */
+export function hasChanges({ panels }) {
+  return panels.some(({ frames }) => frames.some((frame) => frame?.changes));
 }
 
 /** A node's largest scores by entry. Between two steps, they glide. @param {Panel} panel @param {number} time @param {number} place */
@@ -56,13 +68,17 @@ export function scoreFor({ entries, shares, totals }, place, entry) {
 export function singledOut(scene, network, view, panel, time) {
   const verdicts = view.only === "mistakes" && frameAt(panel, time)?.verdicts;
   const [one, other] = view.only === "disputes" ? scene.panels.map((each) => frameAt(each, time)?.answers) : [];
+  const codes = CHANGE_FILTERS[view.only ?? ""];
+  // The first panel's changes hold for the baseline beside it too.
+  const changes = codes && (frameAt(panel, time)?.changes ?? frameAt(scene.panels[0], time)?.changes);
   // A sample grows by the expanded nodes' neighbors. The whole network has them already, and fades the rest.
   const around = network.count === network.atlas.total ? network.around(view.expanded) : [];
-  if (!verdicts && !(one && other) && !around.length) return scene.selected;
+  if (!verdicts && !changes && !(one && other) && !around.length) return scene.selected;
   const flags = new Uint8Array(network.count).fill(Number(!around.length));
   for (const place of around) flags[place] = 1;
   for (let place = 0; place < flags.length; place++) {
     const isLeftOut = (verdicts && verdicts[place] <= RIGHT) || (one && other && one[place] === other[place]);
+    if (changes && !codes.includes(changes[place])) flags[place] = 0;
     if (isLeftOut || scene.selected?.[place] === 0) flags[place] = 0;
   }
   return flags;

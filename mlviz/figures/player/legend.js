@@ -1,11 +1,12 @@
 // What the colors and shapes on screen mean: under the picture, and in a downloaded one.
 
+import { traceTriangle } from "./changes.js";
 import { element } from "./dom.js";
-import { FOCUS_COLOR, OTHER, VERDICTS } from "./frames.js";
+import { CHANGES, FOCUS_COLOR, hasChanges, OTHER, VERDICTS } from "./frames.js";
 import { write } from "./names.js";
 import { inkOn } from "./nodes.js";
 
-/** @typedef {{name: string, color?: string | null, mark?: string, shape?: string, index?: number, ramp?: Ramp, radius?: number}} Key
+/** @typedef {{name: string, color?: string | null, mark?: string, shape?: string, index?: number, ramp?: Ramp, radius?: number, way?: number}} Key
  * @typedef {{colors: string[], ticks: [number, string][]}} Ramp */
 
 const RAMP_WIDTH = 300;
@@ -13,8 +14,14 @@ const RAMP_WIDTH = 300;
 /** @param {Scene} scene @param {View} view @param {number[]} sizeEnds @returns {Key[]} */
 export function legendKeys(scene, { judge, focus }, sizeEnds) {
   const known = scene.known ? [{ name: "known", shape: "known" }] : [];
+  const changes = hasChanges(scene) ? CHANGES.map((change) => ({ ...change, shape: "change" })) : [];
   if (judge)
-    return [...VERDICTS.filter((verdict) => verdict !== null), ...known, { name: "not scored", shape: "blank" }];
+    return [
+      ...VERDICTS.filter((verdict) => verdict !== null),
+      ...known,
+      { name: "not scored", shape: "blank" },
+      ...changes,
+    ];
   if (scene.map) return [...mapKeys(scene.entries, scene.map, sizeEnds), ...known];
   const listed = scene.entries.filter(({ inLegend, index }) => inLegend || index === focus);
   return [
@@ -22,6 +29,7 @@ export function legendKeys(scene, { judge, focus }, sizeEnds) {
     ...(scene.entries.some(({ color }) => !color) ? [{ name: "other", color: OTHER }] : []),
     ...known,
     ...(scene.known ? [{ name: "not reached", shape: "blank" }] : []),
+    ...changes,
   ];
 }
 
@@ -47,10 +55,11 @@ function rampItem({ colors, ticks }) {
 
 /** @param {Key[]} keys @param {number | null} focus @param {(focus: number | null) => void} onFocus */
 export function legendItems(keys, focus, onFocus) {
-  return keys.map(({ name, color, mark, shape, index, ramp, radius }) => {
+  return keys.map(({ name, color, mark, shape, index, ramp, radius, way }) => {
     if (ramp) return element("span", {}, element("span", { textContent: name }), rampItem(ramp));
     const swatch = element("span", { className: `swatch ${shape ?? ""}`, textContent: mark ?? "" });
-    if (color) Object.assign(swatch.style, { background: color, color: inkOn(color) });
+    if (way) Object.assign(swatch, { textContent: way > 0 ? "▲" : "▼" }).style.color = color ?? "";
+    else if (color) Object.assign(swatch.style, { background: color, color: inkOn(color) });
     if (radius)
       Object.assign(swatch.style, { minWidth: `${2 * radius}px`, height: `${2 * radius}px`, borderRadius: "50%" });
     const text = element("span", { textContent: name });
@@ -68,7 +77,7 @@ export function legendItems(keys, focus, onFocus) {
 export function paintLegend(context, keys, surface) {
   const font = `13px ${surface.font}`;
   let [x, y] = [0, 10];
-  for (const { name, color, mark, shape, ramp, radius } of keys) {
+  for (const { name, color, mark, shape, ramp, radius, way } of keys) {
     context.font = font;
     const width = context.measureText(name).width + 36 + (ramp ? RAMP_WIDTH + 24 : 0);
     if (x && x + width > surface.width) [x, y] = [0, y + 22];
@@ -79,6 +88,10 @@ export function paintLegend(context, keys, surface) {
         Object.assign(context, { fillStyle }).fillRect(left + place * step, y - 9, step + 0.5, 9);
       for (const [at, text] of ramp.ticks)
         write(context, text, left + at * RAMP_WIDTH, y + 8, `11px ${surface.font}`, surface.ink);
+    } else if (way) {
+      context.beginPath();
+      traceTriangle(context, x + 8, y, 6, way);
+      Object.assign(context, { fillStyle: color ?? surface.ink }).fill();
     } else if (shape === "link") {
       Object.assign(context, { fillStyle: color }).fillRect(x, y - 1.5, 16, 3);
     } else {

@@ -1,6 +1,7 @@
 // Puts a panel's picture together from its layers, and marks what is picked.
 
 import { paintLand, paintLinks } from "./backdrop.js";
+import { paintChanges } from "./changes.js";
 import { isSameList } from "./dom.js";
 import { frameAt, singledOut } from "./frames.js";
 import { Layer } from "./layer.js";
@@ -26,6 +27,7 @@ export class Painter {
   /** The layers of all nodes are kept while some are singled out, so that going back is instant. */
   ofAll = { links: new Layer(), nodes: new Layer() };
   ofSome = { links: new Layer(), nodes: new Layer() };
+  changes = new Layer();
   names = new Layer();
   /** @type {Uint8Array | null} */
   among = null;
@@ -47,8 +49,9 @@ export class Painter {
 
   /** @param {CanvasRenderingContext2D} context @param {Viewport} viewport @param {Surface} surface @param {Look} look */
   paint(context, viewport, surface, look) {
-    const { scene, view, time, isMoving } = look;
+    const { view, time, isMoving } = look;
     const { network, panel } = viewport;
+    const scene = panel.known ? { ...look.scene, known: panel.known } : look.scene;
     const [among, picked] = [this.singleOut(viewport, look), network.placeOf(view.node)];
     const linkEntries = frameAt(panel, time)?.linkEntries ?? null;
     const palette = scene.entries.map(({ index, color }) => `${index}${color}`).join();
@@ -77,6 +80,9 @@ export class Painter {
     draw(nodes, [among, ...frames, time, palette, scene.known, view.focus, view.judge, emphasis], (layer) =>
       paintNodes(layer, viewport, surface, { scene, view, time, among }),
     );
+    const changes = frameAt(panel, time)?.changes;
+    if (changes)
+      draw(this.changes, [among, changes], (layer) => paintChanges(layer, viewport, surface, changes, among));
     markRegion(context, viewport, surface, look.region);
     const namesAll = network.isSmall || Boolean(scene.sketch);
     draw(this.names, [among, picked, emphasis, scene.map?.regions], (layer) => {
@@ -90,8 +96,9 @@ export class Painter {
 
   /** @param {Viewport} viewport @param {Look} look */
   singleOut({ network, panel }, { scene, view, time }) {
-    const frames = view.only ? scene.panels.map((each) => frameAt(each, time)?.totals) : [];
-    const inputs = [network, scene.selected, view.only, view.expanded.join(), ...frames];
+    const frames = view.only ? scene.panels.map((each) => frameAt(each, time)) : [];
+    const contents = frames.flatMap((frame) => [frame?.totals, frame?.changes]);
+    const inputs = [network, scene.selected, view.only, view.expanded.join(), ...contents];
     if (!isSameList(inputs, this.amongOf)) {
       this.amongOf = inputs;
       this.among = singledOut(scene, network, view, panel, time);

@@ -93,6 +93,8 @@ interface Panel {
   /** By step. Those still being computed are null. */
   frames: (Frame | null)[];
   hasEnded: boolean;
+  /** If they differ from the scene's. */
+  known: Uint8Array | null;
 }
 
 interface Frame {
@@ -104,6 +106,8 @@ interface Frame {
   /** Equal where two nodes were given the same labels. */
   answers: Uint32Array | null;
   linkEntries: Uint16Array | null;
+  /** Codes of `CHANGES`, or 0. */
+  changes: Uint8Array | null;
 }
 
 /** What the viewer has chosen, as in `ui/live/view.py`. Nodes are numbered as in the whole network. */

@@ -11,7 +11,8 @@ import threading
 import time
 from collections import defaultdict
 from collections.abc import Callable, Mapping
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
+from contextvars import copy_context
 from typing import Any
 from weakref import WeakValueDictionary
 
@@ -19,9 +20,10 @@ import streamlit as st
 from starlette.routing import WebSocketRoute
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
+from mlviz.core import progress
 from mlviz.core.errors import DataError
 from mlviz.figures.wire import Packer
-from mlviz.ui.shared.state import session
+from mlviz.ui.shared.state import Session, session
 
 PATIENCE_SECONDS = 1.5  # how long work that has shown nothing may go on after a newer move
 
@@ -98,6 +100,18 @@ class Update:
         with self.channel.changed:
             self.channel.changed.wait_for(lambda: self.channel.moved_at > self.at, seconds)
         self.check()
+
+    def while_current(self, visitor: Session | None = None) -> AbstractContextManager[None]:
+        """End the work inside at its next progress report once it is outdated, or the `visitor` has left the page."""
+        outer = copy_context()
+
+        def listener(activity: str, fraction_done: float) -> None:
+            self.check()
+            if visitor and visitor.page != self.channel.page:
+                raise Outdated
+            outer.run(progress.report, activity, fraction_done)
+
+        return progress.listening(listener)
 
 
 def channel() -> Channel:

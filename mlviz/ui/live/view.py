@@ -15,13 +15,14 @@ import numpy as np
 from mlviz.core.arrays import Ints
 from mlviz.core.dataset import Dataset
 from mlviz.explore.lasso import OUTLINE, inside
-from mlviz.figures.frames import RIGHT
+from mlviz.figures.frames import BROKEN, MENDED, RIGHT
 from mlviz.figures.scene import Scene
 from mlviz.graph.subgraph import Subgraph
 from mlviz.ui.live import old_links
 from mlviz.ui.shared.state import Session, session
 
 MISTAKES, DISPUTES = "mistakes", "disputes"
+CHANGE_FILTERS = {"changes": (MENDED, BROKEN), "mended": (MENDED,), "broken": (BROKEN,)}
 MOST_EXPANDED = 30
 ID_MARK = "id-"
 _CAMERA = re.compile(r"\w{6}(_-?[0-9.e-]{1,16}){3}")
@@ -39,7 +40,7 @@ class View:
     judge: bool = False
     """Whether to color by right and wrong."""
     only: str | None = None
-    """MISTAKES or DISPUTES."""
+    """MISTAKES, DISPUTES or one of CHANGE_FILTERS."""
     region: str | None = None
     """What was lassoed, as region.js writes it: the layout's name, and the corners."""
     expanded: tuple[int, ...] = ()
@@ -69,7 +70,7 @@ class ViewState:
             step=int(text["step"]) if re.fullmatch("[0-9]{1,9}", text["step"]) else None,
             focus=next(iter(places_of(text["focus"], self._entries)), None),
             judge=bool(text["judge"]),
-            only=text["only"] if text["only"] in (MISTAKES, DISPUTES) else None,
+            only=text["only"] if text["only"] in (MISTAKES, DISPUTES, *CHANGE_FILTERS) else None,
             region=text["region"] if OUTLINE.fullmatch(text["region"]) else None,
             expanded=places_of(text["expanded"], self.data.node_ids),
             camera=text["camera"] if _CAMERA.fullmatch(text["camera"]) else None,
@@ -134,6 +135,9 @@ def selection(view: View, scene: Scene, step: int | None) -> Ints:
         is_chosen &= np.max(verdicts, axis=0) > RIGHT
     if view.only == DISPUTES and len(frames) > 1:
         is_chosen &= frames[0].answers != frames[1].answers
+    changes = [frame.changes for frame in frames if frame.changes is not None]
+    if view.only in CHANGE_FILTERS and changes:
+        is_chosen &= np.isin(changes, CHANGE_FILTERS[view.only]).any(axis=0)
     if view.expanded and len(subgraph.nodes) == scene.data.n_nodes:
         is_chosen &= np.isin(subgraph.nodes, [*view.expanded, *subgraph.adjacency[list(view.expanded)].indices])
     return subgraph.nodes[is_chosen]

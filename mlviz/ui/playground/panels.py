@@ -1,6 +1,6 @@
 """What stands beside the Playground's picture: the metrics as HTML for each step, and the lasso's members."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -9,9 +9,10 @@ import streamlit as st
 from mlviz.core.arrays import Bools, Ints
 from mlviz.core.parameters import Setup
 from mlviz.core.wording import counted
-from mlviz.evaluation.decisions import rule_text
+from mlviz.evaluation.decisions import rule_text, rule_title
 from mlviz.evaluation.metrics import METRICS, Metric, counted_pairs, tallies
 from mlviz.evaluation.playback import Record
+from mlviz.figures.changes import Changes
 from mlviz.figures.run import Run
 from mlviz.figures.scene import Scene
 from mlviz.figures.step_curve import StepCurve
@@ -22,7 +23,7 @@ from mlviz.ui.live.buttons import button
 from mlviz.ui.live.view import DISPUTES, MISTAKES, View, ViewState, selection
 from mlviz.ui.shared.graph_player import following, mount_stepped
 from mlviz.ui.shared.members import label_mix, member_table
-from mlviz.ui.shared.scoreboard import BOLD, PENDING, scoreboard
+from mlviz.ui.shared.scoreboard import BOLD, PENDING, Scoreboard
 from mlviz.ui.shared.selection import SELECT
 from mlviz.ui.shared.state import remember
 from mlviz.ui.shared.text import Html, name_heading, plain, row, table_html, tag
@@ -42,6 +43,7 @@ class LastResults:
 @dataclass(frozen=True)
 class MetricPanels:
     metrics: Sequence[str]
+    has_unreached: bool
     curve_metric: Metric | None
     view: View
     last: LastResults
@@ -54,39 +56,51 @@ class MetricPanels:
             return selection(self.view, scene, step)
         return np.flatnonzero(self.selected)
 
-    def topics(self, runs: Sequence[Run], scene: Scene, steps: Sequence[int | None]) -> dict[str, list[str]]:
-        topics = {BOARD: [self._board(runs, step) for step in steps]}
+    def topics(
+        self, runs: Sequence[Run], changes: Mapping[Method, Changes], scene: Scene, steps: Sequence[int | None]
+    ) -> dict[str, list[str]]:
+        topics = {BOARD: [self._board(runs, changes, step) for step in steps]}
         if self.curve_metric:
-            topics[CURVE] = self._curves([run.record for run in runs], self.curve_metric, steps)
+            baselines = [each.baseline for each in changes.values() if each.baseline.nodes is not None]
+            ghosts = [run.record for run in baselines if run.record.is_complete]
+            topics[CURVE] = self._curves([run.record for run in runs], ghosts, self.curve_metric, steps)
         if self.view.region or self.selected is not None:
             topics[REGION] = [_region_table(runs, self.members(scene, step), step) for step in steps]
         return topics
 
-    def _board(self, runs: Sequence[Run], step: int | None) -> str:
-        records, kept = [run.record for run in runs], self.last.figures
+    def _board(self, runs: Sequence[Run], changes: Mapping[Method, Changes], step: int | None) -> str:
+        records = [run.record for run in runs]
         outdated = [each.method for each in records if each.number_for(step) is None]
+        kept = self.last.figures
         kept |= {each.method: each for each in records if each.method not in outdated}
-        split, rules = runs[0].trial.split, " or ".join(dict.fromkeys(rule_text(each.trial.setup) for each in runs))
-        counts = (
-            f"{counted(np.count_nonzero(split.train), 'node')} known, {counted(len(split.test), 'hidden one')} scored."
-        )
-        board = scoreboard([kept.get(each.method, each) for each in records], self.metrics, step, outdated)
-        is_redrawn = all(each.draws is not None for each in records)
-        claim = BOLD if is_redrawn else "Nothing is bold until other draws have been run."
-        if failed := next((each for each in records if each.failure and each.draws is None), None):
-            claim = f"⚠ Nothing is bold, since {failed.method.title} failed on other known nodes. {failed.failure}"
-        note = tag("p", f"{counts} Decision rule: ", tag("b", rules), f". {claim}", class_="mlviz-caption")
-        return tag("div", board, note, style=f"--rows: {len(self.metrics)}", class_="board")
+        shown = [kept.get(each.method, each) for each in records]
+        board = Scoreboard(shown, self.metrics, step, outdated, changes, self.has_unreached).html()
+        n_rows = len(self.metrics) + self.has_unreached + (2 if changes else 0)
+        return tag("div", board, _board_note(runs), style=f"--rows: {n_rows - 1}", class_="board")
 
-    def _curves(self, records: Sequence[Record], metric: Metric, steps: Sequence[int | None]) -> list[str]:
+    def _curves(
+        self, records: Sequence[Record], ghosts: Sequence[Record], metric: Metric, steps: Sequence[int | None]
+    ) -> list[str]:
         kept = self.last.curves
         kept |= {each.method: each for each in records if each.is_complete}
         if not (shown := [kept[each.method] for each in records if each.method in kept]):
             return [""]
-        curve, style = StepCurve(shown, metric), "" if all(each.is_complete for each in records) else "outdated"
+        curve = StepCurve(shown, metric, ghosts)
+        style = "" if all(each.is_complete for each in records) else "outdated"
         texts = (_collapse_note(record, self.metrics[0]) for record in shown)
         notes = [tag("p", text, class_="mlviz-caption collapse") for text in texts if text]
         return [tag("div", Html(curve.at(step)), *notes, class_=style) for step in steps]
+
+
+def _board_note(runs: Sequence[Run]) -> Html:
+    split = runs[0].trial.split
+    counts = f"{counted(np.count_nonzero(split.train), 'node')} known, {counted(len(split.test), 'hidden one')} scored."
+    rules = " or ".join(dict.fromkeys(rule_title(rule_text(each.trial.setup)) for each in runs))
+    unfinished = [run.record for run in runs if run.record.draws is None]
+    claim = "Nothing is bold until other draws have been run." if unfinished else BOLD
+    if failed := next((each for each in unfinished if each.failure), None):
+        claim = f"⚠ Nothing is bold, since {failed.method.title} failed on other known nodes. {failed.failure}"
+    return tag("p", f"{counts} Decision rule: {rules}. {claim}", class_="mlviz-caption")
 
 
 def _collapse_note(record: Record, name: str) -> str | None:
@@ -103,7 +117,14 @@ def _collapse_note(record: Record, name: str) -> str | None:
 def region_panel(state: ViewState, scene: Scene, setup: Setup, nodes: Ints, filters: Sequence[str]) -> None:
     view = state.view
     parts = ["region", "only", "expanded", *["step"] * bool(view.only)]
-    kinds = {MISTAKES: " with mistakes" + " by either method" * (len(scene.panels) > 1), DISPUTES: " in dispute"}
+    by_either = " by either method" if len(scene.panels) > 1 else ""
+    kinds = {
+        MISTAKES: f" with mistakes{by_either}",
+        DISPUTES: " in dispute",
+        "changes": " mended or broken",
+        "mended": " mended",
+        "broken": " broken",
+    }
     with following(state, "region_size", *parts):
         place = "lasso" if view.region else "selection"
         name_heading(f"{counted(len(nodes), 'node')}{kinds.get(view.only or '', '')} in the {place}")

@@ -6,8 +6,7 @@ A rerun and a slider's preview both come through here, so a drag shows the same 
 import logging
 import time
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager, suppress
-from contextvars import copy_context
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import zip_longest
@@ -15,7 +14,6 @@ from typing import Any
 
 import streamlit as st
 
-from mlviz.core import progress
 from mlviz.core.arrays import Bools
 from mlviz.core.cache import key_of
 from mlviz.core.dataset import Dataset
@@ -23,6 +21,7 @@ from mlviz.core.errors import DataError
 from mlviz.evaluation.comparison import redrawn
 from mlviz.evaluation.playback import single_trial
 from mlviz.evaluation.settings import Settings, parameters_of
+from mlviz.figures.changes import Changes
 from mlviz.figures.frames import slice_count
 from mlviz.figures.run import Run, run_scene
 from mlviz.figures.scene import Scene
@@ -32,12 +31,13 @@ from mlviz.methods.registry import find_methods
 from mlviz.ui.live.channel import Channel, Outdated, Update
 from mlviz.ui.live.task import Task, once
 from mlviz.ui.live.view import View
+from mlviz.ui.playground.control_curves import CurveStore
 from mlviz.ui.playground.panels import BOARD, LastResults, MetricPanels
 from mlviz.ui.shared.graph_player import directory
-from mlviz.ui.shared.state import Session, session
+from mlviz.ui.shared.state import session
 
 PLAYER = "graph"
-BASELINES = "prior,wvrn"  # a few passes over the links, so they do not wait behind methods that may be slow
+QUICK_METHODS = "prior,wvrn"  # a few passes over the links, so they do not wait behind methods that may be slow
 MOST_SCORES_AT_ONCE = 20_000  # with no more, all steps of all methods cost less than a frame
 MOST_AUTOPLAYED = 200_000  # nodes; more have been seen step by step as they were computed
 QUICK_SECONDS = 0.02  # what is done this soon is shown together
@@ -50,15 +50,18 @@ class RunStore:
     """What a visitor's Playground keeps between reruns, while the page and the data stay."""
 
     owner: object
+    curves: CurveStore
     subject: object = None
     """The nodes and methods that the picture shows."""
     runs: dict[Method, tuple[object, Run]] = field(default_factory=dict)
+    baseline_runs: dict[Method, tuple[object, Run]] = field(default_factory=dict)
+    changes: dict[Method, Changes] = field(default_factory=dict)
     last: LastResults = field(default_factory=LastResults)
 
     @classmethod
     def of(cls, channel: Channel, data: Dataset) -> "RunStore":
         if "playground" not in st.session_state or st.session_state["playground"].owner != (channel.token, data.digest):
-            st.session_state["playground"] = cls((channel.token, data.digest))
+            st.session_state["playground"] = cls((channel.token, data.digest), CurveStore.of(data))
         return st.session_state["playground"]
 
 
@@ -72,6 +75,8 @@ class Publisher:
     view: View
     panels: MetricPanels
     store: RunStore
+    baseline: Settings | None = None
+    has_baseline_beside: bool = False
 
     @property
     def step(self) -> int | None:
@@ -86,7 +91,7 @@ class Publisher:
             self._show_figures(runs, update)
 
     def show(self, settings: Settings, update: Update) -> None:
-        with _while_current(update):
+        with update.while_current():
             for topics in self._publications({method: self._run(method, settings) for method in self.methods}, update):
                 update.publish(topics | {PLAYER: topics[PLAYER] | {"movedAt": update.at}})
 
@@ -95,7 +100,7 @@ class Publisher:
         runs, visitor = {method: self._run(method, settings) for method in self.methods}, session()
 
         def work() -> None:
-            with suppress(Outdated), _while_current(update, visitor):
+            with suppress(Outdated), update.while_current(visitor):
                 update.pause(REST_SECONDS)
                 for run in runs.values():
                     try:
@@ -119,20 +124,22 @@ class Publisher:
         is_new, self.store.subject = subject != self.store.subject, subject
         if is_new:
             yield self._topics(runs)
+        for changes in self._changes(runs).values():
+            _finish(changes.baseline, update)
         is_small = self.data.labels.size <= MOST_SCORES_AT_ONCE
         drawn, others = [runs[each] for each in self.drawn], [runs[each] for each in runs if each not in self.drawn]
-        baselines = [run for run in others if run.trial.method in find_methods(BASELINES)]
+        quick = [run for run in others if run.trial.method in find_methods(QUICK_METHODS)]
         may_be_slow = is_new or not is_small
         if may_be_slow and not any(run.trial.method.has_steps or run.record.is_complete for run in drawn):
-            for run in baselines:
+            for run in quick:
                 _finish(run, update)
             self._show_figures(runs, update)
         shown_at = time.monotonic()
         for _ in zip_longest(*(run.advance(self.step, every=is_small or is_new) for run in drawn)):
             if any(run.is_slow for run in drawn):
                 yield self._topics(runs)
-        for run in dict.fromkeys([*baselines, *others]):
-            is_due = run not in baselines or time.monotonic() - shown_at > QUICK_SECONDS
+        for run in dict.fromkeys([*quick, *others]):
+            is_due = run not in quick or time.monotonic() - shown_at > QUICK_SECONDS
             if may_be_slow and is_due and not run.record.is_complete:
                 yield self._topics(runs)
                 shown_at = time.monotonic()
@@ -143,23 +150,57 @@ class Publisher:
             _finish(run, update)
         yield self._topics(runs, every_step=True)
 
-    def _run(self, method: Method, settings: Settings) -> Run:
-        trial, nodes = single_trial(self.data, method, settings), self.subgraph.nodes
+    def _run(self, method: Method, settings: Settings, is_baseline: bool = False) -> Run:
+        trial = single_trial(self.data, method, settings)
+        nodes = self.subgraph.nodes
         has_all_labels = slice_count(len(nodes), self.data.n_labels) == self.data.n_labels
-        is_drawn, focus = method in self.drawn, None if has_all_labels else self.view.focus
+        focus = None if has_all_labels else self.view.focus
+        is_drawn = method in self.drawn
         key = key_of(trial), is_drawn and (self.subgraph.cache_key, focus)
-        kept = {each: self.store.runs[each] for each in self.methods if each in self.store.runs}
-        if method not in kept or kept[method][0] != key:
-            kept[method] = key, Run(trial, nodes, focus) if is_drawn else Run(trial)
-        self.store.runs = kept
-        return kept[method][1]
+        store = self.store
+        # A baseline starts as the present run, and a method that a move does not change stays at its baseline's.
+        known = dict(each[method] for each in (store.baseline_runs, store.runs) if method in each)
+        run = known.get(key) or (Run(trial, nodes, focus) if is_drawn else Run(trial))
+        earlier = store.baseline_runs if is_baseline else store.runs
+        kept = {each: earlier[each] for each in self.methods if each in earlier} | {method: (key, run)}
+        if is_baseline:
+            store.baseline_runs = kept
+        else:
+            store.runs = kept
+        return run
+
+    @cached_property
+    def _baseline_runs(self) -> dict[Method, Run]:
+        if self.baseline is None:
+            self.store.baseline_runs = {}
+            return {}
+        return {method: self._run(method, self.baseline, is_baseline=True) for method in self.methods}
+
+    def _changes(self, runs: Mapping[Method, Run]) -> dict[Method, Changes]:
+        """Of each run against its baseline, if one is held."""
+        found = {}
+        for method in runs.keys() & self._baseline_runs.keys():
+            pair = runs[method], self._baseline_runs[method]
+            kept = self.store.changes.get(method)
+            found[method] = kept if kept and (kept.run, kept.baseline) == pair else Changes(*pair)
+        self.store.changes = found
+        return found
 
     def scene(self, settings: Settings) -> Scene:
         """With every step."""
-        return self._scene([self._run(method, settings).finish() for method in self.drawn])
+        runs = {method: self._run(method, settings).finish() for method in self.drawn}
+        for changes in self._changes(runs).values():
+            changes.baseline.finish()
+        return self._scene(runs, self._changes(runs))
 
-    def _scene(self, runs: Sequence[Run]) -> Scene:
-        return replace(run_scene(runs, self.subgraph), selected=self._selected)
+    def _scene(self, runs: Mapping[Method, Run], changes: Mapping[Method, Changes]) -> Scene:
+        scene = replace(run_scene([runs[each] for each in self.drawn], self.subgraph), selected=self._selected)
+        if not changes:
+            return scene
+        panels = [changes[method].panel for method in self.drawn]
+        if self.has_baseline_beside:
+            panels.append(changes[self.drawn[0]].baseline_panel)
+        return replace(scene, panels=panels)
 
     @cached_property
     def _selected(self) -> Bools | None:
@@ -167,7 +208,8 @@ class Publisher:
 
     def _topics(self, runs: Mapping[Method, Run], every_step: bool = False) -> dict[str, Any]:
         drawn = [runs[method] for method in self.drawn]
-        scene = self._scene(drawn)
+        changes = self._changes(runs)
+        scene = self._scene(runs, changes)
         message = scene.message(
             explores=True,
             autoplay=len(self.subgraph.nodes) <= MOST_AUTOPLAYED and self.view.node is None,
@@ -182,20 +224,7 @@ class Publisher:
             steps = [scene.step_for(self.step)]
         else:
             steps = [scene.last_step or None]
-        return {PLAYER: message, **self.panels.topics(list(runs.values()), scene, steps)}
-
-
-def _while_current(update: Update, visitor: Session | None = None) -> AbstractContextManager[None]:
-    """End the work at its next progress report once it is outdated, or the visitor has left the page."""
-    outer = copy_context()
-
-    def listener(activity: str, fraction_done: float) -> None:
-        update.check()
-        if visitor and visitor.page != update.channel.page:
-            raise Outdated
-        outer.run(progress.report, activity, fraction_done)
-
-    return progress.listening(listener)
+        return {PLAYER: message, **self.panels.topics(list(runs.values()), changes, scene, steps)}
 
 
 def _finish(run: Run, update: Update) -> None:

@@ -13,7 +13,10 @@ CUT_SHORT = "This link was cut short, so its settings and results may differ fro
 
 
 def arrive(page: str, has_own_data: bool) -> bool:
-    """Take up the address if the visitor came by it, and say so. Otherwise bring it up to date. Call this first."""
+    """Take up the address if the visitor came by it. Otherwise bring it up to date. Call this first.
+
+    Return whether this gesture has its entry in the browser's history by now.
+    """
     if "session" not in st.session_state or internals.is_history_navigation():
         st.session_state["came_by_address"] = True  # outlives a run that is interrupted while the data loads
     current, given = session(), st.query_params.to_dict()
@@ -21,7 +24,8 @@ def arrive(page: str, has_own_data: bool) -> bool:
         current.drawn_widgets.clear()
     current.page, current.has_own_data = page, has_own_data
     current.refresh()
-    if came_by_address := st.session_state.get("came_by_address", False):
+    has_entry = True
+    if st.session_state.get("came_by_address", False):
         length = given.get(LENGTH, "0")
         current.is_link_cut = not re.fullmatch("[0-9]{1,9}", length) or link_length(given) < int(length)
         current.restore(old_links.upgraded(given, page))
@@ -33,25 +37,26 @@ def arrive(page: str, has_own_data: bool) -> bool:
     elif given:
         if actions.has_reconnected():  # the last address may not have arrived
             current.mirrored = given
-        update()
+        has_entry = update()
     if not given:
         current.is_link_cut = False
         current.mirrored, current.n_arrivals = current.link_parameters(), current.n_arrivals + 1
     mount("address.js", key="address", data={"query": urlencode(current.mirrored), "arrival": current.n_arrivals})
-    return came_by_address
+    return has_entry
 
 
-def update(in_place: bool = False) -> None:
+def update(in_place: bool = False) -> bool:
     """If the state has changed, store it and add a history entry, unless a gesture is still going on.
 
-    What a page changes on arrival, such as a pick that is gone, is written `in_place`. Back could not pass an entry.
+    What a page changes in answer to a gesture, such as a pick that is gone, is written `in_place`, so that Back undoes
+    both at once. Return whether anything was written.
     """
     current = session()
     if current.is_dragging:
-        return
+        return False
     current.store_choices()
     if (wanted := current.link_parameters()) == current.mirrored:
-        return
+        return False
     current.mirrored = wanted
     if in_place:
         with st.container(key="unseen_correction"):
@@ -59,3 +64,4 @@ def update(in_place: bool = False) -> None:
     else:
         st.query_params.from_dict(wanted)
         current.is_link_cut = False
+    return True

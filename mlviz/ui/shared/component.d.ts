@@ -8,7 +8,7 @@ interface Mount<Data> {
 
 /** How components on one page tell each other what happened. Times are milliseconds since 1970. */
 interface WindowEventMap {
-  "mlviz:move": CustomEvent<{ name: string; value: number; at: number }>;
+  "mlviz:move": CustomEvent<{ name: string; value: number | string; at: number }>;
   "mlviz:drawn": CustomEvent<number>;
   "mlviz:step": Event;
 }

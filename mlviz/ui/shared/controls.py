@@ -1,22 +1,22 @@
 """Widgets that show the session's state and write back to it."""
 
-from collections.abc import Callable, Container, Iterable, Sequence
+from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 from functools import partial
 from typing import Any, TypeVar
 
 import streamlit as st
 
 from mlviz.core.errors import DataError
-from mlviz.core.parameters import Parameter, Setup
+from mlviz.core.parameters import Parameter, Setup, Value
 from mlviz.evaluation.metrics import METRICS, Metric
-from mlviz.evaluation.settings import Settings
+from mlviz.evaluation.settings import PARAMETERS, Settings
 from mlviz.evaluation.splits import LABELED
 from mlviz.evaluation.tables import fraction_text
 from mlviz.methods.base import Method
 from mlviz.methods.registry import METHODS
 from mlviz.ui.live import internals
 from mlviz.ui.shared import chosen_methods
-from mlviz.ui.shared.slider import finely, slider
+from mlviz.ui.shared.slider import finely, open_menu, slider
 from mlviz.ui.shared.state import remember, session
 from mlviz.ui.shared.text import plain
 from mlviz.ui.shared.widgets import folded
@@ -54,22 +54,43 @@ def value_text(parameter: Parameter[Any], value: Any) -> str:
     return fraction_text(value) if parameter.name == LABELED.name else parameter.text(value)
 
 
+def values_text(values: Mapping[str, Value]) -> str:
+    """Settings as their controls show them."""
+    return ", ".join(_setting_text(name, value) for name, value in values.items())
+
+
+def _setting_text(name: str, value: Value) -> str:
+    if name not in PARAMETERS:  # a pinned run may be that of a plugin
+        return f"{name} = {value}"
+    parameter = PARAMETERS[name]
+    return f"{parameter.short_title} = {value_text(parameter, value)}"
+
+
 def _control(
-    parameter: Parameter[Any], key: str, current: Any, on_pick: Callable[[Any], None], options: list[Any]
+    parameter: Parameter[Any],
+    key: str,
+    current: Any,
+    on_pick: Callable[[Any], None],
+    options: list[Any],
+    has_curve: bool = False,
 ) -> None:
     shown: dict[str, Any] = {
         "options": options,
         "help": parameter.help,
         "format_func": partial(value_text, parameter),
     }
-    if parameter.choices or len(options) == 1:
+    if len(options) == 1 or (parameter.choices and not has_curve):
         synced(st.selectbox, parameter.title, key, current, on_pick, **shown)
+    elif parameter.choices:
+        open_menu(parameter.title, key, current, on_pick, **shown)
     else:
-        slider(parameter.title, key, current, on_pick, **shown)
+        slider(parameter.title, key, current, on_pick, has_curve=has_curve, **shown)
 
 
-def setting(parameter: Parameter[Any], setup: Setup | None = None, without: Container[str] = ()) -> None:
-    """The control of a parameter that all pages share."""
+def setting(
+    parameter: Parameter[Any], setup: Setup | None = None, without: Container[str] = (), has_curve: bool = False
+) -> None:
+    """The control of a parameter that all pages share. With `has_curve`, it shows the page's `curve_topic` for it."""
     setup = setup or session().setup
     current = setup[parameter]
     if parameter.choices:
@@ -77,7 +98,11 @@ def setting(parameter: Parameter[Any], setup: Setup | None = None, without: Cont
     else:
         usual = parameter.options(setup.replacing(**{parameter.name: parameter.default_for(setup)}))
         options = sorted({*finely(usual), current})
-    _control(parameter, parameter.name, current, lambda value: session().set({parameter.name: value}), options)
+
+    def on_pick(value: Any) -> None:
+        session().set({parameter.name: value})
+
+    _control(parameter, parameter.name, current, on_pick, options, has_curve)
 
 
 def settings(*parameters: Parameter[Any]) -> None:
@@ -88,17 +113,21 @@ def settings(*parameters: Parameter[Any]) -> None:
 
 def more_settings(methods: Iterable[Method], extra: Iterable[Parameter[Any]], shown: Iterable[Parameter[Any]]) -> None:
     """Fold away whatever else the methods depend on."""
-    current, names = session(), {parameter.name for parameter in shown}
+    names = {parameter.name for parameter in shown}
     candidates = [*(parameter for method in methods for parameter in method.parameters), *extra]
-    rest = {each.name: each for each in current.setup.effective(candidates) if each.name not in names}
-    own = ", ".join(f"{name}={value}" for name, value in current.settings.values.items() if "." in name)
+    rest = {each.name: each for each in session().setup.effective(candidates) if each.name not in names}
+    fold_settings(lambda: settings(*rest.values()))
+
+
+def fold_settings(draw: Callable[[], None]) -> bool:
+    """Draw some controls under More settings, with the values for one method only. Return whether it is open."""
+    own = ", ".join(f"{name}={value}" for name, value in session().settings.values.items() if "." in name)
     if own:
         st.caption(plain(f"For one method only: {own}"))
     if not (fold := folded("More settings", "more_settings")):
-        return
+        return False
     with fold:
-        for parameter in rest.values():
-            setting(parameter)
+        draw()
         synced(
             st.text_input,
             "For one method only",
@@ -108,6 +137,7 @@ def more_settings(methods: Iterable[Method], extra: Iterable[Parameter[Any]], sh
             placeholder="wvrn.beta=1",
             help="Values that apply to one method, such as wvrn.beta=1, separated by commas.",
         )
+    return True
 
 
 def _set_own(text: str) -> None:
@@ -191,5 +221,17 @@ def choose_method(label: str, name: str, names: Sequence[str], help: str) -> Met
 
 
 def choose_metric(names: Iterable[str] = METRICS, **extra: Any) -> Metric:
-    help = "The metric that the charts show; ↑ means more is better."
+    help = "The metric that the curves and charts show; ↑ means more is better."
     return METRICS[choose("Metric", "metric", list(names), help, format_func=lambda key: METRICS[key].heading, **extra)]
+
+
+def chosen_metric(names: Sequence[str]) -> Metric:
+    """Where `choose_metric` stands, also while it is not drawn."""
+    return METRICS[_remembered("metric", names, names[0])]
+
+
+def switch(label: str, name: str, help: str) -> bool:
+    """A toggle that is kept in the link. It is off by default."""
+    is_on = name in session().view
+    synced(st.toggle, label, name, is_on, partial(remember, name, default=False), help=help)
+    return is_on

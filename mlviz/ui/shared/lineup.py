@@ -12,6 +12,7 @@ from mlviz.ui.shared.state import remember, session
 
 USUAL = "scrn,wvrn,an"
 NOTHING = "nothing"
+BASELINE = "the baseline"
 
 
 @dataclass(frozen=True)
@@ -19,6 +20,7 @@ class Lineup:
     drawn: list[Method]
     scored: list[Method]
     """The drawn ones, and as many of the usual ones as make three."""
+    has_baseline_beside: bool = False
 
     def in_use(self, parameters: Parameters, setup: Setup) -> Parameters:
         """Those of `parameters` that have an effect on a scored method."""
@@ -32,11 +34,13 @@ class Lineup:
         return tuple(each for name, each in own.items() if name not in usual)
 
 
-def choose_lineup(name: str, default: str = "SCRN") -> Lineup:
+def choose_lineup(name: str, default: str = "SCRN", has_baseline: bool = False) -> Lineup:
     """A link holds the choice as one or two titles, as in "SCRN | wvRN"."""
     by_title = {method.title: method for method in METHODS.values()}
-    titles = [title for title in session().view.get(name, default).split(" | ") if title in by_title]
-    first, second, *_ = [*dict.fromkeys(titles or default.split(" | ")), NOTHING]
+    named = session().view.get(name, default).split(" | ")
+    titles = [title for title in named if title in by_title] or default.split(" | ")
+    extras = [BASELINE] if has_baseline else []
+    first, second, *_ = [*dict.fromkeys(titles), *(each for each in extras if each in named), NOTHING]
 
     def keep(*picked: str) -> None:
         remember(name, " | ".join(title for title in dict.fromkeys(picked) if title != NOTHING), default)
@@ -53,8 +57,8 @@ def choose_lineup(name: str, default: str = "SCRN") -> Lineup:
             help=help,
             width=150,
         )
-        others = [NOTHING, *(title for title in by_title if title != first)]
-        help = "A second method, to play side by side."
+        others = [NOTHING, *extras, *(title for title in by_title if title != first)]
+        help = f"A second method{', or the baseline' if has_baseline else ''}, to play side by side."
         synced(
             st.selectbox,
             "Beside",
@@ -65,6 +69,7 @@ def choose_lineup(name: str, default: str = "SCRN") -> Lineup:
             help=help,
             width=150,
         )
-    drawn, usual = [by_title[title] for title in (first, second) if title != NOTHING], find_methods(USUAL)
+    drawn = [by_title[title] for title in (first, second) if title in by_title]
+    usual = find_methods(USUAL)
     scored = list(dict.fromkeys([*drawn, *usual]))[: len(usual)]
-    return Lineup(drawn, sorted(scored, key=list(METHODS.values()).index))
+    return Lineup(drawn, sorted(scored, key=list(METHODS.values()).index), second == BASELINE)

@@ -9,13 +9,13 @@ from mlviz.core.parameters import Value
 from mlviz.core.wording import counted
 from mlviz.evaluation.decisions import DECISION, THRESHOLD, rule_text, rule_title
 from mlviz.evaluation.metrics import Metric
-from mlviz.evaluation.settings import PARAMETERS, find_parameter
+from mlviz.evaluation.settings import find_parameter
 from mlviz.figures.sweep_charts import sweep_figure
 from mlviz.methods.base import Method
 from mlviz.tuning.sweeps import Cell, Sweep, run_sweep
 from mlviz.ui.live.task import page_task
 from mlviz.ui.shared import chosen_methods
-from mlviz.ui.shared.controls import value_text
+from mlviz.ui.shared.controls import values_text
 from mlviz.ui.shared.state import session
 from mlviz.ui.shared.text import plain
 from mlviz.ui.shared.widgets import show_chart
@@ -29,18 +29,6 @@ def plan_sweep(method: Method, axes: Mapping[str, Sequence[Value] | None]) -> Sw
 def adopt(sweep: Sweep, values: Mapping[str, Value]) -> None:
     session().set(sweep.changes_for(values))
     chosen_methods.follow(sweep.method)
-
-
-def values_text(values: Mapping[str, Value]) -> str:
-    """Settings as their controls show them."""
-    return ", ".join(_setting_text(name, value) for name, value in values.items())
-
-
-def _setting_text(name: str, value: Value) -> str:
-    if name not in PARAMETERS:  # a pinned run may be that of a plugin
-        return f"{name} = {value}"
-    parameter = PARAMETERS[name]
-    return f"{parameter.short_title} = {value_text(parameter, value)}"
 
 
 def live_sweep(key: str, sweep: Sweep, metric: Metric, height: int = 420) -> list[Cell]:

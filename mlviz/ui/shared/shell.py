@@ -49,7 +49,7 @@ def frame(title: str, has_own_data: bool = False) -> Iterator[None]:
         bar.progress(0, "Compiling the methods. Only the first launch does, for up to a minute.")
     with progress.listening(_ProgressBar(bar)):
         with st.container(key="unseen"):
-            came_by_address = address.arrive(title, has_own_data)
+            has_entry = address.arrive(title, has_own_data)
             buttons.listen()
         current = state.session()
         current.local_settings.clear()
@@ -61,7 +61,7 @@ def frame(title: str, has_own_data: bool = False) -> Iterator[None]:
         sidebar.keeping()
     buttons.end_run(is_whole=not task.pause_unused())
     bar.empty()
-    address.update(in_place=came_by_address)
+    address.update(in_place=has_entry)
     _show_notices(notices)
     st.session_state["shown_notices"] = list(dict.fromkeys(current.notices))
     current.notices.clear()

@@ -1,20 +1,17 @@
 // A slider that reports while it moves. Streamlit's own wait for the release.
 
 import { Outbox } from "../live/actions.js";
+import { CurveFeed, writeText } from "./control.js";
 import { listenWhileShown } from "./lifetime.js";
+import { drawCurve } from "./slider_curve.js";
+/** @import { ControlData } from "./control.js" */
 
 // A run that takes longer than this gives way to the newest value.
 const PATIENCE_MILLISECONDS = 1200;
 
 /**
- * @typedef {object} SliderData
- * @property {string} name
- * @property {string} label
- * @property {string} help
- * @property {number[]} values
- * @property {string[]} texts
- * @property {number | null} stride The gap between values, if they are evenly spaced.
- * @property {number} index
+ * `stride` is the gap between values, if they are evenly spaced.
+ * @typedef {ControlData<number> & {stride: number | null}} SliderData
  */
 
 class Slider {
@@ -31,6 +28,7 @@ class Slider {
     this.mount = mount;
     this.outbox = Outbox.of(mount);
     this.input = /** @type {HTMLInputElement} */ (root.querySelector("input"));
+    this.feed = new CurveFeed(root, (curve) => drawCurve(root, curve, this.mount.data));
     this.input.oninput = () => this.move();
     this.input.onpointerdown = this.input.onkeydown = () => {
       this.isPressed = true;
@@ -60,19 +58,15 @@ class Slider {
     const { label, help, values, stride, index } = mount.data;
     const [max, value] = stride ? [values.at(-1), values[index]] : [values.length - 1, index];
     Object.assign(this.input, this.scale, { max, value, ariaLabel: label });
-    this.write("label", label);
-    this.write("#help", help);
+    writeText(this.root, "label", label);
+    writeText(this.root, "#help", help);
     this.showValue();
-  }
-
-  /** @param {string} selector @param {string} textContent */
-  write(selector, textContent) {
-    Object.assign(this.root.querySelector(selector) ?? {}, { textContent });
+    this.feed.follow(mount.data);
   }
 
   showValue() {
     const { values, texts } = this.mount.data;
-    this.write(".value", texts[this.index]);
+    writeText(this.root, ".value", texts[this.index]);
     this.input.ariaValueText = texts[this.index];
     this.input.ariaValueNow = this.input.value;
     this.input.style.setProperty("--filled", `calc(8px + (100% - 16px) * ${this.index / (values.length - 1)})`);

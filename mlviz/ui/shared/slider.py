@@ -1,15 +1,19 @@
-"""A slider that updates the page while it is dragged."""
+"""A slider that updates the page while it is dragged, and a menu that lists its choices. Both can show a curve."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 import streamlit as st
 
 from mlviz.ui.live import actions
+from mlviz.ui.live.channel import channel
 from mlviz.ui.shared.components import mount
 from mlviz.ui.shared.state import session
 
+CONTROL = Path(__file__).with_name("control.js")  # what both have in common, with its style
 FINE_COUNT = 100
 PER_DECADE = 30
 WIDEST_EVEN_RATIO = 150  # stops that span a larger factor are filled in geometrically
@@ -32,6 +36,11 @@ def finely(stops: Sequence[Any]) -> list[Any]:
     return sorted({*stops, *(value for value in between if low < value < high)})
 
 
+def curve_topic(key: str) -> str:
+    """Where on the channel a control finds its curve, as `ControlCurve` in control.js."""
+    return f"curve_{key}"
+
+
 def slider(
     label: str,
     key: str,
@@ -40,22 +49,54 @@ def slider(
     options: Sequence[Any],
     help: str,
     format_func: Callable[[Any], str],
+    has_curve: bool = False,
 ) -> None:
-    def on_move(move: dict[str, Any]) -> None:
-        session().moved_at, session().is_dragging = max(session().moved_at, move["at"]), move["isHeld"]
-        on_pick(type(current)(move["value"]))
-
     gaps = np.diff(options)
-    data = {
+    stride = float(f"{gaps[0]:.8g}") if np.allclose(gaps, gaps[0], atol=0) else None
+    data = _control_data(label, key, current, options, help, format_func, has_curve) | {"stride": stride}
+    mount("slider.js", True, CONTROL, key=key, data=data, on_action=partial(_take_move, on_pick, type(current)))
+
+
+def open_menu(
+    label: str,
+    key: str,
+    current: str,
+    on_pick: Callable[[Any], None],
+    options: Sequence[str],
+    help: str,
+    format_func: Callable[[Any], str],
+) -> None:
+    """All choices are in sight, each with its figure."""
+    data = _control_data(label, key, current, options, help, format_func, has_curve=True)
+    # Other pages have a selectbox under `key`, whose state a component cannot take over.
+    mount("menu.js", True, CONTROL, key=f"menu_{key}", data=data, on_action=partial(_take_move, on_pick, str))
+
+
+def _control_data(
+    label: str,
+    key: str,
+    current: Any,
+    options: Sequence[Any],
+    help: str,
+    format_func: Callable[[Any], str],
+    has_curve: bool,
+) -> dict[str, Any]:
+    return {
         "name": key,
         "label": label,
         "help": help,
         "values": options,
         "texts": [format_func(option) for option in options],
-        "stride": float(f"{gaps[0]:.8g}") if np.allclose(gaps, gaps[0], atol=0) else None,
         "index": options.index(current),
+        "curve": {"token": channel().token, "topic": curve_topic(key)} if has_curve else None,
     }
-    mount("slider.js", key=key, data=data, on_action=on_move)
+
+
+def _take_move(on_pick: Callable[[Any], None], kind: type, move: dict[str, Any]) -> None:
+    current = session()
+    current.moved_at = max(current.moved_at, move["at"])
+    current.is_dragging = move["isHeld"]
+    on_pick(kind(move["value"]))
 
 
 def report_drawn() -> None:

@@ -12,7 +12,7 @@ from mlviz.projects.database import decoding
 from mlviz.tuning.pinned import PinnedRun
 from mlviz.ui.live.buttons import button
 from mlviz.ui.shared import chosen_methods
-from mlviz.ui.shared.live_sweep import values_text
+from mlviz.ui.shared.controls import values_text
 from mlviz.ui.shared.sidebar import restore
 from mlviz.ui.shared.state import session
 from mlviz.ui.shared.text import Html, row, table, tag

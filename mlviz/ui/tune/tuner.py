@@ -11,7 +11,8 @@ from mlviz.tuning.search import tune_on_grid
 from mlviz.tuning.sweeps import Sweep
 from mlviz.tuning.tuned import Tuned
 from mlviz.ui.live.buttons import button
-from mlviz.ui.shared.live_sweep import adopt, values_text
+from mlviz.ui.shared.controls import values_text
+from mlviz.ui.shared.live_sweep import adopt
 from mlviz.ui.shared.recipes import tuning_recipe
 from mlviz.ui.shared.shell import refusals
 from mlviz.ui.shared.state import session
