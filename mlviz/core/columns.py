@@ -9,8 +9,14 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from mlviz.core.arrays import Floats, Ints
+
 TYPES = ("number", "category", "list", "date", "text")
 TEXT = pd.StringDtype("pyarrow")
+MISSING = ("", "?", "-", "na", "n/a", "#n/a", "nan", "null", "none")
+YES = ("1", "true", "yes", "y", "t", "x", "wahr", "vrai", "ja", "oui", "✓", "✔", "✔\ufe0f", "✅", "☑")
+NO = ("0", "false", "no", "n", "f", "falsch", "faux", "nein", "non", "✗", "✘", "❌", "☐")
+_FLAGS = dict.fromkeys(YES, 1.0) | dict.fromkeys(NO, 0.0) | dict.fromkeys(MISSING, np.nan)
 
 
 def column_type(column: pd.Series) -> str:
@@ -34,7 +40,11 @@ def is_vector(column: pd.Series) -> bool:
 def list_column(items: Any, sizes: np.ndarray) -> pd.Series:
     """Lists that take `sizes` of the `items` each, in order. A size of −1 is a missing list."""
     starts = pa.array(np.append(0, np.cumsum(np.maximum(sizes, 0))), pa.int32())
-    values = pa.array(items) if np.asarray(items[:0]).dtype.kind == "f" else arrow_array(items).cast(pa.string())
+    values = (
+        pa.array(items, from_pandas=True)
+        if np.asarray(items[:0]).dtype.kind == "f"
+        else arrow_array(items).cast(pa.string())
+    )
     return pd.Series(pd.arrays.ArrowExtensionArray(pa.ListArray.from_arrays(starts, values, mask=pa.array(sizes < 0))))
 
 
@@ -69,6 +79,23 @@ def cell_texts(column: pd.Series) -> pd.Series:
     else:
         texts = column.astype(TEXT).array
     return pd.Series(texts, column.index, TEXT, column.name).fillna("")
+
+
+def flags(column: pd.Series) -> Floats:
+    """1 for a yes, 0 for a no, NaN for a missing value and -1 for anything else."""
+    codes, distinct = column.factorize()
+    words = pc.utf8_lower(pa.array(distinct.astype(TEXT)))
+    if len(words) < 9 and set(words.to_pylist()).difference(MISSING) == {"x", "y"}:  # two classes, not two ticks
+        return np.where(np.isin(words.to_pylist(), MISSING), np.nan, -1)[codes]
+    words = pc.replace_substring_regex(words, r"^([01])([.,]0+)?(e[-+]?0+)?$", r"\1")
+    return np.array([_FLAGS.get(word, -1) for word in words.to_pylist()], np.float32)[codes]
+
+
+def natural_order(names: pd.Series) -> Ints:
+    """The order that puts `n2` before `n10`, and `ada` before `Bo`."""
+    stems = names.str.rstrip("0123456789")
+    keys = pa.table({"folded": stems.str.lower(), "stem": stems, "size": names.str.len(), "name": names})
+    return np.asarray(pc.sort_indices(keys, [(key, "ascending") for key in keys.column_names]), dtype=np.intp)
 
 
 def plain_table(rows: pd.DataFrame) -> pd.DataFrame:

@@ -15,7 +15,8 @@ from mlviz.core.errors import DataError, Question
 from mlviz.core.hierarchy import Pairs, parent_pairs
 from mlviz.core.labels import Labels
 from mlviz.core.links import Links, check_weights
-from mlviz.core.wording import counted
+from mlviz.core.schema import Schema
+from mlviz.core.wording import broken_text, counted
 
 _WRONG_SHAPE = "The labels need one row for each node and one column for each label name."
 _FROM_LABELS = (
@@ -81,6 +82,8 @@ class Dataset:
     """The columns of `rows` that hold free text."""
     n_text_features: int
     """How many of the last features are the words and letter sequences of text."""
+    schema: Schema
+    """Each column's role and type, and how the features were made. `features.schemas.schema_of` completes it."""
     credit: str
 
     def __init__(
@@ -111,6 +114,7 @@ class Dataset:
         rows: pd.DataFrame | None = None,
         text_columns: list[str] | None = None,
         n_text_features: int = 0,
+        schema: Schema | None = None,
         credit: str = "",
     ) -> None:
         if links is not None and adjacency is None:
@@ -135,9 +139,11 @@ class Dataset:
             rows=rows,
             text_columns=text_columns or [],
             n_text_features=n_text_features,
+            schema=schema or Schema(),
             credit=credit,
         )
         self._check_parts()
+        _check_text([name], node_ids, node_names, label_names)
         # `dataclasses.replace` passes the earlier answers beside the arrays that are to change.
         if answers is None or any(part is not None for part in (label_names, labels, known, lacks, incomplete)):
             answers = _from_arrays(answers, label_names, labels, known, lacks, incomplete)
@@ -400,6 +406,14 @@ class Dataset:
         other = copy.copy(self)
         vars(other).update(rows=rows, unlabeled_digest=self.unlabeled_digest)
         return other
+
+
+def _check_text(*lists: list[str] | None) -> None:
+    try:
+        for names in lists:
+            "".join(map(str, names or ())).encode()
+    except UnicodeEncodeError as error:
+        raise DataError(broken_text(error)) from error
 
 
 def _checked_matrix(matrix: Matrix | None, name: str, n_nodes: int) -> Sparse | None:

@@ -52,3 +52,9 @@ def as_flags(keywords: Mapping[str, Any]) -> list[str]:
         else:
             words += [f"--{flag}={each}" for each in (value if isinstance(value, tuple) else [value])]
     return words
+
+
+def broken_text(error: UnicodeEncodeError) -> str:
+    """Why text with a lone surrogate is refused, in words that can themselves be shown."""
+    around = error.object[max(error.start - 20, 0) : error.end + 10]
+    return f"{around!r} holds half of a character (a lone surrogate). Remove it."

@@ -1,59 +1,26 @@
-"""From typed columns to the feature matrix."""
+"""The features of a file, checked and side by side."""
 
-from collections.abc import Iterable, Iterator
-from typing import TypeAlias
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
 
 from mlviz.core import limits
-from mlviz.core.arrays import Floats, Ints
-from mlviz.core.columns import column_type, is_vector, list_items
+from mlviz.core.schema import Encoding
+from mlviz.features.columns import Feature, side_by_side
 from mlviz.io.parts import Features
 from mlviz.io.reading import Reading
-from mlviz.io.tables.cells import mask
-from mlviz.io.tables.column_types import floats, parse
-
-_YEAR = 365.2425 * 86400
-Column: TypeAlias = tuple[str, str, Ints, Floats]
-"""A feature's column and name, the rows in which it is not zero, and its values there."""
 
 
-def encode(name: str, values: pd.Series) -> Iterator[Column]:
-    """A number or a date is one feature. A vector gives one for each place, and a category or list for each value."""
-    kind = column_type(values)
-    if kind == "number":
-        yield numeric(name, floats(values))
-    elif kind == "date":
-        yield numeric(name, 1970 + floats((values - pd.Timestamp("1970").as_unit("us")).dt.total_seconds()) / _YEAR)
-    elif is_vector(values):
-        given = mask(values.notna())
-        vectors = list_items(values).to_numpy().reshape(given.sum(), -1)
-        for place, column in enumerate(vectors.T, 1):
-            yield name, *numeric(f"{name} {place}", np.where(given, column[given.cumsum() - 1], np.nan))[1:]
-    else:
-        items = values.reset_index(drop=True).dropna() if kind == "category" else parse(list_items(values), "category")
-        names, places = items.cat.categories, (items.index, items.cat.codes)
-        limits.check("features", len(names), f"The column {name!r}")
-        has = sparse.csc_array((np.ones(len(items)), places), (len(values), len(names)))
-        for value, start, end in zip(names, has.indptr, has.indptr[1:], strict=False):
-            yield name, f"{name}={value}", has.indices[start:end], has.data[start:end]
-
-
-def numeric(name: str, values: np.ndarray) -> Column:
-    rows = np.flatnonzero(values)
-    return name, name, rows, values[rows]
-
-
-def stack(reading: Reading, ids: pd.Series, columns: Iterable[Column]) -> Features:
-    """Put the columns side by side."""
-    if not (found := list(columns)):
+def stack(reading: Reading, ids: pd.Series, features: Iterable[Feature], encodings: Sequence[Encoding]) -> Features:
+    """`encodings` are those that some of the features were made by."""
+    if not (found := list(features)):
         return Features.none(reading, ids)
-    sources, names, rows, values = zip(*found, strict=True)
-    starts = np.cumsum([0, *map(len, rows)])
-    matrix = (np.concatenate(values, dtype=np.float64), np.concatenate(rows), starts)
-    return checked(reading, ids, list(names), sparse.csc_array(matrix, (len(ids), len(names))), list(sources))
+    names = [each.name for each in found]
+    stacked = checked(reading, ids, names, side_by_side(found, len(ids)), [each.column for each in found])
+    stacked.encodings = {encoding.column: encoding for encoding in encodings}
+    return stacked
 
 
 def checked(

@@ -9,81 +9,68 @@ from scipy import sparse
 
 from mlviz.core import limits
 from mlviz.core.arrays import Bools, Ints
-from mlviz.core.columns import cell_texts
+from mlviz.core.columns import cell_texts, natural_order
 from mlviz.core.dataset import Dataset
+from mlviz.core.more_nodes import with_more_nodes
+from mlviz.core.schema import Schema
 from mlviz.core.wording import counted
+from mlviz.features.schemas import in_order, with_features_of
+from mlviz.features.text import with_text_features
 from mlviz.io import outcome
 from mlviz.io.leaks import without_leaks
 from mlviz.io.merging import merge
 from mlviz.io.node_kinds import evidence_kinds, node_kinds
-from mlviz.io.parts import Features, Labels, ListedLinks, NodeColumns, Parts
+from mlviz.io.parts import Features, LabelPart, ListedLinks, NodeColumns, Parts
 from mlviz.io.reading import Reading, listing
-from mlviz.io.tables.cells import as_text, mask, natural_order, positions, share_among, spelling_key
-from mlviz.io.text_features import with_text_features
+from mlviz.io.tables.cells import as_text, mask, positions, share_among, spelling_key
 
-NodePart = Labels | Features | NodeColumns
+NodePart = LabelPart | Features | NodeColumns
+Roles = dict[str, str | None]
 
 
-def join(name: str, parts: Parts, readings: list[Reading], base: Dataset | None = None) -> Dataset:
-    """`readings` starts with the source's. Over a `base`, the parts replace its labels or features."""
+def join(parts: Parts, readings: list[Reading], adds_nodes: bool = False, fitted: Schema | None = None) -> Dataset:
+    """The dataset that the parts make.
+
+    Args:
+        parts: What was read.
+        readings: The source's comes first.
+        adds_nodes: Whether a network that is the parts' `base` gets the nodes that only the other parts have.
+        fitted: A schema whose features the dataset is to have, in place of its own.
+    """
     source = readings[0]
-    node_parts: list[NodePart] = [part for part in (parts.labels, parts.features, *parts.rows) if part]
-    for part in node_parts:
-        _resolve_aliases(parts, part)
-    _resolve_spellings(source, parts, node_parts, may_merge=not base)
-    for part in node_parts:
-        if part.reading is not source:
-            _resolve_shift(parts, part)
-    ids = _node_ids(source, parts, [part for part in node_parts if part.reading is not source], base is not None)
-    n_labels = len(parts.labels.names) if parts.labels else 0
-    limits.check_size(len(ids), labels=n_labels, subject=source.name)
-    ids = _linked(parts.links, ids) if parts.links and not base else ids
-    labels, known, negatives = _label_rows(parts.labels or Labels.none(source, ids), ids)
-    keeps_labels = bool(base and parts.labels and parts.labels.reading is source)
-    incomplete = bool(parts.labels and _is_incomplete(parts.labels, bool(base and keeps_labels and base.incomplete)))
-    label_names = parts.labels.names if parts.labels else []
+    ids = _matched_ids(source, parts, adds_nodes)
+    base = parts.base
+    if base and len(ids) > base.n_nodes:
+        base = with_more_nodes(base, ids[base.n_nodes :].tolist())
+    own_labels = parts.labels or LabelPart.none(source, ids)
+    limits.check_size(len(ids), labels=len(own_labels.names), subject=source.name)
+    values, known, negatives = _label_rows(own_labels, ids)
+    labels = LabelPart(source, ids, own_labels.names, values, known)
+    keeps_labels = base is not None and own_labels.reading is source
+    incomplete = _is_incomplete(own_labels, was=bool(base and keeps_labels and base.incomplete))
     rows, roles = _rows(parts.rows, ids)
-    network: dict[str, Any] = {}
+    fields: dict[str, Any] = {"notes": [], "questions": []}
+    if parts.links:
+        fields |= _network(parts.links, labels, rows, base)
     is_predicted = np.ones(len(ids), bool)
-    if links := parts.links:
-        ends, kinds = _ends(links, ids), base.node_kinds if base else None
-        if not base:
-            network["adjacency"], network["links"] = merge(links, ends, Labels(source, ids, label_names, labels, known))
-        if (kinds := node_kinds(links, ends, ids, rows, known) if kinds is None else kinds) is not None:
-            network |= {"node_kinds": kinds, "evidence_kinds": evidence_kinds(links, kinds, ids, known)}
-            is_predicted = ~kinds.isin(network["evidence_kinds"])
-    if labels.shape[1] == 1 and not incomplete and known.any() and labels[known].all():
-        known = is_predicted  # one list that is complete says who lacks the label
-    n_unknown = (is_predicted & ~known).sum()
-    (parts.labels.reading if parts.labels else source).count(n_unknown, "node", "without labels taken as unknown")
-    features = _feature_rows(parts.features, ids) if parts.features else None
-    features = without_leaks(features, parts, Labels(source, ids, label_names, labels, known))
-    features = features or (None if parts.links else Features.none(source, ids))
-    captions = next((rows[column] for column in roles if roles[column] == "name"), None)
-    node_names = None if captions is None else cell_texts(captions).replace("", None).fillna(ids).tolist()
-    fields: dict[str, Any] = network | {
-        "notes": [],
-        "questions": [],
-        "features": features.values if features else None,
-        "n_text_features": 0,
-        "feature_names": features.names if features else [],
-    }
-    if roles:
-        fields |= {"rows": rows, "text_columns": [column for column in roles if roles[column] == "text"]}
-    if roles and base and base.rows is not None and readings[-1].prefix != "attribute_":
-        fields["rows"] = base.rows.reset_index(drop=True).assign(**rows)
-        fields["text_columns"] = list(dict.fromkeys(base.text_columns + fields["text_columns"]))
-    if node_names and node_names != ids.tolist():
-        fields["node_names"] = node_names
+    if "node_kinds" in fields:
+        is_predicted = ~fields["node_kinds"].isin(fields["evidence_kinds"])
+    if len(labels.names) == 1 and not incomplete and known.any() and values[known].all():
+        labels.known = is_predicted  # one list that is complete says who lacks the label
+    own_labels.reading.count((is_predicted & ~labels.known).sum(), "node", "without labels taken as unknown")
+    fields |= _features(source, parts, labels)
+    fields |= _node_table(rows, roles, ids, None if readings[-1].prefix == "attribute_" else base)
     if not (base and keeps_labels):
-        fields |= {"label_names": label_names, "labels": labels, "known": known, "link_labels": None}
+        fields |= {"label_names": labels.names, "labels": values, "known": labels.known, "link_labels": None}
         fields |= {"lacks": negatives, "incomplete": incomplete}
     elif incomplete != base.incomplete:
         fields["incomplete"] = incomplete
-    data = replace(base, **fields) if base else Dataset(name=name, node_ids=ids.tolist(), **fields)
+    data = replace(base, **fields) if base else Dataset(name=parts.name, node_ids=ids.tolist(), **fields)
     # Other labels alone do not change what a dataset's features are.
     may_have_text = not base or base.n_text_features or "text" in roles.values()
-    if may_have_text and source.options.text_features is not False:
+    if fitted:
+        data = with_features_of(fitted, data)
+    elif may_have_text and source.options.text_features is not False:
         data = with_text_features(data)
     if not (data.is_network or data.n_features):
         raise source.refusal("no column is left to use as a feature.")
@@ -93,7 +80,65 @@ def join(name: str, parts: Parts, readings: list[Reading], base: Dataset | None 
     return data
 
 
-def _is_incomplete(labels: Labels, was: bool) -> bool:
+def _matched_ids(source: Reading, parts: Parts, adds_nodes: bool) -> pd.Series:
+    """The dataset's ids. Each part is made to call the nodes by them."""
+    node_parts: list[NodePart] = [part for part in (parts.labels, parts.features, *parts.rows) if part]
+    others = [part for part in node_parts if part.reading is not source]
+    for part in node_parts:
+        _resolve_aliases(parts, part)
+    _resolve_spellings(source, parts, node_parts, may_merge=not parts.base)
+    for part in others:
+        _resolve_shift(parts, part)
+    if parts.base:
+        ids = _node_ids(source, parts, others, adds_nodes and bool(parts.links) and not source.given("drop_unlinked"))
+        return pd.concat([parts.ids, ids[positions(ids, parts.ids) < 0]], ignore_index=True)
+    ids = _node_ids(source, parts, others, bool(parts.links))
+    limits.check_size(len(ids), subject=source.name)
+    return _linked(parts.links, ids) if parts.links else ids
+
+
+def _network(links: ListedLinks, labels: LabelPart, rows: pd.DataFrame, base: Dataset | None) -> dict[str, Any]:
+    """The dataset's links, unless it has them, and its kinds of node."""
+    ends = _ends(links, labels.ids)
+    fields: dict[str, Any] = {}
+    if not base:
+        fields["adjacency"], fields["links"] = merge(links, ends, labels)
+    kinds = base.node_kinds if base else None
+    if kinds is None:
+        kinds = node_kinds(links, ends, labels.ids, rows, labels.known)
+    if kinds is not None:
+        fields |= {"node_kinds": kinds, "evidence_kinds": evidence_kinds(links, kinds, labels.ids, labels.known)}
+    return fields
+
+
+def _features(source: Reading, parts: Parts, labels: LabelPart) -> dict[str, Any]:
+    """The dataset's features that are not made from text, and their part of its schema."""
+    features = _feature_rows(parts.features, labels.ids) if parts.features else None
+    features = without_leaks(features, parts, labels) or Features.none(source, labels.ids)
+    files = parts.base.schema.files if parts.base else {}
+    return {
+        "features": features.values if features.names or not parts.links else None,
+        "feature_names": features.names,
+        "n_text_features": 0,
+        "schema": Schema(files, in_order(features.names, features.columns, features.encodings)),
+    }
+
+
+def _node_table(rows: pd.DataFrame, roles: Roles, ids: pd.Series, base: Dataset | None) -> dict[str, Any]:
+    """The dataset's rows, texts and names. They stand beside those of `base`."""
+    if not roles:
+        return {}
+    fields: dict[str, Any] = {"rows": rows, "text_columns": [column for column in roles if roles[column] == "text"]}
+    if base and base.rows is not None:
+        fields["rows"] = base.rows.reset_index(drop=True).assign(**rows)
+        fields["text_columns"] = list(dict.fromkeys(base.text_columns + fields["text_columns"]))
+    for column in [column for column in roles if roles[column] == "name"][:1]:
+        names = cell_texts(rows[column]).replace("", None).fillna(ids).tolist()
+        fields |= {"node_names": names} if names != ids.tolist() else {}
+    return fields
+
+
+def _is_incomplete(labels: LabelPart, was: bool) -> bool:
     """Whether the labels are lists of some members. They are if nothing says who lacks one."""
     reading, are_lists = labels.reading, bool(labels.reading.layout.get("lists_members"))
     if not labels.names:
@@ -153,7 +198,7 @@ def _resolve_shift(parts: Parts, part: NodePart) -> None:
             part.ids = shifted if part.reading.choose("match_ids", "exact") == "shifted" else part.ids
 
 
-def _label_rows(part: Labels, ids: pd.Series) -> tuple[Bools, Bools, Bools | None]:
+def _label_rows(part: LabelPart, ids: pd.Series) -> tuple[Bools, Bools, Bools | None]:
     """The labels, the known nodes and the negatives. Two spellings of an id may give a node two rows."""
     nodes = positions(part.ids, ids)
     rows = np.flatnonzero(nodes >= 0)
@@ -162,7 +207,7 @@ def _label_rows(part: Labels, ids: pd.Series) -> tuple[Bools, Bools, Bools | Non
     return labels, gather @ part.known, None if part.negatives is None else (gather @ part.negatives) & ~labels
 
 
-def _rows(tables: list[NodeColumns], ids: pd.Series) -> tuple[pd.DataFrame, dict[str, str | None]]:
+def _rows(tables: list[NodeColumns], ids: pd.Series) -> tuple[pd.DataFrame, Roles]:
     """The tables' cells side by side in the nodes' order, and each column's role."""
     columns, roles = {}, dict[str, str | None]()
     for table in tables:
@@ -176,9 +221,9 @@ def _rows(tables: list[NodeColumns], ids: pd.Series) -> tuple[pd.DataFrame, dict
     return pd.DataFrame(columns, copy=False), roles
 
 
-def _node_ids(source: Reading, parts: Parts, others: list[NodePart], keeps_nodes: bool) -> pd.Series:
-    """The source's ids and, in a network, those that only the other files have."""
-    own, adds_nodes = parts.ids.drop_duplicates(), parts.links and not keeps_nodes
+def _node_ids(source: Reading, parts: Parts, others: list[NodePart], adds_nodes: bool) -> pd.Series:
+    """The source's ids and, with `adds_nodes`, those that only the other files have."""
+    own = parts.ids.drop_duplicates()
     ids, described = [own], next((part.ids for part in others if part.reading.prefix == "attribute_"), own[:0])
     for part in {part.reading.prefix: part for part in reversed(others)}.values():
         reading, strangers = part.reading, part.ids[positions(part.ids, own) < 0]
@@ -202,7 +247,7 @@ def _node_ids(source: Reading, parts: Parts, others: list[NodePart], keeps_nodes
         reading.count(len(strangers), "id", f"not in {source.name} {fate}: {listing(strangers)}")
         ids += [strangers] if adds_nodes else []
     found = pd.concat(ids).drop_duplicates()
-    return parts.ids if keeps_nodes else found.take(natural_order(found)).reset_index(drop=True)
+    return found.take(natural_order(found)).reset_index(drop=True)
 
 
 def _linked(links: ListedLinks, ids: pd.Series) -> pd.Series:

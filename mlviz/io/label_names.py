@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from mlviz.core import limits
+from mlviz.core.columns import MISSING
 from mlviz.core.dataset import Dataset
 from mlviz.core.hierarchy import parent_pairs
 from mlviz.core.wording import counted
@@ -14,7 +15,7 @@ from mlviz.io.files import file_name, is_file, open_file
 from mlviz.io.formats import read_table
 from mlviz.io.options import ReadOptions
 from mlviz.io.reading import Reading, listing
-from mlviz.io.tables.cells import MISSING, as_text, share_among
+from mlviz.io.tables.cells import as_text, share_among
 from mlviz.io.tables.table import SourceTable
 
 

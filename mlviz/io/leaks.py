@@ -11,7 +11,7 @@ from scipy.special import gammaln
 
 from mlviz.core.arrays import Bools, Floats, Ints, Sparse
 from mlviz.core.columns import cell_texts
-from mlviz.io.parts import Features, Labels, Parts
+from mlviz.io.parts import Features, LabelPart, Parts
 from mlviz.io.reading import listing
 from mlviz.io.tables.cells import positions
 
@@ -25,7 +25,7 @@ SMALLEST_SHARE = 0.05
 _LIST_MARKS = re.compile(r"""\s*[][,;|'"]+\s*""")
 
 
-def without_leaks(features: Features | None, parts: Parts, labels: Labels) -> Features | None:
+def without_leaks(features: Features | None, parts: Parts, labels: LabelPart) -> Features | None:
     """Leave out the columns that repeat the labels by name, and ask about those that only agree with them."""
     nodes = np.flatnonzero(labels.known)
     nodes = nodes[:: len(nodes) // MOST_NODES + 1]
@@ -124,7 +124,7 @@ def _log_choose(n: int, k: Ints) -> Floats:
     return gammaln(n + 1) - gammaln(k + 1) - gammaln(n - k + 1)
 
 
-def _drop_listed_labels(parts: Parts, labels: Labels, nodes: Ints) -> None:
+def _drop_listed_labels(parts: Parts, labels: LabelPart, nodes: Ints) -> None:
     """A column with too many lists of labels to be a category would pass for free text."""
     nodes = nodes[:: len(nodes) // 200 + 1]
     names = np.array([name.casefold() for name in labels.names])

@@ -8,14 +8,14 @@ from mlviz.core.arrays import Bools, Ints, Sparse
 from mlviz.core.links import Links
 from mlviz.core.wording import counted
 from mlviz.io.options import NONE
-from mlviz.io.parts import Labels, ListedLinks
+from mlviz.io.parts import LabelPart, ListedLinks
 from mlviz.io.reading import listing
 
 FEWEST_ENDS = 10
 """Fewer known ends than this may well share a label by chance."""
 
 
-def merge(links: ListedLinks, ends: Ints, labels: Labels) -> tuple[Sparse, Links | None]:
+def merge(links: ListedLinks, ends: Ints, labels: LabelPart) -> tuple[Sparse, Links | None]:
     """`ends` is 2 × entries, with places among the rows of `labels`.
 
     In the merged network repeats add up, the two directions merge to the larger weight, and negative links go.
@@ -74,7 +74,7 @@ def _direction(links: ListedLinks, ends: Ints, n_nodes: int) -> Bools:
     return said if chosen == said.any() else np.full(n_entries, chosen)
 
 
-def _are_labels(links: ListedLinks, types: pd.Categorical, ends: Ints, labels: Labels) -> bool:
+def _are_labels(links: ListedLinks, types: pd.Categorical, ends: Ints, labels: LabelPart) -> bool:
     """Whether the types give the labels away, as a route's carrier does an airport's carriers."""
     reading, codes, shape = links.reading, types.codes, (len(types.categories), len(labels.ids))
     if "types" in (reading.options.confirmed or ()) or min(shape[0], len(labels.names)) < 2:

@@ -9,7 +9,7 @@ import numpy as np
 from mlviz.core.dataset import Dataset
 from mlviz.core.wording import counted
 from mlviz.io.options import NONE
-from mlviz.io.parts import Labels, ListedLinks, Parts
+from mlviz.io.parts import LabelPart, ListedLinks, Parts
 from mlviz.io.reading import Reading, listing
 from mlviz.io.tables import headers
 from mlviz.io.tables.cells import mask, share_among
@@ -96,7 +96,7 @@ def ends_of_two_kinds(links: ListedLinks) -> None:
             links.reading.ask(f"{first} and {second} are read as the same node.", choices)
 
 
-def _number_of_labels(data: Dataset, labels: Labels) -> None:
+def _number_of_labels(data: Dataset, labels: LabelPart) -> None:
     reading, n_known = labels.reading, data.known.sum()
     others = [c for c in labels.table.columns if c not in reading.roles] if labels.table else []
     choices: dict[str, Any] = {f"{column!r} holds the labels": {"label_columns": (column,)} for column in others[:8]}
@@ -111,7 +111,7 @@ def _number_of_labels(data: Dataset, labels: Labels) -> None:
         reading.doubt("many-classes", f"{cause} They may be quantities or names.", "They are labels", choices)
 
 
-def _ids_joined_by_chance(data: Dataset, links: ListedLinks, labels: Labels) -> None:
+def _ids_joined_by_chance(data: Dataset, links: ListedLinks, labels: LabelPart) -> None:
     """Any two numberings have ids in common. If they are not the same one, the links say nothing about the labels."""
     if not (labels.ids.str.isdecimal().all() and _links_say_nothing(data)):
         return
@@ -142,7 +142,7 @@ def _links_say_nothing(data: Dataset) -> bool:
     return bool(varies.any() and np.abs(correlations).max() < 4 / np.sqrt(linked.nnz / 2))
 
 
-def _repeated_rows(labels: Labels, table: SourceTable) -> None:
+def _repeated_rows(labels: LabelPart, table: SourceTable) -> None:
     reading, columns = labels.reading, list(labels.columns)
     id_column = next((column for column, role in reading.roles.items() if role == "id"), None)
     if not id_column or len(labels.ids) == len(table.cells) or (reading.prefix and "label_columns" in reading.layout):
@@ -168,7 +168,7 @@ def _repeated_rows(labels: Labels, table: SourceTable) -> None:
         reading.doubt("merged-rows", cause, "That is right", choices)
 
 
-def _rival_columns(labels: Labels, table: SourceTable) -> None:
+def _rival_columns(labels: LabelPart, table: SourceTable) -> None:
     """0/1 columns that stand apart, or of which each row has exactly one, may be attributes."""
     reading, chosen = labels.reading, list(labels.columns)
     is_asked = any("label_columns" in answer for each in reading.questions for answer in each.choices.values())

@@ -1,7 +1,7 @@
 """What a format finds in a file, and the parts of a dataset. Each part has its own ids, by which they are joined."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -9,6 +9,8 @@ import pandas as pd
 from scipy import sparse
 
 from mlviz.core.arrays import Bools, Sparse
+from mlviz.core.dataset import Dataset
+from mlviz.core.schema import Encoding
 from mlviz.io.reading import Reading
 from mlviz.io.tables.table import SourceTable
 
@@ -78,7 +80,7 @@ class ListedLinks:
 
 
 @dataclass
-class Labels:
+class LabelPart:
     reading: Reading
     ids: pd.Series
     names: list[str]
@@ -91,10 +93,10 @@ class Labels:
     """As in `Dataset`."""
 
     @classmethod
-    def none(cls, reading: Reading, ids: pd.Series) -> "Labels":
+    def none(cls, reading: Reading, ids: pd.Series) -> "LabelPart":
         return cls(reading, ids, [], np.zeros((len(ids), 0), bool), np.zeros(len(ids), bool))
 
-    def with_negatives(self, negatives: Bools) -> "Labels":
+    def with_negatives(self, negatives: Bools) -> "LabelPart":
         """Keep the zeros apart from the cells that a known node leaves empty, if there are any."""
         reading, is_open = self.reading, self.known[:, None] & ~self.values & ~negatives
         if is_open.any():
@@ -111,7 +113,7 @@ class Labels:
             )
         return self
 
-    def with_zero_rows(self, default: str) -> "Labels":
+    def with_zero_rows(self, default: str) -> "LabelPart":
         empty = self.known & ~self.values.any(axis=1)
         if empty.any():
             meaning = self.reading.choose("zero_rows", default)
@@ -128,6 +130,8 @@ class Features:
     values: Sparse
     columns: list[str]
     """The column that each feature was made from."""
+    encodings: dict[str, Encoding] = field(default_factory=dict)
+    """By column. Features that came as a matrix have none."""
 
     @classmethod
     def none(cls, reading: Reading, ids: pd.Series) -> "Features":
@@ -138,7 +142,7 @@ class Features:
         """With the features of `other`, which has the same rows, as one more column."""
         names = [*self.names, *(f"{column} {name}" for name in other.names)]
         values = sparse.hstack([self.values, other.values], format="csr")
-        return Features(self.reading, self.ids, names, values, [*self.columns, *[column] * len(other.names)])
+        return replace(self, names=names, values=values, columns=[*self.columns, *[column] * len(other.names)])
 
 
 @dataclass
@@ -153,13 +157,18 @@ class NodeColumns:
 @dataclass
 class Parts:
     links: ListedLinks | None = None
-    labels: Labels | None = None
+    labels: LabelPart | None = None
     features: Features | None = None
     rows: list[NodeColumns] = field(default_factory=list)
     aliases: pd.Series | None = None
     """Another name for each of `ids`, which a label or attribute file may use instead."""
     numbered: bool = False
     """The ids are row numbers, so an id that is not among them is a sign of counting differently."""
+    name: str = ""
+    base: Dataset | None = None
+    """The dataset that the source was. The other parts then replace its labels or features."""
+    record: dict[str, Any] = field(default_factory=dict)
+    """The names of the files, and the options that were given."""
 
     @property
     def ids(self) -> pd.Series:

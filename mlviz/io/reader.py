@@ -3,7 +3,8 @@
 import os
 import re
 import warnings
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path, PurePosixPath
 from typing import Any
@@ -16,14 +17,16 @@ from mlviz.core import limits
 from mlviz.core.columns import TYPES
 from mlviz.core.dataset import Dataset
 from mlviz.core.errors import DataError, Question, QuestionWarning
+from mlviz.core.schema import FileSchema, Schema
+from mlviz.features.schemas import column_feature_names, encodings_of, feature_columns
 from mlviz.io.feature_matrix import checked
 from mlviz.io.files import File, file_name, files_in, is_file, open_file
 from mlviz.io.formats import arff, excel, format_of, read_content, read_table
 from mlviz.io.formats.json import label_lists
 from mlviz.io.joining import join
-from mlviz.io.options import NONE, ReadOptions
+from mlviz.io.options import NONE, OPTIONS, ReadOptions
 from mlviz.io.outcome import ends_of_two_kinds
-from mlviz.io.parts import Features, Graph, Labels, ListedLinks, Parts, Variables
+from mlviz.io.parts import Features, Graph, LabelPart, ListedLinks, Parts, Variables
 from mlviz.io.reading import Reading, listing
 from mlviz.io.roles import features, matrices, variables
 from mlviz.io.roles.adjacency import read_adjacency
@@ -34,6 +37,7 @@ from mlviz.io.roles.labels import read_label_table
 from mlviz.io.roles.links import joined_files, read_links
 from mlviz.io.roles.memberships import read_memberships
 from mlviz.io.tables.cells import as_text
+from mlviz.io.tables.replay import settled
 from mlviz.io.tables.stacking import stacked
 from mlviz.io.tables.table import SourceTable, distinct_names
 
@@ -63,6 +67,20 @@ def read(source: Any, labels: Any = None, attributes: Any = None, options: ReadO
     <Dataset table: 3 nodes, 2 links, 2 labels>
     """
     return warn_of_questions(Reader(options).run(source, labels, attributes))
+
+
+def read_new_rows(schema: Schema, source: Any, attributes: Any = None, options: ReadOptions = NO_OPTIONS) -> Dataset:
+    """Read a table, or links and attributes, with the roles, the types and exactly the features of `schema`.
+
+    Labels are not looked for. `schema` comes from `mlviz.features.schemas.schema_of`.
+    """
+    reader = Reader(options)
+    reader.schemas = schema.files
+    reader.source_has_labels = False
+    reader.label_headings = tuple(name for file in schema.files.values() for name in file.having("label"))
+    reader.optional = set(OPTIONS)
+    with reader.refusing():
+        return reader.join(reader.read_parts(source, None, attributes), fitted=schema)
 
 
 def warn_of_questions(data: Dataset) -> Dataset:
@@ -95,8 +113,15 @@ class Reader:
     """One attempt to read a dataset. Its readings outlive a failure, for the preview."""
 
     def __init__(self, options: ReadOptions, asks_first: bool = False) -> None:
-        self.options, self.asks_first = options, asks_first
+        self.options = options
+        self.asks_first = asks_first
         self.readings: dict[str, Reading] = {}
+        self.schemas: Mapping[str, FileSchema] = {}
+        """What earlier files were read as. Newer ones in their places get the same roles and types."""
+        self.label_headings: tuple[str, ...] = ()
+        """The headings that the labels have had before. Such a column is no feature."""
+        self.source_has_labels = True
+        """Whether to look for labels in the source, if no other file is given for them."""
         self.optional: set[str] = set()
         """The options that may name columns which no input has."""
         self._counted = "source"
@@ -115,23 +140,42 @@ class Reader:
             name = "table" if isinstance(item, pd.DataFrame) else "matrix" if _is_matrix(item) else "graph"
         else:
             name = role
-        reading = Reading(name, self.options, _PREFIXES.get(role, ""), role == self._counted, self.asks_first)
-        self.readings[role] = reading
+        reading = self.start(role, name)
         return reading, open_file(reading, item) if is_file(item) else item
 
+    def start(self, role: str, name: str) -> Reading:
+        """The record of one more input."""
+        reading = Reading(name, self.options, _PREFIXES.get(role, ""), role == self._counted, self.asks_first)
+        reading.with_labels = self.source_has_labels or role != "source"
+        reading.label_headings = self.label_headings
+        reading.schema = self.schemas.get(role)
+        self.readings[role] = reading
+        return reading
+
     def run(self, source: Any, labels: Any, attributes: Any) -> Dataset:
-        self._counted = "source" if attributes is None else "attributes"
+        with self.refusing():
+            return self.join(self.read_parts(source, labels, attributes))
+
+    @contextmanager
+    def refusing(self) -> Iterator[None]:
+        """Give a refusal the questions that may lead past it."""
+        anywhere = Reading("The data", self.options)
         try:
-            names = [file_name(item) for item in (source, labels, attributes) if is_file(item)]
-            with Reading(" or ".join(names) or "The data", self.options).checking_values():
-                return self._run(*map(_without_tensors, (source, labels, attributes)))
+            with anywhere.checking_values():
+                try:
+                    yield
+                finally:
+                    anywhere.name = " or ".join(each.name for each in self.readings.values()) or anywhere.name
         except DataError as refusal:
             refusal.questions = self.questions
             for question in refusal.questions:
                 refusal.add_note(str(question).removeprefix(f"{refusal}\n"))  # for a traceback
             raise
 
-    def _run(self, source: Any, labels: Any, attributes: Any) -> Dataset:
+    def read_parts(self, source: Any, labels: Any, attributes: Any) -> Parts:
+        """Each input by itself. `join` makes a dataset of them."""
+        self._counted = "source" if attributes is None else "attributes"
+        source, labels, attributes = map(_without_tensors, (source, labels, attributes))
         given = {role for role, item in zip(_PREFIXES, (source, labels, attributes), strict=True) if item is not None}
         folder = Path(source) if isinstance(source, str | os.PathLike) and Path(source).is_dir() else None
         sources = _parts_in(folder) if folder else _several_files(source)
@@ -157,24 +201,27 @@ class Reader:
             if not (parts.links or _is_matrix(attribute_input[1])):
                 raise reading.refusal("this is a feature table already. Beside it, attributes must be a matrix.")
             _read_attributes(*attribute_input, parts)
-        names = {role: self.readings[role].name for role in _PREFIXES if role in given and role in self.readings}
-        options = {name: value for name, value in vars(self.options).items() if value is not None}
-        data = self.joined(
-            folder.resolve().name if folder else _stem(reading.name), parts, item if isinstance(item, Dataset) else None
-        )
-        self._check_column_names()
-        found = {
-            "more_links": tuple(sources)[1:] if parts.links and not folder else (),
-            "label_headings": parts.label_headings(reading),
-        }
-        object.__setattr__(data, "reading", names | options | {name: value for name, value in found.items() if value})
-        return data
+        parts.name = folder.resolve().name if folder else _stem(reading.name)
+        parts.record = {role: self.readings[role].name for role in _PREFIXES if role in given & self.readings.keys()}
+        parts.record |= {name: value for name, value in vars(self.options).items() if value is not None}
+        if parts.links and len(sources) > 1 and not folder:
+            parts.record["more_links"] = tuple(sources)[1:]
+        if headings := parts.label_headings(reading):
+            parts.record["label_headings"] = headings
+        return parts
 
-    def joined(self, name: str, parts: Parts, base: Dataset | None) -> Dataset:
+    def join(self, parts: Parts, adds_nodes: bool = False, fitted: Schema | None = None) -> Dataset:
+        """`adds_nodes` and `fitted` are as in `joining.join`."""
         readings = sorted(self.readings.values(), key=lambda each: list(_PREFIXES.values()).index(each.prefix))
-        data = join(name, parts, readings, base)
-        is_kept = base and parts.labels and parts.labels.reading is readings[0]
-        return with_statuses(data, parts.labels) if parts.labels and not is_kept else data
+        data = join(parts, readings, adds_nodes, fitted)
+        is_kept = parts.base and parts.labels and parts.labels.reading is readings[0]
+        if parts.labels and not is_kept:
+            data = with_statuses(data, parts.labels)
+        self._check_column_names()
+        files = {role: settled(each.table) for role, each in self.readings.items() if role in _PREFIXES and each.table}
+        schema = fitted or replace(data.schema, files=data.schema.files | files)
+        vars(data).update(reading=parts.record, schema=schema)  # spares checking the links again
+        return data
 
     def _read_several(self, sources: dict[str, Any], first_item: Any, are_parts: bool) -> Parts:
         """Tables with the same columns are one table. Files of links, unless parts in a folder, are one type each."""
@@ -272,19 +319,30 @@ def _read_content(reading: Reading, content: Any) -> Parts:
 
 def _parts_of(reading: Reading, data: Dataset) -> Parts:
     ids = as_text(data.node_ids)
-    parts = Parts(labels=Labels(reading, ids, data.label_names, data.labels, data.known))
+    parts = Parts(labels=LabelPart(reading, ids, data.label_names, data.labels, data.known), base=data)
     parts.aliases = as_text(data.node_names) if data.node_names else None
+    parts.features = features_of(reading, data)
     if data.ties is not None:
         parts.links = ListedLinks(reading, ids, data.ties.tocoo())
-    if data.features is not None and (n_columns := data.n_column_features):
-        names = data.feature_names[:n_columns] or [str(number + 1) for number in range(n_columns)]
-        parts.features = checked(reading, ids, names, data.features[:, :n_columns])
-    elif not data.is_network:
+    elif not parts.features:
         parts.features = Features.none(reading, ids)
     return parts
 
 
-def _read_labels(reading: Reading, item: Any, parts: Parts) -> Labels:
+def features_of(reading: Reading, data: Dataset) -> Features | None:
+    """A dataset's features that are not made from text, less those that the user leaves out."""
+    if data.features is None or not data.n_column_features:
+        return None
+    names, columns = column_feature_names(data), feature_columns(data)
+    ignored = set(reading.pick("ignore_columns", list(dict.fromkeys([*names, *columns]))))
+    kept = [place for place, name in enumerate(names) if name not in ignored and columns[place] not in ignored]
+    ids, values = as_text(data.node_ids), data.features[:, kept]
+    features = checked(reading, ids, [names[place] for place in kept], values, [columns[place] for place in kept])
+    features.encodings = {encoding.column: encoding for encoding in encodings_of(data)}
+    return features
+
+
+def _read_labels(reading: Reading, item: Any, parts: Parts) -> LabelPart:
     if parts.numbered and isinstance(item, list | np.ndarray) and len(item) == len(parts.ids) and _has_names(item):
         item = dict(zip(parts.ids, item, strict=True))
     if (matrix := _as_matrix(reading, item, parts)) is not None:

@@ -12,7 +12,8 @@ import pandas as pd
 
 from mlviz.core import limits
 from mlviz.core.errors import DataError, Question
-from mlviz.core.wording import counted
+from mlviz.core.schema import FileSchema
+from mlviz.core.wording import broken_text, counted
 from mlviz.io.options import NONE, OPTIONS, ReadOptions
 from mlviz.io.tables.cells import CellError
 
@@ -51,6 +52,10 @@ class Reading:
     """The ids that its rows are about, if it is not the source."""
     layout: dict[str, Any] = field(default_factory=dict)
     """The options that a known format or layout implies."""
+    schema: FileSchema | None = None
+    """What an earlier file in this one's place was read as."""
+    replayed: dict[str, Any] = field(default_factory=dict)
+    """The options that `schema` implies for this file's table."""
     settings: dict[str, Setting] = field(default_factory=dict)
     roles: dict[str, str] = field(default_factory=dict)
     possible_roles: tuple[str, ...] = ()
@@ -67,9 +72,14 @@ class Reading:
         return self.prefix + option if self.prefix + option in OPTIONS else option
 
     def given(self, option: str) -> Any:
-        """The user's value, or else the known layout's."""
+        """The user's value, or else the known layout's, or else the schema's."""
         value = getattr(self.options, self.option_name(option))
-        return self.layout.get(option) if value is None else value
+        return self.layout.get(option, self.replayed.get(option)) if value is None else value
+
+    @property
+    def bookkeeping(self) -> set[str]:
+        """The columns that the layout or the schema leaves out of the evidence."""
+        return {*self.layout.get("bookkeeping", ()), *self.replayed.get("bookkeeping", ())}
 
     def choose(self, option: str, guess: Any, choices: Iterable[str] = ()) -> Any:
         """Return the given value for `option`, or else `guess`, and record which it was."""
@@ -180,12 +190,6 @@ class Reading:
             raise self.refusal(f"lists or objects are nested too deeply; the limit is {most} levels.") from error
         except UnicodeEncodeError as error:
             raise self.refusal(broken_text(error)) from error
-
-
-def broken_text(error: UnicodeEncodeError) -> str:
-    """Why text with a lone surrogate is refused, in words that can themselves be shown."""
-    around = error.object[max(error.start - 20, 0) : error.end + 10]
-    return f"{around!r} holds half of a character (a lone surrogate). Remove it."
 
 
 def listing(names: Iterable[Any], most: int = 3) -> str:

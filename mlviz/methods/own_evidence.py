@@ -6,7 +6,8 @@ import numpy as np
 
 from mlviz.core.arrays import Floats, Ints
 from mlviz.core.dataset import Dataset
-from mlviz.io.text_features import LETTERS, WORD, spellings, text_of, words_in
+from mlviz.core.schema import LETTERS, WORD
+from mlviz.features.text import spellings, text_of, words_in
 from mlviz.methods.explanation import Evidence, Span
 
 

@@ -20,6 +20,7 @@ from mlviz.core.dataset import Dataset
 from mlviz.core.errors import DataError
 from mlviz.core.labels import Labels
 from mlviz.core.parameters import Setup
+from mlviz.features.schemas import encodings_of
 from mlviz.methods.base import Fitted, Method, Step
 from mlviz.methods.explanation import Evidence, Explanation
 from mlviz.methods.tasks import Task, joined_explanation, on_one_scale, tasks_for
@@ -217,11 +218,7 @@ def _evidence_columns(setup: Setup) -> pd.DataFrame:
     """The columns that features were made from. Any other was left out, perhaps because it gives a label away."""
     data = setup.data
     assert data.rows is not None
-    used = set(data.text_columns)
-    for name in data.feature_names[: data.n_column_features]:
-        # A category's features are called COLUMN=VALUE, and a vector's COLUMN 1 and so on.
-        used.update([name, name.removesuffix(" 1")])
-        used.update(name[:place] for place, letter in enumerate(name) if letter == "=")
+    used = {*data.text_columns, *(encoding.column for encoding in encodings_of(data))}
     return data.rows.loc[:, data.rows.columns.isin(used)]
 
 

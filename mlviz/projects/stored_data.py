@@ -17,6 +17,7 @@ from mlviz.core.columns import TEXT, column_type, list_column, list_items
 from mlviz.core.dataset import Dataset
 from mlviz.core.errors import DataError, Question
 from mlviz.core.links import Links
+from mlviz.core.schema import Schema
 from mlviz.io.tables.column_types import typed
 from mlviz.projects.database import Damaged, Database, texts
 from mlviz.projects.stored_labels import read_flags, read_labels, write_labels
@@ -64,12 +65,14 @@ def write_data(database: Database, data: Dataset) -> None:
         "shapes": {name: list(map(int, shape)) for name, shape in shapes.items()},
         "columns": None if data.rows is None else list(map(str, data.rows.columns)),
         "reading": data.reading,
+        "has_schema": True,
         "label_titles": data.label_titles,
         "label_parents": data.label_parents,
         "questions": list(map(asdict, data.questions)),
         **{field: kind(getattr(data, field)) for field, kind in _SCALARS.items()},
     }
     database.write_json("data/about", about | rest)
+    database.write_json("data/schema", data.schema.as_json())
     database.write_json("data/revision", secrets.token_hex(8))
 
 
@@ -101,6 +104,7 @@ def read_data(database: Database, name: str) -> Dataset:
         answers=answers,
         link_labels=read_flags(database, "link_labels", shapes["link_labels"]) if "link_labels" in shapes else None,
         reading=with_tuples(about.get("reading", {})),
+        schema=Schema.from_json(database.read_json("data/schema")) if about.get("has_schema") else None,
         label_titles={label: str(title) for label, title in about.get("label_titles", {}).items()},
         label_parents={label: tuple(texts(parents)) for label, parents in about.get("label_parents", {}).items()},
         adjacency=matrix("adjacency"),

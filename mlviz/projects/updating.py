@@ -1,4 +1,4 @@
-"""Reading newer files for a project: with the answers that it has, and keeping the parts that they do not give."""
+"""Reading newer files for a project: by its schema and its answers, and keeping the parts that they do not give."""
 
 from collections.abc import Collection, Mapping
 from contextlib import suppress
@@ -8,18 +8,16 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
 
-from mlviz.core.columns import cell_texts
 from mlviz.core.dataset import Dataset
-from mlviz.core.errors import DataError
+from mlviz.core.errors import DataError, Question
+from mlviz.features.schemas import file_schemas
+from mlviz.features.text import with_text_features
 from mlviz.io.label_names import with_label_names
 from mlviz.io.options import NONE, OPTIONS, ReadOptions
-from mlviz.io.parts import Features, Labels, NodeColumns, Parts
-from mlviz.io.reader import Reader
-from mlviz.io.reading import Reading
-from mlviz.io.tables.cells import as_text, natural_order, positions
-from mlviz.io.text_features import with_text_features
+from mlviz.io.parts import LabelPart, NodeColumns, Parts
+from mlviz.io.reader import Reader, features_of
+from mlviz.io.tables.cells import as_text, positions
 
 ROLES = "source", "labels", "attributes"
 _ABOUT_IDS = {"match_ids", "drop_unlinked"}
@@ -28,46 +26,35 @@ _ABOUT_IDS = {"match_ids", "drop_unlinked"}
 def read_newer(
     old: Dataset, recorded: Mapping[str, Any], files: Mapping[str, Any], options: Mapping[str, Any]
 ) -> Dataset:
-    """`files` has some of `ROLES`. `options` overrule those that are `recorded` for the old files."""
-    if "labels" not in files and str(recorded.get("labels")).lower().endswith(".xml"):  # it named an ARFF file's labels
-        recorded = {name: value for name, value in recorded.items() if name != "labels"}
-        recorded["label_columns"] = tuple(old.label_names)
-    if "source" in files and "labels" not in files and options.get("label_columns"):  # they are in the source now
-        recorded = {name: value for name, value in recorded.items() if _file_of(name) != "labels"}
-    absent = {role for role in ROLES if role not in files and role in (*recorded, "source")}
-    # What was said of labels inside the source does not hold for a label file, and likewise for attributes.
-    recorded = {
-        name: value for name, value in recorded.items() if _file_of(name) not in {*files} - {*recorded, "source"}
-    }
-    unread = set(ROLES[1:]) - set(files) if "source" in absent else absent
-    inherited = {name: value for name, value in recorded.items() if name in OPTIONS and _file_of(name) not in unread}
-    if "attributes" in absent:  # a column's number counted in that file
-        inherited |= {
-            name: [each for each in value if not str(each).isdecimal()]
-            for name, value in inherited.items()
-            if isinstance(value, tuple | list) and _file_of(name) == "source"
-        }
+    """`files` has some of `ROLES`. `options` overrule those that are `recorded` for the old files, and the schema."""
     if unknown := set(options) - set(OPTIONS):
         raise DataError(f"There is no reading option called {min(unknown)!r}.")
-    reader = _Updater(ReadOptions(**inherited | dict(options)), old, absent)
+    recorded = _still_holding(old, recorded, files, options)
+    absent = {role for role in ROLES if role not in files and role in (*recorded, "source")}
+    inherited = _inherited(recorded, files, absent)
+    reader = Reader(ReadOptions(**inherited | dict(options)))
+    guesses_again = options.keys() >= OPTIONS.keys()
+    if not guesses_again:
+        reader.schemas = _schemas_to_replay(old, files, options)
     if absent or (old.is_network and "attributes" not in files):  # a column may have been another file's
         reader.optional = set(inherited) - set(options)
-    data = reader.read(files.get("source", old), files.get("labels"), files.get("attributes"))
+    data = _read(reader, old, files, absent)
     if inherited.get("label_columns") in ((NONE,), [NONE]) and (added := _row_columns(data) - _row_columns(old)):
         # That there are no labels was said of the old columns. A new one may hold some.
         unsaid = {name: value for name, value in recorded.items() if name != "label_columns"}
         with suppress(DataError):
-            if (guessed := read_newer(old, unsaid, files, options)).n_labels and added - _row_columns(guessed):
+            guessed = read_newer(old, unsaid, files, options)
+            if guessed.n_labels and added - _row_columns(guessed):
                 return guessed
     if old.is_network and not data.is_network:
         raise DataError(f"{data.name} is a table, and the project has a network. Give it as node attributes instead.")
     has_fewer_files = len(data.reading.get("more_links", ())) < len(recorded.get("more_links", ()))
-    if has_fewer_files and _n_types(data) < _n_types(old) and options.keys() < OPTIONS.keys():  # unless guessed again
+    if has_fewer_files and _n_types(data) < _n_types(old) and not guesses_again:
         raise DataError("The project's links came from several files, one for each type. Give the newer one of each.")
-    data = _with_label_table(data, old)
-    given = {name: data.reading.get(name) for name in (*files, *options, "label_headings")}
-    given |= {"more_links": data.reading.get("more_links")} if "source" in files else {}
-    return replace(data, reading={name: value for name, value in (recorded | given).items() if value is not None})
+    renewed = [*files, *options, "label_headings", *(["more_links"] if "source" in files else [])]
+    reading = recorded | {name: data.reading.get(name) for name in renewed}
+    reading = {name: value for name, value in reading.items() if value is not None}
+    return replace(_with_label_table(data, old), reading=reading)
 
 
 def completed(new: Dataset, old: Dataset) -> Dataset:
@@ -76,91 +63,117 @@ def completed(new: Dataset, old: Dataset) -> Dataset:
         return _with_label_table(new, old)
     if old.node_kinds is None and not (new.n_labels or new.evidence_kinds):  # guessed without the labels to go by
         new = replace(new, node_kinds=None)
-    data = _Updater(ReadOptions(keep_columns=("*",)), old, ()).read(new, None, None)
+    data = _read(Reader(ReadOptions(keep_columns=("*",))), old, {"source": new}, ())
     return replace(data, notes=new.notes, questions=new.questions, reading=old.reading | new.reading)
+
+
+def _still_holding(
+    old: Dataset, recorded: Mapping[str, Any], files: Mapping[str, Any], options: Mapping[str, Any]
+) -> dict[str, Any]:
+    """What was recorded of the old files, less what no longer holds if the labels or attributes have moved."""
+    holding = dict(recorded)
+    if "labels" not in files and str(holding.get("labels")).lower().endswith(".xml"):  # it named an ARFF file's labels
+        del holding["labels"]
+        holding["label_columns"] = tuple(old.label_names)
+    moved = set(files) - {*holding, "source"}  # out of the source, into a file of their own
+    if "source" in files and "labels" not in files and options.get("label_columns"):  # into the source
+        moved.add("labels")
+    return {name: value for name, value in holding.items() if _file_of(name) not in moved}
+
+
+def _inherited(recorded: Mapping[str, Any], files: Mapping[str, Any], absent: set[str]) -> dict[str, Any]:
+    """The recorded options that are about the files which are read now."""
+    unread = set(ROLES[1:]) - set(files) if "source" in absent else absent
+    inherited = {name: value for name, value in recorded.items() if name in OPTIONS and _file_of(name) not in unread}
+    if "attributes" in absent:  # a column's number counted in that file
+        for name, value in inherited.items():
+            if isinstance(value, tuple | list) and _file_of(name) == "source":
+                inherited[name] = [each for each in value if not str(each).isdecimal()]
+    return inherited
+
+
+def _schemas_to_replay(old: Dataset, files: Mapping[str, Any], options: Mapping[str, Any]) -> dict[str, Any]:
+    """An option that is None is to be guessed again, so the schema does not settle it."""
+    schemas = {}
+    for role, schema in file_schemas(old).items():
+        guessed = {name.removeprefix("attribute_") for name, value in options.items() if value is None}
+        guessed |= {name.removeprefix("label_") for name in guessed}
+        columns = [each for each in schema.columns if f"{each.type}_columns" not in guessed]
+        kept = {name: value for name, value in schema.options.items() if name not in guessed}
+        if role in files:
+            schemas[role] = replace(schema, columns=tuple(columns), options=kept)
+    return schemas
 
 
 def _file_of(option: str) -> str:
     """The file that an option is about. Those that all files share count as the source's."""
-    return "labels" if "label" in option else "attributes" if option.startswith("attribute") else "source"
+    if "label" in option:
+        return "labels"
+    return "attributes" if option.startswith("attribute") else "source"
 
 
-class _Updater(Reader):
-    """Takes the labels and the attributes from `old` if their own file is `absent`, or if no file has any."""
-
-    def __init__(self, options: ReadOptions, old: Dataset, absent: Collection[str]) -> None:
-        super().__init__(options)
-        self.old, self.absent, self.old_ids = old, absent, as_text(old.node_ids)
-        self._left_out = self.old_ids[:0]
-
-    def read(self, source: Any, labels: Any, attributes: Any) -> Dataset:
-        """A dataset takes no new nodes from other files, so it gets them first."""
-        data = self.run(source, labels, attributes)
-        ids, may_add = self._left_out, not (self.options.drop_unlinked or any(map(_is_about_ids, data.questions)))
-        if not (isinstance(source, Dataset) and source.is_network and len(ids) and may_add):
-            return data
-        self.readings.clear()
-        return self.run(_with_nodes(source, ids.take(natural_order(ids)).tolist()), labels, attributes)
-
-    def open(self, role: str, item: Any) -> tuple[Reading, Any]:
-        reading, item = super().open(role, item)
-        reading.with_labels = role != "source" or "labels" not in self.absent
-        reading.label_headings = self.old.reading.get("label_headings", ())
-        return reading, item
-
-    def joined(self, name: str, parts: Parts, base: Dataset | None) -> Dataset:
-        old, is_related = self.old, (positions(self.old_ids, parts.keys) >= 0).any()
-        keeps_labels = is_related and old.n_labels and "labels" not in self.readings
-        keeps_labels = keeps_labels and not (parts.labels and parts.labels.names)
+def _read(reader: Reader, old: Dataset, files: Mapping[str, Any], absent: Collection[str]) -> Dataset:
+    """The labels and the attributes come from `old` if their own file is `absent`, or if no file has any."""
+    reader.label_headings = old.reading.get("label_headings", ())
+    reader.source_has_labels = "labels" not in absent
+    old_ids = as_text(old.node_ids)
+    with reader.refusing():
+        parts = reader.read_parts(files.get("source", old), files.get("labels"), files.get("attributes"))
+        if (positions(old_ids, parts.keys) < 0).all():
+            return reader.join(parts)
+        keeps_labels = old.n_labels and "labels" not in reader.readings and not (parts.labels and parts.labels.names)
         if keeps_labels:
-            self._add_old_labels(parts)
+            _add_labels(reader, parts, old)
         elif old.n_labels == 1 and (own := parts.labels) and own.names == [PurePosixPath(own.reading.name).stem]:
             own.names = old.label_names  # a bare list is named after its file, whose name may have a date
-        has_own = _has_attributes(base) if base else (parts.features or parts.rows) and "attributes" not in self.absent
-        if is_related and parts.links and not has_own and "attributes" not in self.readings:
-            self._add_old_attributes(parts)
-        if base and parts.features and parts.features.reading is self.readings["source"]:
-            parts.features.columns = _columns_of(parts.features.names)
-        data = super().joined(name, parts, base)
-        ids = pd.concat([self.old_ids[:0], *(part.ids for part in (parts.labels, parts.features, *parts.rows) if part)])
-        self._left_out = ids[positions(ids, as_text(data.node_ids)) < 0].drop_duplicates()
+        if parts.links and "attributes" not in reader.readings and not _brings_attributes(parts, absent):
+            _add_attributes(reader, parts, old)
+        data = reader.join(parts, adds_nodes=True)
+    places = positions(as_text(data.node_ids), old_ids)
+    kept_schemas = {role: schema for role, schema in file_schemas(old).items() if role not in files}
+    fields: dict[str, Any] = {"schema": replace(data.schema, files=kept_schemas | data.schema.files)}
+    if keeps_labels:
+        settled = [each for each in reader.readings["labels"].questions if not _is_about_ids(each)]
+        fields["questions"] = [each for each in data.questions if each not in settled]
+        fields["answers"] = old.answers.of_nodes(places)
+        fields |= {"label_titles": old.label_titles, "label_parents": old.label_parents}
+    return _with_old_names(replace(data, **fields), old, places)
 
-        places = positions(as_text(data.node_ids), self.old_ids)
-        fields: dict[str, Any] = {}
-        if keeps_labels:
-            fields["answers"] = old.answers.of_nodes(places)
-            settled = [each for each in self.readings["labels"].questions if not _is_about_ids(each)]
-            fields |= {"questions": [each for each in data.questions if each not in settled]}
-            fields |= {"label_titles": old.label_titles, "label_parents": old.label_parents}
-        return _with_old_names(replace(data, **fields), old, places) if is_related else data
 
-    def _start(self, role: str, prefix: str, **options: Any) -> Reading:
-        self.readings[role] = Reading(f"The project's {role}", replace(self.options, **options), prefix)
-        return self.readings[role]
+def _brings_attributes(parts: Parts, absent: Collection[str]) -> bool:
+    if parts.base:
+        return _has_attributes(parts.base)
+    return bool(parts.features or parts.rows) and "attributes" not in absent
 
-    def _add_old_labels(self, parts: Parts) -> None:
-        old, reading = self.old, self._start("labels", "label_", incomplete=self.old.incomplete)
-        nodes = np.flatnonzero(old.answers.origin)
-        parts.labels = Labels(reading, self._ids(nodes), old.label_names, old.labels[nodes], old.known[nodes])
-        parts.labels.negatives = None if old.answers.is_complete else old.lacks[nodes]
 
-    def _add_old_attributes(self, parts: Parts) -> None:
-        old, n_columns = self.old, self.old.n_column_features
-        values = sparse.csr_array((old.n_nodes, 0)) if old.features is None else old.features[:, :n_columns]
-        nodes = np.flatnonzero(np.diff(values.indptr) if old.rows is None else old.rows.notna().any(axis=1))
-        if not len(nodes):
-            return
-        reading, names = self._start("attributes", "attribute_"), list(map(old.feature_name, range(n_columns)))
-        if names:
-            parts.features = Features(reading, self._ids(nodes), names, values[nodes], _columns_of(names))
-        if old.rows is not None:
-            parts.rows.append(NodeColumns(reading, self._ids(nodes), old.rows.iloc[nodes].reset_index(drop=True)))
-            captions = (name for name, cells in old.rows.items() if old.node_names and _are_names(cells, old))
-            reading.assign("name", next(captions, None))
-            reading.assign("text", *old.text_columns)
+def _add_labels(reader: Reader, parts: Parts, old: Dataset) -> None:
+    reading = reader.start("labels", "The project's labels")
+    reading.options = replace(reading.options, incomplete=old.incomplete)
+    nodes = np.flatnonzero(old.answers.origin)
+    parts.labels = LabelPart(reading, _ids(old, nodes), old.label_names, old.labels[nodes], old.known[nodes])
+    parts.labels.negatives = None if old.answers.is_complete else old.lacks[nodes]
 
-    def _ids(self, nodes: np.ndarray) -> pd.Series:
-        return self.old_ids.take(nodes).reset_index(drop=True)
+
+def _add_attributes(reader: Reader, parts: Parts, old: Dataset) -> None:
+    if old.rows is not None:
+        nodes = np.flatnonzero(old.rows.notna().any(axis=1))
+    elif old.features is not None:
+        nodes = np.flatnonzero(np.diff(old.features[:, : old.n_column_features].indptr))
+    else:
+        return
+    if not len(nodes):
+        return
+    reading = reader.start("attributes", "The project's attributes")
+    if features := features_of(reading, old):
+        parts.features = replace(features, ids=_ids(old, nodes), values=features.values[nodes])
+    if old.rows is not None:
+        parts.rows.append(NodeColumns(reading, _ids(old, nodes), old.rows.iloc[nodes].reset_index(drop=True)))
+        reading.assign("name", *(name for schema in file_schemas(old).values() for name in schema.having("name")))
+        reading.assign("text", *old.text_columns)
+
+
+def _ids(data: Dataset, nodes: np.ndarray) -> pd.Series:
+    return as_text(data.node_ids).take(nodes).reset_index(drop=True)
 
 
 def _n_types(data: Dataset) -> int:
@@ -175,15 +188,7 @@ def _has_attributes(data: Dataset) -> bool:
     return data.rows is not None or data.n_column_features > 0
 
 
-def _columns_of(feature_names: list[str]) -> list[str]:
-    return [name.partition("=")[0] for name in feature_names]
-
-
-def _are_names(cells: pd.Series, data: Dataset) -> bool:
-    return [text or node for text, node in zip(cell_texts(cells), data.node_ids, strict=True)] == data.node_names
-
-
-def _is_about_ids(question: Any) -> bool:
+def _is_about_ids(question: Question) -> bool:
     return any(_ABOUT_IDS & keywords.keys() for keywords in question.choices.values())
 
 
@@ -194,13 +199,8 @@ def _with_old_names(data: Dataset, old: Dataset, places: np.ndarray) -> Dataset:
     if not old.node_names or data.node_names:
         return data
     names = [old.node_names[place] if place >= 0 else node for node, place in zip(data.node_ids, places, strict=True)]
-    if not old.n_text_features:
-        return replace(data, node_names=names)
-    # Names are part of the text.
-    n_columns = data.n_column_features
-    features = data.features[:, :n_columns] if data.features is not None and n_columns else None
-    blank = {"features": features, "feature_names": data.feature_names[:n_columns], "n_text_features": 0}
-    return with_text_features(replace(data, node_names=names, **blank))  # type: ignore[arg-type]
+    data = replace(data, node_names=names)
+    return with_text_features(data) if old.n_text_features else data  # names are part of the text
 
 
 def _with_label_table(data: Dataset, old: Dataset) -> Dataset:
@@ -213,26 +213,3 @@ def _with_label_table(data: Dataset, old: Dataset) -> Dataset:
     has_own = (data.label_titles or data.label_parents) and data.label_parents is not old.label_parents
     is_due = not has_own and set(data.label_names).intersection(row[0] for row in rows)
     return with_label_names(data, pd.DataFrame(rows, columns=["label", "name", "parent"])) if is_due else data
-
-
-def _with_nodes(data: Dataset, ids: list[str]) -> Dataset:
-    """The network with more nodes at its end, which have no links, labels or attributes."""
-    size, fields = data.n_nodes + len(ids), dict[str, Any]()
-    fields["answers"] = data.answers.of_nodes(np.append(np.arange(data.n_nodes), [-1] * len(ids)))
-    if data.coordinates is not None:
-        fields["coordinates"] = np.pad(data.coordinates, [(0, len(ids)), (0, 0)], "mean")
-    for name, width in (("adjacency", size), ("features", data.n_features)):
-        if (matrix := getattr(data, name)) is not None:
-            starts = np.pad(matrix.indptr, (0, len(ids)), "edge")
-            fields[name] = sparse.csr_array((matrix.data, matrix.indices, starts), (size, width))
-    if data.rows is not None:  # a float would round a long whole number
-        fields["rows"] = data.rows.astype(dict.fromkeys(data.rows.select_dtypes(int), "Int64")).reindex(range(size))
-    if data.node_kinds is not None:  # as a node that has labels or a row is
-        fields["node_kinds"] = data.node_kinds.take(np.r_[: data.n_nodes, [data.is_predicted.argmax()] * len(ids)])
-    return replace(
-        data,
-        node_ids=[*data.node_ids, *ids],
-        node_names=data.node_names and [*data.node_names, *ids],
-        links=None if data.links is None else replace(data.links, n_nodes=size),
-        **fields,
-    )

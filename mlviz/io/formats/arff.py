@@ -18,16 +18,17 @@ from scipy import sparse
 
 from mlviz.core import limits
 from mlviz.core.arrays import Floats
-from mlviz.core.columns import cell_texts, column_type
+from mlviz.core.columns import NO, YES, cell_texts, column_type
 from mlviz.core.wording import counted
-from mlviz.io.feature_matrix import Column, encode, numeric, stack
+from mlviz.features.columns import Feature, encode, fit
+from mlviz.io.feature_matrix import stack
 from mlviz.io.files import File, decode
 from mlviz.io.formats.xml_graphs import parse
 from mlviz.io.options import NONE
-from mlviz.io.parts import Labels, NodeColumns, Parts
+from mlviz.io.parts import LabelPart, NodeColumns, Parts
 from mlviz.io.reading import SAMPLE_ROWS, Reading, listing
 from mlviz.io.tables import column_types
-from mlviz.io.tables.cells import NO, YES, as_text, row_numbers
+from mlviz.io.tables.cells import as_text, row_numbers
 from mlviz.io.tables.table import choose_label_columns
 
 _QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
@@ -142,12 +143,17 @@ def read_arff(reading: Reading, file: File) -> Parts:
     texts = [name for name, column in rows.items() if column_type(column) == "text"]
     reading.assign("text", *(reading.pick("text_columns", texts) if reading.given("text_columns") else texts))
     reading.assign("name", *reading.pick("name_column", texts))
-    found = (
-        encode(name, rows[name]) if name in codes or a.kind not in _PLAIN else _encode(reading, a)
-        for name, a in attributes.items()
-        if name not in texts
-    )
-    features = stack(reading, ids, chain.from_iterable(found))
+    used = {name: attribute for name, attribute in attributes.items() if name not in texts}
+    typed = {
+        name: rows.get(name, attribute.column)
+        for name, attribute in used.items()
+        if name in codes or attribute.kind not in _PLAIN or (attribute.categories and not attribute.meanings)
+    }
+    encodings = {name: fit(name, values) for name, values in typed.items()}
+    for name in (name for name in typed if used[name].kind == "category"):
+        reading.note(f"the attribute {name!r} became one 0/1 feature for each of its values.")
+    found = (encode(encodings[name], typed[name]) if name in typed else [_as_numbers(a)] for name, a in used.items())
+    features = stack(reading, ids, chain.from_iterable(found), list(encodings.values()))
     parts = Parts(labels=_labels(reading, ids, labels), features=features, numbered=not identifier)
     parts.rows = [NodeColumns(reading, ids, pd.DataFrame(rows))] if rows else []
     return parts
@@ -281,21 +287,19 @@ def _counted(reading: Reading, relation: str, attributes: dict[str, _Attribute])
     return names[:size] if size >= 0 else names[size:]
 
 
-def _encode(reading: Reading, attribute: _Attribute) -> Iterator[Column]:
+def _as_numbers(attribute: _Attribute) -> Feature:
+    """A number, or a yes or no. Sparse rows stay sparse."""
     if not attribute.categories or attribute.meanings == [0, 1]:
-        yield attribute.name, attribute.name, attribute.rows, attribute.stored
-    elif attribute.meanings:
-        yield numeric(attribute.name, attribute.numbers)
-    else:
-        reading.note(f"the attribute {attribute.name!r} became one 0/1 feature for each of its values.")
-        yield from encode(attribute.name, attribute.column)
+        return Feature(attribute.name, attribute.name, attribute.rows, attribute.stored)
+    rows = np.flatnonzero(attribute.numbers)
+    return Feature(attribute.name, attribute.name, rows, attribute.numbers[rows])
 
 
-def _labels(reading: Reading, ids: pd.Series, attributes: list[_Attribute]) -> Labels:
+def _labels(reading: Reading, ids: pd.Series, attributes: list[_Attribute]) -> LabelPart:
     if len(attributes) == 1 and (classes := attributes[0].categories) and not attributes[0].meanings:
         limits.check_size(len(ids), labels=len(classes), subject=reading.name)
         codes = attributes[0].values
-        return Labels(reading, ids, classes, codes[:, None] == np.arange(len(classes)), ~np.isnan(codes))
+        return LabelPart(reading, ids, classes, codes[:, None] == np.arange(len(classes)), ~np.isnan(codes))
     limits.check_size(len(ids), labels=len(attributes), subject=reading.name)
     values, zeros = np.zeros((2, len(ids), len(attributes)), bool)
     for label, attribute in enumerate(attributes):
@@ -306,4 +310,4 @@ def _labels(reading: Reading, ids: pd.Series, attributes: list[_Attribute]) -> L
         values[:, label], zeros[:, label] = numbers == 1, numbers == 0
     reading.layout["empty_labels"] = "unknown"  # the format says what ? means
     known = (values | zeros).sum(axis=1) > 0
-    return Labels(reading, ids, [attribute.name for attribute in attributes], values, known).with_negatives(zeros)
+    return LabelPart(reading, ids, [attribute.name for attribute in attributes], values, known).with_negatives(zeros)

@@ -121,8 +121,8 @@ def _is_one_text_a_line(reading: Reading, sample: str, splits: dict[str, Rows]) 
         return True
     if any(_starts_with_names(each) for each in splits.values()):
         return False
-    if reading.given("kind"):
-        return reading.given("kind") == "texts"
+    if kind := reading.given("kind") or (reading.schema and reading.schema.options.get("kind")):
+        return kind == "texts"
     if not holds_prose(lines):
         return False
     choices = {"One text": {"kind": "texts"}}

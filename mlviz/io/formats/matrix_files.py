@@ -12,7 +12,7 @@ from scipy import sparse
 from mlviz.core import limits
 from mlviz.io.feature_matrix import checked
 from mlviz.io.files import File, decode
-from mlviz.io.parts import Labels, Parts, Variables
+from mlviz.io.parts import LabelPart, Parts, Variables
 from mlviz.io.reading import Reading
 from mlviz.io.tables.cells import row_numbers
 
@@ -96,7 +96,7 @@ def read_svmlight(reading: Reading, file: File) -> Parts:
         reading.ask("the class 0 beside +1 and −1 is read as not known, as SVMlight defines it.", choices)
         if reading.choose("missing_label", "0") == "0":
             names, values, known = names[::2], values[:, ::2], ~values[:, 1]
-    labels = Labels(reading, ids, names, values, known).with_zero_rows("unknown")
+    labels = LabelPart(reading, ids, names, values, known).with_zero_rows("unknown")
     limits.check("features", features.shape[1], reading.name)
     features = checked(reading, ids, row_numbers(features.shape[1]).tolist(), features)
     return Parts(labels=labels, features=features, numbered=True)

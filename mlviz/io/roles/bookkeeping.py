@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from mlviz.core.arrays import Bools
-from mlviz.io.parts import Labels
+from mlviz.io.parts import LabelPart
 from mlviz.io.reading import listing
 from mlviz.io.tables import headers
 from mlviz.io.tables.cells import is_missing, positions
@@ -18,12 +18,13 @@ FEWEST_ROWS = 20
 CHANCE = 0.001
 
 
-def leave_out_bookkeeping(table: SourceTable, ids: pd.Series, columns: list[str], labels: Labels | None) -> None:
+def leave_out_bookkeeping(table: SourceTable, ids: pd.Series, columns: list[str], labels: LabelPart | None) -> None:
     """Give such columns the role `ignored`, unless the user has asked for them."""
     reading = table.reading
     wanted = {*table.pick("keep_columns"), *table.pick("number_columns"), *table.pick("category_columns")}
+    wanted.update(reading.replayed.get("features", ()))
     columns = [column for column in columns if column not in wanted and column not in reading.roles]
-    reading.assign("ignored", *(column for column in columns if column in reading.layout.get("bookkeeping", ())))
+    reading.assign("ignored", *(column for column in columns if column in reading.bookkeeping))
     columns = [column for column in columns if column not in reading.roles]
     places = np.full(len(ids), -1) if labels is None else positions(ids, labels.ids)
     is_known = np.zeros(len(ids), bool) if labels is None else labels.known[places] & (places >= 0)

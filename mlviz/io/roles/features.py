@@ -1,12 +1,16 @@
 """Features from a table: the rows of a feature table, or the attributes of a network's nodes."""
 
 from collections.abc import Iterator
+from itertools import chain
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from mlviz.io.feature_matrix import Column, checked, encode, numeric, stack
+from mlviz.core.columns import natural_order
+from mlviz.core.schema import Encoding
+from mlviz.features.columns import count_missing, encode, fit, without_placeholders
+from mlviz.io.feature_matrix import checked, stack
 from mlviz.io.options import NONE
 from mlviz.io.parts import Features, Parts
 from mlviz.io.roles.bookkeeping import leave_out_bookkeeping
@@ -15,7 +19,7 @@ from mlviz.io.roles.labels import read_labels
 from mlviz.io.roles.node_columns import NODE_ROLES, open_columns, own_rows
 from mlviz.io.roles.row_ids import distinct_ids, ids_by_row, item_column, node_column
 from mlviz.io.tables import headers
-from mlviz.io.tables.cells import MISSING, factorize, is_missing, mask, natural_order
+from mlviz.io.tables.cells import factorize, is_missing, mask
 from mlviz.io.tables.column_types import MOST_CATEGORIES, holds_sentences
 from mlviz.io.tables.table import SourceTable
 
@@ -38,6 +42,8 @@ def read_feature_table(table: SourceTable, are_texts: bool) -> Parts:
     if not ids.is_unique:
         table = table.only(~mask(ids.duplicated()))
         ids = ids.drop_duplicates().reset_index(drop=True)
+    earlier_labels = [column for column in columns if column in reading.label_headings and not reading.with_labels]
+    reading.assign("label", *(column for column in earlier_labels if column not in table.pick("keep_columns")))
     leave_out_bookkeeping(table, ids, columns, labels)
     features = read_features(table, ids, [column for column in columns if column not in reading.roles])
     features = features or Features.none(reading, ids)
@@ -103,30 +109,42 @@ def _from_long_form(table: SourceTable, id_column: str, key: str, value: str | N
 
 
 def read_features(table: SourceTable, ids: pd.Series, columns: list[str]) -> Features | None:
-    found = list(_encode(table, columns))
-    table.reading.assign("feature", *(column for column, *_ in found))
-    return stack(table.reading, ids, found) if found else None
+    """Those of the columns whose type allows it become features."""
+    fitted = list(_fitted(table, columns))
+    if not fitted:
+        return None
+    table.reading.assign("feature", *(encoding.column for encoding, _ in fitted))
+    table.reading.count(
+        sum(count_missing(*each) for each in fitted), "missing value", "replaced by the feature's median"
+    )
+    features = chain.from_iterable(encode(*each) for each in fitted)
+    return stack(table.reading, ids, features, [encoding for encoding, _ in fitted])
 
 
-def _encode(table: SourceTable, columns: list[str]) -> Iterator[Column]:
-    kept, has_text = set(table.pick("keep_columns")), table.reading.options.text_features is not False
+def _fitted(table: SourceTable, columns: list[str]) -> Iterator[tuple[Encoding, pd.Series]]:
+    kept = set(table.pick("keep_columns"))
     for name in columns:
-        kind, cells = table.type(name), table.cells[name]
-        if kind in ("category", "text"):
-            if (missing := is_missing(cells)).all():
+        cells = table.cells[name]
+        if table.type(name) in ("category", "text"):
+            if is_missing(cells).all():
                 continue
             if table.share_of_flags(name) == 1:
-                yield numeric(name, table.flags(name))
+                yield fit(name, cells, is_flag=True), cells
                 continue
-            n_values = cells[~missing].nunique()
-            # Without text features, sentences that recur can still serve as categories.
-            may_be_text = not has_text and holds_sentences(cells) and n_values < np.count_nonzero(~missing)
-            are_few = n_values <= MOST_CATEGORIES and (kind == "category" or may_be_text)
-            if not (are_few or name in kept or (kind == "category" and name in table.declared)):
+            if not (name in kept or _serves_as_category(table, name)):
                 continue
             table.types[name] = "category"
         values = table.values(name)
         if table.type(name) == "category":
-            values = values.cat.set_categories([each for each in values.cat.categories if each.lower() not in MISSING])
-        if values.notna().any():
-            yield from encode(name, values)
+            values = without_placeholders(values)
+        if values.notna().any() and (encoding := fit(name, values)).feature_names:
+            yield encoding, values
+
+
+def _serves_as_category(table: SourceTable, name: str) -> bool:
+    given = table.cells[name][~is_missing(table.cells[name])]
+    are_few = given.nunique() <= MOST_CATEGORIES
+    if table.type(name) == "category":
+        return are_few or name in table.declared
+    # Without text features, sentences that recur can still serve.
+    return are_few and table.reading.options.text_features is False and holds_sentences(given) and not given.is_unique

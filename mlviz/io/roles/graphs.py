@@ -10,7 +10,7 @@ from scipy import sparse
 from mlviz.core import limits
 from mlviz.core.arrays import Bools
 from mlviz.io.options import NONE
-from mlviz.io.parts import Graph, Labels, ListedLinks, Parts
+from mlviz.io.parts import Graph, LabelPart, ListedLinks, Parts
 from mlviz.io.reading import Reading, listing
 from mlviz.io.roles.features import read_features
 from mlviz.io.roles.label_columns import says_nothing
@@ -87,7 +87,7 @@ def _read_attributes(table: SourceTable, parts: Parts, is_gml: bool) -> None:
     parts.rows += own_rows(table, ids)
 
 
-def _forget_predictions(labels: Labels, predicted: Bools) -> None:
+def _forget_predictions(labels: LabelPart, predicted: Bools) -> None:
     """An exported graph has labels for every node, and marks those that were given."""
     labels.reading.count(predicted.sum(), "node", "marked as not known taken as unknown")
     labels.values[predicted], labels.known[predicted] = False, False

@@ -84,7 +84,7 @@ def _known_yes(rows: pd.DataFrame) -> pd.Series:
     return cells
 
 
-def with_statuses(data: Dataset, labels: parts.Labels) -> Dataset:
+def with_statuses(data: Dataset, labels: parts.LabelPart) -> Dataset:
     """Give the nodes the answers and the statuses that they were handed over with."""
     if not labels.table or labels.table.statuses is None:
         return data

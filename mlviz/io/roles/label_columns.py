@@ -18,7 +18,7 @@ def choose_own_labels(table: SourceTable, columns: list[str], are_texts: bool) -
         return table.choose_labels([])
     kept = table.pick("keep_columns")
     columns = [column for column in columns if column not in kept]
-    evidence = [column for column in columns if column not in reading.layout.get("bookkeeping", ())]
+    evidence = [column for column in columns if column not in reading.bookkeeping]
     flagged = [column for column in evidence if table.is_flags(column)]
     by_name = [column for column in flagged if re.match(r"(?i)(label|class|tag|y)[\W\d_]", column)]
     filled = [column for column in evidence if (table.cells[column] != "").any()]

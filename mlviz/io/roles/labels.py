@@ -12,8 +12,9 @@ from scipy import sparse
 
 from mlviz.core import limits
 from mlviz.core.arrays import Floats, Sparse
+from mlviz.core.columns import natural_order
 from mlviz.io.options import NONE
-from mlviz.io.parts import Labels, Parts
+from mlviz.io.parts import LabelPart, Parts
 from mlviz.io.reading import Reading, listing
 from mlviz.io.roles.label_lists import FLAG_OBJECT, split_cells
 from mlviz.io.roles.node_columns import NODE_ROLES, open_columns, own_rows
@@ -23,7 +24,6 @@ from mlviz.io.tables.cells import (
     as_text,
     factorize,
     mask,
-    natural_order,
     positions,
     share_among,
     spelling_key,
@@ -41,7 +41,7 @@ _PLACEHOLDERS = ("?", "N/A", "n/a", "NaN", "nan")
 _LIKE_A_PLACEHOLDER = "NA|-|(?i:null|none|unknown|unlabell?ed)"
 
 
-def read_label_table(table: SourceTable, source: Parts) -> Labels:
+def read_label_table(table: SourceTable, source: Parts) -> LabelPart:
     reading = table.reading
     reading.possible_roles = tuple(role for role in NODE_ROLES if role != "feature")
     id_column = node_column(table, source)
@@ -55,7 +55,7 @@ def read_label_table(table: SourceTable, source: Parts) -> Labels:
     if table.cells.shape[1] == 1 and id_column and share_among(source.ids, ids) < 1:
         name, members = PurePosixPath(reading.name).stem, ids.drop_duplicates()
         reading.note(f"the file lists nodes only, so they get one label, {name!r}.")
-        return Labels(reading, members, [name], np.ones((len(members), 1), bool), np.ones(len(members), bool))
+        return LabelPart(reading, members, [name], np.ones((len(members), 1), bool), np.ones(len(members), bool))
     for members, names in permutations([id_column, *columns]) if id_column and len(columns) == 1 else ():
         if not share_among(table.head(names), source.keys) and _lists_nodes(table.head(members), source.keys):
             reading.roles = {names: "label", members: "id"}
@@ -85,7 +85,7 @@ def _lists_nodes(cells: pd.Series, node_ids: pd.Series) -> bool:
     return len(words) > len(cells) and share_among(words, node_ids) > max(whole, 0.8)
 
 
-def _from_member_lists(reading: Reading, names: pd.Series, lists: pd.Series) -> Labels:
+def _from_member_lists(reading: Reading, names: pd.Series, lists: pd.Series) -> LabelPart:
     members = split_cells(reading, lists, one_cell_each=True)
     members = members[mask(members != "")]
     (rows, nodes), (places, labels) = factorize(members), factorize(names[members.index])
@@ -106,7 +106,7 @@ def ask_label_columns(table: SourceTable, chosen: list[str], columns: list[str],
     table.reading.ask(f"which columns hold the labels? {assumed} assumed.", choices)
 
 
-def _from_switched_rows(table: SourceTable, ids: pd.Series, column: str, switch: str) -> Labels:
+def _from_switched_rows(table: SourceTable, ids: pd.Series, column: str, switch: str) -> LabelPart:
     """Rows such as `ada,ml,1` and `ada,db,0`, as melting 0/1 columns gives them."""
     flags = table.flags(switch)
     are_lists = table.reading.layout.get("lists_members")
@@ -178,7 +178,7 @@ def _share_of_flags(table: SourceTable, column: str) -> float:
     return float(np.mean(values[~np.isnan(values)] != -1)) if not np.isnan(values).all() else 1
 
 
-def read_labels(table: SourceTable, ids: pd.Series, columns: list[str]) -> Labels:
+def read_labels(table: SourceTable, ids: pd.Series, columns: list[str]) -> LabelPart:
     """The labels in `columns`. `ids` names the node of each row, and a node may have several rows."""
     table.check_errors(*columns)
     if (way := table.reading.given("repeated_rows")) and not ids.is_unique:
@@ -232,7 +232,7 @@ def _guess_layout(table: SourceTable, columns: list[str]) -> str:
     return "columns" if all(share == 1 if numbered else share >= 0.5 for share in shares) else "names"
 
 
-def _from_flags(table: SourceTable, ids: pd.Series, columns: list[str]) -> Labels:
+def _from_flags(table: SourceTable, ids: pd.Series, columns: list[str]) -> LabelPart:
     reading = table.reading
     if table.has_header and reading.prefix and not reading.settings.get(reading.option_name("short_rows")):
         table.check_widths()
@@ -257,7 +257,7 @@ def _from_flags(table: SourceTable, ids: pd.Series, columns: list[str]) -> Label
         reading.ask("−1 is read as no, so a row of −1 is known to have no label.", choices)
     reading.count(len(rows) - len(nodes), "row", "merged with an earlier one for the same node")
     names = columns if table.has_header else [str(number) for number in range(1, len(columns) + 1)]
-    labels = Labels(reading, nodes, names, values, known)
+    labels = LabelPart(reading, nodes, names, values, known)
     # Beside ticks or crosses alone, an empty cell is how a sheet says no.
     if negatives.any() or all(table[column].str.fullmatch(r"[\d.,]*").all() for column in columns):
         labels.with_negatives(negatives)
@@ -268,7 +268,7 @@ def _from_flags(table: SourceTable, ids: pd.Series, columns: list[str]) -> Label
     return labels
 
 
-def _from_names(table: SourceTable, ids: pd.Series, columns: list[str]) -> Labels:
+def _from_names(table: SourceTable, ids: pd.Series, columns: list[str]) -> LabelPart:
     reading = table.reading
     rows, nodes = factorize(ids)
     filled = [mask(table[column] != "") for column in columns]
@@ -297,11 +297,11 @@ def _from_names(table: SourceTable, ids: pd.Series, columns: list[str]) -> Label
     return _assigned(reading, nodes, names, mentions)
 
 
-def _assigned(reading: Reading, nodes: pd.Series, names: pd.Series, mentions: Sparse) -> Labels:
+def _assigned(reading: Reading, nodes: pd.Series, names: pd.Series, mentions: Sparse) -> LabelPart:
     reading.count(mentions.sum() - mentions.nnz, "repeated label", "of a node counted once")
     order = natural_order(names)
     values = mentions[:, order].astype(bool).toarray()
-    return Labels(reading, nodes, names.take(order).tolist(), values, values.any(axis=1))
+    return LabelPart(reading, nodes, names.take(order).tolist(), values, values.any(axis=1))
 
 
 def guess_unlabeled(reading: Reading, classes: set[str]) -> str | None:

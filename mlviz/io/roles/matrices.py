@@ -9,7 +9,7 @@ from scipy import sparse
 from mlviz.core import limits
 from mlviz.core.wording import counted
 from mlviz.io.feature_matrix import checked
-from mlviz.io.parts import Features, Labels, ListedLinks, Parts
+from mlviz.io.parts import Features, LabelPart, ListedLinks, Parts
 from mlviz.io.reading import Reading
 from mlviz.io.roles.labels import guess_unlabeled
 from mlviz.io.tables.cells import row_numbers
@@ -92,7 +92,7 @@ def matrix_labels(
     first_name: int = 1,
     names: list[str] | None = None,
     has_classes: bool = False,
-) -> Labels:
+) -> LabelPart:
     """A 0/1 matrix, in which NaN means unknown, or one column of class numbers.
 
     With `has_classes`, a column of 0 and 1 is two classes rather than one label.
@@ -109,7 +109,7 @@ def matrix_labels(
                 reading.ask("a row of −1 is read as not known.", choices)
                 known &= ~unlabeled | (reading.choose("missing_label", "-1") != "-1")
         names = _fitting(names, n_columns) or row_numbers(n_columns, first_name).tolist()
-        labels = Labels(reading, ids, names, (entries.tocsr() > 0).toarray(), known).with_zero_rows("known")
+        labels = LabelPart(reading, ids, names, (entries.tocsr() > 0).toarray(), known).with_zero_rows("known")
         zeros = labels.known[:, None] & ~labels.values
         zeros[entries.row[~given], entries.col[~given]] = False
         reading.layout["empty_labels"] = "unknown"  # that is what NaN says
@@ -124,7 +124,9 @@ def matrix_labels(
     known &= column[:, 0] != classes.pop(missing, np.nan)
     limits.check_size(len(ids), labels=len(classes), subject=reading.name)
     called = {str(number): name for number, name in enumerate(names or ())}
-    return Labels(reading, ids, [called.get(each, each) for each in classes], column == list(classes.values()), known)
+    return LabelPart(
+        reading, ids, [called.get(each, each) for each in classes], column == list(classes.values()), known
+    )
 
 
 def _fitting(names: list[str] | None, size: int) -> list[str] | None:

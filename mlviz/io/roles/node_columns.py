@@ -32,7 +32,7 @@ def own_rows(table: SourceTable, ids: pd.Series, has_text: bool = False) -> list
     """
     reading = table.reading
     left = [column for column in table.columns if column not in reading.roles and not headers.SPLITS.fullmatch(column)]
-    left = [column for column in left if column not in reading.layout.get("bookkeeping", ())]
+    left = [column for column in left if column not in reading.bookkeeping]
     names = [c for c in left if c.lower() in ("name", "label") and table.share_of_numbers(c) <= 0.5]
     has_row_for_each = ids.is_unique
     if has_row_for_each:

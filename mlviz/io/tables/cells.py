@@ -11,8 +11,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from mlviz.core import limits
-from mlviz.core.arrays import Bools, Floats, Ints
-from mlviz.core.columns import TEXT, arrow_array
+from mlviz.core.arrays import Bools, Ints
+from mlviz.core.columns import MISSING, TEXT, arrow_array
 
 NUMBER = r"[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?"
 _WHOLE = r"-?(0|[1-9]\d*)(\.0*)?|-?\d(\.\d+)?[eE][-+]\d\d?"
@@ -22,11 +22,6 @@ FORMULA = r"'*[=+\-@\t\r]"
 """How the cells start that are written behind an apostrophe, lest a spreadsheet run them."""
 
 _PROSE = r"(?:[\pL\pM'’]+[,.!?]* ){4}|[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}，。、]{8}"
-
-MISSING = ("", "?", "-", "na", "n/a", "#n/a", "nan", "null", "none")
-YES = ("1", "true", "yes", "y", "t", "x", "wahr", "vrai", "ja", "oui", "✓", "✔", "✔\ufe0f", "✅", "☑")
-NO = ("0", "false", "no", "n", "f", "falsch", "faux", "nein", "non", "✗", "✘", "❌", "☐")
-_FLAGS = dict.fromkeys(YES, 1.0) | dict.fromkeys(NO, 0.0) | dict.fromkeys(MISSING, np.nan)
 
 
 _CONTAINERS = (dict, list, set, frozenset, np.ndarray)
@@ -146,16 +141,6 @@ def is_number(cell: str) -> bool:
     return bool(re.fullmatch(NUMBER, cell.replace(",", ".")))
 
 
-def flags(column: pd.Series) -> Floats:
-    """1 for a yes, 0 for a no, NaN for a missing value and -1 for anything else."""
-    codes, distinct = column.factorize()
-    words = pc.utf8_lower(pa.array(distinct.astype(TEXT)))
-    if len(words) < 9 and set(words.to_pylist()).difference(MISSING) == {"x", "y"}:  # two classes, not two ticks
-        return np.where(is_missing(column), np.nan, -1)
-    words = pc.replace_substring_regex(words, r"^([01])([.,]0+)?(e[-+]?0+)?$", r"\1")
-    return np.array([_FLAGS.get(word, -1) for word in words.to_pylist()], np.float32)[codes]
-
-
 def spelling_key(names: pd.Series) -> pd.Series:
     """The same for names that people take for one: `Law` and `law.`, `José_K` and `Jose K`, or `007` and `7.0`."""
     folded = pd.Series(pc.utf8_normalize(pa.array(names), "NFKD"), names.index, TEXT).str.lower().str.rstrip(".")
@@ -185,13 +170,6 @@ def positions(ids: pd.Series, among: pd.Series) -> Ints:
 
 def share_among(ids: pd.Series, among: pd.Series) -> float:
     return float((positions(ids, among) >= 0).mean()) if len(ids) else 0
-
-
-def natural_order(names: pd.Series) -> Ints:
-    """The order that puts `n2` before `n10`, and `ada` before `Bo`."""
-    stems = names.str.rstrip("0123456789")
-    keys = pa.table({"folded": stems.str.lower(), "stem": stems, "size": names.str.len(), "name": names})
-    return np.asarray(pc.sort_indices(keys, [(key, "ascending") for key in keys.column_names]), dtype=np.intp)
 
 
 def factorize(column: pd.Series) -> tuple[Ints, pd.Series]:

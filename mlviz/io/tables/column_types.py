@@ -9,7 +9,7 @@ import pandas as pd
 import pyarrow as pa
 
 from mlviz.core.arrays import Floats
-from mlviz.core.columns import TEXT, list_column
+from mlviz.core.columns import TEXT, list_column, natural_order
 from mlviz.io.tables import headers
 from mlviz.io.tables.cells import (
     NUMBER,
@@ -18,7 +18,6 @@ from mlviz.io.tables.cells import (
     holds_prose,
     is_missing,
     mask,
-    natural_order,
     split,
     text_of,
     whole_numbers,

@@ -4,9 +4,10 @@ import re
 
 import pandas as pd
 
+from mlviz.core.columns import MISSING
 from mlviz.io.reading import Reading, listing
 from mlviz.io.tables import headers
-from mlviz.io.tables.cells import ERROR, MISSING, holds_prose, mask
+from mlviz.io.tables.cells import ERROR, holds_prose, mask
 from mlviz.io.tables.table import SourceTable, distinct_names, without_blank_rows
 
 _VALUE = r"[-+\d.,:/ TZ]*"
@@ -22,7 +23,7 @@ def table_in(reading: Reading, grid: pd.DataFrame, widths: pd.Series | None = No
     if reading.prefix == "label_" and widths is not None:
         _ask_about_members(reading, grid, node_ids)
     grid = _from_first_row(reading, grid, node_ids)
-    has_header = not grid.empty and reading.choose("header", headers.is_header(grid, node_ids))
+    has_header = not grid.empty and reading.choose("header", _has_header(reading, grid))
     n_header_rows = 0
     if has_header:
         n_header_rows = reading.choose("header_rows", reading.given("header_rows") or _count_header_rows(reading, grid))
@@ -52,6 +53,11 @@ def table_in(reading: Reading, grid: pd.DataFrame, widths: pd.Series | None = No
         if width == 1
         else None,
     )
+
+
+def _has_header(reading: Reading, grid: pd.DataFrame) -> bool:
+    earlier = {column.name for column in reading.schema.columns} if reading.schema else set()
+    return earlier.issuperset(grid.iloc[0]) or headers.is_header(grid, reading.node_ids)
 
 
 def _count_header_rows(reading: Reading, grid: pd.DataFrame) -> int:

@@ -7,7 +7,8 @@ from itertools import pairwise
 
 import pandas as pd
 
-from mlviz.io.tables.cells import MISSING, NO, YES, as_text, holds_prose, is_number, share_among
+from mlviz.core.columns import MISSING, NO, YES
+from mlviz.io.tables.cells import as_text, holds_prose, is_number, share_among
 
 
 def _words(text: str) -> frozenset[str]:

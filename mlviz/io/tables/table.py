@@ -11,11 +11,11 @@ import pandas as pd
 
 from mlviz.core import limits
 from mlviz.core.arrays import Bools, Floats
-from mlviz.core.columns import TYPES
+from mlviz.core.columns import TYPES, flags
 from mlviz.io.options import NONE
 from mlviz.io.reading import SAMPLE_ROWS, Reading, listing, matching
-from mlviz.io.tables import column_types, layouts
-from mlviz.io.tables.cells import ERROR, TEXT, as_text, flags, is_missing, mask, row_numbers, share_among, whole_numbers
+from mlviz.io.tables import column_types, layouts, replay
+from mlviz.io.tables.cells import ERROR, TEXT, as_text, is_missing, mask, row_numbers, share_among, whole_numbers
 
 _LONG_TEXT = 100
 
@@ -61,6 +61,8 @@ class SourceTable:
         self.columns = [column for column in self.cells if column not in ignored]
         if not self.columns:
             raise self.reading.refusal("every column is left out.")
+        if schema := self.reading.schema:
+            self.types |= replay.replayed_types(self, schema)
         self.types |= {column: kind for kind in TYPES[::-1] for column in self.pick(f"{kind}_columns")}
         self.declared, self.reading.table = set(self.types), self
         for column in (column for column in self.columns if not self.is_bulky(column)):
@@ -74,6 +76,7 @@ class SourceTable:
         if self.errors and self.reading.given("error_cells") == "skip":
             self.cells = self.cells.drop(pd.concat(self.errors.values()).index)
         self.reading.layout = layouts.implied_options(self) | self.reading.layout
+        self.reading.replayed = replay.replayed_options(self, schema) if schema else {}
 
     def _check_cell_sizes(self) -> None:
         most = limits.LIMITS[limits.CELL]
@@ -256,7 +259,8 @@ class SourceTable:
         values = column_types.parse(cells, kind, decimal, kind != "date" or self._is_day_first(column))
         if kind in ("number", "date") and values.hasnans:
             wrong = mask(values.isna()) & ~is_missing(cells)
-            is_guess = column in self.types and column not in self.declared and not self.reading.roles.get(column)
+            is_declared = column in self.declared and column not in self.reading.replayed.get("features", ())
+            is_guess = column in self.types and not is_declared and not self.reading.roles.get(column)
             ways = {"It holds categories": "category_columns", "Leave it out": "ignore_columns"}
             choices = {answer: {option: (column,)} for answer, option in ways.items() if is_guess}
             self.refuse_rows(wrong, column, f"{{cell}} in the column {{column}} is not a {kind}.", choices)

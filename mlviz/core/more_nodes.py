@@ -1,0 +1,33 @@
+"""A network with further nodes."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from mlviz.core.dataset import Dataset
+
+
+def with_more_nodes(data: Dataset, ids: list[str]) -> Dataset:
+    """The network with more nodes at its end, which have no links, labels or attributes."""
+    size = data.n_nodes + len(ids)
+    fields: dict[str, Any] = {}
+    fields["answers"] = data.answers.of_nodes(np.append(np.arange(data.n_nodes), [-1] * len(ids)))
+    if data.coordinates is not None:
+        fields["coordinates"] = np.pad(data.coordinates, [(0, len(ids)), (0, 0)], "mean")
+    for name, width in (("adjacency", size), ("features", data.n_features)):
+        if (matrix := getattr(data, name)) is not None:
+            starts = np.pad(matrix.indptr, (0, len(ids)), "edge")
+            fields[name] = sparse.csr_array((matrix.data, matrix.indices, starts), (size, width))
+    if data.rows is not None:  # a float would round a long whole number
+        fields["rows"] = data.rows.astype(dict.fromkeys(data.rows.select_dtypes(int), "Int64")).reindex(range(size))
+    if data.node_kinds is not None:  # as a node that has labels or a row is
+        fields["node_kinds"] = data.node_kinds.take(np.r_[: data.n_nodes, [data.is_predicted.argmax()] * len(ids)])
+    return replace(
+        data,
+        node_ids=[*data.node_ids, *ids],
+        node_names=data.node_names and [*data.node_names, *ids],
+        links=None if data.links is None else replace(data.links, n_nodes=size),
+        **fields,
+    )

@@ -1,0 +1,129 @@
+"""A dataset's schema, and other rows with the features that it describes."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
+from itertools import groupby
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from mlviz.core.columns import cell_texts, column_type
+from mlviz.core.dataset import Dataset
+from mlviz.core.errors import DataError
+from mlviz.core.schema import GIVEN, Column, Encoding, FileSchema, Schema
+from mlviz.core.wording import listed
+from mlviz.features import columns, text
+
+
+def schema_of(data: Dataset) -> Schema:
+    """`data.schema`, with what it lacks fitted now: data from an older project, or built in, has none."""
+    vocabulary = data.schema.vocabulary if data.n_text_features else None
+    if data.n_text_features and vocabulary is None:
+        vocabulary = text.with_text_features(data).schema.vocabulary
+    return Schema(file_schemas(data), encodings_of(data), vocabulary)
+
+
+def with_features_of(schema: Schema, data: Dataset) -> Dataset:
+    """`data`, with exactly the features of `schema`. Nothing is fitted, so a row's do not depend on the other rows.
+
+    Raises:
+        DataError: If a column that features are made from is missing.
+    """
+    rows = pd.DataFrame(index=range(data.n_nodes)) if data.rows is None else data.rows
+    vocabulary = schema.vocabulary
+    has_features = {encoding.column for encoding in encodings_of(data)}
+    needed = [each.column for each in schema.encodings if each.kind != GIVEN and each.column not in has_features]
+    needed += vocabulary.columns if vocabulary else ()
+    if missing := [column for column in needed if column not in rows]:
+        raise DataError(f"{data.name} lacks columns that features are made from: {listed(missing)}.")
+    blocks = [_encoded(encoding, rows, data) for encoding in schema.encodings]
+    if vocabulary:
+        data = replace(data, text_columns=list(vocabulary.columns))
+        blocks.append(text.encode(vocabulary, text.joined_texts(data, vocabulary.with_names)))
+    return replace(
+        data,
+        features=sparse.hstack(blocks, "csr") if blocks else None,
+        feature_names=schema.feature_names,
+        n_text_features=len(vocabulary.counts) if vocabulary else 0,
+        schema=schema,
+    )
+
+
+def _encoded(encoding: Encoding, rows: pd.DataFrame, data: Dataset) -> sparse.sparray:
+    if encoding.kind != GIVEN and encoding.column in rows:
+        # As in reading, a node of a network that has no row gets zeros.
+        has_row = rows.notna().any(axis=1).to_numpy() | (not data.is_network)
+        matrix = columns.side_by_side(columns.encode(encoding, rows[encoding.column]), len(rows))
+        return sparse.diags_array(has_row.astype(float)) @ matrix
+    # Without a column, the features are found by their names.
+    places = pd.Index(column_feature_names(data)).get_indexer(encoding.feature_names)
+    if data.features is None or (places < 0).all():
+        raise DataError(f"{data.name} lacks the features {listed(encoding.feature_names)}.")
+    return data.features[:, places.clip(0)] @ sparse.diags_array((places >= 0).astype(float))
+
+
+def column_feature_names(data: Dataset) -> list[str]:
+    """The names of the features that are not made from text. Those without one go by their number."""
+    return data.feature_names[: data.n_column_features] or [str(n + 1) for n in range(data.n_column_features)]
+
+
+def encodings_of(data: Dataset) -> tuple[Encoding, ...]:
+    """The schema's, if they still describe the features. Otherwise they are found again from the node table."""
+    names = column_feature_names(data)
+    if names == Schema(encodings=data.schema.encodings).feature_names:
+        return data.schema.encodings
+    known = set(names)
+    fitting = [each for each in _possible_encodings(data, known) if known.issuperset(each.feature_names)]
+    owners = {name: each.column for each in fitting for name in each.feature_names}
+    return in_order(names, map(owners.get, names), {each.column: each for each in fitting})
+
+
+def _possible_encodings(data: Dataset, names: set[str]) -> Iterator[Encoding]:
+    for column, values in () if data.rows is None else data.rows.items():
+        kind = column_type(values)
+        if kind == "category" and column not in names:
+            yield columns.fit(column, columns.without_placeholders(cell_texts(values).astype("category")))
+        elif values.notna().any() and (kind != "text" or column in names):
+            yield columns.fit(column, values, is_flag=kind in ("category", "text"))
+
+
+def in_order(names: list[str], owners: Iterable[str | None], fitted: Mapping[str, Encoding]) -> tuple[Encoding, ...]:
+    """Encodings for all features, given the column that each was made from and the encodings of some columns."""
+    pairs = zip(names, (owner if owner in fitted else None for owner in owners), strict=True)
+    encodings = []
+    for owner, run in groupby(pairs, lambda pair: pair[1]):
+        own_names = [name for name, _ in run]
+        is_fitted = owner is not None and fitted[owner].feature_names == own_names
+        encodings.append(fitted[owner] if owner and is_fitted else Encoding("", GIVEN, tuple(own_names)))
+    return tuple(encodings)
+
+
+def feature_columns(data: Dataset) -> list[str]:
+    """For each feature that is not made from text, the column that it was made from, or else its own name."""
+    return [
+        name.partition("=")[0] if encoding.kind == GIVEN else encoding.column
+        for encoding in encodings_of(data)
+        for name in encoding.feature_names
+    ]
+
+
+def file_schemas(data: Dataset) -> dict[str, FileSchema]:
+    """The schema's, or else the roles and types that the node table shows."""
+    if data.schema.files or data.rows is None:
+        return data.schema.files
+    roles = {encoding.column: "feature" for encoding in encodings_of(data)} | dict.fromkeys(data.text_columns, "text")
+    if data.node_names:
+        shown = {name: np.array(cell_texts(cells)) for name, cells in data.rows.items() if name not in roles}
+        captions = [
+            name
+            for name, texts in shown.items()
+            if np.where(texts == "", data.node_ids, texts).tolist() == data.node_names
+        ]
+        roles |= dict.fromkeys(captions[:1], "name")
+    found = tuple(
+        Column(name, roles[name], column_type(cells) if roles[name] == "feature" else "text")
+        for name, cells in data.rows.items()
+        if name in roles
+    )
+    return {"attributes" if data.is_network else "source": FileSchema(found)}
