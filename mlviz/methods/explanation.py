@@ -78,6 +78,8 @@ class Evidence:
     parts: Floats
     node: int | None = None
     spans: Sequence[Span] = ()
+    text: str = ""
+    """The other node's own text, where it counts for being similar."""
 
     @staticmethod
     def as_terms(evidence: Sequence["Evidence"], n_labels: int) -> Terms:

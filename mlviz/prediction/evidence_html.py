@@ -31,7 +31,7 @@ def evidence_html(explanation: Explanation, label: int, label_name: str, most_ro
     evidence = sorted(explanation.evidence, key=lambda each: -abs(each.parts[label]))
     shown = [each for each in evidence[:most_rows] if abs(each.parts[label]) >= 0.0005]
     score, largest = explanation.scores[label], max((abs(each.parts[label]) for each in shown), default=1)
-    rows = [bar(each.name, each.kind, each.parts[label], largest) for each in shown]
+    rows = [bar(*_called(each), each.parts[label], largest) for each in shown]
     n_smaller = len(evidence) - len(shown)
     rest = "Starting score" + f", and {counted(n_smaller, 'smaller part')}" * bool(n_smaller)
     rows.append(f"<small>{rest}</small><span></span><span>{_signed(score - sum(e.parts[label] for e in shown))}</span>")
@@ -44,6 +44,13 @@ def bar(name: str, detail: str, part: float, largest: float) -> str:
     """One row of a `parts` grid."""
     length = f'<i class="{_direction(part)}" style="width: {abs(part) / largest:.0%}"></i>'
     return f"<span>{escape(name)} <small>{escape(detail)}</small></span>{length}<span>{_signed(part)}</span>"
+
+
+def _called(evidence: Evidence) -> tuple[str, str]:
+    """What to show of it, and in small print what it is."""
+    if evidence.text:
+        return f"“{evidence.text}”", f"{evidence.kind}, {evidence.name}"
+    return evidence.name, evidence.kind
 
 
 def _marked_texts(evidence: Sequence[Evidence], label: int) -> list[str]:

@@ -16,6 +16,7 @@ from mlviz.evaluation.shares import SHARES
 from mlviz.methods import running
 from mlviz.methods.base import Method
 from mlviz.methods.explanation import Explanation, Line, Sheet
+from mlviz.methods.own_evidence import node_text
 from mlviz.prediction.evidence_html import STYLE, evidence_html
 
 MOST_LABELS, MOST_TERMS = 5, 20
@@ -81,7 +82,7 @@ def explanation_of(method: Method, setup: Setup, node: int, scores: Floats) -> E
     """Carried on to the scores that a prediction shows, with the voters as evidence where there is no other."""
     if not (found := running.explain(method, setup, node)):
         return None
-    found = found.with_voters_as_evidence(setup.data)
+    found = _with_similar_texts(found.with_voters_as_evidence(setup.data), setup.data)
     raised = raise_parents(found.scores[None], setup.data.parent_pairs)[0]
     if (raised > found.scores).any():
         rows = [Line("Its own score", found.scores), Line("Score", raised, strong=True)]
@@ -89,6 +90,16 @@ def explanation_of(method: Method, setup: Setup, node: int, scores: Floats) -> E
         found = replace(found, scores=raised, sheets=[*found.sheets, sheet])
     found = found.as_shares() if gives_classes(setup) and found.scores.any() else found
     return replace(found, scores=scores) if setup[SHARES] and found.scores.any() else found
+
+
+def _with_similar_texts(explanation: Explanation, data: Dataset) -> Explanation:
+    """A row's id says nothing of why it is similar, and its text does."""
+    if data.is_network or not data.text_columns:
+        return explanation
+    evidence = [
+        each if each.node is None else replace(each, text=node_text(data, each.node)) for each in explanation.evidence
+    ]
+    return replace(explanation, evidence=evidence)
 
 
 def explain_node(method: Method, setup: Setup, node: int, labels: Bools, scores: Floats) -> NodeExplanation:

@@ -88,3 +88,22 @@ def test_words_are_marked_in_the_text_and_the_rest_stays_text(papers):
     assert ">Whale</mark> &amp; <mark" in html
     assert "<script" not in html
     assert "<sea>" not in html
+
+
+@pytest.mark.parametrize("name", ["blend", "attributes", "sgc"])
+def test_what_a_node_lacks_is_named_with_not(name):
+    countries = np.where(np.arange(90) % 3, "United States", "Britain")
+    labels = np.where(countries == "Britain", "dry", "loud")
+    rows = pd.DataFrame({"id": range(90), "country": countries, "year": range(1900, 1990), "label": labels})
+    data = mlviz.load(rows, label_columns=["label"]).revealing(np.arange(90) < 60)
+    for node, expected in [(60, {"country=Britain", "not country=United States"}), (61, {"country=United States"})]:
+        evidence = running.explain(METHODS[name], Setup(data), node).evidence
+        assert {each.name for each in evidence if "country" in each.name} == expected
+
+
+def test_a_similar_text_is_shown_in_full(papers):
+    texts = replace(papers, adjacency=None)
+    explanation = mlviz.predict(texts, "wvrn").explain(texts.node_ids[150])
+    label = explanation.scores.argmax()
+    strongest = max(explanation.evidence, key=lambda each: each.parts[label])
+    assert texts.rows.abstract[strongest.node] in evidence_html(explanation, label, "label")
