@@ -32,11 +32,12 @@ def _escaped(column: pd.Series) -> pd.Series:
 
 
 def labels_csv(dataset: Dataset) -> bytes:
-    """A row for each node and a 0/1 column for each label. An unknown node's cells are empty."""
+    """A row for each node and a 0/1 column for each label. A cell that is not known is empty."""
     # A lone column of 0 and 1 could be taken for two classes.
     array = pd.arrays.BooleanArray if dataset.n_labels == 1 else pd.arrays.IntegerArray
     values = dataset.labels.astype(bool if dataset.n_labels == 1 else np.int8, order="F")
-    columns = [pd.array(dataset.node_ids, TEXT), *(array(column, ~dataset.known) for column in values.T)]
+    is_open = np.asfortranarray(~(dataset.labels | dataset.lacks))
+    columns = [pd.array(dataset.node_ids, TEXT), *map(array, values.T, is_open.T)]
     id_name = "node"
     while id_name in dataset.label_names:
         id_name += "_"
