@@ -1,8 +1,10 @@
-"""A TCP proxy on loopback that can lose bytes and drop connections, in front of a server that the test started."""
+"""A TCP proxy on loopback that can delay, lose or cut its traffic, in front of a server that the test started."""
 
+import queue
 import socket
 import socketserver
 import threading
+import time
 from contextlib import contextmanager, suppress
 from urllib.parse import urlparse
 
@@ -17,11 +19,24 @@ class _Relay(socketserver.BaseRequestHandler):
                 self.copy(self.request, behind, "requests")
 
     def copy(self, source, target, direction):
+        under_way = queue.SimpleQueue()
+        deliverer = threading.Thread(target=_deliver, args=(under_way, target), daemon=True)
+        deliverer.start()
         with suppress(OSError):
             while data := source.recv(2**16):
                 if self.server.losing != direction:
-                    target.sendall(data)
-        _close(target)
+                    delay = self.server.delay if direction == "answers" else 0
+                    under_way.put((time.monotonic() + delay, data))
+        under_way.put(None)
+        deliverer.join()
+
+
+def _deliver(under_way, target):
+    with suppress(OSError):
+        for due, data in iter(under_way.get, None):
+            time.sleep(max(due - time.monotonic(), 0))
+            target.sendall(data)
+    _close(target)
 
 
 def _close(connection):
@@ -31,6 +46,8 @@ def _close(connection):
 
 class Proxy(socketserver.ThreadingTCPServer):
     daemon_threads, request_queue_size = True, 128
+    delay = 0
+    """How many seconds each answer takes."""
 
     def __init__(self, url):
         super().__init__(("127.0.0.1", 0), _Relay)

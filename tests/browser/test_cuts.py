@@ -12,7 +12,6 @@ from benchmarks.browser import PATIENCE, control, hold_slider, server, settle, s
 from mlviz.core.locations import DATA_FOLDER
 from mlviz.datasets.sketch import Sketch
 from mlviz.projects.shelf import Shelf
-from mlviz.ui.predict.new_list import CANDIDATES
 from tests.browser.actions import Graph, at_desk, cells, name_shown, press
 from tests.browser.proxy import proxy_to
 
@@ -176,12 +175,12 @@ def acceptance_in_bulk(visit):
 
 def answer_about_a_candidate(visit):
     key = Shelf.usual().add(mlviz.load(*COAUTHORS))
-    page, project = visit(f"predict?project={key}&job={CANDIDATES}"), Shelf.usual().open(key)
-    name = name_shown(page).split(" candidate")[0]
+    page, project = visit(f"predict?project={key}&list=Candidates"), Shelf.usual().open(key)
+    name = name_shown(page)
     yield
     page.keyboard.press("y")
     yield lambda: wait_until(page, lambda: project.history.steps)
-    _pressed(page)
+    _answered(page)
     assert len(project.history.steps) == 1 and project.edits()["node"].tolist() == [name]
 
 

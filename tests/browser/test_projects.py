@@ -108,12 +108,16 @@ def test_two_reviewers_overwrite_and_undo_nothing_unseen(desks):
     for _ in range(2):
         theirs.keyboard.press("a")
         expect(theirs.locator("[data-part=question]")).to_contain_text("and now has: no label")
-    theirs.keyboard.press("u")
-    expect(said).to_have_text("You have no edit left to undo.")
+    for answer in ("Dropped your last decision, which was not saved.", "You have no edit left to undo."):
+        theirs.keyboard.press("u")
+        expect(said).to_have_text(answer)
     assert project.edits()["labels"].tolist() == [()]
 
+    theirs.reload()
+    expect(settle(theirs).locator("[data-part=status]")).to_have_text("corrected")
     mine.keyboard.press("u")
-    expect(mine.locator(".desk .mlviz-name")).to_have_text(name)
+    expect(mine.locator("[data-part=said]")).to_contain_text("Undid")
+    assert name_shown(mine) == name
     theirs.keyboard.press("2")
     theirs.keyboard.press("a")
     expect(theirs.locator("[data-part=question]")).to_contain_text("has had its edit undone")

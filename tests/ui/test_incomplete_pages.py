@@ -34,7 +34,7 @@ def words(page):
         ("neighborhoods", {"neighborhoods": "Sizes and metrics"}),
         ("compare", {"methods": "wvrn,prior", "fractions": "0.5"}),
         ("tune", {}),
-        ("predict", {"job": "All labels", "reliability": "1"}),
+        ("predict", {"list": "All labels", "reliability": "1"}),
         ("data", {}),
     ],
 )
@@ -50,10 +50,10 @@ def test_no_page_gives_one_list_an_f1(open_page, name, view):
     [
         (ONE_LIST, {}, "hidden members, .* came back"),
         (replace(ONE_LIST, adjacency=None), {}, "Members among its nearest rows"),
-        (WITH_GAPS, {"job": "Candidates"}, r"\*\*Oak\*\* has"),
-        (NETWORK, {"job": "Candidates"}, "Every node is known to have or lack"),
-        (NETWORK, {"job": "Candidates", "lists_incomplete": "True"}, "candidate 1 of"),
-        (NETWORK.without_labels(), {"job": "Candidates"}, "Name some members"),
+        (WITH_GAPS, {"list": "Candidates"}, "<b>Oak</b> has"),
+        (NETWORK, {"list": "Candidates"}, "Every node is known to have or lack"),
+        (NETWORK, {"list": "Candidates", "lists_incomplete": "True"}, "candidate 1 of"),
+        (NETWORK.without_labels(), {"list": "Candidates"}, "Name some members"),
     ],
 )
 def test_the_candidates_come_with_their_check_or_the_way_to_get_some(open_page, data, view, said):

@@ -191,11 +191,11 @@ def test_the_desk_follows_a_second_lasso(open_page):
         page.run()
         lassoed = np.flatnonzero(inside(outline, drawn))
         assert 0 < len(lassoed) < 40
-        assert sorted(page.session_state["desk_state"].queue.nodes) == lassoed.tolist()
+        assert sorted(page.session_state["desk_state"].place.queue.nodes) == lassoed.tolist()
 
 
 def test_a_list_s_uploader_takes_no_more_than_can_be_read(open_page):
-    (uploader,) = open_page("predict", NETWORK, {"job": "Candidates"}).get("file_uploader")
+    (uploader,) = open_page("predict", NETWORK, {"list": "Candidates"}).get("file_uploader")
     assert uploader.proto.max_upload_size_mb == 1000
 
 

@@ -7,11 +7,12 @@ from mlviz.core.wording import counted
 from mlviz.explore.selection import Selection
 from mlviz.io.exports.csv_files import table_csv
 from mlviz.ui.live.buttons import button
-from mlviz.ui.predict.new_list import JOB, JOBS, start_list
+from mlviz.ui.predict.new_list import start_list
+from mlviz.ui.predict.queue_choice import open_queue
 from mlviz.ui.shared.browser_id import author
 from mlviz.ui.shared.selection import SELECTION_QUEUE
 from mlviz.ui.shared.sidebar import request_dataset
-from mlviz.ui.shared.state import remember, session
+from mlviz.ui.shared.state import session
 from mlviz.ui.shared.text import name_heading, plain
 
 
@@ -24,10 +25,7 @@ def show_actions(selection: Selection) -> None:
     _labeling(selection, nodes[:0] if is_off else nodes, key)
     help = "Go through the selected nodes one by one on the Predict page, the least sure first."
     if button("Review at the desk", icon=":material/fact_check:", help=help, disabled=is_off, width="stretch"):
-        remember(JOB, JOBS[0])
-        remember("list", SELECTION_QUEUE)
-        for name in ("predict_node", "predict_search"):
-            remember(name, None)
+        open_queue(SELECTION_QUEUE)
         st.switch_page("pages/predict.py")
     if button(
         "Find more like these",

@@ -16,13 +16,6 @@ function take(event, button) {
   if (!outbox.waiting.some((each) => JSON.stringify(each) === JSON.stringify(press))) outbox.send(press);
 }
 
-/** @param {KeyboardEvent} event */
-function takeShortcut(event) {
-  const isTyped = /** @type {Element} */ (event.composedPath()[0]).matches("input, textarea, select");
-  if (isTyped || event.ctrlKey || event.metaKey || event.altKey || !/^[a-z]$/i.test(event.key)) return;
-  take(event, document.querySelector(`[class*=st-key-press_${event.key.toUpperCase()}_] button:enabled`));
-}
-
 /** The server may have done a press, and opened a page or a dialog that never arrived. */
 function repeat() {
   const outbox = window.mlvizOutboxes?.buttons_pressed;
@@ -34,7 +27,6 @@ function repeat() {
 export default function (mount) {
   if (!window.mlvizOutboxes?.buttons_pressed) {
     addEventListener("click", (event) => take(event, /** @type {Element} */ (event.target).closest("button")), true);
-    addEventListener("keydown", takeShortcut, true);
     onReconnect(repeat);
   }
   if (Outbox.of(mount).isWaiting) return;

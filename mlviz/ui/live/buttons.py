@@ -39,13 +39,13 @@ def _nothing() -> None:
 
 
 def button(
-    label: str, *, help: str, on_click: Callable[..., None] = _nothing, args: tuple = (), key: str = "", **look: Any
+    label: str, *, help: str, on_click: Callable[..., Any] = _nothing, args: tuple = (), key: str = "", **look: Any
 ) -> bool:
     """Like `st.button`. A press counts only for the same label and `key`, so they must tell what it acts on.
 
     `on_click` is called once. The result is True again if the answer was lost, so use it only for what can be repeated.
     """
-    key, buttons = f"press_{look.get('shortcut', '')}_{digest(label, key, help)[:12]}", _buttons()
+    key, buttons = f"press_{digest(label, key, help)[:12]}", _buttons()
     is_pressed = st.button(label, key, help, on_click, args, **look)
     buttons.callbacks.pop(key, None)
     if not look.get("disabled"):

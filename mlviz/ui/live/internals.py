@@ -21,6 +21,16 @@ def is_fragment_run() -> bool:
     return bool(context and context.fragment_ids_this_run)
 
 
+def send_in_full() -> None:
+    """For the rest of this run, do not count on the browser's cache of large elements.
+
+    The browser names what it holds when it asks for a run, and drops an element after two runs without it. With more
+    runs than that on their way, a reference to a dropped element would end the connection.
+    """
+    if context := get_script_run_ctx():
+        context.cached_message_hashes = frozenset()
+
+
 def widget_value(key: str) -> bytes | None:
     """A widget's value as it travels. Before the widget is drawn, it is what the browser has sent, if anything."""
     context = get_script_run_ctx()

@@ -34,6 +34,17 @@ def upgraded(link: dict[str, str], page: str) -> dict[str, str]:
             filters = parse(link.get("select"))
             if any(map(names_region, filters)):
                 link["select"] = json.dumps([as_released(chosen) for chosen in filters])
+    # Candidates were a job beside the desk, with a picture of their own.
+    if (job := link.pop("job", None)) == "Candidates":
+        link.pop("predict_node", None)
+        link["list"] = job
+    elif job:
+        link.setdefault("list", job)
+    for name in [name for name in link if name.startswith("candidate_") and name != "candidate_label"]:
+        if job == "All labels":
+            del link[name]
+        else:
+            link[name.replace("candidate_", "predict_")] = link.pop(name)
     return link
 
 

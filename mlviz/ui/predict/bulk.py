@@ -9,9 +9,10 @@ from mlviz.prediction.cross_check import FEW_KNOWN, too_few_note
 from mlviz.prediction.spot_check import ENOUGH_CHECKED, SpotCheck
 from mlviz.projects.history import BULK
 from mlviz.ui.live.buttons import button
-from mlviz.ui.predict.desk import desk_for
-from mlviz.ui.predict.trainer import Trainer
-from mlviz.ui.shared.state import remember
+from mlviz.ui.predict.desk import present_desk
+from mlviz.ui.predict.trainer import Trainer, editable_project
+from mlviz.ui.shared.browser_id import author
+from mlviz.ui.shared.state import session
 from mlviz.ui.shared.text import plain
 from mlviz.ui.shared.widgets import popped
 
@@ -54,7 +55,7 @@ def accept_in_bulk(trainer: Trainer) -> None:
 def _expected_precision(trainer: Trainer, least: float) -> str:
     if too_few := too_few_note(trainer.training.history.data):
         return too_few
-    if trainer.training.history.data.only_ranks:
+    if trainer.training.history.data.incomplete:
         return "The lists are incomplete, so the precision cannot be estimated. A spot check measures it."
     if not trainer.check:
         return "The precision to expect comes with the quality check."
@@ -70,5 +71,8 @@ def _accept(trainer: Trainer, shown: Ints) -> None:
     # A second click finds none left.
     if nodes := np.intersect1d(shown, review.acceptable(-np.inf)).tolist():
         verdicts = [review.verdict(node, review.predicted(node)) for node in nodes]
-        desk_for(trainer).record(BULK, verdicts, f"Accepted {counted(len(nodes), 'node')} in bulk.")
-        remember("predict_node", None)
+        current = session()
+        with current.noting_refusals():
+            editable_project().record(BULK, verdicts, by=author(current.browser))
+            if desk := present_desk():
+                desk.note_edit(f"Accepted {counted(len(nodes), 'node')} in bulk.")

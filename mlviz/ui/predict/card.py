@@ -1,55 +1,56 @@
-"""One node as the desk shows it. desk.js has the type of what `Card.as_json` gives."""
+"""A node whose labels are to be given, as the desk shows it. deck.js has the types."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from mlviz.core.arrays import Floats, Ints
-from mlviz.core.columns import cell_texts
-from mlviz.core.dataset import Dataset
-from mlviz.core.wording import counted
 from mlviz.evaluation.decisions import UNREACHED
 from mlviz.figures.palette import OTHER, Palette
-from mlviz.methods import inputs
 from mlviz.methods.explanation import Explanation
 from mlviz.prediction.evidence_html import evidence_html
-from mlviz.prediction.hand_over import feature_texts
 from mlviz.prediction.node_explanation import explanation_of
 from mlviz.prediction.review import Review
 from mlviz.prediction.training import Opinion, Training
-from mlviz.ui.shared.text import Html, tag
+from mlviz.ui.predict.surroundings import neighborhood
 
 NUMBERED_LABELS = 9
-MOST_NEIGHBORS = 30
-MOST_FEATURES = 100
-MOST_CHARACTERS = 5000  # of a cell
 FALLBACKS = {"prior": "the prior: the labels that are commonest among the known nodes", "none": "no label"}
 
 
 @dataclass(frozen=True)
 class Card:
+    """It holds what the method said. What edits can change comes from the `Review` that each call is given."""
+
     node: int
-    review: Review
     training: Training
     opinion: Opinion | None
     """None on a blind card, and where the method has said nothing yet."""
     palette: Palette
     is_blind: bool = False
+    _evidence: dict[int, str] = field(default_factory=dict)
 
-    def as_json(self) -> dict[str, Any]:
-        data, node, labels = self.review.history.given, self.node, self._labels()
+    def brief(self, review: Review) -> dict[str, Any]:
+        current = self._current(review)
         return {
-            "node": node,
-            "name": data.names[node],
-            "status": "" if self.is_blind else self._status(),
-            "isKnown": bool(self.review.known[node]),
-            "current": self._current and list(map(self.review.history.title, self._current)),
-            "labels": labels,
-            "remark": self._remark(),
-            "row": row_html(data, node),
-            "neighborhood": self._neighborhood(),
+            "status": "" if self.is_blind else self._status(review),
+            "isKnown": bool(review.known[self.node]),
+            "current": current and list(map(review.history.title, current)),
+            "labels": list(map(self._label, self._offered(review))),
+        }
+
+    def details(self, review: Review) -> dict[str, Any]:
+        def describe(other: int) -> dict[str, Any]:
+            is_known = review.known[other]
+            names = review.labels(other) if is_known or not self.is_blind else None
+            otherwise = "no label" if is_known else "unknown"
+            return {"labels": list(map(self._chip, names or ())), "otherwise": otherwise}
+
+        return {
+            "remark": self._remark(review),
+            "evidence": self._evidence_by_title(review),
+            "neighborhood": neighborhood(self.training.setup, self.node, review.known, describe, self._influence),
         }
 
     @cached_property
@@ -58,48 +59,51 @@ class Card:
             return None
         return explanation_of(self.training.method, self.opinion.setup, self.node, self.opinion.scores)
 
-    @cached_property
-    def _current(self) -> tuple[str, ...] | None:
-        return None if self.is_blind else self.review.labels(self.node)
+    def _current(self, review: Review) -> tuple[str, ...] | None:
+        return None if self.is_blind else review.labels(self.node)
 
-    def _status(self) -> str:
-        review, node = self.review, self.node
+    def _status(self, review: Review) -> str:
+        node = self.node
         if review.known[node]:
             return review.status(node)
-        if self._current is None:
+        if self._current(review) is None:
             return "unknown"
-        status = review.status(node) + " in bulk" * bool(review.in_bulk[node])
-        return f"{status}, confidence {review.confidence[node]:.2f}"
+        how = " in bulk" if review.in_bulk[node] else ""
+        return f"{review.status(node)}{how}, confidence {review.confidence[node]:.2f}"
 
-    def _labels(self) -> list[dict[str, Any]]:
-        """The node's own and the best scored; without scores, the commonest. The rest can be typed."""
-        opinion, trained = self.opinion, list(self._numbers)
-        order = np.argsort(-opinion.scores, kind="stable").tolist() if opinion else self.palette.order
-        own = dict.fromkeys(self._current or ())
-        ranked = [*(trained[label] for label in order), *self.review.history.label_names[len(trained) :]]
+    def _offered(self, review: Review) -> list[str]:
+        """The node's own labels and the best scored; without scores, the commonest. The rest can be typed."""
+        ranked = list(dict.fromkeys([*self._ranked, *review.history.label_names]))
+        own = dict.fromkeys(self._current(review) or ())
         others = [name for name in ranked if name not in own][: max(NUMBERED_LABELS - len(own), 1)]
         shown = {*own, *others}
-        return [self._label(name) for name in dict.fromkeys([*(name for name in ranked if name in shown), *own])]
+        return list(dict.fromkeys([*(name for name in ranked if name in shown), *own]))
+
+    @cached_property
+    def _ranked(self) -> list[str]:
+        order = np.argsort(-self.opinion.scores, kind="stable").tolist() if self.opinion else self.palette.order
+        return [self.training.history.label_names[label] for label in order]
 
     def _label(self, name: str) -> dict[str, Any]:
-        label, opinion, explanation = self._numbers.get(name), self.opinion, self.explanation
+        label, opinion = self._numbers.get(name), self.opinion
         if label is None or not opinion:
             return self._chip(name)
-        return {
-            **self._chip(name),
-            "score": float(opinion.scores[label]),
-            "isPredicted": bool(opinion.labels[label]),
-            "evidence": evidence_html(explanation, label, self.palette.names[label])
-            if explanation and explanation.evidence
-            else "",
-        }
+        return self._chip(name) | {"score": float(opinion.scores[label]), "isPredicted": bool(opinion.labels[label])}
 
-    def _remark(self) -> str:
+    def _evidence_by_title(self, review: Review) -> dict[str, str]:
+        if not (self.explanation and self.explanation.evidence):
+            return {}
+        labels = {name: self._numbers[name] for name in self._offered(review) if name in self._numbers}
+        for label in set(labels.values()) - self._evidence.keys():
+            self._evidence[label] = evidence_html(self.explanation, label, self.palette.names[label])
+        return {review.history.title(name): self._evidence[label] for name, label in labels.items()}
+
+    def _remark(self, review: Review) -> str:
         opinion, held = self.opinion, self.training
         if self.is_blind:
             return "Hidden, so that it cannot sway you. Choose the labels that you find true."
         if not opinion:
-            if held.prediction and self.review.known[self.node]:
+            if held.prediction and review.known[self.node]:
                 return "This node is known. What the method would say of it comes with the quality check."
             return "There is no prediction for this node until you retrain."
         said = []
@@ -117,56 +121,16 @@ class Card:
             said.append(f"{held.method.title}'s arithmetic is below the desk.")
         return " ".join(said)
 
-    def _neighborhood(self) -> dict[str, Any]:
-        graph, review = inputs.graph(self.training.setup), self.review
-        slots = slice(*graph.indptr[self.node : self.node + 2])
-        nodes, weights = graph.indices[slots], graph.data[slots]
-        noun = "neighbor" if review.history.given.is_network else "similar row"
-        order = np.lexsort((-weights, -self._influence(nodes), ~review.known[nodes]))[:MOST_NEIGHBORS]
-        shown = f"; {MOST_NEIGHBORS} shown" * (len(nodes) > MOST_NEIGHBORS)
-        return {
-            "summary": f"{counted(len(nodes), noun)}, {review.known[nodes].sum():,} known{shown}",
-            "nodes": [self._neighbor(int(nodes[each]), weights[each] / weights.max()) for each in order],
-        }
-
-    def _influence(self, nodes: Ints) -> Floats:
-        voters = self.explanation.voters if self.explanation else None
-        by_node = dict(zip(voters.neighbors.tolist(), abs(voters.parts).sum(axis=1), strict=True)) if voters else {}
-        return np.array([by_node.get(node, 0) for node in nodes.tolist()], float)
-
-    def _neighbor(self, node: int, strength: float) -> dict[str, Any]:
-        is_known = bool(self.review.known[node])
-        names = self.review.labels(node) if is_known or not self.is_blind else None
-        return {
-            "node": node,
-            "name": self.review.history.given.names[node],
-            "isKnown": is_known,
-            "strength": float(strength),
-            "labels": list(map(self._chip, names or ())),
-        }
+    @cached_property
+    def _influence(self) -> dict[int, float]:
+        if not (voters := self.explanation and self.explanation.voters):
+            return {}
+        return dict(zip(voters.neighbors.tolist(), abs(voters.parts).sum(axis=1), strict=True))
 
     @cached_property
     def _numbers(self) -> dict[str, int]:
         return {name: label for label, name in enumerate(self.training.history.label_names)}
 
-    def _chip(self, name: str) -> dict[str, str]:
+    def _chip(self, name: str) -> dict[str, Any]:
         color = self.palette.color(self._numbers[name]) if name in self._numbers else OTHER
-        return {"name": self.review.history.title(name), "color": color}
-
-
-def row_html(data: Dataset, node: int) -> Html:
-    if data.rows is not None:
-        cells = data.rows.iloc[[node]].items()
-        own = [(str(name), text) for name, cell in cells if (text := cell_texts(cell).iloc[0])]
-    elif texts := feature_texts(data, node):
-        more = [f"and {len(texts) - MOST_FEATURES:,} more"] * (len(texts) > MOST_FEATURES)
-        own = [("attributes" if data.is_network else "features", " · ".join([*texts[:MOST_FEATURES], *more]))]
-    else:
-        own = []
-    pairs = [
-        ("id", data.node_ids[node]),
-        *own[:MOST_FEATURES],
-        *[("…", "more columns")] * (len(own) > MOST_FEATURES),
-    ]
-    clipped = ((name, text[:MOST_CHARACTERS] + "…" * (len(text) > MOST_CHARACTERS)) for name, text in pairs)
-    return tag("dl", *(part for name, text in clipped for part in (tag("dt", name), tag("dd", text))))
+        return {"name": self.training.history.title(name), "color": color}

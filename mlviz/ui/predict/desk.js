@@ -1,73 +1,82 @@
-// The review desk. It shows the next node only once the server has written the last edit.
+// The review desk's keys and buttons. Each acts at once on the card that is shown, and the server follows.
+// Where only the server knows the next card, they wait for it, and then answer no card that had never been shown.
 
 import { Outbox } from "../live/actions.js";
-import { chip, element, neighborhood } from "./neighbors.js";
-import { Ticks } from "./ticks.js";
+import { CardView, partOf } from "./card_view.js";
+import { Deck } from "./deck.js";
 
 /**
- * @typedef {import("./ticks.js").Label} Label
- * @typedef {{
- *   node: number, name: string, status: string, isKnown: boolean, current: string[] | null, labels: Label[],
- *   remark: string, row: string, neighborhood: {summary: string, nodes: import("./neighbors.js").Neighbor[]},
- * }} Card
- * @typedef {{
- *   data: string, card: Card | null, quality: string, queue: string, whyEmpty: string, isBlind: boolean,
- *   names: string[], takesOne: boolean, said: string, hasFailed: boolean, undo: string, redo: string,
- *   canRetrain: boolean, retrain: string, report: string, seen: [number, string], isShared: boolean,
- *   question: {text: string, labels: string[] | null} | null,
- * }} State
- * @typedef {{
- *   kind: "save" | "skip" | "back" | "go" | "undo" | "redo" | "retrain", node?: number, labels?: string[] | null,
- * }} Action
+ * @typedef {import("./deck.js").State} State
+ * @typedef {(pressedAt: number) => void} Command
  */
 
 const DOUBLE_CLICK_MS = 350;
 const PATIENCE_MS = 3000;
+const NOTE_MS = 8000;
 const TYPING =
   "input:not([type=checkbox], [type=radio], [type=range]), textarea, select, [role=dialog], [role=listbox]";
 const CONTROLS = "button, a, summary, canvas, [role=slider], [type=range], [role=radio], [data-testid=stDataFrame]";
+const DOWNLOADS = "[data-testid=stDownloadButton] button";
+const EDITING_KEYS = ["Enter", "Escape", "Backspace"];
 
 class Desk {
-  /** @param {HTMLElement} root @param {State} state */
-  constructor(root, state) {
+  /** What was pressed while the next card was not known. @type {(() => void)[]} */
+  postponed = [];
+  /** Downloads that were clicked before the last answers were saved. @type {HTMLElement[]} */
+  downloads = [];
+  /** How many of the postponed answers were for a card that had not been shown. */
+  nRefused = 0;
+  clickedAt = -Infinity;
+  isOverdue = false;
+  patience = 0;
+  noteTimer = 0;
+
+  /** @param {HTMLElement} root @param {State} state @param {Outbox} outbox */
+  constructor(root, state, outbox) {
     this.root = root;
-    this.state = state;
-    this.ticks = new Ticks([], null, false);
-    this.subject = "";
-    this.evidence = "";
-    /** The project's state when this node came up. A redraw does not count as having seen a newer decision. */
-    this.seen = state.seen;
-    /** @type {(action: Action & {data: string, seen: [number, string], shown: number | null}) => void} */
-    this.send = () => {};
-    /** The first has been sent, and the rest wait for its answer. @type {Action[]} */
-    this.pending = [];
-    this.timer = 0;
-    this.clickedAt = -Infinity;
-    this.typed = /** @type {HTMLInputElement} */ (this.part("typed"));
+    this.deck = new Deck(state, (action) => outbox.send(action));
+    this.view = new CardView(root, this.deck, (node) => this.run(() => this.deck.goTo(node), 0));
+    const { deck, view } = this;
+    /** By the name of its button. @type {Record<string, Command>} */
+    this.commands = {
+      save: (at) => this.saveTicks(at),
+      forget: (at) => this.saveLabels(null, at),
+      yes: (at) => this.answer(true, at),
+      no: (at) => this.answer(false, at),
+      correct: () => view.typed.focus(),
+      skip: () => deck.move("skip"),
+      undo: () => this.undo(),
+      redo: () => deck.redo(),
+      retrain: () => deck.retrain(),
+      keep: () => deck.settle("keep"),
+      overrule: () => deck.settle("overwrite"),
+      inspect: () => typeof deck.question?.node === "number" && deck.goTo(deck.question.node),
+    };
     this.listen();
   }
 
   /** @param {string} name */
   part(name) {
-    return /** @type {HTMLButtonElement & HTMLInputElement} */ (this.root.querySelector(`[data-part=${name}]`));
+    return partOf(this.root, name);
   }
 
   listen() {
-    this.part("save").onclick = (event) => this.isDeliberate(event) && this.save();
-    this.part("forget").onclick = (event) => this.isDeliberate(event) && this.saveAs(null);
-    this.part("keep").onclick = (event) => this.isDeliberate(event) && this.answer(false);
-    this.part("overrule").onclick = (event) => this.isDeliberate(event) && this.answer(true);
-    this.part("correct").onclick = () => this.typed.focus();
-    for (const kind of /** @type {const} */ (["skip", "undo", "redo", "retrain"])) {
-      this.part(kind).onclick = () => this.ask({ kind });
+    for (const [name, command] of Object.entries(this.commands)) {
+      const decides = ["save", "forget", "yes", "no", "keep", "overrule"].includes(name);
+      this.part(name).onclick = (event) => (!decides || this.isDeliberate(event)) && this.run(command, event.timeStamp);
     }
-    this.part("labels").onmouseleave = () => this.showEvidence();
-    this.typed.oninput = () => this.showTicks();
     const gone = new AbortController();
-    const whileShown = (/** @type {(event: any) => void} */ handle) => (/** @type {Event} */ event) =>
-      this.root.isConnected ? handle(event) : gone.abort();
-    addEventListener("keydown", whileShown(this.onKey.bind(this)), { capture: true, signal: gone.signal });
-    addEventListener("resize", whileShown(this.fit.bind(this)), { signal: gone.signal });
+    /** @type {Record<string, (event: any) => void>} */
+    const listeners = {
+      keydown: (event) => this.onKey(event),
+      click: (event) => this.holdDownload(event),
+      resize: () => this.fit(),
+      beforeunload: (event) => this.deck.nUnsaved && event.preventDefault(),
+    };
+    for (const [type, listener] of Object.entries(listeners)) {
+      const whileShown = (/** @type {Event} */ event) => (this.root.isConnected ? listener(event) : gone.abort());
+      addEventListener(type, whileShown, { capture: true, signal: gone.signal });
+    }
   }
 
   /** The second click of a double click would land on a node that nobody has seen. @param {MouseEvent} event */
@@ -77,225 +86,217 @@ class Desk {
     return true;
   }
 
+  /** A file must have every answer that the page has taken. @param {MouseEvent} event */
+  holdDownload(event) {
+    const button = /** @type {Element} */ (event.target).closest?.(DOWNLOADS);
+    if (!(button instanceof HTMLElement && this.deck.pending.length)) return;
+    event.stopPropagation();
+    this.downloads.push(button);
+  }
+
   /** @param {KeyboardEvent} event */
   onKey(event) {
     const target = /** @type {Element} */ (event.composedPath()[0]);
-    const act =
-      target === this.typed ? this.whileTyping(event) : target.closest(TYPING) ? null : this.byKey(event, target);
-    const isOnSave = target === this.part("save") && event.key === "Enter";
-    if (!act && !(isOnSave && event.repeat)) return;
+    if (event.isComposing || (target !== this.view.typed && target.closest(TYPING))) return;
+    const isLetter = event.key.length === 1 && !(event.ctrlKey || event.metaKey || event.altKey);
+    const isEditing = EDITING_KEYS.includes(event.key);
+    // A postponed C may yet turn any letter into a part of a label.
+    const mayBeText = this.postponed.length > 0 && (isLetter || isEditing);
+    const isTaken = this.view.isTyping ? ["Enter", "Escape"].includes(event.key) : this.commandFor(event, target);
+    const isHeldOnButton = event.repeat && event.key === "Enter" && this.root.contains(target);
+    if (!(isTaken || mayBeText || isHeldOnButton)) return;
     event.preventDefault();
     event.stopPropagation();
-    if (!event.repeat || event.key.startsWith("Arrow")) act?.();
+    if (event.repeat && (this.deck.isWaiting || !event.key.startsWith("Arrow"))) return;
+    this.run(
+      (at) => (this.view.isTyping ? this.type(event.key) : this.commandFor(event, target)?.(at)),
+      event.timeStamp,
+    );
   }
 
-  /** @param {KeyboardEvent} event */
-  whileTyping({ key, isComposing }) {
-    if (isComposing || !["Enter", "Escape"].includes(key)) return null;
-    return () => {
-      if (key === "Enter") this.takeTyped();
-      this.typed.value = "";
-      this.typed.blur();
-      this.showTicks();
-    };
+  /** @param {string} key */
+  type(key) {
+    const { typed } = this.view;
+    if (key === "Enter" || key === "Escape") this.view.endTyping(key === "Enter");
+    else if (key === "Backspace") typed.value = typed.value.slice(0, -1);
+    else if (key.length === 1) typed.value += key;
   }
 
-  /** @param {KeyboardEvent} event @param {Element} target @returns {(() => void) | null | undefined} */
-  byKey({ key, code, shiftKey, ctrlKey, metaKey, altKey }, target) {
-    const undo = () => this.ask({ kind: "undo" });
-    const redo = () => this.ask({ kind: "redo" });
-    if (ctrlKey || metaKey || altKey) return key.toLowerCase() === "z" && !altKey ? (shiftKey ? redo : undo) : null;
-    const digit = /^\d$/.test(key) ? key : shiftKey && /^Digit\d$/.test(code) ? code.slice(-1) : null;
-    if (digit) return () => this.pick(Number(digit), digit !== key);
-    const skip = () => this.ask({ kind: "skip" });
-    const elsewhere = target.closest(CONTROLS);
-    const arrows = !elsewhere || this.root.contains(elsewhere);
-    return {
-      a: () => this.save(),
-      c: () => this.typed.focus(),
-      s: skip,
-      u: undo,
-      z: undo,
-      r: redo,
-      k: () => this.answer(false),
-      o: () => this.answer(true),
-      t: () => this.state.canRetrain && this.ask({ kind: "retrain" }),
-      enter: elsewhere ? null : () => this.save(),
-      arrowright: arrows ? skip : null,
-      arrowleft: arrows ? () => this.ask({ kind: "back" }) : null,
-    }[key.toLowerCase()];
-  }
-
-  /** @param {number} number A label's, or 0 for none. @param {boolean} isFinal */
-  pick(number, isFinal) {
-    const name = number ? this.ticks.labels[number - 1]?.name : null;
-    if (name === undefined || this.pending.length) return;
-    if (isFinal) return this.saveAs(name === null ? [] : [name]);
-    this.ticks.toggle(name);
-    this.showTicks();
-  }
-
-  takeTyped() {
-    this.ticks.addTyped(this.typed.value, this.state.names);
-    this.typed.value = "";
-    this.showLabels();
-  }
-
-  save() {
-    if (!this.state.card || this.pending.length) return;
-    this.takeTyped();
-    if (this.ticks.names) this.saveAs(this.ticks.names);
-    else this.say("Tick or type a label first, or choose No label.", true);
-  }
-
-  /** A save is never queued, since by then another node is on the desk. @param {string[] | null} labels */
-  saveAs(labels) {
-    const { card, question } = this.state;
-    if (card && !question && !this.pending.length) this.ask({ kind: "save", node: card.node, labels });
-  }
-
-  /** While a question is open, only its own keys save. @param {boolean} overwrites */
-  answer(overwrites) {
-    const { card, question } = this.state;
-    if (!card || !question || this.pending.length) return;
-    this.ask(overwrites ? { kind: "save", node: card.node, labels: question.labels } : { kind: "skip" });
-  }
-
-  /** @param {Action} action */
-  ask(action) {
-    if (this.pending.length < 2 && this.pending.push(action) === 1) this.sendFirst();
-  }
-
-  sendFirst() {
-    this.send({ ...this.pending[0], data: this.state.data, seen: this.seen, shown: this.state.card?.node ?? null });
-    this.timer = setTimeout(() => this.say("Waiting for the server. This is not saved yet.", true), PATIENCE_MS);
-  }
-
-  /** @param {string} text @param {boolean} isFault */
-  say(text, isFault) {
-    this.part("said").textContent = text;
-    this.part("said").classList.toggle("desk-fault", isFault);
-  }
-
-  /** @param {State} state @param {boolean} isWaiting Whether the state is from before the last action. */
-  show(state, isWaiting) {
-    if (isWaiting && this.pending.length) return;
-    const isAnswer = this.pending.length > 0;
-    const { card } = state;
-    this.state = state;
-    this.part("quality").innerHTML = state.quality;
-    this.part("queue").textContent = state.queue;
-    this.part("report").textContent = state.report;
-    this.part("name").textContent = card?.name ?? "";
-    this.part("status").textContent = card?.status ?? "";
-    this.part("empty").textContent = card ? "" : state.whyEmpty;
-    this.part("panels").hidden = !card;
-    this.part("forget").hidden = !card?.isKnown;
-    for (const name of ["save", "correct", "skip"]) this.part(name).disabled = !card;
-    this.part("save").disabled ||= Boolean(state.question);
-    this.part("shared").hidden = !state.isShared;
-    this.part("question").hidden = !state.question;
-    this.part("asked").textContent = state.question?.text ?? "";
-    for (const kind of /** @type {const} */ (["undo", "redo"])) {
-      this.part(kind).disabled = !state[kind];
-      this.part(kind).title = state[kind] || `You have nothing to ${kind}. The history below has everyone's steps.`;
+  /** @param {KeyboardEvent} event @param {Element} target @returns {Command | undefined} */
+  commandFor({ key, code, shiftKey, ctrlKey, metaKey, altKey }, target) {
+    const { save, correct, yes, no, skip, undo, redo, keep, overrule, retrain } = this.commands;
+    if (ctrlKey || metaKey || altKey) {
+      if (key.toLowerCase() !== "z" || altKey) return undefined;
+      return shiftKey ? redo : undo;
     }
-    this.part("retrain").disabled = !state.canRetrain;
-    this.part("retrain").children[0].textContent = state.retrain;
-    this.say(state.said, state.hasFailed);
-    const subject = this.subject;
-    this.showCard(card, isAnswer && this.pending[0]?.kind === "save");
-    const isOwnChange = isAnswer && this.pending[0].kind !== "retrain";
-    if (subject !== this.subject || isOwnChange || state.seen[0] < this.seen[0]) this.seen = state.seen;
+    const control = target.closest(CONTROLS);
+    /** @type {Record<string, Command>} */
+    const byKey = { s: skip, u: undo, z: undo, r: redo, k: keep, o: overrule, t: retrain };
+    if (!control || this.root.contains(control)) {
+      Object.assign(byKey, { arrowright: skip, arrowleft: () => this.deck.move("back") });
+    }
+    if (this.deck.state.label !== null) return { ...byKey, y: yes, n: no }[key.toLowerCase()];
+    if (/^\d$/.test(key)) return () => this.tick(Number(key));
+    if (shiftKey && /^Digit\d$/.test(code)) return (at) => this.saveAlone(Number(code.at(-1)), at);
+    return { ...byKey, a: save, c: correct, enter: control ? undefined : save }[key.toLowerCase()];
+  }
+
+  /** @param {Command} command @param {number} pressedAt */
+  run(command, pressedAt) {
+    this.postponed.push(() => command(pressedAt));
+    this.catchUp();
+  }
+
+  catchUp() {
+    this.nRefused = 0;
+    while (!this.deck.isWaiting && this.postponed.length) {
+      this.postponed.shift()?.();
+      this.view.show();
+    }
+    this.showState();
+  }
+
+  /** @param {number} number A label's, or 0 for none. @returns {string | null | undefined} */
+  labelNumbered(number) {
+    return number ? this.view.ticks.labels[number - 1]?.name : null;
+  }
+
+  /** @param {number} number */
+  tick(number) {
+    const name = this.labelNumbered(number);
+    if (name !== undefined) this.view.toggle(name);
+  }
+
+  /** @param {number} number @param {number} pressedAt */
+  saveAlone(number, pressedAt) {
+    const name = this.labelNumbered(number);
+    if (name !== undefined) this.saveLabels(name === null ? [] : [name], pressedAt);
+  }
+
+  /** @param {number} pressedAt */
+  saveTicks(pressedAt) {
+    this.view.endTyping(true);
+    const { names } = this.view.ticks;
+    if (names) this.saveLabels(names, pressedAt);
+    else if (this.deck.card) this.note("Tick or type a label first, or choose No label.");
+  }
+
+  /** @param {string[] | null} labels @param {number} pressedAt */
+  saveLabels(labels, pressedAt) {
+    this.save({ labels, isBlind: this.deck.state.isBlind }, pressedAt);
+  }
+
+  /** @param {boolean} has @param {number} pressedAt */
+  answer(has, pressedAt) {
+    const { card, state } = this.deck;
+    if (card?.takesNoLabel) this.note("Nodes of this kind get no labels.");
+    else if (state.label !== null) this.save({ label: state.label, has }, pressedAt);
+  }
+
+  /** @param {import("./deck.js").Answer} answer @param {number} pressedAt */
+  save(answer, pressedAt) {
+    const { deck } = this;
+    if (!deck.card) return;
+    if (deck.question?.node === deck.card.node) return this.note("Answer the question above first, with K or O.");
+    this.view.forgetTicks();
+    if (deck.wasShownBy(pressedAt)) {
+      this.note("");
+      deck.save(answer);
+      return;
+    }
+    this.nRefused += 1;
+    const answers = this.nRefused > 1 ? `${this.nRefused} answers were` : "An answer was";
+    this.note(`${answers} not saved, since ${deck.card.name} had not been shown yet. Look at it, and answer again.`);
+  }
+
+  /** After an answer that was refused, Undo means that one, and not the last that was saved. */
+  undo() {
+    if (this.nRefused) this.nRefused -= 1;
+    else this.deck.undo();
+  }
+
+  /** Say why a key did nothing. The server's answers leave this standing. @param {string} text */
+  note(text) {
+    this.part("note").textContent = text;
+    clearTimeout(this.noteTimer);
+    if (text) this.noteTimer = setTimeout(() => this.note(""), NOTE_MS);
+  }
+
+  /** @param {State} state @param {unknown[]} pending */
+  receive(state, pending) {
+    const { deck, view } = this;
+    if (pending.length < deck.pending.length) this.resetPatience();
+    // What was pressed in one queue means nothing in another.
+    if (state.queue !== deck.state.queue && this.postponed.splice(0).length) {
+      this.note("Your last keys were not used, since the queue has changed.");
+    }
+    deck.receive(state, /** @type {import("./deck.js").Action[]} */ (pending), view.isBegun);
+    view.show();
+    this.catchUp();
     this.fit();
-    if (isAnswer) {
-      clearTimeout(this.timer);
-      this.pending.shift();
-      if (this.pending.length) this.sendFirst();
-    }
+    if (!deck.pending.length) for (const button of this.downloads.splice(0)) setTimeout(() => button.click());
   }
 
-  /** @param {Card | null} card @param {boolean} wasSaved */
-  showCard(card, wasSaved) {
-    const { names, takesOne, isBlind, hasFailed } = this.state;
-    // Ticks and typing outlive a redraw of the same node, and a save that failed.
-    const subject = `${card?.node} ${card?.name} ${isBlind}`;
-    const isSame = subject === this.subject && (!wasSaved || hasFailed) && !this.state.question;
-    const earlier = this.ticks;
-    this.ticks = new Ticks(card?.labels ?? [], card?.current ?? null, takesOne);
-    this.subject = subject;
-    if (isSame && earlier.isChanged) {
-      this.ticks.names = null;
-      if (earlier.names) this.ticks.add(earlier.names);
-    }
-    if (!isSame) {
-      this.typed.value = "";
-      this.typed.blur();
-      for (const pane of this.root.querySelectorAll("[role=group]")) pane.scrollTop = 0;
-    }
-    if (this.part("names").childElementCount !== names.length || !isSame) {
-      this.part("names").replaceChildren(...names.map((name) => element("option", { value: name })));
-    }
-    const onPick = isBlind ? null : (/** @type {number} */ node) => this.ask({ kind: "go", node });
-    this.part("row").innerHTML = card?.row ?? "";
-    this.part("summary").textContent = card?.neighborhood.summary ?? "";
-    this.part("neighbors").replaceChildren(...neighborhood(card?.neighborhood.nodes ?? [], onPick));
-    this.part("remark").textContent = card?.remark ?? "";
-    this.part("evidenceHint").hidden = !card?.labels.some((label) => label.evidence);
-    this.showLabels();
-    this.showEvidence();
+  resetPatience() {
+    clearTimeout(this.patience);
+    this.patience = 0;
+    this.isOverdue = false;
   }
 
-  showLabels() {
-    const rows = this.ticks.labels.map((label, place) => this.labelRow(label, place < 9 ? `${place + 1}` : ""));
-    this.part("labels").replaceChildren(...rows, this.labelRow(null, "0"));
-    this.showTicks();
-  }
-
-  /** @param {Label | null} label @param {string} key */
-  labelRow(label, key) {
-    const name = label?.name ?? null;
-    const box = element("input", { type: "checkbox", "aria-label": name ?? "No label" });
-    const row = element("label", { title: name ?? "This node has none of the labels." });
-    const words = element("span", { class: "desk-words" }, label ? chip(label) : element("i", {}, "No label"));
-    row.append(element("kbd", {}, key), box, words);
-    if (label?.isPredicted && !this.ticks.current?.includes(label.name)) words.append(element("em", {}, "suggested"));
-    if (label && !this.state.names.includes(label.name)) words.append(element("em", {}, "new"));
-    if (label?.score !== undefined) {
-      const share = `--share: ${Math.min(label.score, 1)}`;
-      row.append(element("span", { class: "desk-score", style: share }, label.score.toFixed(2)));
-    }
-    box.addEventListener("change", () => {
-      this.ticks.toggle(name);
-      this.showTicks();
+  showState() {
+    const { card, state, isWaiting, question, pending, nUnsaved } = this.deck;
+    const isOneLabel = state.label !== null;
+    this.root.classList.toggle("desk-one-label", isOneLabel);
+    this.root.classList.toggle("desk-waiting", isWaiting);
+    this.view.drawIfChanged("quality", state.quality, (part) => {
+      part.innerHTML = state.quality;
     });
-    for (const type of ["mousemove", "focusin"]) row.addEventListener(type, () => this.showEvidence(label));
-    return row;
+    this.part("queue").textContent = state.about;
+    this.part("empty").textContent = card || isWaiting ? "" : state.whyEmpty;
+    this.part("panels").hidden = !card;
+    this.part("shared").hidden = !state.isShared || state.card?.node !== card?.node;
+    this.part("forget").hidden = !card?.isKnown;
+    for (const name of ["save", "correct"]) this.part(name).hidden = isOneLabel;
+    for (const name of ["yes", "no"]) this.part(name).hidden = !isOneLabel;
+    for (const name of ["correct", "skip"]) this.part(name).disabled = !card;
+    for (const name of ["save", "yes", "no"]) {
+      this.part(name).disabled = !card || Boolean(card.takesNoLabel) || question?.node === card.node;
+    }
+    for (const kind of /** @type {const} */ (["undo", "redo"])) {
+      this.part(kind).disabled = !state[kind] && !pending.length;
+      this.part(kind).title = state[kind]?.text ?? `You have nothing to ${kind}. The history has everyone's steps.`;
+    }
+    this.part("retrain").disabled = !state.canRetrain && !nUnsaved;
+    this.part("retrain").children[0].textContent = state.retrain;
+    this.showQuestion();
+    this.showSaid();
   }
 
-  showTicks() {
-    const { ticks } = this;
-    this.part("labels")
-      .querySelectorAll("input")
-      .forEach((box, place) => {
-        box.checked = ticks.has(ticks.labels[place]?.name ?? null);
-      });
-    const isAsItWas = ticks.current && !ticks.isChanged && !this.typed.value.trim();
-    this.part("save").children[0].textContent = !isAsItWas
-      ? "Save labels"
-      : this.state.card?.isKnown
-        ? "Confirm"
-        : "Accept";
+  showQuestion() {
+    const { question, card, state } = this.deck;
+    this.part("question").hidden = !question;
+    this.part("asked").textContent = question?.text ?? "";
+    this.part("keep").children[0].textContent = question?.isConflict ? "Keep the newer one" : "Drop mine";
+    this.part("overrule").children[0].textContent = question?.isConflict ? "Overwrite with mine" : "Try again";
+    this.part("inspect").hidden = state.isBlind || question?.node === card?.node;
   }
 
-  /** Of one label, or else of the predicted ones. @param {Label | null} [pointed] */
-  showEvidence(pointed) {
-    const { labels } = this.ticks;
-    const predicted = labels.filter((label) => label.isPredicted);
-    const shown = pointed?.evidence ? [pointed] : predicted.length ? predicted : labels.slice(0, 1);
-    const html = shown.map((label) => label.evidence ?? "").join("");
-    if (html !== this.evidence) this.part("evidence").innerHTML = html;
-    this.evidence = html;
+  showSaid() {
+    const { state, pending, nUnsaved, isWaiting } = this.deck;
+    if (pending.length) {
+      this.patience ||= setTimeout(() => {
+        this.isOverdue = true;
+        this.showSaid();
+      }, PATIENCE_MS);
+    }
+    const edits = nUnsaved === 1 ? "1 edit" : `${nUnsaved} edits`;
+    let text = state.said || state.report || state.usual;
+    if (this.isOverdue) text = `Waiting for the server.${nUnsaved ? ` ${edits} not saved yet.` : ""}`;
+    else if (nUnsaved && !state.hasFailed) text = `Saving ${edits}…`;
+    else if (isWaiting) text = "Waiting for the next node…";
+    this.part("said").textContent = text;
+    this.part("said").classList.toggle("desk-fault", this.isOverdue || (state.hasFailed && text === state.said));
+    this.part("report").textContent = text === state.report ? "" : state.report;
   }
 
   /** Reach down to the window's edge, whatever stands above. */
@@ -310,11 +311,9 @@ const desks = new WeakMap();
 
 /** @param {Mount<State>} mount */
 export default function (mount) {
-  const { parentElement, data } = mount;
-  const root = /** @type {HTMLElement} */ (parentElement.querySelector(".desk"));
-  const desk = desks.get(root) ?? new Desk(root, data);
-  desks.set(root, desk);
+  const root = /** @type {HTMLElement} */ (mount.parentElement.querySelector(".desk"));
   const outbox = Outbox.of(mount);
-  desk.send = (action) => outbox.send(action);
-  desk.show(data, outbox.isWaiting);
+  const desk = desks.get(root) ?? new Desk(root, mount.data, outbox);
+  desks.set(root, desk);
+  desk.receive(mount.data, outbox.waiting);
 }

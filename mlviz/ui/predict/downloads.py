@@ -12,6 +12,7 @@ from mlviz.io.exports.excel_files import check_fits_excel, table_xlsx
 from mlviz.prediction.hand_over import hand_over_table, status_counts
 from mlviz.prediction.prediction_file import prediction_file
 from mlviz.prediction.review import Review
+from mlviz.projects.history import History
 from mlviz.ui.predict.trainer import Trainer
 from mlviz.ui.shared.shell import refusals
 from mlviz.ui.shared.state import session
@@ -22,17 +23,28 @@ _FOR_GEPHI = "The whole graph with predictions and edge clusters, for Gephi."
 FORMATS = {"Scores CSV": "Each unknown node's labels and scores.", "GraphML": _FOR_GEPHI, "GEXF": _FOR_GEPHI}
 
 
+def newest_history() -> Callable[[], History]:
+    """Files are made at the click, on another thread. This gives them the edits made since the page was drawn."""
+    current = session()
+    drawn, project = current.history, current.project
+
+    def newest() -> History:
+        now = project.history if project else drawn
+        return now if now.given.digest == drawn.given.digest else drawn
+
+    return newest
+
+
 def hand_over_menu(trainer: Trainer) -> None:
     help = "Download every node with its final labels, or the scores, the graph or the project."
     if not (popover := popped("Hand over", "hand_over", icon=":material/download:", help=help)):
         return
     with popover, st.container(width=420), refusals():
         history, project, held = session().history, session().project, trainer.training.prediction
+        history_at_click = newest_history()
 
         def newest() -> Review:
-            """Files are made at the click, and so have the edits made since the menu was drawn, in any tab."""
-            now = project.history if project else history
-            now = now if now.given.digest == history.given.digest else history
+            now = history_at_click()
             return Review(now, Review(now, held).caught_up())
 
         review = newest()
@@ -43,8 +55,8 @@ def hand_over_menu(trainer: Trainer) -> None:
         with st.container(horizontal=True):
             if review.prediction:
                 _prediction_files(newest)
-            help = "All known labels with your edits, as a label file that mlviz reads."
-            download("Edited labels", lambda: io.labels_csv(newest().history.data), "mlviz-labels.csv", help)
+            help = "Every yes and no with your edits, as a label file that mlviz reads. What is not known is blank."
+            download("Edited labels", lambda: io.labels_csv(history_at_click().data), "mlviz-labels.csv", help)
             if project:
                 download_project(project, history.given.name)
 

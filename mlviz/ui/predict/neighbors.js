@@ -1,12 +1,12 @@
-// A node's neighborhood: its links fan out to a row for each neighbor.
+// A node's neighborhood: a row for each neighbor, with its links and its labels.
 
 /**
  * @typedef {{name: string, color: string}} Chip
- * @typedef {{node: number, name: string, isKnown: boolean, strength: number, labels: Chip[]}} Neighbor
+ * @typedef {{
+ *   node: number, name: string, text: string, isKnown: boolean, strength: number, isNegative: boolean, links: string[],
+ *   labels: Chip[], otherwise: string,
+ * }} Neighbor `otherwise` is said in place of no labels.
  */
-
-const ROW = 22;
-const FAN = 44;
 
 /**
  * An element with text for its content, so that no name is ever read as markup.
@@ -25,40 +25,38 @@ export function chip({ name, color }) {
   return element("span", { class: "mlviz-chip", style: `--chip: ${color}` }, name);
 }
 
-/** @param {Neighbor[]} neighbors @param {((node: number) => void) | null} onPick */
-export function neighborhood(neighbors, onPick) {
-  const center = (Math.min(neighbors.length, 7) * ROW) / 2;
-  const size = { width: `${FAN + 8}`, height: `${neighbors.length * ROW}`, "aria-hidden": "true" };
-  const fan = element("svg", size, ...neighbors.flatMap((each, place) => spoke(each, center, (place + 0.5) * ROW)));
-  if (neighbors.length) fan.append(element("circle", { cx: "7", cy: `${center}`, r: "6", class: "desk-self" }));
-  return [fan, element("div", {}, ...neighbors.map((each) => neighborRow(each, onPick)))];
-}
-
 /**
- * Squares are known nodes and circles are not, as in every drawing.
- * @param {Neighbor} neighbor @param {number} from @param {number} y
+ * A link and its far end. Squares are known nodes and circles are not, as in every drawing.
+ * @param {Neighbor} neighbor
  */
-function spoke({ isKnown, strength, labels }, from, y) {
-  const curve = `M7 ${from} C${FAN / 2} ${from} ${FAN / 2} ${y} ${FAN} ${y}`;
+function spoke({ isKnown, isNegative, strength, labels }) {
   const fill = labels[0]?.color ?? "#9AA0A8";
-  return [
-    element("path", { d: curve, "stroke-width": `${0.6 + 1.6 * strength}` }),
+  const look = { "stroke-width": `${0.8 + 2.2 * strength}`, "stroke-dasharray": isNegative ? "3 2" : "none" };
+  return element(
+    "svg",
+    { width: "28", height: "18", "aria-hidden": "true" },
+    element("path", { d: "M0 9H18", ...look }),
     isKnown
-      ? element("rect", { x: `${FAN - 5}`, y: `${y - 5}`, width: "10", height: "10", fill })
-      : element("circle", { cx: `${FAN}`, cy: `${y}`, r: "5", fill }),
-  ];
+      ? element("rect", { x: "16", y: "4", width: "10", height: "10", fill })
+      : element("circle", { cx: "21", cy: "9", r: "5", fill }),
+  );
 }
 
 /** @param {Neighbor} neighbor @param {((node: number) => void) | null} onPick */
-function neighborRow({ node, name, isKnown, labels }, onPick) {
+export function neighborRow(neighbor, onPick) {
+  const { node, name, text, isKnown, links, labels, otherwise } = neighbor;
   const names = labels.map((label) => label.name).join(", ");
-  const kind = isKnown ? "known" : names ? "predicted" : "unknown";
+  const unsure = names ? "predicted" : "unknown";
+  const said = names && !isKnown ? `${names} (predicted)` : names || otherwise;
   const row = element(
     onPick ? "button" : "div",
-    { class: "desk-neighbor", style: `height: ${ROW}px`, title: `${name} (${kind}): ${names}` },
+    { class: "desk-neighbor", title: `${name}: ${said}` },
+    spoke(neighbor),
     element("span", {}, name),
-    element("span", { class: `desk-${kind}` }, names || (isKnown ? "no label" : "unknown")),
+    element("span", { class: `desk-${isKnown ? "known" : unsure}` }, names || otherwise),
   );
+  if (links.some(Boolean)) row.append(element("small", {}, links.join("; ")));
+  if (text) row.append(element("q", {}, text));
   if (onPick) row.addEventListener("click", () => onPick(node));
   return row;
 }

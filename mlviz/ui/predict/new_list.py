@@ -10,13 +10,13 @@ from mlviz.io import Upload
 from mlviz.io.node_lists import find_nodes
 from mlviz.prediction.candidates import name_for_list
 from mlviz.ui.live.buttons import button
+from mlviz.ui.predict.queue_choice import CANDIDATES, open_queue
 from mlviz.ui.shared.browser_id import author
 from mlviz.ui.shared.selection import chosen_filters, current_selection
 from mlviz.ui.shared.state import remember, session
 from mlviz.ui.shared.widgets import MOST_MEGABYTES
 
-JOB, LABEL = "job", "candidate_label"
-JOBS = _, CANDIDATES = "All labels", "Candidates"
+LABEL = "candidate_label"
 
 
 def offer_new_list(is_only_way: bool = False) -> None:
@@ -61,5 +61,5 @@ def start_list(nodes: Ints) -> None:
         ids = [data.node_ids[node] for node in nodes[data.is_predicted[nodes]]]
         current.editable().start_list(name, ids, by=author(current.browser))
         remember(LABEL, name)
-        remember(JOB, CANDIDATES)
+        open_queue(CANDIDATES)
         st.session_state["n_lists"] = version + 1  # empties the form

@@ -11,16 +11,21 @@ from mlviz.io.roles.hand_over import STATUSES
 from mlviz.prediction import queues
 from mlviz.prediction.cross_check import FEW_KNOWN
 from mlviz.prediction.queues import Filter, Queue
-from mlviz.ui.predict.trainer import Trainer, show_progress
+from mlviz.ui.predict.trainer import Trainer, present_trainer, show_progress
 from mlviz.ui.shared import controls
 from mlviz.ui.shared.node_choice import matching_nodes
 from mlviz.ui.shared.selection import SELECTION_QUEUE, chosen_filters, current_selection
 from mlviz.ui.shared.state import remember, remembered_number, session
 
+KIND, SEARCH = "list", "predict_search"  # in the address
+PICTURE = "predict"
+NODE = f"{PICTURE}_node"  # so a click in a picture beside the desk brings that node
 USEFUL, DOUBTS, FILTER = "Label next", "Doubts", "Predictions"  # as released links spell them
 UNSURE, SPOT, CHANGED, FOUND = "Least sure", "Spot check", "Changed", "Found"
+CANDIDATES = "Candidates"
+ALL_LABELS = "All labels"  # the usual queue for giving all labels, also where Candidates would come first
 TITLES = {USEFUL: "Most useful", UNSURE: UNSURE, DOUBTS: DOUBTS, FILTER: "Filter", SPOT: SPOT, CHANGED: CHANGED}
-TITLES[SELECTION_QUEUE] = SELECTION_QUEUE
+TITLES |= {SELECTION_QUEUE: SELECTION_QUEUE, CANDIDATES: CANDIDATES}
 ABOUT = {
     USEFUL: "The nodes whose labels would teach the most.",
     UNSURE: "Predictions by rising confidence.",
@@ -30,6 +35,7 @@ ABOUT = {
     CHANGED: "The nodes to which retraining gave other labels.",
     FOUND: "The nodes that your search found.",
     SELECTION_QUEUE: "The nodes that you selected on Explore, the least sure first.",
+    CANDIDATES: "The likeliest first.",
 }
 CONFIDENCES = [step / 20 for step in range(21)]
 ANY_LABEL = -1
@@ -40,7 +46,7 @@ class QueueChoice:
     kind: str
     filter: Filter = field(default_factory=Filter)
     search: str = ""
-    """The search text, or the selection in words."""
+    """The search text, the selection in words, or the label of the candidates."""
     selected: Bools | None = field(default=None, compare=False)
     selected_by: tuple[object, ...] = ()
     """The selection's filters. Its words do not tell two lassos apart."""
@@ -90,34 +96,65 @@ class QueueChoice:
         return "Every prediction was accepted in bulk. A spot check measures them."
 
 
-def choose_queue(trainer: Trainer) -> QueueChoice:
-    given, view = trainer.training.history.given, session().view
-    usual = DOUBTS if not given.unknown.any() else USEFUL if given.known.sum() < FEW_KNOWN else UNSURE
-    offered = {CHANGED: trainer.training.before, SELECTION_QUEUE: chosen_filters()}
-    kinds = [kind for kind in TITLES if offered.get(kind, True)]
-    kind, search = view.get("list", ""), view.get("predict_search", "")
-    kind = kind if kind in kinds else usual
+def _offered_kinds() -> list[str]:
+    trainer = present_trainer()
+    offered = {CHANGED: trainer and trainer.training.before, SELECTION_QUEUE: chosen_filters()}
+    return [kind for kind in TITLES if offered.get(kind, True)]
+
+
+def _usual_kind() -> str:
+    given, view = session().history.given, session().view
+    if given.incomplete and SEARCH not in view and view.get(KIND) != ALL_LABELS:
+        return CANDIDATES
+    if not given.unknown.any():
+        return DOUBTS
+    return USEFUL if given.known.sum() < FEW_KNOWN else UNSURE
+
+
+def chosen_kind() -> str:
+    kind = session().view.get(KIND, "")
+    return kind if kind in _offered_kinds() else _usual_kind()
+
+
+def choose_kind(is_searching: bool = False) -> None:
+    kind = chosen_kind()
 
     def on_pick(picked: str | None) -> None:
-        remember("list", picked or kind, usual)
-        _on_change("predict_search", None)
+        open_queue(picked or kind)
+
+    controls.synced(
+        partial(st.segmented_control, format_func=TITLES.__getitem__, label_visibility="collapsed"),
+        "Queue",
+        KIND,
+        None if is_searching else kind,
+        on_pick,
+        options=_offered_kinds(),
+        help="Which nodes come to the desk.",
+    )
+
+
+def open_queue(kind: str) -> None:
+    remember(SEARCH, None)
+    remember(KIND, None)
+    start_queue_with(KIND, kind, _usual_kind())
+
+
+def choose_queue(trainer: Trainer) -> QueueChoice:
+    """Any but the candidates."""
+    kind, search = chosen_kind(), session().view.get(SEARCH, "")
+
+    def on_search(text: str) -> None:
+        open_queue(kind)
+        remember(SEARCH, text.strip() or None)
 
     with st.container(horizontal=True, vertical_alignment="center"):
+        choose_kind(is_searching=bool(search))
         controls.synced(
-            partial(st.segmented_control, format_func=TITLES.__getitem__, label_visibility="collapsed"),
-            "Queue",
-            "list",
-            None if search else kind,
-            on_pick,
-            options=kinds,
-            help="Which nodes come to the desk.",
-        )
-        controls.synced(
-            partial(st.text_input, icon=":material/search:", label_visibility="collapsed", width=220),
+            partial(st.text_input, icon=":material/search:", label_visibility="collapsed", width=200),
             "Find a node",
-            "predict_search",
+            SEARCH,
             search,
-            lambda text: _on_change("predict_search", text.strip() or None),
+            on_search,
             placeholder="Find a node",
             help="Part of a name, or an id. Known nodes are found too, to correct them.",
         )
@@ -131,10 +168,10 @@ def choose_queue(trainer: Trainer) -> QueueChoice:
     return QueueChoice(kind, _choose_filter() if kind == FILTER else Filter())
 
 
-def _on_change(name: str, value: object, default: object = None) -> None:
+def start_queue_with(name: str, value: object, default: object = None) -> None:
     """Another queue starts at a place of its own."""
     remember(name, value, default)
-    remember("predict_node", None)
+    remember(NODE, None)
 
 
 def _choose_filter() -> Filter:
@@ -152,13 +189,13 @@ def _choose_filter() -> Filter:
             "Label",
             "predict_among",
             ANY_LABEL if label is None else label,
-            partial(_on_change, "predict_among", default=ANY_LABEL),
+            partial(start_queue_with, "predict_among", default=ANY_LABEL),
             options=range(ANY_LABEL, len(names)),
             help="Only nodes that have this label, given or predicted.",
         )
     with by_status:
         help = "Only nodes with one of these statuses."
-        on_pick = partial(_on_change, "status", default=[])
+        on_pick = partial(start_queue_with, "status", default=[])
         controls.synced(
             st.multiselect, "Status", "status", statuses, on_pick, options=STATUSES, placeholder="Any", help=help
         )
@@ -168,7 +205,7 @@ def _choose_filter() -> Filter:
             "Confidence",
             "confidence",
             (ends[0], ends[-1]),
-            lambda picked: _on_change("confidence", list(picked), [0.0, 1.0]),
+            lambda picked: start_queue_with("confidence", list(picked), [0.0, 1.0]),
             help="The score of a node's weakest predicted label. A known node has 1, and an unreached one 0.",
         )
     return Filter(None if label is None else names[label], tuple(statuses), (ends[0], ends[-1]))

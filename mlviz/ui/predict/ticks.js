@@ -1,6 +1,6 @@
 // The labels that are ticked for one node, before they are saved.
 
-/** @typedef {{name: string, color: string, score?: number, isPredicted?: boolean, evidence?: string}} Label */
+/** @typedef {{name: string, color: string, score?: number, isPredicted?: boolean}} Label */
 
 export class Ticks {
   /** @param {Label[]} labels @param {string[] | null} current @param {boolean} takesOne */
@@ -10,6 +10,12 @@ export class Ticks {
     this.takesOne = takesOne;
     /** Null until something is chosen. An empty list says that the node has no label. */
     this.names = current && [...current];
+    this.offer(current ?? []);
+  }
+
+  /** @param {string} name @returns {Label} */
+  static unscored(name) {
+    return { name, color: "#9AA0A8" };
   }
 
   get isChanged() {
@@ -33,8 +39,13 @@ export class Ticks {
   /** @param {string[]} names */
   add(names) {
     this.names = [...new Set([...(this.takesOne ? [] : (this.names ?? [])), ...names])];
+    this.offer(names);
+  }
+
+  /** @param {string[]} names */
+  offer(names) {
     const unlisted = names.filter((name) => !this.labels.some((label) => label.name === name));
-    this.labels.push(...unlisted.map((name) => ({ name, color: "#9AA0A8" })));
+    this.labels.push(...unlisted.map(Ticks.unscored));
   }
 
   /**

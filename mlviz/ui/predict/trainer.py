@@ -12,6 +12,7 @@ from mlviz.prediction.cross_check import CrossCheck, cross_check
 from mlviz.prediction.review import Review
 from mlviz.prediction.training import Training
 from mlviz.projects.history import History
+from mlviz.projects.project import Project
 from mlviz.ui.live.buttons import button
 from mlviz.ui.live.task import Task, once
 from mlviz.ui.shared.state import session
@@ -89,6 +90,23 @@ def trainer_for(method: Method, settings: Settings) -> Trainer:
         trainer = _replacing(trainer, trainer.training.history, method, settings)
     trainer.collect()
     return trainer
+
+
+def present_trainer() -> Trainer | None:
+    """The one that this tab last used, if it is for the data that is open."""
+    trainer = st.session_state.get("trainer")
+    return trainer if trainer and trainer.is_for_this_data else None
+
+
+def editable_project() -> Project:
+    """The project to write an edit to. The predictions under review hold still, in a new project and after a reload."""
+    trainer = present_trainer()
+    project = session().editable()
+    if trainer:
+        trainer.choice = session().choice
+        if project.trained is None:
+            project.save_trained(trainer.training.step)
+    return project
 
 
 def _replacing(old: Trainer | None, history: History, method: Method, settings: Settings) -> Trainer:

@@ -18,6 +18,7 @@ from mlviz.prediction.origins import Origins, origins
 from mlviz.prediction.predict import Prediction
 from mlviz.prediction.training import Opinion
 from mlviz.ui.live.view import ViewState
+from mlviz.ui.predict.queue_choice import PICTURE
 from mlviz.ui.shared.graph_player import show_player
 from mlviz.ui.shared.text import label_cell, plain, row, table
 from mlviz.ui.shared.worksheet import show_explanation
@@ -76,4 +77,4 @@ def _show_paths(
     on_paths = {tuple(sorted(link)) for path in paths for link in pairwise(path)}
     strong = np.array([(nodes[a], nodes[b]) in on_paths for a, b in zip(*subgraph.links, strict=True)], bool)
     scene = Scene(data, subgraph, palette, [Panel.of("", prediction.scores[nodes][None])], data.known[nodes], strong)
-    show_player(ViewState("predict", data, usual_node=node), scene, height=400)
+    show_player(ViewState(PICTURE, data, usual_node=node), scene, height=400)

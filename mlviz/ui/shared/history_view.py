@@ -75,7 +75,7 @@ def _inspect(history: History, step: HistoryStep, is_standing: bool) -> None:
     if nodes := history.nodes_of(step)[:MOST_ROWS]:
         before, after = history.until(step.number - 1), history.until(step.number)
         states = {"Now": history} if step.kind == UPDATE else {"Before": before, "After": after, "Now": history}
-        columns = {title: [_labels(each, node) for node in nodes] for title, each in states.items()}
+        columns = {title: [labels_now(each, node) for node in nodes] for title, each in states.items()}
         frame = pd.DataFrame({"Node": [history.given.names[node] for node in nodes]} | columns)
         st.dataframe(frame, hide_index=True, height=180 if len(nodes) > 4 else "auto")
     with st.container(horizontal=True):
@@ -87,16 +87,18 @@ def _inspect(history: History, step: HistoryStep, is_standing: bool) -> None:
             button(label, key=f"{step.number}", on_click=change_step, args=(step, restores), disabled=is_off, help=help)
 
 
-def _labels(history: History, node: int) -> str:
+def labels_now(history: History, node: int) -> str:
     if node in history.in_bulk:
         return f"{labels_text(history.in_bulk[node].labels)} (in bulk)"
     return labels_text(history.known_labels(node))
 
 
-def change_step(step: HistoryStep, restore: bool) -> None:
+def change_step(step: HistoryStep, restore: bool) -> bool:
+    """Revert or restore it, and return whether that was done."""
     current = session()
     current.refresh()
     with current.noting_refusals():
         # In an earlier copy of the file, another step may have this number.
         if (project := current.project) and step in current.history.steps[step.number - 1 : step.number]:
-            (project.redo if restore else project.undo)(step.number, by=author(current.browser))
+            return bool((project.redo if restore else project.undo)(step.number, by=author(current.browser)))
+    return False

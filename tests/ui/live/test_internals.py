@@ -36,6 +36,14 @@ def test_what_started_a_run(monkeypatch, ask, field, value):
     assert ask()
 
 
+def test_a_run_can_forget_what_the_browser_has_cached(monkeypatch):
+    assert "cached_message_hashes" in ScriptRunContext.__dataclass_fields__
+    context = SimpleNamespace(cached_message_hashes=frozenset("a"))
+    monkeypatch.setattr(internals, "get_script_run_ctx", lambda: context)
+    internals.send_in_full()
+    assert not context.cached_message_hashes
+
+
 def test_a_widgets_value_is_found_by_its_key():
     def page():
         import streamlit as st
