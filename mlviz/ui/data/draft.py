@@ -28,6 +28,8 @@ class Draft:
     """Counts the changes. It is in the controls' keys, since one change may move any of them."""
     saved_in: str = ""
     """The key of the project that this reading started or updated."""
+    _saved_as: str = ""
+    """The digest of that project's data then. An update or its undoing changes it."""
     _preview: io.Preview | None = None
     _saving: threading.Lock = field(default_factory=threading.Lock)
 
@@ -49,15 +51,20 @@ class Draft:
 
     @property
     def is_in_use(self) -> bool:
-        return self.saved_in == session().choice
+        current = session()
+        return self.saved_in == current.choice and self._saved_as == current.history.given.digest
 
     def project_key(self, data: Dataset) -> str:
         """One reading makes one project, however often it is asked for."""
         current = session()
         with self._saving:
-            if not Shelf.usual().has(self.saved_in):
-                self.saved_in = current.new_project(data, self.origin)
+            if not (Shelf.usual().has(self.saved_in) and _digest_in(self.saved_in) == self._saved_as):
+                self.note_saved(current.new_project(data, self.origin))
             return self.saved_in
+
+    def note_saved(self, key: str) -> None:
+        self.saved_in = key
+        self._saved_as = _digest_in(key)
 
     def set_file(self, role: str, file: io.Upload | None) -> None:
         """Choices about one file hold while the others come and go. A label file replaces the source's labels."""
@@ -86,6 +93,10 @@ class Draft:
 
     def forget_choices(self) -> None:
         self.choose(dict.fromkeys(self.options))
+
+
+def _digest_in(key: str) -> str:
+    return Shelf.usual().open(key).history.given.digest
 
 
 def _values(value: Any) -> tuple[Any, ...]:

@@ -3,12 +3,13 @@
 import streamlit as st
 
 from mlviz.core.wording import counted
-from mlviz.projects.history import HistoryStep
 from mlviz.projects.project import SUFFIX, Project
 from mlviz.projects.shelf import Shelf
+from mlviz.ui.data.update import offer_undo
 from mlviz.ui.live.buttons import button
 from mlviz.ui.shared.controls import synced
-from mlviz.ui.shared.history_view import change_step, show_history, show_report, when, who
+from mlviz.ui.shared.dialogs import close_dialog, dialog_button
+from mlviz.ui.shared.history_view import show_history
 from mlviz.ui.shared.sidebar import ADDRESS_IS_KEY, project_titles, request_dataset
 from mlviz.ui.shared.state import DEFAULT_DATA, session
 from mlviz.ui.shared.text import plain
@@ -67,26 +68,15 @@ def actions(project: Project) -> None:
             )
             download_project(project, current.data.name)
             if update := current.history.last_update:
-                help = "Go back to the data as it was before the last update. Edits made since are kept."
-                if button("Undo the update", icon=":material/undo:", help=help):
-                    _confirm_undo(update)
+                offer_undo(update)
             help = "Remove the project and its edits. It asks first."
-            if button("Delete", icon=":material/delete:", help=help):
-                _confirm_deletion(current.choice)
+            dialog_button("Delete", "Delete this project?", _confirm_deletion, icon=":material/delete:", help=help)
         st.caption(
             f"Saved, with {counted(current.history.n_edits, 'edit')}. Review its predictions on Predict. "
             f"To go on with newer links, labels or attributes, upload them and choose **Update the project**. "
             f"{ADDRESS_IS_KEY}"
         )
         show_history()
-
-
-@st.dialog("Undo the last update?")
-def _confirm_undo(update: HistoryStep) -> None:
-    st.markdown(f"It was made by {plain(who(update))} {when(update)}, with these changes:")
-    show_report(update.report)
-    help = "The history can restore the update."
-    button("Go back to the earlier data", type="primary", on_click=change_step, args=(update, False), help=help)
 
 
 def _rename(name: str) -> None:
@@ -96,9 +86,9 @@ def _rename(name: str) -> None:
             current.project.rename(name)
 
 
-@st.dialog("Delete this project?")
-def _confirm_deletion(key: str) -> None:
+def _confirm_deletion() -> None:
     current, shelf = session(), Shelf.usual()
+    key = current.choice
     name, edits = plain(current.data.name), counted(current.history.n_edits, "edit")
     st.markdown(
         f"**{name}** and its {edits} will be gone for everyone who has its address. This cannot be undone."
@@ -109,6 +99,7 @@ def _confirm_deletion(key: str) -> None:
 
 
 def _delete(key: str) -> None:
+    close_dialog()
     with session().noting_refusals():
         Shelf.usual().delete(key)
         session().switch_to(DEFAULT_DATA)

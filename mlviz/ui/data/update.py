@@ -1,9 +1,7 @@
 """Updating the open project with the uploaded files, after a look at what would change."""
 
 import warnings
-from collections.abc import Callable
-from dataclasses import asdict
-from functools import cache
+from dataclasses import asdict, dataclass
 
 import pandas as pd
 import streamlit as st
@@ -11,42 +9,95 @@ import streamlit as st
 from mlviz import io
 from mlviz.core.dataset import Dataset
 from mlviz.core.errors import DataError, QuestionWarning
+from mlviz.projects.history import HistoryStep
 from mlviz.projects.project import Project
 from mlviz.ui.data.draft import Draft
 from mlviz.ui.data.overview import show_notes
 from mlviz.ui.live.buttons import button
 from mlviz.ui.shared.browser_id import author
-from mlviz.ui.shared.history_view import labels_text, show_report
+from mlviz.ui.shared.dialogs import close_dialog, dialog_button, this_visit
+from mlviz.ui.shared.history_view import change_step, labels_text, show_report, when, who
 from mlviz.ui.shared.shell import refusals
 from mlviz.ui.shared.state import session
 from mlviz.ui.shared.text import plain
 
 MOST_CONFLICTS = 1000
+KEEP_EDIT, TAKE_NEW = "Keep my edit", "Take the new data's"
+
+
+@dataclass(frozen=True)
+class _Outcome:
+    """What this tab has last done to the project's data."""
+
+    heading: str
+    report: str
+    holds_for: object
 
 
 def offer_update(draft: Draft) -> None:
-    help = "Read these files as the open project's were, and keep its edits and other parts. First shows what changes."
-    if not ((project := session().project) and button("Update the project", help=help)):
+    if not (project := session().project):
         return
 
-    @cache
-    def read(_revision: tuple[int, str], inherits: bool) -> Dataset:
+    def confirm() -> None:
+        _confirm(project, draft)
+
+    help = "Read these files as the open project's were, and keep its edits and other parts. First shows what changes."
+    dialog_button("Update the project", "Update the project with this data?", confirm, "medium", help=help)
+
+
+def offer_undo(update: HistoryStep) -> None:
+    def undo() -> None:
+        close_dialog()
+        if change_step(update, restore=False):
+            _note_outcome("The update is undone, and the project has its earlier data again.")
+
+    def confirm() -> None:
+        st.markdown(f"It was made by {plain(who(update))} {when(update)}, with these changes:")
+        show_report(update.report)
+        help = "The history can restore the update."
+        button("Go back to the earlier data", key=f"{update.number}", type="primary", on_click=undo, help=help)
+
+    help = "Go back to the data as it was before the last update. Edits made since are kept."
+    dialog_button("Undo the update", "Undo the last update?", confirm, icon=":material/undo:", help=help)
+
+
+def show_outcome() -> None:
+    """Confirm an update or its undoing, for as long as that is true."""
+    outcome = st.session_state.get("update_outcome")
+    if outcome and outcome.holds_for == _situation():
+        lines = "".join(f"\n- {plain(line)}" for line in outcome.report.splitlines())
+        st.success(f"**{outcome.heading}**\n{lines}", icon=":material/check:")
+
+
+def _note_outcome(heading: str, report: str = "") -> None:
+    session().refresh()
+    st.session_state["update_outcome"] = _Outcome(heading, report, _situation())
+
+
+def _situation() -> object:
+    return this_visit(), session().history.last_update
+
+
+def _read(project: Project, draft: Draft, inherits: bool) -> Dataset:
+    """The dialog is drawn many times, and the files are read once."""
+    request = draft.revision, project.history.given.digest, inherits
+    held = st.session_state.get("update_reading")
+    if not held or held[0] != request:
         with st.spinner("Reading"), warnings.catch_warnings(action="ignore", category=QuestionWarning):
             options = ({} if inherits else dict.fromkeys(io.OPTIONS)) | draft.options
-            return project.read_newer(**draft.files, more_links=draft.more_links, **options)
+            held = request, project.read_newer(**draft.files, more_links=draft.more_links, **options)
+        st.session_state["update_reading"] = held
+    return held[1]
 
-    _confirm(project, draft, read)
 
-
-@st.dialog("Update the project with this data?", width="medium")
-def _confirm(project: Project, draft: Draft, read: Callable[[tuple[int, str], bool], Dataset]) -> None:
+def _confirm(project: Project, draft: Draft) -> None:
     with refusals():
         given, inherits = project.history.given, True
         if io.OPTIONS.keys() & (given.reading | project.reading).keys():
             help = "Turn this off if the new files are laid out another way."
             inherits = st.toggle("Use the project's answers and column roles", True, help=help)
         try:
-            questions = (data := read((draft.revision, given.digest), inherits)).questions
+            questions = (data := _read(project, draft, inherits)).questions
         except DataError as error:
             if not (questions := error.questions):
                 raise
@@ -55,32 +106,41 @@ def _confirm(project: Project, draft: Draft, read: Callable[[tuple[int, str], bo
             with st.container(horizontal=True):
                 for answer, keywords in question.choices.items():
                     help = "Read the file with this answer, now and in later updates."
-                    # A numbered press would run the whole page, and so close the dialog.
+                    # A numbered press would run the whole page, which reads the files once more.
                     st.button(plain(answer), f"update_{number}_{answer}", help, draft.choose, (keywords,))
         if not questions:
             _show_changes(project, draft, data)
 
 
 def _show_changes(project: Project, draft: Draft, data: Dataset) -> None:
-    found, edits_win = project.compare(data), True
+    seen = project.history
+    found = project.compare(data)
     report = st.container()
     show_notes(data)
     if len(found.added) == data.n_nodes:
         st.warning("No node of the project is in this data. Is it really a newer version?")
+    # A conflict that arises meanwhile resets the choice, so that no edit is dropped unseen.
+    side = f"conflicts_{hash(tuple(found.conflicts))}"
     if found.conflicts:
         rows = pd.DataFrame(map(asdict, found.conflicts[:MOST_CONFLICTS])).set_index("node").map(labels_text)
         st.dataframe(rows.set_axis(["The edit", "The new data"], axis=1), height=min(215, 35 * len(rows) + 38))
-        # A conflict that arises meanwhile resets the choice, so that no edit is dropped unseen.
-        help, key = "Which labels a node gets where they disagree.", f"conflicts_{hash(tuple(found.conflicts))}"
-        choice = st.radio("In a conflict", ["Keep my edit", "Take the new data's"], help=help, key=key)
-        edits_win = choice == "Keep my edit"
-    with report:
-        show_report(str(found.settled(edits_win)))
+        st.radio("In a conflict", [KEEP_EDIT, TAKE_NEW], help="Which labels a node gets where they disagree.", key=side)
+
+    def edits_win() -> bool:
+        """Read at the press, which may come before the dialog has been drawn again."""
+        return st.session_state.get(side) != TAKE_NEW
 
     def replace() -> None:
-        with session().noting_refusals():
-            project.replace_data(data, data.reading, edits_win=edits_win, by=author(session().browser))
-            draft.saved_in = session().choice
-            session().switch_to(session().choice)
+        current = session()
+        close_dialog()
+        with current.noting_refusals():
+            project.replace_data(data, data.reading, edits_win=edits_win(), by=author(current.browser), seen=seen)
+            current.switch_to(current.choice)
+            draft.note_saved(current.choice)
+            st.session_state.pop("update_reading", None)
+            update = current.history.last_update
+            _note_outcome("The project is updated.", update.report if update else "")
 
+    with report:
+        show_report(str(found.settled(edits_win())))
     button("Replace the data", type="primary", on_click=replace, help="The Data page can undo this.")
