@@ -67,6 +67,12 @@ def test_texts_and_labels_with_spaces_come_one_a_line(read_text):
     assert (labels_in(data), data.questions) == ([f"my {topic}" for topic in TOPICS], [])
 
 
+def test_most_texts_may_lack_their_label_and_one_its_text():
+    frame = FRAME.assign(label=FRAME["label"][:9])
+    assert mlviz.load(csv(frame, header=False, sep="\t")).known.sum() == 9
+    assert mlviz.load(csv(FRAME.assign(text=["", *TEXTS[1:]]))).n_nodes == 30
+
+
 def test_every_kind_leads_back_to_texts():
     file = Upload("t.csv", b"a,b\n" + b"x,red apples\ny,ripe pears\n" * 8)
     options = {"header": True}

@@ -211,7 +211,8 @@ def _without_comments(reading: Reading, rows: Rows, separator: str) -> Rows:
         is_comment |= is_alone & mask(rows.column(0).str.startswith("#"))
     if is_comment.any() and separator != " " and holds_prose(rows.without(is_comment | rows.is_blank).column(0)):
         is_below_first = np.logical_or.accumulate(~(is_comment | rows.is_blank))
-        is_comment &= ~(is_below_first & (rows.widths == width))
+        has_words = mask(rows.column(0).str.contains(" "))
+        is_comment &= ~(is_below_first & has_words & (rows.widths == width))
     reading.count(is_comment.sum(), "comment line", "skipped")
     return rows.without(is_comment)
 

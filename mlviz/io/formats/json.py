@@ -30,7 +30,8 @@ def read_json(reading: Reading, file: File) -> pd.DataFrame | Graph:
     text = decode(reading, file)
     reading.show_lines(text)
     with reading.parsing("JSON"):
-        if re.search(r"(?i)\.(jsonl|ndjson)$", file.name) or re.match(r"\s*\{.*\}[ \t]*\n\s*\{", text):
+        is_named_lines = re.search(r"(?i)\.(jsonl|ndjson)$", file.name) and not re.match(r"\s*\[\s*\{", text)
+        if is_named_lines or re.match(r"\s*\{.*\}[ \t]*\n\s*\{", text):
             lines = enumerate(text.split("\n"), 1)
             return _rows(reading, [_record(reading, line, number) for number, line in lines if line.strip()])
         content = json.loads(text, **_AS_WRITTEN)

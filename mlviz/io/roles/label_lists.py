@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from mlviz.core.columns import flags
 from mlviz.io.options import LIST_SEPARATORS, NONE
 from mlviz.io.reading import Reading, listing
 from mlviz.io.tables.cells import as_text, mask, share_among, split, text_of, whole_numbers
@@ -18,9 +19,7 @@ from mlviz.io.tables.column_types import printed_items
 _PLAINLY_A_LIST = r"""(?s)\[\s*(["'\d].*)?\]|\{["'].*\}|c\(["'\d].*\)|\((["']|\d+,).*\)"""
 _EMPTY_LISTS = ("()", "{}", "set()", "c()", "character(0)")
 _OBJECTS = r"""(?s)(\[\s*)?\{\s*("[^"]*"|'[^']*')\s*:.*[]}]"""
-FLAG_OBJECT = r"""\{(\s*["'][^:]*["']\s*:\s*"?([01](\.0)?|[Tt]rue|[Ff]alse)"?,?)+\s*\}"""
-_YES = (1, "1", "1.0")
-_NO = (0, "0", "0.0")
+FLAG_OBJECT = r"""\{(\s*["'][^:]*["']\s*:\s*"?([01](\.0+)?([eE]\+0+)?|[Tt]rue|[Ff]alse)"?,?)+\s*\}"""
 _OUTSIDE_BRACKETS = r",(?![^()]*\))"
 """A comma between labels, unlike those in `Devices (phone, tablet)`."""
 _NAME_KEYS = ("name", "display_name", "label", "labels", "choices", "tag", "tags", "title", "value", "term")
@@ -132,10 +131,12 @@ def _names_in(value: Any) -> list[str]:
         return [name for item in value for name in _names_in(item)]
     if not isinstance(value, dict):
         return [text_of(value)]
-    if all(flag in (*_YES, *_NO) for flag in value.values()):
-        return [name for name, flag in value.items() if flag in _YES]
+    answers = flags(as_text(value.values()))
+    are_numbers = all(re.fullmatch(r"[-+\d.eE]+|True|False", text_of(each)) for each in value.values())
+    if are_numbers and (answers >= 0).all():
+        return [name for name, answer in zip(value, answers, strict=True) if answer]
     if not (keys := [key for key in _NAME_KEYS if key in value] or (list(value) if len(value) == 1 else [])):
-        raise ValueError("no key is called name or label")
+        raise ValueError("its values are not all 0 or 1, and no key is called name or label")
     return _names_in(value[keys[0]])
 
 

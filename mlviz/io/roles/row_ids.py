@@ -44,6 +44,8 @@ def _guess_item_column(table: SourceTable) -> str | None:
     is_a_text = len(table.columns) == 1 or not table.has_header
     if first in table.pick("text_columns") or table.is_bulky(first) or (is_a_text and holds_prose(table[first])):
         return None
+    if (table[first] == "").any() and not re.search(headers.ID_SUFFIX, first):
+        return None
     unnamed = table.has_header and first in headers.ROW_NUMBERS
     is_id = unnamed or re.search(headers.ID_SUFFIX, first) or table.share_of_numbers(first) < 0.5
     return first if (is_id or _holds_serial_numbers(table, first)) and table[first].is_unique else None

@@ -32,8 +32,9 @@ def table_in(reading: Reading, grid: pd.DataFrame, widths: pd.Series | None = No
         raise reading.refusal("the file has no rows of data.")
     names = _column_names(grid.iloc[:n_header_rows]) if has_header else [""] * grid.shape[1]
     width = headers.usual_width([names] if has_header else grid.head(200).to_numpy().tolist())
-    has_nameless_columns = has_header and widths is not None and widths[grid.index[0]] > grid.columns[-1]
-    if has_nameless_columns and width < grid.shape[1] and any(holds_prose(grid[c]) for c in grid.columns[:width]):
+    has_every_cell = widths is not None and widths[grid.index[0]] > grid.columns[-1]
+    # Beside texts, a column may have no name, or be nearly empty.
+    if has_every_cell and width < grid.shape[1] and any(holds_prose(grid[c]) for c in grid.columns[:width]):
         width = grid.shape[1]
     body = _without_total(reading, _without_repeated(reading, names, grid.iloc[n_header_rows:]) if has_header else grid)
     short = body.index[:0] if widths is None else widths.index[widths <= grid.columns[width - 1]]
@@ -68,7 +69,7 @@ def _count_header_rows(reading: Reading, grid: pd.DataFrame) -> int:
     for n_rows, row in ((3, third), (2, second)):
         if all(cell.startswith(('{"ImportId"', "{'ImportId'")) for cell in row):
             return n_rows
-    is_surveymonkey = not second[0] and bool({"Response", "Open-Ended Response"} & set(second))
+    is_surveymonkey = "Open-Ended Response" in second or {"Response", ""} <= set(second)
     if is_surveymonkey or (first[0] == "StartDate" and second[0] == "Start Date"):
         return 2
     body = grid.iloc[2:200, :50]
@@ -78,7 +79,7 @@ def _count_header_rows(reading: Reading, grid: pd.DataFrame) -> int:
     is_new = not any(cell and (body[place] == cell).any() for place, cell in zip(body, second, strict=False))
     fills_gaps = any(below and not above for above, below in zip(first[1:], second[1:], strict=True))
     n_named = sum(cell.lower() not in MISSING and not re.fullmatch(ERROR, cell) for cell in above_values)
-    if not (len(body) >= 5 and above_values and are_names and is_new and (fills_gaps or n_named > 1)):
+    if not (len(body) >= 5 and above_values and are_names and is_new and (fills_gaps or n_named > bool(second[0]))):
         return 1
     choices = {"It is part of the header": {"header_rows": 2}, "It is data": {"header_rows": 1}}
     reading.ask(
