@@ -118,6 +118,11 @@ def test_commas_that_never_part_an_option_stay_in_it():
     assert data.label_names == ["Art", "Law", "Yes, often"] and len(data.questions) == 1
 
 
+def test_a_single_choice_keeps_its_comma():
+    data = mlviz.load(csv(FRAME.assign(label=["Yes, often", "Yes, rarely", "No"] * 10)))
+    assert data.label_names == ["No", "Yes, often", "Yes, rarely"]
+
+
 def test_label_studio_has_a_row_for_each_annotator():
     def annotation(who, topic, **more):
         result = {"from_name": "topic", "type": "choices", "value": {"choices": [topic]}}

@@ -114,9 +114,7 @@ def _is_one_text_a_line(reading: Reading, sample: str, splits: dict[str, Rows]) 
     if lines.empty:
         return False
     if reading.node_ids is not None:
-        words = as_text(" ".join(lines).replace('"', "").split())
-        has_ids_or_numbers = share_among(words, reading.node_ids) > 0.1 or not words.str.contains(r"[^\d.eE+-]").any()
-        return not (splits or has_ids_or_numbers) and len(words) > len(lines)
+        return not splits and _are_whole_names(lines, reading.node_ids)
     if headers.word(lines.iloc[0]) in headers.TEXTS and re.fullmatch(r'"?\w+"?', lines.iloc[0]):
         return True
     if any(_starts_with_names(each) for each in splits.values()):
@@ -133,8 +131,17 @@ def _is_one_text_a_line(reading: Reading, sample: str, splits: dict[str, Rows]) 
     return True
 
 
+def _are_whole_names(lines: pd.Series, node_ids: pd.Series) -> bool:
+    """Whether the lines of a label file are ids with spaces, or such labels for nodes that go by their numbers."""
+    words = as_text(" ".join(lines).replace('"', "").split())
+    if len(words) == len(lines) or share_among(words, node_ids) > 0.1:
+        return False
+    are_labels = node_ids.str.isdecimal().all() and not lines.is_unique and words.str.contains(r"[^\d.eE+-]").any()
+    return bool(are_labels) or share_among(lines, node_ids) > 0.5
+
+
 def _starts_with_names(rows: Rows) -> bool:
-    """Whether nearly all rows are split, and the first into cells as short as the names of columns."""
+    """Whether most rows are split, and the first into cells as short as the names of columns."""
     first = rows.without(rows.is_blank | rows.is_comment).cells[0].as_py()
     are_names = len(first) > 1 and all(len(cell.split()) <= 3 and cell.isascii() for cell in first)
     return are_names and bool(np.mean(rows.filled_widths > 1) > 0.5)
@@ -167,14 +174,18 @@ def _split(reading: Reading, text: str, separator: str, proposals: list[Dialect]
 def _with_doubtful_quotes(reading: Reading, text: str, separator: str, quoted: Rows | SplitError) -> Rows:
     """A cell may have several lines, or a stray quote may have swallowed some rows."""
     literal = split_rows(text, Dialect(separator))
-    is_csv = reading.name.lower().endswith(".csv")
-    literal_fits = literal.regularity == 1 or (separator == NO_SEPARATOR and not (is_csv and isinstance(quoted, Rows)))
     choices = {"They are part of the text": {"quote": NONE}, "They enclose cells": {"quote": "double"}}
     if isinstance(quoted, Rows):
+        n_lines = np.diff(quoted.lines, append=len(literal) + 1)
+        is_joined = np.repeat(n_lines > 1, n_lines)
+        if separator == NO_SEPARATOR:
+            literal_fits = not reading.name.lower().endswith(".csv")
+        else:
+            are_whole_rows = (literal.widths[is_joined & ~literal.is_blank] == literal.usual_width).all()
+            literal_fits = are_whole_rows and literal.regularity >= (REGULAR if separator == "\t" else 1)
         if literal_fits:
-            line = quoted.lines[np.argmax(np.diff(quoted.lines, append=len(literal) + 1) > 1)]
             cause = f"quotes would join {counted(len(literal), 'line')} into {counted(len(quoted), 'row')}."
-            reading.ask(f"{cause} They are read as part of the text.", choices, f"line {line}")
+            reading.ask(f"{cause} They are read as part of the text.", choices, f"line {is_joined.argmax() + 1}")
         reading.choose("quote", NONE if literal_fits else "double")
         return literal if literal_fits else quoted
     if separator == NO_SEPARATOR or (separator == "\t" and literal.regularity >= REGULAR):  # as TSV is defined

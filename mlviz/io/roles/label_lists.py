@@ -3,12 +3,14 @@
 import ast
 import json
 import re
+from collections import Counter
 from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from mlviz.core.arrays import Bools
 from mlviz.core.columns import flags
 from mlviz.io.options import LIST_SEPARATORS, NONE
 from mlviz.io.reading import Reading, listing
@@ -19,6 +21,8 @@ from mlviz.io.tables.column_types import printed_items
 _PLAINLY_A_LIST = r"""(?s)\[\s*(["'\d].*)?\]|\{["'].*\}|c\(["'\d].*\)|\((["']|\d+,).*\)"""
 _EMPTY_LISTS = ("()", "{}", "set()", "c()", "character(0)")
 _OBJECTS = r"""(?s)(\[\s*)?\{\s*("[^"]*"|'[^']*')\s*:.*[]}]"""
+MOST_OPTIONS = 60
+"""Of a question in a form. Among more labels, some always come together by chance."""
 FLAG_OBJECT = r"""\{(\s*["'][^:]*["']\s*:\s*"?([01](\.0+)?([eE]\+0+)?|[Tt]rue|[Ff]alse)"?,?)+\s*\}"""
 _OUTSIDE_BRACKETS = r",(?![^()]*\))"
 """A comma between labels, unlike those in `Devices (phone, tablet)`."""
@@ -52,30 +56,29 @@ def split_cells(reading: Reading, cells: pd.Series, one_cell_each: bool) -> pd.S
 def _split_at_commas(reading: Reading, cells: pd.Series) -> pd.Series:
     """Forms join the chosen options with commas, and leave those inside an option as they are."""
     pieces = as_text(cells.astype(object).map(re.compile(_OUTSIDE_BRACKETS).split).explode())
-    if reading.given("list_separator"):
+    is_form = pieces.nunique() <= MOST_OPTIONS and cells.str.contains(", ").any()
+    if reading.given("list_separator") or not is_form or pieces.is_unique:
         return pieces
-    # Two pieces are one option if, in several different cells, neither ever stands without the other.
-    following = pieces.groupby(level=0).shift(-1)
-    counts = pieces.value_counts()
-    pairs = pd.DataFrame({"first": pieces.array, "second": following.array}).value_counts()
-    bound = {(a, b) for (a, b), n in pairs.items() if n == counts[a] == counts[b] and (n > 2 or _runs_on(a, b))}
-    if not bound or len(counts) == len(pieces):
+    continues = _continues_option(pieces)
+    if not continues.any():
         return pieces
-    continues = np.array([pair in bound for pair in zip(pieces.groupby(level=0).shift(), pieces, strict=True)])
     options = pieces.groupby(np.cumsum(~continues)).agg(", ".join).set_axis(pieces.index[~continues])
-    example = listing(options[~options.isin(pieces)], 1)
-    choices: dict[str, Any] = {
-        "It is one label": {"confirmed": ("commas",)},
-        "Split at every comma": {"list_separator": "comma"},
-    }
     if "commas" not in (reading.options.confirmed or ()):
-        reading.ask(f"{example} is read as one label, since its parts never occur apart.", choices)
+        choices: dict[str, Any] = {"It is one label": {"confirmed": ("commas",)}}
+        choices["Split at every comma"] = {"list_separator": "comma"}
+        reading.ask(f"{listing(options[~options.isin(pieces)][:1])} is read as one label.", choices)
     return options
 
 
-def _runs_on(first: str, second: str) -> bool:
-    """As in `Yes, often`."""
-    return first[:1].isupper() and second[:1].islower()
+def _continues_option(pieces: pd.Series) -> Bools:
+    """Which pieces belong to the one before: small words after capitals, as in `Yes, often`, or its only partner."""
+    before = pieces.groupby(level=0).shift()
+    is_small = mask(pieces.str[:1].str.islower())
+    runs_on = is_small & (not is_small[mask(before.isna())].any())
+    counts = pieces.value_counts()
+    pairs = Counter(zip(before.fillna(""), pieces, strict=True))
+    partners = {pair for pair, n in pairs.items() if pair[0] and n == counts[pair[0]] == counts[pair[1]] > 2}
+    return runs_on | np.array([pair in partners for pair in zip(before.fillna(""), pieces, strict=True)])
 
 
 def _places_of_ones(reading: Reading, cells: pd.Series) -> pd.Series:

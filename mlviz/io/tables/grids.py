@@ -79,7 +79,7 @@ def _count_header_rows(reading: Reading, grid: pd.DataFrame) -> int:
     is_new = not any(cell and (body[place] == cell).any() for place, cell in zip(body, second, strict=False))
     fills_gaps = any(below and not above for above, below in zip(first[1:], second[1:], strict=True))
     n_named = sum(cell.lower() not in MISSING and not re.fullmatch(ERROR, cell) for cell in above_values)
-    if not (len(body) >= 5 and above_values and are_names and is_new and (fills_gaps or n_named > bool(second[0]))):
+    if not (len(body) >= 5 and above_values and are_names and (fills_gaps or (is_new and n_named > bool(second[0])))):
         return 1
     choices = {"It is part of the header": {"header_rows": 2}, "It is data": {"header_rows": 1}}
     reading.ask(

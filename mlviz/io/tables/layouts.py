@@ -42,6 +42,11 @@ def _records(
     return Layout((key, texts[0]), options, labels, evidence)
 
 
+def _surveymonkey(respondent: str, collector: str) -> Layout:
+    bookkeeping = rf"{collector}|(Start|End) ?Date|(IP|Email) Address|(First|Last) ?Name|Custom Data( \d)?"
+    return Layout((respondent, collector), {"kind": "table", "id_column": respondent}, bookkeeping=bookkeeping)
+
+
 _ZOTERO = _records("Key", ("Title", "Abstract Note"), "Manual Tags", "Item Type|Author|Publication (Year|Title)")
 LAYOUTS = {
     "BioGRID TAB 2 and 3": _links("Official Symbol Interactor A", "Official Symbol Interactor B"),
@@ -80,11 +85,8 @@ LAYOUTS = {
         bookkeeping=r"(Start|End|Recorded)Date|Status|IPAddress|Progress|Duration \(in seconds\)|Finished|Recipient\w+"
         r"|ExternalReference|Location(Lat|Long)itude|DistributionChannel|UserLanguage",
     ),
-    "SurveyMonkey": Layout(
-        ("Respondent ID", "Collector ID"),
-        {"kind": "table", "id_column": "Respondent ID"},
-        bookkeeping=r"Collector ID|(Start|End) Date|(IP|Email) Address|(First|Last) Name|Custom Data \d",
-    ),
+    "SurveyMonkey": _surveymonkey("Respondent ID", "Collector ID"),
+    "SurveyMonkey, earlier": _surveymonkey("RespondentID", "CollectorID"),
 }
 
 
