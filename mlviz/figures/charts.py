@@ -13,6 +13,8 @@ from mlviz.core.arrays import Floats, Matrix
 from mlviz.figures.palette import ACCENT, SEQUENTIAL, LineStyle
 
 LONGEST_NAME = 28
+FAR = 4  # times the gap between the median and the best
+NEAR_SHARE = 0.1  # of the best value: what is this near it is never far
 
 
 def safe(text: str) -> str:
@@ -163,6 +165,23 @@ def heat_map(
         **trace,
     )
     return chart([cells], "", "", rows_height(len(rows)) + 90, xaxis=named_axis(columns), yaxis=named_axis(rows))
+
+
+def useful_range(values: Floats, higher_is_better: bool) -> tuple[float, float]:
+    """The lowest and highest value, less those that are far worse than the better half.
+
+    A few ruinous ones would leave all others the same color.
+
+    >>> useful_range(np.array([0.2, 0.76, 0.77, 0.78, 0.79, 0.8]), higher_is_better=True)
+    (0.76, 0.8)
+    """
+    merits = values[~np.isnan(values)] * (1 if higher_is_better else -1)
+    if not len(merits):
+        return 0.0, 1.0
+    best = merits.max()
+    reach = max(FAR * (best - np.median(merits)), NEAR_SHARE * abs(best))
+    kept = merits[merits >= best - reach] * (1 if higher_is_better else -1)
+    return float(kept.min()), float(kept.max())
 
 
 def rows_height(n_rows: int) -> int:

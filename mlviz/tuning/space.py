@@ -2,6 +2,7 @@
 
 from collections.abc import Container, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from mlviz.core.parameters import Parameter, Parameters, Setup, Value
@@ -53,6 +54,20 @@ class Space:
     @property
     def first_values(self) -> dict[str, Value]:
         return self.start.pick(self.parameters)
+
+    @cached_property
+    def reachable_names(self) -> set[str]:
+        """Of the parameters that have more than one value, and an effect at the start or one menu's choice away."""
+        menus = [each for each in self.start.effective(self.parameters) if each.choices]
+        moved = [
+            self.start.replacing(**{menu.name: choice}) for menu in menus for choice in self._options(menu, self.start)
+        ]
+        return {
+            each.name
+            for setup in (self.start, *moved)
+            for each in setup.effective(self.parameters)
+            if not each.choices or len(self._options(each, setup)) > 1
+        }
 
     def suggest(self, trial: "optuna.Trial") -> dict[str, Value]:
         """Let Optuna pick a value for each parameter that has an effect, given those picked before it.

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from itertools import product
 from typing import Any, TypeAlias
 
+import numpy as np
 import pandas as pd
 
 from mlviz.core import progress
@@ -12,10 +13,11 @@ from mlviz.core.dataset import Dataset, require_dataset
 from mlviz.core.errors import DataError
 from mlviz.core.parallel import imap
 from mlviz.core.parameters import Parameter, Setup, Value
+from mlviz.evaluation.comparison import SIGNIFICANCE, paired_p_value
 from mlviz.evaluation.decisions import DECISION, DECISION_PARAMETERS, THRESHOLD
-from mlviz.evaluation.experiments import Trial
+from mlviz.evaluation.experiments import Trial, defined_mean
 from mlviz.evaluation.method_choice import as_method
-from mlviz.evaluation.metrics import METRICS
+from mlviz.evaluation.metrics import METRICS, Metric
 from mlviz.evaluation.settings import Settings, find_parameter, parameters_of
 from mlviz.evaluation.splits import FOLDS, make_splits
 from mlviz.methods import running
@@ -106,6 +108,21 @@ class Sweep:
         means, deviations = groups.mean().where(is_whole), groups.std(ddof=0).where(is_whole)
         parts = groups.size().rename("folds"), means, deviations.add_suffix("_std")
         return pd.concat(parts, axis=1).reset_index()
+
+
+def near_best(cells: Iterable[Cell], metric: Metric) -> list[Point]:
+    """The best point, and then those that a paired test over the folds cannot tell from it."""
+    scores = {(cell.point, cell.fold): metric.merit(cell.metrics[metric.name]) for cell in cells}
+    points = sorted({point for point, _ in scores})
+    folds = sorted({fold for _, fold in scores})
+    by_point = {point: np.array([scores.get((point, fold), np.nan) for fold in folds]) for point in points}
+    means = {point: defined_mean(values) for point, values in by_point.items() if not np.isnan(values).all()}
+    if not means:
+        return []
+    best = max(means, key=means.__getitem__)
+    gaps = {point: by_point[best] - by_point[point] for point in means if point != best}
+    testable = {point: gap for point, gap in gaps.items() if np.count_nonzero(~np.isnan(gap)) > 1}
+    return [best, *(point for point, gap in testable.items() if paired_p_value(gap) >= SIGNIFICANCE)]
 
 
 def sweepable(method: Method, setup: Setup, beside: str | None = None) -> list[Parameter[Any]]:

@@ -78,7 +78,8 @@ class Tuned:
     @property
     def verdict(self) -> str:
         """What the split and the other draws say, in a sentence."""
-        margin = self.metric.text(abs(self.gain))
+        after, before = (round(each.mean(self.metric.name), self.metric.decimals) for each in (self.chosen, self.default))
+        margin = self.metric.text(abs(after - before))  # of the figures as they are shown
         again = self.metric.text(abs(self.real_gain))
         draws = f"{counted(len(self.gains), 'other draw')} of known nodes"
         is_level = not float(margin.replace("–", "0"))

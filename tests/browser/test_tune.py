@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 
 import mlviz
 from benchmarks.browser import control, move_slider, settle, slider_value
-from tests.browser.actions import cells, download, go_to, press, unfold, upload
+from tests.browser.actions import cells, download, go_to, press, switch, unfold, upload
 
 SMALL = "data=airlines&folds=3"
 
@@ -27,7 +27,7 @@ def click_chart(page, across, up):
 
 
 def test_a_click_on_the_curve_is_adopted_everywhere(visit):
-    page = click_chart(visit(f"tune?{SMALL}"), 0.99, 0.1)
+    page = click_chart(switch(visit(f"tune?{SMALL}"), "way", "Sweep one or two"), 0.99, 0.1)
     assert float(link(page)["beta"]) == 1 == slider_value(go_to(page, "Playground"), "beta")
 
 
@@ -38,15 +38,49 @@ def test_a_click_in_the_corner_of_a_cell_adopts_that_cell(visit):
     assert link(page).items() >= {"decision": "threshold", "threshold": "0.05"}.items()
 
 
-def test_tune_for_me_measures_against_what_the_user_had(visit):
-    page = press(visit(f"tune?{SMALL}&x=threshold"), "Tune for me")
-    expect(page.get_by_text("another decision rule, which is not on this chart")).to_be_visible()
-    data = mlviz.load("airlines")
-    (had,), tuned = mlviz.evaluate(data, "scrn", folds=1), mlviz.tune(data, "scrn", ["threshold"])
-    assert cells(page, "tuned")["You had"] == [f"{had.mean('micro_f1'):.3f}", "cardinality"]
-    expect(press(page, "Use ").get_by_text("The choice is now in use")).to_be_visible()
+def test_a_search_gives_the_librarys_choice_and_its_address_repeats_it(visit):
+    page = press(visit("tune?data=world&tune_method=an&lam=0.5&trials=20"), "Tune for me")
+    tuned = mlviz.tune(mlviz.load("world"), "an", lam=0.5, trials=20)
+    figures = [f"{each.mean('micro_f1'):.3f}" for each in (tuned.default, tuned.chosen)]
     expect(page.get_by_text(tuned.verdict)).to_be_visible()
-    assert link(page).items() >= {"decision": "threshold", "threshold": str(tuned.choice["threshold"])}.items()
+    expect(press(page, "Use this choice").get_by_text("The choice is now in use")).to_be_visible()
+    page.reload()
+    expect(page.get_by_text(tuned.verdict)).to_be_visible()
+    assert cells(page, "tuned")["Hidden nodes"] == figures
+    assert link(page).items() >= {name: str(value) for name, value in tuned.changes.items()}.items()
+    expect(press(page, "See what it changes").locator(".scoreboard .difference.better").first).to_be_visible()
+    expect(page.locator(".scoreboard tbody tr").first).to_contain_text(figures[1])
+
+
+def test_trials_are_brushed_and_a_click_adopts_one(visit):
+    page = visit("tune?data=world&tune_method=an&trials=20&tuned_from=defaults", height=1200)
+    trials = mlviz.tune(mlviz.load("world"), "an", trials=20).trials
+    social = trials[trials["description"] == "social"]
+    chart = page.locator(".trials")
+    expect(chart.locator(".count")).to_have_text("20 trials")
+    track = settle(page).locator("[data-axis=description]").bounding_box()
+    page.mouse.move(track["x"] + 5, track["y"] + 0.6 * track["height"])
+    page.mouse.down()
+    page.mouse.move(track["x"] + 5, track["y"] + 1.05 * track["height"], steps=3)
+    page.mouse.up()
+    expect(chart.locator(".count")).to_have_text(f"{len(social)} of 20 trials")
+    chart.locator("g:not(.is-out) .reach").last.dispatch_event("click")
+    best = social["micro_f1"].idxmax()
+    expect(chart.get_by_role("button", name=f"{best + 1} is in use")).to_be_visible()
+    assert link(settle(page))["description"] == "social"
+    expect(press(page, "Clear the filters").locator(".trials .count")).to_have_text("20 trials")
+
+
+def test_a_search_stops_with_a_verdict_and_goes_on(visit):
+    page = visit("tune?data=karate&labeled=0.5&trials=400")
+    page.get_by_role("button", name="Tune for me").first.click()
+    page.locator(".importance").wait_for()
+    press(page, "Stop", page.get_by_test_id("stMain"))
+    expect(page.get_by_text("on this split")).to_be_visible()
+    count = page.locator(".trials .count")
+    stopped_at = count.inner_text()
+    page.get_by_role("button", name="Go on").first.click()
+    expect(count).not_to_have_text(stopped_at)
 
 
 def test_runs_are_pinned_compared_and_restored(visit):

@@ -10,6 +10,8 @@ from pandas.testing import assert_frame_equal
 import mlviz
 from mlviz.core.locations import DATA_FOLDER
 from mlviz.evaluation.metrics import METRICS
+from mlviz.methods.registry import METHODS
+from mlviz.tuning.study import Study
 from mlviz.tuning.sweeps import Sweep
 from mlviz.ui.shared import recipes
 
@@ -128,9 +130,9 @@ class TestRecipes:
         assert_frame_equal(pd.DataFrame(printed["cells"]).drop(columns="decision"), expected)
 
     def test_tuning(self, data, follow):
-        plan = Sweep.plan(data, "an", {"lam": None}, self.SETTINGS)
-        variables, printed = follow(recipes.tuning_recipe(self.ORIGIN, plan, self.SETTINGS, "coverage"))
-        expected = mlviz.tune(data, "an", plan.axes, self.SETTINGS, metric="coverage")
+        study = Study.plan(data, METHODS["an"], self.SETTINGS, METRICS["coverage"], ["unreached"])
+        variables, printed = follow(recipes.tuning_recipe(self.ORIGIN, study, 6))
+        expected = mlviz.tune(data, "an", settings=self.SETTINGS, metric="coverage", trials=6, fixed=["unreached"])
         assert variables["tuned"].chosen.as_json() == printed["chosen"] == expected.chosen.as_json()
 
     def test_prediction(self, data, follow):

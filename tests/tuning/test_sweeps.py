@@ -9,6 +9,7 @@ from pandas.testing import assert_frame_equal
 import mlviz
 from mlviz.core import cache
 from mlviz.evaluation.metrics import METRICS
+from mlviz.figures.sweep_charts import sweep_figure
 from mlviz.graph.edge_clustering import EdgeClustering
 from mlviz.methods.registry import METHODS
 from mlviz.methods.relational.inference import Inference
@@ -154,3 +155,14 @@ def test_a_draw_that_tests_no_member_does_not_hide_a_real_gain():
     listed = data.with_labels(members[:, None], members, ["x"], incomplete=True)
     tuned = mlviz.tune(listed, "wvrn", {"max_iter": [3, 5]}, max_iter=0, labeled=0.5, seed=1)
     assert tuned.is_real and "over 9 other draws" in tuned.verdict
+
+
+def test_a_heat_map_marks_the_best_and_those_within_noise_and_spans_the_useful_range(network):
+    plan = sweeps.Sweep.plan(network, "scrn", {"beta": [0, 0.4, 0.5, 0.6], "alpha": [0.9, 1]}, mlviz.Settings({"labeled": 0.3}))
+    cells, metric = list(sweeps.run_sweep(network, plan)), METRICS["micro_f1"]
+    grid, near = plan.summary(cells), sweeps.near_best(cells, metric)
+    assert near[0] == tuple(grid.loc[grid["micro_f1"].idxmax(), ["beta", "alpha"]])
+    assert len(near) > 1 and all(beta for beta, _ in near)
+    heat, _, within_noise, best = sweep_figure(plan, grid, metric, None, near).data
+    assert (len(best.x), len(within_noise.x)) == (1, len(near) - 1)
+    assert heat.zmin == grid.query("beta > 0")["micro_f1"].min()

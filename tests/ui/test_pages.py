@@ -37,7 +37,8 @@ VIEWS = {
     "one row": ("neighborhoods", {}),
     "all rows": ("neighborhoods", {"neighborhoods": "Sizes and metrics"}),
     "compare": ("compare", {"methods": ",".join(METHODS), "fractions": "0.5"}),
-    "tune": ("tune", {"y": "max_iter"}),
+    "tune": ("tune", {"way": "sweep", "y": "max_iter"}),
+    "search": ("tune", {"tuned_from": "defaults", "trials": "20"}),
     "predict": ("predict", {}),
     "label next": ("predict", {"list": "Label next", "predict_method": "scrn"}),
     "reliability": ("predict", {"reliability": "1", "predict_method": "an"}),
@@ -71,17 +72,19 @@ CONTENT = {
     "one row": ("neighbors", "Adaptive neighborhood", "nearest row"),
     "all rows": ("sizes", "lam_sweep_chart", "hidden row"),
     "compare": ("results", "overall", "per_label", "confusion", *(method.title for method in METHODS.values())),
-    "tune": ("sweep_chart", "Tune for me", "Pinned runs"),
+    "tune": ("sweep_chart", "Pinned runs"),
+    "search": ("The choice scores|The choice is", "best_so_far", "Every trial"),
     "predict": ("neighborhood|doubts no known label", "Expect Micro-F1"),
     "label next": ("would teach the most",),
     "reliability": ("reliability", "follows the diagonal"),
     "data": ("Linked nodes|Too few links",),
     "explore": ("and its neighbors", "Select them", "Rows 1 to", "Give a label"),
 }
-MEASURING = "playground", "one row", "all rows", "compare", "tune"
+MEASURING = "playground", "one row", "all rows", "compare", "tune", "search"
 TOO_FEW = "needs at least two labeled nodes"
 # The only views that may give a message in place of their content.
 MESSAGES = {
+    ("two nodes", "search"): "too few to tune on",
     ("two nodes", "predict"): "cannot be estimated yet",
     **{(case, view): TOO_FEW for case in ("no labels", "one known node") for view in MEASURING},
     **{
@@ -106,7 +109,7 @@ def test_awkward_data_gives_the_pages_content_or_the_reason(open_page, case, vie
     assert [
         each for each in ([message] if message else CONTENT[view]) if not re.search(each, shown.replace("**", ""))
     ] == []
-    assert len(page.error) == (message == TOO_FEW)
+    assert len(page.error) == (message in (TOO_FEW, "too few to tune on"))
 
 
 @pytest.mark.parametrize("values", [{"beta": 0}, {"beta": 1, "alpha": 0}, {"alpha": 1, "max_iter": 1}, {"lam": 1000}])
@@ -129,7 +132,7 @@ def test_every_control_has_help(open_page, name, choices):
     [
         ("compare", NETWORK, {"fractions": "0.9", "methods": "prior"}, "leave only 50%"),
         ("predict", NETWORK.revealing(np.arange(40) < 6), {}, "label 14 more"),
-        ("tune", NETWORK, {"x": "seed"}, "cannot be tuned"),
+        ("tune", NETWORK, {"way": "sweep", "x": "seed"}, "its best point flatters"),
     ],
 )
 def test_figures_that_could_mislead_come_with_a_remark(open_page, name, data, choices, message):
@@ -177,7 +180,7 @@ def test_one_random_split_is_judged_by_further_folds(open_page):
 
 
 def test_icas_inference_can_be_swept_against_beta(open_page):
-    page = open_page("tune", None, {"tune_method": "ica", "x": "inference", "y": "beta"}, folds=2, inference="gibbs")
+    page = open_page("tune", None, {"way": "sweep", "tune_method": "ica", "x": "inference", "y": "beta"}, folds=2, inference="gibbs")
     assert page.selectbox("y").value == "beta" and not page.error
 
 

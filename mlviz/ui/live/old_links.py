@@ -45,6 +45,9 @@ def upgraded(link: dict[str, str], page: str) -> dict[str, str]:
             del link[name]
         else:
             link[name.replace("candidate_", "predict_")] = link.pop(name)
+    # Tune only swept.
+    if link.keys() & {"x", "y"}:
+        link.setdefault("way", "sweep")
     return link
 
 

@@ -5,10 +5,8 @@ import streamlit as st
 from mlviz.evaluation.settings import Settings
 from mlviz.ui.live.buttons import button
 from mlviz.ui.shared.controls import values_text
-from mlviz.ui.shared.state import remember, session
+from mlviz.ui.shared.state import BASELINE, remember, session
 from mlviz.ui.shared.text import plain
-
-BASELINE = "baseline"
 
 
 def held_baseline() -> Settings | None:

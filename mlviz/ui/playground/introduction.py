@@ -8,7 +8,7 @@ from mlviz.core.dataset import Dataset
 from mlviz.datasets.builtin import BUILT_IN
 from mlviz.methods.base import Method
 from mlviz.ui.live.buttons import button
-from mlviz.ui.shared.state import remember
+from mlviz.ui.shared.state import SEARCH_START, remember, session
 from mlviz.ui.shared.text import page_heading, plain, tag
 
 # The question, what the nodes are, and what links them.
@@ -51,6 +51,8 @@ def ways_on(method: Method) -> None:
             st.switch_page("pages/learn.py")
         if button("Tune it", icon=":material/tune:", help=f"Search all of {method.title}'s parameters."):
             remember("tune_method", method.name)
+            remember("way", "search")
+            session().keep_settings(SEARCH_START)
             st.switch_page("pages/tune.py")
         if button("Use your own data", icon=":material/upload:", help="Upload a network or a table."):
             remember("source", "Upload")

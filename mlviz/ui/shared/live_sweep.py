@@ -12,7 +12,7 @@ from mlviz.evaluation.metrics import Metric
 from mlviz.evaluation.settings import find_parameter
 from mlviz.figures.sweep_charts import sweep_figure
 from mlviz.methods.base import Method
-from mlviz.tuning.sweeps import Cell, Sweep, run_sweep
+from mlviz.tuning.sweeps import Cell, Sweep, near_best, run_sweep
 from mlviz.ui.live.task import page_task
 from mlviz.ui.shared import chosen_methods
 from mlviz.ui.shared.controls import values_text
@@ -47,7 +47,8 @@ def live_sweep(key: str, sweep: Sweep, metric: Metric, height: int = 420) -> lis
         for clicked in st.session_state[chart_key]["selection"]["points"][-1:]:
             adopt(sweep, sweep.values_at(sweep.points[int(clicked["customdata"])]))
 
-    figure = sweep_figure(sweep, grid, metric, tuple(values.values()) if is_on_chart else None, height)
+    best = near_best(task.results, metric)
+    figure = sweep_figure(sweep, grid, metric, tuple(values.values()) if is_on_chart else None, best, height)
     show_chart(figure, chart_key, on_select=on_click, selection_mode="points")
     task.show_count(folds * len(sweep.points), "cell")
     rule = rule_title("threshold" if THRESHOLD.name in sweep.axes else rule_text(setup))
@@ -56,7 +57,7 @@ def live_sweep(key: str, sweep: Sweep, metric: Metric, height: int = 420) -> lis
     now = plain(values_text(values)) if is_on_chart else "another decision rule, which is not on this chart"
     st.caption(
         f"Mean{' and deviation' * (len(sweep.axes) == 1 and folds > 1)} over {counted(folds, 'fold')}. "
-        f"Decision rule: **{rule}**. "
+        f"◆ is the best{', and ○ within noise of it' if len(best) > 1 else ''}. Decision rule: **{rule}**. "
         f"Click a point to use its settings on every page. Now: **{now}**."
     )
     return task.results

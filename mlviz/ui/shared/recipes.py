@@ -9,6 +9,7 @@ from mlviz.core.parameters import Value
 from mlviz.core.wording import as_flags
 from mlviz.evaluation.settings import OWN_FLAGS, Settings
 from mlviz.methods.registry import PLUGIN_FILES
+from mlviz.tuning.study import Study
 from mlviz.tuning.sweeps import Sweep
 
 
@@ -53,21 +54,22 @@ def evaluation_recipe(
 
 
 def sweep_recipe(origin: Origin, sweep: Sweep) -> Recipe:
-    return _grid_recipe(origin, sweep, sweep.settings, "grid = mlviz.sweep({})\nprint(grid.to_string())")
-
-
-def tuning_recipe(origin: Origin, sweep: Sweep, had: Settings, metric: str) -> Recipe:
-    """The search of a sweep's grid among the known nodes, measured against `had`."""
-    call = f"tuned = mlviz.tune({{}}, metric={metric!r})\nprint(tuned.choice, tuned.verdict)"
-    return _grid_recipe(origin, sweep, had, call, ["--tune", "--metric", metric])
-
-
-def _grid_recipe(origin: Origin, sweep: Sweep, settings: Settings, call: str, extra: Iterable[str] = ()) -> Recipe:
-    axes, names = {name: list(values) for name, values in sweep.axes.items()}, [sweep.method.name]
-    arguments = f"data, {sweep.method.name!r}, {axes!r}, {dict(settings.values)!r}"
+    axes = {name: list(values) for name, values in sweep.axes.items()}
+    method = sweep.method.name
+    call = f"grid = mlviz.sweep(data, {method!r}, {axes!r}, {dict(sweep.settings.values)!r})\nprint(grid.to_string())"
     words = [word for name, values in axes.items() for word in ("--vary", f"{name}={_listed(values)}")]
-    python = f"{_opening(origin, names)}\n{call.format(arguments)}"
-    return Recipe(python, _command("sweep", origin, names, settings, [*words, *extra]))
+    return Recipe(f"{_opening(origin, [method])}\n{call}", _command("sweep", origin, [method], sweep.settings, words))
+
+
+def tuning_recipe(origin: Origin, study: Study, n_trials: int) -> Recipe:
+    """The same trials, and the same verdict."""
+    method = study.method.name
+    keywords: dict[str, Any] = {"metric": study.metric.name, "trials": n_trials}
+    words = as_flags(keywords | {"fixed": tuple(sorted(study.fixed))})
+    keywords |= {"settings": dict(study.settings.values), "fixed": sorted(study.fixed)}
+    arguments = ", ".join(f"{name}={value!r}" for name, value in keywords.items() if value)
+    call = f"tuned = mlviz.tune(data, {method!r}, {arguments})\nprint(tuned.choice, tuned.verdict)"
+    return Recipe(f"{_opening(origin, [method])}\n{call}", _command("tune", origin, [method], study.settings, words))
 
 
 def prediction_recipe(origin: Origin, method: str, settings: Settings) -> Recipe:

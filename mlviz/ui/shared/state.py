@@ -34,6 +34,8 @@ DELETED = "The project {name} has been deleted, in another tab or by someone els
 LENGTH = "length"
 # Marks a project's address that holds all its settings, defaults included. One without it gets the project's own.
 OWN_SETTINGS = "settings"
+BASELINE = "baseline"  # the settings that the Playground is held against
+SEARCH_START = "tuned_from"
 ALL_DEFAULTS = "defaults"
 PREDICT_PAGE = "Predict"
 PREDICT_METHOD = "predict_method"  # the view choice that a project keeps with its settings
@@ -41,7 +43,7 @@ PREDICT_METHOD = "predict_method"  # the view choice that a project keeps with i
 _TIED_TO_DATA = re.compile(
     "(node|step|focus|center|search|among|row|region|expanded|picked|camera)$"
     "|^(select|color|size|sort|page|find|opened|charts|links|job|candidate_label|lists_incomplete)$"
-    "|^(baseline|tuned_from)$"
+    "|^(baseline|tuned_from|uploaded)$"
 )
 
 
@@ -255,9 +257,9 @@ class Session:
         if is_opening:
             self._stored_choices = self._choices
 
-    def keep_settings(self, name: str) -> None:
-        """Keep the present settings in the address, under a name of their own."""
-        assignments = [f"{key}:{value}" for key, value in _stored(self.settings, self.data).items()]
+    def keep_settings(self, name: str, settings: Settings | None = None) -> None:
+        """Keep some settings, by default the present ones, in the address under a name of their own."""
+        assignments = [f"{key}:{value}" for key, value in _stored(settings or self.settings, self.data).items()]
         self.view[name] = ",".join(assignments) or ALL_DEFAULTS
 
     def kept_settings(self, name: str) -> Settings | None:
