@@ -73,13 +73,15 @@ class Decision:
     """The labels from most to least frequent among known nodes, which is how ties fall."""
     cutoff: Cutoff | None = None
     """What decided, unless it was the true number of labels."""
+    ranks_ties_last: bool = False
+    """Whether the metrics give tied labels the worst of their places, as scikit-learn does, and not `tie_order`."""
 
     def ranking(self) -> Ints:
         """Each row's labels from best to worst."""
         return self.tie_order[np.argsort(-self.scores[:, self.tie_order], axis=1, kind="stable")]
 
     def __getitem__(self, rows: Ints | slice) -> "Decision":
-        return Decision(self.labels[rows], self.scores[rows], self.reached[rows], self.tie_order, self.cutoff)
+        return replace(self, labels=self.labels[rows], scores=self.scores[rows], reached=self.reached[rows])
 
 
 def decide(
@@ -90,30 +92,31 @@ def decide(
     true_counts: Ints | None = None,
     n_counted: int | None = None,
     overwrite: bool = False,
-    rescale: bool = True,
+    is_given: bool = False,
 ) -> Decision:
     """Turn scores into labels by the setup's rule, using the frequencies among its known nodes.
 
     The cardinality rule sets its threshold on the first `n_counted` rows, and applies it to all.
     With `overwrite`, unreached rows are filled in within `scores`, which saves a copy.
-    With `rescale`, single-label data gets probabilities that sum to 1, unless θ is to judge the scores as they are.
+    Single-label data gets probabilities that sum to 1, unless θ is to judge the scores as they are.
+    With `is_given`, the scores come from elsewhere: they stay as they are, and ties fall as in scikit-learn.
     """
     frequencies = setup.data.label_frequencies
-    tie_order = np.argsort(-frequencies, kind="stable")
+    tie_order = np.arange(len(frequencies)) if is_given else np.argsort(-frequencies, kind="stable")
     reached = np.einsum("ij->i", scores) > 0
     if setup[UNREACHED] != "none" and not reached.all():
         in_column_order = normalize_rows(np.arange(len(frequencies), 0.0, -1))
         scores = scores if overwrite else scores.copy()
         scores[~reached] = frequencies if setup[UNREACHED] == "prior" else in_column_order
-    if rescale and gives_classes(setup):
+    if not is_given and gives_classes(setup):
         scores = normalize_rows(scores)
     scores = raise_parents(scores, setup.data.parent_pairs)
-    decision = Decision(np.zeros(scores.shape, bool), scores, reached, tie_order)
+    decision = Decision(np.zeros(scores.shape, bool), scores, reached, tie_order, ranks_ties_last=is_given)
 
     if setup[DECISION] == "threshold":
         theta = setup[THRESHOLD] * (1 - ROUNDING)
         decision = replace(decision, labels=scores >= theta, cutoff=Cutoff(theta, False, theta))
-    elif setup[DECISION] == "cardinality" and rescale and len(frequencies) == 1 and not setup.data.only_ranks:
+    elif setup[DECISION] == "cardinality" and not is_given and len(frequencies) == 1 and not setup.data.only_ranks:
         # The likelier of yes and no, as with two classes, where a tie goes to the commoner.
         least = LIKELY * (1 - ROUNDING if frequencies[0] >= LIKELY else 1 + ROUNDING)
         decision = replace(decision, labels=scores >= least, cutoff=Cutoff(least, False, least))

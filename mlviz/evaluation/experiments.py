@@ -84,7 +84,7 @@ class Trial:
             true_counts=np.where(self.answers.known[rows], self.answers.labels[rows].sum(axis=1), 1) if peeks else None,
             n_counted=len(self.split.test),
             overwrite=overwrite,
-            rescale=not isinstance(self.method, GivenScores),
+            is_given=isinstance(self.method, GivenScores),
         )
 
     def measure(self, decision: Decision, live: bool = False) -> dict[str, float]:

@@ -1,6 +1,7 @@
 """Scores that were computed elsewhere, as a method."""
 
 from collections.abc import Sequence
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -19,11 +20,12 @@ from mlviz.io.node_table import ID_COLUMNS
 from mlviz.methods.base import Method
 
 LARGEST_LOGIT = 30  # beyond this, probabilities round to 1 and would tie
+LOWEST_LOG = -600
 SCORE_PREFIX = "score:"  # as in mlviz's own predictions
 
 
 class GivenScores(Method):
-    """Only the tested nodes need scores. If any is negative, all are taken as logits, which keeps their order."""
+    """Only the tested nodes need scores. Logits and log-probabilities become probabilities, in the same order."""
 
     summary = "Scores that were computed elsewhere."
 
@@ -31,13 +33,29 @@ class GivenScores(Method):
         self.name = self.title = name
         is_array = isinstance(source, np.ndarray | list) or sparse.issparse(source) or hasattr(source, "__dlpack__")
         values = _from_array(data, source, name) if is_array else _from_table(data, source, name)
-        if np.isinf(values).any():
+        self.read_as = _kind_of(values)
+        """What negative scores were taken for, or empty if there are none."""
+        is_allowed = np.isneginf(values) & (self.read_as == "log-probabilities")
+        if (np.isinf(values) & ~is_allowed).any():
             raise DataError(f"The scores of {name} must be finite.")
-        if (values < 0).any():
+        if self.read_as == "logits":
             values = expit(values / max(np.nanmax(np.abs(values)) / LARGEST_LOGIT, 1))
+        elif self.read_as:
+            values = np.exp(_above_underflow(values))
         self.table, self.gives_probabilities = values, not (values > 1).any()
         # A row of zeros is this model's answer, and is not to be replaced.
         self._values = {UNREACHED.name: "none"}
+
+    def caveat(self, setup: Setup) -> str | None:
+        reasons = {"logits": "some are negative", "log-probabilities": "none is positive"}
+        if not self.read_as:
+            return None
+        return f"The scores of {self.title} are read as {self.read_as}, since {reasons[self.read_as]}."
+
+    @cached_property
+    def has_ties(self) -> bool:
+        """Whether some node has the same score for two labels."""
+        return bool((np.diff(np.sort(self.table, axis=1), axis=1) == 0).any())
 
     def scores(self, setup: Setup, rows: Ints) -> Floats:
         scores = self.table[rows]
@@ -48,6 +66,17 @@ class GivenScores(Method):
                 "Score every test node, or give the split that the scores were made for."
             )
         return scores
+
+
+def _kind_of(values: Floats) -> str:
+    if not (values < 0).any():
+        return ""
+    return "logits" if (values > 0).any() else "log-probabilities"
+
+
+def _above_underflow(logs: Floats) -> Floats:
+    """Those so low that their probability would round to 0, and tie, are drawn together in the same order."""
+    return np.where(logs < LOWEST_LOG, LOWEST_LOG - np.log1p(np.maximum(LOWEST_LOG - logs, 0)), logs)
 
 
 def _from_array(data: Dataset, source: Any, name: str) -> Floats:

@@ -103,7 +103,11 @@ class Outcome:
 
     @cached_property
     def ranking(self) -> Ranking:
-        return _ranking(self.truth, self.decision.scores, np.argsort(self.decision.tie_order), self.n_counted)
+        arrays = self.truth, self.decision.scores, np.argsort(self.decision.tie_order), self.n_counted
+        in_order = _ranking(*arrays, False)
+        if not self.decision.ranks_ties_last:
+            return in_order
+        return _ranking(*arrays, True)._replace(one_error=in_order.one_error)  # one label is on top all the same
 
 
 def counted_pairs(data: Dataset, nodes: Ints) -> Bools | None:
@@ -280,7 +284,7 @@ def _count(truth: Bools, predicted: Bools) -> tuple[Ints, Ints]:
 
 
 @kernel
-def _ranking(truth: Bools, scores: Floats, tie_rank: Ints, n_counted: Ints) -> Ranking:
+def _ranking(truth: Bools, scores: Floats, tie_rank: Ints, n_counted: Ints, ties_last: bool) -> Ranking:
     """It is worked out from the true labels' ranks alone."""
     n_labels = truth.shape[1]
     rows, top_errors, depth, loss, imprecision = 0, 0.0, 0.0, 0.0, 0.0
@@ -293,15 +297,17 @@ def _ranking(truth: Bools, scores: Floats, tie_rank: Ints, n_counted: Ints) -> R
         if not n_true:
             continue
         for i in range(n_true):
-            score, place, above = scores[row, true_labels[i]], tie_rank[true_labels[i]], 0
+            score = scores[row, true_labels[i]]
+            place = n_labels if ties_last else tie_rank[true_labels[i]]
+            above = -1 if ties_last else 0  # it then ties with itself
             for other in range(n_labels):
                 above += (scores[row, other] > score) | ((scores[row, other] == score) & (tie_rank[other] < place))
             ranks[i] = above
         best, worst, false_above, precision = n_labels, 0, 0, 0.0
         for i in range(n_true):
-            true_above = 0
+            true_above = -1
             for j in range(n_true):
-                true_above += ranks[j] < ranks[i]
+                true_above += ranks[j] <= ranks[i]
             best, worst = min(best, ranks[i]), max(worst, ranks[i])
             false_above += ranks[i] - true_above
             precision += (true_above + 1) / (ranks[i] + 1)

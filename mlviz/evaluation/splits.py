@@ -3,8 +3,9 @@
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.special import xlogy
 
-from mlviz.core.arrays import Bools, Ints
+from mlviz.core.arrays import Bools, Floats, Ints
 from mlviz.core.errors import DataError
 from mlviz.core.parameters import SEED, Parameter, Parameters, Setup, steps
 
@@ -31,6 +32,10 @@ SPLIT_PARAMETERS: Parameters = (LABELED, FOLDS, SEED)
 
 MOST_TRAIN_PERCENT = 90  # in a single split
 MOST_TEST_NODES = 20_000  # in a single split; more would cost time and barely move a metric
+CHECKED_SHARES = np.array([0.01, 0.02, 0.05, *steps(0.1, 0.9, 0.1), 0.95, 0.98])
+MOST_LOG_RATIO = 25  # a fair shuffle passes it about once in 10¹¹ times, for one label and share
+MOST_CHECKED_NODES = 20_000
+MOST_STREAMS = 5
 
 
 @dataclass(frozen=True)
@@ -52,10 +57,12 @@ def cap_warning(setup: Setup) -> str | None:
 def make_splits(setup: Setup) -> list[Split]:
     """Cut the labeled nodes into disjoint test folds, and draw each fold's training set from the others.
 
-    Splits depend on no label's value. With one seed, a larger fraction's training set contains a smaller's.
+    Splits depend on no label's value, but for `fair_stream`. With one seed, a larger fraction's training set contains
+    a smaller's.
     Marked nodes are in every training set, and in no test set. With incomplete lists, all nodes are split.
     """
-    data, rng = setup.data, np.random.default_rng(setup[SEED])
+    data = setup.data
+    rng = _generator(setup[SEED], fair_stream(setup))
     nodes = rng.permutation(np.flatnonzero(data.scorable))
     if len(nodes) < 2 or not data.n_labels:
         raise DataError(
@@ -79,6 +86,45 @@ def make_splits(setup: Setup) -> list[Split]:
     return [
         Split(a.train | (b.train & has_no), np.union1d(a.test, b.test)) for a, b in zip(splits, others, strict=True)
     ]
+
+
+def fair_stream(setup: Setup) -> int:
+    """Which of the seed's streams of random numbers shuffles the nodes: nearly always the first.
+
+    Data is often made with `default_rng(0)` too. The same shuffle then puts all nodes of one label first, so a
+    stream is passed over if its label shares are beyond any chance.
+    """
+    data = setup.data
+    scorable = np.flatnonzero(data.scorable)
+    for stream in range(MOST_STREAMS):
+        nodes = _generator(setup[SEED], stream).permutation(scorable)
+        sample = nodes[:: len(nodes) // MOST_CHECKED_NODES + 1]
+        if not _is_beyond_chance(data.labels[sample]):
+            return stream
+    return 0
+
+
+def _generator(seed: int, stream: int) -> np.random.Generator:
+    return np.random.default_rng(np.random.SeedSequence(seed, spawn_key=(stream,) if stream else ()))
+
+
+def _is_beyond_chance(labels: Bools) -> bool:
+    """Whether some label's share among the first rows differs from that among the rest, by a likelihood-ratio test."""
+    n_rows = len(labels)
+    cuts = np.unique((n_rows * CHECKED_SHARES).astype(int))
+    cuts = cuts[cuts > 0]
+    if not (len(cuts) and labels.size):
+        return False
+    running = np.cumsum([part.sum(axis=0) for part in np.split(labels, cuts)], axis=0)
+    before, total = running[:-1], running[-1]
+    sizes = cuts[:, None]
+    apart = _log_likelihood(before, sizes) + _log_likelihood(total - before, n_rows - sizes)
+    return bool((apart - _log_likelihood(total, n_rows)).max() > MOST_LOG_RATIO)
+
+
+def _log_likelihood(count: Ints, size: Ints | int) -> Floats:
+    """Of `count` rows with a label among `size`, at their own share."""
+    return xlogy(count, count / size) + xlogy(size - count, 1 - count / size)
 
 
 def _cut(setup: Setup, nodes: Ints, rng: np.random.Generator) -> list[Split]:

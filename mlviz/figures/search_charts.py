@@ -76,7 +76,9 @@ def _parameter_axis(parameter: Parameter[Any], values: Sequence[Value | None]) -
         "title": parameter.short_title,
         "help": parameter.help,
         "ticks": [{"height": heights[value], "text": parameter.text(value)} for value in ticked],
-        "heights": [None if value is None else heights[value] + shift for value, shift in zip(values, shifts, strict=True)],
+        "heights": [
+            None if value is None else heights[value] + shift for value, shift in zip(values, shifts, strict=True)
+        ],
         "texts": ["" if value is None else parameter.text(value) for value in values],
     }
 

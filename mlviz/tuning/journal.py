@@ -10,6 +10,7 @@ from mlviz.core.arrays import digest
 from mlviz.core.dataset import Dataset
 from mlviz.core.errors import DataError, Notice
 from mlviz.core.parameters import Setup
+from mlviz.evaluation.splits import fair_stream
 from mlviz.methods.inputs import GRAPH, SCALING, scales_columns
 from mlviz.tuning.sweeps import Cell, Sweep
 
@@ -29,6 +30,8 @@ def sweep_digest(data: Dataset, sweep: Sweep, names_scaling: bool = True) -> str
         values.append(("one label", "as two classes"))  # a journal without this scaled its score to 1
     if not data.answers.is_complete:
         values.append(("gaps and lists", "in tasks"))  # a journal without this took an open pair for a no
+    if stream := fair_stream(sweep.settings.setup(data)):
+        values.append(("stream", stream))  # a journal without this had a split that followed the labels
     name, revision = sweep.method.name, sweep.method.revision
     return digest(
         data.answers_digest, name if revision == 1 else f"{name} {revision}", repr(list(sweep.axes)), repr(values)

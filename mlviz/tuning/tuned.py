@@ -78,7 +78,9 @@ class Tuned:
     @property
     def verdict(self) -> str:
         """What the split and the other draws say, in a sentence."""
-        after, before = (round(each.mean(self.metric.name), self.metric.decimals) for each in (self.chosen, self.default))
+        after, before = (
+            round(each.mean(self.metric.name), self.metric.decimals) for each in (self.chosen, self.default)
+        )
         margin = self.metric.text(abs(after - before))  # of the figures as they are shown
         again = self.metric.text(abs(self.real_gain))
         draws = f"{counted(len(self.gains), 'other draw')} of known nodes"

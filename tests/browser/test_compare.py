@@ -99,6 +99,8 @@ def test_own_files_outlast_a_bad_one_and_a_page_change_and_can_be_taken_out(comp
     expect(split).to_be_visible()
     press(page, "split.csv")
     expect(split).to_have_count(0)
+    expect(results).not_to_contain_text("split")
+    press(page, "No node's score saw its label")
     expect(results).to_contain_text("split")
     press(page, "split.csv")
     expect(results).not_to_contain_text("split")
@@ -119,6 +121,18 @@ def test_ones_own_split_and_scores_are_compared_and_a_mistake_opens_its_node(com
     expect(control(page, "mistake").locator(".mlviz-name")).not_to_have_text(third)
     expect(control(click_row(page, 2, height=70), "mistake").locator(".mlviz-name")).to_have_text(third)
     expect(control(page, "mistake")).to_contain_text("wvRN predicts")
+
+
+def test_scores_wait_for_their_split_and_a_reload_says_what_it_lost(comparing, own):
+    page = comparing
+    give(page, "scores", own["scores"])
+    expect(page.get_by_text("Which nodes were the scores in mine.csv trained on?")).to_be_visible()
+    expect(settle(page).locator("table.results")).not_to_contain_text("mine")
+    give(page, "split", own["split"])
+    expect(page.locator("table.results")).to_contain_text("mine")
+    settle(page).reload()
+    expect(page.get_by_text("This comparison had split.csv, mine.csv")).to_be_visible()
+    assert "uploaded" not in press(page, "Go on without").url
 
 
 @pytest.fixture
@@ -166,6 +180,7 @@ def test_score_files_with_one_name_stay_apart(comparing, own):
     for name, expected in (("gnn.csv", "gnn"), ("gnn.tsv", "gnn.tsv"), ("gnn.csv", "gnn.csv (2)")):
         buffer = content.replace(b",", b"\t") if name.endswith("tsv") else content
         give(comparing, "scores", {"name": name, "mimeType": "text/plain", "buffer": buffer})
+        press(comparing, "No node's score saw its label")
         expect(
             comparing.locator("table.results").get_by_role("rowheader", name=expected, exact=True).first
         ).to_be_visible()

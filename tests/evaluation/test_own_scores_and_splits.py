@@ -5,6 +5,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn import metrics
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.linear_model import LogisticRegression, RidgeClassifier
 from sklearn.metrics import accuracy_score, roc_auc_score
@@ -187,3 +188,30 @@ def test_a_split_comes_from_a_column_of_the_data_which_is_no_feature():
     split = mlviz.evaluate(data, "prior", split="split")[0].folds[0].split
     assert data.feature_names == ["size"]
     assert (np.flatnonzero(split.train).tolist(), split.test.tolist()) == (list(range(20)), list(range(25, 40)))
+
+
+def test_tied_scores_give_scikit_learns_figures(network):
+    train = np.arange(network.n_nodes) < 100
+    scores = np.random.default_rng(0).integers(3, size=network.labels.shape) / 2
+    (result,) = mlviz.evaluate(network, {"mine": scores}, train=train)
+    pair = network.labels[~train], scores[~train]
+    assert [
+        result.mean(name) for name in ("coverage", "ranking_loss", "average_precision", "one_error")
+    ] == pytest.approx(
+        [
+            metrics.coverage_error(*pair) - 1,
+            metrics.label_ranking_loss(*pair),
+            metrics.label_ranking_average_precision_score(*pair),
+            1 - np.take_along_axis(pair[0], pair[1].argmax(axis=1)[:, None], axis=1).mean(),
+        ]
+    )
+
+
+def test_log_probabilities_give_what_their_probabilities_give(network):
+    probabilities = (network.labels + 2 * np.random.default_rng(0).random(network.labels.shape)) / 3
+    probabilities[::7, 0] = 0
+    with np.errstate(divide="ignore"):
+        given = {"plain": probabilities, "logs": np.log(probabilities)}
+    with pytest.warns(mlviz.Notice, match="logs are read as log-probabilities"):
+        plain, logs = mlviz.evaluate(network, given, train=np.arange(network.n_nodes) < 100, decision="threshold")
+    assert logs.folds[0].metrics == pytest.approx(plain.folds[0].metrics) and logs.mean("micro_f1") > 0.5

@@ -1,5 +1,4 @@
 import json
-from dataclasses import replace
 from itertools import combinations
 
 import numpy as np
@@ -89,8 +88,9 @@ def test_the_tuner_never_sees_a_held_out_label(network):
     axes = {"beta": None, "max_iter": [1, 3, 10]}
     tuned = mlviz.tune(network, "scrn", axes, labeled=0.3)
     train = tuned.chosen.folds[0].split.train
-    inverted = replace(network, labels=np.where(train[:, None], network.labels, ~network.labels))
-    misled = mlviz.tune(inverted, "scrn", axes, labeled=0.3)
+    shuffled = network.labels.copy()
+    shuffled[~train] = np.random.default_rng(1).permutation(shuffled[~train])
+    misled = mlviz.tune(network.with_labels(shuffled, network.known), "scrn", axes, labeled=0.3)
     assert misled.choice == tuned.choice
     assert misled.chosen.mean("micro_f1") < tuned.chosen.mean("micro_f1")
 
@@ -158,7 +158,9 @@ def test_a_draw_that_tests_no_member_does_not_hide_a_real_gain():
 
 
 def test_a_heat_map_marks_the_best_and_those_within_noise_and_spans_the_useful_range(network):
-    plan = sweeps.Sweep.plan(network, "scrn", {"beta": [0, 0.4, 0.5, 0.6], "alpha": [0.9, 1]}, mlviz.Settings({"labeled": 0.3}))
+    plan = sweeps.Sweep.plan(
+        network, "scrn", {"beta": [0, 0.4, 0.5, 0.6], "alpha": [0.9, 1]}, mlviz.Settings({"labeled": 0.3})
+    )
     cells, metric = list(sweeps.run_sweep(network, plan)), METRICS["micro_f1"]
     grid, near = plan.summary(cells), sweeps.near_best(cells, metric)
     assert near[0] == tuple(grid.loc[grid["micro_f1"].idxmax(), ["beta", "alpha"]])

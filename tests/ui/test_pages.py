@@ -180,7 +180,9 @@ def test_one_random_split_is_judged_by_further_folds(open_page):
 
 
 def test_icas_inference_can_be_swept_against_beta(open_page):
-    page = open_page("tune", None, {"way": "sweep", "tune_method": "ica", "x": "inference", "y": "beta"}, folds=2, inference="gibbs")
+    page = open_page(
+        "tune", None, {"way": "sweep", "tune_method": "ica", "x": "inference", "y": "beta"}, folds=2, inference="gibbs"
+    )
     assert page.selectbox("y").value == "beta" and not page.error
 
 

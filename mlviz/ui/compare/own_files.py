@@ -15,14 +15,19 @@ from mlviz.core.wording import counted
 from mlviz.evaluation.given_scores import GivenScores
 from mlviz.evaluation.given_split import given_split, split_columns
 from mlviz.evaluation.splits import Split
-from mlviz.methods.base import Method
 from mlviz.methods.registry import METHODS
 from mlviz.ui.live.buttons import button
 from mlviz.ui.shared import controls
+from mlviz.ui.shared.state import remember, session
 from mlviz.ui.shared.text import plain
 from mlviz.ui.shared.widgets import MOST_MEGABYTES
 
 T = TypeVar("T")
+UPLOADED = "uploaded"
+TIES = (
+    "As in scikit-learn, its tied labels all get the worst of their places. "
+    "The built-in methods break a tie for the commoner label."
+)
 
 
 @dataclass
@@ -35,6 +40,7 @@ class UploadBox(Generic[T]):
     errors: dict[str, str] = field(default_factory=dict)
     listed: set[str] = field(default_factory=set)
     """Those that the uploader itself shows."""
+    was_used: bool = False
 
     def show(self, label: str, help: str, read: Callable[[io.Upload], T]) -> list[tuple[str, T]]:
         """Return the files that could be read, oldest first."""
@@ -70,6 +76,7 @@ class UploadBox(Generic[T]):
 
     def _take(self, read: Callable[[io.Upload], T]) -> None:
         uploads = self._uploads()
+        self.was_used = True
         for upload in self.listed - uploads.keys():
             self._remove(upload)
         for upload, file in uploads.items():
@@ -94,13 +101,13 @@ class OwnFiles:
     split: Split | None
     split_name: str
     """A file's or a column's."""
-    scores: list[tuple[str, Method]]
+    scores: list[tuple[str, GivenScores]]
     """With each file's name."""
 
 
 def own_files(data: Dataset) -> OwnFiles:
     splits: UploadBox[Split | None] = _upload_box(f"own_split_{data.digest}")
-    scorers: UploadBox[Method] = _upload_box(f"own_scores_{data.digest}")
+    scorers: UploadBox[GivenScores] = _upload_box(f"own_scores_{data.digest}")
     with st.expander("Your own split and scores", icon=":material/upload:"):
         left, right = st.columns(2, gap="medium")
         with left:
@@ -118,13 +125,48 @@ def own_files(data: Dataset) -> OwnFiles:
                 name, split = column, given_split(data, split=column)
     for error in splits.problems() + scorers.problems():
         st.error(plain(error))
+    _say_if_lost([name for name, _ in (*uploaded, *scores)], is_fresh=not (splits.was_used or scorers.was_used))
+    if scores and not split and not _may_use_random_folds([name for name, _ in scores], data):
+        scores = []
+    if tied := [method.title for _, method in scores if method.has_ties and data.n_labels > 1]:
+        st.caption(f"{plain(', '.join(tied))} has tied scores. {TIES}")
     if split:
         known, tested = counted(split.train.sum(), "training node"), counted(len(split.test), "test node")
         st.caption(f"One split, from {plain(name)}: {known} and {tested}, all with labels.")
     return OwnFiles(split, name, scores)
 
 
-def _free_name(file_name: str, earlier: UploadBox[Method]) -> str:
+def _say_if_lost(names: list[str], is_fresh: bool) -> None:
+    """The address names the uploads, so that a tab that was reloaded, or given the link, can tell what it lacks."""
+    lost = session().view.get(UPLOADED) if is_fresh else None
+    if not lost:
+        remember(UPLOADED, ", ".join(names), default="")
+        return
+    st.warning(
+        f"This comparison had {plain(lost)}. Uploads do not outlast a reload, and links do not carry them. "
+        "Upload again under **Your own split and scores**."
+    )
+    button("Go on without", on_click=remember, args=(UPLOADED, None), help="Compare the other methods only.")
+
+
+def _may_use_random_folds(names: list[str], data: Dataset) -> bool:
+    """Scores that come without their split wait for it, or for the word that they need none."""
+    vouched: set[tuple[str, str]] = st.session_state.setdefault("scores_without_split", set())
+    waiting = [name for name in names if (data.digest, name) not in vouched]
+    if waiting:
+        st.warning(
+            f"**Which nodes were the scores in {plain(', '.join(waiting))} trained on?** Upload that split too. "
+            "Until then they are left out, since random folds would test them on nodes that they have seen."
+        )
+        help = (
+            "For scores that were made without these labels, or by cross-validation. They are tested on random folds."
+        )
+        pairs = [(data.digest, name) for name in waiting]
+        button("No node's score saw its label", key=repr(pairs), on_click=vouched.update, args=(pairs,), help=help)
+    return not waiting
+
+
+def _free_name(file_name: str, earlier: UploadBox[GivenScores]) -> str:
     """Results go by name, so no two methods may share one."""
     methods = [*METHODS.values(), *(method for _, method in earlier.kept.values())]
     taken = {name.lower() for method in methods for name in (method.name, method.title)}

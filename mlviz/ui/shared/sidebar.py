@@ -38,8 +38,9 @@ def request_dataset(choice: str) -> None:
 
 def dataset_picker() -> None:
     current = session()
-    if choice := st.session_state.pop("requested", None):
+    if choice := st.session_state.get("requested"):
         with current.noting_refusals(), st.sidebar, st.spinner("Loading"):
+            st.session_state.pop("requested", None)  # only now, since drawing the spinner may end this run
             current.switch_to(choice)
     if saved := st.session_state.pop("loaded_settings", None):
         current.settings = saved.settings
