@@ -1,6 +1,6 @@
 """Seeded synthetic networks of overlapping groups."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -9,7 +9,7 @@ import pandas as pd
 from scipy import sparse
 
 from mlviz.core import limits, memory
-from mlviz.core.arrays import Ints
+from mlviz.core.arrays import Floats, Ints
 from mlviz.core.dataset import Dataset
 from mlviz.core.errors import DataError
 from mlviz.core.links import Links
@@ -36,9 +36,9 @@ OVERLAP = Parameter(
 )
 HOMOPHILY = Parameter(
     "homophily",
-    "Homophily",
+    "Links made inside a group",
     0.8,
-    "The chance that a link is made inside a group rather than at random.",
+    "The chance that a link is made inside a group. The others are made at random.",
     high=1,
     stops=steps(0, 1, 0.05),
 )
@@ -71,6 +71,7 @@ NEGATIVE = Parameter(
 GENERATOR_PARAMETERS: Parameters = (N_NODES, N_LABELS, OVERLAP, HOMOPHILY, DEGREE, SEED, N_TYPES, DIRECTED, NEGATIVE)
 
 _NAMES = [parameter.name for parameter in GENERATOR_PARAMETERS]
+MIXING = "mixing"  # a matrix, and so no Parameter
 
 SYNTHETIC = "synthetic"
 WORDS_PER_LABEL = 8
@@ -88,17 +89,23 @@ def generate(
     n_types: int = N_TYPES.default,
     directed: bool | str = False,
     negative: float = NEGATIVE.default,
+    mixing: Sequence[Sequence[float]] | Floats | str | None = None,
 ) -> Dataset:
     """Make a network whose nodes belong to one to three groups, which are its labels.
 
     Earlier groups are larger. Links drawn twice merge, so a small dense network has fewer than asked for.
     With `n_labels=2, overlap=0, negative=0.5`, the groups are two hostile camps.
+
+    `mixing` says who links to whom: a link from group g leads to group h in proportion to `mixing[g][h]`, and a group
+    whose row is zero starts none. The share `homophily` of the links follows it, and the others are made at random.
+    In a dataset's name, `mixing=0_1/1_0` stands for `[[0, 1], [1, 0]]`.
     """
     n_nodes, n_labels, seed = N_NODES.check(n_nodes), N_LABELS.check(n_labels), SEED.check(seed)
     overlap, homophily, degree = OVERLAP.check(overlap), HOMOPHILY.check(homophily), DEGREE.check(degree)
     n_types, negative = N_TYPES.check(n_types), NEGATIVE.check(negative)
     directed = DIRECTED.check(DIRECTED.choices[directed] if isinstance(directed, bool) else directed)
     values = n_nodes, n_labels, overlap, homophily, degree, seed, n_types, directed, negative
+    matrix = None if mixing is None else _checked_mixing(mixing, n_labels)
     n_links = round(_checked_size(n_nodes, n_labels, degree).links)
     rng = np.random.default_rng(seed)
 
@@ -116,6 +123,12 @@ def generate(
     members = sparse.csr_array(labels.T)
     first = rng.integers(n_nodes, size=n_links)
     group = a_group_of(first)
+    if matrix is not None:
+        chances = matrix * labels.any(axis=0)
+        has_partners = chances.any(axis=1)[group]
+        first = first[has_partners]
+        group = _drawn_columns(chances, group[has_partners], rng)
+        n_links = len(first)
     # A stream of its own, so that a seed gives the same groups and attributes with types as without.
     extra = np.random.default_rng([seed, 1])
     types, is_negative = extra.integers(n_types, size=n_links), extra.random(n_links) < negative
@@ -135,7 +148,7 @@ def generate(
     n_words = n_labels * WORDS_PER_LABEL
 
     return Dataset(
-        name=generated_name(dict(zip(_NAMES, values, strict=True))),
+        name=generated_name(dict(zip(_NAMES, values, strict=True)) | {MIXING: matrix}),
         node_ids=list(map(str, range(1, n_nodes + 1))),
         label_names=[f"group {number}" for number in range(1, n_labels + 1)],
         labels=labels,
@@ -149,6 +162,27 @@ def generate(
     )
 
 
+def _checked_mixing(mixing: Sequence[Sequence[float]] | Floats | str, n_labels: int) -> Floats:
+    refusal = DataError(f"mixing must be {n_labels} × {n_labels} numbers of 0 or more: a row and a column per label.")
+    rows = [row.split("_") for row in mixing.split("/")] if isinstance(mixing, str) else mixing
+    try:
+        matrix = np.array(rows, float)
+    except (TypeError, ValueError):
+        raise refusal from None
+    if matrix.shape != (n_labels, n_labels) or not np.isfinite(matrix.sum()) or matrix.min() < 0:
+        raise refusal
+    return matrix
+
+
+def _drawn_columns(chances: Floats, rows: Ints, rng: np.random.Generator) -> Ints:
+    """For each of `rows`, a column in proportion to that row's chances."""
+    columns = np.empty_like(rows)
+    for row in np.unique(rows):
+        is_own = rows == row
+        columns[is_own] = rng.choice(len(chances), is_own.sum(), p=chances[row] / chances[row].sum())
+    return columns
+
+
 def generated_name(values: Mapping[str, Any]) -> str:
     """A name from which `generate_named` makes the same data, such as "synthetic:n_nodes=500,seed=2"."""
     changed = [
@@ -156,6 +190,9 @@ def generated_name(values: Mapping[str, Any]) -> str:
         for parameter in GENERATOR_PARAMETERS
         if values.get(parameter.name, parameter.default) != parameter.default
     ]
+    if values.get(MIXING) is not None:
+        rows = ("_".join(np.format_float_positional(cell, trim="-") for cell in row) for row in values[MIXING])
+        changed.append(f"{MIXING}={'/'.join(rows)}")
     return f"{SYNTHETIC}:{','.join(changed)}" if changed else SYNTHETIC
 
 
@@ -173,8 +210,8 @@ def size_named(name: str) -> memory.Size:
 def _values_named(name: str) -> dict[str, Any]:
     assignments = [text.partition("=") for text in name.partition(":")[2].split(",") if text]
     values = {key.strip(): value for key, _, value in assignments}
-    if unknown := set(values) - set(_NAMES):
-        raise DataError(f"The generator has no setting {min(unknown)!r}. It has {', '.join(_NAMES)}.")
+    if unknown := set(values) - {*_NAMES, MIXING}:
+        raise DataError(f"The generator has no setting {min(unknown)!r}. It has {', '.join(_NAMES)}, {MIXING}.")
     return values
 
 

@@ -29,13 +29,14 @@ from mlviz.methods.relational.wvrn import WvRN
 from mlviz.methods.tabular.an import AdaptiveNeighborhood
 from mlviz.methods.tabular.attributes import Attributes
 from mlviz.methods.tabular.edgecluster import EdgeCluster
+from mlviz.methods.tabular.gcn import GCN
 from mlviz.methods.tabular.iblr import IBLR
 from mlviz.methods.tabular.mlknn import MLKNN
 from mlviz.methods.tabular.sgc import SGC
 
 BUILT_IN: tuple[type[Method], ...] = (
     *(SCRN, WvRN, AdaptiveNeighborhood, Blend, RN, EdgeCluster, MLKNN, IBLR),
-    *(CdRN, NetworkBayes, ICA, Spreading, Attributes, SGC, Prior, Random),
+    *(CdRN, NetworkBayes, ICA, Spreading, Attributes, SGC, GCN, Prior, Random),
 )
 ENTRY_POINT_GROUP = "mlviz.methods"
 PLUGINS_VARIABLE = "MLVIZ_PLUGINS"

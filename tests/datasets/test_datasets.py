@@ -97,3 +97,18 @@ def test_the_generator_makes_types_direction_and_sign():
     assert is_positive.mean() == pytest.approx(0.75, abs=0.02)
     assert mlviz.load(data.name).digest == data.digest
     assert mlviz.generate(n_nodes=50).links is None
+
+
+def test_links_follow_the_mixing_matrix():
+    mixing = [[0, 3, 1], [0, 1, 0], [0, 0, 0]]
+    data = mlviz.generate(n_nodes=3000, n_labels=3, overlap=0, homophily=1, mixing=mixing)
+    counts = data.labels.T @ (data.adjacency @ data.labels)
+    assert counts[0, 0] == counts[1, 2] == counts[2, 2] == 0
+    assert counts[0, 1] / counts[0, 2] == pytest.approx(3, rel=0.1)
+    assert mlviz.load(data.name).digest == data.digest
+
+
+@pytest.mark.parametrize("mixing", ["1_0", "1_0/1", "1_x/0_1", "1_-1/0_1", "1_nan/0_1"])
+def test_a_wrong_mixing_matrix_is_refused(mixing):
+    with pytest.raises(mlviz.DataError, match="2 × 2 numbers"):
+        mlviz.load(f"synthetic:n_labels=2,mixing={mixing}")

@@ -1,6 +1,7 @@
 """SCRN: the social context relational neighbor classifier."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import cached_property, partial
 
 import numpy as np
@@ -117,8 +118,12 @@ class SCRN(EstimatorMethod, CollectiveMethod):
     def voter(self, setup: Setup) -> Voter:
         model, weights = self.configured(setup), typed_links.vote_weights(setup)
         if _is_social(setup):
-            return model._voter(weights, inputs.social_features(setup), _cluster_name)
+            return model._voter(weights, self.social_features(setup), _cluster_name)
         return model._voter(weights, inputs.attributes(setup), partial(_attribute_name, setup.data))
+
+    def social_features(self, setup: Setup) -> Sparse:
+        """Nodes × edge clusters."""
+        return inputs.social_features(setup)
 
     def matrix_voter(self, graph: Sparse, features: Matrix | None) -> Voter:
         if features is None:
@@ -132,6 +137,27 @@ class SCRN(EstimatorMethod, CollectiveMethod):
         if propagation.features.shape[0] != weights.shape[0]:
             raise DataError(f"features must have one row for each of the {counted(weights.shape[0], 'node')}.")
         return _ContextVoter(weights, propagation, feature_name)
+
+
+@dataclass(frozen=True)
+class VotePath:
+    """The way from one node's features to its vote in one step, for a page to draw."""
+
+    features: Floats
+    references: Floats
+    """Features × labels."""
+    likeness: Floats
+    """The node's class propagation probability for each label."""
+    neighbors: Ints
+    heard: Floats
+    """Neighbors × labels: what each believes, by weight. wvRN would add these up."""
+    counted: Floats
+    """The same after the likeness has scaled them. They sum to 1."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class LikenessSheet(Sheet):
+    path: VotePath
 
 
 def _cluster_name(feature: int) -> str:
@@ -200,7 +226,16 @@ class _ContextVoter(Voter):
             + rf" The vote is $M = \mathrm{{norm}}({vote})$."
         )
         votes = self.neighbor_sheet(f"**The neighbors vote.** {heard}", self._sent(beliefs), node)
-        return [votes, Sheet(compared, "Reference vectors", lines, "its feature x")]
+        links = self.weights[[node]]
+        path = VotePath(
+            features=own.toarray()[0],
+            references=references.vectors,
+            likeness=normalize_rows(similarity),
+            neighbors=links.indices,
+            heard=links.data[:, None] * beliefs[links.indices],
+            counted=self.parts(beliefs, node),
+        )
+        return [votes, LikenessSheet(compared, "Reference vectors", lines, "its feature x", path=path)]
 
 
 @vector_kernel
