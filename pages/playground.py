@@ -8,6 +8,7 @@ from mlviz.evaluation.experiments import caveats
 from mlviz.evaluation.metrics import metrics_of
 from mlviz.evaluation.playback import single_trial
 from mlviz.methods.registry import METHODS
+from mlviz.ui.learn.maker import current_subject, offer_lesson
 from mlviz.ui.live.channel import Outdated, channel
 from mlviz.ui.live.view import CHANGE_FILTERS, DISPUTES, ViewState
 from mlviz.ui.playground import introduction
@@ -92,6 +93,7 @@ publisher = Publisher(data, subgraph, lineup.drawn, methods, view, panels, store
 curves = ControlCurves(all_controls, settings, baseline, metric, store.curves)
 title = f"{' and '.join(each.title for each in lineup.drawn)} on {data.name}"
 offline_download(state, lambda: publisher.scene(settings), title)
+offer_lesson(current_subject(lineup.drawn, sample, state), state)
 show_recipe(evaluation_recipe(current.origin, [method.name for method in methods], [settings.updated({"folds": 1})]))
 if data.credit:
     st.caption(plain(data.credit))

@@ -3,6 +3,8 @@
 import streamlit as st
 
 from mlviz.datasets.sketch import LABELS, MOST_NODES
+from mlviz.ui.learn.maker import offer_lesson
+from mlviz.ui.learn.own import Subject
 from mlviz.ui.live.view import ViewState
 from mlviz.ui.sandbox.drawing import current_sketch, example_buttons, keep_sketch, run_sketch, sandbox_settings
 from mlviz.ui.shared.graph_player import offline_download, show_player
@@ -32,5 +34,8 @@ else:
         else:
             st.caption("Label a node and hide it to see whether the methods get it right.")
         offline_download(state, lambda: scene, "Sandbox")
+    offer_lesson(
+        Subject(tuple(method.name for method in lineup.drawn), dict(settings.values), sketch=str(sketch)), state
+    )
 if len(sketch.nodes) == MOST_NODES:
     st.caption(f"The sandbox is full: it holds {MOST_NODES} nodes.")

@@ -22,6 +22,7 @@ COMMANDS = {
     "tune": "Search all of a method's parameters among the known nodes, then test the choice. Run it again to resume.",
     "reproduce": "Rerun the two papers' tables, and print published and measured figures side by side.",
     "projects": "List the dashboard's projects on this machine, with their addresses and files.",
+    "course": "Write the lessons as web pages that need no server.",
 }
 
 
@@ -35,13 +36,13 @@ def make_app(wanted: Container[str] = COMMANDS) -> typer.Typer:
 
 
 def _command(name: str) -> Callable[..., None]:
-    from mlviz.cli import candidates, commands, projects, serve
+    from mlviz.cli import candidates, commands, course, projects, serve
     from mlviz.cli.flags import with_inputs
 
     function = name.replace("-", "_")
-    modules = (commands, projects, serve, candidates)
+    modules = (commands, projects, serve, candidates, course)
     command = next(found for module in modules if callable(found := getattr(module, function, None)))
-    return command if name in ("reproduce", "projects") else with_inputs(command)
+    return command if name in ("reproduce", "projects", "course") else with_inputs(command)
 
 
 def __getattr__(name: str) -> typer.Typer:

@@ -125,7 +125,7 @@ def generate(
     group = a_group_of(first)
     if matrix is not None:
         chances = matrix * labels.any(axis=0)
-        has_partners = chances.any(axis=1)[group]
+        has_partners = chances.sum(axis=1)[group] > 0
         first = first[has_partners]
         group = _drawn_columns(chances, group[has_partners], rng)
         n_links = len(first)
@@ -163,7 +163,9 @@ def generate(
 
 
 def _checked_mixing(mixing: Sequence[Sequence[float]] | Floats | str, n_labels: int) -> Floats:
-    refusal = DataError(f"mixing must be {n_labels} × {n_labels} numbers of 0 or more: a row and a column per label.")
+    refusal = DataError(
+        f"mixing must be a {n_labels} × {n_labels} matrix, as there are labels, with no number below 0."
+    )
     rows = [row.split("_") for row in mixing.split("/")] if isinstance(mixing, str) else mixing
     try:
         matrix = np.array(rows, float)

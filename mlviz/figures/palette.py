@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import chain
+from itertools import chain, cycle, islice
 
 import numpy as np
 
@@ -16,6 +16,13 @@ from mlviz.methods.registry import METHODS
 COLORS = ("#0072B2", "#E69F00", "#CC79A7", "#009E73", "#D55E00", "#56B4E9", "#F0E442", "#6A4BC4")
 # For maps of many values. Their initials tell them apart where the colors do not.
 MORE_COLORS = ("#882255", "#999933", "#44BB99", "#EE8866", "#8C510A", "#BBCC33", "#AA4499", "#FFAABB")
+# After Paul Tol's muted scheme. Thick lines need calm colors.
+CLUSTER_COLORS = (
+    *("#4477AA", "#CC6677", "#44AA99", "#D9A441", "#AA4499"),
+    *("#117733", "#66B2DD", "#A0623C", "#999933", "#7A6FC0"),
+)
+# For links among nodes that have the first labels' colors, or those of right and wrong.
+LINK_COLORS = "#44AA99", "#8B6FE0", "#999933", "#A0623C"
 OTHER = "#9AA0A8"
 ACCENT = COLORS[0]
 SEQUENTIAL = "Cividis"
@@ -55,7 +62,8 @@ class Palette:
         marks = [str(cluster + 1) for cluster in range(len(sizes))]
         order = np.argsort(-sizes, kind="stable")[: np.count_nonzero(sizes)].tolist()
         names = names or [f"Cluster {mark}" for mark in marks]
-        return cls(names, order, marks, list(_glasbey()), frozenset(order[MOST_IN_LEGEND:]))
+        colors = [*CLUSTER_COLORS, *islice(cycle(map(_muted, _glasbey())), len(order))]
+        return cls(names, order, marks, colors, frozenset(order[MOST_IN_LEGEND:]))
 
     @cached_property
     def own_colors(self) -> dict[int, str]:
@@ -116,6 +124,12 @@ def method_styles(names: Iterable[str]) -> dict[str, LineStyle]:
         spare = (color for color in chain([style.color], LINE_COLORS[3:], _glasbey()) if color not in taken)
         styles[name] = replace(style, color=next(spare, style.color))
     return styles
+
+
+def _muted(color: str) -> str:
+    """Mixed with gray."""
+    channels = (round(0.55 * channel + 0.45 * 150) for channel in bytes.fromhex(color[1:]))
+    return f"#{bytes(channels).hex()}"
 
 
 def _glasbey() -> Iterator[str]:

@@ -1,6 +1,7 @@
 """A metric over a run's steps, as SVG. Plotly takes too long to follow a slider or a playing picture."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from html import escape
 
 import numpy as np
@@ -14,38 +15,59 @@ LEFT, RIGHT, TOP, BOTTOM = 42, 392, 8, 130
 _DASHES = {"solid": "none", "dash": "7 4", "dashdot": "8 3 2 3", "dot": "2 3", "longdash": "13 4"}
 
 
-class StepCurve:
-    """Of complete records, and those of a baseline as faint `ghosts`. A method without steps is a level line."""
+@dataclass(frozen=True)
+class Curve:
+    name: str
+    values: Sequence[float]
+    """By step. A single one gives a level line."""
+    style: LineStyle
 
-    def __init__(self, records: Sequence[Record], metric: Metric, ghosts: Sequence[Record] = ()) -> None:
-        self.metric = metric
-        self.titles = [record.method.title for record in records]
-        styles = method_styles(record.method.name for record in records)
-        self.styles = [styles[record.method.name] for record in records]
-        self.curves = [_figures(record, metric) for record in records]
-        ghost_curves = [
-            (_figures(each, metric), styles[each.method.name]) for each in ghosts if each.method.name in styles
-        ]
-        all_curves = [*self.curves, *(curve for curve, _ in ghost_curves)]
-        self.last = max(max(map(len, all_curves)) - 1, 1)
-        self.ticks = _round_ticks(min(map(min, all_curves)), max(map(max, all_curves)))
-        self._ghost_key = _key("Baseline", _ghost_stroke(ghost_curves[0][1])) if ghost_curves else ""
-        ghost_lines = [self._line(curve, _ghost_stroke(style)) for curve, style in ghost_curves]
-        lines = map(self._line, self.curves, map(_stroke, self.styles))
+
+class StepCurve:
+    """Some curves, and those of a baseline as faint `ghosts`. The vertical axis covers at least `span`."""
+
+    def __init__(
+        self,
+        title: str,
+        curves: Sequence[Curve],
+        ghosts: Sequence[Curve] = (),
+        span: Sequence[float] = (),
+        unit: str = "Step",
+    ) -> None:
+        self.title = title
+        self.curves = curves
+        self.unit = unit
+        self.last = max(1, *(len(curve.values) - 1 for curve in (*curves, *ghosts)))
+        values = [*span, *(value for curve in (*curves, *ghosts) for value in curve.values)]
+        self.ticks = _round_ticks(min(values), max(values))
+        self._ghost_key = _key("Baseline", _ghost_stroke(ghosts[0].style)) if ghosts else ""
+        ghost_lines = [self._line(ghost.values, _ghost_stroke(ghost.style)) for ghost in ghosts]
+        lines = [self._line(curve.values, _stroke(curve.style)) for curve in curves]
         self._drawing = "".join([self._axes(), *ghost_lines, *lines])
+
+    @classmethod
+    def of(cls, records: Sequence[Record], metric: Metric, ghosts: Sequence[Record] = ()) -> "StepCurve":
+        """Of complete records."""
+        styles = method_styles(record.method.name for record in records)
+
+        def curves(some: Sequence[Record]) -> list[Curve]:
+            drawn = (each for each in some if each.method.name in styles)
+            return [Curve(each.method.title, _figures(each, metric), styles[each.method.name]) for each in drawn]
+
+        return cls(metric.title, curves(records), curves(ghosts))
 
     def at(self, step: int | None) -> str:
         """With a mark at `step`, or with None at the end."""
         step = self.last if step is None else min(step, self.last)
         x = self._x(step)
-        dots = "".join(
-            f'<circle cx="{x}" cy="{self._y(curve[min(step, len(curve) - 1)])}" r="3.5" fill="{style.color}"/>'
-            for curve, style in zip(self.curves, self.styles, strict=True)
-        )
-        keys = "".join(map(_key, self.titles, map(_stroke, self.styles))) + self._ghost_key
+        dots = ""
+        for curve in self.curves:
+            y = self._y(curve.values[min(step, len(curve.values) - 1)])
+            dots += f'<circle cx="{x}" cy="{y}" r="3.5" fill="{curve.style.color}"/>'
+        keys = "".join(_key(curve.name, _stroke(curve.style)) for curve in self.curves) + self._ghost_key
         return (
             f'<div class="step-curve"><div>{keys}</div><svg viewBox="0 0 {WIDTH} {HEIGHT}" role="img" '
-            f'aria-label="{self.metric.title} at each step, with step {step} marked">'
+            f'aria-label="{self.title} at each step, with step {step} marked">'
             f'{self._drawing}<path class="now" d="M{x} {TOP}V{BOTTOM}"/>{dots}</svg></div>'
         )
 
@@ -55,7 +77,7 @@ class StepCurve:
     def _y(self, value: float) -> str:
         return f"{BOTTOM - (BOTTOM - TOP) * (value - self.ticks[0]) / (self.ticks[-1] - self.ticks[0]):.1f}"
 
-    def _line(self, curve: list[float], stroke: str) -> str:
+    def _line(self, curve: Sequence[float], stroke: str) -> str:
         points = " ".join(
             f"{self._x(step)},{self._y(value)}" for step, value in [*enumerate(curve), (self.last, curve[-1])]
         )
@@ -69,7 +91,7 @@ class StepCurve:
         )
         steps = [tick for tick in _round_ticks(0, self.last) if tick <= self.last and not tick % 1]
         marks = "".join(f'<text x="{self._x(step)}" y="{BOTTOM + 15}">{step:g}</text>' for step in steps)
-        return f'{levels}{marks}<text x="{(LEFT + RIGHT) / 2}" y="{HEIGHT - 4}">Step</text>'
+        return f'{levels}{marks}<text x="{(LEFT + RIGHT) / 2}" y="{HEIGHT - 4}">{self.unit}</text>'
 
 
 def _figures(record: Record, metric: Metric) -> list[float]:

@@ -40,6 +40,12 @@ class ClusteredSubgraph:
         order = np.argsort(-own.data, kind="stable")
         return own.indices[order], own.data[order]
 
+    def hub_concentration(self, n_hubs: int) -> float | None:
+        """The share of the best-linked nodes' links that lie in each one's fullest cluster, if there are links."""
+        counts = self.clustering.social_features_
+        of_hubs = counts[np.argsort(-counts.sum(axis=1), kind="stable")[:n_hubs]].toarray()
+        return float(of_hubs.max(axis=1).sum() / of_hubs.sum()) if of_hubs.any() else None
+
 
 def commonest_causes(clusters: Ints, causes: Bools) -> Ints:
     """For each cluster, the true cause that most of its links have. `causes` is links × causes."""

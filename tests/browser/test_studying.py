@@ -3,11 +3,11 @@
 from playwright.sync_api import expect
 
 from benchmarks.browser import move_slider
-from tests.browser.actions import Graph, enter, press, select, switch
+from tests.browser.actions import Graph, cells, enter, press, select, switch
 
 
 def test_clusters_change_and_the_layout_stays(visit):
-    page = visit("edge_clusters?data=films")
+    page = visit("edge_clusters?data=films&scope=Cluster+the+sample")
     graph = Graph(page)
     positions, picture = graph.read("[...scene.atlas.positions]"), graph.pixels()
     assert len(positions) == 2 * 95 and graph.read("scene.entries.length") == 10
@@ -16,7 +16,7 @@ def test_clusters_change_and_the_layout_stays(visit):
     switch(page, "scope", "Whole graph's clusters")
     assert graph.read("[...scene.atlas.positions]") == positions and len({picture, fewer, graph.pixels()}) == 3
     graph.click(0)
-    expect(page.get_by_text("Social features: its")).to_be_visible()
+    expect(page.get_by_text("1. Its")).to_be_visible()
     node, cluster = page.locator(".mlviz-name").all()
     expect(node).to_have_text(graph.read("scene.atlas.names[0]"))
     name = graph.read("scene.entries[1].name")
@@ -24,9 +24,27 @@ def test_clusters_change_and_the_layout_stays(visit):
     expect(cluster).to_contain_text(name.partition(" · ")[2])
 
 
-def test_an_ego_network_is_found_by_name(visit):
-    page = enter(select(visit("edge_clusters?data=films"), "sample", "ego network"), "center_search", "blade runner")
-    assert any(name.startswith("Blade Runner") for name in Graph(page).read("scene.atlas.names"))
+def test_a_newcomer_finds_what_the_clusters_are_worth(visit):
+    page = visit("edge_clusters")
+    graph = Graph(page)
+    gains = {heading: row[-1] for heading, row in cells(page, "worth").items()}
+    assert float(gains["Cosine"]) > 4 > 2 > float(gains["Histogram intersection (paper)"])
+    n_flipped = "scene.panels[0].frames[0].changes.filter(Boolean).length"
+    before = graph.read(n_flipped)
+    select(page, "feature_similarity", "Cosine")
+    assert graph.read(n_flipped) > 3 * before > 0
+    press(page, graph.read("scene.entries[0].name"), graph.root)
+    assert graph.read("scene.panels.map(({ title }) => title)")[1:] == ["True causes"]
+
+
+def test_an_ego_network_is_found_by_name_and_drops_the_earlier_pick(visit):
+    page = visit("edge_clusters?data=films")
+    graph = Graph(page)
+    graph.click(0)
+    earlier = graph.read("scene.atlas.names[0]")
+    enter(select(page, "sample", "ego network"), "center_search", "blade runner")
+    assert graph.read("scene.atlas.names[player.network.placeOf(scene.center)]").startswith("Blade Runner")
+    assert earlier not in graph.read("scene.atlas.names")
 
 
 def test_lambda_shrinks_a_neighborhood(visit):

@@ -4,19 +4,23 @@ import pytest
 from playwright.sync_api import expect
 
 from benchmarks.browser import control, move_slider, settle
-from mlviz.ui.learn import LESSONS
-from tests.browser.actions import Graph, cells, go_to, press, select, switch, unfold
+from mlviz.datasets.sketch import MOST_NODES, Sketch
+from mlviz.ui.learn.lessons import LESSONS
+from tests.browser.actions import Graph, cells, download, go_to, press, select, switch, unfold
 
 CONTROLS = [
     lambda page: move_slider(page, "lesson_homophily", 0),
     lambda page: move_slider(page, "lesson_max_iter", 0),
     lambda page: move_slider(page, "lesson_beta", 0.5),
-    lambda page: switch(page, "lesson_example", "Airlines"),
+    lambda page: select(page, "lesson_example", "Airlines"),
     lambda page: select(page, "lesson_feature_similarity", "Histogram intersection"),
     lambda page: move_slider(page, "lines_lam", 1),
     lambda page: select(page, "lesson_decision", "True count"),
     lambda page: move_slider(page, "evidence_homophily", 0),
     lambda page: move_slider(page, "lesson_weight_sells_to", 0),
+    lambda page: settle(control(page, "lesson_mixing_0_0").locator("label").click() or page),
+    lambda page: move_slider(page, "lesson_hops", 1),
+    lambda page: move_slider(page, "lesson_learning_rate", 0),
 ]
 
 
@@ -31,19 +35,19 @@ def test_a_student_completes_every_lesson(visit):
     for lesson, use_control in zip(LESSONS, CONTROLS, strict=True):
         expect(page.get_by_role("heading", level=1)).to_contain_text(lesson.title)
         question = control(page, "question")
-        assert not question.get_by_test_id("stAlert").count()
+        assert not question.locator(".verdict").count()
         press(page, lesson.choices[0], question)
-        expect(question.get_by_test_id("stAlert")).to_contain_text(lesson.choices[lesson.answer().choice])
+        expect(question.locator(".verdict")).to_contain_text(lesson.choices[lesson.answer(*lesson.defaults).choice])
         before = picture(page)
         use_control(page)
         assert picture(page) != before, lesson.title
         if lesson is not LESSONS[-1]:
             press(page, "Next lesson")
-    expect(page.get_by_text("9 of 9 questions answered")).to_be_visible()
+    expect(page.get_by_text("12 of 12 questions answered")).to_be_visible()
     page.reload()
-    expect(page.get_by_text("9 of 9 questions answered")).to_be_visible()
+    expect(page.get_by_text("12 of 12 questions answered")).to_be_visible()
     press(page, "Clear my answers").reload()
-    expect(settle(page).get_by_text("0 of 9 questions answered")).to_be_visible()
+    expect(settle(page).get_by_text("0 of 12 questions answered")).to_be_visible()
 
 
 def test_a_graph_is_drawn_undone_and_handed_out(visit):
@@ -142,7 +146,41 @@ def test_a_tab_that_cleared_its_answers_leaves_later_ones_alone(browser, dashboa
             press(page, LESSONS[lesson - 1].choices[0], control(page, "question"))
             if page is first:
                 press(page, "Clear my answers")
-        expect(first.get_by_text("1 of 9 questions answered")).to_be_visible()
+        expect(first.get_by_text("1 of 12 questions answered")).to_be_visible()
         move_slider(first, "lesson_homophily", 0.5)
         second.reload()
-        expect(second.get_by_text("1 of 9 questions answered")).to_be_visible()
+        expect(second.get_by_text("1 of 12 questions answered")).to_be_visible()
+
+
+def test_the_sandbox_forgets_the_zoom_cancels_a_link_and_says_when_it_is_full(visit):
+    page = visit("sandbox")
+    graph = Graph(page)
+    graph.press("Zoom in")
+    press(page, "Chain")
+    assert graph.read("camera.zoom") == 1
+    graph.press("Link")
+    graph.click(0)
+    page.keyboard.press("Escape")
+    graph.click(3)
+    assert len(graph.read("scene.sketch.links")) == 5
+
+    full = Sketch.of([(5 * number - 100, 50, 1, 0) for number in range(MOST_NODES)], [])
+    graph = Graph(visit(f"sandbox?sketch={full}"))
+    graph.press("Add node")
+    graph.click([0, -0.4])
+    expect(graph.root.get_by_text("The graph is full")).to_be_visible()
+
+
+def test_no_button_covers_the_offline_sandbox(visit, browser, tmp_path):
+    (file := tmp_path / "run.html").write_bytes(download(visit("sandbox"), "Download this run"))
+    with browser.new_page() as page:
+        page.goto(file.as_uri())
+        page.wait_for_selector(".player[data-step]")
+        canvas = page.locator("canvas").bounding_box()
+        assert page.get_by_role("button", name="Fit").bounding_box()["y"] >= canvas["y"] + canvas["height"]
+
+
+def test_link_types_keep_their_legend_beside_right_and_wrong(visit):
+    legend = Graph(visit("learn?lesson=9&link_types_judge=True")).root.locator(".legend")
+    expect(legend).to_contain_text("Wrong")
+    expect(legend).to_contain_text("sells to")

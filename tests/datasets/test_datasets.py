@@ -110,5 +110,5 @@ def test_links_follow_the_mixing_matrix():
 
 @pytest.mark.parametrize("mixing", ["1_0", "1_0/1", "1_x/0_1", "1_-1/0_1", "1_nan/0_1"])
 def test_a_wrong_mixing_matrix_is_refused(mixing):
-    with pytest.raises(mlviz.DataError, match="2 × 2 numbers"):
+    with pytest.raises(mlviz.DataError, match="2 × 2 matrix"):
         mlviz.load(f"synthetic:n_labels=2,mixing={mixing}")

@@ -32,7 +32,7 @@ AWKWARD = {
 }
 VIEWS = {
     "playground": ("playground", {"graph_node": "1", "show": "SCRN | AN"}),
-    "clusters": ("edge_clusters", {"clusters_node": "1"}),
+    "clusters": ("edge_clusters", {"clusters_node": "1", "scope": "Cluster the sample"}),
     "whole clusters": ("edge_clusters", {"clusters_node": "1", "scope": "Whole graph's clusters", "sample": "label"}),
     "one row": ("neighborhoods", {}),
     "all rows": ("neighborhoods", {"neighborhoods": "Sizes and metrics"}),

@@ -1,7 +1,8 @@
 // Paints what lies under the nodes: land and links.
 
+import { boldLinks, linkEntriesOf } from "./colored_links.js";
 import { clamp } from "./dom.js";
-import { FOCUS_COLOR } from "./frames.js";
+import { FOCUS_COLOR, OTHER } from "./frames.js";
 /** @import { Viewport } from "./viewport.js" */
 
 /** Past this length in pixels, links would only blacken the picture, so an even sample is drawn. */
@@ -13,7 +14,10 @@ const PROBE_STEP = 97;
 /** In a larger network, a link is drawn only if one of its ends is in sight. */
 const MOST_LINKS_UNCLIPPED = 20_000;
 const MOST_DASHED_LINKS = 1200;
-const DASHES = [[], [6, 3], [2, 3]];
+/** The second cue for the links of a few types. Clusters have outlines and names instead. */
+const DASHES = [[], [12, 3], [4, 3]];
+const NO_ENTRY = 2 ** 16 - 1;
+const MOST_BOLD_LINKS = 6000;
 const NEGATIVE_DASH = [4, 4];
 const ARROW_PIXELS = 8;
 /** Lines of one stroke do not darken each other. */
@@ -93,10 +97,10 @@ function paintArrows(context, viewport, links, some) {
 
 /**
  * @param {CanvasRenderingContext2D} context @param {Viewport} viewport @param {Surface} surface @param {Scene} scene
- * @param {{linkEntries: Uint16Array | null, focus: number | null, among: Uint8Array | null}} coloring
+ * @param {{linkEntries: Uint16Array | null, focus: number | null, among: Uint8Array | null, time: number}} coloring
  * @returns How many links each drawn one stands for.
  */
-export function paintLinks(context, viewport, surface, scene, { linkEntries, focus, among }) {
+export function paintLinks(context, viewport, surface, scene, { linkEntries, focus, among, time }) {
   const typed = scene.map?.links;
   const links = typed?.ends ?? viewport.network.atlas.links;
   const { drawn, ink, stride } = linksInSight(viewport, among, links);
@@ -115,7 +119,6 @@ export function paintLinks(context, viewport, surface, scene, { linkEntries, foc
   };
   // Wide lines are slow without a graphics card, so only small graphs get them.
   const hairline = drawn.length < MOST_DASHED_LINKS ? 1 : 1 / surface.density;
-  const width = drawn.length < 60 ? 3 : drawn.length < MOST_DASHED_LINKS ? 1.6 : hairline;
   const faintness = clamp(0.07 / Math.sqrt((hairline * ink) / (viewport.width * viewport.height)), 0.025, 0.4);
 
   if (typed) {
@@ -127,22 +130,34 @@ export function paintLinks(context, viewport, surface, scene, { linkEntries, foc
     }
     return stride;
   }
-  const colored = scene.entries.filter(({ index, color }) => (focus === null ? color : index === focus));
-  const isColored = new Set(colored.map(({ index }) => index));
-  const groups = Map.groupBy(drawn, (link) => {
-    if (linkEntries && isColored.has(linkEntries[link])) return linkEntries[link];
-    return scene.strongLinks?.[link] ? "strong" : "plain";
-  });
-  stroke(
-    groups.get("plain") ?? [],
-    surface.ink,
-    (scene.map && drawn.length > MOST_DASHED_LINKS ? 0.45 : 1) * faintness,
-    hairline,
-  );
-  stroke(groups.get("strong") ?? [], surface.ink, 0.75, 1.8);
-  colored.forEach(({ index, color }, rank) => {
-    context.setLineDash(drawn.length < MOST_DASHED_LINKS ? DASHES[rank % DASHES.length] : []);
-    stroke(groups.get(index) ?? [], color ?? FOCUS_COLOR, focus === null ? clamp(5 * faintness, 0.4, 0.9) : 1, width);
-  });
+  if (linkEntries) {
+    const isBold = boldLinks(scene, focus, time);
+    const faint = drawn.filter((link) => !isBold(link));
+    stroke(faint, surface.ink, 0.45 * faintness, hairline);
+    const isAmong = (/** @type {number} */ link) => !among || (among[links[2 * link]] && among[links[2 * link + 1]]);
+    const bold = Array.from(linkEntries.keys()).filter((link) => isBold(link) && isAmong(link));
+    const boldStride = Math.ceil(bold.length / MOST_BOLD_LINKS);
+    const groups = Map.groupBy(
+      bold.filter((_, place) => place % boldStride === 0),
+      (link) => linkEntries[link],
+    );
+    const width = clamp(36 / Math.sqrt(bold.length), 1.6, 5) * Math.min(viewport.zoom ** 0.4, 1.8);
+    const dashed = scene.noun !== "cluster" && bold.length < MOST_DASHED_LINKS ? linkEntriesOf(scene) : [];
+    stroke(groups.get(NO_ENTRY) ?? [], surface.ink, 0.25, hairline);
+    // The commonest entries come last, and lie on top.
+    for (const entry of scene.entries.toReversed()) {
+      const some = groups.get(entry.index);
+      if (!some) continue;
+      const color = entry.color ?? (entry.index === focus ? FOCUS_COLOR : OTHER);
+      const isMinor = !entry.inLegend && focus === null;
+      context.setLineDash(DASHES[dashed.indexOf(entry) % DASHES.length] ?? []);
+      stroke(some, color, isMinor ? 0.55 : 0.85, isMinor ? 0.55 * width : width);
+    }
+    return stride;
+  }
+  const groups = Map.groupBy(drawn, (link) => Boolean(scene.strongLinks?.[link]));
+  const isCrowdedMap = scene.map && drawn.length > MOST_DASHED_LINKS;
+  stroke(groups.get(false) ?? [], surface.ink, (isCrowdedMap ? 0.45 : 1) * faintness, hairline);
+  stroke(groups.get(true) ?? [], surface.ink, 0.75, 1.8);
   return stride;
 }

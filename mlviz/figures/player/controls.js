@@ -85,7 +85,9 @@ export class Controls {
     this.set(this.find(".modes"), { hidden: !isJudged });
     this.set(this.button("scores"), { ariaPressed: `${!view.judge}` });
     this.set(this.button("verdicts"), { ariaPressed: `${view.judge}` });
-    this.set(this.find(".only"), { hidden: !(isJudged && isExplored), value: view.only ?? "" });
+    this.set(this.find(".only"), { hidden: !((isJudged || hasChanges(scene)) && isExplored), value: view.only ?? "" });
+    this.set(this.find("[value=mistakes]"), { hidden: !isJudged });
+    this.set(this.find("[value=disputes]"), { hidden: !isJudged });
     const isCompared = scene.panels.length > 1;
     const textContent = isCompared ? "Disagreements" : "Disagreements (choose a method beside)";
     this.set(this.find("[value=disputes]"), { disabled: !isCompared, textContent });

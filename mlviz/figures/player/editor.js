@@ -94,7 +94,9 @@ export class Editor {
   /** @param {(sketch: Sketch) => void} change */
   edit(change) {
     const sketch = this.changed(change);
-    if (sketch.nodes.length > (this.player.scene.mostNodes ?? 0) || JSON.stringify(sketch) === this.text) return;
+    const { mostNodes = 0 } = this.player.scene;
+    if (sketch.nodes.length > mostNodes) return this.say(`The graph is full at ${mostNodes} nodes. Erase one first.`);
+    if (JSON.stringify(sketch) === this.text) return;
     this.history.push(this.text);
     this.send(sketch);
   }
@@ -163,6 +165,7 @@ export class Editor {
   onKey(event) {
     const { player } = this;
     const { hovered, network } = player;
+    if (event.key === "Escape" && this.cancelLink()) return true;
     if (event.shiftKey && NUDGES[event.key] && hovered >= 0) {
       const [[x, y], [right, up]] = [network.position(hovered), NUDGES[event.key]];
       this.edit(({ nodes }) => nodes[hovered].splice(0, 2, ...onGrid([x + right, y + up])));
@@ -175,8 +178,18 @@ export class Editor {
     return true;
   }
 
-  /** Ctrl+Z counts anywhere on the page, except in a field with an undo of its own. @param {KeyboardEvent} event */
+  /** Returns whether a link had been begun, by a click or a drag. */
+  cancelLink() {
+    const wasBegun = this.linkStart >= 0 || this.band !== null;
+    if (this.band) Object.assign(this.player.gestures, { press: null, fingers: new Map() });
+    Object.assign(this, { linkStart: -1, band: null });
+    this.player.draw();
+    return wasBegun;
+  }
+
+  /** Esc and Ctrl+Z count anywhere on the page, except in a field with an undo of its own. @param {KeyboardEvent} event */
   onPageKey(event) {
+    if (event.key === "Escape") this.cancelLink();
     const [target] = event.composedPath();
     const isTyping = target instanceof Element && target.matches("textarea, input:not([type=range], [type=radio])");
     if (event.key.toLowerCase() !== "z" || !(event.ctrlKey || event.metaKey) || event.shiftKey || isTyping) return;

@@ -1,6 +1,7 @@
 // What the colors and shapes on screen mean: under the picture, and in a downloaded one.
 
 import { traceTriangle } from "./changes.js";
+import { linkEntriesOf } from "./colored_links.js";
 import { element } from "./dom.js";
 import { CHANGES, FOCUS_COLOR, hasChanges, OTHER, VERDICTS } from "./frames.js";
 import { write } from "./names.js";
@@ -15,13 +16,10 @@ const RAMP_WIDTH = 300;
 export function legendKeys(scene, { judge, focus }, sizeEnds) {
   const known = scene.known ? [{ name: "known", shape: "known" }] : [];
   const changes = hasChanges(scene) ? CHANGES.map((change) => ({ ...change, shape: "change" })) : [];
-  if (judge)
-    return [
-      ...VERDICTS.filter((verdict) => verdict !== null),
-      ...known,
-      { name: "not scored", shape: "blank" },
-      ...changes,
-    ];
+  if (judge) {
+    const verdicts = VERDICTS.filter((verdict) => verdict !== null);
+    return [...verdicts, ...known, { name: "not scored", shape: "blank" }, ...changes, ...linkEntriesOf(scene)];
+  }
   if (scene.map) return [...mapKeys(scene.entries, scene.map, sizeEnds), ...known];
   const listed = scene.entries.filter(({ inLegend, index }) => inLegend || index === focus);
   return [

@@ -115,12 +115,14 @@ function paintRegionNames(context, viewport, surface, { regions, regionCounts },
 
 /**
  * @param {CanvasRenderingContext2D} context @param {Viewport} viewport @param {Surface} surface
- * @param {{picked: number, among: Uint8Array | null, namesAll: boolean, map: MapDetails | null}} choice
+ * @param {{picked: number, among: Uint8Array | null, namesAll: boolean, map: MapDetails | null, plates: Box[]}} choice
+ * The `plates` are the names of clusters, which are written already.
  * @returns The boxes that were written in.
  */
-export function paintNames(context, viewport, surface, { picked, among, namesAll, map }) {
+export function paintNames(context, viewport, surface, { picked, among, namesAll, map, plates }) {
   const { network, radius } = viewport;
   const taken = new Occupancy(viewport);
+  for (const plate of plates) taken.visit(plate, NAME);
   const isNear = radius >= NEAR_RADIUS;
   const inSight = [...candidates(viewport, among)];
   const isFew = among !== null && inSight.length < 200;
@@ -135,7 +137,9 @@ export function paintNames(context, viewport, surface, { picked, among, namesAll
   const isWanted = namesAll || radius >= 17 || (network.hasWordyNames && (isNear || !regionBoxes.length));
   const others = isWanted ? inSight : [];
   const isSparse = isNear || namesAll || isFew;
-  const most = isSparse ? Infinity : (viewport.width * viewport.height) / ROOM_PER_FAR_NAME;
+  // Names must leave the clusters' links in sight.
+  const roomPerName = plates.length ? 3 * ROOM_PER_FAR_NAME : ROOM_PER_FAR_NAME;
+  const most = isSparse ? Infinity : (viewport.width * viewport.height) / roomPerName;
   const padding = isSparse ? 2 : 12;
   /** @type {Box[]} */
   const written = [];

@@ -269,7 +269,7 @@ function paintPie(context, viewport, surface, { scene, view }, place, { slices, 
     Object.assign(context, { strokeStyle: surface.paper, lineWidth: 1 }).stroke();
   }
   // A mark would hide the slices of a small, mixed pie, and a cluster's number would pass for the node's name.
-  if (emblem?.color && radius >= (view.judge ? 4 : isMixed ? 13 : 7.5) && !(isSmall && scene.noun === "cluster")) {
+  if (emblem?.color && radius >= (view.judge ? 4 : isMixed ? 13 : 7.5) && scene.noun !== "cluster") {
     const size = Math.min(14, radius * (view.judge ? 1.5 : isMixed || emblem.mark.length > 2 ? 0.75 : 1));
     const halo = slices.length > 1 ? emblem.color : null;
     write(context, emblem.mark, x, y + 0.5, `700 ${Math.round(size)}px ${surface.font}`, inkOn(emblem.color), halo);

@@ -2,6 +2,7 @@
 
 import { paintLand, paintLinks } from "./backdrop.js";
 import { paintChanges } from "./changes.js";
+import { clusterOutlines, paintClusterNames, paintOutlines } from "./colored_links.js";
 import { isSameList } from "./dom.js";
 import { frameAt, singledOut } from "./frames.js";
 import { Layer } from "./layer.js";
@@ -67,14 +68,19 @@ export class Painter {
     if (network.atlas.land.length) draw(this.backdrop, [], (layer) => paintLand(layer, viewport, surface));
     if (among) draw(this.faded, [], (layer) => paintFaded(layer, viewport, surface));
     const { links, nodes } = this.layers;
+    const outlines = () => clusterOutlines(viewport, scene, frameAt(panel, time), view.focus);
     draw(
       links,
       [among, scene.map?.links?.ends, scene.strongLinks, linkEntries, linkEntries && `${view.focus} ${palette}`],
       (layer) => {
-        this.strides.set(links, paintLinks(layer, viewport, surface, scene, { linkEntries, focus: view.focus, among }));
+        paintOutlines(layer, viewport, outlines());
+        const coloring = { linkEntries, focus: view.focus, among, time };
+        this.strides.set(links, paintLinks(layer, viewport, surface, scene, coloring));
       },
     );
     if (picked >= 0 && !linkEntries && !scene.strongLinks) markLinks(context, viewport, surface, picked);
+    if (picked >= 0 && linkEntries && !network.isSmall)
+      markColoredLinks(context, viewport, surface, scene, linkEntries, picked);
     // On a map of many nodes, a ring marks the pick well enough, and spares painting them all again.
     const emphasis = scene.map ? scene.map.sizes?.radii : picked;
     draw(nodes, [among, ...frames, time, palette, scene.known, view.focus, view.judge, emphasis], (layer) =>
@@ -85,9 +91,11 @@ export class Painter {
       draw(this.changes, [among, changes], (layer) => paintChanges(layer, viewport, surface, changes, among));
     markRegion(context, viewport, surface, look.region);
     const namesAll = network.isSmall || Boolean(scene.sketch);
-    draw(this.names, [among, picked, emphasis, scene.map?.regions], (layer) => {
-      this.nameBoxes = paintNames(layer, viewport, surface, { picked, among, namesAll, map: scene.map });
+    draw(this.names, [among, picked, emphasis, scene.map?.regions, linkEntries, linkEntries && view.focus], (layer) => {
+      const plates = paintClusterNames(layer, viewport, surface, outlines());
+      this.nameBoxes = paintNames(layer, viewport, surface, { picked, among, namesAll, map: scene.map, plates });
     });
+    markCenter(context, viewport, surface, network.placeOf(scene.center ?? null));
     markNode(context, viewport, surface, look.hovered, 1);
     markNode(context, viewport, surface, picked, 2.5);
     paintTitle(context, viewport, surface);
@@ -119,6 +127,39 @@ function markLinks(context, viewport, surface, place) {
   Object.assign(context, { strokeStyle: surface.ink, globalAlpha: 0.6, lineWidth: neighbors.length < 40 ? 1.6 : 1 });
   context.stroke();
   context.globalAlpha = 1;
+}
+
+/**
+ * A node's links in their own colors, above all others.
+ * @param {CanvasRenderingContext2D} context @param {Viewport} viewport @param {Surface} surface
+ * @param {Scene} scene @param {Uint16Array} linkEntries @param {number} place
+ */
+function markColoredLinks(context, viewport, surface, { atlas: { links }, entries }, linkEntries, place) {
+  const colors = new Map(entries.map(({ index, color }) => [index, color]));
+  const width = viewport.network.degrees[place] < 40 ? 3.5 : 1.6;
+  Object.assign(context, { fillStyle: surface.paper, globalAlpha: 0.45 });
+  context.fillRect(0, 0, viewport.width, viewport.height);
+  Object.assign(context, { globalAlpha: 1, lineWidth: width });
+  let count = 0;
+  for (let end = links.indexOf(place); end >= 0 && count++ < MOST_MARKED_LINKS; end = links.indexOf(place, end + 1)) {
+    context.beginPath();
+    context.moveTo(viewport.x(place), viewport.y(place));
+    context.lineTo(viewport.x(links[end ^ 1]), viewport.y(links[end ^ 1]));
+    Object.assign(context, { strokeStyle: colors.get(linkEntries[end >> 1]) ?? surface.ink }).stroke();
+  }
+}
+
+/** Of an ego network. @param {CanvasRenderingContext2D} context @param {Viewport} viewport @param {Surface} surface @param {number} place */
+function markCenter(context, viewport, surface, place) {
+  if (place < 0) return;
+  const radius = viewport.radiusOf(place) + 10;
+  context.beginPath();
+  context.arc(viewport.x(place), viewport.y(place), radius, 0, 2 * Math.PI);
+  context.setLineDash([4, 3]);
+  Object.assign(context, { strokeStyle: surface.ink, lineWidth: 2 }).stroke();
+  context.setLineDash([]);
+  const font = `700 12px ${surface.font}`;
+  write(context, "Center", viewport.x(place), viewport.y(place) - radius - 9, font, surface.ink, surface.paper);
 }
 
 /** @param {CanvasRenderingContext2D} context @param {Viewport} viewport @param {Surface} surface @param {number} place @param {number} width */

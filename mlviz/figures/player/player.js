@@ -99,6 +99,7 @@ export class Player {
     if (this.hovered >= this.network.count) this.hovered = -1;
     this.search.offer(scene.directory ?? scene.atlas.names, scene.atlas.total);
     this.root.style.setProperty("--panels", `${scene.panels.length}`);
+    this.root.classList.toggle("uncovered", !scene.explores);
     timeline.receive(scene.panels);
     if (!timeline.isPlaying) timeline.rest(view.step);
     if (this.awaitsAutoplay && timeline.isComplete) {
@@ -314,7 +315,8 @@ export class Player {
   /** A camera on the picked node, near enough to see its pie, or null if none is needed. @returns {Camera | null} */
   closeUp() {
     const place = this.network.placeOf(this.view.node);
-    if (place < 0 || this.network.isSmall) return null;
+    // Among clusters, a picked node's links are the subject, and a close-up would cut them off.
+    if (place < 0 || this.network.isSmall || this.scene.noun === "cluster") return null;
     if (!this.scene.explores && this.viewports()[0].radius >= NEAR_RADIUS) return null;
     const goal = { zoom: this.camera.zoom, center: this.fromMiddle(this.network.position(place)) };
     while (this.viewports(goal)[0].radius < NEAR_RADIUS + 2 && goal.zoom < 5000) goal.zoom *= 1.1;

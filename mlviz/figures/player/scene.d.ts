@@ -23,6 +23,8 @@ interface Scene {
   movedAt?: number;
   sketch: Sketch | null;
   mostNodes?: number;
+  /** The node that an ego network is drawn around. */
+  center?: number | null;
 }
 
 /** What `node_map.py` adds for Explore's map. */

@@ -25,7 +25,7 @@ export class Viewport {
     // Swapping the axes fits a wide layout into a tall panel.
     this.across = Number(!network.atlas.upright && height > 1.1 * width);
     const isLabeled = network.isSmall || Boolean(scene.sketch);
-    const margin = scene.sketch ? 22 : isLabeled ? Math.min(44, width / 12) : 18;
+    const margin = scene.sketch ? 22 : isLabeled ? Math.min(44, width / 12, height / 9) : 18;
     const least = network.atlas.land.length ? 0.02 : 0.2;
     const [reachX, reachY] = [reach[this.across], reach[1 - this.across]].map((each) => Math.max(each, least));
     const fits = [(width / 2 - margin) / reachX, ((height - TITLE_HEIGHT) / 2 - margin) / reachY];
@@ -39,13 +39,19 @@ export class Viewport {
     this.originY = (height + TITLE_HEIGHT) / 2 + centerY * this.scale * this.stretch;
 
     // Smaller nodes leave room for names, and for links where those carry the colors.
-    const roomUsed = isLabeled || this.panel.frames.at(-1)?.linkEntries ? 0.3 : 0.44;
+    const last = this.panel.frames.at(-1);
+    const isOfLinks = Boolean(last?.linkEntries && !last.answers);
+    const roomUsed = isLabeled ? 0.3 : 0.44;
     this.roomyRadius = scene.sketch
       ? clamp(this.fit / 10, 11, 15)
       : Math.min(18, roomUsed * network.atlas.spacing * this.scale);
     // Where nodes crowd, they overlap rather than vanish.
     const evenGap = 2 * this.scale * Math.sqrt((reachX * reachY) / Math.max(network.count, 1));
     this.leastRadius = clamp(0.28 * evenGap, 0.5, Math.min(3 * camera.zoom ** 0.45, 9));
+    if (isOfLinks) {
+      this.roomyRadius = Math.min(0.5 * this.roomyRadius, isLabeled ? 9 : 3 * camera.zoom ** 0.5);
+      this.leastRadius = Math.min(0.65 * this.leastRadius, 2.2 * camera.zoom ** 0.5);
+    }
     this.radius = Math.max(this.roomyRadius, this.leastRadius);
     this.map = scene.map;
     /** On a map, a few selected nodes are enlarged, so that they can be found. */

@@ -13,17 +13,17 @@ from mlviz.ui.shared.components import mount
 @dataclass
 class Answers:
     given: dict[str, str] | None = None
-    """The choice for each lesson's title, or None until the browser has told them."""
+    """The choice for each lesson's `answer_key`, or None until the browser has told them."""
     change: dict[str, object] | None = None
     """The last one made in this tab, for the browser to keep."""
 
     def to(self, lesson: Lesson) -> str | None:
-        choice = (self.given or {}).get(lesson.title)
+        choice = (self.given or {}).get(lesson.answer_key)
         return choice if choice in lesson.choices else None
 
     def give(self, lesson: Lesson, choice: str) -> None:
-        self.given = (self.given or {}) | {lesson.title: choice}
-        self.change = {"id": token_hex(8), "answers": {lesson.title: choice}}
+        self.given = (self.given or {}) | {lesson.answer_key: choice}
+        self.change = {"id": token_hex(8), "answers": {lesson.answer_key: choice}}
 
     def clear(self) -> None:
         self.given, self.change = {}, {"id": token_hex(8), "answers": None}

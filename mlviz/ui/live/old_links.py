@@ -18,6 +18,9 @@ def upgraded(link: dict[str, str], page: str) -> dict[str, str]:
     # Every picture was a snowball sample, so a link that sizes it, or asks for another, does not say so.
     if page in SAMPLE_SIZES and link.keys() & {SAMPLE_SIZES[page], "sample_number"}:
         link.setdefault("sample", "snowball")
+    # Edge clusters opened on the sample's own clusters.
+    if page == "Edge clusters" and link.keys() & {"sample_clusters", "clusters_focus"}:
+        link.setdefault("scope", "Cluster the sample")
     # A sketch was rows of numbers, and the Sandbox had one decision rule.
     if "~" in link.get("sketch", ""):
         with suppress(DataError):  # the Sandbox reports a damaged sketch

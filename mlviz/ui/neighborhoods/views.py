@@ -38,6 +38,10 @@ from mlviz.ui.shared.widgets import show_chart, show_recipe
 
 QUERY_X = Parameter("x", "Query position", 0.0, "Slide the query along the lower line.", stops=steps(-4.5, 4.5, 0.25))
 EXAMPLE_LAM = replace(an.LAM, default=0.01, stops=(0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 0.6, 1.0, 1.5, 2.0))
+TWO_LINES_REMARK = (
+    "After Figure 1 of the AN paper. AN finds subspaces through the origin, so it is given each point with a "
+    "constant third coordinate, at unit length. On bare x and y it would always take the upper line."
+)
 USUAL_SIZE = 6
 AN = METHODS["an"]
 
@@ -143,25 +147,18 @@ def all_rows() -> None:
     show_recipe(sweep_recipe(session().origin, sweep))
 
 
-def two_lines_controls() -> TwoLines:
-    return TwoLines.at(controls.local_setting("lines", QUERY_X), controls.local_setting("lines", EXAMPLE_LAM))
-
-
-def two_lines_picture(example: TwoLines) -> None:
-    show_chart(two_lines(example), "two_lines")
-    an_text = (
-        f"AN puts **{example.an_share:.0%}** of its weight"
-        if example.weights.any()
-        else "AN's neighborhood is **empty**, with no weight"
-    )
-    st.markdown(f"{an_text} on the query's own line, where **{example.nearest_share:.0%}** of the nearest points lie.")
-    st.caption(
-        "After Figure 1 of the AN paper. AN finds subspaces through the origin, so it is given each point with a "
-        "constant third coordinate, at unit length. On bare x and y it would always take the upper line."
-    )
+def two_lines_shares(example: TwoLines) -> str:
+    """In Markdown: how much of each method's neighborhood lies on the query's own line."""
+    if example.weights.any():
+        an_text = f"AN puts **{example.an_share:.0%}** of its weight"
+    else:
+        an_text = "AN's neighborhood is **empty**, with no weight"
+    return f"{an_text} on the query's own line, where **{example.nearest_share:.0%}** of the nearest points lie."
 
 
 def two_subspaces() -> None:
     with st.sidebar:
-        example = two_lines_controls()
-    two_lines_picture(example)
+        example = TwoLines.at(controls.local_setting("lines", QUERY_X), controls.local_setting("lines", EXAMPLE_LAM))
+    show_chart(two_lines(example), "two_lines")
+    st.markdown(two_lines_shares(example))
+    st.caption(TWO_LINES_REMARK)

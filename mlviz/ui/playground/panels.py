@@ -85,7 +85,7 @@ class MetricPanels:
         kept |= {each.method: each for each in records if each.is_complete}
         if not (shown := [kept[each.method] for each in records if each.method in kept]):
             return [""]
-        curve = StepCurve(shown, metric, ghosts)
+        curve = StepCurve.of(shown, metric, ghosts)
         style = "" if all(each.is_complete for each in records) else "outdated"
         texts = (_collapse_note(record, self.metrics[0]) for record in shown)
         notes = [tag("p", text, class_="mlviz-caption collapse") for text in texts if text]

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import streamlit as st
 
+from mlviz.core.dataset import Dataset
 from mlviz.core.errors import DataError
 from mlviz.core.parameters import Parameter, Setup, Value
 from mlviz.datasets.sketch import EXAMPLES, LABELS, Sketch
@@ -27,6 +28,7 @@ from mlviz.ui.shared.state import remember, session
 
 FIRST_EXAMPLE = EXAMPLES["Bridge"]
 PALETTE = Palette(LABELS, range(len(LABELS)), LABELS)
+_STOPS = {LAM.name: (0.01, 0.03, 0.1, 0.2, 0.3, 0.5, 0.8, 1.0, 1.5, 2.0), N_CLUSTERS.name: tuple(range(1, 9))}
 
 
 def current_sketch() -> Sketch:
@@ -44,6 +46,7 @@ def keep_sketch(drawn: dict[str, Any]) -> None:
 
 def _start_from(sketch: Sketch) -> None:
     remember("sandbox_node", None)
+    remember("sandbox_camera", None)
     remember("sketch", sketch)
 
 
@@ -59,14 +62,27 @@ def example_buttons() -> None:
             )
 
 
+def suited_to_sketches(parameter: Parameter[Any]) -> Parameter[Any]:
+    """With stops for a graph of a few nodes."""
+    if parameter.name not in _STOPS:
+        return parameter
+    return replace(parameter, stops=_STOPS[parameter.name], suited_stops=None)
+
+
+def sketch_subgraph(data: Dataset) -> Subgraph:
+    """Every node where it was drawn."""
+    assert data.coordinates is not None
+    return Subgraph(np.arange(data.n_nodes), data.adjacency, data.coordinates)
+
+
 def sandbox_settings(lineup: Lineup, sketch: Sketch) -> Settings:
     """Apart from the other pages' settings, which suit data a thousand times larger."""
     defaults: dict[Parameter[Any], Value | None] = {
         MAX_ITER: None,
         BETA: None,
         ALPHA: None,
-        replace(LAM, stops=(0.01, 0.03, 0.1, 0.2, 0.3, 0.5, 0.8, 1.0, 1.5, 2.0)): 0.1,
-        replace(N_CLUSTERS, stops=tuple(range(1, 9))): 2,
+        suited_to_sketches(LAM): 0.1,
+        suited_to_sketches(N_CLUSTERS): 2,
         FEATURE_SIMILARITY: "cosine",
         INFERENCE: None,
     }
@@ -84,8 +100,7 @@ def sandbox_settings(lineup: Lineup, sketch: Sketch) -> Settings:
 def run_sketch(sketch: Sketch, settings: Settings, lineup: Lineup) -> tuple[Scene, list[Run]]:
     """The picture, and the runs of the scored methods. There are none until some node shows a label."""
     data = sketch.dataset()
-    assert data.coordinates is not None
-    subgraph = Subgraph(np.arange(data.n_nodes), data.adjacency, data.coordinates)
+    subgraph = sketch_subgraph(data)
     if not sketch.shown.any():
         panels = [Panel.of(method.title, np.zeros((1, *data.labels.shape))) for method in lineup.drawn]
         return Scene(data, subgraph, PALETTE, panels, sketch.shown, sketch=vars(sketch)), []

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
+import streamlit as st
 
 from mlviz.core.cache import cached_on
 from mlviz.core.parameters import Setup
@@ -11,6 +12,7 @@ from mlviz.graph import sampling
 from mlviz.graph.links import degrees
 from mlviz.graph.subgraph import Subgraph
 from mlviz.methods import inputs
+from mlviz.ui.live import internals
 from mlviz.ui.live.buttons import button
 from mlviz.ui.live.view import ViewState
 from mlviz.ui.shared.controls import choose, choose_number
@@ -35,6 +37,10 @@ class Sample:
     """The ego network's center, or the label."""
     expanded: tuple[int, ...] = ()
     """Nodes to add, with their neighbors."""
+
+    @property
+    def center(self) -> int | None:
+        return self.anchor if self.strategy == "ego network" else None
 
 
 def sample_controls(size_name: str, default_size: int, is_whole: bool) -> Sample:
@@ -68,20 +74,30 @@ def _busiest() -> int:
 
 def drawn_subgraph(setup: Setup, sample: Sample, state: ViewState) -> Subgraph:
     """A sample stands in for the whole network until that is laid out, and grows to hold what the view asks for."""
+    _drop_earlier_picks(sample, state)
     if sample.strategy == WHOLE and (whole := whole_if_ready(setup)):
         state.fit_to(whole)
         return whole
     view = state.view
-    subgraph = _sampled(setup, replace(sample, expanded=view.expanded))
+    subgraph = sampled(setup, replace(sample, expanded=view.expanded))
     if view.node is not None and subgraph.place(view.node) is None:
-        subgraph = _sampled(setup, replace(sample, expanded=(*view.expanded, view.node)))
+        subgraph = sampled(setup, replace(sample, expanded=(*view.expanded, view.node)))
     if sample.strategy != WHOLE:
         state.fit_to(subgraph)
     return subgraph
 
 
+def _drop_earlier_picks(sample: Sample, state: ViewState) -> None:
+    """A node that was picked before the center was chosen would bring its neighbors into the ego network."""
+    name = f"{state.key}_drawn_around"
+    is_new = sample.center is not None and st.session_state.get(name, sample.center) != sample.center
+    if is_new and not internals.is_history_navigation():
+        state.change(node=None, expanded=())
+    st.session_state[name] = sample.center
+
+
 @cached_on(*inputs.GRAPH_PARAMETERS)
-def _sampled(setup: Setup, sample: Sample) -> Subgraph:
+def sampled(setup: Setup, sample: Sample) -> Subgraph:
     graph, data = inputs.graph(setup), setup.data
     match sample.strategy, sample.anchor:
         case "ego network", int(center):

@@ -17,7 +17,6 @@ from mlviz.figures.scene import Scene
 from mlviz.methods.base import Method
 from mlviz.ui.live.view import ViewState
 from mlviz.ui.shared.graph_player import show_stepped
-from mlviz.ui.shared.state import session
 from mlviz.ui.shared.text import Html, row, table_html, tag
 
 BOLD = f"Bold: a lead that holds over {N_DRAWS} other draws."
@@ -119,17 +118,25 @@ def _difference(metric: Metric, figure: float, before: float | None) -> Html:
     return tag("small", f"{sign}{metric.text(abs(change))}", class_=f"difference {quality}", title=help)
 
 
-def show_scoreboard(
-    state: ViewState, scene: Scene, runs: Sequence[Run], metrics: Sequence[str], is_random: bool = False
-) -> None:
-    """The metrics of finished runs, at whichever step the player of `scene` shows.
-
-    Only where the split `is_random` can its known nodes be drawn again, and a lead be marked.
-    """
-    for run in runs if is_random and not session().is_dragging else ():
+def board_versions(
+    scene: Scene, runs: Sequence[Run], metrics: Sequence[str], redraws: bool = False, has_unreached: bool = True
+) -> list[Html]:
+    """The metrics of finished runs at each step of `scene`. To mark a lead, it `redraws` the known nodes."""
+    for run in runs if redraws else ():
         run.record.draws = redrawn(run.trial)
-    records, style = [run.record for run in runs], f"--rows: {len(metrics) - 1}"
-    boards = (Scoreboard(records, metrics, step).html() for step in (*range(scene.last_step), None))
-    show_stepped(state, f"{state.key}_board", [tag("div", board, style=style, class_="board") for board in boards])
+    records = [run.record for run in runs]
+    style = f"--rows: {len(metrics) + has_unreached - 2}"
+    steps = [*range(scene.last_step), None]
+    boards = (Scoreboard(records, metrics, step, has_unreached=has_unreached).html() for step in steps)
+    return [tag("div", board, style=style, class_="board") for board in boards]
+
+
+def board_caption(runs: Sequence[Run], is_random: bool = False) -> str:
     claim = BOLD if is_random else "The figures hold for these known nodes only."
-    st.caption(f"On the hidden nodes. Decision rule: **{rule_title(rule_text(runs[0].trial.setup))}**. {claim}")
+    return f"On the hidden nodes. Decision rule: {rule_title(rule_text(runs[0].trial.setup))}. {claim}"
+
+
+def show_scoreboard(state: ViewState, scene: Scene, runs: Sequence[Run], metrics: Sequence[str]) -> None:
+    """At whichever step the player of `scene` shows."""
+    show_stepped(state, f"{state.key}_board", board_versions(scene, runs, metrics))
+    st.caption(board_caption(runs))
