@@ -36,6 +36,6 @@ def test_a_bare_address_names_its_data_without_another_entry(visit):
 def test_the_sample_survives_a_change_of_page(visit):
     page = go_to(visit("?data=airlines&sample=ego+network&center_search=Boise"), "Edge clusters")
     drawn = Graph(page).read("[...scene.atlas.nodes]")
-    move_slider(page, "sample_clusters", 0.1)
+    move_slider(page, "n_clusters", 0.1)
     assert "center_search=Boise" in page.url and Graph(page).read("[...scene.atlas.nodes]") == drawn
     assert control(page, "sample").get_by_role("combobox").input_value() == "ego network"

@@ -32,16 +32,16 @@ def test_a_student_edits_a_sketch_and_hands_it_back(visit):
     graph = Graph(page)
     above, below = graph.read("player.viewports().map(({ top, width, height }) => ({ top, width, height }))")
     assert below["top"] == above["height"] > 200 and below["width"] > 340
-    for tool, targets in (("Add node", [[0.8, -0.6]]), ("Link", [9, 2]), ("B", [9]), ("Move", [2])):
+    for tool, targets in (("Add node", [[0.05, -0.6]]), ("Link", [11, 3]), ("B", [11]), ("Move", [3])):
         tap(page, tool)
         for target in targets:
             page.touchscreen.tap(*graph.point(target))
             settle(page, 200)
     expect(control(page, "node_panel")).to_contain_text("SCRN predicts")
-    swipe(page, graph.point(9), graph.point([0.8, 0.5]))
+    swipe(page, graph.point(11), graph.point([0.8, 0.5]))
     sketch = graph.read("scene.sketch")
-    x, y, label, _ = sketch["nodes"][9]
-    assert abs(x - 80) < 3 and abs(y - 50) < 3 and label == 2 and [2, 9] in sketch["links"]
+    x, y, label, _ = sketch["nodes"][11]
+    assert abs(x - 80) < 3 and abs(y - 50) < 3 and label == 2 and [3, 11] in sketch["links"]
 
     x, y = graph.point([-0.9, -0.6])
     before = scrolled(page)

@@ -82,7 +82,7 @@ def test_the_address_and_the_offline_page_hold_the_whole_view(visit, tmp_path):
 
 
 def test_a_picked_cluster_stays_until_it_is_gone(visit):
-    page = visit("edge_clusters?data=airlines&sample=ego+network")
+    page = visit("edge_clusters?data=airlines&sample=ego+network&scope=Cluster+the+sample")
     graph = Graph(page)
     for change in (
         lambda: enter(page, "center_search", "Seattle"),
