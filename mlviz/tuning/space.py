@@ -60,13 +60,13 @@ class Space:
         """Of the parameters that have more than one value, and an effect at the start or one menu's choice away."""
         menus = [each for each in self.start.effective(self.parameters) if each.choices]
         moved = [
-            self.start.replacing(**{menu.name: choice}) for menu in menus for choice in self._options(menu, self.start)
+            self.start.replacing(**{menu.name: choice}) for menu in menus for choice in self.options(menu, self.start)
         ]
         return {
             each.name
             for setup in (self.start, *moved)
             for each in setup.effective(self.parameters)
-            if not each.choices or len(self._options(each, setup)) > 1
+            if not each.choices or len(self.options(each, setup)) > 1
         }
 
     def suggest(self, trial: "optuna.Trial") -> dict[str, Value]:
@@ -78,7 +78,7 @@ class Space:
         setup = self.start
         while waiting := [each for each in setup.effective(self.parameters) if each.name not in picked]:
             parameter = waiting[0]
-            options = self._options(parameter, setup)
+            options = self.options(parameter, setup)
             if parameter.choices:
                 picked[parameter.name] = str(trial.suggest_categorical(parameter.name, options))
             else:
@@ -92,10 +92,11 @@ class Space:
         suggestion: dict[str, Value] = {}
         for parameter in self.start.effective(self.parameters):
             value = self.start[parameter]
-            options = self._options(parameter, self.start)
+            options = self.options(parameter, self.start)
             suggestion[parameter.name] = value if parameter.choices else (options.index(value) + 0.5) / len(options)
         return suggestion
 
     @staticmethod
-    def _options(parameter: Parameter[Any], setup: Setup) -> list[Value]:
+    def options(parameter: Parameter[Any], setup: Setup) -> list[Value]:
+        """The values that may be tried there."""
         return [value for value in affordable_options(parameter, setup) if may_choose(parameter, value)]

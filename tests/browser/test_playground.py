@@ -148,7 +148,7 @@ def test_two_tabs_at_once_each_get_their_own_result(visit):
 def test_each_page_opens_cold_by_its_address(visit, name):
     page = visit("" if name == "playground" else f"{name}?data=airlines", width=1024, height=768, dark=True)
     expect(page).to_have_title(f"{PAGES[name]} · mlviz")
-    assert page.locator(".player, .js-plotly-plot, .desk-card, [data-testid=stMetricValue]").count()
+    assert page.locator(".player, .js-plotly-plot, .desk-card, .space, [data-testid=stMetricValue]").count()
     assert not page.get_by_test_id("stAlertContentError").count()
     assert page.get_by_test_id("stMain").evaluate("main => main.scrollWidth <= main.clientWidth")
 

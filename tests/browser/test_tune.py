@@ -87,7 +87,7 @@ def test_runs_are_pinned_compared_and_restored(visit):
     page = press(visit(f"tune?{SMALL}&seed=2&beta=0.3&tune_method=an"), "Pin the current settings")
     move_slider(page, "seed", 0.9)
     _, first, second = cells(press(page, "Pin the current settings"), "pins").values()
-    assert first[:3] == ["seed = 2", "10%", "3"] and first != second and link(page)["seed"] != "2"
+    assert first[:3] == ["Seed = 2", "10%", "3"] and first != second and link(page)["seed"] != "2"
     assert link(press(page, "Restore"))["seed"] == "2"
 
 

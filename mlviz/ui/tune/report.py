@@ -24,6 +24,19 @@ from mlviz.ui.shared.widgets import show_chart
 MOST_WEIGHED = 7  # parameters
 
 
+def show_space(study: Study, fixed: Sequence[str]) -> None:
+    """What a search would try."""
+    space = study.space
+    rows = []
+    for name, parameter in _parameters(study).items():
+        if name in space.reachable_names and name not in fixed:
+            texts = [parameter.text(value) for value in space.options(parameter, space.start)]
+            tried = ", ".join(texts) if parameter.choices else f"{texts[0]} to {texts[-1]}"
+            cells = (tag("td", text, class_="text") for text in (parameter.text(space.start[parameter]), tried))
+            rows.append(row(parameter.title, cells, help=parameter.help))
+    table(["Parameter", "Now", "To try"], rows, "space")
+
+
 def show_choice(study: Study, trials: Sequence[SearchTrial], test: Task[Tuned] | None) -> None:
     """The best trial beside the start. It is tested on the hidden nodes only once the search rests."""
     metric = study.metric

@@ -49,6 +49,7 @@ def show_search(method: Method, metric: Metric) -> None:
             f"to try next. It judges them by {INNER_FOLDS}-fold cross-validation among the {n_known} alone. "
             "Only then is its choice tested on the hidden nodes, so that the figure does not flatter it."
         )
+        report.show_space(whole, fixed)
         return
     study = Study.plan(data, method, start, metric, fixed)
     task = _search_task(study, n_trials)
