@@ -245,6 +245,13 @@ def metrics_of(data: Dataset | None, live: bool = False) -> list[str]:
     return ["auprc", "roc_auc", *(by_node if data.n_labels > 1 else ())]
 
 
+def follows_decisions(metric: Metric, data: Dataset) -> bool:
+    """Whether it judges the labels that the decision rule gives, and not only the order of the scores."""
+    if metric.of is accuracy:
+        return not data.is_single_label
+    return metric.of in (micro_f1, macro_f1, hamming_loss)
+
+
 def headline(data: Dataset | None) -> Metric:
     """Micro-F1, or AUPRC where the data has no negatives."""
     return METRICS[metrics_of(data)[0]]

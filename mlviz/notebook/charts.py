@@ -10,19 +10,22 @@ from mlviz.core.errors import DataError
 from mlviz.evaluation.experiments import Result
 from mlviz.evaluation.metrics import find_metric
 from mlviz.figures import data_charts, result_charts
+from mlviz.figures.search_charts import best_so_far
 from mlviz.figures.sweep_charts import grid_figure
 from mlviz.notebook.pictures import as_results
 from mlviz.prediction.predict import Prediction
+from mlviz.tuning.tuned import Tuned
 
 
 def chart(
-    subject: Dataset | Result | Sequence[Result] | pd.DataFrame | Prediction, metric: str | None = None
+    subject: Dataset | Result | Sequence[Result] | pd.DataFrame | Prediction | Tuned, metric: str | None = None
 ) -> go.Figure:
     """A Plotly figure.
 
     Args:
         subject: A dataset, for its labels' counts; results, for their means, along the labeled fraction if that
-            varies; the table of `mlviz.sweep`, for a curve or a heat map; or a prediction, for the labels it gave.
+            varies; the table of `mlviz.sweep`, for a curve or a heat map; the result of `mlviz.tune`, for its trials;
+            or a prediction, for the labels it gave.
         metric: What results and sweeps are measured by: Micro-F1 by default, or AUPRC for incomplete lists.
 
     >>> import mlviz
@@ -31,6 +34,8 @@ def chart(
     """
     if isinstance(subject, Dataset):
         return data_charts.label_counts(subject)
+    if isinstance(subject, Tuned):
+        return best_so_far(subject.tried, subject.metric)
     if isinstance(subject, Prediction):
         predicted = subject.data.with_labels(subject.labels, subject.data.unknown)
         return data_charts.label_counts(predicted, "Predicted nodes", colors_of=subject.data)

@@ -51,10 +51,6 @@ class Space:
         # Menus come first, since they decide which sliders have an effect, and over what range.
         return cls(start, tuple(sorted(free, key=lambda each: not each.choices)))
 
-    @property
-    def first_values(self) -> dict[str, Value]:
-        return self.start.pick(self.parameters)
-
     @cached_property
     def reachable_names(self) -> set[str]:
         """Of the parameters that have more than one value, and an effect at the start or one menu's choice away."""

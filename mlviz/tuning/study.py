@@ -21,7 +21,7 @@ from mlviz.core.parameters import Parameter, Value, called
 from mlviz.evaluation.cluster import Cluster
 from mlviz.evaluation.decisions import DECISION, THRESHOLD
 from mlviz.evaluation.experiments import Trial, defined_mean
-from mlviz.evaluation.metrics import Metric, Outcome
+from mlviz.evaluation.metrics import Metric, Outcome, follows_decisions
 from mlviz.evaluation.settings import Settings, find_parameter, parameters_of
 from mlviz.evaluation.splits import Split, make_splits
 from mlviz.methods.base import Method
@@ -45,7 +45,6 @@ RANDOM_TRIALS = 16  # before Optuna starts to follow the good ones
 AT_ONCE = 4  # the same on any machine or cluster, so that all give the same trials
 MOST_REPEATS = 40  # after so many known points in a row, a small space counts as exhausted
 KEPT_SCORE_BYTES = 64 * 2**20
-DECIDED_METRICS = ("micro_f1", "macro_f1", "hamming_loss", "accuracy")
 
 
 @dataclass(frozen=True)
@@ -124,10 +123,21 @@ class Study:
     @cached_property
     def space(self) -> Space:
         fixed = set(self.fixed)
-        ranks_only = self.metric.name == "accuracy" and self.known.is_single_label
-        if self.metric.name not in DECIDED_METRICS or ranks_only:
+        if not follows_decisions(self.metric, self.known):
             fixed |= {DECISION.name, THRESHOLD.name}  # the metric could not tell a bad rule from a good one
         return Space.of(self.method, self.settings.setup(self.known, self.method), fixed)
+
+    def values_under(self, settings: Settings) -> dict[str, Value]:
+        """Of the searched parameters that have an effect there."""
+        return settings.setup(self.known, self.method).pick(self.space.parameters)
+
+    def changes_for(self, values: Mapping[str, Value], settings: Settings) -> dict[str, Value]:
+        """What has to be set in `settings`, to get a trial's values."""
+        present = self.values_under(settings)
+        menus = {name: value for name, value in values.items() if isinstance(value, str) and present.get(name) != value}
+        # A menu can change a slider's default, as the scaling does λ's.
+        present = self.values_under(settings.updated(menus))
+        return menus | {name: value for name, value in values.items() if present.get(name) != value}
 
     def run(
         self,

@@ -40,8 +40,7 @@ class Tuned:
     def of_study(cls, data: Dataset, study: Study, tried: Sequence[SearchTrial]) -> "Tuned":
         """Test the best of a study's trials."""
         choice = best_trial(tried, study.metric).values
-        had = study.space.first_values
-        settings = study.settings.updated({name: value for name, value in choice.items() if had.get(name) != value})
+        settings = study.settings.updated(study.changes_for(choice, study.settings))
         runs = held_out_runs(data, (study.method, study.settings), (study.method, settings), study.metric)
         return cls(choice, settings, study.metric, *runs, tuple(tried))
 

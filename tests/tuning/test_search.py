@@ -155,3 +155,17 @@ def test_the_command_gives_the_librarys_choice_and_saves_it(run_cli, tmp_path):
     assert (printed["choice"], printed["verdict"]) == (tuned.choice, tuned.verdict)
     assert pd.read_csv(table)["micro_f1"].tolist() == pytest.approx(tuned.trials["micro_f1"].tolist())
     assert mlviz.SavedSettings.read(saved).settings == tuned.settings
+
+
+def test_a_choice_keeps_a_value_whose_default_another_one_changes(table):
+    plan = study.Study.plan(table, METHODS["an"], mlviz.Settings(), METRICS["micro_f1"])
+    start = plan.values_under(plan.settings)
+    values = start | {"scaling": "none"}
+    assert plan.values_under(mlviz.Settings({"scaling": "none"}))["lam"] != start["lam"]
+    tuned = mlviz.Tuned.of_study(table, plan, [SearchTrial(start, 0), SearchTrial(values, 1)])
+    assert tuned.chosen.settings.items() >= values.items()
+
+
+def test_a_search_has_a_chart_and_a_table_for_notebooks(tuned):
+    assert list(mlviz.chart(tuned).data[1].y) == tuned.trials["micro_f1"].cummax().tolist()
+    assert tuned.verdict in tuned._repr_html_()

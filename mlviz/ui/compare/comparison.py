@@ -70,10 +70,11 @@ def show() -> None:
     in_order = sorted(runs, key=lambda run: run.values.get("labeled") != setup[LABELED])
     task = page_task("comparison", request, partial(_run, data, methods, in_order, own.split))
     task.show_count(total, "fold")
-    if warning := next(filter(None, (cap_warning(run.setup(data)) for run in runs if not own.split)), None):
-        st.info(f"{warning} More folds leave more.")
-    for caveat in caveats(data, methods, current.settings, own.split):
-        st.info(plain(caveat))
+    with st.container():
+        if warning := next(filter(None, (cap_warning(run.setup(data)) for run in runs if not own.split)), None):
+            st.info(f"{warning} More folds leave more.")
+        for caveat in caveats(data, methods, current.settings, own.split):
+            st.info(plain(caveat))
     with st.container():
         if results := sorted(latest(task.results), key=lambda result: result.settings["labeled"]):
             if twins := twin_caveat(results):

@@ -123,16 +123,17 @@ def own_files(data: Dataset) -> OwnFiles:
                 "Split by", "split_among", [None, *columns], help, format_func=lambda each: each or "Random folds"
             ):
                 name, split = column, given_split(data, split=column)
-    for error in splits.problems() + scorers.problems():
-        st.error(plain(error))
-    _say_if_lost([name for name, _ in (*uploaded, *scores)], is_fresh=not (splits.was_used or scorers.was_used))
-    if scores and not split and not _may_use_random_folds([name for name, _ in scores], data):
-        scores = []
-    if tied := [method.title for _, method in scores if method.has_ties and data.n_labels > 1]:
-        st.caption(f"{plain(', '.join(tied))} has tied scores. {TIES}")
-    if split:
-        known, tested = counted(split.train.sum(), "training node"), counted(len(split.test), "test node")
-        st.caption(f"One split, from {plain(name)}: {known} and {tested}, all with labels.")
+    with st.container():  # as remarks come and go, the results keep their place, and are not drawn twice
+        for error in splits.problems() + scorers.problems():
+            st.error(plain(error))
+        _say_if_lost([name for name, _ in (*uploaded, *scores)], is_fresh=not (splits.was_used or scorers.was_used))
+        if scores and not split and not _may_use_random_folds([name for name, _ in scores], data):
+            scores = []
+        if tied := [method.title for _, method in scores if method.has_ties and data.n_labels > 1]:
+            st.caption(f"{plain(', '.join(tied))} has tied scores. {TIES}")
+        if split:
+            known, tested = counted(split.train.sum(), "training node"), counted(len(split.test), "test node")
+            st.caption(f"One split, from {plain(name)}: {known} and {tested}, all with labels.")
     return OwnFiles(split, name, scores)
 
 

@@ -135,7 +135,9 @@ class Session:
         return self.settings.setup(self.data)
 
     def set(self, values: Mapping[str, Value]) -> None:
-        before, self.settings = self.settings, self.settings.updated(values)
+        """Change some settings, for every method."""
+        before = self.settings
+        self.settings = before.updated(values)
         if replaced := [name for name in before.values if name not in self.settings.values]:
             self.notices.append(f"The new value holds for every method, and replaces {', '.join(replaced)}.")
 
@@ -159,7 +161,10 @@ class Session:
         if is_key(choice):
             self._open(choice)
         else:
-            self._named, self.project, self._history, self.choice = shared_dataset(choice), None, None, choice
+            self._named = shared_dataset(choice)
+            self.project = None
+            self._history = None
+            self.choice = choice
         self.fault = ""
         self.view = {name: text for name, text in self.view.items() if not _TIED_TO_DATA.search(name)}
         if self.project:
@@ -169,10 +174,13 @@ class Session:
 
     def new_project(self, data: Dataset, origin: Origin | None = None) -> str:
         """Make a project that starts from the present settings, and return its key."""
-        shelf, settings = Shelf.usual(), self.settings if data is self.data else self._settings_for(data)
-        key = self._made_by(action := current_action.get()) or shelf.add(
-            data, origin.reading if origin else None, self.view.get(PREDICT_METHOD), _stored(settings, data)
-        )
+        shelf = Shelf.usual()
+        action = current_action.get()
+        key = self._made_by(action)
+        if not key:
+            settings = self.settings if data is self.data else self._settings_for(data)
+            reading = origin.reading if origin else None
+            key = shelf.add(data, reading, self.view.get(PREDICT_METHOD), _stored(settings, data))
         if action:
             shelf.note(f"{self.browser} {action}", key)
         shelf.enlist(self.browser, key)
@@ -193,11 +201,12 @@ class Session:
         if not self.project and (key := self._made_by(action)):
             self._open(key)
         self.refresh()
-        return any(step.action == action for step in self.history.steps) if self.project else False
+        return self.project is not None and any(step.action == action for step in self.history.steps)
 
     def refresh(self) -> None:
         """Take in what has been written to the project since, by anyone."""
-        held, self.fault = self._history, ""
+        held = self._history
+        self.fault = ""
         try:
             self._history = self.project.history if self.project else held
         except DataError as error:
@@ -287,7 +296,10 @@ class Session:
     def _open(self, key: str) -> Project:
         shelf = Shelf.usual()
         project = shelf.open(key)
-        self._history, self._named, self.project, self.choice = project.history, None, project, key
+        self._history = project.history
+        self._named = None
+        self.project = project
+        self.choice = key
         shelf.enlist(self.browser, key)
         return project
 
@@ -299,14 +311,17 @@ class Session:
         method, values = project.settings
         self.settings = self._usable(values, "project")
         self.view.pop(PREDICT_METHOD, None)
-        self.view |= {PREDICT_METHOD: method} if method else {}
+        if method:
+            self.view[PREDICT_METHOD] = method
         self._stored_choices = self._choices
 
     def _settings_for(self, data: Dataset) -> Settings:
         """Without the values that suit only the data that they were chosen for."""
         suited = [name for name, parameter in PARAMETERS.items() if parameter.suited_default]
         suited += filter(TYPE_WEIGHT.called, (name.rpartition(".")[2] for name in self.settings.values))
-        return self.settings.without([*suited, SCALING.name, *(() if data.n_features else ("context", "description"))])
+        if not data.n_features:
+            suited += ["context", "description"]  # they may name attributes
+        return self.settings.without([*suited, SCALING.name])
 
     def _usable(self, values: Mapping[str, Value], source: str) -> Settings:
         usable: dict[str, Value] = {}

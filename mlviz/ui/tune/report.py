@@ -67,7 +67,7 @@ def show_choice(study: Study, trials: Sequence[SearchTrial], test: Task[Tuned] |
 
 def _offer(study: Study, values: Mapping[str, Value], is_worse: bool) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
-        if _changes_for(study, values):
+        if study.changes_for(values, session().settings):
             label = "Use it anyway" if is_worse else "Use this choice"
             look = "secondary" if is_worse else "primary"
             help = "Use these values on every page."
@@ -113,7 +113,7 @@ def show_trials(study: Study, trials: Sequence[SearchTrial]) -> None:
         "A line is a trial: the thick one is the best, and a dashed one is in use. "
         "Drag along an axis to filter them, and click a line to use its values."
     )
-    present = _present_values(study)
+    present = study.values_under(session().settings)
     used = next((number for number, trial in enumerate(trials, 1) if trial.values == present), None)
     data = parallel_coordinates(trials, list(_parameters(study).values()), study.metric) | {"used": used, "study": name}
     mount(Path(__file__).with_name("trials.js"), key="every_trial", data=data, on_action=on_click)
@@ -123,18 +123,6 @@ def _parameters(study: Study) -> dict[str, Parameter[Any]]:
     return {parameter.name: parameter for parameter in study.space.parameters}
 
 
-def _present_values(study: Study) -> dict[str, Value]:
-    return session().settings.setup(study.known, study.method).pick(study.space.parameters)
-
-
-def _changes_for(study: Study, values: Mapping[str, Value]) -> dict[str, Value]:
-    """What has to be set. A value that is there already stays out of the address."""
-    present = _present_values(study)
-    return {name: value for name, value in values.items() if present.get(name) != value}
-
-
 def _adopt(study: Study, values: Mapping[str, Value]) -> None:
-    # A menu can change another parameter's default, so once may not do.
-    for _ in range(2):
-        session().set(_changes_for(study, values))
+    session().set(study.changes_for(values, session().settings))
     chosen_methods.follow(study.method)
