@@ -1,4 +1,4 @@
-"""From accepting a node to the painted next one, against the round trip of an empty fragment."""
+"""From accepting a node to the painted next one, and to the word that it is saved, against the round trip of an empty fragment."""
 
 import os
 from collections.abc import Callable
@@ -12,24 +12,28 @@ from benchmarks.browser import STREAMLIT, chromium, open_tab, server, settle
 from benchmarks.harness import Result
 
 TARGET = 2
+SAVED_TARGET = 10  # the answer also brings the evidence of one more node ahead
 ROUNDS = 33
 UNTIMED = 3  # the first edit makes the project
 
-# Stops the clock at the first frame after the element's text has changed.
-STOPWATCH = """([selector, gesture]) => {
-  const text = () => document.querySelector(selector).textContent;
-  const before = text();
-  window.stopwatch = new Promise((resolve) => addEventListener(gesture, ({ timeStamp }) => {
-    const stop = () => resolve((performance.now() - timeStamp) / 1000);
-    const check = () => (text() === before ? requestAnimationFrame(check) : setTimeout(stop));
-    check();
-  }, { once: true, capture: true }));
+# Stops a clock for each element, at the first frame after its text has changed to one that is not passing.
+STOPWATCH = """([selectors, gesture]) => {
+  window.stopwatch = Promise.all(selectors.map((selector) => {
+    const text = () => document.querySelector(selector).textContent;
+    const before = text();
+    return new Promise((resolve) => addEventListener(gesture, ({ timeStamp }) => {
+      const stop = () => resolve((performance.now() - timeStamp) / 1000);
+      const check = () => (text() === before || text().endsWith("…") ? requestAnimationFrame(check) : setTimeout(stop));
+      requestAnimationFrame(check);
+    }, { once: true, capture: true }));
+  }));
+  return null;
 }"""
 
 
-def time_gesture(page: Page, selector: str, gesture: str, act: Callable[[], None]) -> float:
+def time_gesture(page: Page, selectors: list[str], gesture: str, act: Callable[[], None]) -> list[float]:
     page.bring_to_front()
-    page.evaluate(STOPWATCH, [selector, gesture])
+    page.evaluate(STOPWATCH, [selectors, gesture])
     act()
     seconds = page.evaluate("window.stopwatch")
     settle(page, 300)
@@ -46,16 +50,20 @@ def measure() -> list[Result]:
     ):
         desk, empty = (open_tab(browser, url, 1280, 800) for url in (f"{ours.url}/predict?data=films", theirs.url))
         desk.get_by_text("Expect Micro-F1").wait_for()
-        rounds = [
-            (
-                time_gesture(desk, ".desk .mlviz-name", "keydown", lambda: desk.keyboard.press("a")),
-                time_gesture(
-                    empty, "[data-testid=stText]", "pointerup", empty.get_by_role("button", name="Next").click
-                ),
-            )
-            for _ in range(ROUNDS)
-        ]
-    seconds, floor = map(median, zip(*rounds[UNTIMED:], strict=True))
+        rounds = []
+        for _ in range(ROUNDS):
+            parts = [".desk .mlviz-name", "[data-part=said]"]
+            key = time_gesture(desk, parts, "keydown", lambda: desk.keyboard.press("a"))
+            button = empty.get_by_role("button", name="Next")
+            rounds.append(key + time_gesture(empty, ["[data-testid=stText]"], "pointerup", button.click))
+    shown, saved, floor = map(median, zip(*rounds[UNTIMED:], strict=True))
+    return [
+        _result("Accept to the next node, films", shown, floor, TARGET),
+        _result("Accept to its confirmation, films", saved, floor, SAVED_TARGET),
+    ]
+
+
+def _result(work: str, seconds: float, floor: float, target: float) -> Result:
     measured = f"{seconds / floor:.2f}× an empty fragment"
     detail = f"{seconds * 1000:.0f} ms against {floor * 1000:.0f} ms"
-    return [Result("Accept to the next node, films", measured, f"at most {TARGET}×", seconds <= TARGET * floor, detail)]
+    return Result(work, measured, f"at most {target}×", seconds <= target * floor, detail)

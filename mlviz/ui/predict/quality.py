@@ -5,6 +5,7 @@ import pandas as pd
 import streamlit as st
 
 from mlviz.core.wording import counted
+from mlviz.evaluation.decisions import rule_title
 from mlviz.evaluation.shares import SHARES, expected_shares, named_shares
 from mlviz.figures.result_charts import reliability
 from mlviz.prediction.cross_check import too_few_note
@@ -29,7 +30,8 @@ def quality_html(trainer: Trainer, review: Review) -> Html:
     elif check and check.quality:
         (first, its_figure), (second, other_figure) = check.quality.items()
         when = "" if trainer.is_checked else " before retraining"
-        how = f", by the {check.rule} rule, cross-validated on the known nodes{when}.{check.caution}"
+        rule = rule_title(check.rule)
+        how = f", by the {rule} rule, cross-validated on the known nodes{when}.{check.caution}"
         said = [f"Expect {first} ", tag("b", its_figure), f" and {second} ", tag("b", other_figure), how]
     lines = [tag("p", *said)]
     if held.prediction and len(held.prediction.unknown):
