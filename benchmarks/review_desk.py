@@ -1,4 +1,4 @@
-"""From accepting a node to the painted next one, and to the word that it is saved, against the round trip of an empty fragment."""
+"""From accepting a node to the painted next one, and to its confirmation, against an empty fragment's round trip."""
 
 import os
 from collections.abc import Callable

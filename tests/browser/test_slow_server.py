@@ -125,6 +125,14 @@ def test_a_card_that_was_decided_elsewhere_is_passed_over_unless_it_is_begun(ope
     expect(page.locator("[data-part=question]")).to_contain_text("minerun")
 
 
+def test_answers_about_data_that_was_replaced_meanwhile_are_counted(open_desk):
+    page, project = open_desk(delay=2)
+    project.replace_data(FEW_LABELS)
+    type_keys(page, "a a a", pause=10)
+    expect(page.locator("[data-part=said]")).to_contain_text("3 answers were not saved, since the data has changed")
+    assert project.edits().empty
+
+
 def test_a_download_has_the_answers_that_were_still_on_their_way(open_desk):
     page, _ = open_desk(queue="Candidates")
     answered = []

@@ -37,17 +37,17 @@ def upgraded(link: dict[str, str], page: str) -> dict[str, str]:
             filters = parse(link.get("select"))
             if any(map(names_region, filters)):
                 link["select"] = json.dumps([as_released(chosen) for chosen in filters])
-    # Candidates were a job beside the desk, with a picture of their own.
-    if (job := link.pop("job", None)) == "Candidates":
+    # Candidates were a job beside the desk, with a picture of their own. The usual job was not named.
+    job = link.pop("job", None)
+    if job == "Candidates":
         link.pop("predict_node", None)
         link["list"] = job
     elif job:
         link.setdefault("list", job)
     for name in [name for name in link if name.startswith("candidate_") and name != "candidate_label"]:
-        if job == "All labels":
-            del link[name]
-        else:
-            link[name.replace("candidate_", "predict_")] = link.pop(name)
+        value = link.pop(name)
+        if job != "All labels":
+            link.setdefault(name.replace("candidate_", "predict_"), value)
     # Tune only swept.
     if link.keys() & {"x", "y"}:
         link.setdefault("way", "sweep")

@@ -53,6 +53,8 @@ class Desk:
         self.has_failed = False
         self.changed_page = False
         """Whether an action has changed more than the desk shows."""
+        self._n_refused = 0
+        """How many answers in a row were about data that the project no longer has."""
         self._choice = session().choice
         self._data = session().history.given.digest
 
@@ -122,8 +124,12 @@ class Desk:
         elif action["data"] != current.history.given.digest:
             cause = "the data has changed"
         else:
+            self._n_refused = 0
             return True
-        self.say(f"Not done, since {cause}. Look at the node again.", has_failed=True)
+        if action["kind"] == "save":
+            self._n_refused += 1
+        what = f"Your last {self._n_refused} answers were not saved" if self._n_refused > 1 else "Not done"
+        self.say(f"{what}, since {cause}. Look again.", has_failed=True)
         return False
 
     def _decision(self, action: dict[str, Any]) -> Decision:
