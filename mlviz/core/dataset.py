@@ -16,7 +16,7 @@ from mlviz.core.hierarchy import Pairs, parent_pairs
 from mlviz.core.labels import Labels
 from mlviz.core.links import Links, check_weights
 from mlviz.core.schema import Schema
-from mlviz.core.wording import broken_text, counted
+from mlviz.core.wording import check_text, counted
 
 _WRONG_SHAPE = "The labels need one row for each node and one column for each label name."
 _FROM_LABELS = (
@@ -143,7 +143,7 @@ class Dataset:
             credit=credit,
         )
         self._check_parts()
-        _check_text([name], node_ids, node_names, label_names)
+        check_text([name], node_ids, node_names or (), label_names or ())
         # `dataclasses.replace` passes the earlier answers beside the arrays that are to change.
         if answers is None or any(part is not None for part in (label_names, labels, known, lacks, incomplete)):
             answers = _from_arrays(answers, label_names, labels, known, lacks, incomplete)
@@ -406,14 +406,6 @@ class Dataset:
         other = copy.copy(self)
         vars(other).update(rows=rows, unlabeled_digest=self.unlabeled_digest)
         return other
-
-
-def _check_text(*lists: list[str] | None) -> None:
-    try:
-        for names in lists:
-            "".join(map(str, names or ())).encode()
-    except UnicodeEncodeError as error:
-        raise DataError(broken_text(error)) from error
 
 
 def _checked_matrix(matrix: Matrix | None, name: str, n_nodes: int) -> Sparse | None:

@@ -1,8 +1,10 @@
 """Wording that messages and pages share."""
 
 import unicodedata
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, SupportsInt
+
+from mlviz.core.errors import DataError
 
 # Accents, and the letters whose stroke or ligature Unicode does not count as one.
 _PLAIN_LETTERS = (
@@ -52,6 +54,15 @@ def as_flags(keywords: Mapping[str, Any]) -> list[str]:
         else:
             words += [f"--{flag}={each}" for each in (value if isinstance(value, tuple) else [value])]
     return words
+
+
+def check_text(*lists: Iterable[object]) -> None:
+    """Refuse a lone surrogate, which JSON and Python allow in a string, but no file or page can hold."""
+    try:
+        for texts in lists:
+            "".join(map(str, texts)).encode()
+    except UnicodeEncodeError as error:
+        raise DataError(broken_text(error)) from error
 
 
 def broken_text(error: UnicodeEncodeError) -> str:

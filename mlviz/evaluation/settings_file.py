@@ -10,6 +10,7 @@ from typing import Any
 from mlviz.core.dataset import Dataset
 from mlviz.core.errors import DataError, Notice
 from mlviz.core.parameters import Setup, Value
+from mlviz.core.wording import check_text
 from mlviz.datasets.builtin import BUILT_IN
 from mlviz.evaluation.settings import Settings
 from mlviz.evaluation.splits import LABELED
@@ -71,6 +72,7 @@ class SavedSettings:
     def from_json(cls, content: bytes, file_name: str) -> "SavedSettings":
         try:
             saved = json.loads(content)
+            check_text([json.dumps(saved, ensure_ascii=False)])
         except (ValueError, RecursionError) as error:
             raise DataError(f"{file_name} is not valid JSON: {error}.") from None
         return cls.of_json(saved, file_name)

@@ -12,7 +12,7 @@ from mlviz.core.dataset import Dataset
 from mlviz.core.errors import DataError
 from mlviz.core.hierarchy import raise_parents
 from mlviz.core.parameters import Parameter, Setup
-from mlviz.core.wording import listed
+from mlviz.core.wording import check_text, listed
 from mlviz.evaluation.cardinality import threshold_passing
 from mlviz.evaluation.decisions import DECISION, THRESHOLD, Decision, gives_classes
 
@@ -28,6 +28,7 @@ class _Shares(Parameter[str]):
                 pairs = (each.strip().rsplit("=", 1) for each in value.split(",") if each.strip())
                 given = json.loads(value) if value.startswith("{") else dict(pairs)
             texts = {str(name).strip(): str(share).strip() for name, share in given.items()}
+            check_text(texts)
             shares = {name: float(text.rstrip("%")) / (100 if "%" in text else 1) for name, text in texts.items()}
             if all(0 <= share <= 1 for share in shares.values()):
                 return json.dumps(shares, ensure_ascii=False, sort_keys=True) if shares else ""

@@ -18,7 +18,7 @@ import pyarrow as pa
 from mlviz.core.arrays import Bools, Ints
 from mlviz.core.dataset import Dataset
 from mlviz.core.errors import DataError
-from mlviz.core.wording import folded
+from mlviz.core.wording import check_text, folded
 from mlviz.explore.columns import EMPTY, Numbers, Values, words_of
 from mlviz.explore.lasso import inside
 from mlviz.explore.table import REGION, NodeTable
@@ -35,6 +35,7 @@ def parse(text: str | None) -> tuple[Filter, ...]:
         filters = None
     if not (isinstance(filters, list) and len(filters) <= MOST_FILTERS and all(map(_is_filter, filters))):
         raise DataError("The selection in this address is damaged or cut short, and is ignored.")
+    check_text(*filters)
     return tuple(map(tuple, filters))
 
 

@@ -21,6 +21,13 @@ from mlviz.io.reading import Reading
 MOST_ENCODINGS = 8
 _UNPACKED = "bytes after decompression"
 _DETECTED = ["ascii", "utf-8-sig", *ENCODINGS]
+_CALLED = {
+    "cp932": "Japanese, Shift-JIS",
+    "euc_jis_2004": "Japanese, EUC",
+    "cp949": "Korean",
+    "gb18030": "Chinese, GB",
+    "big5hkscs": "Chinese, Big5",
+}
 _LIKE_CP1252 = ("cp1250", "cp1254", "cp1257", "mac-roman")
 """Most text reads alike in these, so the detector cannot tell them from the far commoner cp1252."""
 _COMPRESSIONS: dict[str, tuple[bytes, Any]] = {
@@ -186,7 +193,7 @@ def _detect_encoding(reading: Reading, content: bytes) -> str:
         if len({spellings[assumed], spellings[rival], spellings[ranked[0]]}) > 1:
             by_spelling = {text: name for name, text in reversed(spellings.items())}
             offered = [name for name in spellings if name in by_spelling.values()][:MOST_ENCODINGS]
-            choices = {f"{spellings[name]} ({name})": {"encoding": name} for name in offered}
+            choices = {f"{spellings[name]} ({_CALLED.get(name, name)})": {"encoding": name} for name in offered}
             reading.ask(f"the file is not Unicode, and is read as {assumed}. Is {spellings[assumed]!r} right?", choices)
             break
     return assumed

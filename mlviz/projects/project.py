@@ -14,6 +14,7 @@ from mlviz.core.arrays import Floats
 from mlviz.core.dataset import Dataset, require_dataset
 from mlviz.core.errors import DataError
 from mlviz.core.parameters import Value
+from mlviz.core.wording import check_text
 from mlviz.io.label_names import with_label_names
 from mlviz.io.reader import warn_of_questions
 from mlviz.projects.changes import Changes, changes
@@ -309,6 +310,7 @@ class Project:
         """Change what the project and its data are called. The file keeps its name."""
         if not 0 < len(name.strip()) <= LONGEST_NAME:
             raise DataError(f"A project's name needs 1 to {LONGEST_NAME} characters.")
+        check_text([name])
         self._file.store("name", name.strip())
 
     @property

@@ -6,6 +6,7 @@ from typing import Any
 
 from mlviz.core import limits
 from mlviz.core.errors import DataError
+from mlviz.core.wording import check_text
 from mlviz.projects.database import Database
 from mlviz.projects.history import UNDO, UPDATE, History, HistoryStep, current_action
 
@@ -63,5 +64,6 @@ def stored_names(history: History, typed: Iterable[str]) -> dict[str, str]:
     names = {name: name if name in existing else name.strip() for name in typed}
     if not all(0 < len(name) <= LONGEST_NAME for name in set(names.values()) - existing):
         raise DataError(f"A new label's name needs 1 to {LONGEST_NAME} characters.")
+    check_text(names)
     limits.check_size(history.given.n_nodes, labels=len(existing.union(names.values())))
     return names

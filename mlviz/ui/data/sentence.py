@@ -17,9 +17,11 @@ _OPTIONS = {"kind", "label_columns"}
 
 
 def is_in_sentence(question: Question, preview: io.Preview) -> bool:
-    """Whether confirming the sentence answers the question."""
+    """Whether confirming the sentence answers the question. Where no labels are assumed, its buttons serve better."""
     assumed = next(iter(question.choices.values()))
-    return question.text != preview.error and assumed.keys() <= _OPTIONS & preview.settings.keys()
+    if question.text == preview.error or assumed.get("label_columns") == (NONE,):
+        return False
+    return assumed.keys() <= _OPTIONS & preview.settings.keys()
 
 
 def show_sentence(preview: io.Preview) -> None:
