@@ -11,6 +11,7 @@ from mlviz.methods.explanation import Evidence, Explanation, Span
 
 MOST_CHARACTERS = 1200  # of one text
 FAINTEST_MARK = 0.08  # as a share of the strongest word's part
+SMALLEST_PART = 0.0005  # a smaller one would show as 0.000
 STYLE = """<style>
 .evidence {font-size: 0.85rem; line-height: 1.45; text-align: left; margin-bottom: 0.6rem}
 .evidence p {margin: 0 0 0.3rem; font-size: inherit; overflow-wrap: anywhere}
@@ -29,7 +30,7 @@ STYLE = """<style>
 def evidence_html(explanation: Explanation, label: int, label_name: str, most_rows: int = 6) -> str:
     """The rows add up to the label's score. The page needs `STYLE` once."""
     evidence = sorted(explanation.evidence, key=lambda each: -abs(each.parts[label]))
-    shown = [each for each in evidence[:most_rows] if abs(each.parts[label]) >= 0.0005]
+    shown = [each for each in evidence[:most_rows] if abs(each.parts[label]) >= SMALLEST_PART]
     score, largest = explanation.scores[label], max((abs(each.parts[label]) for each in shown), default=1)
     rows = [bar(*_called(each), each.parts[label], largest) for each in shown]
     n_smaller = len(evidence) - len(shown)

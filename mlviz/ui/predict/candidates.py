@@ -16,7 +16,7 @@ from mlviz.figures.palette import Palette
 from mlviz.figures.scene import Panel, Scene
 from mlviz.io.exports.csv_files import table_csv
 from mlviz.prediction.candidates import FIRST
-from mlviz.prediction.evidence_html import bar
+from mlviz.prediction.evidence_html import SMALLEST_PART, bar
 from mlviz.prediction.queues import Queue
 from mlviz.projects.history import History
 from mlviz.ui.live.task import once, page_task
@@ -191,7 +191,7 @@ class Answering:
         return f"candidate {rank:,} of {len(self._found.nodes):,}" if rank else "not a candidate"
 
     def _evidence_html(self, node: int) -> str:
-        reasons = self._found.reasons(node)
+        reasons = [each for each in self._found.reasons(node) if abs(each.weight) >= SMALLEST_PART]
         largest = max((abs(reason.weight) for reason in reasons), default=0) or 1
         bars = Html("".join(bar(reason.title, reason.detail, reason.weight, largest) for reason in reasons))
         heading = tag("p", "What speaks for and against ", tag("b", self._found.title), ", in log odds")

@@ -171,7 +171,8 @@ class Desk:
         follows = session().history.to_undo(author(session().browser))
         why = f"{why} You chose: {decision.chosen}."
         self.unsaved.append(Unsaved(decision, why, is_conflict, since, follows, current_action.get()))
-        self.say("Not saved yet. Choose which decision stands." if is_conflict else "Not saved.", has_failed=True)
+        name = session().history.given.names[session().history.positions[decision.node_id]]
+        self.say(f"{name} is not saved yet. Choose above what to do.", has_failed=True)
 
     def _settle(self, action: dict[str, Any]) -> None:
         unsaved = next((each for each in self.unsaved if each.id == action["question"]), None)
