@@ -2,13 +2,13 @@
 
 import streamlit as st
 
-from mlviz.core.dataset import Dataset
 from mlviz.core.wording import counted
 from mlviz.evaluation.decisions import DECISION, THRESHOLD, UNREACHED
 from mlviz.evaluation.settings import Settings
 from mlviz.methods.base import Method
 from mlviz.methods.registry import METHODS
 from mlviz.prediction.predict import DEFAULT_METHOD, for_predicting
+from mlviz.prediction.training import Training
 from mlviz.ui.predict import reviewers
 from mlviz.ui.predict.bulk import accept_in_bulk
 from mlviz.ui.predict.candidates import Answering, choose_label
@@ -19,6 +19,7 @@ from mlviz.ui.predict.new_list import offer_new_list
 from mlviz.ui.predict.quality import label_shares, show_reliability
 from mlviz.ui.predict.queue_choice import CANDIDATES, choose_kind, choose_queue, chosen_kind
 from mlviz.ui.predict.trainer import trainer_for
+from mlviz.ui.predict.what_helps import show_what_helps
 from mlviz.ui.shared import controls
 from mlviz.ui.shared.history_view import show_history
 from mlviz.ui.shared.recipes import prediction_recipe
@@ -40,9 +41,10 @@ def choose_method(settings: Settings) -> Method:
     return method
 
 
-def what_was_learned(trained: Dataset) -> str:
+def what_was_learned(training: Training) -> str:
+    trained = training.history.data
     if not trained.labels.any():
-        return "nothing learned yet"
+        return "labeled from the labels' names alone" if training.prediction else "nothing learned yet"
     if not trained.unknown.any():
         return "every node is known, so see which labels are doubted"
     known = counted(trained.answers.settled.sum(), "known node")
@@ -56,7 +58,7 @@ def show_predictions() -> None:
         method = choose_method(settings)
     trainer = trainer_for(method, settings)
     with top:
-        st.caption(f"**{plain(current.data.name)}**: {what_was_learned(trainer.training.history.data)}.")
+        st.caption(f"**{plain(current.data.name)}**: {what_was_learned(trainer.training)}.")
         label_shares(trainer)
         accept_in_bulk(trainer)
         hand_over_menu(trainer)
@@ -65,6 +67,7 @@ def show_predictions() -> None:
     show_desk(labeling_for(trainer, choice))
     show_history()
     show_reliability(trainer)
+    show_what_helps(trainer)
     if trainer.training.prediction:
         remark = "These learn from every edit, as retraining does." if current.project else ""
         show_recipe(prediction_recipe(current.origin, method.name, settings), remark=remark)

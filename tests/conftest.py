@@ -30,6 +30,11 @@ def projects_folder(tmp_path_factory):
         yield folder
 
 
+def pytest_configure():
+    """Texts are encoded only where a test asks for the model by name, so that the others need no download."""
+    os.environ["MLVIZ_TEXT_MODEL"] = "none"
+
+
 @pytest.fixture(scope="session")
 def unavailable():
     """Skip with a reason on a user's machine, and fail in CI, where nothing may be missing."""

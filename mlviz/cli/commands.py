@@ -130,6 +130,8 @@ def predict(
         if doubts:
             table = (checked := cross_check(data, find_method(method), settings)).doubts(doubts)
             say(_expectation(checked))
+            if checked.n_wrong:
+                say(checked.doubts_note)
         elif data.only_ranks and not is_list:
             say("The lists are incomplete, so there is no F1 to expect. mlviz candidates ranks who else may belong.")
         elif check and not is_list:

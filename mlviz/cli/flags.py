@@ -49,6 +49,9 @@ _DATA_FLAGS = [
         panel="Data",
         metavar="FILE",
     ),
+    _flag(
+        "text_model", str, "The model that encodes free text: a name on Hugging Face, a folder, or none.", panel="Data"
+    ),
 ]
 _DATA_FILES = [flag.name for flag in _DATA_FLAGS]
 _CONTEXT = inspect.Parameter("context", inspect.Parameter.KEYWORD_ONLY, annotation=typer.Context)

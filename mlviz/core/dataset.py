@@ -15,6 +15,7 @@ from mlviz.core.errors import DataError, Question
 from mlviz.core.hierarchy import Pairs, parent_pairs
 from mlviz.core.labels import Labels
 from mlviz.core.links import Links, check_weights
+from mlviz.core.meaning import Meaning
 from mlviz.core.schema import Schema
 from mlviz.core.wording import check_text, counted
 
@@ -84,6 +85,8 @@ class Dataset:
     """How many of the last features are the words and letter sequences of text."""
     schema: Schema
     """Each column's role and type, and how the features were made. `features.schemas.schema_of` completes it."""
+    meaning: Meaning | None
+    """The vectors of its texts, or why there are none. None if no text model was asked for."""
     credit: str
 
     def __init__(
@@ -115,6 +118,7 @@ class Dataset:
         text_columns: list[str] | None = None,
         n_text_features: int = 0,
         schema: Schema | None = None,
+        meaning: Meaning | None = None,
         credit: str = "",
     ) -> None:
         if links is not None and adjacency is None:
@@ -140,6 +144,7 @@ class Dataset:
             text_columns=text_columns or [],
             n_text_features=n_text_features,
             schema=schema or Schema(),
+            meaning=meaning,
             credit=credit,
         )
         self._check_parts()
@@ -159,6 +164,8 @@ class Dataset:
             raise DataError("A dataset needs links, features or both.")
         if self.rows is not None and len(self.rows) != n_nodes:
             raise DataError(f"The node table has {counted(len(self.rows), 'row')} for {counted(n_nodes, 'node')}.")
+        if self.meaning and self.meaning.vectors is not None and len(self.meaning.vectors) != n_nodes:
+            raise DataError("The vectors of the texts must be those of these nodes.")
         if self.adjacency is not None:
             check_weights(self.adjacency, self.node_ids)
 
@@ -322,7 +329,7 @@ class Dataset:
         """The share of the nodes that have a label, among those of which that can be told."""
         has_label = np.any(self.labels, axis=1)
         nodes = self.is_predicted if self.incomplete else self.answers.settled | has_label
-        return float(has_label[nodes].sum() / max(nodes.sum(), 1))
+        return float(has_label[nodes].mean()) if nodes.any() else 1.0
 
     @cached_property
     def structure_digest(self) -> str:
@@ -350,7 +357,7 @@ class Dataset:
     def unlabeled_digest(self) -> str:
         """Identifies all but the labels: links, features, cells, positions and what everything is called."""
         names = repr((self.name, self.node_ids, self.node_names, self.feature_names, self.credit))
-        text = repr((self.text_columns, self.n_text_features))
+        text = repr((self.text_columns, self.n_text_features, self.meaning and self.meaning.digest))
         coordinates = None if self.coordinates is None else self.coordinates.astype(float)
         return digest(self.structure_digest, self.links_digest, names, text, coordinates, *digest_parts(self.rows))
 

@@ -6,6 +6,8 @@ from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
+import pandas as pd
+
 from mlviz.core.dataset import Dataset
 from mlviz.core.errors import DataError
 from mlviz.datasets.dblp import read_dblp
@@ -40,6 +42,12 @@ def _read_and_name(source: Path, feature_noun: str, label_names: tuple[str, ...]
         feature_names=[f"{feature_noun} {name}" for name in data.feature_names],
         answers=replace(data.answers, names=names),
     )
+
+
+def _read_questions(*files: Path) -> Dataset:
+    """The training and the test set together."""
+    table = pd.concat([pd.read_csv(file, keep_default_na=False) for file in files], ignore_index=True)
+    return read(table, options=ReadOptions(kind="table", label_columns=("category",), text_columns=("text",)))
 
 
 @dataclass(frozen=True)
@@ -137,6 +145,14 @@ _ENTRIES = (
         "table",
         "Genes by their expression, labeled with functions",
         "Elisseeff and Weston 2001; Mulan collection",
+    ),
+    Entry(
+        "banking77",
+        "table",
+        "Questions to a bank, as free text, each labeled with one of 77 intents",
+        "Casanueva, Temčinas, Gerz, Henderson and Vulić 2020",
+        terms="CC BY 4.0.",
+        reader=_read_questions,
     ),
 )
 CATALOG = {entry.name: entry for entry in _ENTRIES}

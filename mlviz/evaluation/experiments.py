@@ -182,7 +182,7 @@ class Result:
     def twin_note(self) -> str:
         metric = headline(self.data)
         n_tested, figure = sum(len(fold.split.test) for fold in self.folds), self.mean_without_twins(metric.name)
-        note = f"{self.twins:,} of {counted(n_tested, 'test row')} have an identical twin in training."
+        note = f"{self.twins:,} of {counted(n_tested, 'test row')} have a twin in training."
         return (
             note if np.isnan(figure) else f"{note} Without them, {self.method.title} has {metric.title} {figure:.3f}."
         )
@@ -302,6 +302,8 @@ def caveats(data: Dataset, methods: Sequence[Method], settings: Settings, split:
         )
     if data.only_ranks:
         found.append(NO_NEGATIVES)
+    if data.meaning:
+        found.append(data.meaning.why_not)
     return list(filter(None, found))
 
 

@@ -114,6 +114,7 @@ def part_of(data: Dataset, nodes: Ints, name: str) -> Dataset:
         data,
         name=name,
         answers=data.answers.of_nodes(nodes),
+        meaning=data.meaning and data.meaning.of_nodes(nodes),
         node_ids=[data.node_ids[node] for node in nodes.tolist()],
         node_names=data.node_names and [data.node_names[node] for node in nodes.tolist()],
         adjacency=None if data.adjacency is None else data.adjacency[nodes][:, nodes],

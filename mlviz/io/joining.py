@@ -49,7 +49,7 @@ def join(parts: Parts, readings: list[Reading], adds_nodes: bool = False, fitted
     keeps_labels = base is not None and own_labels.reading is source
     incomplete = _is_incomplete(own_labels, was=bool(base and keeps_labels and base.incomplete))
     rows, roles = _rows(parts.rows, ids)
-    fields: dict[str, Any] = {"notes": [], "questions": []}
+    fields: dict[str, Any] = {"notes": [], "questions": [], "meaning": None}
     if parts.links:
         fields |= _network(parts.links, labels, rows, base)
     is_predicted = np.ones(len(ids), bool)

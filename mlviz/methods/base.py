@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 from mlviz.core.arrays import Floats, Ints
+from mlviz.core.dataset import Dataset
 from mlviz.core.errors import DataError
 from mlviz.core.memory import Rates
 from mlviz.core.parameters import Parameter, Parameters, Setup, Value, called
@@ -118,6 +119,10 @@ class Method:
             return Explanation(voters.parts.sum(axis=0), [sheet], voters)
         last = deque(self.stepwise(setup), maxlen=1)[0] if self.has_steps else None
         return last.explain(node) if last and last.explain else None
+
+    def works_without_labels(self, data: Dataset) -> bool:
+        """Whether it can label this data with no known node, as from the labels' names."""
+        return False
 
     def caveat(self, setup: Setup) -> str | None:
         """What a reader of its results on this data needs to know, if anything."""

@@ -1,9 +1,10 @@
 """What methods work on, derived without labels, so that every method runs on every dataset."""
 
+import numpy as np
 from scipy import sparse
 from sklearn.preprocessing import normalize
 
-from mlviz.core.arrays import Sparse, as_csr
+from mlviz.core.arrays import Floats, Sparse, as_csr
 from mlviz.core.cache import cached_on
 from mlviz.core.dataset import Dataset
 from mlviz.core.errors import DataError
@@ -127,6 +128,28 @@ def _columns_beside_text(setup: Setup) -> Sparse:
     return beside_text(features[:, :n_columns], features[:, n_columns:])
 
 
+def has_meaning(data: Dataset) -> bool:
+    """Whether its texts have been encoded."""
+    return data.meaning is not None and data.meaning.vectors is not None
+
+
+@cached_on(labels=False)
+def meaning(setup: Setup) -> tuple[Floats, Floats]:
+    """The texts' vectors, centered and of unit length, and the center. A node without text has zeros."""
+    assert setup.data.meaning and setup.data.meaning.vectors is not None
+    vectors = setup.data.meaning.vectors.astype(np.float32)
+    has_text = np.any(vectors, axis=1)
+    center = vectors.sum(axis=0) / np.float32(max(has_text.sum(), 1))
+    return normalize((vectors - center) * has_text[:, None]), center
+
+
+def _meaning_beside_columns(setup: Setup) -> Sparse:
+    data, vectors = setup.data, as_csr(meaning(setup)[0])
+    if data.features is None or not data.n_column_features:
+        return vectors
+    return beside_text(data.features[:, : data.n_column_features], vectors)
+
+
 def graph(setup: Setup) -> Sparse:
     """The dataset's links, or for a table, links between rows that resemble each other."""
     return _table_graph(setup) if setup.data.adjacency is None else setup.data.adjacency
@@ -156,7 +179,10 @@ def social_features(setup: Setup) -> Sparse:
 @cached_on(*ROW_FEATURE_PARAMETERS, labels=False)
 def row_features(setup: Setup) -> Sparse:
     """Nodes × features for the feature methods, already scaled."""
-    if _is_table(setup) or setup[DESCRIPTION] == "attributes":
+    is_by_attributes = _is_table(setup) or setup[DESCRIPTION] == "attributes"
+    if is_by_attributes and has_meaning(setup.data):
+        rows = _meaning_beside_columns(setup)
+    elif is_by_attributes:
         rows = attributes(setup)
         rows = without_units(rows) if scales_columns(setup) else rows
     elif setup[DESCRIPTION] == "social":

@@ -9,15 +9,30 @@ from mlviz.core.arrays import Sparse, as_csr
 
 MOST_DEVIATIONS = 4
 FEW_COLUMNS = 50
+FAR_OUT = 50  # times the size that nine tenths of a column's values stay within
 
 
 def tf_idf(counts: Sparse) -> Sparse:
     return as_csr(TfidfTransformer().fit_transform(counts)) if counts.shape[1] else counts
 
 
+def without_outliers(features: Sparse) -> Sparse:
+    """A value such as 9999999999 would shrink all others in its column to nothing, so it becomes the next largest."""
+    if not features.nnz or (sizes := np.abs(features.data)).max() < FAR_OUT * sizes.min():
+        return features
+    columns = features.tocsc(copy=True)
+    largest = abs(columns).max(axis=0).toarray().ravel()
+    means = abs(columns).sum(axis=0) / np.maximum(np.diff(columns.indptr), 1)
+    for column in np.flatnonzero(largest > 5 * means):
+        values = columns.data[columns.indptr[column] : columns.indptr[column + 1]]
+        is_near = np.abs(values) <= FAR_OUT * np.quantile(np.abs(values), 0.9, method="lower")
+        np.clip(values, min(values[is_near].min(), 0), max(values[is_near].max(), 0), out=values)
+    return as_csr(columns)
+
+
 def comparable(features: Sparse) -> Sparse:
     """Standardize the columns that are mostly filled, as measurements, and weigh the others as words."""
-    features = as_csr(maxabs_scale(features))
+    features = as_csr(maxabs_scale(without_outliers(features)))
     is_filled = np.bincount(features.indices, minlength=features.shape[1]) > features.shape[0] / 2
     words, measurements = tf_idf(features[:, ~is_filled]), features[:, is_filled].toarray()
     if is_filled.any():
@@ -36,7 +51,7 @@ def without_units(features: Sparse) -> Sparse:
     Mostly filled columns are standardized, and the others scaled so that a typical entry is 1.
     """
     n_rows, n_columns = features.shape
-    features = as_csr(maxabs_scale(features))
+    features = as_csr(maxabs_scale(without_outliers(features)))
     counts = np.bincount(features.indices, minlength=n_columns)
     is_measured = np.bincount(features.indices[~np.isclose(features.data, 1, rtol=1e-12)], minlength=n_columns) > 0
     if not is_measured.any():

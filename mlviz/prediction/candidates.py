@@ -24,7 +24,9 @@ from mlviz.io.node_lists import find_node, find_nodes
 from mlviz.methods import running
 from mlviz.methods.blend import Blend
 from mlviz.methods.blend.lists import only_of_members
+from mlviz.methods.blend.search_words import without_search_words
 from mlviz.methods.explanation import Evidence
+from mlviz.methods.own_evidence import node_text
 from mlviz.prediction.predict import for_predicting, predict_with
 
 PARTS = 5  # of the members, of which one is hidden at a time
@@ -147,7 +149,12 @@ class CandidateList:
         own = [each for each in helping if each.node is None]
         near = [each for each in helping if each.kind in ("known neighbor", "known similar row")]
         named = own[:MOST_NAMED] or near or helping[:MOST_NAMED]
-        return list(dict.fromkeys(each.name for each in named))
+        return list(dict.fromkeys(map(self._called, named)))
+
+    def _called(self, evidence: Evidence) -> str:
+        """A similar text is quoted, since its id says nothing."""
+        text = "" if evidence.node is None or self.data.is_network else node_text(self.data, evidence.node)
+        return f"“{text}”" if text else evidence.name
 
     def recovery(self) -> Recovery:
         """Hide a fifth of the members and rank again from the rest, in rounds until enough have been hidden."""
@@ -171,7 +178,9 @@ class CandidateList:
 
     def _ranked_without(self, members: Ints, others: Ints) -> Ints:
         """Hidden members among all open nodes of a list, and otherwise among `others`, which are hidden with them."""
-        data, label = self.setup.data, self.label
+        label = self.label
+        # A hidden member that still held its search word would come back for that alone.
+        data = without_search_words(self.setup).data if self.data.is_list[label] else self.setup.data
         if data.is_list[label]:
             rest = data.answers.hiding(members, np.flatnonzero(only_of_members(self.setup, label)))
             nodes = np.flatnonzero(data.is_predicted & ~rest.is_answered[:, label])

@@ -7,6 +7,7 @@ from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
+from scipy import stats
 
 from mlviz.core import progress
 from mlviz.core.arrays import Bools, Floats, Ints
@@ -19,16 +20,17 @@ from mlviz.evaluation.experiments import NO_NEGATIVES, Trial
 from mlviz.evaluation.metrics import METRICS, Outcome, counted_pairs, metrics_of
 from mlviz.evaluation.settings import Settings
 from mlviz.evaluation.shares import corrected, expected_shares, share_weights
-from mlviz.evaluation.splits import Split, make_splits
+from mlviz.evaluation.splits import Split
 from mlviz.evaluation.twins import has_twin, with_twin_share
 from mlviz.methods.base import Method
 from mlviz.prediction.confidence import Precision, confidence, precision
-from mlviz.prediction.predict import CHECK_FOLDS
+from mlviz.prediction.predict import check_splits
 
 RELIABILITY_BINS = 10
 FEW_KNOWN = 30
 FEWEST_KNOWN, KNOWN_PER_LABEL, ALWAYS_ENOUGH = 20, 4, 100
 NOTABLE_SHARE = 0.05
+N_PARTS = 20
 
 HeldOutFold: TypeAlias = tuple[Trial, Decision]
 
@@ -102,13 +104,28 @@ class CrossCheck:
         if too_few_note(self.data):
             return {}
         first, second = (METRICS[name] for name in metrics_of(self.data)[:2])
-        by_fold = self.metrics[first.name]
         # Over all folds at once: a label that one small fold lacks would count as a failure there.
         together = Outcome.of(self.data, self._sample, self._decision)
+        figure, error = self.expected
         return {
-            first.title: f"{first.text(by_fold.mean())} ± {first.text(by_fold.std(ddof=0))}",
+            first.title: f"{first.text(figure)} ± {first.text(error)}",
             second.title: second.text(second.of(together)),
         }
+
+    @cached_property
+    def expected(self) -> tuple[float, float]:
+        """The leading metric, and how far that of the unknown nodes may be from it, in 19 cases of 20."""
+        metric = METRICS[metrics_of(self.data)[0]]
+        by_part = by_fold = self.metrics[metric.name].dropna()
+        if not self.data.incomplete:  # parts of a list may have no member
+            parts = (np.arange(first, len(self._sample), N_PARTS) for first in range(min(N_PARTS, len(self._sample))))
+            by_part = pd.Series(
+                [metric.of(Outcome.of(self.data, self._sample[at], self._decision[at])) for at in parts]
+            )
+        error = stats.t.ppf(0.975, max(len(by_part) - 1, 1)) * np.nan_to_num(by_part.sem())
+        # The unknown nodes are a sample too. Even a perfect figure leaves room for two mistakes.
+        error *= np.sqrt(1 + min(len(self.nodes) / max(self.data.unknown.sum(), 1), 1))
+        return float(by_fold.mean()), float(max(error, 2 / len(self.nodes)))
 
     def precision_from(self, least: float) -> Precision | None:
         """Of the labels that were predicted with at least this confidence. Incomplete lists cannot tell."""
@@ -120,11 +137,16 @@ class CrossCheck:
         return replace(found, n_nodes=len(np.unique(self._sample[rows]))) if found else None
 
     def doubts(self, count: int = 100) -> pd.DataFrame:
-        """Nodes by how far the best predicted label that they lack outscores their best given one."""
+        """The nodes whose best predicted label is one that they lack, the most doubtful first.
+
+        Classes go by how unlikely the given one is, and other labels by how far that label outscores the given ones.
+        """
         given = self.data.labels[self.nodes]
         best_lacked = (self.scores * self.labels * self.data.lacks[self.nodes]).max(axis=1)
         doubt = best_lacked - (self.scores * given).max(axis=1)
         doubted = np.flatnonzero((doubt > 0) & self.reached)
+        if self.data.is_single_label and self.trials[0].method.gives_probabilities:
+            doubt = 1 - (self.scores * given).max(axis=1)
         rows = doubted[np.argsort(-doubt[doubted], kind="stable")[:count]]
         columns = {
             **node_columns(self.data, self.nodes[rows]),
@@ -133,6 +155,24 @@ class CrossCheck:
             "doubt": doubt[rows],
         }
         return pd.DataFrame(columns, index=self.nodes[rows])
+
+    @cached_property
+    def n_wrong(self) -> int:
+        """About how many known nodes have a wrong label (confident learning; Northcutt, Jiang and Chuang, 2021).
+
+        A label is taken as sure where it scores as high as it does on average for the nodes that have it. A node counts
+        if it lacks a sure label, and none of its own is half as sure.
+        """
+        given = self.data.labels[self.nodes]
+        usual = (self.scores * given).sum(axis=0) / given.sum(axis=0).clip(1)
+        sureness = self.scores / np.where(usual > 0, usual, np.inf)
+        lacks_a_sure_one = (sureness * self.labels * self.data.lacks[self.nodes] >= 1).any(axis=1)
+        return int((lacks_a_sure_one & ((sureness * given).max(axis=1) < 0.5) & self.reached).sum())
+
+    @property
+    def doubts_note(self) -> str:
+        """`n_wrong` in a sentence."""
+        return f"About {self.n_wrong:,} of the {len(self.nodes):,} known labels look wrong; stop after so many."
 
     def reliability(self) -> pd.DataFrame:
         """For node-label pairs of about the same score: the mean score, how often they were true, and how many."""
@@ -162,7 +202,7 @@ def _resampled(weights: Floats) -> Ints:
 
 
 def cross_check(data: Dataset, method: Method, settings: Settings) -> CrossCheck:
-    splits, folds = make_splits(settings.setup(data).replacing(labeled=1, folds=CHECK_FOLDS)), []
+    splits, folds = check_splits(settings.setup(data)), []
     # Where every node is known, a twin would only confirm a label that is to be doubted.
     splits = with_twin_share(data, splits, _twin_share(data) or 0)
     for index, split in enumerate(splits):

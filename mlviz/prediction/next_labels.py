@@ -1,17 +1,25 @@
 """Which unknown nodes to label next: those whose labels would settle the most doubt."""
 
+import warnings
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
+from sklearn.cluster import KMeans
+from sklearn.exceptions import ConvergenceWarning
 from sklearn.preprocessing import normalize
 
 from mlviz.core import progress
 from mlviz.core.arrays import Bools, Floats, Ints, Sparse
-from mlviz.core.parameters import Setup
+from mlviz.core.cache import cached_on
+from mlviz.core.parallel import one_blas_thread
+from mlviz.core.parameters import SEED, Setup
 from mlviz.graph.links import degrees
 from mlviz.methods import inputs
+from mlviz.methods.blend.descriptions import PARAMETERS as BLEND_PARAMETERS
+from mlviz.methods.blend.descriptions import describe
 
 # A node counts half toward others' reach once this many of its votes come from known nodes.
 HALF_INFORMED = 0.2
@@ -23,6 +31,8 @@ HUB = 6
 OVER_ITS_SHARE = 0.01
 # Beyond this many suggestions, several are taken at once, so that a long list stays quick.
 ONE_AT_A_TIME = 100
+MANY_KNOWN = 1000
+N_DIRECTIONS, MOST_CLUSTERED = 64, 20_000
 
 
 @dataclass(frozen=True)
@@ -52,6 +62,9 @@ def suggest(setup: Setup, probabilities: Floats, count: int, among: Bools | None
     has_known = np.bincount(components, known, n_components) > 0
     unreached = ~has_known[components]
     uncertainty = np.where(unreached, 1, _uncertainty(probabilities))
+    if inputs.has_meaning(setup.data) and not setup.data.is_network and known.sum() < MANY_KNOWN and count:
+        chosen, sizes = _typical_texts(setup, candidates, count)
+        return Suggestions(chosen, uncertainty[chosen], sizes, unreached[chosen])
     walk, voters = _walk(graph), degrees(graph) + 1
     typicality = 1 / (1 + (voters / (HUB * np.median(voters[setup.data.is_predicted]))) ** 2)
 
@@ -74,6 +87,30 @@ def suggest(setup: Setup, probabilities: Floats, count: int, among: Bools | None
         known[best], has_known[components[best]], candidates[best] = True, True, False
     chosen = np.array(nodes, int)
     return Suggestions(chosen, uncertainty[chosen], np.array(reach), unreached[chosen])
+
+
+def _typical_texts(setup: Setup, candidates: Bools, count: int) -> tuple[Ints, Floats]:
+    """The middle texts of the largest k-means clusters that have no known text, and those clusters' sizes."""
+    points, known = _text_points(setup), setup.data.known
+    sample = points[:: len(points) // MOST_CLUSTERED + 1]
+    kmeans = KMeans(min(known.sum() + count, len(sample)), n_init=1, max_iter=30, random_state=setup[SEED])
+    with one_blas_thread(), warnings.catch_warnings(action="ignore", category=ConvergenceWarning):  # few distinct texts
+        clusters = kmeans.fit(sample).predict(points)
+    distances = np.linalg.norm(points - kmeans.cluster_centers_[clusters], axis=1)
+    nodes = np.flatnonzero(candidates)
+    nodes = nodes[np.argsort(distances[nodes], kind="stable")]
+    is_later = pd.Index(clusters[nodes]).duplicated()
+    sizes, has_known = np.bincount(clusters)[clusters[nodes]], np.isin(clusters[nodes], clusters[known])
+    order = np.lexsort((-sizes, has_known, is_later))[:count]
+    return nodes[order], sizes[order].astype(float)
+
+
+@cached_on(*BLEND_PARAMETERS, labels=False)
+def _text_points(setup: Setup) -> Floats:
+    views = describe(setup).meaning
+    assert views
+    _, directions = np.linalg.eigh(views.smoothed.T @ views.smoothed)
+    return normalize(views.smoothed @ directions[:, -N_DIRECTIONS:])
 
 
 def _uncertainty(scores: Floats) -> Floats:

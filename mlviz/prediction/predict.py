@@ -1,5 +1,6 @@
 """Train on all known nodes and label the rest."""
 
+import warnings
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -12,7 +13,7 @@ from mlviz.core import progress
 from mlviz.core.arrays import Bools, Floats, Ints
 from mlviz.core.dataset import Dataset, require_dataset
 from mlviz.core.display import MOST_ROWS, label_lists, node_columns, table_html
-from mlviz.core.errors import DataError
+from mlviz.core.errors import DataError, Notice
 from mlviz.core.hierarchy import raise_parents
 from mlviz.core.labels import Labels
 from mlviz.core.parameters import Setup, Value
@@ -21,14 +22,16 @@ from mlviz.evaluation.decisions import DECISION, Decision, decide
 from mlviz.evaluation.method_choice import as_method
 from mlviz.evaluation.settings import Settings, as_settings
 from mlviz.evaluation.shares import check_share_names, corrected, expected_shares
-from mlviz.evaluation.splits import FOLDS, LABELED, make_splits
+from mlviz.evaluation.splits import FOLDS, LABELED, Split, make_splits
 from mlviz.graph.profile import components
 from mlviz.io.node_lists import find_node
 from mlviz.methods import running
 from mlviz.methods.base import Method
+from mlviz.methods.blend import Blend
 from mlviz.prediction.confidence import confidence_in_open
 from mlviz.prediction.next_labels import suggest
 from mlviz.prediction.node_explanation import NodeExplanation, explain_node
+from mlviz.prediction.what_helps import what_helps
 
 DEFAULT_METHOD = "blend"
 CHECK_FOLDS = 5
@@ -114,6 +117,12 @@ class Prediction:
         place = find_node(self.data, node)
         return explain_node(self.method, self.setup, place, self.labels[place], self.scores[place])
 
+    def what_helps(self) -> pd.DataFrame:
+        """For Blend: the AUPRC that the known nodes lose without each source and type of link, and for each label."""
+        if not isinstance(self.method, Blend):
+            raise DataError(f"Only Blend has sources to leave out, and these predictions are {self.method.title}'s.")
+        return what_helps(self.setup)
+
     def next_to_label(self, count: int = 10) -> pd.DataFrame:
         """The unknown nodes whose labels would help most, with the reasons."""
         return next_to_label(self.setup, self.scores, count)
@@ -135,7 +144,7 @@ def predict(
     """Learn from all known nodes, and label the others.
 
     Args:
-        data: A dataset with at least one labeled node.
+        data: A dataset with at least one labeled node, or for Blend, texts and labels with readable names.
         method: A name, a `Method` or a scikit-learn classifier.
         settings: Parameter values, as for `mlviz.evaluate`.
         **values: More of them, as keywords. `shares={"fraud": 0.05}` corrects for a label whose share of the
@@ -151,6 +160,8 @@ def predict(
     chosen = as_method(method)
     given = as_settings(settings, values, [chosen])
     check_share_names(given.setup(data))
+    if data.meaning and data.meaning.why_not:
+        warnings.warn(data.meaning.why_not, Notice, stacklevel=2)
     return predict_with(data, chosen, given)
 
 
@@ -160,12 +171,17 @@ def for_predicting(settings: Settings) -> Settings:
     return replace(settings, values=values).without([LABELED.name, FOLDS.name])
 
 
+def can_predict(data: Dataset, method: Method) -> bool:
+    """Whether the method has anything to go by."""
+    return bool(data.labels.any()) or method.works_without_labels(data)
+
+
 def predict_with(data: Dataset, chosen: Method, settings: Settings) -> Prediction:
     """`predict`, under settings that are meant for other methods too."""
     setup = settings.setup(data.revealing(data.is_predicted | data.known), chosen)
     if setup[DECISION] == "true-count":
         raise DataError("The true-count rule peeks at the answer, so it cannot make real predictions.")
-    if not setup.data.labels.any():
+    if not can_predict(setup.data, chosen):
         raise DataError("No node has a label yet, so there is nothing to learn from. Label a few nodes first.")
     # The method goes first, so that it can refuse before memory is spent on its result.
     unknown = np.flatnonzero(data.unknown)
@@ -222,10 +238,26 @@ def _decided(scores: Floats, method: Method, setup: Setup, n_unknown: int) -> De
     return corrected(decide(scores, setup, probabilities=method.gives_probabilities)[:n_unknown], setup)
 
 
+def check_splits(setup: Setup) -> list[Split]:
+    """Folds of the known nodes, each with its share of every label.
+
+    In random folds of a few nodes, a held-out node's label is rarer in training than the others, which understates
+    the quality.
+    """
+    data, splits = setup.data, make_splits(setup.replacing(labeled=1, folds=CHECK_FOLDS))
+    if data.incomplete:  # these have their share already
+        return splits
+    nodes = np.concatenate([split.test for split in splits])
+    by_rarity = data.labels[nodes][:, data.commonest_labels[::-1]]
+    nodes = nodes[np.argsort(np.where(by_rarity.any(axis=1), by_rarity.argmax(axis=1), -1), kind="stable")]
+    tests = [np.sort(nodes[first :: len(splits)]) for first in range(len(splits))]
+    return [Split(data.known & ~np.isin(np.arange(data.n_nodes), test), test) for test in tests]
+
+
 def _held_out_scores(method: Method, setup: Setup) -> list[Floats]:
     """Scores of known nodes while they are hidden. These are the cross-check's folds, so the two share fits."""
     scores: list[Floats] = []
-    splits = make_splits(setup.replacing(labeled=1, folds=CHECK_FOLDS))
+    splits = check_splits(setup)
     for index, split in enumerate(splits):
         if sum(map(len, scores)) < ENOUGH_HELD_OUT:
             with progress.part("Setting the threshold on known nodes", index, len(splits)):

@@ -12,7 +12,7 @@ from mlviz.core.labels import Labels, Origin
 from mlviz.evaluation.settings import Settings
 from mlviz.io.roles.hand_over import ACCEPTED, ORIGINS, PREDICTED, UNREACHED
 from mlviz.prediction.confidence import confidence_in_open
-from mlviz.prediction.predict import Prediction, predict_with
+from mlviz.prediction.predict import Prediction, can_predict, predict_with
 from mlviz.projects.history import History, Verdict, same_labels
 
 _STATUS_OF = {origin: status for status, origin in ORIGINS.items()}
@@ -133,7 +133,7 @@ class Review:
         A node that has lost an answer since training has no prediction to hold for it, so it gets a fresh one.
         """
         held, data = self.prediction, self.history.data
-        if not held or not data.labels.any():
+        if not held or not can_predict(data, held.method):
             return None
         answers = data.answers.with_more([name for name in held.data.label_names if name not in data.label_names])
         unknown = np.flatnonzero(data.unknown)

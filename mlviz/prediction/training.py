@@ -12,7 +12,7 @@ from mlviz.evaluation.settings import Settings
 from mlviz.methods.base import Method
 from mlviz.prediction import queues
 from mlviz.prediction.cross_check import CrossCheck
-from mlviz.prediction.predict import Prediction, predict_with
+from mlviz.prediction.predict import Prediction, can_predict, predict_with
 from mlviz.prediction.review import Review, relabeled
 from mlviz.prediction.shift import shift_warning
 from mlviz.projects.history import BULK, History
@@ -46,7 +46,8 @@ class Training:
     @classmethod
     def of(cls, history: History, method: Method, settings: Settings, before: Prediction | None = None) -> "Training":
         data = history.data
-        return cls(history, method, settings, _predicted(data, method, settings) if data.labels.any() else None, before)
+        prediction = _predicted(data, method, settings) if can_predict(data, method) else None
+        return cls(history, method, settings, prediction, before)
 
     @property
     def step(self) -> int:

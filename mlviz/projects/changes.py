@@ -249,6 +249,8 @@ def _other_changes(old: Dataset, new: Dataset, before: Ints, after: Ints) -> Ite
             yield f"{counted(len(names), 'link type')} {what}: {listed(names, 5)}"
     if _is_directed(old) != _is_directed(new):
         yield "The links are now directed" if _is_directed(new) else "The links are no longer directed"
+    if new.meaning and (old.meaning and old.meaning.revision) != new.meaning.revision:
+        yield new.meaning.why_not or f"The texts are now encoded by {new.meaning.model}"
     if old.incomplete != new.incomplete:
         yield f"The label lists are now taken as {'incomplete' if new.incomplete else 'complete'}"
     for field, what in (("label_titles", "another name to show"), ("label_parents", "other parents")):

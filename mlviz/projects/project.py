@@ -15,6 +15,7 @@ from mlviz.core.dataset import Dataset, require_dataset
 from mlviz.core.errors import DataError
 from mlviz.core.parameters import Value
 from mlviz.core.wording import check_text
+from mlviz.features.meaning import with_meaning
 from mlviz.io.label_names import with_label_names
 from mlviz.io.reader import warn_of_questions
 from mlviz.projects.changes import Changes, changes
@@ -227,11 +228,14 @@ class Project:
         """
         old = self.history.given
         label_names, more_links = options.pop("label_names", None), options.pop("more_links", ())
+        text_model = options.pop("text_model", None)
         files = {"source": [source, *more_links] if more_links else source, "labels": labels, "attributes": attributes}
         files = {role: file for role, file in files.items() if file is not None}
         if (not files and label_names is None) or (more_links and source is None):
             raise DataError("An update needs newer links (all their files), a table, labels or attributes.")
         data = read_newer(old, old.reading | self.reading, files, options)
+        if text_model:
+            data = with_meaning(data, os.fspath(text_model), old)
         return warn_of_questions(data if label_names is None else with_label_names(data, label_names))
 
     def compare(self, data: Dataset) -> Changes:
@@ -261,7 +265,7 @@ class Project:
             seen: The history whose conflicts were on screen. An edit that was made since stands in any case.
         """
         require_dataset(data)
-        data = completed(data, self.history.given)
+        data = _with_meaning_as_before(completed(data, self.history.given), self.history.given)
         with self._file.writing() as (database, history):
             if seen and seen.given.digest != history.given.digest:
                 raise DataError("The project has been updated meanwhile. Look at the changes again.")
@@ -366,6 +370,13 @@ class Project:
     def to_bytes(self) -> bytes:
         """A copy of the file, whole even while others write to it."""
         return self._file.to_bytes()
+
+
+def _with_meaning_as_before(new: Dataset, old: Dataset) -> Dataset:
+    """Only the texts that are new are encoded. A project that had texts without meaning stays so."""
+    if new.meaning or (old.text_columns and not old.meaning):
+        return new
+    return with_meaning(new, earlier=old)
 
 
 def _unique(names: Iterable[Any]) -> tuple[str, ...]:

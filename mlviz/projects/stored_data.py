@@ -17,6 +17,7 @@ from mlviz.core.columns import TEXT, column_type, list_column, list_items
 from mlviz.core.dataset import Dataset
 from mlviz.core.errors import DataError, Question
 from mlviz.core.links import Links
+from mlviz.core.meaning import Meaning
 from mlviz.core.schema import Schema
 from mlviz.io.tables.column_types import typed
 from mlviz.projects.database import Damaged, Database, texts
@@ -59,6 +60,11 @@ def write_data(database: Database, data: Dataset) -> None:
     if data.coordinates is not None:
         shapes["coordinates"] = data.coordinates.shape
         write("coordinates", data.coordinates, "<f8")
+    if meaning := data.meaning:
+        database.write_json("data/meaning/about", [meaning.model, meaning.revision, meaning.why_not])
+        shapes["meaning"] = () if meaning.vectors is None else meaning.vectors.shape
+        if meaning.vectors is not None:
+            write("meaning/vectors", meaning.vectors, "<f2")
     for place, (_, cells) in enumerate(() if data.rows is None else data.rows.items()):
         _write_column(database, f"data/rows/{place}", cells)
     rest = {
@@ -98,7 +104,13 @@ def read_data(database: Database, name: str) -> Dataset:
         columns: dict[str, Any] = {column: array(f"links/{column}", dtype) for column, dtype in _LINKS.items()}
         return Links(n_nodes, **columns, type_names=tuple(texts(stored["types"])), directed=bool(stored["directed"]))
 
+    def meaning() -> Meaning:
+        model, revision, why_not = texts(database.read_json("data/meaning/about"))
+        vectors = array("meaning/vectors", "<f2").reshape(n_nodes, -1) if shapes["meaning"] else None
+        return Meaning(model, revision, vectors, why_not)
+
     data = Dataset(
+        meaning=meaning() if "meaning" in shapes else None,
         name=name,
         node_names=names or None,
         answers=answers,

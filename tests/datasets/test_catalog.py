@@ -12,7 +12,7 @@ from mlviz.datasets.download import RemoteFile, fetch
 from mlviz.io import read
 
 CONTENT = b"a,b\n" * 50_000
-SIZES = {  # nodes, links, features, labels
+SIZES = {  # nodes, links, features beside those of text, labels
     "dblp": (6442, 8837, 0, 15),
     "imdb": (19359, 362079, 0, 21),
     "youtube": (22693, 96361, 0, 47),
@@ -26,6 +26,7 @@ SIZES = {  # nodes, links, features, labels
     "bibtex": (7395, 0, 1836, 159),
     "emotions": (593, 0, 72, 6),
     "yeast": (2417, 0, 103, 14),
+    "banking77": (13083, 0, 0, 77),
 }
 
 
@@ -34,7 +35,7 @@ def test_entries_load(name, benchmark_data):
     entry = catalog.CATALOG[name]
     assert entry.is_downloaded
     data = catalog.load(name)
-    assert (data.n_nodes, data.n_links, data.n_features, data.n_labels) == SIZES[name]
+    assert (data.n_nodes, data.n_links, data.n_column_features, data.n_labels) == SIZES[name]
     assert data.known.all() and data.is_network == (entry.kind == "network")
     assert entry.credit in data.credit and entry.terms in data.credit
 

@@ -13,7 +13,7 @@ TRIPLES = Path(__file__).parents[1] / "fixtures" / "inputs" / "results" / "dupli
 
 def test_repeated_rows_are_counted_and_random_labels_are_at_chance_without_them():
     data = mlviz.load(TRIPLES)
-    with pytest.warns(mlviz.Notice, match="of 135 test rows have an identical twin"):
+    with pytest.warns(mlviz.Notice, match="of 135 test rows have a twin"):
         (result,) = mlviz.evaluate(data, "blend", folds=3)
     rows = list(map(tuple, data.features.toarray()))
     splits = [fold.split for fold in result.folds]

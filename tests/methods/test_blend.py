@@ -66,7 +66,7 @@ def test_a_held_out_node_is_judged_without_its_own_labels(network):
 
     def signals(version):
         descriptions, (known, folds) = describe(Setup(version)), model.known_and_folds(version, seed=0)
-        sources = model.make_sources(descriptions, replace(known, frequencies=np.full(6, 0.2, "f")), True, seed=0)
+        sources = model.make_sources(version, descriptions, replace(known, frequencies=np.full(6, 0.2, "f")), folds, 0)
         nodes, found, _ = model.held_out_signals(version, descriptions, sources, known, folds)
         return found[:, np.argsort(nodes)]
 

@@ -98,7 +98,9 @@ def test_what_a_node_lacks_is_named_with_not(name):
     data = mlviz.load(rows, label_columns=["label"]).revealing(np.arange(90) < 60)
     for node, expected in [(60, {"country=Britain", "not country=United States"}), (61, {"country=United States"})]:
         evidence = running.explain(METHODS[name], Setup(data), node).evidence
-        assert {each.name for each in evidence if "country" in each.name} == expected
+        named = {each.name for each in evidence if "country" in each.name}
+        # Blend's trees also ask about a rare category that the node lacks.
+        assert named == expected | ({"not country=Britain"} if (name, node) == ("blend", 61) else set())
 
 
 def test_a_similar_text_is_shown_in_full(papers):

@@ -9,6 +9,7 @@ from numpy.testing import assert_allclose
 from sklearn.metrics import average_precision_score, recall_score
 
 import mlviz
+from mlviz.core.meaning import Meaning
 from mlviz.methods import running, tasks
 from mlviz.methods.registry import METHODS
 
@@ -117,6 +118,7 @@ def test_datasets_that_differ_have_different_digests():
         "rows": [data.rows.assign(serial=data.rows["serial"] + 1)],
         "text_columns": [["note"]],
         "n_text_features": [1],
+        "meaning": [Meaning("model", vectors=np.full((20, 3), each, "f2")) for each in (0, 1)],
         "credit": ["Somebody"],
     }
     others = [replace(data, **{name: value}) for name, values in changes.items() for value in values]

@@ -1,12 +1,16 @@
 """Blend: learns from the known nodes how far to trust each source of evidence. See docs/blend.md."""
 
+from mlviz.core.dataset import Dataset
 from mlviz.core.memory import Rates
 from mlviz.core.parameters import Setup
 from mlviz.methods.base import Fitted, Method
 from mlviz.methods.blend.descriptions import PARAMETERS
 from mlviz.methods.blend.fitted import FittedBlend
 from mlviz.methods.blend.lists import FittedLists
+from mlviz.methods.blend.meaning import readable_names
+from mlviz.methods.blend.search_words import without_search_words
 from mlviz.methods.explanation import Explanation
+from mlviz.methods.inputs import has_meaning
 
 
 class Blend(Method):
@@ -28,11 +32,16 @@ class Blend(Method):
     reads_link_types = True
     takes_gaps = True
     memory_rates = Rates(node=1500, link=250, score=32)
-    revision = 3
+    revision = 4
 
     def fitted(self, setup: Setup) -> Fitted:
         """Where there are lists, it scores those alone. `running.fitted` asks for the other labels apart."""
-        return FittedLists(self, setup) if setup.data.is_list.any() else FittedBlend(self, setup)
+        if setup.data.is_list.any():
+            return FittedLists(self, without_search_words(setup))
+        return FittedBlend(self, setup)
 
     def explain(self, setup: Setup, node: int) -> Explanation | None:
         return self.fitted(setup).explain(node)
+
+    def works_without_labels(self, data: Dataset) -> bool:
+        return has_meaning(data) and not data.is_list.any() and len(readable_names(data)) > 1

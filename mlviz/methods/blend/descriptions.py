@@ -15,6 +15,7 @@ from mlviz.graph.embedding import embed, row_space
 from mlviz.graph.links import balanced
 from mlviz.graph.profile import components
 from mlviz.methods import inputs
+from mlviz.methods.blend.meaning_views import MeaningViews
 from mlviz.methods.blend.relations import Groups
 from mlviz.methods.scaling import tf_idf
 
@@ -73,6 +74,7 @@ class Descriptions:
     attributes: AttributeViews | None
     groups: Groups | None
     """If links have types, direction or sign, or the nodes are of several kinds."""
+    meaning: MeaningViews | None
 
 
 @cached_on(*PARAMETERS, labels=False)
@@ -93,7 +95,10 @@ def describe(setup: Setup) -> Descriptions:
             place.append(embed(*embedding, setup[SEED], data.node_ids))
     with progress.part("Summing up the attributes", len(embeddings), len(embeddings) + 1):
         attributes = _attributes(setup, walk, balanced(looped).astype(np.float32)) if data.n_features else None
-    return Descriptions(walk, components(data.ties if data.is_network else graph), place, attributes, groups)
+    meaning = None
+    if inputs.has_meaning(data):
+        meaning = MeaningViews.of(*inputs.meaning(setup), balanced(graph).astype(np.float32), data.node_ids)
+    return Descriptions(walk, components(data.ties if data.is_network else graph), place, attributes, groups, meaning)
 
 
 def _attributes(setup: Setup, walk: Sparse, smoothing: Sparse) -> AttributeViews:

@@ -75,17 +75,27 @@ def by_source(setup: Setup, node: int, heard: Sequence[Heard]) -> dict[str, list
 
 def _evidence(setup: Setup, node: int, heard: Sequence[Heard]) -> list[Evidence]:
     data, groups = setup.data, describe(setup).groups
-    evidence = []
-    if by_attribute := [each.gain * each.trace.own for each in heard if np.ndim(each.trace.own)]:
-        own = inputs.comparable_attributes(setup)[[node]]
-        evidence += own_evidence(data, node, own.indices, np.sum(by_attribute, axis=0))
+    evidence = _own_features(setup, node, heard)
     by_count = [each.gain * each.trace.counts for each in heard if np.ndim(each.trace.counts)]
     if groups and by_count:
         parts = np.sum(by_count, axis=0)
         evidence += [Evidence("its links", text, parts[relation]) for relation, text in groups.tally(node).items()]
     by_label = _summed(heard, lambda trace: trace.other_labels)
     evidence += [Evidence("its label", data.titles[label], parts) for label, parts in by_label.items()]
+    for name in dict.fromkeys(name for each in heard for name in each.trace.named):
+        parts = sum(each.gain * each.trace.named[name] for each in heard if name in each.trace.named)
+        evidence.append(Evidence("pattern", name, np.asarray(parts)))
     return evidence + _other_nodes(setup, node, heard)
+
+
+def _own_features(setup: Setup, node: int, heard: Sequence[Heard]) -> list[Evidence]:
+    own = inputs.comparable_attributes(setup)[[node]].indices
+
+    def terms_of(trace: Trace) -> list[tuple[Ints, Floats]]:
+        return [*trace.features, (own, np.asarray(trace.own))] if np.ndim(trace.own) else trace.features
+
+    parts = _summed(heard, terms_of)
+    return own_evidence(setup.data, node, np.array(list(parts)), np.array(list(parts.values()))) if parts else []
 
 
 def _other_nodes(setup: Setup, node: int, heard: Sequence[Heard]) -> list[Evidence]:

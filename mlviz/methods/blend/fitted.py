@@ -14,7 +14,7 @@ from mlviz.methods.base import Fitted
 from mlviz.methods.blend import explanation
 from mlviz.methods.blend.descriptions import PARAMETERS
 from mlviz.methods.blend.model import Model, audible, fit_model
-from mlviz.methods.blend.source import Trace
+from mlviz.methods.blend.source import LINKS, MOST_NAMED_NODES, Trace
 from mlviz.methods.explanation import Evidence, Explanation
 
 
@@ -71,7 +71,13 @@ def _heard(model: Model, node: int) -> tuple[list[explanation.Heard], Floats, Fl
             titles.append(source.title)
             traces.append(Trace(0 * trace.signal) if is_silent else trace)
     start, gains, together = _gains(model, node, np.array([trace.signal for trace in traces], np.float32))
-    return list(map(explanation.Heard, titles, traces, gains)), start, together
+    heard = list(map(explanation.Heard, titles, traces, gains))
+    from_stack = start + together + sum(each.gain * each.trace.signal for each in heard)
+    copies, parts = model.copies.parts(node, from_stack)
+    if len(copies):
+        trace = Trace(parts.sum(axis=0), labels_of=[(copies[:MOST_NAMED_NODES], parts[:MOST_NAMED_NODES])])
+        heard.append(explanation.Heard(LINKS, trace, np.ones(len(start))))
+    return heard, start, together
 
 
 def _gains(model: Model, node: int, signals: Floats) -> tuple[Floats, Floats, Floats]:

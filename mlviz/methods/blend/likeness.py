@@ -18,7 +18,7 @@ from mlviz.methods import inputs
 from mlviz.methods.blend.descriptions import PARAMETERS, describe
 from mlviz.methods.blend.relations import Groups, Relation
 from mlviz.methods.blend.ridge import PENALTY
-from mlviz.methods.blend.source import ATTRIBUTES, LINKS, NEIGHBORS, PLACE
+from mlviz.methods.blend.source import ATTRIBUTES, LINKS, MEANING, NEIGHBORS, PLACE
 
 MOST_RELATIONS = 16
 
@@ -67,6 +67,8 @@ def likenesses(setup: Setup) -> list[Likeness]:
         if attributes := described.attributes:
             found.append(Likeness(ATTRIBUTES, attributes.rows, attributes.rows.T))
             found += [ridge(ATTRIBUTES, attributes.topics.values), ridge(PLACE, attributes.smoothed)]
+        if meaning := described.meaning:
+            found += [ridge(MEANING, rows) for rows in meaning.rows]
         if described.groups and setup.data.links:
             for relation, walk in _by_relation(described.groups):
                 title = f"Links: {relation}"

@@ -24,6 +24,7 @@ from mlviz.methods.blend import explanation
 from mlviz.methods.blend.descriptions import PARAMETERS
 from mlviz.methods.blend.likeness import Likeness, balanced_links, likenesses
 from mlviz.methods.blend.logistic import fit_weights
+from mlviz.methods.blend.search_words import marked_members
 from mlviz.methods.blend.source import ATTRIBUTES, LINKS, OTHER_LABELS, PLACE, Trace, largest
 from mlviz.methods.explanation import Evidence, Explanation
 
@@ -32,6 +33,7 @@ ENOUGH_MEMBERS = 100
 SPREAD, STEPS, GROUPS = 0.85, 16, 8
 MOST_OTHERS = 20_000  # nodes outside the list that the regression sees
 SHRINKAGE = 5  # nodes that are added to each other label, so that a rare one implies little
+LEAST_SELECTED = 0.2
 MOST_EXPLAINED = 5  # lists for which an explanation names the evidence
 
 
@@ -143,9 +145,19 @@ def _fit(setup: Setup, label: int) -> ListModel:
         base = logit((has.sum() + 0.5) / (is_training.sum() + 1))
         weights = _weights(columns, np.pad(trust, (0, 2)), base, has, is_training, setup[SEED])
     terms = (weights[:, None] * columns).astype(np.float32)
+    if 2 * marked_members(data, label).sum() > has.sum():
+        base += _lift_for_missed(expit(base + terms[:, has].sum(axis=0)))
     titles = [*(each.title for each in sources), *[OTHER_LABELS] * len(by_labels), PLACE, PLACE]
     scores = expit(base + terms.sum(axis=0, dtype=float)).astype(np.float32)
     return ListModel(answers, base + terms[-2:].sum(axis=0), titles, terms[:-2], scores)
+
+
+def _lift_for_missed(member_scores: Floats) -> float:
+    """From the log odds of being selected to those of belonging, since a selection misses many members.
+
+    The members' mean score estimates the share of all members that were selected (Elkan and Noto, 2008).
+    """
+    return float(-logit(np.clip(member_scores.mean(), LEAST_SELECTED, 0.5)))
 
 
 _fit_once = cached_on(*PARAMETERS)(_fit)

@@ -17,6 +17,7 @@ NEIGHBORS = "Shared neighbors"
 PLACE = "Place in the network"
 ATTRIBUTES = "Own attributes"
 ATTRIBUTES_AROUND = "Attributes around it"
+MEANING = "Texts that mean the same"
 LINK_COUNTS = "Its links by type"
 OTHER_LABELS = "Other labels"
 
@@ -81,6 +82,10 @@ class Trace:
     """Relations × labels: what the number and weights of the node's links add."""
     other_labels: list[tuple[Ints, Floats]] = field(default_factory=list)
     """The node's own known labels, and what they add."""
+    features: list[tuple[Ints, Floats]] = field(default_factory=list)
+    """Features that the node may also lack, and what their values add."""
+    named: dict[str, Floats] = field(default_factory=dict)
+    """Anything else that can be put in words."""
 
 
 class Source(ABC):

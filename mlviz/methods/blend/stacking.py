@@ -11,27 +11,36 @@ from scipy import sparse
 from scipy.special import expit, logit
 
 from mlviz.core import progress
-from mlviz.core.arrays import Bools, Floats
+from mlviz.core.arrays import Bools, Floats, Ints
 from mlviz.core.dataset import Dataset
 from mlviz.methods.blend.logistic import corrected, fit_weights
 
 TRUST_IN_FREQUENCY = 0.6
+FEW_KNOWN = 50  # with far fewer, evidence is mostly noise, and the labels' frequencies count twice as much
 # One threshold over all labels seldom passes a rare one. This share of a label's rarity, in logits,
 # is handed back to it, which raises Macro-F1 and costs next to nothing in log loss.
 RARE_LABEL_BONUS = 0.1
 
 
 def smoothed_frequencies(data: Dataset) -> Floats:
-    """Label frequencies, drawn toward their mean by half a node each, so that none is 0 or 1."""
+    """Label frequencies, drawn toward their mean by at least half a node each, so that none is 0 or 1."""
     counts, n_known = data.answers.counts
     mean = (counts.sum() + 1) / (n_known.sum() + data.n_labels + 1)
-    return ((counts + 0.5) / (n_known + 0.5 / mean)).clip(1e-6, 1 - 1e-6).astype(np.float32)
+    added = max(_nodes_of_prior(counts), 0.5) if data.is_single_label else 0.5
+    return ((counts + added) / (n_known + added / mean)).clip(1e-6, 1 - 1e-6).astype(np.float32)
+
+
+def _nodes_of_prior(counts: Ints) -> float:
+    """Classes whose counts differ no more than by chance are taken to be about equally common (empirical Bayes)."""
+    beyond_chance = max(counts.var() - counts.mean(), counts.mean() / 20)
+    return float(counts.mean() ** 2 / beyond_chance)
 
 
 class Stack:
     """Takes signals × nodes × labels and each node's centered log degree."""
 
-    def __init__(self, frequencies: Floats, trust: Floats) -> None:
+    def __init__(self, frequencies: Floats, trust: Floats, n_known: int) -> None:
+        self.trust_in_frequency = TRUST_IN_FREQUENCY * (1 + FEW_KNOWN / (FEW_KNOWN + n_known))
         self.frequencies, self.variances = frequencies, frequencies * (1 - frequencies)
         self.typical_logit = logit(frequencies.mean())
         self.commonness = logit(frequencies) - self.typical_logit
@@ -44,6 +53,8 @@ class Stack:
         logits, inputs = self._first_guess(signals, degrees)
         self.first_weights_ = fit_weights(inputs, logits, labels, self.commonness / 2, counted)
         logits = corrected(logits, inputs, self.first_weights_)
+        errors = np.square(expit(logits) - labels)[slice(None) if counted is None else counted]
+        self.error_ = float(errors.mean() if errors.size else self.variances.mean())
         progress.report("Weighing the evidence", 0.5)
 
         given, marks = labels.astype(np.float32), sparse.csr_array(labels, dtype=np.float32)
@@ -75,7 +86,7 @@ class Stack:
         variances, commonness = self.variances[labels], self.commonness[labels]
         # About the change in logit that a signal stands for, but defined beyond probabilities 0 and 1.
         lifts = np.arcsinh(signals / (variances + 0.01))
-        logits = self.typical_logit + TRUST_IN_FREQUENCY * commonness + np.tensordot(self.trust, lifts, 1)
+        logits = self.typical_logit + self.trust_in_frequency * commonness + np.tensordot(self.trust, lifts, 1)
         ones = np.ones_like(logits)
         standardized = signals * (2 / np.sqrt(variances + 0.001))
         return logits, np.concatenate(

@@ -8,6 +8,7 @@ from mlviz.core.parameters import Setup
 from mlviz.core.wording import counted
 from mlviz.graph.profile import Profile
 from mlviz.methods import inputs
+from mlviz.ui.data.meaning import offer_encoding
 from mlviz.ui.live.buttons import button
 from mlviz.ui.shared.state import session
 from mlviz.ui.shared.text import name_heading, plain, tag
@@ -29,6 +30,7 @@ def show(data: Dataset) -> None:
     if data.credit:
         st.caption(plain(data.credit))
     show_notes(data)
+    offer_encoding()
     profile = _profile(session().setup)
     facts = [
         ("Nodes", f"{data.n_nodes:,}", "Nodes, or a table's rows."),

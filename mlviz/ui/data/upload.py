@@ -13,7 +13,7 @@ from mlviz.core.locations import DATA_FOLDER
 from mlviz.core.wording import counted
 from mlviz.datasets.loading import is_name
 from mlviz.projects.project import is_project
-from mlviz.ui.data import projects
+from mlviz.ui.data import meaning, projects
 from mlviz.ui.data.draft import draft
 from mlviz.ui.data.file_view import control_name, show_file
 from mlviz.ui.data.overview import show_notes
@@ -64,6 +64,7 @@ def form() -> None:
         _more_files(preview)
     show_sentence(preview)
     _result(preview)
+    _encode_and_use(preview.dataset)
     asked = [
         (file.role, each) for file in preview.files for each in file.questions if not is_in_sentence(each, preview)
     ]
@@ -187,6 +188,21 @@ def _ask(question: Question, role: str, key: str, is_refusal: bool) -> None:
 
 
 def _use(data: Dataset) -> None:
+    if meaning.is_due(data):
+        st.session_state["to_encode"] = data.digest
+    else:
+        _make_project(data)
+
+
+def _encode_and_use(data: Dataset | None) -> None:
+    """Texts are encoded between the press of Use this data and the new project."""
+    if data and st.session_state.get("to_encode") == data.digest and (encoded := meaning.encoded(data)):
+        del st.session_state["to_encode"]
+        _make_project(encoded)
+        st.rerun()
+
+
+def _make_project(data: Dataset) -> None:
     with session().noting_refusals():
         request_dataset(draft().project_key(data))
         st.session_state["has_uploaded"] = True

@@ -69,7 +69,7 @@ class Labeling:
             report = f"Retraining changed {len(held.changed):,} of {counted(n_predicted, 'prediction')}."
         return {
             "label": None,
-            "quality": quality_html(trainer, trainer.review),
+            "quality": quality_html(trainer, trainer.review, with_doubts=self.choice.kind == DOUBTS),
             "whyEmpty": self.choice.why_empty(trainer, was_full=len(queue.nodes) > 0),
             "names": list(map(history.title, history.label_names)),
             "takesOne": bool(history.given.is_single_label and history.given.known.sum() >= FEW_KNOWN),

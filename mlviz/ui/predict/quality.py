@@ -20,7 +20,7 @@ from mlviz.ui.shared.widgets import popped, show_chart
 SHOWN_SHARES = 3
 
 
-def quality_html(trainer: Trainer, review: Review) -> Html:
+def quality_html(trainer: Trainer, review: Review, with_doubts: bool = False) -> Html:
     held, check, spot_check = trainer.training, trainer.check, SpotCheck(review)
     said: list[str] = ["The quality to expect is not checked yet."]
     if too_few := too_few_note(held.history.data):
@@ -36,6 +36,8 @@ def quality_html(trainer: Trainer, review: Review) -> Html:
     lines = [tag("p", *said)]
     if held.prediction and len(held.prediction.unknown):
         lines.append(tag("p", held.prediction.share_note(SHOWN_SHARES), class_="shares"))
+    if with_doubts and check and check.quality and check.n_wrong:
+        lines.append(tag("p", check.doubts_note))
     if summary := spot_check.summary:
         lines.append(tag("p", tag("b", "Spot check: "), summary, class_="spot-check"))
     if held.shift and held.prediction:

@@ -17,6 +17,7 @@ from mlviz.ui.live.buttons import button
 from mlviz.ui.shared import chosen_methods
 from mlviz.ui.shared.controls import synced
 from mlviz.ui.shared.state import remember, session
+from mlviz.ui.shared.text import plain
 from mlviz.ui.shared.widgets import folded
 
 ADDRESS_IS_KEY = "**The address is the key:** anyone who has it and can reach this server can read, edit and delete it."
@@ -56,6 +57,8 @@ def dataset_picker() -> None:
     with st.sidebar.container(key="dataset"):
         choices: dict[str, Any] = {"options": list(titles), "format_func": titles.get, "help": help}
         synced(st.selectbox, "Dataset", key, current.choice, request_dataset, **choices)
+    if (meaning := current.data.meaning) and meaning.why_not:
+        st.sidebar.caption(f":material/warning: {plain(meaning.why_not)}")
 
 
 def keeping() -> None:
