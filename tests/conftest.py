@@ -9,6 +9,7 @@ from sklearn.datasets import make_multilabel_classification
 
 import mlviz
 from mlviz.cli import main
+from mlviz.features.text_model import ModelUnavailable, text_model
 from mlviz.methods.registry import METHODS, PLUGIN_FILES
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
@@ -48,6 +49,15 @@ def benchmark_data(unavailable):
     if not folder or not Path(folder, "dblp").is_dir():
         unavailable("set MLVIZ_DATA to a folder with the catalog's files")
     return Path(folder)
+
+
+@pytest.fixture(scope="session")
+def encoder(unavailable):
+    """The usual text model, which is fetched once."""
+    try:
+        return text_model()
+    except ModelUnavailable as error:
+        unavailable(str(error))
 
 
 @pytest.fixture(scope="session")

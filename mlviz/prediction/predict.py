@@ -239,17 +239,16 @@ def _decided(scores: Floats, method: Method, setup: Setup, n_unknown: int) -> De
 
 
 def check_splits(setup: Setup) -> list[Split]:
-    """Folds of the known nodes, each with its share of every label.
+    """Folds of the known nodes, each with its share of every class.
 
-    In random folds of a few nodes, a held-out node's label is rarer in training than the others, which understates
+    In random folds of a few nodes, a held-out node's class is rarer in training than the others, which understates
     the quality.
     """
     data, splits = setup.data, make_splits(setup.replacing(labeled=1, folds=CHECK_FOLDS))
-    if data.incomplete:  # these have their share already
+    if not data.is_single_label:
         return splits
     nodes = np.concatenate([split.test for split in splits])
-    by_rarity = data.labels[nodes][:, data.commonest_labels[::-1]]
-    nodes = nodes[np.argsort(np.where(by_rarity.any(axis=1), by_rarity.argmax(axis=1), -1), kind="stable")]
+    nodes = nodes[np.argsort(data.labels[nodes].argmax(axis=1), kind="stable")]
     tests = [np.sort(nodes[first :: len(splits)]) for first in range(len(splits))]
     return [Split(data.known & ~np.isin(np.arange(data.n_nodes), test), test) for test in tests]
 

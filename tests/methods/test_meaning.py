@@ -9,7 +9,7 @@ import pytest
 
 import mlviz
 from mlviz.features import meaning
-from mlviz.features.text_model import USUAL_MODEL, ModelUnavailable, TextModel, text_model
+from mlviz.features.text_model import USUAL_MODEL, TextModel
 from mlviz.methods.blend.meaning import readable_names
 from mlviz.methods.blend.search_words import without_search_words
 
@@ -24,14 +24,6 @@ ROWS = pd.DataFrame(
     columns=["text", "label"],
 ).assign(id=range(90))
 NOBODY, ONE_EACH = np.zeros(90, bool), np.arange(90) % 30 == 0
-
-
-@pytest.fixture(scope="module")
-def encoder(unavailable):
-    try:
-        return text_model()
-    except ModelUnavailable as error:
-        unavailable(str(error))
 
 
 @pytest.fixture(scope="module")

@@ -1,6 +1,7 @@
 """Which sources and types of link help Blend on this data."""
 
 from functools import partial
+from typing import Any
 
 import pandas as pd
 import streamlit as st
@@ -44,5 +45,5 @@ def _show_table(table: pd.DataFrame, titles: dict[str, str]) -> None:
     loss = st.column_config.ProgressColumn(
         "Points of AUPRC lost", format="%.1f", min_value=0, max_value=max(float(shown["loss"].max()), 1)
     )
-    columns = {"left out": "Without", "kind": "Kind", "loss": loss}
+    columns: dict[str, Any] = {"left out": "Without", "kind": "Kind", "loss": loss}
     st.dataframe(shown[list(columns)], hide_index=True, column_config=columns)
