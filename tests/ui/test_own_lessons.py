@@ -11,6 +11,7 @@ from mlviz import cli
 from mlviz.datasets.sketch import EXAMPLES
 from mlviz.ui.learn import site
 from mlviz.ui.learn.own import OwnLesson, Subject
+from mlviz.ui.shared.drawn_nodes import Sample
 
 MARKUP = "<img src=x onerror=alert(1)> **bold** </script> β"
 SKETCH = Subject(("scrn", "wvrn"), {"n_clusters": 2, "feature_similarity": "cosine"}, sketch=str(EXAMPLES["Bridge"]))
@@ -59,6 +60,28 @@ def test_a_projects_data_gives_a_page_and_no_link():
         str(own)
 
 
+def test_the_form_on_a_project_gives_no_link_and_refuses_its_key(open_page):
+    page = open_page("playground", mlviz.load("karate"))
+
+    def fill(title):
+        typed = {"make_lesson": True, "made_title": title, "made_question": "Why?", "made_controls": ["beta"]}
+        for name, value in typed.items():
+            page.session_state[name] = value
+        page.run()
+
+    fill("Karate")
+    assert any("no link carries" in caption.value for caption in page.caption)
+    assert not page.get("link_button")
+    fill(page.session_state["session"].choice)
+    assert any("Take it out" in info.value for info in page.info)
+
+
+def test_a_sample_that_the_data_lacks_is_refused():
+    subject = Subject(("wvrn",), {}, "karate", sample=Sample("ego network", 20, 0, 99))
+    with pytest.raises(mlviz.DataError, match="does not have"):
+        subject.exhibit({})
+
+
 def test_a_teachers_text_stays_text_on_the_page_and_in_the_export(open_page, tmp_path):
     page = open_page("learn", view={"own": str(LESSON)})
     shown = "".join(each.proto.body for each in page.get("html"))
@@ -81,6 +104,7 @@ def test_a_course_that_is_too_large_writes_nothing(monkeypatch, tmp_path):
     with pytest.raises(mlviz.DataError, match="more than"):
         site.write_course([site.Chapter(LESSON.lesson())], tmp_path / "site", "Course")
     assert not list(tmp_path.iterdir())
+    assert b"could not be exported" in site.single_page(LESSON.lesson(), {})
 
 
 def test_the_command_refuses_a_link_that_is_no_lesson(tmp_path, capsys):

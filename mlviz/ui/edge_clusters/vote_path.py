@@ -12,7 +12,7 @@ from mlviz.figures.charts import shorten
 from mlviz.figures.palette import OTHER, Palette
 from mlviz.graph.links import link_ends
 from mlviz.methods import inputs, running
-from mlviz.methods.relational.class_propagation import PROPAGATION
+from mlviz.methods.relational.class_propagation import FEATURE_SIMILARITY, GHI_EXPONENT, PROPAGATION
 from mlviz.methods.relational.scrn import LikenessSheet, VotePath
 from mlviz.ui.shared.drawing import figure, line, shape, svg
 from mlviz.ui.shared.text import Html, chip, chips, row, table_html, tag
@@ -167,6 +167,8 @@ class VoteFigure:
         names = tag("div", *(tag("span", str(each + 1)) for each in clusters), class_="column-names")
         rows.append(row("Cluster", [names, ""], "faint"))
         remark = "Outlines: the node's social features. Bars: the label's reference vector."
+        if self.trial.setup[FEATURE_SIMILARITY] == "ghi" and self.trial.setup[GHI_EXPONENT] <= GHI_EXPONENT.default:
+            remark += " Histogram intersection mostly asks whether a bar is there at all, and cosine how tall it is."
         table = table_html(["", "", "Likeness"], rows)
         return figure("2. Its likeness to each label", table, remark=remark)
 

@@ -26,7 +26,7 @@ from mlviz.methods.registry import find_methods
 from mlviz.ui.learn.exhibit import Exhibit, Score
 from mlviz.ui.learn.lesson import Control, Lesson, Solution
 from mlviz.ui.sandbox.drawing import PALETTE, sketch_subgraph, suited_to_sketches
-from mlviz.ui.shared.drawn_nodes import STRATEGIES, WHOLE, Sample, sampled
+from mlviz.ui.shared.drawn_nodes import SIZES, STRATEGIES, WHOLE, Sample, sampled
 from mlviz.ui.shared.state import shared_dataset
 from mlviz.ui.shared.text import Html, tag
 
@@ -98,6 +98,10 @@ class Subject:
         setup = settings.setup(self.data)
         if self.sample.strategy == WHOLE:
             return _whole(self.data, inputs.graph(setup))
+        n_anchors = self.data.n_nodes if self.sample.center is not None else self.data.n_labels
+        has_nodes = all(0 <= node < self.data.n_nodes for node in self.sample.expanded)
+        if not (has_nodes and 0 <= (self.sample.anchor or 0) < n_anchors and 0 < self.sample.size <= max(SIZES)):
+            raise DataError(f"The lesson draws a sample that {self.data.name} does not have.")
         return sampled(setup, self.sample)
 
 

@@ -79,8 +79,12 @@ def write_course(chapters: Sequence[Chapter], folder: Path, title: str) -> int:
 
 
 def single_page(lesson: Lesson, address: Mapping[str, str]) -> bytes:
-    """One file that needs no other."""
-    page = _Page(Chapter(lesson, address))
+    """One file that needs no other. A download cannot show a refusal on the dashboard, so the file then holds it."""
+    try:
+        page = _Page(Chapter(lesson, address))
+    except DataError as error:
+        refusal = tag("main", tag("h1", "This lesson could not be exported"), tag("p", str(error)), class_="contents")
+        return _document(lesson.title, refusal)
     scripts = [tag("script", Html(get_plotlyjs()))] if page.has_charts else []
     return page.html(lesson.title, Html(), scripts)
 

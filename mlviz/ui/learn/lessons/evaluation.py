@@ -2,7 +2,7 @@
 
 from mlviz.core.cache import cached
 from mlviz.evaluation.comparison import f1_by_label
-from mlviz.evaluation.decisions import DECISION, UNREACHED
+from mlviz.evaluation.decisions import DECISION, UNREACHED, rule_title
 from mlviz.evaluation.experiments import Result, evaluate
 from mlviz.evaluation.tables import readable_table
 from mlviz.figures.result_charts import fold_diagram, per_label
@@ -22,7 +22,8 @@ def _results(decision: str, unreached: str) -> list[Result]:
 
 def _show(decision: str, unreached: str) -> Exhibit:
     results = _results(decision, unreached)
-    rows = (row(first, rest) for first, *rest in readable_table(results)[COLUMNS].itertuples(index=False))
+    lines = readable_table(results)[COLUMNS].itertuples(index=False)
+    rows = (row(method, [rule_title(rule), *figures]) for method, rule, *figures in lines)
     charts = [per_label(shared_dataset("films"), results), fold_diagram([fold.split for fold in results[0].folds])]
     remark = "The folds are drawn for forty of the films. Each is tested in exactly one fold, and is never known in it."
     return Exhibit(charts=charts, below=[[table_html(COLUMNS, rows, "results")]], remark=remark)
