@@ -11,6 +11,7 @@ PAGES = [
     "?data=world&graph_node=5",
     "?data=world&baseline=beta:0.1",
     "edge_clusters?data=airlines",
+    "edge_clusters?data=world&clusters_node=id-VIE",
     "neighborhoods?data=airlines",
     "compare?data=airlines&folds=2",
     "tune?data=airlines&folds=2&way=sweep",
@@ -18,6 +19,8 @@ PAGES = [
     "predict?data=airlines&predict_method=wvrn",
     "data?data=airlines",
     "learn?lesson=5",
+    "learn?lesson=10",
+    "learn?lesson=11",
     "sandbox?sandbox_node=0",
 ]
 
