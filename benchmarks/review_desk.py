@@ -12,7 +12,7 @@ from benchmarks.browser import STREAMLIT, chromium, open_tab, server, settle
 from benchmarks.harness import Result
 
 TARGET = 2
-SAVED_TARGET = 10  # the answer also brings the evidence of one more node ahead
+SAVED_TARGET = 10  # no key waits for it, and it brings the cards ahead too
 ROUNDS = 33
 UNTIMED = 3  # the first edit makes the project
 

@@ -34,7 +34,6 @@ from mlviz.ui.shared.text import Html, tag
 from mlviz.ui.shared.widgets import download
 
 MOST_ROWS = 200
-CARDS_KEPT = 48
 ENTRIES = "Member", f"Among the next {FIRST} candidates", "Not a member"
 MEMBER_COLOR, NEXT_COLOR, OTHER_COLOR = "#0072B2", "#E69F00", "#9AA0A8"
 
@@ -77,7 +76,7 @@ class Answering:
         self._ranks = np.zeros(given.n_nodes, int)
         self._ranks[found.nodes] = np.arange(1, len(found.nodes) + 1)
         self._answers = lru_cache(1)(self.ranking.answers)
-        self._evidence = lru_cache(CARDS_KEPT)(self._evidence_html)
+        self._evidence: dict[int, str] = {}
         self._check = page_task("recovery", (found.data.digest, label, current.settings), once(found.recovery))
         self._map = page_task("candidates_map", given.unlabeled_digest, once(partial(map_of, given, current.project)))
 
@@ -135,9 +134,12 @@ class Answering:
 
         return {
             "remark": "",
-            "evidence": {self._found.title: self._evidence(node)},
+            "evidence": {self._found.title: self._evidence.get(node) or self._explain(node)},
             "neighborhood": neighborhood(self._found.setup, node, has, describe, {}, known_as="on the list"),
         }
+
+    def preparation(self, node: int) -> Callable[[], object] | None:
+        return None if node in self._evidence else partial(self._explain, node)
 
     def state(self, queue: Queue) -> dict[str, Any]:
         history = session().history
@@ -190,12 +192,13 @@ class Answering:
         rank = self._ranks[node]
         return f"candidate {rank:,} of {len(self._found.nodes):,}" if rank else "not a candidate"
 
-    def _evidence_html(self, node: int) -> str:
+    def _explain(self, node: int) -> str:
         reasons = [each for each in self._found.reasons(node) if abs(each.weight) >= SMALLEST_PART]
         largest = max((abs(reason.weight) for reason in reasons), default=0) or 1
         bars = Html("".join(bar(reason.title, reason.detail, reason.weight, largest) for reason in reasons))
         heading = tag("p", "What speaks for and against ", tag("b", self._found.title), ", in log odds")
-        return tag("div", heading, tag("div", bars, class_="parts"), class_="evidence")
+        self._evidence[node] = tag("div", heading, tag("div", bars, class_="parts"), class_="evidence")
+        return self._evidence[node]
 
     def _check_text(self) -> str:
         if self._check.is_running:

@@ -59,6 +59,11 @@ class Card:
             return None
         return explanation_of(self.training.method, self.opinion.setup, self.node, self.opinion.scores)
 
+    @property
+    def is_explained(self) -> bool:
+        """Whether `explanation` takes no time."""
+        return not self.opinion or "explanation" in vars(self)
+
     def _current(self, review: Review) -> tuple[str, ...] | None:
         return None if self.is_blind else review.labels(self.node)
 

@@ -1,6 +1,7 @@
 """Drawing the review desk. It is a fragment, so a key redraws nothing else."""
 
 import time
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +11,7 @@ from mlviz.core.arrays import Bools
 from mlviz.core.wording import counted
 from mlviz.prediction.evidence_html import STYLE
 from mlviz.ui.live import internals
+from mlviz.ui.live.task import Task
 from mlviz.ui.predict import reviewers
 from mlviz.ui.predict.desk import Desk, desk_for, version
 from mlviz.ui.predict.place import Job, Place
@@ -23,7 +25,7 @@ from mlviz.ui.shared.state import session
 # The browser gets so many cards beside the one that it shows, and moves among them without waiting.
 AHEAD, BEHIND = 30, 5
 DETAILED_AHEAD = 6
-DETAIL_SECONDS = 0.15  # in one run, no further evidence is begun after this long
+DRAWING_SECONDS = 0.06
 
 
 def show_desk(job: Job) -> None:
@@ -64,13 +66,12 @@ def _deck(place: Place, waiting: Bools) -> dict[str, Any]:
     cards = job.cards(nodes)
     for card in cards:
         card["position"] = place.position(card["node"])
-    deadline = float("inf")
+    # The answer to a key waits for no evidence but that of the card on the desk.
+    n_awaited = 1 if internals.is_fragment_run() else 2
     for number, card in enumerate(cards[: 1 + DETAILED_AHEAD]):
-        if time.monotonic() > deadline:
-            break
-        if number == 1:
-            deadline = time.monotonic() + DETAIL_SECONDS
-        card["details"] = job.details(card["node"])
+        if number < n_awaited or not job.preparation(card["node"]):
+            card["details"] = job.details(card["node"])
+    _prepare([work for work in map(job.preparation, nodes[1 : 2 + DETAILED_AHEAD]) if work])
     return {
         "card": cards[0] if cards else None,
         "around": cards[1:],
@@ -79,6 +80,21 @@ def _deck(place: Place, waiting: Bools) -> dict[str, Any]:
         "queue": place.queue_id,
         "order": place.order_id,
     }
+
+
+def _prepare(preparations: list[Callable[[], object]]) -> None:
+    """Make the next cards' evidence while this one is being read, but let this one be drawn first."""
+
+    def work(_done: list[object]) -> Iterator[object]:
+        time.sleep(DRAWING_SECONDS)
+        for prepare in preparations:
+            yield prepare()
+
+    if earlier := st.session_state.pop("preparing", None):
+        earlier.stop()
+    if preparations:
+        task = st.session_state["preparing"] = Task(work)
+        task.start()  # never collected: an error shows when the node comes up
 
 
 def _state(desk: Desk, n_waiting: int) -> dict[str, Any]:

@@ -61,6 +61,10 @@ class Labeling:
     def details(self, node: int) -> dict[str, Any]:
         return self._card(node).details(self.trainer.review)
 
+    def preparation(self, node: int) -> Callable[[], object] | None:
+        card = self._card(node)
+        return None if card.is_explained else lambda: card.explanation
+
     def state(self, queue: Queue) -> dict[str, Any]:
         trainer, held, history = self.trainer, self.training, session().history
         n_new, report = held.n_edits_since(history), ""

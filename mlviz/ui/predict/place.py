@@ -38,6 +38,9 @@ class Job(Protocol):
     def details(self, node: int) -> dict[str, Any]:
         """A card's evidence and neighborhood, which take longer to make."""
 
+    def preparation(self, node: int) -> Callable[[], object] | None:
+        """The slow part of `details`, to be done on any thread, or None if it is done."""
+
     def state(self, queue: Queue) -> dict[str, Any]:
         """What the desk shows around the card."""
 
