@@ -122,9 +122,10 @@ def _show_changes(project: Project, draft: Draft, data: Dataset) -> None:
     # A conflict that arises meanwhile resets the choice, so that no edit is dropped unseen.
     side = f"conflicts_{hash(tuple(found.conflicts))}"
     if found.conflicts:
+        # Above the table, since the button's tooltip would cover it below.
+        st.radio("In a conflict", [KEEP_EDIT, TAKE_NEW], help="Which labels a node gets where they disagree.", key=side)
         rows = pd.DataFrame(map(asdict, found.conflicts[:MOST_CONFLICTS])).set_index("node").map(labels_text)
         st.dataframe(rows.set_axis(["The edit", "The new data"], axis=1), height=min(215, 35 * len(rows) + 38))
-        st.radio("In a conflict", [KEEP_EDIT, TAKE_NEW], help="Which labels a node gets where they disagree.", key=side)
 
     def edits_win() -> bool:
         """Read at the press, which may come before the dialog has been drawn again."""
