@@ -49,9 +49,11 @@ def measure() -> list[Result]:
         empty = open_tab(browser, theirs.url)
         for name, (most_lag, least_rate) in TARGETS.items():
             page = whole_network(open_tab(browser, f"{ours.url}/?data={name}"))
-            rounds = [(lags(page), lags(empty)) for _ in range(ROUNDS)]
-            own, floor = ([lag for each in side for lag in each] for side in zip(*rounds, strict=True))
-            ratio, rate = median(own) / median(floor), len(own) / ROUNDS / SECONDS
+            own = [lag for _ in range(ROUNDS) for lag in lags(page)]
+            page.close()  # or its curves, which start at each release, would slow the peer
+            floor = [lag for _ in range(ROUNDS) for lag in lags(empty)]
+            ratio = median(own) / median(floor)
+            rate = len(own) / ROUNDS / SECONDS
             results.append(
                 Result(
                     f"Dragging β on all of {name}",
@@ -61,5 +63,4 @@ def measure() -> list[Result]:
                     f"{median(own):.0f} ms against {median(floor):.0f} ms",
                 )
             )
-            page.close()
     return results

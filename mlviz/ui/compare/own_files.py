@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from itertools import chain, count
 from pathlib import PurePath
 from typing import Any, Generic, TypeVar
+from weakref import WeakSet
 
 import streamlit as st
 
@@ -127,7 +128,7 @@ def own_files(data: Dataset) -> OwnFiles:
         for error in splits.problems() + scorers.problems():
             st.error(plain(error))
         _say_if_lost([name for name, _ in (*uploaded, *scores)], is_fresh=not (splits.was_used or scorers.was_used))
-        if scores and not split and not _may_use_random_folds([name for name, _ in scores], data):
+        if scores and not split and not _may_use_random_folds(scores):
             scores = []
         if tied := [method.title for _, method in scores if method.has_ties and data.n_labels > 1]:
             st.caption(f"{plain(', '.join(tied))} has tied scores. {TIES}")
@@ -150,20 +151,21 @@ def _say_if_lost(names: list[str], is_fresh: bool) -> None:
     button("Go on without", on_click=remember, args=(UPLOADED, None), help="Compare the other methods only.")
 
 
-def _may_use_random_folds(names: list[str], data: Dataset) -> bool:
+def _may_use_random_folds(scores: list[tuple[str, GivenScores]]) -> bool:
     """Scores that come without their split wait for it, or for the word that they need none."""
-    vouched: set[tuple[str, str]] = st.session_state.setdefault("scores_without_split", set())
-    waiting = [name for name in names if (data.digest, name) not in vouched]
+    vouched: WeakSet[GivenScores] = st.session_state.setdefault("scores_without_split", WeakSet())
+    waiting = {method: name for name, method in scores if method not in vouched}
     if waiting:
+        names = plain(", ".join(waiting.values()))
         st.warning(
-            f"**Which nodes were the scores in {plain(', '.join(waiting))} trained on?** Upload that split too. "
+            f"**Which nodes were the scores in {names} trained on?** Upload that split too. "
             "Until then they are left out, since random folds would test them on nodes that they have seen."
         )
         help = (
             "For scores that were made without these labels, or by cross-validation. They are tested on random folds."
         )
-        pairs = [(data.digest, name) for name in waiting]
-        button("No node's score saw its label", key=repr(pairs), on_click=vouched.update, args=(pairs,), help=help)
+        key = repr([method.title for method in waiting])
+        button("No node's score saw its label", key=key, on_click=vouched.update, args=(list(waiting),), help=help)
     return not waiting
 
 
