@@ -37,7 +37,7 @@ def _bytes_held(value: Any) -> int:
         sample = value[:100]
         return sum(map(_bytes_held, sample)) * len(value) // max(len(sample), 1)
     if hasattr(value, "__dict__") and not callable(value):
-        return _bytes_held(vars(value))
+        return _bytes_held(vars(value)) + getattr(value, "hidden_bytes", 0)
     return sys.getsizeof(value)
 
 

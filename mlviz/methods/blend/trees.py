@@ -26,6 +26,7 @@ SHARE_LEFT_OUT = 0.3  # of the folds, by each of those
 MOST_COLUMNS, N_TOPICS = 128, 32
 MOST_LABELS = 32
 MOST_WORK = 6_000_000  # rows × inputs × labels for one tree
+MOST_NUMBERS = 160_000  # that one tree stores: for each row, about one for each label and eight more
 FEWEST_KNOWN = 30
 ALIKE = 0.15  # linked nodes whose labels correlate this much are served as well by votes
 
@@ -100,6 +101,12 @@ class Trees(Source):
         ]
         self._held_out = self._judged(folds, seed)
 
+    @property
+    def hidden_bytes(self) -> int:
+        """For the cache, which cannot look inside the trees."""
+        n_splits = sum(tree.tree_.node_count for trees in self.forests for tree in trees)
+        return 8 * n_splits * (self.known.labels.shape[1] + 8)
+
     def _judged(self, folds: list[Bools], seed: int) -> Floats:
         """Forests × known nodes × labels: the mean of the trees that never saw the node."""
         sums = np.zeros((len(FORESTS), *self.known.labels.shape), np.float32)
@@ -120,7 +127,8 @@ class Trees(Source):
         self, kind: int, values: Floats, training: Bools | slice, n_trees: int, seed: int
     ) -> list[DecisionTreeRegressor]:
         rows, targets = values[self.known.nodes[training]], self.known.deviations(slice(None))[training]
-        most_rows = MOST_WORK // (rows.shape[1] * (targets.shape[1] + 4))
+        n_labels = targets.shape[1]
+        most_rows = min(MOST_WORK // (rows.shape[1] * (n_labels + 4)), MOST_NUMBERS // (n_labels + 8))
 
         def grow(number: int) -> DecisionTreeRegressor:
             rng = np.random.default_rng([seed, kind, number])
