@@ -132,7 +132,7 @@ def predict(
             say(_expectation(checked))
             if checked.n_wrong:
                 say(checked.doubts_note)
-        elif data.only_ranks and not is_list:
+        elif data.incomplete and not is_list:
             say("The lists are incomplete, so there is no F1 to expect. mlviz candidates ranks who else may belong.")
         elif check and not is_list:
             say(too_few_note(data) or _expectation(cross_check(data, find_method(method), settings)))

@@ -290,11 +290,6 @@ class Dataset:
         """One column of `lacks`."""
         return self.answers.is_answered[:, label] & ~self.labels[:, label]
 
-    @property
-    def only_ranks(self) -> bool:
-        """The same as `incomplete`."""
-        return self.incomplete
-
     def feature_name(self, feature: int) -> str:
         return self.feature_names[feature] if self.feature_names else f"feature {feature + 1}"
 
@@ -403,10 +398,6 @@ class Dataset:
     def revealing(self, known: Bools) -> "Dataset":
         """Return what a method may see of this dataset: the labels of `known` and no others."""
         return self.with_answers(self.answers.revealing(known))
-
-    def for_training(self, nodes: Bools) -> "Dataset":
-        """The same as `revealing`."""
-        return self.revealing(nodes)
 
     def showing(self, rows: pd.DataFrame) -> "Dataset":
         """With these of its columns alone, and with its own digests, so that cached results serve both."""

@@ -102,7 +102,7 @@ def trial_of(result: Result) -> Trial:
     """The trial behind a result on one split."""
     assert result.data
     split = result.folds[0].split
-    return Trial(result.method, Setup(result.data.for_training(split.train), result.settings), split, result.data)
+    return Trial(result.method, Setup(result.data.revealing(split.train), result.settings), split, result.data)
 
 
 def best_methods(draws: Sequence[pd.DataFrame], metric: Metric) -> list[bool]:

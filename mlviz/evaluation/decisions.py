@@ -116,11 +116,11 @@ def decide(
     if setup[DECISION] == "threshold":
         theta = setup[THRESHOLD] * (1 - ROUNDING)
         decision = replace(decision, labels=scores >= theta, cutoff=Cutoff(theta, False, theta))
-    elif setup[DECISION] == "cardinality" and not is_given and len(frequencies) == 1 and not setup.data.only_ranks:
+    elif setup[DECISION] == "cardinality" and not is_given and len(frequencies) == 1 and not setup.data.incomplete:
         # The likelier of yes and no, as with two classes, where a tie goes to the commoner.
         least = LIKELY * (1 - ROUNDING if frequencies[0] >= LIKELY else 1 + ROUNDING)
         decision = replace(decision, labels=scores >= least, cutoff=Cutoff(least, False, least))
-    elif setup[DECISION] == "cardinality" and probabilities and setup.data.only_ranks:
+    elif setup[DECISION] == "cardinality" and probabilities and setup.data.incomplete:
         # A list may be complete already, so nodes that are no likelier than any other do not get its label.
         counted = scores[:n_counted]
         least = threshold_passing(counted.ravel(), round(frequencies.sum() * len(counted)))

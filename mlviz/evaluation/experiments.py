@@ -60,10 +60,10 @@ class Trial:
 
     @classmethod
     def of(cls, data: Dataset, method: Method, split: Split, settings: Settings) -> "Trial":
-        return cls(method, settings.setup(data.for_training(split.train), method), split, data)
+        return cls(method, settings.setup(data.revealing(split.train), method), split, data)
 
     def on(self, split: Split) -> "Trial":
-        return replace(self, setup=self.setup.on(self.answers.for_training(split.train)), split=split)
+        return replace(self, setup=self.setup.on(self.answers.revealing(split.train)), split=split)
 
     @property
     def cache_key(self) -> tuple[object, ...]:
@@ -300,7 +300,7 @@ def caveats(data: Dataset, methods: Sequence[Method], settings: Settings, split:
             f"The scores of {', '.join(given)} are tested on random folds, which may hold nodes that they were "
             "trained on. For a fair comparison, give their split too."
         )
-    if data.only_ranks:
+    if data.incomplete:
         found.append(NO_NEGATIVES)
     if data.meaning:
         found.append(data.meaning.why_not)

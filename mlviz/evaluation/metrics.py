@@ -112,7 +112,7 @@ class Outcome:
 
 def counted_pairs(data: Dataset, nodes: Ints) -> Bools | None:
     """Which labels of these nodes are scored, or None for all. Lists count only where there is nothing else."""
-    if data.answers.is_complete or data.only_ranks:
+    if data.answers.is_complete or data.incomplete:
         return None
     return data.answers.is_answered[nodes] & ~data.is_list
 
@@ -238,7 +238,7 @@ LIVE_METRICS = tuple(name for name, metric in METRICS.items() if metric.is_live)
 
 def metrics_of(data: Dataset | None, live: bool = False) -> list[str]:
     """The metrics that mean something on this data, or the `live` ones of them. Pages lead with the first two."""
-    if data is None or not data.only_ranks:
+    if data is None or not data.incomplete:
         names = LIVE_METRICS if live else METRICS
         return [name for name in names if not (data and data.n_labels == 1 and METRICS[name].ranks_labels)]
     by_node = (name for name in (LIVE_METRICS if live else METRICS) if METRICS[name].ranks_labels)
@@ -263,7 +263,7 @@ def find_metric(name: str | None, data: Dataset | None = None) -> Metric:
         return headline(data)
     if name not in METRICS:
         raise DataError(f"There is no metric called {name!r}. Choose from {', '.join(METRICS)}.")
-    if data and data.only_ranks and name not in metrics_of(data):
+    if data and data.incomplete and name not in metrics_of(data):
         raise DataError(f"Incomplete lists give no {METRICS[name].title}. Choose from {', '.join(metrics_of(data))}.")
     return METRICS[name]
 
@@ -271,7 +271,7 @@ def find_metric(name: str | None, data: Dataset | None = None) -> Metric:
 def measure_nodes(data: Dataset, nodes: Ints, decision: Decision, live: bool = False) -> dict[str, float]:
     """All metrics, or the `live` ones. What is not known is not scored, and lists get NaN outside `metrics_of`."""
     names, outcome = LIVE_METRICS if live else METRICS, Outcome.of(data, nodes, decision)
-    return dict.fromkeys(names, np.nan) | outcome.measure(metrics_of(data, live) if data.only_ranks else names)
+    return dict.fromkeys(names, np.nan) | outcome.measure(metrics_of(data, live) if data.incomplete else names)
 
 
 @vector_kernel

@@ -30,7 +30,7 @@ def single_trial(data: Dataset, method: Method, settings: Settings) -> Trial:
 @cached_on(*SPLIT_PARAMETERS)
 def _single_split(setup: Setup) -> tuple[Split, Dataset]:
     (split,) = make_splits(setup)
-    return split, setup.data.for_training(split.train)
+    return split, setup.data.revealing(split.train)
 
 
 def trial_with_known(data: Dataset, method: Method, known: Bools, settings: Settings) -> Trial:

@@ -71,7 +71,7 @@ def make_splits(setup: Setup) -> list[Split]:
             + " Labels that were given to a whole selection do not count."
             * bool(data.answers.marked.any())
         )
-    if not data.only_ranks:
+    if not data.incomplete:
         return _cut(setup, nodes, rng)
     # Members are few, so every fold gets its share of them.
     is_member = data.labels[nodes].any(axis=1)

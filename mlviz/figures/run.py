@@ -121,7 +121,7 @@ class Run:
 
 def verdicts_on(data: Dataset, nodes: Ints, predicted: Bools) -> Ints | None:
     """On the labels that are known of each node. Incomplete lists give none, since they rule no label out."""
-    if data.only_ranks:
+    if data.incomplete:
         return None
     truth, pairs = data.labels.take(nodes, axis=0), counted_pairs(data, nodes)
     if pairs is None:

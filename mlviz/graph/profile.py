@@ -97,7 +97,7 @@ def summary(data: Dataset) -> dict[str, Any]:
         "features": data.n_features,
         "labels": data.n_labels,
         "known": int(data.known.sum()),
-        "incomplete": data.only_ranks,
+        "incomplete": data.incomplete,
         "cardinality": data.cardinality,
         "imbalance": imbalance(data),
     }

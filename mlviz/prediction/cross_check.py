@@ -65,7 +65,7 @@ class CrossCheck:
         if not np.isnan(shares := expected_shares(setup)).all():
             weights = weights * (share_weights(data, data.labels[self.nodes], shares) + 1e-9)
             self.caution += " They are weighted to the expected shares."
-        if data.only_ranks:
+        if data.incomplete:
             self.caution += f" {NO_NEGATIVES}"
         if (n_known := data.known[self.nodes].sum()) < FEW_KNOWN:
             self.caution += f" With only {counted(n_known, 'known node')}, this is a rough guess."
@@ -129,7 +129,7 @@ class CrossCheck:
 
     def precision_from(self, least: float) -> Precision | None:
         """Of the labels that were predicted with at least this confidence. Incomplete lists cannot tell."""
-        if self.data.only_ranks:
+        if self.data.incomplete:
             return None
         said = self._decision
         rows = said.reached & (confidence(said.labels, said.scores, said.reached) >= least)
@@ -172,7 +172,7 @@ class CrossCheck:
     @property
     def doubts_note(self) -> str:
         """`n_wrong` in a sentence."""
-        return f"About {self.n_wrong:,} of the {len(self.nodes):,} known labels look wrong; stop after so many."
+        return f"About {self.n_wrong:,} of {counted(len(self.nodes), 'known label')} look wrong; stop after so many."
 
     def reliability(self) -> pd.DataFrame:
         """For node-label pairs of about the same score: the mean score, how often they were true, and how many."""

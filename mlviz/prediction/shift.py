@@ -17,7 +17,7 @@ CHANCE = 0.001
 
 def shift_warning(data: Dataset) -> str | None:
     """One sentence that names each way in which they differ. No label is looked at."""
-    if data.only_ranks:  # members are meant to differ from the rest, and are checked among them
+    if data.incomplete:  # members are meant to differ from the rest, and are checked among them
         return None
     rng = np.random.default_rng(0)
     groups = [rng.permutation(np.flatnonzero(mask))[:MOST] for mask in (data.answers.settled, data.unknown)]

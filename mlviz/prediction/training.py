@@ -65,7 +65,7 @@ class Training:
     @property
     def can_be_checked(self) -> bool:
         data = self.history.data
-        is_checkable = data.scorable & data.labels.any(axis=1) if data.only_ranks else data.scorable
+        is_checkable = data.scorable & data.labels.any(axis=1) if data.incomplete else data.scorable
         return self.prediction is not None and is_checkable.sum() > 1
 
     @cached_property

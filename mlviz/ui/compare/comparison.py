@@ -151,7 +151,7 @@ def _show_results(data: Dataset, results: list[Result], planned: list[float], is
             "The table above, for the booktabs package.",
         )
 
-    if not alike or data.only_ranks:  # the rest counts wrong decisions, which lists cannot tell
+    if not alike or data.incomplete:  # the rest counts wrong decisions, which lists cannot tell
         return
     st.header(f"Where they differ, at {fraction_text(fraction)} labeled", anchor=False)
     st.caption(rule)

@@ -107,7 +107,7 @@ def _worst(data: Dataset, diagnosis: Diagnosis) -> int | None:
 def _opened(data: Dataset, result: Result, diagnosis: Diagnosis, place: int) -> None:
     node, palette, method = int(diagnosis.nodes[place]), Palette.of_labels(data), result.method
     truth, predicted = np.flatnonzero(diagnosis.truth[place]), np.flatnonzero(diagnosis.labels[place])
-    seen = data.for_training(result.folds[diagnosis.folds[place]].split.train)
+    seen = data.revealing(result.folds[diagnosis.folds[place]].split.train)
     with st.container(border=True, key="mistake"):
         name_heading(data.names[node])
         facts = (

@@ -53,7 +53,7 @@ def show(data: Dataset) -> None:
     with st.container(horizontal=True, gap="medium"):
         for label, value, help in facts:
             st.metric(label, value, help=help, width="content")
-    if data.only_ranks:
+    if data.incomplete:
         st.caption("The lists are incomplete: a node outside one may belong on it. **Predict** ranks the candidates.")
     st.info(
         profile.homophily.verdict + ("" if data.is_network else " These links join similar rows."),

@@ -148,7 +148,7 @@ def _region_table(runs: Sequence[Run], nodes: Ints, step: int | None) -> str:
     if not len(inside):
         return tag("p", "None of them is scored.", class_="mlviz-caption")
     data, tested = runs[0].trial.answers, runs[0].trial.split.test[inside]
-    if data.only_ranks:
+    if data.incomplete:
         return tag("p", "These labels are only ranked, over all nodes together.", class_="mlviz-caption")
     pairs = counted_pairs(data, tested)
     is_counted = np.ones((len(tested), data.n_labels), bool) if pairs is None else pairs
