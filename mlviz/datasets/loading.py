@@ -74,6 +74,8 @@ def load(
         raise DataError(f"There is no reading option called {min(unknown)!r}.")
     source = [source, *more_links] if more_links else source
     data, earlier = _read(source, labels, attributes, options)
+    if data is not earlier:
+        warn_of_questions(data)
     # Built-in data needs no download, and a project stays as it was stored.
     keeps_to_words = earlier and earlier.text_columns and not earlier.meaning and not _is_in_catalog(source)
     is_as_stored = data is earlier and not _is_in_catalog(source)
@@ -93,5 +95,5 @@ def _read(source: Any, labels: Any, attributes: Any, options: dict[str, Any]) ->
             return source, source
     elif isinstance(source, str) and source.isidentifier() and not Path(source).exists():
         raise DataError(f"There is no file or dataset called {source!r}. Datasets: {', '.join(NAMES)}.")
-    data = warn_of_questions(Reader(io.ReadOptions(**options)).run(source, labels, attributes))
+    data = Reader(io.ReadOptions(**options)).run(source, labels, attributes)
     return data, source if isinstance(source, Dataset) else None

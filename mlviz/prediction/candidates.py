@@ -67,7 +67,7 @@ class Recovery:
     def __str__(self) -> str:
         if not self.hidden:
             return "With one member, none can be hidden to see how good the list is."
-        rounds = f", summed over {self.rounds} rounds" * (self.rounds > 1)
+        rounds = f" of their round, over {self.rounds} rounds" if self.rounds > 1 else ""
         return (
             f"Of {counted(self.hidden, 'hidden member')}, {self.found:,} came back in the first {self.first}{rounds}. "
             f"A random order would bring back {self.by_chance:.1f}."

@@ -20,6 +20,7 @@ from mlviz.graph.embedding import embed
 from mlviz.graph.links import from_links
 from mlviz.methods.blend import logistic, model, ridge
 from mlviz.methods.blend.descriptions import describe
+from mlviz.methods.blend.folds import FOLDS
 from mlviz.methods.registry import METHODS
 
 
@@ -103,7 +104,7 @@ def test_the_order_of_the_nodes_and_of_the_features_changes_no_score(network):
 
 def test_known_nodes_that_were_drawn_with_the_same_seed_fill_all_folds(network):
     data = network.revealing(np.random.default_rng(0).random(network.n_nodes) < 0.1)
-    assert len(model.known_and_folds(data, seed=0)[1]) == model.FOLDS
+    assert len(model.known_and_folds(data, seed=0)[1]) == FOLDS
 
 
 def test_unreached_components_say_so_and_get_the_prior(network):

@@ -38,7 +38,7 @@ def test_one_known_node_a_class_is_enough(monkeypatch, fresh_cache):
     def all_pairs(data, known, folds):
         return np.ones((sum(map(np.sum, folds)), data.n_labels), bool)
 
-    monkeypatch.setattr(model, "_fair_pairs", all_pairs)
+    monkeypatch.setattr(model, "fair_pairs", all_pairs)
     fresh_cache()
     assert accuracy(data, known) < 0.3
 

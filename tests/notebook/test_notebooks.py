@@ -27,7 +27,8 @@ def test_a_notebook_runs_and_shows_a_table_a_chart_and_the_player(name):
     notebook = nbformat.read(NOTEBOOKS / f"{name}.ipynb", 4)
     NotebookClient(notebook, resources={"metadata": {"path": NOTEBOOKS}}).execute()
     outputs = [output for cell in notebook.cells for output in cell.get("outputs", [])]
-    assert [output.text for output in outputs if output.output_type == "stream"] == []
+    printed = [output.text for output in outputs if output.output_type == "stream"]
+    assert [text for text in printed if "have a twin in training" not in text] == []
     html = "".join(output.data.get("text/html", "") for output in outputs)
     assert "<table" in html and "<iframe" in html
     assert any("application/vnd.plotly.v1+json" in output.data for output in outputs)

@@ -93,3 +93,9 @@ def test_an_update_keeps_an_edit_that_was_not_on_screen(project):
     assert project.history.known_labels(1) == (first,)
     with pytest.raises(mlviz.DataError, match="updated meanwhile"):
         project.replace_data(DATA, seen=seen)
+
+
+def test_a_partly_known_node_is_not_its_own_evidence(project):
+    project.mark(DATA.node_ids[1:3], DATA.label_names[0])
+    why = mlviz.predict(project.data).explain(1)
+    assert why.evidence and all(each.node != 1 for each in why.evidence)

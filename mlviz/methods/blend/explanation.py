@@ -120,6 +120,7 @@ def _other_nodes(setup: Setup, node: int, heard: Sequence[Heard]) -> list[Eviden
         Evidence(kind.format(near if other in around else far), phrases.get(other, data.names[other]), parts, other)
         for kind, found in by_kind.items()
         for other, parts in found.items()
+        if other != node  # a partly known node speaks only for the labels that it has an answer for
     ]
 
 

@@ -69,11 +69,9 @@ def _cut_data(setup: Setup, searches: tuple[tuple[np.ndarray, tuple[str, ...]], 
     meaning = data.meaning
     if meaning and meaning.vectors is not None:
         encoded = encoded_like(meaning, cut)
-        meaning = (
-            None
-            if encoded is None
-            else replace(meaning, vectors=np.vstack([meaning.vectors, encoded], dtype="f2")[order])
-        )
+        if encoded is None:  # the members' own vectors would give the word away
+            return replace(data, features=features, meaning=None)
+        meaning = replace(meaning, vectors=np.vstack([meaning.vectors, encoded], dtype=np.float16)[order])
     return replace(data, features=features, meaning=meaning)
 
 
