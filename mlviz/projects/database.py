@@ -5,6 +5,7 @@ import json
 import os
 import secrets
 import sqlite3
+import threading
 import zlib
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
@@ -25,6 +26,10 @@ PAGE_BYTES = 4096
 PIECE_BYTES = 2**26  # SQLite holds at most 1 GB in a cell
 WAIT_SECONDS = 30  # for another writer
 DRAFT = ".mlviz-draft"
+SEAL = "seal"
+FIRST_SEALED_VERSION = 3  # earlier releases would change a file and leave its seal as it was
+
+_recovering = threading.Lock()
 
 
 class Damaged(ValueError):
@@ -101,6 +106,26 @@ class Database:
         if self.connection.execute("PRAGMA integrity_check(1)").fetchone()[0] != "ok":
             raise Damaged("its pages do not fit together")
 
+    def seal(self) -> None:
+        """Note which rows belong together, so that a half-written file can be told from a whole one."""
+        if self.number("user_version") >= FIRST_SEALED_VERSION:
+            self.write_json(SEAL, self._summary())
+
+    def check_whole(self) -> None:
+        """Raise unless the file is exactly as some transaction left it."""
+        self.check_pages()
+        for row in self.connection.execute("SELECT content, crc32 FROM parts"):
+            _verified(*row)
+        for _ in self.steps_after(0):
+            pass
+        if self.size_under(SEAL) and self.read_json(SEAL) != self._summary():
+            raise Damaged("it holds only a part of a change")
+
+    def _summary(self) -> list[int]:
+        parts = self.connection.execute("SELECT count(*), sum(crc32) FROM parts WHERE name != ?", [SEAL])
+        last_step = self.connection.execute("SELECT max(number) FROM steps")
+        return [*parts.fetchone(), *last_step.fetchone()]
+
 
 def _encoded(value: Any) -> bytes:
     return json.dumps(value, separators=(",", ":"), allow_nan=False).encode()
@@ -120,12 +145,12 @@ def transaction(
 
     Each transaction has its own connection, so any thread may start one.
     """
-    address = f"{file_uri(path)}?mode={'rwc' if creating else 'rw'}"
     try:
-        with closing(sqlite3.connect(address, timeout=WAIT_SECONDS, isolation_level=None, uri=True)) as connection:
+        _drop_needless_journal(path, name)
+        with _connected(path, "mode=rwc" if creating else "mode=rw") as connection:
             database = Database(connection)
             # Without fullfsync, macOS returns while a change is still in the drive's cache.
-            connection.executescript("PRAGMA trusted_schema = OFF; PRAGMA synchronous = EXTRA; PRAGMA fullfsync = ON")
+            connection.executescript("PRAGMA synchronous = EXTRA; PRAGMA fullfsync = ON")
             if creating:
                 connection.executescript(f"PRAGMA page_size = {PAGE_BYTES}; PRAGMA auto_vacuum = FULL")
             connection.execute("BEGIN IMMEDIATE" if writing or creating else "BEGIN")
@@ -138,11 +163,62 @@ def transaction(
             if room is not None:
                 _limit_growth(database, room, creating)
             yield database
+            if connection.total_changes:
+                database.seal()
             connection.execute("COMMIT")
     except sqlite3.Error as error:
         raise _refusal(error, path, name, writing or creating) from error
     except UnicodeDecodeError as error:  # SQLite's own message quotes the damaged schema
         raise damaged(name, "its tables cannot be read") from error
+
+
+@contextmanager
+def _connected(path: Path, options: str) -> Iterator[sqlite3.Connection]:
+    address = f"{file_uri(path)}?{options}"
+    with closing(sqlite3.connect(address, timeout=WAIT_SECONDS, isolation_level=None, uri=True)) as connection:
+        connection.execute("PRAGMA trusted_schema = OFF")
+        yield connection
+
+
+def _drop_needless_journal(path: Path, name: str) -> None:
+    """Keep the journal of a killed writer from being replayed into a file that is whole.
+
+    SQLite replays it into whatever file has the name, which ruins a backup that was put there since. Only a
+    half-written file needs it.
+    """
+    journal = Path(f"{path}-journal")
+    if not os.path.lexists(journal):
+        return
+    with _recovering:
+        # The check takes a while, in which another program may have taken over the file.
+        if _awaits_replay(path) and _is_whole(path, name) and _awaits_replay(path):
+            try:
+                journal.unlink(missing_ok=True)
+            except OSError as error:
+                cause = "its folder is read-only, and holds the journal of an interrupted edit"
+                raise DataError(f"Cannot open {name}: {cause}.") from error
+
+
+def _awaits_replay(path: Path) -> bool:
+    """Whether the journal's writer is gone. A read-only connection finds that out, and cannot replay it."""
+    try:
+        with _connected(path, "mode=ro") as connection:
+            connection.execute("PRAGMA user_version")
+    except sqlite3.Error as error:
+        return error.sqlite_errorcode == sqlite3.SQLITE_READONLY_ROLLBACK
+    return False
+
+
+def _is_whole(path: Path, name: str) -> bool:
+    """Whether the file is a whole project without its journal, which an immutable connection ignores."""
+    try:
+        with _connected(path, "mode=ro&immutable=1") as connection:
+            database = Database(connection)
+            _check_format(database, name)
+            database.check_whole()
+    except (sqlite3.Error, DataError, ValueError, TypeError):
+        return False
+    return True
 
 
 def file_uri(path: PurePath) -> str:
