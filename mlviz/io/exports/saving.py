@@ -3,7 +3,6 @@
 import os
 import secrets
 import stat
-import tempfile
 from pathlib import Path
 
 from mlviz.core.errors import DataError
@@ -23,7 +22,10 @@ def check_writable(path: str | os.PathLike[str]) -> None:
         if target.exists() and not (os.access(target, os.W_OK) and target.stat().st_mode & _ANY_WRITER):
             raise DataError(f"Cannot write {path}: it is read-only.")
         if not _is_stream(path):
-            tempfile.TemporaryFile(dir=target.parent).close()
+            # Not with `tempfile`: on Windows before Python 3.13, it retries a forbidden folder for hours.
+            probe = _draft_beside(target)
+            probe.touch(exist_ok=False)
+            probe.unlink()
     except OSError as error:
         raise DataError(f"Cannot write {path}: {error.strerror}.") from error
 
@@ -32,7 +34,7 @@ def write_whole(path: str | os.PathLike[str], content: bytes) -> None:
     """Write the file whole, or leave what was there."""
     check_writable(path)
     target = _real(path)
-    draft = target.parent / f".{secrets.token_hex(8)}.tmp"
+    draft = _draft_beside(target)
     try:
         if _is_stream(path):
             Path(path).write_bytes(content)
@@ -46,6 +48,10 @@ def write_whole(path: str | os.PathLike[str], content: bytes) -> None:
             draft.unlink(missing_ok=True)
     except OSError as error:
         raise DataError(f"Cannot write {path}: {error.strerror}.") from error
+
+
+def _draft_beside(target: Path) -> Path:
+    return target.parent / f".{secrets.token_hex(8)}.tmp"
 
 
 def _real(path: str | os.PathLike[str]) -> Path:
