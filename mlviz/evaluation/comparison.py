@@ -24,9 +24,11 @@ SIGNIFICANCE = 0.05
 
 
 def paired_p_value(differences: Floats) -> float:
-    """A two-sided paired t-test over folds, with Nadeau and Bengio's (2003) wider variance.
+    """A two-sided paired t-test over folds, with the variance of their mean widened.
 
-    Folds share training nodes, so the plain test would call too many leads real.
+    Folds share training nodes, so the plain test would call too many leads real. Nadeau and Bengio (2003) add the
+    ratio of test to training nodes to 1 / k. This adds 1 / (k - 1) at every labeled fraction, which is their term only
+    in plain k-fold. With fewer known nodes the training sets overlap less, while their term would grow.
     """
     differences = differences[~np.isnan(differences)]
     n_folds = len(differences)
