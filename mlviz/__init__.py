@@ -9,6 +9,8 @@ True
 from importlib import import_module
 from typing import TYPE_CHECKING
 
+from mlviz.core.version import __version__ as __version__
+
 if TYPE_CHECKING:
     from mlviz._api import *  # noqa: F403
 else:

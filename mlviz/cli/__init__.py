@@ -9,6 +9,7 @@ import typer
 from mlviz.cli.server_flags import Address, Browser, Hosts, Plugins, Port, load_plugins
 from mlviz.cli.terminal import allow_any_character, choices_as_flags, notices_as_notes, say
 from mlviz.core.errors import DataError
+from mlviz.core.version import __version__
 
 COMMANDS = {
     "serve": "Open the dashboard, on a project or a data file if one is named.",
@@ -62,9 +63,7 @@ def _default(
 ) -> None:
     """Multi-label classification on networks and feature tables. With no command, opens the dashboard."""
     if show_version:
-        from importlib.metadata import version
-
-        print(f"mlviz {version('mlviz')}")
+        print(f"mlviz {__version__}")
     elif context.invoked_subcommand is None:
         from mlviz.cli.serve import serve
 

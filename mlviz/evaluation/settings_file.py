@@ -10,6 +10,7 @@ from typing import Any
 from mlviz.core.dataset import Dataset
 from mlviz.core.errors import DataError, Notice
 from mlviz.core.parameters import Setup, Value
+from mlviz.core.version import ask_for_upgrade
 from mlviz.core.wording import check_text
 from mlviz.datasets.builtin import BUILT_IN
 from mlviz.evaluation.settings import Settings
@@ -82,7 +83,7 @@ class SavedSettings:
         """The reverse of `as_json`. Errors name `source`."""
         match saved:
             case {"format": "mlviz-settings", "version": int(version)} if version > VERSION:
-                raise DataError(f"{source} has format version {version}. Upgrade mlviz to open it.")
+                raise DataError(ask_for_upgrade(source, version))
             case {
                 "format": "mlviz-settings",
                 "version": 1 | 2 | 3 as version,

@@ -14,6 +14,7 @@ from typing import Any
 from urllib.parse import quote
 
 from mlviz.core.errors import DataError
+from mlviz.core.version import ask_for_upgrade
 
 APPLICATION_ID = int.from_bytes(b"mlvz")
 VERSION = 3
@@ -275,7 +276,7 @@ def _check_format(database: Database, name: str) -> None:
     if database.number("application_id") != APPLICATION_ID:
         raise DataError(f"{name} is not an mlviz project.")
     if (version := database.number("user_version")) > VERSION:
-        raise DataError(f"{name} has format version {version}, from a newer mlviz. Upgrade mlviz to open it.")
+        raise DataError(ask_for_upgrade(name, version))
     # A trigger or a view would be somebody else's code.
     schema = database.connection.execute("SELECT sql FROM sqlite_master WHERE sql NOT NULL ORDER BY name")
     if version < 1 or tuple(sql for (sql,) in schema) != TABLES:
