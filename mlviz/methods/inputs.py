@@ -1,8 +1,9 @@
 """What methods work on, derived without labels, so that every method runs on every dataset."""
 
+from functools import cached_property
+
 import numpy as np
 from scipy import sparse
-from sklearn.preprocessing import normalize
 
 from mlviz.core.arrays import Floats, Sparse, as_csr
 from mlviz.core.cache import cached_on
@@ -11,7 +12,7 @@ from mlviz.core.errors import DataError
 from mlviz.core.parameters import SEED, Parameter, Parameters, Setup, only_if
 from mlviz.graph.edge_clustering import AGGREGATION, N_CLUSTERS, EdgeClustering, aggregate
 from mlviz.graph.row_graphs import adaptive_graph, nearest_graph
-from mlviz.methods.scaling import beside_text, comparable, without_units
+from mlviz.methods.scaling import BesideText, Comparable, WithoutUnits, unit_rows
 
 
 def _is_table(setup: Setup) -> bool:
@@ -110,22 +111,74 @@ def scales_columns(setup: Setup) -> bool:
 
 @cached_on(labels=False)
 def _has_measurements(setup: Setup) -> bool:
-    return scales_columns(Setup(setup.data)) and bool((without_units(attributes(setup)).data != 1).any())
+    return scales_columns(Setup(setup.data)) and Scales(setup.data).without_units.has_measurements
+
+
+class Scales:
+    """How a dataset's attributes and texts are scaled. Each method here takes its own rows, or new ones."""
+
+    def __init__(self, data: Dataset) -> None:
+        self.data = data
+
+    def attributes(self, features: Sparse) -> Sparse:
+        """As they were read, or if some come from text, on its scale."""
+        n_columns = self.data.n_column_features
+        if not (n_columns and self.data.n_text_features):
+            return features
+        return self._beside_text(features[:, :n_columns], features[:, n_columns:])
+
+    def comparable(self, features: Sparse) -> Sparse:
+        """On one scale, with rows of about unit length."""
+        if self.data.n_text_features or not self.data.n_features:
+            return self.attributes(features)
+        return self._comparable(features)
+
+    def meaning(self, vectors: Floats) -> Floats:
+        """Centered and of unit length. A node without text has zeros."""
+        has_text = np.any(vectors, axis=1, keepdims=True)
+        centered = (vectors.astype(np.float32) - self.center) * has_text
+        return centered / np.linalg.norm(centered, axis=1, keepdims=True).clip(1e-12)
+
+    def row_features(self, setup: Setup, features: Sparse, vectors: Floats | None) -> Sparse:
+        """What the feature methods see of attributes. `vectors` come from `meaning`."""
+        if vectors is None:
+            rows = self.without_units(features) if scales_columns(setup) else self.attributes(features)
+        elif n_columns := self.data.n_column_features:
+            rows = self._beside_text(features[:, :n_columns], as_csr(vectors))
+        else:
+            rows = as_csr(vectors)
+        return unit_rows(rows) if is_unit_length(setup) else rows
+
+    @cached_property
+    def center(self) -> Floats:
+        """The mean vector of the texts."""
+        assert self.data.meaning and self.data.meaning.vectors is not None
+        vectors = self.data.meaning.vectors.astype(np.float32)
+        return vectors.sum(axis=0) / np.float32(max(np.any(vectors, axis=1).sum(), 1))
+
+    @cached_property
+    def without_units(self) -> WithoutUnits:
+        return WithoutUnits(_features(self.data))
+
+    @cached_property
+    def _comparable(self) -> Comparable:
+        return Comparable(_features(self.data))
+
+    @cached_property
+    def _beside_text(self) -> BesideText:
+        return BesideText(_features(self.data)[:, : self.data.n_column_features])
+
+
+def _features(data: Dataset) -> Sparse:
+    if data.features is None:
+        raise DataError("This dataset has no node attributes. Use its links or social features instead.")
+    return data.features
 
 
 def attributes(setup: Setup) -> Sparse:
     """The features as they were read, or if some come from text, on its scale."""
     data = setup.data
-    if data.features is None:
-        raise DataError("This dataset has no node attributes. Use its links or social features instead.")
-    return _columns_beside_text(setup) if 0 < data.n_text_features < data.n_features else data.features
-
-
-@cached_on(labels=False)
-def _columns_beside_text(setup: Setup) -> Sparse:
-    features, n_columns = setup.data.features, setup.data.n_column_features
-    assert features is not None
-    return beside_text(features[:, :n_columns], features[:, n_columns:])
+    return comparable_attributes(setup) if 0 < data.n_text_features < data.n_features else _features(data)
 
 
 def has_meaning(data: Dataset) -> bool:
@@ -137,17 +190,8 @@ def has_meaning(data: Dataset) -> bool:
 def meaning(setup: Setup) -> tuple[Floats, Floats]:
     """The texts' vectors, centered and of unit length, and the center. A node without text has zeros."""
     assert setup.data.meaning and setup.data.meaning.vectors is not None
-    vectors = setup.data.meaning.vectors.astype(np.float32)
-    has_text = np.any(vectors, axis=1)
-    center = vectors.sum(axis=0) / np.float32(max(has_text.sum(), 1))
-    return normalize((vectors - center) * has_text[:, None]), center
-
-
-def _meaning_beside_columns(setup: Setup) -> Sparse:
-    data, vectors = setup.data, as_csr(meaning(setup)[0])
-    if data.features is None or not data.n_column_features:
-        return vectors
-    return beside_text(data.features[:, : data.n_column_features], vectors)
+    scales = Scales(setup.data)
+    return scales.meaning(setup.data.meaning.vectors), scales.center
 
 
 def graph(setup: Setup) -> Sparse:
@@ -179,17 +223,17 @@ def social_features(setup: Setup) -> Sparse:
 @cached_on(*ROW_FEATURE_PARAMETERS, labels=False)
 def row_features(setup: Setup) -> Sparse:
     """Nodes × features for the feature methods, already scaled."""
-    is_by_attributes = _is_table(setup) or setup[DESCRIPTION] == "attributes"
-    if is_by_attributes and has_meaning(setup.data):
-        rows = _meaning_beside_columns(setup)
-    elif is_by_attributes:
-        rows = attributes(setup)
-        rows = without_units(rows) if scales_columns(setup) else rows
-    elif setup[DESCRIPTION] == "social":
-        rows = social_features(setup)
-    else:
-        rows = graph(setup).sign() + sparse.eye_array(setup.data.n_nodes)
-    return as_csr(normalize(rows) if is_unit_length(setup) else rows)
+    data = setup.data
+    if is_by_attributes(setup):
+        return Scales(data).row_features(setup, _features(data), meaning(setup)[0] if has_meaning(data) else None)
+    if setup[DESCRIPTION] == "social":
+        return unit_rows(social_features(setup))
+    return unit_rows(as_csr(graph(setup).sign() + sparse.eye_array(data.n_nodes)))
+
+
+def is_by_attributes(setup: Setup) -> bool:
+    """Whether `row_features` come from the attributes, and not from the links."""
+    return _is_table(setup) or setup[DESCRIPTION] == "attributes"
 
 
 @cached_on(labels=False)
@@ -197,4 +241,4 @@ def comparable_attributes(setup: Setup) -> Sparse:
     """The attributes on one scale, with rows of about unit length. Data without any gives no columns."""
     if not setup.data.n_features:
         return as_csr((setup.data.n_nodes, 0))
-    return attributes(setup) if setup.data.n_text_features else comparable(attributes(setup))
+    return Scales(setup.data).comparable(_features(setup.data))
