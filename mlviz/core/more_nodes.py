@@ -1,4 +1,4 @@
-"""A network with further nodes."""
+"""A dataset with further nodes, or with fewer."""
 
 from dataclasses import replace
 from typing import Any
@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
+from mlviz.core.arrays import Ints
 from mlviz.core.dataset import Dataset
 
 
@@ -30,4 +31,26 @@ def with_more_nodes(data: Dataset, ids: list[str]) -> Dataset:
         node_names=data.node_names and [*data.node_names, *ids],
         links=None if data.links is None else replace(data.links, n_nodes=size),
         **fields,
+    )
+
+
+def part_of(data: Dataset, nodes: Ints, name: str) -> Dataset:
+    """Some ascending nodes, with the links between them."""
+    by_node = ("node_kinds", "features", "coordinates")
+    parts = {field: whole[nodes] for field in by_node if (whole := getattr(data, field)) is not None}
+    return replace(
+        data,
+        name=name,
+        answers=data.answers.of_nodes(nodes),
+        meaning=data.meaning and data.meaning.of_nodes(nodes),
+        node_ids=[data.node_ids[node] for node in nodes.tolist()],
+        node_names=data.node_names and [data.node_names[node] for node in nodes.tolist()],
+        adjacency=None if data.adjacency is None else data.adjacency[nodes][:, nodes],
+        links=None if data.links is None else data.links.among(nodes),
+        rows=None if data.rows is None else data.rows.iloc[nodes].reset_index(drop=True),
+        link_labels=None,
+        notes=[],
+        questions=[],
+        reading={},
+        **parts,
     )

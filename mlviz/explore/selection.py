@@ -8,7 +8,7 @@
 """
 
 import json
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property, reduce
 from typing import Any, TypeAlias
 
@@ -18,6 +18,7 @@ import pyarrow as pa
 from mlviz.core.arrays import Bools, Ints
 from mlviz.core.dataset import Dataset
 from mlviz.core.errors import DataError
+from mlviz.core.more_nodes import part_of
 from mlviz.core.wording import check_text, folded
 from mlviz.explore.columns import EMPTY, Numbers, Values, words_of
 from mlviz.explore.lasso import inside
@@ -104,28 +105,6 @@ class Selection:
         if kind == "range" and isinstance(column := self.table.find(subject), Numbers):
             return f"{subject}: {column.range_text(*values)}"
         return f"{REGION if subject.startswith(REGION) else subject}: {' or '.join(map(str, values))}"
-
-
-def part_of(data: Dataset, nodes: Ints, name: str) -> Dataset:
-    """Some ascending nodes, with the links between them."""
-    by_node = ("node_kinds", "features", "coordinates")
-    parts = {field: whole[nodes] for field in by_node if (whole := getattr(data, field)) is not None}
-    return replace(
-        data,
-        name=name,
-        answers=data.answers.of_nodes(nodes),
-        meaning=data.meaning and data.meaning.of_nodes(nodes),
-        node_ids=[data.node_ids[node] for node in nodes.tolist()],
-        node_names=data.node_names and [data.node_names[node] for node in nodes.tolist()],
-        adjacency=None if data.adjacency is None else data.adjacency[nodes][:, nodes],
-        links=None if data.links is None else data.links.among(nodes),
-        rows=None if data.rows is None else data.rows.iloc[nodes].reset_index(drop=True),
-        link_labels=None,
-        notes=[],
-        questions=[],
-        reading={},
-        **parts,
-    )
 
 
 def _passing(table: NodeTable, chosen: Filter) -> Bools | None:
