@@ -7,6 +7,7 @@ from pathlib import Path
 
 from mlviz.core import progress
 from mlviz.core.errors import DataError
+from mlviz.io.exports.saving import check_writable
 
 RETRIES = 2
 
@@ -57,17 +58,27 @@ def fetch(files: list[RemoteFile]) -> list[Path]:
 
     folder = data_folder()
     pooch.get_logger().setLevel("WARNING")
-    hashes, urls = {file.path: f"sha256:{file.sha256}" for file in files}, {file.path: file.url for file in files}
+    hashes = {file.path: f"sha256:{file.sha256}" for file in files}
+    urls = {file.path: file.url for file in files}
     store = pooch.Pooch(folder, "", hashes, urls, retry_if_failed=RETRIES)
     for position, file in enumerate(files):
         target = folder / file.path
         try:
+            if target.is_file() and pooch.file_hash(target) == file.sha256:
+                continue
+            _prepare_folder(target)
             store.fetch(file.path, downloader=partial(_download, file))
         except (OSError, ValueError) as error:
             wanted = [file, *(later for later in files[position + 1 :] if not is_present(later))]
             cause = f"Cannot download {file.path}: {_cause(error, target)}."
             raise DownloadError(cause, {each.url: folder / each.path for each in wanted}) from error
     return [folder / file.path for file in files]
+
+
+def _prepare_folder(target: Path) -> None:
+    """Fail before pooch probes the folder with `tempfile`, which on Windows before Python 3.13 retries for hours."""
+    target.parent.mkdir(parents=True, exist_ok=True)
+    check_writable(target)
 
 
 def _cause(error: Exception, target: Path) -> str:
@@ -77,7 +88,7 @@ def _cause(error: Exception, target: Path) -> str:
         cause = f"the server answered {error.response.status_code}"
     elif isinstance(error, requests.RequestException):
         cause = "the connection failed"
-    elif isinstance(error, OSError):
+    elif isinstance(error, OSError | DataError):
         cause = f"{target.parent} cannot be written to (MLVIZ_DATA can name another folder)"
     else:
         cause = "what arrived has the wrong SHA-256"

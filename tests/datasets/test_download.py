@@ -131,3 +131,18 @@ def test_a_folder_that_cannot_be_written(served, tmp_path):
     (tmp_path / "data").write_text("a file in the folder's place")
     with pytest.raises(mlviz.DataError, match="cannot be written to"):
         fetch(served("/whole"))
+
+
+def test_a_forbidden_folder_is_refused_before_pooch_probes_it_and_its_files_still_load(served, server, monkeypatch):
+    (path,) = fetch(served("/whole"))
+
+    def forbid(*_, **__):
+        raise PermissionError(13, "Permission denied")
+
+    monkeypatch.setattr("pathlib.Path.touch", forbid)
+    monkeypatch.setattr("pooch.core.make_local_storage", lambda *_: pytest.fail("On Windows, this takes hours."))
+    assert fetch(served("/whole")) == [path]
+    path.unlink()
+    with pytest.raises(mlviz.DataError, match="cannot be written to"):
+        fetch(served("/whole"))
+    assert server.n_requests == 1
