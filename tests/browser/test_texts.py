@@ -31,7 +31,7 @@ def test_an_upload_is_encoded_and_its_meaning_helps(visit, with_model, projects_
     expect(page).to_have_title("Explore · mlviz", timeout=SLOW)
     assert newest_project(projects_folder).data.meaning.vectors.shape == (90, 384)
     unfold(go_to(settle(page), "Predict"), "Which evidence helps")
-    expect(page.get_by_text("Each was left out in turn")).to_be_visible(timeout=SLOW)
+    expect(page.get_by_text("Each kind of evidence was left out in turn")).to_be_visible(timeout=SLOW)
 
 
 def test_a_project_without_meaning_says_so_and_gets_it_on_request(visit, with_model, projects_folder, monkeypatch):

@@ -38,12 +38,15 @@ def _show_table(table: pd.DataFrame, titles: dict[str, str]) -> None:
         st.caption("Too few known nodes have this label.")
         return
     st.caption(
-        "Each was left out in turn, and the known nodes were predicted while hidden. "
+        "Each kind of evidence was left out in turn, and the known nodes were predicted while hidden. "
         "A loss near 0 means that it does not help, or that the others make up for it."
     )
-    shown = table.assign(loss=100 * table[column]).sort_values("loss", ascending=False)
+    points = (100 * table[column]).round(1) + 0.0  # or a tiny gain would show as -0.0
+    shown = table.assign(loss=points).sort_values("loss", ascending=False)
     loss = st.column_config.ProgressColumn(
         "Points of AUPRC lost", format="%.1f", min_value=0, max_value=max(float(shown["loss"].max()), 1)
     )
     columns: dict[str, Any] = {"left out": "Without", "kind": "Kind", "loss": loss}
+    if table["kind"].nunique() == 1:
+        del columns["kind"]
     st.dataframe(shown[list(columns)], hide_index=True, column_config=columns)
