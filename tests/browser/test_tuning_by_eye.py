@@ -67,6 +67,8 @@ def test_a_baseline_shows_what_a_drag_changes_and_is_in_the_address(visit):
     hold_slider(page, "beta", 0.1)
     expect(page.locator(".scoreboard .changes td").first).to_have_text(f"+{mended}, −{broken}")
     expect(page.locator(".scoreboard .difference").first).to_have_text(f"{change:+.3f}".replace("-", "−"))
+    # Bold is kept for a lead that holds over other draws.
+    expect(page.locator(".scoreboard .difference").first).to_have_css("font-weight", "400")
     expect(page.locator(".step-curve polyline.ghost")).to_have_count(1)
     page.mouse.up()
     Graph(settle(page)).root.locator(".only").select_option("broken")
