@@ -32,6 +32,7 @@ def test_files_that_are_only_awkward_raise_no_question(case):
 def test_the_examples_raise_no_question():
     labels = EXAMPLES / "coauthors-labels.csv"
     assert not mlviz.load(EXAMPLES / "songs-table.csv").questions
+    assert not mlviz.load(EXAMPLES / "tickets.csv").questions
     assert not mlviz.load(EXAMPLES / "coauthors-links.csv", labels).questions
     assert not mlviz.load(EXAMPLES / "papers-memberships.csv", labels, kind="memberships").questions
 
