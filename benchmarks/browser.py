@@ -17,8 +17,8 @@ from playwright.sync_api import Browser, Locator, Page, sync_playwright
 
 ROOT = Path(__file__).parent.parent
 STREAMLIT = sys.executable, "-m", "streamlit", "run"
+AT_REST = Path(__file__).with_name("at_rest.js")  # `settle` needs it as an init script, which `open_tab` adds
 PATIENCE = 180_000  # milliseconds; a first launch compiles the kernels
-LOOK_EVERY = 25  # milliseconds
 THUMB = 16  # pixels
 _QUIET = ("--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking", "--disable-sync")
 
@@ -65,7 +65,7 @@ def server(
             while not _answers(started.url):
                 if process.poll() is not None or time.monotonic() > deadline:
                     raise RuntimeError(f"The server did not start:\n{started.output()}")
-                time.sleep(0.2)
+                time.sleep(0.05)
             yield started
         finally:
             process.kill()
@@ -97,6 +97,7 @@ def open_tab(
         reduced_motion="reduce" if calm else "no-preference",
     )
     page.set_default_timeout(PATIENCE)
+    page.add_init_script(path=AT_REST)
     if prepare:
         prepare(page)
     page.goto(url)
@@ -104,30 +105,12 @@ def open_tab(
     return settle(page)
 
 
-def settle(page: Page, milliseconds: int = 500) -> Page:
-    """Wait until the script has been at rest for a while, with nothing left to draw.
+def settle(page: Page, milliseconds: int = 0) -> Page:
+    """Wait until the page has done all that it began, as at_rest.js tells.
 
-    Calm looks are counted, not time: a browser that is too busy to be looked at is not at rest.
+    Give `milliseconds` only to see that nothing more happens for so long.
     """
-    page.evaluate("window.calmLooks = 0")
-    page.wait_for_function(
-        """needed => {
-            const state = document.querySelector("[data-testid=stApp]")?.dataset.testScriptState;
-            const players = [...document.querySelectorAll("[class*='_player '] .stBidiComponentIsolated")];
-            // A component gets its root, then its markup, and then its script runs.
-            const roots = [...document.querySelectorAll(".stBidiComponentIsolated")].map((host) => host.shadowRoot);
-            const outboxes = Object.values(window.mlvizOutboxes ?? {});
-            const pending = document.querySelector("[data-testid=stSkeleton], .desk-queue:empty")
-                || document.querySelector("[class*=st-key-running_]")
-                || outboxes.some((each) => each.isWaiting && each.mount.parentElement.isConnected)
-                || roots.some((root) => !root?.firstChild || root.querySelector(".slider label:empty"))
-                || players.some((host) => !host.shadowRoot?.querySelector(".player[data-step]"));
-            window.calmLooks = state !== "notRunning" || pending ? 0 : (window.calmLooks ?? 0) + 1;
-            return window.calmLooks > needed;
-        }""",
-        arg=milliseconds / LOOK_EVERY,
-        polling=LOOK_EVERY,
-    )
+    page.wait_for_function("milliseconds => mlvizAtRest(milliseconds)", arg=milliseconds)
     return page
 
 

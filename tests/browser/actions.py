@@ -53,7 +53,7 @@ def download(page, name):
 
 def upload(page, key, path):
     control(page, key).locator("input[type=file]").set_input_files(path)
-    return settle(page, 1000)
+    return settle(page)
 
 
 def offer(page, links, labels=None):
@@ -71,7 +71,7 @@ def at_desk(page, keys):
     for key in keys.split():
         page.keyboard.press(key)
     expect(page.locator(".desk .mlviz-name")).not_to_have_text(before)
-    settle(page, 200)
+    settle(page)
     return before
 
 
@@ -87,7 +87,7 @@ def click_row(page, row, height=35):
     box = grid.bounding_box()
     page.mouse.move(box["x"] + 50, box["y"] + 35 + height * (row + 0.5))
     page.mouse.click(box["x"] + 60, box["y"] + 35 + height * (row + 0.5), delay=50)
-    return settle(page, 800)
+    return settle(page)
 
 
 class Graph:

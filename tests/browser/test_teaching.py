@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from benchmarks.browser import control, move_slider, settle
+from benchmarks.browser import AT_REST, control, move_slider, settle
 from mlviz.datasets.sketch import MOST_NODES, Sketch
 from mlviz.ui.learn.lessons import LESSONS
 from tests.browser.actions import Graph, cells, download, go_to, press, select, switch, unfold
@@ -140,6 +140,7 @@ def test_the_whole_canvas_can_be_drawn_on(visit):
 
 def test_a_tab_that_cleared_its_answers_leaves_later_ones_alone(browser, dashboard):
     with browser.new_context() as context:
+        context.add_init_script(path=AT_REST)
         first, second = context.new_page(), context.new_page()
         for page, lesson in ((first, 1), (second, 2)):
             page.goto(f"{dashboard.url}/learn?lesson={lesson}")
