@@ -14,11 +14,11 @@ export class Unpacker {
   /** @type {Map<number, unknown>} */
   held = new Map();
 
-  /** @param {ArrayBuffer} packet @param {number} offset */
-  unpack(packet, offset = 0) {
+  /** @param {ArrayBuffer} packet */
+  unpack(packet) {
     const [text, held] = [new TextDecoder(), new Map()];
-    const start = offset + 4 + new DataView(packet).getUint32(offset, true);
-    const value = JSON.parse(text.decode(packet.slice(offset + 4, start)), (_, part) => {
+    const start = 4 + new DataView(packet).getUint32(0, true);
+    const value = JSON.parse(text.decode(packet.slice(4, start)), (_, part) => {
       if (part?.$bulk === undefined) return part;
       if (part.type) {
         const bytes = packet.slice(start + part.from, start + part.to);

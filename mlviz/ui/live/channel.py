@@ -13,6 +13,7 @@ from collections import defaultdict
 from collections.abc import Callable, Mapping
 from contextlib import AbstractContextManager, suppress
 from contextvars import copy_context
+from functools import partial
 from typing import Any
 from weakref import WeakValueDictionary
 
@@ -26,6 +27,8 @@ from mlviz.figures.wire import Packer
 from mlviz.ui.shared.state import Session, session
 
 PATIENCE_SECONDS = 1.5  # how long work that has shown nothing may go on after a newer move
+PIECE_BYTES = 2**19  # proxies cap a message: JupyterHub's at 10 MiB, and some at 1 MiB
+UNKNOWN_TOKEN = 4404  # a close code, as in channel.js
 
 # A token is known only to its tab, which keeps a visitor's data from all others.
 _channels: WeakValueDictionary[str, "Channel"] = WeakValueDictionary()
@@ -121,37 +124,75 @@ def channel() -> Channel:
     return st.session_state["channel"]
 
 
-async def _send(socket: WebSocket, source: Channel) -> None:
-    loop, has_news = asyncio.get_running_loop(), asyncio.Event()
-    sent: dict[str, Any] = {}
-    packers: dict[str, Packer] = defaultdict(Packer)
+class _Connection:
+    """One socket of a channel.
 
-    def wake() -> None:
-        loop.call_soon_threadsafe(has_news.set)
+    A topic's packet goes out in pieces, followed by the text `{"topic": name}`. The browser sends moves, and may send
+    `{"question": n}`. That gets `{"answer": n}` once its earlier moves are previewed, and all news is out.
+    """
 
-    with source.changed:
-        source.watchers.add(wake)
-    try:
-        while True:
-            has_news.clear()
-            news = {topic: value for topic, value in source.latest.items() if sent.get(topic) is not value}
-            sent |= news
-            for topic, value in news.items():
-                # The topic goes first, since the browser needs it to know which arrays the packet may refer to.
-                await socket.send_bytes(f"{topic}\n".encode() + packers[topic].pack(value))
-            await has_news.wait()
-    except (WebSocketDisconnect, RuntimeError):  # the tab closed in the middle
-        return
-    finally:
-        with source.changed:
-            source.watchers.discard(wake)
+    def __init__(self, socket: WebSocket, source: Channel) -> None:
+        self.socket = socket
+        self.source = source
+        self.has_news = asyncio.Event()
+        self.has_moved = asyncio.Event()
+        self.is_previewing = False
+        self.question: int | None = None
+        self.sent: dict[str, Any] = {}
+        self.packers: dict[str, Packer] = defaultdict(Packer)
 
+    async def listen(self) -> None:
+        async for message in self.socket.iter_json():
+            if "question" in message:
+                self.question = message["question"]
+                self.has_news.set()
+            else:
+                self.source.hear(message["name"], message["value"], message["at"])
+                self.has_moved.set()
 
-async def _answer_moves(source: Channel, has_moved: asyncio.Event) -> None:
-    while await has_moved.wait():
-        has_moved.clear()
+    async def keep_sending(self) -> None:
+        wake = partial(asyncio.get_running_loop().call_soon_threadsafe, self.has_news.set)
+        with self.source.changed:
+            self.source.watchers.add(wake)
+        try:
+            while True:
+                self.has_news.clear()
+                await self._send_news()
+                await self.has_news.wait()
+        except (WebSocketDisconnect, RuntimeError):  # the tab closed in the middle
+            return
+        finally:
+            with self.source.changed:
+                self.source.watchers.discard(wake)
+
+    async def _send_news(self) -> None:
+        question = None
+        if not (self.is_previewing or self.has_moved.is_set()):
+            question = self.question
+            self.question = None
+        for topic, value in self.source.latest.items():
+            if self.sent.get(topic) is value:
+                continue
+            self.sent[topic] = value
+            packet = self.packers[topic].pack(value)
+            for start in range(0, len(packet), PIECE_BYTES):
+                await self.socket.send_bytes(packet[start : start + PIECE_BYTES])
+            await self.socket.send_json({"topic": topic})
+        if question is not None:
+            await self.socket.send_json({"answer": question})
+
+    async def keep_previewing(self) -> None:
+        while await self.has_moved.wait():
+            self.has_moved.clear()
+            self.is_previewing = True
+            await self._preview()
+            self.is_previewing = False
+            self.has_news.set()
+
+    async def _preview(self) -> None:
+        source = self.source
         if not source.preview:
-            continue
+            return
         update = source.start_update(source.moved_at)
         try:
             with suppress(Outdated, DataError, MemoryError):  # a refusal shows on release, when the page runs
@@ -163,18 +204,17 @@ async def _answer_moves(source: Channel, has_moved: asyncio.Event) -> None:
 
 
 async def _serve(socket: WebSocket) -> None:
-    if not (source := _channels.get(socket.path_params["token"])):
-        await socket.close()
-        return
     await socket.accept()
-    has_moved = asyncio.Event()
+    if not (source := _channels.get(socket.path_params["token"])):
+        await socket.close(UNKNOWN_TOKEN)
+        return
+    connection = _Connection(socket, source)
     async with asyncio.TaskGroup() as group:
-        tasks = group.create_task(_send(socket, source)), group.create_task(_answer_moves(source, has_moved))
-        async for move in socket.iter_json():
-            source.hear(move["name"], move["value"], move["at"])
-            has_moved.set()
-        for task in tasks:
-            task.cancel()
+        sending = group.create_task(connection.keep_sending())
+        previewing = group.create_task(connection.keep_previewing())
+        await connection.listen()
+        sending.cancel()
+        previewing.cancel()
 
 
 ROUTE = WebSocketRoute("/{base:path}_channel/{token}", _serve)
