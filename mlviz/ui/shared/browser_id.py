@@ -1,10 +1,11 @@
-"""A random cookie, by which a browser's list of projects is told from another's."""
+"""A random id, by which a browser's projects, pins and edits are told from another's. A cookie carries it."""
 
+import re
 import secrets
+from typing import Any
 
 import streamlit as st
 from starlette.requests import HTTPConnection
-from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from mlviz.core.arrays import digest
@@ -14,8 +15,16 @@ SECONDS_KEPT = 400 * 24 * 3600  # the most that browsers allow; each visit renew
 
 
 def browser_id() -> str:
-    """A browser that refuses cookies gets a list that lasts as long as its tab."""
-    return st.context.cookies.get(COOKIE) or secrets.token_hex(16)
+    """Without the cookie, a new one. `stored_id.py` then looks for an earlier one in the browser's storage."""
+    return st.context.cookies[COOKIE] if has_cookie() else secrets.token_hex(16)
+
+
+def has_cookie() -> bool:
+    return is_id(st.context.cookies.get(COOKIE))
+
+
+def is_id(text: Any) -> bool:
+    return isinstance(text, str) and bool(re.fullmatch("[0-9a-f]{32}", text))
 
 
 def author(browser: str) -> str:
@@ -29,14 +38,25 @@ def with_cookie(app: ASGIApp) -> ASGIApp:
     async def respond(scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http" or "text/html" not in (request := HTTPConnection(scope)).headers.get("accept", ""):
             return await app(scope, receive, send)
-        carrier = Response()
-        carrier.set_cookie(COOKIE, request.cookies.get(COOKIE) or secrets.token_hex(16), SECONDS_KEPT, httponly=True)
+        browser = request.cookies.get(COOKIE)
+        if not is_id(browser):
+            browser = secrets.token_hex(16)
+        cookie = f"{COOKIE}={browser}; Max-Age={SECONDS_KEPT}; Path=/; HttpOnly; {_rule_for_frames()}"
 
         async def send_with_cookie(message: Message) -> None:
             if message["type"] == "http.response.start":
-                message["headers"] = [*message["headers"], (b"set-cookie", carrier.headers["set-cookie"].encode())]
+                message["headers"] = [*message["headers"], (b"set-cookie", cookie.encode())]
             await send(message)
 
         return await app(scope, receive, send_with_cookie)
 
     return respond
+
+
+def _rule_for_frames() -> str:
+    """The cookie goes into a frame on another site only where Streamlit's own, which uploads need, is set to."""
+    if st.get_option("server.xsrfCookieSameSite").lower() != "none":
+        return "SameSite=Lax"
+    if st.get_option("server.xsrfCookiePartitioned"):
+        return "SameSite=None; Secure; Partitioned"
+    return "SameSite=None; Secure"

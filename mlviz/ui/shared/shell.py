@@ -14,6 +14,7 @@ from mlviz.ui.live import buttons, task
 from mlviz.ui.live.buttons import button
 from mlviz.ui.shared import address, launch, sidebar, state
 from mlviz.ui.shared.slider import report_drawn
+from mlviz.ui.shared.stored_id import keep_id_in_browser
 from mlviz.ui.shared.text import plain, refusal
 
 QUIET_SECONDS = 0.5  # quicker work shows no bar
@@ -51,6 +52,7 @@ def frame(title: str, has_own_data: bool = False) -> Iterator[None]:
         with st.container(key="unseen"):
             has_entry = address.arrive(title, has_own_data)
             buttons.listen()
+            keep_id_in_browser()
         current = state.session()
         current.local_settings.clear()
         if task.brought_news():  # a notice stays until the visitor does something

@@ -112,6 +112,12 @@ class Session:
             return Origin(reading.pop("source"), reading)
         return Origin(file_name_for(self.data.name))
 
+    def recognize(self, browser: str) -> None:
+        """Go on as the browser that had this id on an earlier visit."""
+        self.browser = browser
+        if self.project:
+            Shelf.usual().enlist(browser, self.choice)
+
     @property
     def pins(self) -> list[dict[str, Any]]:
         """Outside a project, they are kept for the browser."""
