@@ -49,6 +49,11 @@ def for_dataset(size: Size) -> float:
     return 350 * size.nodes + 190 * size.links + 2 * size.nodes * size.labels
 
 
+def for_files(n_bytes: int) -> float:
+    """Reading files of this size, before it is known what they hold. A short line of 12 bytes can be a link."""
+    return for_dataset(Size(nodes=0, links=n_bytes / 12))
+
+
 def for_method(rates: Rates, size: Size, values: Mapping[str, Any]) -> float:
     """One run of a method with these parameter values, and the dataset that it runs on."""
     nodes, links, labels, features = size
@@ -75,9 +80,13 @@ def for_results(n_results: int, n_folds: int, n_kept_scores: int, size: Size) ->
     return n_results * (9 * n_kept_scores + 32 * size.nodes + n_folds * (size.nodes + 24 * size.labels))
 
 
+def limit_in_bytes() -> float:
+    return float(os.environ.get("MLVIZ_MEMORY_GB") or USUAL_LIMIT_GB) * 1e9
+
+
 def check(n_bytes: float, subject: str, advice: str = "Use fewer nodes, links or labels") -> None:
     """Refuse work that needs more than `MLVIZ_MEMORY_GB`."""
-    limit = float(os.environ.get("MLVIZ_MEMORY_GB") or USUAL_LIMIT_GB)
+    limit = limit_in_bytes() / 1e9
     if (needed := n_bytes / 1e9) > limit:
         amount = f"{math.ceil(needed):,}" if needed > 1 else f"{needed:.2g}"
         raise DataError(

@@ -6,22 +6,28 @@ long as younger work runs. So nobody has to know in advance how long a job will 
 
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 YOUNG_SECONDS = 0.75
 LONGEST_PAUSE = 0.4  # so that a busy class slows a long job, and does not halt it
 
 
 @dataclass(eq=False)
-class _Work:
+class Work:
+    """One piece of work, with the tasks of its pool."""
+
     young_until: float
+    is_waiting: bool = False
+    """Whether it waits for memory, in turns.py."""
+    at_end: dict[object, Callable[[], None]] = field(default_factory=dict)
+    """What to call when it ends."""
 
 
-_current: ContextVar[_Work | None] = ContextVar("work", default=None)
-_running: set[_Work] = set()
+_current: ContextVar[Work | None] = ContextVar("work", default=None)
+_running: set[Work] = set()
 _changed = threading.Condition()
 
 
@@ -31,7 +37,7 @@ def working() -> Iterator[None]:
     if _current.get():
         yield
         return
-    token = _current.set(work := _Work(time.monotonic() + YOUNG_SECONDS))
+    token = _current.set(work := Work(time.monotonic() + YOUNG_SECONDS))
     with _changed:
         _running.add(work)
     try:
@@ -41,6 +47,12 @@ def working() -> Iterator[None]:
         with _changed:
             _running.remove(work)
             _changed.notify_all()
+        for finish in tuple(work.at_end.values()):
+            finish()
+
+
+def current() -> Work | None:
+    return _current.get()
 
 
 def give_way() -> None:

@@ -13,6 +13,8 @@ from mlviz.core import priority
 T = TypeVar("T")
 Listener: TypeAlias = Callable[[str, float], None]
 
+WAITING = "Waiting for its turn, since other work is using the server's memory"
+
 _listener: ContextVar[Listener | None] = ContextVar("listener", default=None)
 _repeat: ContextVar[Callable[[], None] | None] = ContextVar("repeat", default=None)
 
@@ -29,10 +31,20 @@ def listening(listener: Listener | None) -> Iterator[None]:
     def remembering(activity: str, fraction_done: float) -> None:
         nonlocal last
         last = activity, fraction_done
-        listener(*last)
+        repeat()
 
-    with priority.working(), _holding(_listener, remembering), _holding(_repeat, lambda: listener(*last)):
+    def repeat() -> None:
+        activity, fraction_done = last
+        listener(WAITING if is_waiting() else activity, fraction_done)
+
+    with priority.working(), _holding(_listener, remembering), _holding(_repeat, repeat):
         yield
+
+
+def is_waiting() -> bool:
+    """Whether this thread's work waits for memory. Its listener then hears `WAITING` in place of an activity."""
+    work = priority.current()
+    return bool(work and work.is_waiting)
 
 
 @contextmanager

@@ -5,15 +5,16 @@ lists are put to them as `tasks`.
 """
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from functools import cached_property, partial
 from itertools import islice
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from mlviz.core import memory, progress
+from mlviz.core import memory, progress, turns
 from mlviz.core.arrays import Floats, Ints, Matrix, normalize_rows
 from mlviz.core.cache import cached, cached_on
 from mlviz.core.dataset import Dataset
@@ -24,6 +25,8 @@ from mlviz.features.schemas import encodings_of
 from mlviz.methods.base import Fitted, Method, Step
 from mlviz.methods.explanation import Evidence, Explanation
 from mlviz.methods.tasks import Task, joined_explanation, on_one_scale, tasks_for
+
+T = TypeVar("T")
 
 LEAST_REACHED = 1e-12  # a score of 0 would say that no evidence reached the node
 
@@ -64,6 +67,13 @@ def memory_needed(method: Method, setup: Setup) -> float:
     return memory.for_method(method.memory_rates, memory.Size.of(setup.data), setup.pick(method.parameters))
 
 
+def _checked_memory(method: Method, setup: Setup) -> float:
+    """`memory_needed`, or a refusal. What can never fit must not wait in line first."""
+    needed = memory_needed(method, setup)
+    memory.check(needed, f"{method.title} on {memory.Size.of(setup.data)}")
+    return needed
+
+
 class _Checked(Fitted):
     """On labels that the method can take as they are."""
 
@@ -72,30 +82,46 @@ class _Checked(Fitted):
         return self.method.fitted(_for_method(self.method, self.setup))
 
     def scores(self, rows: Ints) -> Floats:
-        return checked(self.method, self.setup, rows, self._own.scores(rows))
+        with self._turn() as own:
+            return checked(self.method, self.setup, rows, own.scores(rows))
 
     def scores_along(self, rows: Ints, values: Sequence[Any]) -> Iterator[Floats]:
-        for each in self._own.scores_along(rows, values):
+        for each in self._in_turn(lambda own: own.scores_along(rows, values)):
             yield checked(self.method, self.setup, rows, each)
 
     def steps(self) -> Iterator[Step]:
-        for step in self._own.steps():
+        for step in self._in_turn(lambda own: own.steps()):
             shaped = _shaped(self.method, step.scores, self.setup.data.labels.shape)
             yield Step(step.number, shaped, step.explain and partial(self._explained, step.explain))
 
     def explain(self, node: int) -> Explanation | None:
-        return self._explained(self._own.explain, node)
+        with self._turn() as own:
+            return self._explained(own.explain, node)
 
     def label_scores(self, rows: Ints, label: int) -> Floats:
         if _is_two_classes(self.setup.data):
             return self.scores(rows)[:, 0]
-        return self._own.label_scores(rows, label)
+        with self._turn() as own:
+            return own.label_scores(rows, label)
 
     def sources(self, label: int) -> Mapping[str, Floats]:
-        return self._own.sources(label)
+        with self._turn() as own:
+            return own.sources(label)
 
     def evidence_by_source(self, node: int, label: int) -> Mapping[str, Sequence[Evidence]]:
-        return self._own.evidence_by_source(node, label)
+        with self._turn() as own:
+            return own.evidence_by_source(node, label)
+
+    @contextmanager
+    def _turn(self) -> Iterator[Fitted]:
+        with turns.claiming(_checked_memory(self.method, self.setup)):
+            yield self._own
+
+    def _in_turn(self, start: Callable[[Fitted], Iterator[T]]) -> Iterator[T]:
+        def steps() -> Iterator[T]:
+            yield from start(self._own)
+
+        return turns.each_claiming(_checked_memory(self.method, self.setup), steps())
 
     def _explained(self, explain: Callable[[int], Any], node: int) -> Any:
         found = explain(node)
@@ -200,7 +226,7 @@ class _InTasks(Fitted):
 
 def _for_method(method: Method, setup: Setup) -> Setup:
     data, setup = setup.data, setup.limited_to(method.parameters)
-    memory.check(memory_needed(method, setup), f"{method.title} on {memory.Size.of(data)}")
+    _checked_memory(method, setup)
     if data.rows is not None:
         data = data.showing(_evidence_columns(setup))
     if _is_two_classes(data):

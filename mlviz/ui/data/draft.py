@@ -1,12 +1,15 @@
 """The files and choices of an upload that is not in use yet. They outlive a change of page."""
 
 import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any
 
 import streamlit as st
 
 from mlviz import io
+from mlviz.core import memory, turns
 from mlviz.core.dataset import Dataset
 from mlviz.projects.shelf import Shelf
 from mlviz.ui.shared.recipes import Origin
@@ -43,11 +46,18 @@ class Draft:
     def preview(self) -> io.Preview:
         if self._preview is None:
             inputs: dict[str, Any] = {"source": shared_dataset(self.base)} if self.base else {}
-            with st.spinner("Reading"):
+            with self.reading():
                 self._preview = io.preview(
                     **inputs | self.files, more_links=self.more_links, options=io.ReadOptions(**self.options)
                 )
         return self._preview
+
+    @contextmanager
+    def reading(self) -> Iterator[None]:
+        """Wait for the memory that reading the files takes, and show that they are being read."""
+        n_bytes = sum(len(file.content) for file in (*self.files.values(), *self.more_links))
+        with turns.claiming(memory.for_files(n_bytes)), st.spinner("Reading"):
+            yield
 
     @property
     def is_in_use(self) -> bool:

@@ -83,7 +83,7 @@ def _read(project: Project, draft: Draft, inherits: bool) -> Dataset:
     request = draft.revision, project.history.given.digest, inherits
     held = st.session_state.get("update_reading")
     if not held or held[0] != request:
-        with st.spinner("Reading"), warnings.catch_warnings(action="ignore", category=QuestionWarning):
+        with draft.reading(), warnings.catch_warnings(action="ignore", category=QuestionWarning):
             options = ({} if inherits else dict.fromkeys(io.OPTIONS)) | draft.options
             held = request, project.read_newer(**draft.files, more_links=draft.more_links, **options)
         st.session_state["update_reading"] = held

@@ -44,6 +44,7 @@ class _Worker(threading.Thread, Generic[T]):
         self.work, self.results = work, list(earlier)
         self.activity, self.fraction_done = "Working", 0.0
         self.is_done = self.is_canceled = False
+        self.is_waiting = False
         self.error: Exception | None = None
         self._is_connected = internals.connection_check()
 
@@ -62,7 +63,10 @@ class _Worker(threading.Thread, Generic[T]):
     def _report(self, activity: str, fraction_done: float) -> None:
         if self.is_canceled or not self._is_connected():
             raise _Canceled
-        self.activity, self.fraction_done = activity, min(max(fraction_done, 0), 1)
+        self.is_waiting = activity == progress.WAITING
+        self.fraction_done = min(max(fraction_done, 0), 1)
+        if not self.is_waiting:
+            self.activity = activity
 
 
 class Task(Generic[T]):
@@ -142,6 +146,8 @@ class Task(Generic[T]):
                 st.session_state["task_news"] = True
                 st.rerun()
             draw()
+            if worker and worker.is_waiting:
+                st.caption(f"{progress.WAITING}.")
 
         poll()
 

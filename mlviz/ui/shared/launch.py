@@ -8,6 +8,7 @@ from contextlib import asynccontextmanager
 import numpy as np
 import streamlit as st
 
+from mlviz.core import turns
 from mlviz.evaluation.playback import single_trial
 from mlviz.evaluation.settings import Settings
 from mlviz.figures.run import Run
@@ -48,5 +49,6 @@ async def lifespan(_app: object) -> AsyncIterator[None]:
         threading.Thread(target=_open_browser, daemon=True).start()
     internals.hide_advertisement()
     internals.keep_downloads()
+    turns.enforce()
     warming.start()
     yield

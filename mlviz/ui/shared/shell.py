@@ -32,9 +32,12 @@ class _ProgressBar:
     def __init__(self, place: DeltaGenerator) -> None:
         self.place = place
         self.next_update = time.monotonic() + QUIET_SECONDS
+        self.says_waiting = False
 
     def __call__(self, activity: str, fraction_done: float) -> None:
-        if time.monotonic() >= self.next_update:
+        has_got_turn = self.says_waiting and activity != progress.WAITING
+        if has_got_turn or time.monotonic() >= self.next_update:
+            self.says_waiting = activity == progress.WAITING
             self.place.progress(min(max(fraction_done, 0.0), 1.0), plain(activity))
             self.next_update = time.monotonic() + UPDATE_SECONDS
 

@@ -9,7 +9,7 @@ from typing import Any
 
 import streamlit as st
 
-from mlviz.core import memory
+from mlviz.core import memory, turns
 from mlviz.core.cache import cached
 from mlviz.core.dataset import Dataset
 from mlviz.core.errors import DataError
@@ -50,11 +50,13 @@ _TIED_TO_DATA = re.compile(
 @cached
 def shared_dataset(name: str) -> Dataset:
     """Any visitor can name generated data, so it is refused unless every page could work on it."""
-    if name.partition(":")[0] == SYNTHETIC:
-        size = size_named(name)
-        all_rates = [method.memory_rates for method in METHODS.values()]
-        memory.check(memory.for_any_method(all_rates, size), f"Running the methods on {size}")
-    return load_named(name)
+    if name.partition(":")[0] != SYNTHETIC:
+        return load_named(name)
+    size = size_named(name)
+    all_rates = [method.memory_rates for method in METHODS.values()]
+    memory.check(memory.for_any_method(all_rates, size), f"Running the methods on {size}")
+    with turns.claiming(memory.for_dataset(size)):
+        return load_named(name)
 
 
 @dataclass
