@@ -1,6 +1,7 @@
 // The sandbox's tools. They change a sketch, as in sketch.py, and leave its scores to the server.
 
 import { clamp, element, isTouched, part } from "./dom.js";
+import { storage } from "./storage.js";
 /** @import { Press } from "./gestures.js" */
 /** @import { Player } from "./player.js" */
 /** @import { Viewport } from "./viewport.js" */
@@ -37,7 +38,7 @@ export class Editor {
   /** @param {Player} player */
   constructor(player) {
     this.player = player;
-    Object.assign(this, JSON.parse(sessionStorage.getItem(STORE) ?? "{}"));
+    Object.assign(this, JSON.parse(storage("sessionStorage").getItem(STORE) ?? "{}"));
     const labels = player.scene.entries.map(({ index, name }) => [
       `${index}`,
       name,
@@ -71,7 +72,7 @@ export class Editor {
   keepHistory() {
     this.history = this.history.slice(-MOST_UNDOS);
     this.undoButton.disabled = !this.history.length;
-    sessionStorage.setItem(STORE, JSON.stringify({ text: this.text, history: this.history }));
+    storage("sessionStorage").setItem(STORE, JSON.stringify({ text: this.text, history: this.history }));
   }
 
   /** Returns whether the scene is current. An answer to an earlier edit is not shown. @param {Scene} scene */

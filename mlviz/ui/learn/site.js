@@ -2,6 +2,7 @@
 
 import { part } from "../../figures/player/dom.js";
 import { Player } from "../../figures/player/player.js";
+import { storage } from "../../figures/player/storage.js";
 import { Unpacker } from "../../figures/player/wire.js";
 
 /**
@@ -34,7 +35,7 @@ async function unpackState(packet) {
 
 /** @returns {Record<string, string>} */
 function keptAnswers() {
-  return JSON.parse(localStorage.getItem(ANSWERS_KEY) ?? "{}");
+  return JSON.parse(storage("localStorage").getItem(ANSWERS_KEY) ?? "{}");
 }
 
 class LessonPage {
@@ -167,7 +168,10 @@ class LessonPage {
 
   /** @param {string | undefined} choice */
   answer(choice) {
-    localStorage.setItem(ANSWERS_KEY, JSON.stringify({ ...keptAnswers(), [this.carried.answerKey]: choice }));
+    storage("localStorage").setItem(
+      ANSWERS_KEY,
+      JSON.stringify({ ...keptAnswers(), [this.carried.answerKey]: choice }),
+    );
     if (this.state) this.showAnswer(this.state);
     part(document, choice === undefined ? ".choices button" : ".answer").focus();
   }

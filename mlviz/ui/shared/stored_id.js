@@ -1,5 +1,6 @@
 // The browser's end of stored_id.py.
 
+import { storage } from "../../figures/player/storage.js";
 import { Outbox } from "../live/actions.js";
 
 const NAME = "mlviz_browser";
@@ -13,10 +14,7 @@ export default function (mount) {
 
 /** The id that is stored. If there is none, `id` becomes it. @param {string} id */
 function storedOr(id) {
-  try {
-    if (!/^[0-9a-f]{32}$/.test(localStorage.getItem(NAME) ?? "")) localStorage.setItem(NAME, id);
-    return localStorage.getItem(NAME);
-  } catch {
-    return id; // the browser refuses storage too, so the id lasts as long as the tab's session
-  }
+  const store = storage("localStorage");
+  if (!/^[0-9a-f]{32}$/.test(store.getItem(NAME) ?? "")) store.setItem(NAME, id);
+  return store.getItem(NAME);
 }
