@@ -1,6 +1,8 @@
 // Keeps a student's answers in this browser, for all of its tabs, and keeps their place as the lesson changes.
 
+import { storage } from "../../figures/player/storage.js";
 import { Outbox } from "../live/actions.js";
+import { STREAMLIT_PARTS } from "../live/internals.js";
 
 const KEY = "mlviz-answers";
 
@@ -15,12 +17,15 @@ const KEY = "mlviz-answers";
 export default function (mount) {
   const { known, change, lesson } = mount.data;
   const outbox = Outbox.of(mount);
-  const kept = () => localStorage.getItem(KEY) ?? "{}";
+  const kept = () => storage("localStorage").getItem(KEY) ?? "{}";
   // Each change is made once, and so never undoes what another tab did after it.
-  const isNew = change !== null && change.id !== sessionStorage.getItem(KEY);
+  const isNew = change !== null && change.id !== storage("sessionStorage").getItem(KEY);
   if (isNew) {
-    localStorage.setItem(KEY, JSON.stringify(change.answers ? { ...JSON.parse(kept()), ...change.answers } : {}));
-    sessionStorage.setItem(KEY, change.id);
+    storage("localStorage").setItem(
+      KEY,
+      JSON.stringify(change.answers ? { ...JSON.parse(kept()), ...change.answers } : {}),
+    );
+    storage("sessionStorage").setItem(KEY, change.id);
   }
   const report = () => kept() === JSON.stringify(known) || outbox.send(JSON.parse(kept()), true);
   if (!outbox.isWaiting) report();
@@ -29,11 +34,11 @@ export default function (mount) {
   // The button that was pressed is gone, so the focus goes to what it brought.
   const before = window.mlvizLesson?.[0].isConnected ? window.mlvizLesson[1] : lesson;
   window.mlvizLesson = [mount.parentElement, lesson];
-  const main = document.querySelector("[data-testid=stMain]");
+  const main = document.querySelector(STREAMLIT_PARTS.main);
   if (lesson !== before) main?.scrollTo(0, 0);
   else if (!isNew) return;
   const target = main?.querySelector(lesson === before ? ".st-key-question" : "h1");
-  if (target instanceof HTMLElement && !document.activeElement?.closest("[data-testid=stSidebar]")) {
+  if (target instanceof HTMLElement && !document.activeElement?.closest(STREAMLIT_PARTS.sidebar)) {
     target.tabIndex = -1;
     target.focus({ preventScroll: true });
   }

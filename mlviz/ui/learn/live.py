@@ -5,12 +5,12 @@ from functools import partial
 from pathlib import Path
 
 import streamlit as st
-from streamlit.delta_generator import DeltaGenerator
 
 from mlviz.core.parameters import Value
 from mlviz.ui.learn.answers import Answers
 from mlviz.ui.learn.exhibit import Exhibit
 from mlviz.ui.learn.lesson import Control, Lesson, MatrixControl
+from mlviz.ui.live import internals
 from mlviz.ui.live.buttons import button
 from mlviz.ui.live.view import ViewState
 from mlviz.ui.shared import drawing
@@ -91,7 +91,7 @@ def show_question(lesson: Lesson, values: list[Value], answers: Answers) -> bool
     return False
 
 
-def show_exhibit(key: str, exhibit: Exhibit, below: DeltaGenerator) -> None:
+def show_exhibit(key: str, exhibit: Exhibit, below: internals.Container) -> None:
     """`below` is a wide place under the lesson, for a node's arithmetic."""
     scene = exhibit.scene
     if scene is None:

@@ -1,4 +1,13 @@
-// What the browser code reads from Streamlit's page without a promise. tests/browser/test_cuts.py fails if it changes.
+// What the browser code reads from Streamlit's page without a promise. The browser tests fail if it changes.
+
+/** Selectors of Streamlit's own parts. */
+export const STREAMLIT_PARTS = {
+  /** What scrolls beside the sidebar. */
+  main: "[data-testid=stMain]",
+  sidebar: "[data-testid=stSidebar]",
+  table: "[data-testid=stDataFrame]",
+  downloadButton: "[data-testid=stDownloadButton] button",
+};
 
 /** Whether the tab is connected to Streamlit, and whether its page has been run to the end. */
 export function appState() {

@@ -2,10 +2,17 @@
 
 import time
 from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import TypeAlias
 
 from streamlit import config, net_util, runtime
+from streamlit.delta_generator import DeltaGenerator
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
+Container: TypeAlias = DeltaGenerator
+"""What `st.container`, `st.empty` and their like return."""
+
+CSS = Path(__file__).with_suffix(".css").read_text("utf-8")
 DOWNLOAD_SECONDS = 15
 
 

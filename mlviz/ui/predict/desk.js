@@ -2,6 +2,7 @@
 // Where only the server knows the next card, they wait for it, and then answer no card that had never been shown.
 
 import { Outbox } from "../live/actions.js";
+import { STREAMLIT_PARTS } from "../live/internals.js";
 import { CardView, partOf } from "./card_view.js";
 import { Deck } from "./deck.js";
 
@@ -15,8 +16,7 @@ const PATIENCE_MS = 3000;
 const NOTE_MS = 8000;
 const TYPING =
   "input:not([type=checkbox], [type=radio], [type=range]), textarea, select, [role=dialog], [role=listbox]";
-const CONTROLS = "button, a, summary, canvas, [role=slider], [type=range], [role=radio], [data-testid=stDataFrame]";
-const DOWNLOADS = "[data-testid=stDownloadButton] button";
+const CONTROLS = `button, a, summary, canvas, [role=slider], [type=range], [role=radio], ${STREAMLIT_PARTS.table}`;
 const EDITING_KEYS = ["Enter", "Escape", "Backspace"];
 
 class Desk {
@@ -88,7 +88,7 @@ class Desk {
 
   /** A file must have every answer that the page has taken. @param {MouseEvent} event */
   holdDownload(event) {
-    const button = /** @type {Element} */ (event.target).closest?.(DOWNLOADS);
+    const button = /** @type {Element} */ (event.target).closest?.(STREAMLIT_PARTS.downloadButton);
     if (!(button instanceof HTMLElement && this.deck.pending.length)) return;
     event.stopPropagation();
     this.downloads.push(button);
@@ -301,7 +301,7 @@ class Desk {
 
   /** Reach down to the window's edge, whatever stands above. */
   fit() {
-    const top = this.root.getBoundingClientRect().top + (this.root.closest("[data-testid=stMain]")?.scrollTop ?? 0);
+    const top = this.root.getBoundingClientRect().top + (this.root.closest(STREAMLIT_PARTS.main)?.scrollTop ?? 0);
     this.root.style.setProperty("--top", `${Math.round(top)}px`);
   }
 }

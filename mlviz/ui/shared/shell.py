@@ -6,11 +6,10 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import streamlit as st
-from streamlit.delta_generator import DeltaGenerator
 
 from mlviz.core import progress
 from mlviz.core.errors import DataError
-from mlviz.ui.live import buttons, task
+from mlviz.ui.live import buttons, internals, task
 from mlviz.ui.live.buttons import button
 from mlviz.ui.shared import address, launch, sidebar, state
 from mlviz.ui.shared.slider import report_drawn
@@ -21,7 +20,7 @@ QUIET_SECONDS = 0.5  # quicker work shows no bar
 UPDATE_SECONDS = 0.15
 SIDEBAR_WIDTH = 240
 
-_STYLE = f"<style>{Path(__file__).with_name('style.css').read_text('utf-8')}</style>"
+_STYLE = f"<style>{Path(__file__).with_name('style.css').read_text('utf-8')}{internals.CSS}</style>"
 _LOGO = str(Path(__file__).with_name("logo.svg"))
 _ICON = str(Path(__file__).with_name("icon.svg"))
 
@@ -29,7 +28,7 @@ _ICON = str(Path(__file__).with_name("icon.svg"))
 class _ProgressBar:
     """Each update also lets Streamlit abandon the run, if a control has moved since."""
 
-    def __init__(self, place: DeltaGenerator) -> None:
+    def __init__(self, place: internals.Container) -> None:
         self.place = place
         self.next_update = time.monotonic() + QUIET_SECONDS
         self.says_waiting = False
@@ -91,7 +90,7 @@ def offer_labeling() -> None:
         st.switch_page("pages/explore.py")
 
 
-def _show_notices(place: DeltaGenerator) -> None:
+def _show_notices(place: internals.Container) -> None:
     current = state.session()
     if messages := [address.CUT_SHORT] * current.is_link_cut + current.notices:
         place.warning("\n\n".join(map(plain, dict.fromkeys(messages))))

@@ -4,11 +4,11 @@ from typing import Any
 
 import plotly.graph_objects as go
 import streamlit as st
-from streamlit.delta_generator import DeltaGenerator
 
 from mlviz.core import limits
 from mlviz.datasets.loading import is_name
 from mlviz.projects.project import Project, file_name_for, is_project
+from mlviz.ui.live import internals
 from mlviz.ui.shared.recipes import Recipe
 from mlviz.ui.shared.state import session
 
@@ -20,13 +20,13 @@ def show_chart(figure: go.Figure, key: str, **options: Any) -> None:
     st.plotly_chart(figure, key=key, config=config, height=figure.layout.height, **options)
 
 
-def folded(label: str, key: str) -> DeltaGenerator | None:
+def folded(label: str, key: str) -> internals.Container | None:
     """An expander, or None while it is closed. Filling a closed one would slow every slider move."""
     expander = st.expander(label, key=key, on_change="rerun")
     return expander if expander.open else None
 
 
-def popped(label: str, key: str, **options: Any) -> DeltaGenerator | None:
+def popped(label: str, key: str, **options: Any) -> internals.Container | None:
     """A popover, or None while it is closed."""
     popover = st.popover(label, key=key, on_change="rerun", **options)
     return popover if popover.open else None

@@ -19,8 +19,16 @@ from mlviz.ui.live import internals
 
 def test_no_other_file_imports_a_private_part():
     files = [APP_FOLDER / "app.py", *APP_FOLDER.glob("pages/*.py"), *APP_FOLDER.glob("mlviz/**/*.py")]
-    private = re.compile(r"(from|import) streamlit(?! as st$|\.delta_generator )", re.MULTILINE)
+    private = re.compile(r"(from|import) streamlit(?! as st$)|\bst\.(_|runtime|web|config|elements)", re.MULTILINE)
     assert [file.name for file in files if private.search(file.read_text("utf-8"))] == ["internals.py"]
+
+
+def test_no_other_file_names_streamlits_markup():
+    endings = ".py", ".js", ".css", ".html"
+    files = [file for folder in ("pages", "mlviz") for file in (APP_FOLDER / folder).rglob("*")]
+    private = re.compile(r"data-test|dataset\.test|[\"'.=]st[A-Z]|st-emotion|st-key-\w+ >|> \.st-key")
+    found = {file.name for file in files if file.suffix in endings and private.search(file.read_text("utf-8"))}
+    assert found == {"internals.js", "internals.css"}
 
 
 @pytest.mark.parametrize(
