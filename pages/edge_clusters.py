@@ -17,7 +17,7 @@ from mlviz.ui.live.view import CHANGE_FILTERS, ViewState
 from mlviz.ui.shared import controls
 from mlviz.ui.shared.drawn_nodes import drawn_subgraph, sample_controls
 from mlviz.ui.shared.graph_player import directory, following, show_player
-from mlviz.ui.shared.state import remember, session
+from mlviz.ui.shared.state import session
 from mlviz.ui.shared.text import page_heading
 
 OF_SCRN = "Whole graph's clusters"
@@ -63,8 +63,7 @@ with tools.container(width="content", gap=None):
 if worth and marks_flips:
     scene = with_changes(scene, worth.flips())
 state.change(only=state.view.only if marks_flips and state.view.only in CHANGE_FILTERS else None)
-if current.view.keys() & {"sample_clusters", "clusters_focus"}:
-    remember("scope", scope)  # or old_links.py would take this for an old link
+current.spell_out("scope", scope)
 with picture:
     show_player(state, scene, height=760, directory=directory(scene), center=sample.center)
     panels.describe_picture(clustered)

@@ -19,7 +19,7 @@ current = session()
 page_heading("Tune", f"**{plain(current.data.name)}**: which settings suit a method best?")
 with st.container(horizontal=True, vertical_alignment="bottom"):
     way = "sweep" if current.view.get("way") == "sweep" else "search"
-    # Both ways are named in the address, since a link that has axes and names neither means a sweep.
+    current.spell_out("way", way)
     controls.synced(
         st.segmented_control,
         "How",

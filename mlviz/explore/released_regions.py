@@ -19,8 +19,6 @@ from mlviz.explore.selection import Filter, Selection
 from mlviz.explore.table import REGION, NodeTable
 
 EARLIER = "earlier "  # before the column's name, in a filter on released regions
-# An address with one of today's regions has this parameter, since a released region may have had the same name.
-REGIONS_FROM = "regions_from"
 
 # These are part of the addresses' format, and must not be tuned.
 MOST_CLUSTERED = 5000  # nodes; the others join the nearest of them
@@ -34,16 +32,6 @@ CLEAR_GAP = 1.6
 
 def is_released(chosen: Filter) -> bool:
     return chosen[0] == "is" and chosen[1].startswith(EARLIER + REGION)
-
-
-def names_region(chosen: Filter) -> bool:
-    """Whether a filter names one of today's regions."""
-    return chosen[0] == "is" and chosen[1].startswith(REGION)
-
-
-def as_released(chosen: Filter) -> Filter:
-    """A filter of a released address, in today's spelling."""
-    return ("is", EARLIER + chosen[1], *chosen[2:]) if names_region(chosen) else chosen
 
 
 def with_released_regions(selection: Selection, given: Dataset) -> Selection:

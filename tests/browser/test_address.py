@@ -21,7 +21,7 @@ def test_back_and_forward_restore_each_gesture(visit):
         (page.go_forward, moved, 0.2),
     ):
         travel()
-        settle(page, 800)
+        settle(page)
         assert (page.url, slider_value(page, "beta")) == (address, beta)
         assert (cells(page, "scoreboard") == figures) == (beta == 0.7)
 
@@ -39,3 +39,14 @@ def test_the_sample_survives_a_change_of_page(visit):
     move_slider(page, "n_clusters", 0.1)
     assert "center_search=Boise" in page.url and Graph(page).read("[...scene.atlas.nodes]") == drawn
     assert control(page, "sample").get_by_role("combobox").input_value() == "ego network"
+
+
+def test_the_address_alone_gives_the_view(visit):
+    """Whatever the tab has shown before, an address shows what it shows to a new visitor."""
+    page = visit("neighborhoods?data=synthetic")
+    first = control(page, "an_row").get_by_role("combobox").input_value()
+    address = f"{page.url}&description=attributes"
+    page.evaluate("address => history.pushState(null, '', address)", address)
+    page.evaluate("dispatchEvent(new PopStateEvent('popstate'))")
+    shown = [control(tab, "an_row").get_by_role("combobox").input_value() for tab in (settle(page), visit(address))]
+    assert shown[0] == shown[1] != first

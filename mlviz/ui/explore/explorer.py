@@ -14,9 +14,8 @@ import streamlit as st
 
 from mlviz.core.wording import counted, folded
 from mlviz.explore.columns import Column, Numbers, Values
-from mlviz.explore.released_regions import REGIONS_FROM
 from mlviz.explore.selection import Selection, parse
-from mlviz.explore.table import CONFIDENCE, LINKS, ORIGIN, PREDICTED, REGION, STATUS, is_derived
+from mlviz.explore.table import CONFIDENCE, LINKS, ORIGIN, PREDICTED, STATUS, is_derived
 from mlviz.figures import player
 from mlviz.figures.node_map import map_scene, palette_of, usual_color
 from mlviz.figures.scene import Scene
@@ -139,7 +138,6 @@ def mount_explorer(state: ViewState, selection: Selection) -> Explorer:
     def on_action(action: dict[str, Any]) -> None:
         for name in CHOICES:
             state.owner.remember(name, action["choices"][name] if action["choices"][name].strip() else None)
-        state.owner.remember(REGIONS_FROM, "graph" if REGION in action["choices"][SELECT] else None)
         state.change(**action["view"])
         st.session_state["explored_at"] = action["at"]
 

@@ -90,8 +90,7 @@ def sandbox_settings(lineup: Lineup, sketch: Sketch) -> Settings:
     offered = *lineup.own_parameters(setup), *lineup.in_use(tuple(defaults), setup)
     values = {each.name: local_setting("sandbox", each, defaults.get(each)) for each in offered}
     values[DECISION.name] = local_setting("sandbox", DECISION)
-    if "sketch" in session().view:
-        remember("sandbox_decision", values[DECISION.name])  # or old_links.py would take this for an old link
+    session().spell_out("sandbox_decision", values[DECISION.name])
     if values[DECISION.name] == "threshold":
         values[THRESHOLD.name] = local_setting("sandbox", THRESHOLD)
     return Settings(values)

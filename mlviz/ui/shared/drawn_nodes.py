@@ -3,7 +3,6 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
-import streamlit as st
 
 from mlviz.core.cache import cached_on
 from mlviz.core.parameters import Setup
@@ -12,7 +11,6 @@ from mlviz.graph import sampling
 from mlviz.graph.links import degrees
 from mlviz.graph.subgraph import Subgraph
 from mlviz.methods import inputs
-from mlviz.ui.live import internals
 from mlviz.ui.live.buttons import button
 from mlviz.ui.live.view import ViewState
 from mlviz.ui.shared.controls import choose, choose_number
@@ -48,8 +46,7 @@ def sample_controls(size_name: str, default_size: int, is_whole: bool) -> Sample
     data, usual = session().data, WHOLE if is_whole else "snowball"
     help = "Which nodes are drawn. The methods always run on the whole network."
     strategy = choose("Draw", "sample", STRATEGIES if data.n_labels else STRATEGIES[:-1], help, usual)
-    if session().view.keys() & {size_name, "sample_number"}:
-        remember("sample", strategy)  # or old_links.py would take this for an old link
+    session().spell_out("sample", strategy)
     if strategy == WHOLE:
         return Sample(WHOLE)
     anchor = None
@@ -90,10 +87,11 @@ def drawn_subgraph(setup: Setup, sample: Sample, state: ViewState) -> Subgraph:
 def _drop_earlier_picks(sample: Sample, state: ViewState) -> None:
     """A node that was picked before the center was chosen would bring its neighbors into the ego network."""
     name = f"{state.key}_drawn_around"
-    is_new = sample.center is not None and st.session_state.get(name, sample.center) != sample.center
-    if is_new and not internals.is_history_navigation():
+    last_drawn = session().last_drawn
+    is_new = sample.center is not None and last_drawn.get(name, sample.center) != sample.center
+    if is_new:
         state.change(node=None, expanded=())
-    st.session_state[name] = sample.center
+    last_drawn[name] = sample.center
 
 
 @cached_on(*inputs.GRAPH_PARAMETERS)

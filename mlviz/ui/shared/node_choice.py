@@ -42,7 +42,7 @@ def choose_node(label: str, name: str, data: Dataset, help: str, usual: Callable
     if node is None:
         # A setting may change which node is the usual one. The one on screen then stays, and goes into the link.
         now = usual()
-        if (node := st.session_state.setdefault(f"first_{name}_{data.digest}", now)) != now:
+        if (node := session().last_drawn.setdefault(f"first_{name}_{data.digest}", now)) != now:
             remember_node(name, node, data)
     # A list of all nodes would be slow to send. Its own filter is off, since it would miss the unlisted nodes.
     options = list(dict.fromkeys([node, *matches[:MOST_MATCHES].tolist()]))

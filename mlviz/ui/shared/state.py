@@ -17,19 +17,19 @@ from mlviz.core.parameters import Setup, Value
 from mlviz.datasets.generator import SYNTHETIC, size_named
 from mlviz.datasets.loading import load_named
 from mlviz.evaluation.settings import PARAMETERS, Settings
-from mlviz.evaluation.settings_file import with_scaling
 from mlviz.methods.inputs import SCALING
 from mlviz.methods.registry import METHODS
 from mlviz.methods.relational.typed_links import TYPE_WEIGHT
 from mlviz.projects.history import History, current_action
 from mlviz.projects.project import Project, file_name_for
 from mlviz.projects.shelf import SERVED_VARIABLE, Shelf, is_key
-from mlviz.ui.live.old_links import UNNAMED_DATA, check_data
+from mlviz.ui.live import old_links
 from mlviz.ui.shared.browser_id import browser_id
 from mlviz.ui.shared.recipes import Origin
 from mlviz.ui.shared.text import refusal
 
 DEFAULT_DATA = "world"
+STAND_IN = "films"  # for a link's data that cannot be loaded
 DELETED = "The project {name} has been deleted, in another tab or by someone else. Nothing more can be saved in it."
 LENGTH = "length"
 # Marks a project's address that holds all its settings, defaults included. One without it gets the project's own.
@@ -67,7 +67,9 @@ class Session:
     browser: str = field(default_factory=browser_id)
     settings: Settings = field(default_factory=Settings)
     view: dict[str, str] = field(default_factory=dict)
-    """Choices that change what is shown, and no result."""
+    """The address's entries that change what is shown, and no result. Such a choice is kept nowhere else."""
+    last_drawn: dict[str, Any] = field(default_factory=dict)
+    """What a page notes to tell whether a gesture has changed something. Arriving by an address clears it."""
     notices: list[str] = field(default_factory=list)
     local_settings: list[str] = field(default_factory=list)
     """The view choices that stand in for `settings` on the current page, as in the sandbox."""
@@ -156,6 +158,11 @@ class Session:
         else:
             self.view[name] = ",".join(map(str, value)) if isinstance(value, list) else str(value)
 
+    def spell_out(self, name: str, value: Any) -> None:
+        """Keep even a choice's default in the address, where leaving it out would mean something else."""
+        if old_links.would_assume(name, self.view, self.page):
+            self.remember(name, value)
+
     @contextmanager
     def noting_refusals(self) -> Iterator[None]:
         """For callbacks, which cannot draw: a refusal goes to the top of the page."""
@@ -238,7 +245,7 @@ class Session:
     def link_parameters(self) -> dict[str, str]:
         """The address of what is on screen."""
         values = {name: str(value) for name, value in _stored(self.settings, self.data).items()}
-        link = self._data_parameters() | values | self.view
+        link = self._data_parameters() | values | self.view | old_links.marks_for(self.view)
         if self.has_own_data and self.view:
             # These links are handed out through chat and mail, which may cut them. The length comes first to survive.
             return {LENGTH: str(link_length(link))} | link
@@ -258,8 +265,8 @@ class Session:
             self._follow(parameters)
         except DataError as error:
             if not self.has_own_data:
-                self.switch_to(UNNAMED_DATA)
-                self.notices += [refusal(error), f"Showing {UNNAMED_DATA} instead."]
+                self.switch_to(STAND_IN)
+                self.notices += [refusal(error), f"Showing {STAND_IN} instead."]
         values = {name: text for name, text in parameters.items() if name.rpartition(".")[2] in PARAMETERS}
         no_view_choices = (*values, "data", "project", LENGTH, OWN_SETTINGS)
         view = {name: text for name, text in parameters.items() if name not in no_view_choices}
@@ -268,6 +275,7 @@ class Session:
         if inherits and PREDICT_METHOD in self.view:
             view.setdefault(PREDICT_METHOD, self.view[PREDICT_METHOD])
         self.view = view
+        self.last_drawn.clear()
         self.is_dragging = False
         if values or not inherits:
             self.settings = self._usable(values, "link")
@@ -291,11 +299,11 @@ class Session:
         return Shelf.usual().recall(f"{self.browser} {action}") if action else None
 
     def _follow(self, parameters: dict[str, str]) -> None:
-        usual = self.choice if self.has_own_data or not parameters else UNNAMED_DATA
+        usual = self.choice
         if not self.has_own_data:
-            usual = os.environ.get(SERVED_VARIABLE) or usual
+            usual = os.environ.get(SERVED_VARIABLE) or old_links.unnamed_data(parameters, usual)
         choice = parameters.get("project") or parameters.get("data", usual)
-        check_data(choice)
+        old_links.check_data(choice)
         if "project" in parameters:
             Shelf.usual().require(choice)
         if choice != self.choice:
@@ -333,7 +341,7 @@ class Session:
 
     def _usable(self, values: Mapping[str, Value], source: str) -> Settings:
         usable: dict[str, Value] = {}
-        for name, value in with_scaling(values, self.data).items():
+        for name, value in old_links.read_settings(values, self.data).items():
             try:
                 usable |= Settings({name: value}).values
             except DataError as error:
@@ -342,7 +350,7 @@ class Session:
 
 
 def _stored(settings: Settings, data: Dataset) -> dict[str, Value]:
-    return with_scaling(settings.values, data, SCALING.default)
+    return old_links.written_settings(settings.values, data)
 
 
 def link_length(link: Mapping[str, str]) -> int:
