@@ -7,7 +7,7 @@ import subprocess
 import sys
 import time
 import urllib.request
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -20,17 +20,19 @@ STREAMLIT = sys.executable, "-m", "streamlit", "run"
 AT_REST = Path(__file__).with_name("at_rest.js")  # `settle` needs it as an init script, which `open_tab` adds
 PATIENCE = 180_000  # milliseconds; a first launch compiles the kernels
 THUMB = 16  # pixels
-_QUIET = ("--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking", "--disable-sync")
+QUIET = ("--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking", "--disable-sync")
 
 
 def find_chromium() -> str | None:
-    return next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
+    """The headless shell comes first, since it opens a tab in half the processor time."""
+    names = "chromium-headless-shell", "chrome-headless-shell", "chromium", "chromium-browser", "google-chrome"
+    return next(filter(None, map(shutil.which, names)), None)
 
 
 @contextmanager
 def chromium() -> Iterator[Browser]:
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=find_chromium(), args=_QUIET)
+        browser = playwright.chromium.launch(executable_path=find_chromium(), args=QUIET)
         yield browser
         browser.close()
 
@@ -47,13 +49,18 @@ class Server:
 
 @contextmanager
 def server(
-    command: Sequence[str] = (*STREAMLIT, "app.py"), folder: Path = ROOT, headless: bool = True, port: int = 0
+    command: Sequence[str] = (*STREAMLIT, "app.py"),
+    folder: Path = ROOT,
+    headless: bool = True,
+    port: int = 0,
+    variables: Mapping[str, str] | None = None,
 ) -> Iterator[Server]:
+    """A dashboard on loopback, with these environment `variables` added."""
     with socket.create_server(("127.0.0.1", port)) as free:
         port = free.getsockname()[1]
-    environment = (
-        os.environ | {"STREAMLIT_SERVER_PORT": str(port)} | ({"STREAMLIT_SERVER_HEADLESS": "true"} if headless else {})
-    )
+    environment = {**os.environ, **(variables or {}), "STREAMLIT_SERVER_PORT": str(port)}
+    if headless:
+        environment["STREAMLIT_SERVER_HEADLESS"] = "true"
     with (
         TemporaryDirectory() as scratch,
         Path(scratch, "log").open("wb") as log,

@@ -34,6 +34,9 @@ def projects_folder(tmp_path_factory):
 def pytest_configure():
     """Texts are encoded only where a test asks for the model by name, so that the others need no download."""
     os.environ["MLVIZ_TEXT_MODEL"] = "none"
+    # Idle BLAS and OpenMP threads would spin, on the processors that the other workers need.
+    os.environ.setdefault("OMP_WAIT_POLICY", "passive")
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "4")
 
 
 @pytest.fixture(scope="session")

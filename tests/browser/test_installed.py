@@ -3,8 +3,8 @@
 import os
 import subprocess
 import sys
+import zlib
 
-import pytest
 from playwright.sync_api import expect
 
 from benchmarks.browser import ROOT, open_tab, server
@@ -26,11 +26,22 @@ def git_url(folder):
     return f"git+{repository.as_uri()}"
 
 
-@pytest.mark.parametrize("source", [wheel, git_url])
-def test_an_installed_copy_serves_its_own_pages_and_data(browser, tmp_path, monkeypatch, source):
-    site = tmp_path / "site"
-    offline = "--no-index", "--no-deps", "--no-build-isolation"
-    subprocess.run([sys.executable, "-m", "pip", "install", *offline, "--target", site, source(tmp_path)], check=True)
+def install(source, site):
+    offline = "--no-index", "--no-deps", "--no-build-isolation", "--no-compile"
+    subprocess.run([sys.executable, "-m", "pip", "install", *offline, "--target", site, source], check=True)
+    return site
+
+
+def files_in(site):
+    """But for pip's own record of where they came from."""
+    files = (file for file in site.rglob("*") if file.is_file() and file.name not in ("RECORD", "direct_url.json"))
+    return {file.relative_to(site): zlib.crc32(file.read_bytes()) for file in files}
+
+
+def test_an_installed_copy_serves_its_own_pages_and_data(browser, tmp_path, monkeypatch):
+    """A wheel and a repository give the same files, so one launch, which compiles the kernels, stands for both."""
+    site = install(wheel(tmp_path), tmp_path / "site")
+    assert files_in(install(git_url(tmp_path), tmp_path / "from_git")) == files_in(site)
     monkeypatch.setenv("PYTHONPATH", os.fspath(site))
 
     with server([sys.executable, site / "bin" / "mlviz"], tmp_path) as installed:

@@ -47,5 +47,5 @@ def test_a_file_that_replaces_another_is_read_afresh(visit, tmp_path):
         file.write_text(text)
     page = offer(visit("data?data=toy"), tmp_path / "semicolons.csv")
     for file, n_nodes in [*zip(files, (3, 4), strict=True)] * 2:
-        expect(upload(page, "upload_source", file).get_by_text(f"Read as {n_nodes} nodes")).to_be_visible(timeout=15000)
+        expect(upload(page, "upload_source", file).get_by_text(f"Read as {n_nodes} nodes")).to_be_visible()
         assert not page.get_by_role("button", name="Guess again").count()
