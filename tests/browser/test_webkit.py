@@ -17,7 +17,7 @@ import mlviz
 from benchmarks.browser import PATIENCE, server
 from mlviz.projects.shelf import Shelf
 
-# Its location is the one in docs/dashboard.md.
+# Its location is the one in docs/hosting.md.
 NGINX = """
 daemon off; master_process off; pid pid; events {}
 http {
