@@ -5,6 +5,7 @@ import sys
 from contextlib import closing
 from dataclasses import replace
 from http.client import HTTPConnection
+from urllib.parse import quote
 
 import pytest
 from playwright.sync_api import expect
@@ -16,6 +17,7 @@ from mlviz.projects.shelf import Shelf
 from tests.browser.actions import Graph, at_desk, cells, go_to, offer, press, switch
 from tests.browser.test_review_desk import COAUTHORS
 from tests.browser.web_proxy import web_proxy_to
+from tests.test_docs import DOCS, blocks
 
 UPGRADE = {"Connection": "Upgrade", "Upgrade": "websocket", "Sec-WebSocket-Version": "13"}
 UPGRADE["Sec-WebSocket-Key"] = "dGhlIHNhbXBsZSBub25jZQ=="
@@ -55,8 +57,19 @@ def plugin(tmp_path_factory):
 @pytest.fixture(scope="module")
 def hosted(browser, plugin):
     command = [sys.executable, "-m", "mlviz", "--plugin", plugin, *(f"--allow-host={name}" for name in NAMES)]
-    in_frames = {"STREAMLIT_SERVER_XSRF_COOKIE_SAME_SITE": "none", "STREAMLIT_SERVER_XSRF_COOKIE_PARTITIONED": "true"}
-    with server(command, variables=in_frames) as started:
+    with server(command) as started:
+        yield started
+        assert "Traceback" not in started.output()
+
+
+@pytest.fixture(scope="module")
+def space(browser):
+    """`streamlit run app.py` with the manual's variables, but on loopback, and under the test's own name."""
+    (block,) = blocks(DOCS / "hosting.md", "ini")
+    variables = dict(line.split("=") for line in block.splitlines())
+    variables["STREAMLIT_SERVER_ADDRESS"] = "127.0.0.1"
+    variables["MLVIZ_ALLOW_HOSTS"] = variables["MLVIZ_ALLOW_HOSTS"].replace("spaces.example.org", "team.localhost")
+    with server(variables=variables) as started:
         yield started
         assert "Traceback" not in started.output()
 
@@ -157,17 +170,16 @@ def test_by_default_the_cookie_stays_out_of_frames(dashboard):
 
 
 @pytest.mark.parametrize("passes_own_cookie", [True, False])
-def test_in_a_frame_an_upload_works_and_a_reload_keeps_projects_pins_and_undo(hosted, new_tab, passes_own_cookie):
-    with web_proxy_to(hosted.url) as proxy:
+def test_in_a_frame_an_upload_works_and_a_reload_keeps_projects_pins_and_undo(space, new_tab, passes_own_cookie):
+    with web_proxy_to(space.url) as proxy:
         proxy.passes_own_cookie = passes_own_cookie
 
         def framed(path):
             """A new session each time, as after a reload."""
             for earlier in tabs:
                 earlier.close()
-            tabs.append(
-                new_tab(f"http://localhost:{proxy.port}/course?framed={proxy.url()}/{path.replace('&', '%26')}")
-            )
+            address = quote(f"{proxy.url(COURSE)}/{path}")
+            tabs.append(new_tab(f"http://127.0.0.1:{proxy.port}/course?framed={address}"))
             frame = tabs[-1].frames[1]
             frame.keyboard = tabs[-1].keyboard
             return settle(frame)
@@ -176,7 +188,7 @@ def test_in_a_frame_an_upload_works_and_a_reload_keeps_projects_pins_and_undo(ho
         frame = press(offer(framed("data"), *COAUTHORS), "Use this data")
         frame.wait_for_url("**/explore?project=*")
         query = frame.url.partition("?")[2]
-        frame = framed(f"predict?{query}&list=Least+sure&predict_method=wvrn".replace("+", "%2B"))
+        frame = framed(f"predict?{query}&list=Least+sure&predict_method=wvrn")
         frame.locator(".desk .mlviz-name").click()
         at_desk(frame, "a")
         project = Shelf.usual().open(query.removeprefix("project=")[:32])
