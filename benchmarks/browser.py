@@ -13,6 +13,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import psutil
 from playwright.sync_api import Browser, Locator, Page, sync_playwright
 
 ROOT = Path(__file__).parent.parent
@@ -45,6 +46,10 @@ class Server:
 
     def output(self) -> str:
         return self.log.read_text("utf-8", "replace")
+
+    def gigabytes(self) -> float:
+        """Its resident memory."""
+        return psutil.Process(self.pid).memory_info().rss / 1e9
 
 
 @contextmanager

@@ -9,7 +9,6 @@ from playwright.sync_api import Browser, Page
 
 import mlviz
 from benchmarks.browser import Server, chromium, open_tab, seconds_to_show, server, settle, whole_network
-from benchmarks.classroom import gigabytes
 from benchmarks.harness import Result, peak_memory
 
 MILLION = "synthetic:n_nodes=1000000,n_labels=50,degree=10"
@@ -41,7 +40,7 @@ def first_step(browser: Browser, dashboard: Server) -> Result:
     step, _ = peak_memory(_step_seconds)
     page = whole_network(open_tab(browser, f"{dashboard.url}/?data={MILLION}"))
     seconds = median(seconds_to_show(settle(page), beta) for beta in (0.2, 0.7, 0.9))
-    detail = f"{seconds:.1f} s against {step:.1f} s; the server holds {gigabytes(dashboard):.1f} GB"
+    detail = f"{seconds:.1f} s against {step:.1f} s; the server holds {dashboard.gigabytes():.1f} GB"
     page.close()
     work, measured = "A move of β on 1M nodes, to the first step's picture", f"{seconds / step:.1f}× one step"
     return Result(work, measured, f"at most {MOST_STEPS}×", seconds <= MOST_STEPS * step, detail)

@@ -1,5 +1,8 @@
 """What the server does as it starts."""
 
+import ctypes
+import os
+import platform
 import threading
 import webbrowser
 from collections.abc import AsyncIterator
@@ -18,13 +21,24 @@ from mlviz.ui.live import internals
 from mlviz.ui.shared import state
 from mlviz.ui.shared.lineup import USUAL
 
+M_ARENA_MAX = -8  # as in malloc.h
+
 internals.stay_offline()
 
 
-def _warm_up() -> None:
+def _tune_allocator() -> None:
+    """Have glibc reuse what is freed. Call it before the threads start, since it only limits new arenas."""
+    if platform.libc_ver()[0] != "glibc":
+        return
+    # Each page run has new threads. With an arena for each, every arena would keep the most that it ever held.
+    if "MALLOC_ARENA_MAX" not in os.environ:
+        ctypes.CDLL(None).mallopt(M_ARENA_MAX, 1)
     # glibc keeps freed blocks up to the largest it has seen freed, 32 MB at most. Without this one,
     # each step's arrays go back to the system and fault in again, which is a fifth of the computing.
     np.empty(30 * 2**20, np.uint8)
+
+
+def _warm_up() -> None:
     data, settings = state.shared_dataset(state.DEFAULT_DATA), Settings()
     # In the order in which the first screen needs them.
     for method in find_methods(USUAL):
@@ -45,6 +59,7 @@ def _open_browser() -> None:
 @asynccontextmanager
 async def lifespan(_app: object) -> AsyncIterator[None]:
     """Open the browser, which Streamlit does not do for an `App`, and compile the kernels meanwhile."""
+    _tune_allocator()
     if not st.get_option("server.headless"):
         threading.Thread(target=_open_browser, daemon=True).start()
     internals.hide_advertisement()
