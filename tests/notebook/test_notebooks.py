@@ -29,9 +29,10 @@ def test_a_notebook_runs_and_shows_a_table_a_chart_and_the_player(name):
     outputs = [output for cell in notebook.cells for output in cell.get("outputs", [])]
     printed = [output.text for output in outputs if output.output_type == "stream"]
     assert [text for text in printed if "have a twin in training" not in text] == []
-    html = "".join(output.data.get("text/html", "") for output in outputs)
+    shown = [output.data for output in outputs if output.output_type != "stream"]
+    html = "".join(each.get("text/html", "") for each in shown)
     assert "<table" in html and "<iframe" in html
-    assert any("application/vnd.plotly.v1+json" in output.data for output in outputs)
+    assert any("application/vnd.plotly.v1+json" in each for each in shown)
 
 
 @pytest.mark.parametrize("method", list(METHODS))

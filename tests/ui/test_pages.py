@@ -147,9 +147,9 @@ def test_a_search_brings_what_it_found_to_the_desk(open_page):
 
 
 @pytest.mark.parametrize("title", ["Whisper", "ICA", "cdRN", "nBC", "Spreading"])
-@pytest.mark.parametrize(("name", "player"), [("playground", "graph"), ("sandbox", "sandbox")])
-def test_any_stepping_method_plays_with_its_own_arithmetic(open_page, plugin_methods, name, player, title):
-    choices = {"show": title, "sandbox_show": title, f"{player}_node": "2", f"{player}_worked": title}
+@pytest.mark.parametrize(("name", "player", "hidden"), [("playground", "graph", "2"), ("sandbox", "sandbox", "1")])
+def test_any_stepping_method_plays_with_its_own_arithmetic(open_page, plugin_methods, name, player, hidden, title):
+    choices = {"show": title, "sandbox_show": title, f"{player}_node": hidden, f"{player}_worked": title}
     page = open_page(name, NETWORK, choices | {f"{player}_step": "2"}, labeled=0.3, seed=1)
     own_words = {
         "Whisper": "surest neighbor",
