@@ -18,12 +18,16 @@ from mlviz.methods.base import Fitted, Method, Step
 from mlviz.methods.blend import Blend
 from mlviz.methods.contract import check_method
 from mlviz.methods.explanation import Contributions, Evidence, Explanation, Line, Sheet, Terms
+from mlviz.methods.new_nodes import NewNodes, Scorer
 from mlviz.methods.registry import register
 from mlviz.methods.relational.scrn import SCRN
 from mlviz.methods.relational.wvrn import WvRN
 from mlviz.methods.tabular.an import AdaptiveNeighborhood
 from mlviz.methods.tabular.iblr import IBLR
 from mlviz.methods.tabular.mlknn import MLKNN
+from mlviz.models.fitting import fit
+from mlviz.models.model import Model
+from mlviz.models.model_prediction import ModelPrediction
 from mlviz.notebook.charts import chart
 from mlviz.notebook.pictures import Picture, show
 from mlviz.prediction.candidates import CandidateList, candidates
@@ -51,6 +55,9 @@ __all__ = [
     "FoldResult",
     "Line",
     "Method",
+    "Model",
+    "ModelPrediction",
+    "NewNodes",
     "NodeExplanation",
     "Notice",
     "Parameter",
@@ -63,6 +70,7 @@ __all__ = [
     "Result",
     "Results",
     "SavedSettings",
+    "Scorer",
     "Settings",
     "Setup",
     "Sheet",
@@ -74,6 +82,7 @@ __all__ = [
     "chart",
     "check_method",
     "evaluate",
+    "fit",
     "generate",
     "hand_over",
     "layout",

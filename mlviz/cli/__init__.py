@@ -15,7 +15,8 @@ COMMANDS = {
     "serve": "Open the dashboard, on a project or a data file if one is named.",
     "info": "Describe a dataset, and what reading it merged, dropped or guessed.",
     "evaluate": "Measure methods on the same splits: by cross-validation, or on your own.",
-    "predict": "Label the unknown nodes. Prints CSV, unless --out or --json is given.",
+    "predict": "Label the unknown nodes, or with --model, new rows. Prints CSV, unless --out or --json is given.",
+    "fit": "Save a model, which labels new rows with mlviz predict --model.",
     "candidates": "Rank the nodes that may also have a label, or belong on a list. Prints CSV.",
     "hand-over": "Write every node with its own columns, final labels, confidence and status.",
     "update": "Give a project newer links, labels or attributes. What is not given stays, and so do the edits.",
@@ -37,11 +38,11 @@ def make_app(wanted: Container[str] = COMMANDS) -> typer.Typer:
 
 
 def _command(name: str) -> Callable[..., None]:
-    from mlviz.cli import candidates, commands, course, projects, serve
+    from mlviz.cli import candidates, commands, course, models, projects, serve
     from mlviz.cli.flags import with_inputs
 
     function = name.replace("-", "_")
-    modules = (commands, projects, serve, candidates, course)
+    modules = (commands, projects, serve, candidates, course, models)
     command = next(found for module in modules if callable(found := getattr(module, function, None)))
     return command if name in ("reproduce", "projects", "course") else with_inputs(command)
 

@@ -11,6 +11,8 @@ import pooch
 import typer
 
 from mlviz import io
+from mlviz.cli.flags import NO_DATA
+from mlviz.cli.models import predict_by_model
 from mlviz.cli.terminal import print_json, print_table, progress_bar, say
 from mlviz.core.dataset import Dataset
 from mlviz.core.errors import DataError
@@ -29,7 +31,7 @@ from mlviz.evaluation.tables import readable_table
 from mlviz.graph.profile import summary
 from mlviz.methods.registry import METHODS, find_method
 from mlviz.prediction import predict as prediction
-from mlviz.prediction.cross_check import CrossCheck, cross_check, too_few_note
+from mlviz.prediction.cross_check import cross_check, too_few_note
 from mlviz.prediction.prediction_file import check_format, prediction_file
 from mlviz.prediction.shift import shift_warning
 from mlviz.tuning import search
@@ -47,6 +49,10 @@ SaveSettings = Annotated[Path | None, typer.Option(help="Save the settings to th
 
 def _own(help: str, metavar: str = "FILE") -> Any:
     return typer.Option(help=help, metavar=metavar, rich_help_panel="Your own scores and split")
+
+
+def _for_model(help: str) -> Any:
+    return typer.Option(help=help, rich_help_panel="A saved model")
 
 
 def info(data: Dataset, as_json: AsJson = False) -> None:
@@ -106,15 +112,27 @@ def _given_scores(data: Dataset, text: str) -> GivenScores:
 
 
 def predict(
-    data: Dataset,
+    reading: dict[str, Any],
     settings: Settings,
+    data: Dataset | None = None,
     method: OneMethod = prediction.DEFAULT_METHOD,
     out: Annotated[Path | None, typer.Option("--out", "--output", "-o", help="A .csv, .graphml or .gexf file.")] = None,
     next_count: Annotated[int, typer.Option("--next", min=0, help="List this many nodes to label next.")] = 0,
     doubts: Annotated[int, typer.Option(min=0, help="List this many known nodes whose labels look wrong.")] = 0,
     check: Annotated[bool, typer.Option(help="Whether to cross-validate the quality to expect.")] = True,
+    model: Annotated[Path | None, _for_model("Label new rows with this saved model. DATA may be - for a pipe.")] = None,
+    links_among_new: Annotated[bool, _for_model("Also use the links among the new nodes themselves.")] = False,
     as_json: AsJson = False,
 ) -> None:
+    if model:
+        if next_count or doubts:
+            raise DataError("--next and --doubts are about the data to learn from, so they take no --model.")
+        predict_by_model(model, reading, out, links_among_new, as_json)
+        return
+    if data is None:
+        raise DataError(NO_DATA)
+    if links_among_new:
+        raise DataError("--links-among-new goes with --model. Without a model, all links are used.")
     format = check_format(out.suffix.lstrip(".")) if out else "csv"
     if settings.values.keys() & {"labeled", "folds"}:
         say("Note: predict learns from every known node, so labeled and folds have no effect.")
@@ -129,13 +147,13 @@ def predict(
             table = predicted.next_to_label(next_count) if next_count else predicted.table()
         if doubts:
             table = (checked := cross_check(data, find_method(method), settings)).doubts(doubts)
-            say(_expectation(checked))
+            say(checked.expectation)
             if checked.n_wrong:
                 say(checked.doubts_note)
         elif data.incomplete and not is_list:
             say("The lists are incomplete, so there is no F1 to expect. mlviz candidates ranks who else may belong.")
         elif check and not is_list:
-            say(too_few_note(data) or _expectation(cross_check(data, find_method(method), settings)))
+            say(too_few_note(data) or cross_check(data, find_method(method), settings).expectation)
             if warning := shift_warning(data):
                 say(f"Warning: {warning} They may fare differently; a spot check on the Predict page measures them.")
             if len(predicted.unknown):
@@ -153,12 +171,6 @@ def predict(
 def print_csv(table: pd.DataFrame) -> None:
     # The mark that Excel needs in a file would only trip the next program in a pipe.
     sys.stdout.buffer.write(io.table_csv(table).removeprefix(codecs.BOM_UTF8))
-
-
-def _expectation(check: CrossCheck) -> str:
-    quality = ", ".join(f"{title} {figure}" for title, figure in check.quality.items())
-    how = f"cross-validated on the known nodes, {check.rule} rule"
-    return too_few_note(check.data) or f"Expect {quality} ({how}).{check.caution}"
 
 
 def sweep(

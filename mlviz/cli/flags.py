@@ -22,6 +22,8 @@ from mlviz.evaluation.settings_file import SavedSettings
 from mlviz.prediction.predict import for_predicting
 from mlviz.projects.project import Project, is_project
 
+NO_DATA = "Name the data: a built-in or catalog dataset such as films, or a file."
+
 
 def _flag(name: str, kind: Any, help: str, *spellings: str, panel: str, **extra: Any) -> inspect.Parameter:
     annotation = Annotated[kind | None, typer.Option(*spellings, help=help, rich_help_panel=panel, **extra)]
@@ -86,7 +88,7 @@ def with_inputs(command: Callable[..., None]) -> Callable[..., None]:
     """Replace a command's `data` and `settings` arguments with the flags that make them.
 
     An argument called `reading` gets the arguments of `mlviz.load`. Where `data` has a default, it may be left out.
-    A command without `data` does the reading itself.
+    A command without `data`, or with a saved model, does the reading itself.
     """
     own = dict(inspect.signature(command).parameters)
     data, takes_reading = own.pop("data", None), own.pop("reading", None) is not None
@@ -96,7 +98,11 @@ def with_inputs(command: Callable[..., None]) -> Callable[..., None]:
         arguments = {name: flags[name] for name in own}
         _check_outputs(flags)
         load_plugins(flags.get("plugin"))
-        saved = _saved_settings(flags, context.info_name in ("evaluate", "sweep", "tune")) if takes_settings else None
+        if has_model := bool(flags.get("model")):
+            _refuse_settings(context)
+        saved = None
+        if takes_settings and not has_model:
+            saved = _saved_settings(flags, is_measuring=context.info_name in ("evaluate", "sweep", "tune"))
         if saved and "method" in own and (saved.methods or flags["settings_file"]) and not _is_given(context, "method"):
             arguments["method"] = _saved_method(saved, own["method"].default)
         if saved and "fractions" in own and not (flags["fractions"] or flags["labeled"]):
@@ -111,7 +117,7 @@ def with_inputs(command: Callable[..., None]) -> Callable[..., None]:
             if "threshold" in names and "decision" not in names:
                 say("Note: threshold takes effect only with --decision threshold.")
         reading = {name: flags[name] for name in (*_DATA_FILES, *io.OPTIONS) if flags[name] is not None}
-        if data and (data.default is not None or reading):
+        if data and not has_model and (data.default is not None or reading or saved):
             arguments["data"] = _load(reading, saved, with_notes=takes_settings)
         command(**arguments, **({"reading": reading} if takes_reading else {}))
 
@@ -136,6 +142,11 @@ def _saved_settings(flags: dict[str, Any], is_measuring: bool) -> SavedSettings 
     return saved
 
 
+def _refuse_settings(context: typer.Context) -> None:
+    if any(_is_given(context, name) for name in ("method", "assignments", "settings_file", *OWN_FLAGS)):
+        raise DataError("A model keeps its method and settings. To change them, run mlviz fit again.")
+
+
 def _is_given(context: typer.Context, flag: str) -> bool:
     source = context.get_parameter_source(flag)
     return source is not None and source.name != "DEFAULT"
@@ -150,7 +161,9 @@ def _saved_method(saved: SavedSettings, default: str) -> str:
 
 
 def _check_outputs(flags: dict[str, Any]) -> None:
-    named = [flags.get(name) for name in (*_DATA_FILES, "train", "test", "split", "members", "scores", "plugin")]
+    named = [
+        flags.get(name) for name in (*_DATA_FILES, "train", "test", "split", "members", "scores", "plugin", "model")
+    ]
     named.append(flags.get("settings_file") if is_project(flags.get("settings_file")) else None)
     files = (file for each in named if each for file in (each if isinstance(each, list | tuple) else [each]))
     inputs = {Path(file).resolve() for file in files}
@@ -166,7 +179,7 @@ def _check_outputs(flags: dict[str, Any]) -> None:
 def _load(reading: dict[str, Any], saved: SavedSettings | None, with_notes: bool) -> Dataset:
     source = reading.get("source") or (saved.dataset_name if saved and is_name(saved.dataset_name) else None)
     if source is None:
-        raise DataError("Name the data: a built-in or catalog dataset such as films, or a file.")
+        raise DataError(NO_DATA)
     with progress_bar(), warnings.catch_warnings(action="ignore", category=QuestionWarning):
         data = load(**reading | {"source": source})
     for question in data.questions:

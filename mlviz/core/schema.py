@@ -20,6 +20,8 @@ class Column(NamedTuple):
     """id, name, label, feature, text or ignored, or in a table of links: link end, weight, type and so on."""
     type: str | None = None
     """One of `TYPES`, if the column describes the nodes and is not empty."""
+    spelling: str | None = None
+    """The layout of its dates, the mark between its items, or its decimal mark. One row alone may not show which."""
 
 
 @dataclass(frozen=True)
@@ -27,6 +29,9 @@ class FileSchema:
     columns: tuple[Column, ...] = ()
     options: dict[str, Any] = field(default_factory=dict)
     """What a row is, and the columns that the reading options came to mean, as in `source_column`."""
+
+    def spelling(self, name: str) -> str | None:
+        return next((column.spelling for column in self.columns if column.name == name), None)
 
     def having(self, role: str) -> list[str]:
         return [column.name for column in self.columns if column.role == role]
@@ -103,12 +108,17 @@ class Schema:
 
 
 def _file(columns: list[list[Any]], options: dict[str, Any]) -> FileSchema:
-    if any(kind not in (*TYPES, None) for _, _, kind in columns):
-        raise ValueError("a column has no known type")
+    read = tuple(_column(*column) for column in columns)
     with_tuples = {
         name: _texts(value) if isinstance(value, list) else str(value) for name, value in dict(options).items()
     }
-    return FileSchema(tuple(Column(str(name), str(role), kind) for name, role, kind in columns), with_tuples)
+    return FileSchema(read, with_tuples)
+
+
+def _column(name: str, role: str, kind: str | None, spelling: str | None = None) -> Column:
+    if kind not in (*TYPES, None):
+        raise ValueError("a column has no known type")
+    return Column(str(name), str(role), kind, spelling and str(spelling))
 
 
 def _encoding(column: str, kind: str, values: list[str], medians: list[float]) -> Encoding:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mlviz.core.arrays import Bools, Floats, Ints
+from mlviz.core.arrays import Bools, Floats, Ints, normalize_rows
 from mlviz.core.parallel import vector_kernel
 
 SAMPLE_STRIDE = 16
@@ -19,6 +19,13 @@ class Cutoff:
     on_shares: bool
     """Whether `value` is for shares of the row's sum, and not for the scores themselves."""
     least_top: float
+
+    def labels(self, scores: Floats, tie_order: Ints) -> Bools:
+        """For any rows, each by itself. Of equal top scores, the first in `tie_order` wins."""
+        is_labeled = (scores.max(axis=1) >= self.least_top) & scores.any(axis=1)
+        labels = ((normalize_rows(scores) if self.on_shares else scores) >= self.value) & (scores > 0)
+        labels[np.arange(len(scores)), tie_order[scores[:, tie_order].argmax(axis=1)]] = True
+        return labels & is_labeled[:, None]
 
 
 @dataclass(frozen=True)

@@ -93,6 +93,7 @@ def decide(
     n_counted: int | None = None,
     overwrite: bool = False,
     is_given: bool = False,
+    cutoff: Cutoff | None = None,
 ) -> Decision:
     """Turn scores into labels by the setup's rule, using the frequencies among its known nodes.
 
@@ -100,6 +101,7 @@ def decide(
     With `overwrite`, unreached rows are filled in within `scores`, which saves a copy.
     Single-label data gets probabilities that sum to 1, unless θ is to judge the scores as they are.
     With `is_given`, the scores come from elsewhere: they stay as they are, and ties fall as in scikit-learn.
+    With the `cutoff` of an earlier decision, no row's labels depend on the other rows.
     """
     frequencies = setup.data.label_frequencies
     tie_order = np.arange(len(frequencies)) if is_given else np.argsort(-frequencies, kind="stable")
@@ -113,7 +115,9 @@ def decide(
     scores = raise_parents(scores, setup.data.parent_pairs)
     decision = Decision(np.zeros(scores.shape, bool), scores, reached, tie_order, ranks_ties_last=is_given)
 
-    if setup[DECISION] == "threshold":
+    if cutoff:
+        decision = replace(decision, labels=cutoff.labels(scores, tie_order), cutoff=cutoff)
+    elif setup[DECISION] == "threshold":
         theta = setup[THRESHOLD] * (1 - ROUNDING)
         decision = replace(decision, labels=scores >= theta, cutoff=Cutoff(theta, False, theta))
     elif setup[DECISION] == "cardinality" and not is_given and len(frequencies) == 1 and not setup.data.incomplete:

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Mapping
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -67,25 +67,57 @@ def expected_shares(setup: Setup) -> Floats:
 
 
 def corrected(decision: Decision, setup: Setup) -> Decision:
-    """Scale each label's odds so that its mean score is its expected share, and give it to that share of the rows.
+    """With the `Correction` for these very rows, if any share is given."""
+    correction = Correction.of(decision, setup)
+    return correction.applied(decision, setup) if correction else decision
+
+
+@dataclass(frozen=True)
+class Correction:
+    """Scales each label's odds so that its mean score is its expected share, and gives it to that share of the rows.
 
     This is the correction of Saerens, Latinne and Decaestecker (2002), with the factors fitted to the shares.
     """
-    shares = expected_shares(setup)
-    if not len(given := np.flatnonzero(~np.isnan(shares))):
-        return decision
-    scores = decision.scores / max(decision.scores.max(), 1)
-    if gives_classes(setup):
-        scores = _with_means(scores, _filled(shares, scores.mean(axis=0) + LEAST_SCORE))
-        return replace(decision, scores=scores, labels=_classes(scores, shares), cutoff=None)
-    labels = decision.labels.copy()
-    for label in given:
-        both = np.column_stack([scores[:, label], 1 - scores[:, label]])
-        scores[:, label] = column = _with_means(both, np.array([shares[label], 1 - shares[label]]))[:, 0]
-        least = threshold_passing(column, round(shares[label] * len(column)))
-        labels[:, label] = column >= (setup[THRESHOLD] if setup[DECISION] == "threshold" else least)
-    scores, labels = (raise_parents(each, setup.data.parent_pairs) for each in (scores, labels))
-    return replace(decision, scores=scores, labels=labels, cutoff=None)
+
+    top: Floats
+    """The score that counts as certain."""
+    factors: Floats
+    """For each class, or for each label and its absence."""
+    least: Floats
+    """For each label, the corrected score from which a row gets it. NaN where no share decides."""
+
+    @classmethod
+    def of(cls, decision: Decision, setup: Setup) -> "Correction | None":
+        shares = expected_shares(setup)
+        if np.isnan(shares).all():
+            return None
+        top = np.array(max(decision.scores.max(), 1))
+        scores = decision.scores / top
+        if gives_classes(setup):
+            factors = _factors(scores, _filled(shares, scores.mean(axis=0) + LEAST_SCORE))
+            return cls(top, factors, _least_of_classes(_scaled(scores, factors), shares))
+        factors, least = np.ones((len(shares), 2)), np.full(len(shares), np.nan)
+        for label in np.flatnonzero(~np.isnan(shares)):
+            both = _with_absence(scores[:, label])
+            factors[label] = _factors(both, np.array([shares[label], 1 - shares[label]]))
+            by_share = threshold_passing(_scaled(both, factors[label])[:, 0], round(shares[label] * len(scores)))
+            least[label] = setup[THRESHOLD] if setup[DECISION] == "threshold" else by_share
+        return cls(top, factors, least)
+
+    def applied(self, decision: Decision, setup: Setup) -> Decision:
+        """To any rows, each by itself."""
+        scores = (decision.scores / self.top).clip(max=1)
+        if gives_classes(setup):
+            scores = _scaled(scores, self.factors)
+            return replace(
+                decision, scores=scores, labels=_classes(scores, expected_shares(setup), self.least), cutoff=None
+            )
+        labels = decision.labels.copy()
+        for label in np.flatnonzero(~np.isnan(self.least)):
+            scores[:, label] = _scaled(_with_absence(scores[:, label]), self.factors[label])[:, 0]
+            labels[:, label] = scores[:, label] >= self.least[label]
+        scores, labels = (raise_parents(each, setup.data.parent_pairs) for each in (scores, labels))
+        return replace(decision, scores=scores, labels=labels, cutoff=None)
 
 
 def share_weights(data: Dataset, labels: Bools, shares: Floats) -> Floats:
@@ -102,23 +134,39 @@ def _filled(shares: Floats, usual: Floats) -> Floats:
     return normalize_rows(np.where(np.isnan(shares), rest, shares) + 1e-12)
 
 
-def _with_means(scores: Floats, means: Floats) -> Floats:
+def _factors(scores: Floats, means: Floats) -> Floats:
     scores, factors = scores + LEAST_SCORE, np.ones_like(means)
     for _ in range(MOST_ROUNDS):
         reached = factors * ((1 / (scores @ factors)) @ scores) / len(scores)
         if np.allclose(reached, means, rtol=1e-3, atol=1e-9):
             break
         factors = normalize_rows(factors * (means + 1e-12) / reached)
-    return normalize_rows(scores * factors)
+    return factors
 
 
-def _classes(scores: Floats, shares: Floats) -> Bools:
-    """From the rarest on, each class with a share takes its likeliest rows. The others compete for what is left."""
-    order, classes = np.argsort(shares), np.full(len(scores), -1)
+def _scaled(scores: Floats, factors: Floats) -> Floats:
+    return normalize_rows((scores + LEAST_SCORE) * factors)
+
+
+def _with_absence(scores: Floats) -> Floats:
+    return np.column_stack([scores, 1 - scores])
+
+
+def _least_of_classes(scores: Floats, shares: Floats) -> Floats:
+    """From the rarest on, each class with a share takes its likeliest rows. One class at least takes none."""
+    least, is_free = np.full(len(shares), np.nan), np.ones(len(scores), bool)
     n_with_quota = min(np.count_nonzero(~np.isnan(shares)), len(shares) - 1)
-    for label in order[:n_with_quota]:
-        rows = np.flatnonzero(classes < 0)
-        least = threshold_passing(scores[rows, label], round(shares[label] * len(scores)))
-        classes[rows[scores[rows, label] >= least]] = label
-    others = order[n_with_quota:]
-    return np.where(classes < 0, others[scores[:, others].argmax(axis=1)], classes)[:, None] == np.arange(len(shares))
+    for label in np.argsort(shares)[:n_with_quota]:
+        least[label] = threshold_passing(scores[is_free, label], round(shares[label] * len(scores)))
+        is_free &= scores[:, label] < least[label]
+    return least
+
+
+def _classes(scores: Floats, shares: Floats, least: Floats) -> Bools:
+    """A row gets the rarest class whose `least` it reaches. The other classes compete for the rows that are left."""
+    order = np.argsort(shares)
+    others = order[np.isnan(least[order])]
+    classes = others[scores[:, others].argmax(axis=1)]
+    for label in order[::-1]:
+        classes[scores[:, label] >= least[label]] = label
+    return classes[:, None] == np.arange(len(shares))

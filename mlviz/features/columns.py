@@ -53,6 +53,15 @@ def encode(encoding: Encoding, values: pd.Series) -> Iterator[Feature]:
         yield Feature(encoding.column, name, rows, filled[rows])
 
 
+def unknown_values(encoding: Encoding, values: pd.Series) -> pd.Series:
+    """The categories or items that the encoding has no feature for, indexed by the positions of their rows."""
+    items = _items(values)
+    codes, distinct = items.factorize()
+    texts = cell_texts(pd.Series(distinct))
+    is_unknown = ~texts.isin(encoding.values) & ~texts.str.lower().isin(MISSING)
+    return items[is_unknown.to_numpy(bool)[codes]]
+
+
 def count_missing(encoding: Encoding, values: pd.Series) -> int:
     """How many numbers `encode` replaces."""
     return int(np.isnan(_numbers(encoding.kind, values)).sum()) if encoding.medians else 0
@@ -95,9 +104,13 @@ def _median(numbers: Floats) -> float:
 
 def _indicators(known: tuple[str, ...], values: pd.Series) -> sparse.csc_array:
     """Rows × known values: how often the row has each."""
-    items = list_items(values) if column_type(values) == "list" else values.reset_index(drop=True).dropna()
+    items = _items(values)
     codes, distinct = items.factorize()
     places = pd.Index(known, dtype=TEXT).get_indexer(cell_texts(pd.Series(distinct)))[codes]
     is_known = places >= 0
     entries = np.ones(is_known.sum()), (items.index[is_known], places[is_known])
     return sparse.csc_array(entries, (len(values), len(known)))
+
+
+def _items(values: pd.Series) -> pd.Series:
+    return list_items(values) if column_type(values) == "list" else values.reset_index(drop=True).dropna()

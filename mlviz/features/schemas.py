@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from mlviz.core.arrays import as_csr
 from mlviz.core.columns import cell_texts, column_type
 from mlviz.core.dataset import Dataset
 from mlviz.core.errors import DataError
@@ -32,34 +33,48 @@ def with_features_of(schema: Schema, data: Dataset) -> Dataset:
     """
     rows = pd.DataFrame(index=range(data.n_nodes)) if data.rows is None else data.rows
     vocabulary = schema.vocabulary
-    has_features = {encoding.column for encoding in encodings_of(data)}
-    needed = [each.column for each in schema.encodings if each.kind != GIVEN and each.column not in has_features]
-    needed += vocabulary.columns if vocabulary else ()
-    if missing := [column for column in needed if column not in rows]:
-        raise DataError(f"{data.name} lacks columns that features are made from: {listed(missing)}.")
-    blocks = [_encoded(encoding, rows, data) for encoding in schema.encodings]
+    lacking = [each.column for each in schema.encodings if each.kind != GIVEN and each.column not in rows]
+    if lacking:  # the dataset may have a column's features without the column
+        lacking = sorted(set(lacking) - {encoding.column for encoding in encodings_of(data)})
+    lacking += [column for column in (vocabulary.columns if vocabulary else ()) if column not in rows]
+    if lacking:
+        raise DataError(f"{data.name} lacks columns that features are made from: {listed(lacking)}.")
+    blocks = []
+    for is_column, run in groupby(schema.encodings, lambda each: each.kind != GIVEN and each.column in rows):
+        if is_column:
+            blocks.append(_from_columns(run, rows, data.is_network))
+        else:
+            blocks.append(_by_name(Schema(encodings=tuple(run)).feature_names, rows, data))
     if vocabulary:
         data = replace(data, text_columns=list(vocabulary.columns))
         blocks.append(text.encode(vocabulary, text.joined_texts(data, vocabulary.with_names)))
+    no_features = None if data.is_network else as_csr((data.n_nodes, 0))
     return replace(
         data,
-        features=sparse.hstack(blocks, "csr") if blocks else None,
+        features=sparse.hstack(blocks, "csr") if blocks else no_features,
         feature_names=schema.feature_names,
         n_text_features=len(vocabulary.counts) if vocabulary else 0,
         schema=schema,
     )
 
 
-def _encoded(encoding: Encoding, rows: pd.DataFrame, data: Dataset) -> sparse.sparray:
-    if encoding.kind != GIVEN and encoding.column in rows:
-        # As in reading, a node of a network that has no row gets zeros.
-        has_row = rows.notna().any(axis=1).to_numpy() | (not data.is_network)
-        matrix = columns.side_by_side(columns.encode(encoding, rows[encoding.column]), len(rows))
-        return sparse.diags_array(has_row.astype(float)) @ matrix
-    # Without a column, the features are found by their names.
-    places = pd.Index(column_feature_names(data)).get_indexer(encoding.feature_names)
+def _from_columns(encodings: Iterable[Encoding], rows: pd.DataFrame, is_network: bool) -> sparse.sparray:
+    features = (feature for each in encodings for feature in columns.encode(each, rows[each.column]))
+    matrix = columns.side_by_side(features, len(rows))
+    if not is_network:
+        return matrix
+    # As in reading, a node of a network that has no row gets zeros.
+    has_row = rows.notna().any(axis=1).to_numpy(float)
+    return sparse.diags_array(has_row) @ matrix
+
+
+def _by_name(names: list[str], rows: pd.DataFrame, data: Dataset) -> sparse.sparray:
+    """Features that were not made from a column here: the dataset's own of those names, or columns of numbers."""
+    if not data.n_column_features and set(names) <= set(rows.columns):
+        return sparse.csr_array(rows[names].to_numpy(float, na_value=0))
+    places = pd.Index(column_feature_names(data)).get_indexer(names)
     if data.features is None or (places < 0).all():
-        raise DataError(f"{data.name} lacks the features {listed(encoding.feature_names)}.")
+        raise DataError(f"{data.name} lacks the features {listed(names)}.")
     return data.features[:, places.clip(0)] @ sparse.diags_array((places >= 0).astype(float))
 
 

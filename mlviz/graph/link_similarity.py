@@ -29,6 +29,28 @@ def link_weights(graph: Sparse, similarity: str = LINK_SIMILARITY.default, share
     return with_slot_values(graph, values / np.repeat(np.where(totals > 0, totals, 1), degrees(graph)))
 
 
+def new_row_similarities(rows: Sparse, graph: Sparse, similarity: str) -> Floats:
+    """For each entry of further `rows`, its two ends' `cosine` or `pearson` similarity, had that row alone been added.
+
+    An entry past the graph's last column gets 0.
+    """
+    n_old = graph.shape[0]
+    own, others = slot_rows(rows), rows.indices.clip(max=n_old - 1)
+    products = np.zeros(rows.nnz)
+    for row in range(rows.shape[0]):
+        slots = slice(rows.indptr[row], rows.indptr[row + 1])
+        products[slots] = (graph[others[slots]] @ rows[[row], :n_old].T).toarray().ravel()
+    own_squares = rows.power(2).sum(axis=1)[own]
+    other_squares = graph.power(2).sum(axis=1)[others] + rows.data**2
+    if similarity == "pearson":
+        own_sums = rows.sum(axis=1)[own]
+        other_sums = graph.sum(axis=1)[others] + rows.data
+        products -= own_sums * other_sums / (n_old + 1)
+        own_squares -= own_sums**2 / (n_old + 1)
+        other_squares -= other_sums**2 / (n_old + 1)
+    return np.maximum(products, 0) / np.sqrt(own_squares * other_squares) * (rows.indices < n_old)
+
+
 @cached
 def _row_similarities(graph: Sparse, similarity: str) -> Floats:
     n_nodes, mirror = graph.shape[0], mirror_slots(graph)

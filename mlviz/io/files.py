@@ -142,6 +142,8 @@ def _unzip(reading: Reading, file: File) -> File:
             return file
         if any(name.endswith("/data.pkl") for name in archive.namelist()):  # as torch.save writes
             return File("data.pkl", b"pickle")
+        if {"model.json", "data/about"} <= set(archive.namelist()):
+            raise reading.refusal("this is a model, not data. Use it with mlviz predict --model, or mlviz.Model.load.")
         by_size = sorted(archive.infolist(), key=lambda entry: -entry.file_size)
         names = [e.filename for e in by_size if not re.search(r"(?i)/$|(^|/)(\.|__MACOSX|readme)", e.filename)]
         if not names:

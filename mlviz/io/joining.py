@@ -14,7 +14,7 @@ from mlviz.core.dataset import Dataset
 from mlviz.core.more_nodes import with_more_nodes
 from mlviz.core.schema import Schema
 from mlviz.core.wording import counted
-from mlviz.features.schemas import in_order, with_features_of
+from mlviz.features.schemas import in_order
 from mlviz.features.text import with_text_features
 from mlviz.io import outcome
 from mlviz.io.leaks import without_leaks
@@ -28,14 +28,13 @@ NodePart = LabelPart | Features | NodeColumns
 Roles = dict[str, str | None]
 
 
-def join(parts: Parts, readings: list[Reading], adds_nodes: bool = False, fitted: Schema | None = None) -> Dataset:
+def join(parts: Parts, readings: list[Reading], adds_nodes: bool = False) -> Dataset:
     """The dataset that the parts make.
 
     Args:
         parts: What was read.
         readings: The source's comes first.
         adds_nodes: Whether a network that is the parts' `base` gets the nodes that only the other parts have.
-        fitted: A schema whose features the dataset is to have, in place of its own.
     """
     source = readings[0]
     ids = _matched_ids(source, parts, adds_nodes)
@@ -68,9 +67,7 @@ def join(parts: Parts, readings: list[Reading], adds_nodes: bool = False, fitted
     data = replace(base, **fields) if base else Dataset(name=parts.name, node_ids=ids.tolist(), **fields)
     # Other labels alone do not change what a dataset's features are.
     may_have_text = not base or base.n_text_features or "text" in roles.values()
-    if fitted:
-        data = with_features_of(fitted, data)
-    elif may_have_text and source.options.text_features is not False:
+    if may_have_text and source.options.text_features is not False:
         data = with_text_features(data)
     if not (data.is_network or data.n_features):
         raise source.refusal("no column is left to use as a feature.")

@@ -17,14 +17,14 @@ from mlviz.core import limits
 from mlviz.core.columns import TYPES
 from mlviz.core.dataset import Dataset
 from mlviz.core.errors import DataError, Question, QuestionWarning
-from mlviz.core.schema import FileSchema, Schema
+from mlviz.core.schema import FileSchema
 from mlviz.features.schemas import column_feature_names, encodings_of, feature_columns
 from mlviz.io.feature_matrix import checked
 from mlviz.io.files import File, file_name, files_in, is_file, open_file
 from mlviz.io.formats import arff, excel, format_of, read_content, read_table
 from mlviz.io.formats.json import label_lists
 from mlviz.io.joining import join
-from mlviz.io.options import NONE, OPTIONS, ReadOptions
+from mlviz.io.options import NONE, ReadOptions
 from mlviz.io.outcome import ends_of_two_kinds
 from mlviz.io.parts import Features, Graph, LabelPart, ListedLinks, Parts, Variables
 from mlviz.io.reading import Reading, listing
@@ -67,20 +67,6 @@ def read(source: Any, labels: Any = None, attributes: Any = None, options: ReadO
     <Dataset table: 3 nodes, 2 links, 2 labels>
     """
     return warn_of_questions(Reader(options).run(source, labels, attributes))
-
-
-def read_new_rows(schema: Schema, source: Any, attributes: Any = None, options: ReadOptions = NO_OPTIONS) -> Dataset:
-    """Read a table, or links and attributes, with the roles, the types and exactly the features of `schema`.
-
-    Labels are not looked for. `schema` comes from `mlviz.features.schemas.schema_of`.
-    """
-    reader = Reader(options)
-    reader.schemas = schema.files
-    reader.source_has_labels = False
-    reader.label_headings = tuple(name for file in schema.files.values() for name in file.having("label"))
-    reader.optional = set(OPTIONS)
-    with reader.refusing():
-        return reader.join(reader.read_parts(source, None, attributes), fitted=schema)
 
 
 def warn_of_questions(data: Dataset) -> Dataset:
@@ -137,7 +123,7 @@ class Reader:
         elif isinstance(item, Dataset):
             name = item.name
         elif role == "source":
-            name = "table" if isinstance(item, pd.DataFrame) else "matrix" if _is_matrix(item) else "graph"
+            name = "table" if isinstance(item, pd.DataFrame) else "matrix" if is_matrix(item) else "graph"
         else:
             name = role
         reading = self.start(role, name)
@@ -191,14 +177,14 @@ class Reader:
             reading.layout["label_columns"], label_input = arff.read_label_xml(*label_input), None
         reading.with_labels &= label_input is None
         others = [each[1] for each in (label_input, attribute_input) if each]
-        n_rows = next((other.shape[0] for other in others if _is_matrix(other) and other.ndim), 0)
+        n_rows = next((other.shape[0] for other in others if is_matrix(other) and other.ndim), 0)
         parts = self._read_several(sources, item, bool(folder)) if sources else _read_source(reading, item, n_rows)
         if not (label_input or parts.labels) and excel.has_label_sheet(reading):
             label_input = self.open("labels", source)
         if label_input:
             parts.labels = _read_labels(*label_input, parts)
         if attribute_input:
-            if not (parts.links or _is_matrix(attribute_input[1])):
+            if not (parts.links or is_matrix(attribute_input[1])):
                 raise reading.refusal("this is a feature table already. Beside it, attributes must be a matrix.")
             _read_attributes(*attribute_input, parts)
         parts.name = folder.resolve().name if folder else _stem(reading.name)
@@ -210,16 +196,16 @@ class Reader:
             parts.record["label_headings"] = headings
         return parts
 
-    def join(self, parts: Parts, adds_nodes: bool = False, fitted: Schema | None = None) -> Dataset:
-        """`adds_nodes` and `fitted` are as in `joining.join`."""
+    def join(self, parts: Parts, adds_nodes: bool = False) -> Dataset:
+        """`adds_nodes` is as in `joining.join`."""
         readings = sorted(self.readings.values(), key=lambda each: list(_PREFIXES.values()).index(each.prefix))
-        data = join(parts, readings, adds_nodes, fitted)
+        data = join(parts, readings, adds_nodes)
         is_kept = parts.base and parts.labels and parts.labels.reading is readings[0]
         if parts.labels and not is_kept:
             data = with_statuses(data, parts.labels)
         self._check_column_names()
         files = {role: settled(each.table) for role, each in self.readings.items() if role in _PREFIXES and each.table}
-        schema = fitted or replace(data.schema, files=data.schema.files | files)
+        schema = replace(data.schema, files=data.schema.files | files)
         vars(data).update(reading=parts.record, schema=schema)  # spares checking the links again
         return data
 
@@ -230,9 +216,9 @@ class Reader:
         content = read_content(reading, first_item)
         if isinstance(content, SourceTable) and (are_parts or choose_kind(content) in ("table", "texts")):
             tables = {name: read_table(*self.open(f"rows of {name}", sources[name])) for name in others}
-            return _read_content(reading, stacked({first: content} | tables))
+            return parts_of_content(reading, stacked({first: content} | tables))
         files: dict[str, ListedLinks] = {}
-        parts = _read_content(reading, content)
+        parts = parts_of_content(reading, content)
         for name, source in sources.items():
             role = f"links of {name}" if files else "source"
             own = _read_source(*self.open(role, source), 0) if files else parts
@@ -284,12 +270,13 @@ def _several_files(source: Any) -> dict[str, Any]:
 
 def _read_source(reading: Reading, item: Any, n_rows: int) -> Parts:
     content = read_content(reading, item)
-    if _is_matrix(content):
+    if is_matrix(content):
         return matrices.read_matrix(reading, content, int(format_of(item) == "matrix market"), n_rows)
-    return _read_content(reading, content)
+    return parts_of_content(reading, content)
 
 
-def _read_content(reading: Reading, content: Any) -> Parts:
+def parts_of_content(reading: Reading, content: Any) -> Parts:
+    """The links, labels and features in a parsed file, or in an object that was given in its place."""
     if hasattr(type(content), "is_multigraph"):  # asking the object spares the import of networkx
         content = Graph.of(content)
     elif isinstance(content, Mapping) or hasattr(content, "edge_index"):
@@ -370,7 +357,7 @@ def _read_attributes(reading: Reading, item: Any, parts: Parts) -> None:
 def _with_matrix(reading: Reading, item: Any) -> tuple[Reading, Any]:
     """Replace a file that holds one matrix with that matrix."""
     is_numbers = format_of(item) in ("matrix market", "npy", "npz")
-    return reading, matrix if is_numbers and _is_matrix(matrix := read_content(reading, item)) else item
+    return reading, matrix if is_numbers and is_matrix(matrix := read_content(reading, item)) else item
 
 
 def _as_matrix(reading: Reading, item: Any, parts: Parts) -> Any:
@@ -378,7 +365,7 @@ def _as_matrix(reading: Reading, item: Any, parts: Parts) -> Any:
     if isinstance(item, list) and parts.numbered:
         with reading.parsing("a matrix"):
             item = np.array(item)
-    if not _is_matrix(item):
+    if not is_matrix(item):
         return None
     if not parts.numbered:
         raise reading.refusal("a matrix has no ids to join by. Give a table with a column of ids.")
@@ -389,5 +376,6 @@ def _without_tensors(item: Any) -> Any:
     return item.detach().cpu().numpy() if hasattr(type(item), "detach") and hasattr(item, "numpy") else item
 
 
-def _is_matrix(item: Any) -> bool:
+def is_matrix(item: Any) -> bool:
+    """Whether it is a dense or a sparse array."""
     return isinstance(item, np.ndarray) or sparse.issparse(item)

@@ -12,6 +12,9 @@ from mlviz.core.errors import DataError
 from mlviz.core.memory import Rates
 from mlviz.core.parameters import Parameter, Parameters, Setup, Value, called
 from mlviz.methods.explanation import Contributions, Evidence, Explanation
+from mlviz.methods.new_nodes import Learned, Scorer
+
+_WAYS_TO_SCORE = {"scores", "stepwise", "fitted", "voter", "social_features"}
 
 
 @dataclass(frozen=True)
@@ -30,7 +33,8 @@ class Method:
     """A way to score the labels of unknown nodes. Subclass it, and write `scores` or `stepwise`.
 
     `stepwise`, `explain`, `contributions` and `scores_along` are optional, and pages use whichever there is. A method
-    that learns once for both its scores and its explanations writes `fitted` instead.
+    that learns once for both its scores and its explanations writes `fitted` instead. One that has a `scorer` can be
+    kept as a model.
 
     Args:
         **values: Values of its parameters, which hold for this object whatever the shared settings say.
@@ -119,6 +123,22 @@ class Method:
             return Explanation(voters.parts.sum(axis=0), [sheet], voters)
         last = deque(self.stepwise(setup), maxlen=1)[0] if self.has_steps else None
         return last.explain(node) if last and last.explain else None
+
+    def learn(self, setup: Setup, beliefs: Floats) -> Learned:
+        """What a model keeps beside the data, for `scorer`. `beliefs` has every node's labels, or else its scores."""
+        return {}
+
+    def scorer(self, setup: Setup, learned: Learned) -> Scorer:
+        """Scores new nodes. Without it, `mlviz.fit` refuses the method."""
+        raise NotImplementedError
+
+    @property
+    def scores_new_nodes(self) -> bool:
+        """Whether it has a `scorer`. An inherited one does not count if the subclass scores in a way of its own."""
+        for kind in type(self).__mro__:
+            if kind is Method or "scorer" in vars(kind) or _WAYS_TO_SCORE & vars(kind).keys():
+                return kind is not Method and "scorer" in vars(kind)
+        return False
 
     def works_without_labels(self, data: Dataset) -> bool:
         """Whether it can label this data with no known node, as from the labels' names."""

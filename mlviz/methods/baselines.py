@@ -5,6 +5,7 @@ import numpy as np
 from mlviz.core.arrays import Floats, Ints
 from mlviz.core.parameters import SEED, Setup
 from mlviz.methods.base import Method
+from mlviz.methods.new_nodes import Learned, NewNodes, Scorer
 
 
 class Prior(Method):
@@ -12,6 +13,14 @@ class Prior(Method):
 
     def scores(self, setup: Setup, rows: Ints) -> Floats:
         return np.tile(setup.data.label_frequencies, (len(rows), 1))
+
+    def scorer(self, setup: Setup, learned: Learned) -> Scorer:
+        return _PriorScorer(setup, learned)
+
+
+class _PriorScorer(Scorer):
+    def scores(self, new: NewNodes) -> Floats:
+        return np.tile(self.setup.data.label_frequencies, (len(new), 1))
 
 
 class Random(Method):

@@ -6,6 +6,7 @@ lists are put to them as `tasks`.
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import cached_property, partial
 from itertools import islice
 from typing import Any, TypeVar
@@ -24,11 +25,13 @@ from mlviz.core.parameters import Setup
 from mlviz.features.schemas import encodings_of
 from mlviz.methods.base import Fitted, Method, Step
 from mlviz.methods.explanation import Evidence, Explanation
+from mlviz.methods.new_nodes import Learned, NewNodes, Scorer
 from mlviz.methods.tasks import Task, joined_explanation, on_one_scale, tasks_for
 
 T = TypeVar("T")
 
 LEAST_REACHED = 1e-12  # a score of 0 would say that no evidence reached the node
+_FILLED = "filled_labels"
 
 
 def fitted(method: Method, setup: Setup) -> Fitted:
@@ -61,6 +64,65 @@ def _explanation(method: Method, setup: Setup, node: int, step: int | None) -> E
         return fitted(method, setup).explain(node)
     taken = next(islice(steps(method, setup), step, None))
     return taken.explain(node) if taken.explain else None
+
+
+def beliefs(method: Method, setup: Setup) -> Floats:
+    """Nodes × labels: what is known, and else the method's scores. Nodes that only carry evidence have zeros."""
+    found, unknown = setup.data.labels.astype(float), np.flatnonzero(setup.data.unknown)
+    if len(unknown):
+        found[unknown] = scores(method, setup, unknown)
+    return found
+
+
+def learn(method: Method, setup: Setup) -> Learned:
+    """What `scorer` needs beside the setup. For a method that takes no gaps, its own likely labels fill them."""
+    data, learned = setup.data, {}
+    believed = beliefs(method, setup)
+    if not (method.takes_gaps or data.answers.is_complete):
+        learned[_FILLED] = believed > 0.5 if not data.incomplete else data.labels
+    own = _for_scorer(method, setup, learned)
+    if own.data.n_labels > data.n_labels:
+        is_reached = believed.any(axis=1) | data.known
+        believed = np.hstack([believed, (1 - believed) * is_reached[:, None]])
+    return {**method.learn(own, believed), **learned}
+
+
+def scorer(method: Method, setup: Setup, learned: Learned) -> Scorer:
+    """The method, ready for new nodes."""
+    return _CheckedScorer(method, setup, learned)
+
+
+class _CheckedScorer(Scorer):
+    def __init__(self, method: Method, setup: Setup, learned: Learned) -> None:
+        super().__init__(setup, learned)
+        self.method = method
+        self._own = method.scorer(_for_scorer(method, setup, learned), learned)
+
+    def scores(self, new: NewNodes) -> Floats:
+        new, size, found = self._for_own(new), self._own.nodes_per_call, []
+        for start in range(0, len(new), size):
+            progress.report("Labeling", start / len(new))
+            part = new.between(start, min(start + size, len(new)))
+            found.append(checked(self.method, self.setup, np.arange(len(part)), self._own.scores(part)))
+        # Single precision hides the last digits, which depend on how many rows BLAS was given.
+        return np.concatenate(found).astype(np.float32).astype(float)
+
+    def explain(self, new: NewNodes) -> Explanation | None:
+        found = self._own.explain(self._for_own(new))
+        return found.as_yes_or_no() if found and len(found.scores) > self.setup.data.n_labels else found
+
+    def _for_own(self, new: NewNodes) -> NewNodes:
+        if new.so_far is None or self._own.setup.data.n_labels == self.setup.data.n_labels:
+            return new
+        return replace(new, so_far=np.hstack([new.so_far, (1 - new.so_far) * (new.so_far > 0)]))
+
+
+def _for_scorer(method: Method, setup: Setup, learned: Learned) -> Setup:
+    data = setup.data
+    if _FILLED in learned:  # the nodes outside a list stand in for those that lack its label
+        known = data.is_predicted if data.incomplete else data.known
+        data = data.with_answers(Labels.complete(data.label_names, learned[_FILLED].astype(bool), known))
+    return _for_method(method, setup.on(data))
 
 
 def memory_needed(method: Method, setup: Setup) -> float:

@@ -112,6 +112,13 @@ class CrossCheck:
             second.title: second.text(second.of(together)),
         }
 
+    @property
+    def expectation(self) -> str:
+        """`quality` in a sentence, or why there is no figure yet."""
+        quality = ", ".join(f"{title} {figure}" for title, figure in self.quality.items())
+        how = f"cross-validated on the known nodes, {self.rule} rule"
+        return too_few_note(self.data) or f"Expect {quality} ({how}).{self.caution}"
+
     @cached_property
     def expected(self) -> tuple[float, float]:
         """The leading metric, and how far that of the unknown nodes may be from it, in 19 cases of 20."""

@@ -4,7 +4,6 @@ import json
 import re
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import replace
 from functools import partial
 from pathlib import PurePath
 from typing import Any
@@ -18,14 +17,11 @@ from mlviz.core.dataset import Dataset, require_dataset
 from mlviz.core.display import node_columns
 from mlviz.core.errors import DataError
 from mlviz.core.parameters import Value
-from mlviz.evaluation.method_choice import as_method
-from mlviz.evaluation.settings import Settings, as_settings
-from mlviz.evaluation.settings_file import SavedSettings
-from mlviz.evaluation.shares import SHARES, check_share_names
+from mlviz.evaluation.settings import Settings
 from mlviz.io.exports.excel_files import table_xlsx
 from mlviz.io.roles.hand_over import ANSWER_COLUMNS, STATUSES
 from mlviz.prediction.answer_columns import answer_columns
-from mlviz.prediction.predict import DEFAULT_METHOD, for_predicting, predict, predict_with
+from mlviz.prediction.predict import DEFAULT_METHOD, chosen_for, predict, predict_with
 from mlviz.prediction.review import Review
 from mlviz.projects.history import History
 from mlviz.projects.project import Project
@@ -61,14 +57,8 @@ def hand_over(
         require_dataset(source)
         prediction = predict(source, DEFAULT_METHOD if method is None else method, settings, **values)
         return hand_over_table(Review(History.of(source), prediction))
-    history, own = source.history, SavedSettings.of_project(source)
-    chosen = as_method((*own.methods, DEFAULT_METHOD)[0] if method is None else method)
-    given = as_settings(settings, values, [chosen])
-    # The project's own shares may name a label that an update has since removed.
-    if given.values.get(SHARES.name) != own.settings.values.get(SHARES.name):
-        check_share_names(given.setup(history.data))
-    if settings is None:
-        given = replace(given, values=for_predicting(own.settings).values).updated(given.values)
+    history = source.history
+    chosen, given = chosen_for(source, method, settings, values)
     return hand_over_table(Review(history, predict_with(history.data, chosen, given)), source)
 
 

@@ -82,7 +82,11 @@ def explanation_of(method: Method, setup: Setup, node: int, scores: Floats) -> E
     """Carried on to the scores that a prediction shows, with the voters as evidence where there is no other."""
     if not (found := running.explain(method, setup, node)):
         return None
-    found = _with_similar_texts(found.with_voters_as_evidence(setup.data), setup.data)
+    return as_shown(_with_similar_texts(found.with_voters_as_evidence(setup.data), setup.data), setup, scores)
+
+
+def as_shown(found: Explanation, setup: Setup, scores: Floats) -> Explanation:
+    """From a method's own scores on to the `scores` that a prediction shows."""
     raised = raise_parents(found.scores[None], setup.data.parent_pairs)[0]
     if (raised > found.scores).any():
         rows = [Line("Its own score", found.scores), Line("Score", raised, strong=True)]

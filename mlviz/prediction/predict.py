@@ -1,7 +1,7 @@
 """Train on all known nodes and label the rest."""
 
 import warnings
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -21,7 +21,8 @@ from mlviz.core.wording import counted
 from mlviz.evaluation.decisions import DECISION, Decision, decide
 from mlviz.evaluation.method_choice import as_method
 from mlviz.evaluation.settings import Settings, as_settings
-from mlviz.evaluation.shares import check_share_names, corrected, expected_shares
+from mlviz.evaluation.settings_file import SavedSettings
+from mlviz.evaluation.shares import SHARES, check_share_names, corrected, expected_shares
 from mlviz.evaluation.splits import FOLDS, LABELED, Split, make_splits
 from mlviz.graph.profile import components
 from mlviz.io.node_lists import find_node
@@ -32,6 +33,7 @@ from mlviz.prediction.confidence import confidence_in_open
 from mlviz.prediction.next_labels import suggest
 from mlviz.prediction.node_explanation import NodeExplanation, explain_node
 from mlviz.prediction.what_helps import what_helps
+from mlviz.projects.project import Project
 
 DEFAULT_METHOD = "blend"
 CHECK_FOLDS = 5
@@ -165,6 +167,21 @@ def predict(
     return predict_with(data, chosen, given)
 
 
+def chosen_for(
+    project: Project, method: Any, settings: Settings | Mapping[str, Value] | None, values: Mapping[str, Value]
+) -> tuple[Method, Settings]:
+    """The method and settings that a caller gave, and for those left as None, the project's own."""
+    own = SavedSettings.of_project(project)
+    chosen = as_method((*own.methods, DEFAULT_METHOD)[0] if method is None else method)
+    given = as_settings(settings, values, [chosen])
+    # The project's own shares may name a label that an update has since removed.
+    if given.values.get(SHARES.name) != own.settings.values.get(SHARES.name):
+        check_share_names(given.setup(project.data))
+    if settings is None:
+        given = replace(given, values=for_predicting(own.settings).values).updated(given.values)
+    return chosen, given
+
+
 def for_predicting(settings: Settings) -> Settings:
     """Without the settings that are only for measuring a method: the splits, and the rule that peeks."""
     values = {name: value for name, value in settings.values.items() if value != "true-count"}
@@ -176,13 +193,19 @@ def can_predict(data: Dataset, method: Method) -> bool:
     return bool(data.labels.any()) or method.works_without_labels(data)
 
 
-def predict_with(data: Dataset, chosen: Method, settings: Settings) -> Prediction:
-    """`predict`, under settings that are meant for other methods too."""
-    setup = settings.setup(data.revealing(data.is_predicted | data.known), chosen)
+def setup_for_predicting(data: Dataset, method: Method, settings: Settings) -> Setup:
+    """Or a refusal, if the method cannot learn from this."""
+    setup = settings.setup(data.revealing(data.is_predicted | data.known), method)
     if setup[DECISION] == "true-count":
         raise DataError("The true-count rule peeks at the answer, so it cannot make real predictions.")
-    if not can_predict(setup.data, chosen):
+    if not can_predict(setup.data, method):
         raise DataError("No node has a label yet, so there is nothing to learn from. Label a few nodes first.")
+    return setup
+
+
+def predict_with(data: Dataset, chosen: Method, settings: Settings) -> Prediction:
+    """`predict`, under settings that are meant for other methods too."""
+    setup = setup_for_predicting(data, chosen, settings)
     # The method goes first, so that it can refuse before memory is spent on its result.
     unknown = np.flatnonzero(data.unknown)
     decision = _decision(chosen, setup, unknown) if len(unknown) else None
@@ -200,26 +223,50 @@ def predict_with(data: Dataset, chosen: Method, settings: Settings) -> Predictio
     return Prediction(chosen, setup, labels, scores, reached)
 
 
-def _decision(method: Method, setup: Setup, unknown: Ints) -> Decision:
-    scores = _without_chosen_answers(running.scores(method, setup, unknown), setup.data.answers, unknown)
+def typical_scores(method: Method, setup: Setup, unknown: Ints) -> Floats:
+    """Those of the `unknown` nodes, followed by those of some hidden known ones if a threshold needs more."""
+    scores: Floats = np.zeros((0, setup.data.n_labels))
+    if len(unknown):
+        scores = _without_chosen_answers(running.scores(method, setup, unknown), setup.data.answers, unknown)
     # Alone, a few nodes would have to average the known nodes' count, however low their scores.
-    if (
-        setup[DECISION] == "cardinality"
-        and len(unknown) < FEW_UNKNOWN
-        and (setup.data.scorable & setup.data.known).sum() > 1
-    ):
-        scores = np.concatenate([scores, *_held_out_scores(method, setup)])
-    if setup.data.incomplete or not setup.data.is_list.any():
-        return _decided(scores, method, setup, len(unknown))
-    # A list does not compete with the other labels for a node, so starting one changes none of them.
-    labels, reached = np.zeros((len(unknown), setup.data.n_labels), bool), np.zeros(len(unknown), bool)
-    final = np.zeros(labels.shape)
-    for columns in (np.flatnonzero(setup.data.is_list), np.flatnonzero(~setup.data.is_list)):
-        part = setup.on(setup.data.with_answers(setup.data.answers.of_labels(columns)))
-        decision = _decided(scores[:, columns], method, part, len(unknown))
-        labels[:, columns], final[:, columns], reached = decision.labels, decision.scores, decision.reached
-    parents = setup.data.parent_pairs
-    return Decision(raise_parents(labels, parents), raise_parents(final, parents), reached, setup.data.commonest_labels)
+    needs_more = not len(unknown) or (setup[DECISION] == "cardinality" and len(unknown) < FEW_UNKNOWN)
+    if needs_more and (setup.data.scorable & setup.data.known).sum() > 1:
+        return np.concatenate([scores, *_held_out_scores(method, setup)])
+    return scores
+
+
+def rival_groups(setup: Setup) -> list[tuple[Ints, Setup]]:
+    """The labels that compete for a node, each group with a setup of its own.
+
+    A list does not compete with the other labels, so starting one changes none of them.
+    """
+    data = setup.data
+    if data.incomplete or not data.is_list.any():
+        return [(np.arange(data.n_labels), setup)]
+    groups = np.flatnonzero(data.is_list), np.flatnonzero(~data.is_list)
+    return [(columns, setup.on(data.with_answers(data.answers.of_labels(columns)))) for columns in groups]
+
+
+def decided_apart(setup: Setup, decide_group: Callable[[Ints, Setup], Decision]) -> Decision:
+    """One decision on all labels, from one for each of the `rival_groups`."""
+    groups = rival_groups(setup)
+    decisions = [decide_group(*group) for group in groups]
+    if len(decisions) == 1:
+        return decisions[0]
+    order = np.argsort(np.concatenate([columns for columns, _ in groups]))
+    labels = raise_parents(np.hstack([each.labels for each in decisions])[:, order], setup.data.parent_pairs)
+    scores = raise_parents(np.hstack([each.scores for each in decisions])[:, order], setup.data.parent_pairs)
+    return Decision(labels, scores, decisions[-1].reached, setup.data.commonest_labels)
+
+
+def _decision(method: Method, setup: Setup, unknown: Ints) -> Decision:
+    scores = typical_scores(method, setup, unknown)
+
+    def by_the_rule(columns: Ints, part: Setup) -> Decision:
+        decision = decide(scores[:, columns], part, probabilities=method.gives_probabilities)
+        return corrected(decision[: len(unknown)], part)
+
+    return decided_apart(setup, by_the_rule)
 
 
 def _without_chosen_answers(scores: Floats, answers: Labels, nodes: Ints) -> Floats:
@@ -232,10 +279,6 @@ def _without_chosen_answers(scores: Floats, answers: Labels, nodes: Ints) -> Flo
     is_chosen = answers.yes[nodes] & (~answers.is_sampled[nodes] | answers.is_list)
     left_over = 1 - scores.sum(axis=1, where=~is_chosen & ~answers.is_list, keepdims=True)
     return np.where(is_chosen, left_over.clip(0) * ~answers.is_list, scores)
-
-
-def _decided(scores: Floats, method: Method, setup: Setup, n_unknown: int) -> Decision:
-    return corrected(decide(scores, setup, probabilities=method.gives_probabilities)[:n_unknown], setup)
 
 
 def check_splits(setup: Setup) -> list[Split]:

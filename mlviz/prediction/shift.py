@@ -1,12 +1,14 @@
 """Whether the unknown nodes differ from the known ones, in which case cross-validation does not speak for them."""
 
+from typing import NamedTuple
+
 import numpy as np
-from scipy import stats
+from scipy import sparse, stats
 from sklearn.linear_model import RidgeClassifier
 from sklearn.model_selection import StratifiedKFold, cross_val_predict
 from sklearn.preprocessing import maxabs_scale, normalize
 
-from mlviz.core.arrays import Bools, Floats, Sparse
+from mlviz.core.arrays import Bools, Floats, Ints, Sparse
 from mlviz.core.dataset import Dataset
 from mlviz.graph.links import degrees
 
@@ -15,27 +17,48 @@ LEAST_GAP = 0.1  # from the ROC AUC of 0.5 that like nodes have
 CHANCE = 0.001
 
 
+class Sample(NamedTuple):
+    """Some nodes' links to a dataset's nodes, and their features."""
+
+    links: Sparse | None
+    features: Sparse | None
+
+    @classmethod
+    def of(cls, data: Dataset, nodes: Ints) -> "Sample":
+        return cls(*(None if whole is None else whole[nodes] for whole in (data.adjacency, data.features)))
+
+    @property
+    def size(self) -> int:
+        return next(part.shape[0] for part in self if part is not None)
+
+
 def shift_warning(data: Dataset) -> str | None:
     """One sentence that names each way in which they differ. No label is looked at."""
     if data.incomplete:  # members are meant to differ from the rest, and are checked among them
         return None
     rng = np.random.default_rng(0)
     groups = [rng.permutation(np.flatnonzero(mask))[:MOST] for mask in (data.answers.settled, data.unknown)]
-    if min(map(len, groups)) < FEWEST:
+    return difference(data, Sample.of(data, groups[0]), Sample.of(data, groups[1]), "unknown")
+
+
+def difference(data: Dataset, of_known: Sample, of_others: Sample, called: str) -> str | None:
+    """`shift_warning`, for any other nodes."""
+    if min(of_known.size, of_others.size) < FEWEST:
         return None
-    nodes = np.concatenate(groups)
-    known, ways = data.answers.settled[nodes], []
-    if data.adjacency is not None:
-        links = degrees(data.adjacency)[nodes]
+    known, ways = np.repeat([True, False], [of_known.size, of_others.size]), []
+    if of_known.links is not None:
+        graph = sparse.vstack([of_known.links, of_others.links], "csr")
+        links = degrees(graph)
         linked = links > 0
-        known_share = (data.adjacency[nodes] > 0) @ data.known.astype(float) / np.maximum(links, 1)
+        known_share = (graph > 0) @ data.known.astype(float) / np.maximum(links, 1)
         ways += [_way("links", links, known), _way("known neighbors", known_share[linked], known[linked], "{:.0%}")]
-    if data.features is not None:
-        noun, features = "attributes" if data.is_network else "features", data.features[nodes]
+    if of_known.features is not None:
+        noun = "attributes" if data.is_network else "features"
+        features = sparse.vstack([of_known.features, of_others.features], "csr")
         by_number = _way(noun, np.diff(features.indptr), known)
         ways.append(by_number or (f"other {noun}" if _gap(_likeness_to_known(features, known), known) > 0 else None))
     named = [way for way in ways if way]
-    return f"The unknown nodes differ from the known ones: they have {', and '.join(named)}." if named else None
+    return f"The {called} nodes differ from the known ones: they have {', and '.join(named)}." if named else None
 
 
 def _gap(values: Floats, known: Bools) -> float:

@@ -7,6 +7,7 @@ import secrets
 import sqlite3
 import threading
 import zlib
+from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path, PurePath
@@ -41,7 +42,24 @@ class NoRoom(DataError):
     """The disk, or the space allowed for projects, is full."""
 
 
-class Database:
+class Store(ABC):
+    """Named parts: those of a project, or of a model's file."""
+
+    @abstractmethod
+    def read(self, name: str) -> bytearray:
+        """Raises `Damaged` if the part is missing or has changed."""
+
+    @abstractmethod
+    def write(self, name: str, content: bytes | memoryview) -> None: ...
+
+    def read_json(self, name: str) -> Any:
+        return json.loads(self.read(name))
+
+    def write_json(self, name: str, value: Any) -> None:
+        self.write(name, _encoded(value))
+
+
+class Database(Store):
     """One transaction. The names of the parts that it reads and writes start with `prefix`."""
 
     def __init__(self, connection: sqlite3.Connection, prefix: str = "") -> None:
@@ -68,12 +86,6 @@ class Database:
         for number, start in enumerate(range(0, max(len(content), 1), PIECE_BYTES)):
             piece = content[start : start + PIECE_BYTES]
             self.connection.execute("INSERT INTO parts VALUES (?, ?, ?, ?)", [name, number, piece, zlib.crc32(piece)])
-
-    def read_json(self, name: str) -> Any:
-        return json.loads(self.read(name))
-
-    def write_json(self, name: str, value: Any) -> None:
-        self.write(name, _encoded(value))
 
     def delete_under(self, prefix: str) -> None:
         self.connection.execute("DELETE FROM parts WHERE name GLOB ?", [f"{self.prefix}{prefix}*"])

@@ -31,7 +31,7 @@ from mlviz.projects.steps import (
     stored_names,
     take_back,
 )
-from mlviz.projects.stored_data import read_data, with_tuples, write_data
+from mlviz.projects.stored_data import read_data, replace_data, with_tuples
 from mlviz.projects.updating import completed, read_newer
 
 SUFFIX = ".mlviz"
@@ -275,7 +275,7 @@ class Project:
             withdrawn = [] if edits_win else [each.node for each in found.conflicts if each.node not in unseen]
             number = add_step(database, UPDATE, by, nodes=withdrawn, report=str(found.without_edits(withdrawn)))
             version = database.under(f"update {number}/")
-            write_data(version, data)
+            replace_data(version, data)
             version.write_json("reading", _plain(reading))
             database.write_json("trained", None)
         return found

@@ -14,7 +14,7 @@ from mlviz.core.errors import DataError
 from mlviz.projects.database import Database, NoRoom, decoding, draft_in, transaction
 from mlviz.projects.history import UNDO, UPDATE, History, HistoryStep, in_force
 from mlviz.projects.steps import data_prefixes
-from mlviz.projects.stored_data import read_data, write_data
+from mlviz.projects.stored_data import read_data, replace_data
 
 FULL = (
     "The space for projects is full, so nothing was saved. Download and delete a project on the Data page, "
@@ -40,7 +40,7 @@ class ProjectFile:
             if self.path.exists():
                 raise DataError(f"{self.called} exists already. Open it with Project.open, or choose another name.")
             with self._transaction(draft, creating=True) as database:
-                write_data(database, data)
+                replace_data(database, data)
                 for name, value in parts.items():
                     database.write_json(name, value)
                 revision = database.read_json("data/revision")

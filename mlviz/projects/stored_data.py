@@ -20,7 +20,7 @@ from mlviz.core.links import Links
 from mlviz.core.meaning import Meaning
 from mlviz.core.schema import Schema
 from mlviz.io.tables.column_types import typed
-from mlviz.projects.database import Damaged, Database, texts
+from mlviz.projects.database import Damaged, Database, Store, texts
 from mlviz.projects.stored_labels import read_flags, read_labels, write_labels
 
 _TEXT_LISTS = "node_ids", "feature_names", "notes", "text_columns"
@@ -29,18 +29,24 @@ _CSR = {"data": "<f8", "indices": "<i4", "indptr": "<i4"}
 _LINKS = {"source": "<i4", "target": "<i4", "type": "<i4", "weight": "<f8"}
 
 
-def write_data(database: Database, data: Dataset) -> None:
-    """Replace the stored dataset. Its name is the project's, and is stored with that."""
+def replace_data(database: Database, data: Dataset) -> None:
+    """Replace a project's dataset. Its name is the project's, and is stored with that."""
     if len(set(data.node_ids)) < data.n_nodes:
         raise DataError("A project keeps edits by id, so no two nodes may have the same one.")
     database.delete_under("data/")
+    write_data(database, data)
+    database.write_json("data/revision", secrets.token_hex(8))
+
+
+def write_data(store: Store, data: Dataset) -> None:
+    """All of a dataset but its name."""
     about = {name: list(map(str, getattr(data, name) or ())) for name in (*_TEXT_LISTS, "node_names")}
     shapes: dict[str, tuple[int, ...]] = {}
 
     def write(name: str, array: np.ndarray, dtype: str) -> None:
-        database.write(f"data/{name}", np.ascontiguousarray(array, dtype).reshape(-1).view(np.uint8).data)
+        store.write(f"data/{name}", np.ascontiguousarray(array, dtype).reshape(-1).view(np.uint8).data)
 
-    write_labels(database, data.answers)
+    write_labels(store, data.answers)
     if data.link_labels is not None:
         shapes["link_labels"] = data.link_labels.shape
         write("link_labels", np.packbits(data.link_labels), "u1")
@@ -50,7 +56,7 @@ def write_data(database: Database, data: Dataset) -> None:
             for array, dtype in _CSR.items():
                 write(f"{name}/{array}", getattr(matrix, array), dtype)
     if (links := data.links) is not None:
-        database.write_json("data/links/about", {"types": links.type_names, "directed": links.directed})
+        store.write_json("data/links/about", {"types": links.type_names, "directed": links.directed})
         shapes["links"] = (len(links),)
         for name, dtype in _LINKS.items():
             write(f"links/{name}", getattr(links, name), dtype)
@@ -61,12 +67,12 @@ def write_data(database: Database, data: Dataset) -> None:
         shapes["coordinates"] = data.coordinates.shape
         write("coordinates", data.coordinates, "<f8")
     if meaning := data.meaning:
-        database.write_json("data/meaning/about", [meaning.model, meaning.revision, meaning.why_not])
+        store.write_json("data/meaning/about", [meaning.model, meaning.revision, meaning.why_not])
         shapes["meaning"] = () if meaning.vectors is None else meaning.vectors.shape
         if meaning.vectors is not None:
             write("meaning/vectors", meaning.vectors, "<f2")
     for place, (_, cells) in enumerate(() if data.rows is None else data.rows.items()):
-        _write_column(database, f"data/rows/{place}", cells)
+        _write_column(store, f"data/rows/{place}", cells)
     rest = {
         "shapes": {name: list(map(int, shape)) for name, shape in shapes.items()},
         "columns": None if data.rows is None else list(map(str, data.rows.columns)),
@@ -77,20 +83,19 @@ def write_data(database: Database, data: Dataset) -> None:
         "questions": list(map(asdict, data.questions)),
         **{field: kind(getattr(data, field)) for field, kind in _SCALARS.items()},
     }
-    database.write_json("data/about", about | rest)
-    database.write_json("data/schema", data.schema.as_json())
-    database.write_json("data/revision", secrets.token_hex(8))
+    store.write_json("data/about", about | rest)
+    store.write_json("data/schema", data.schema.as_json())
 
 
-def read_data(database: Database, name: str) -> Dataset:
-    about = database.read_json("data/about")
+def read_data(store: Store, name: str) -> Dataset:
+    about = store.read_json("data/about")
     lists: dict[str, Any] = {field: texts(about[field]) for field in _TEXT_LISTS}
     shapes, n_nodes, names = about["shapes"], len(lists["node_ids"]), texts(about["node_names"])
-    answers = read_labels(database, about)
+    answers = read_labels(store, about)
     limits.check("features", shapes.get("features", (0, 0))[1], "it")
 
     def array(part: str, dtype: str) -> np.ndarray:
-        return np.frombuffer(database.read(f"data/{part}"), dtype)
+        return np.frombuffer(store.read(f"data/{part}"), dtype)
 
     def matrix(part: str) -> Sparse | None:
         if part not in shapes:
@@ -100,12 +105,12 @@ def read_data(database: Database, name: str) -> Dataset:
         return made
 
     def links() -> Links:
-        stored = database.read_json("data/links/about")
+        stored = store.read_json("data/links/about")
         columns: dict[str, Any] = {column: array(f"links/{column}", dtype) for column, dtype in _LINKS.items()}
         return Links(n_nodes, **columns, type_names=tuple(texts(stored["types"])), directed=bool(stored["directed"]))
 
     def meaning() -> Meaning:
-        model, revision, why_not = texts(database.read_json("data/meaning/about"))
+        model, revision, why_not = texts(store.read_json("data/meaning/about"))
         vectors = array("meaning/vectors", "<f2").reshape(n_nodes, -1) if shapes["meaning"] else None
         return Meaning(model, revision, vectors, why_not)
 
@@ -114,9 +119,9 @@ def read_data(database: Database, name: str) -> Dataset:
         name=name,
         node_names=names or None,
         answers=answers,
-        link_labels=read_flags(database, "link_labels", shapes["link_labels"]) if "link_labels" in shapes else None,
+        link_labels=read_flags(store, "link_labels", shapes["link_labels"]) if "link_labels" in shapes else None,
         reading=with_tuples(about.get("reading", {})),
-        schema=Schema.from_json(database.read_json("data/schema")) if about.get("has_schema") else None,
+        schema=Schema.from_json(store.read_json("data/schema")) if about.get("has_schema") else None,
         label_titles={label: str(title) for label, title in about.get("label_titles", {}).items()},
         label_parents={label: tuple(texts(parents)) for label, parents in about.get("label_parents", {}).items()},
         adjacency=matrix("adjacency"),
@@ -127,7 +132,7 @@ def read_data(database: Database, name: str) -> Dataset:
         evidence_kinds=texts(about.get("evidence_kinds", [])),
         features=matrix("features"),
         coordinates=array("coordinates", "<f8").reshape(n_nodes, 2) if "coordinates" in shapes else None,
-        rows=None if about["columns"] is None else _read_rows(database, texts(about["columns"]), lists),
+        rows=None if about["columns"] is None else _read_rows(store, texts(about["columns"]), lists),
         questions=[_question(**question) for question in about["questions"]],
         **lists,
         **{field: kind(about[field]) for field, kind in _SCALARS.items() if field in about},
@@ -141,11 +146,11 @@ def read_data(database: Database, name: str) -> Dataset:
     return data
 
 
-def _write_column(database: Database, part: str, column: pd.Series) -> None:
+def _write_column(store: Store, part: str, column: pd.Series) -> None:
     stored: dict[str, Any] = {"type": (kind := column_type(column))}
     if kind == "list":
         stored["sizes"] = column.list.len().fillna(-1).tolist()
-        _write_column(database, f"{part}/items", list_items(column))
+        _write_column(store, f"{part}/items", list_items(column))
     elif kind == "category":
         categories = column.astype("category").cat
         stored |= {"texts": categories.categories.astype(str).tolist(), "codes": categories.codes.tolist()}
@@ -154,17 +159,17 @@ def _write_column(database: Database, part: str, column: pd.Series) -> None:
     else:
         numbers = column.dt.as_unit("us").array.asi8 if kind == "date" else column.fillna(0)
         stored |= {"is_whole": column.dtype.kind != "f", "missing": np.flatnonzero(column.isna()).tolist()}
-        database.write(f"{part}/values", np.asarray(numbers, "<i8" if stored["is_whole"] else "<f8").tobytes())
-    database.write_json(part, stored)
+        store.write(f"{part}/values", np.asarray(numbers, "<i8" if stored["is_whole"] else "<f8").tobytes())
+    store.write_json(part, stored)
 
 
-def _read_column(database: Database, part: str, name: str = "", untyped: str | None = None) -> pd.Series:
+def _read_column(store: Store, part: str, name: str = "", untyped: str | None = None) -> pd.Series:
     """Version 1 has only the cells' text. It is parsed into the type `untyped`, or else into the one that fits."""
-    stored = database.read_json(part)
+    stored = store.read_json(part)
     if "sizes" in stored:
-        return list_column(_read_column(database, f"{part}/items"), np.array(stored["sizes"], int))
+        return list_column(_read_column(store, f"{part}/items"), np.array(stored["sizes"], int))
     if "texts" not in stored:
-        numbers = np.frombuffer(database.read(f"{part}/values"), "<i8" if stored["is_whole"] else "<f8")
+        numbers = np.frombuffer(store.read(f"{part}/values"), "<i8" if stored["is_whole"] else "<f8")
         dtype = "M8[us]" if stored["type"] == "date" else "Int64" if stored["is_whole"] and stored["missing"] else None
         column = pd.Series(numbers, dtype=dtype)
         return column.mask(column.index.isin(stored["missing"]))
@@ -176,9 +181,9 @@ def _read_column(database: Database, part: str, name: str = "", untyped: str | N
     return column.mask(column == "")
 
 
-def _read_rows(database: Database, headings: list[str], lists: dict[str, list[str]]) -> pd.DataFrame:
+def _read_rows(store: Store, headings: list[str], lists: dict[str, list[str]]) -> pd.DataFrame:
     columns = {
-        place: _read_column(database, f"data/rows/{place}", name, "text" if name in lists["text_columns"] else None)
+        place: _read_column(store, f"data/rows/{place}", name, "text" if name in lists["text_columns"] else None)
         for place, name in enumerate(headings)
     }
     if any(len(column) != len(lists["node_ids"]) for column in columns.values()):

@@ -7,32 +7,32 @@ import numpy as np
 from mlviz.core import limits
 from mlviz.core.arrays import Bools
 from mlviz.core.labels import BulkLabels, Labels, Origin
-from mlviz.projects.database import Damaged, Database, texts
+from mlviz.projects.database import Damaged, Store, texts
 
 ABOUT = "data/answers/about"
 
 
-def write_labels(database: Database, labels: Labels) -> None:
+def write_labels(store: Store, labels: Labels) -> None:
     about = {
         "names": list(map(str, labels.names)),
         "lists": np.flatnonzero(labels.is_list).tolist(),
         "in_bulk": [[int(node), accepted.labels, accepted.confidence] for node, accepted in labels.in_bulk.items()],
     }
-    database.write_json(ABOUT, about)
-    database.write("data/answers/yes", np.packbits(labels.yes).tobytes())
-    database.write("data/answers/said_by", labels.said_by.tobytes())
+    store.write_json(ABOUT, about)
+    store.write("data/answers/yes", np.packbits(labels.yes).tobytes())
+    store.write("data/answers/said_by", labels.said_by.tobytes())
 
 
-def read_labels(database: Database, about_data: dict[str, Any]) -> Labels:
+def read_labels(store: Store, about_data: dict[str, Any]) -> Labels:
     """`about_data` is the part `data/about`."""
     if "label_names" in about_data:
-        return _from_version_2(database, about_data)
-    about = database.read_json(ABOUT)
+        return _from_version_2(store, about_data)
+    about = store.read_json(ABOUT)
     names = texts(about["names"])
     n_nodes = len(about_data["node_ids"])
     limits.check_size(n_nodes, labels=len(names), subject="it")
-    yes = read_flags(database, "answers/yes", (n_nodes, len(names)))
-    said_by = np.frombuffer(database.read("data/answers/said_by"), np.uint8).reshape(n_nodes, -1)
+    yes = read_flags(store, "answers/yes", (n_nodes, len(names)))
+    said_by = np.frombuffer(store.read("data/answers/said_by"), np.uint8).reshape(n_nodes, -1)
     in_bulk = {
         int(node): BulkLabels(tuple(texts(accepted)), float(confidence))
         for node, accepted, confidence in about["in_bulk"]
@@ -43,21 +43,21 @@ def read_labels(database: Database, about_data: dict[str, Any]) -> Labels:
     return Labels(names, yes, said_by, np.isin(np.arange(len(names)), about["lists"]), in_bulk)
 
 
-def read_flags(database: Database, part: str, shape: tuple[int, ...]) -> Bools:
+def read_flags(store: Store, part: str, shape: tuple[int, ...]) -> Bools:
     """An array that `np.packbits` has packed."""
-    packed = np.frombuffer(database.read(f"data/{part}"), np.uint8)
+    packed = np.frombuffer(store.read(f"data/{part}"), np.uint8)
     return np.unpackbits(packed)[: np.prod(shape)].view(bool).reshape(shape)
 
 
-def _from_version_2(database: Database, about: dict[str, Any]) -> Labels:
+def _from_version_2(store: Store, about: dict[str, Any]) -> Labels:
     """It has masks over the nodes, the pairs that are a no unless those follow from the rest, and statuses by id."""
     names, ids = texts(about["label_names"]), about["node_ids"]
     limits.check_size(len(ids), labels=len(names), subject="it")
-    yes = read_flags(database, "labels", (len(ids), len(names)))
-    known = read_flags(database, "known", (len(ids),))
+    yes = read_flags(store, "labels", (len(ids), len(names)))
+    known = read_flags(store, "known", (len(ids),))
     is_incomplete = bool(about.get("incomplete"))
     if "negatives" in about["shapes"]:
-        labels = Labels.given(names, yes, read_flags(database, "negatives", yes.shape))
+        labels = Labels.given(names, yes, read_flags(store, "negatives", yes.shape))
     elif is_incomplete:
         labels = Labels.lists(names, yes)
     else:
@@ -73,6 +73,6 @@ def _from_version_2(database: Database, about: dict[str, Any]) -> Labels:
             if accepted is not None:
                 in_bulk[node] = BulkLabels(tuple(texts(accepted)), float(confidence))
     if "marked" in about["shapes"]:
-        origin[read_flags(database, "marked", (len(ids),))] = Origin.MARKED
+        origin[read_flags(store, "marked", (len(ids),))] = Origin.MARKED
     is_list = labels.is_list | np.isin(names, texts(about.get("list_labels", []))) | is_incomplete
     return Labels(names, labels.yes, (labels.said_by > 0) * origin[:, None], is_list, in_bulk)

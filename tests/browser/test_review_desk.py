@@ -99,3 +99,18 @@ def test_confirming_a_doubt_in_built_in_data_makes_a_project(visit):
     assert labels_of(project.data, node) == labels_of(mlviz.load("airlines"), node)
     expect(enter(page, "predict_search", name).locator(".desk .mlviz-name")).to_have_text(name)
     expect(control(visit("predict?data=toy&list=Reliability"), "reliability")).to_contain_text("Perfectly calibrated")
+
+
+def test_a_model_with_the_newest_edits_is_downloaded_and_labels_new_rows(visit):
+    shelf = Shelf.usual()
+    key = shelf.add(mlviz.load(DATA_FOLDER / "examples" / "tickets.csv"))
+    page = settle(visit(f"predict?project={key}&list=Least+sure", width=1280, height=800))
+    at_desk(page, "Enter")
+    press(page, "Hand over").get_by_role("button", name="Make a model").click()
+    expect(page.get_by_text("holds the 96 rows that it learned from")).to_be_visible(timeout=60_000)
+    page.screenshot(path="/tmp/model.png")
+    content = download(page, "Download model")
+    assert content == mlviz.fit(shelf.open(key)).to_bytes() and shelf.open(key).data.known.sum() == 58
+    with pytest.warns(mlviz.Notice, match="1 row unlike anything"):
+        table = mlviz.Model.load(io.BytesIO(content)).predict(DATA_FOLDER / "examples" / "tickets-new.csv").table()
+    assert table["labels"][0] == "billing"

@@ -15,8 +15,8 @@ from mlviz import Project
 from mlviz.core.schema import Schema
 from mlviz.features import text
 from mlviz.features.schemas import schema_of, with_features_of
-from mlviz.io import Upload
-from mlviz.io.reader import read_new_rows
+from mlviz.io import ReadOptions, Upload
+from mlviz.io.new_rows import NewReader
 
 RANDOM = np.random.default_rng(0)
 WORDS = ["refund", "refunds", "parcel", "password", "late", "wrong", "again", "please"]
@@ -37,6 +37,10 @@ ROWS = pd.DataFrame(
 
 def csv(frame):
     return Upload("rows.csv", frame.to_csv(index=False).encode())
+
+
+def read_new_rows(data, source):
+    return NewReader(data, ReadOptions()).rows("source", source)
 
 
 @pytest.fixture(scope="module")
@@ -63,18 +67,18 @@ def test_the_schema_has_each_columns_role_and_type(data):
 @pytest.mark.parametrize("dropped", [[], ["team"]])
 def test_new_rows_get_the_features_that_they_would_have_had(data, nodes, dropped):
     schema = Schema.from_json(json.loads(json.dumps(schema_of(data).as_json())))
-    new = read_new_rows(schema, csv(ROWS.iloc[nodes].drop(columns=dropped)))
+    new = read_new_rows(replace(data, schema=schema), csv(ROWS.iloc[nodes].drop(columns=dropped)))
     assert (new.feature_names, new.n_labels, new.questions) == (data.feature_names, 0, [])
     assert new.features.toarray() == pytest.approx(data.features[list(nodes)].toarray(), abs=1e-6)
 
 
 def test_unseen_values_get_no_feature_and_a_missing_column_is_named(data):
-    new = read_new_rows(data.schema, csv(ROWS[:1].assign(zip="99999", paid="TRUE", text="refunded")))
+    new = read_new_rows(data, csv(ROWS[:1].assign(zip="99999", paid="TRUE", text="refunded")))
     found = dict(zip(new.feature_names, new.features.toarray()[0], strict=True))
     assert (found["zip=10115"], found["paid"], found["amount"]) == (0, 1, ROWS["amount"].median())
     assert found["letters: refun"] > 0 == found["word: refund"]
-    with pytest.raises(mlviz.DataError, match=r"lacks columns .* 'zip'"):
-        read_new_rows(data.schema, csv(ROWS.drop(columns="zip")))
+    with pytest.raises(mlviz.DataError, match=r"lacks 1 column .* 'zip'"):
+        read_new_rows(data, csv(ROWS.drop(columns="zip")))
 
 
 def test_words_are_weighted_as_scikit_learn_weights_them():

@@ -64,7 +64,7 @@ def test_a_full_shelf_refuses_new_projects_first_and_loses_nothing(shelf):
 def test_a_killed_create_takes_no_space_and_a_running_one_is_left_alone(shelf):
     shelf.folder.mkdir()
     program = f"""import mlviz, os, pathlib
-mlviz.projects.project_file.write_data = lambda database, _: (database.write("data", bytes(10**7)), os._exit(1))
+mlviz.projects.project_file.replace_data = lambda database, _: (database.write("data", bytes(10**7)), os._exit(1))
 mlviz.Project.create({str(shelf.folder / "killed.mlviz")!r}, mlviz.load("toy"))"""
     with draft_in(shelf.folder, "") as running:
         running.touch()

@@ -14,12 +14,13 @@ from mlviz.io.exports.network_columns import links_of
 from mlviz.io.tables.cells import FORMULA, NUMBER, TEXT, mask
 
 
-def table_csv(frame: pd.DataFrame) -> bytes:
+def table_csv(frame: pd.DataFrame, with_header: bool = True) -> bytes:
     """The table without its index, as UTF-8. Text that a spreadsheet would run gets a leading apostrophe."""
     columns = [_escaped(column) if column.dtype.kind not in "biuf" else column for _, column in frame.items()]
     names = _escaped(pd.Series([str(name) for name in frame.columns], dtype=TEXT)).tolist()
     output = io.BytesIO()
-    pyarrow.csv.write_csv(pa.table([pa.array(column) for column in columns], names), output)
+    table = pa.table([pa.array(column) for column in columns], names)
+    pyarrow.csv.write_csv(table, output, pyarrow.csv.WriteOptions(include_header=with_header))
     content = output.getvalue()
     # Without the mark, Excel takes UTF-8 for the system's own code page.
     return content if content.isascii() else "\ufeff".encode() + content

@@ -3,7 +3,10 @@
 import os
 import secrets
 import stat
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from typing import IO
 
 from mlviz.core.errors import DataError
 
@@ -32,15 +35,24 @@ def check_writable(path: str | os.PathLike[str]) -> None:
 
 def write_whole(path: str | os.PathLike[str], content: bytes) -> None:
     """Write the file whole, or leave what was there."""
+    with writing_whole(path) as file:
+        file.write(content)
+
+
+@contextmanager
+def writing_whole(path: str | os.PathLike[str]) -> Iterator[IO[bytes]]:
+    """`write_whole`, for content that comes in parts."""
     check_writable(path)
     target = _real(path)
     draft = _draft_beside(target)
     try:
         if _is_stream(path):
-            Path(path).write_bytes(content)
+            with Path(path).open("wb") as stream:
+                yield stream
             return
         try:
-            draft.write_bytes(content)
+            with draft.open("wb") as file:
+                yield file
             if target.exists():
                 draft.chmod(target.stat().st_mode)
             draft.replace(target)

@@ -75,7 +75,7 @@ def read_attributes(table: SourceTable, source: Parts) -> None:
     may_be_long = id_column and len(columns) in (1, 2) and not table[id_column].is_unique
     is_long = may_be_long and bool(headers.named(columns[:1], _KEYS))
     if id_column and may_be_long and reading.choose("layout", "long" if is_long else "wide") == "long":
-        source.features = _from_long_form(table, id_column, *columns)
+        source.features = from_long_form(table, id_column, *columns)
         return
     way_out = {"Each row is a node, a feature and its value": {"layout": "long"}} if may_be_long else None
     ids = distinct_ids(table, id_column, way_out) if id_column else ids_by_row(table, source)
@@ -95,7 +95,7 @@ def read_attributes(table: SourceTable, source: Parts) -> None:
         reading.doubt("no-features", "no column of this file is used as a feature.", "That is right", choices)
 
 
-def _from_long_form(table: SourceTable, id_column: str, key: str, value: str | None = None) -> Features:
+def from_long_form(table: SourceTable, id_column: str, key: str, value: str | None = None) -> Features:
     table.reading.assign("feature", key, value)
     filled = mask(table[key] != "")
     (rows, ids), (places, names) = factorize(table.ids(id_column)), factorize(table[key].mask(~filled))

@@ -52,7 +52,7 @@ def typed(cells: pd.Series, kind: str | None = None) -> pd.Series:
     if kind == "number":
         decimal = decimal_mark(cells) or "point"
     if decimal != "either" and not (kind == "date" and len(date_formats(cells)) > 1):
-        values = parse(cells, kind, decimal)
+        values = parse(cells, kind, decimal if kind == "number" else None)
         if not (mask(values.isna()) & ~is_missing(cells)).any():
             return values
     return parse(cells, category_or_text(cells))
@@ -88,18 +88,21 @@ def category_or_text(cells: pd.Series) -> str:
     return "category" if are_few or given.nunique() <= len(given) / 2 else "text"
 
 
-def parse(cells: pd.Series, kind: str, decimal: str = "point", day_first: bool = True) -> pd.Series:
-    """The cells as values of one type, with NA for those that are missing or no such value."""
+def parse(cells: pd.Series, kind: str, spelling: str | None = None) -> pd.Series:
+    """The cells as values of one type, with NA for those that are missing or no such value.
+
+    `spelling` is as in `Column`. Without it, numbers have a decimal point, and the cells tell the rest.
+    """
     if kind == "number":
-        return _as_numbers(cells, decimal)
+        return _as_numbers(cells, spelling or "point")
     codes, distinct = factorize(cells)
     if kind == "category":
         names = distinct[mask(distinct != "")]
         values = pd.Series(pd.Categorical(distinct.mask(distinct == ""), names.take(natural_order(names))))
     elif kind == "list":
-        values = _as_lists(distinct)
+        values = _as_lists(distinct, spelling or list_mark(distinct))
     elif kind == "date":
-        values = _as_dates(distinct, (date_formats(distinct) or ["%Y %m %d"])[0 if day_first else -1])
+        values = _as_dates(distinct, spelling or next(iter(date_formats(distinct)), "%Y %m %d"))
     else:
         values = distinct.mask(distinct == "")
     return pd.Series(values.array.take(codes), cells.index, name=cells.name)
@@ -138,6 +141,12 @@ def decimal_mark(cells: pd.Series) -> str | None:
     if (as_decimal != as_grouping).any():
         return "comma" if (as_decimal > as_grouping).any() else "point"
     return "either" if as_decimal.any() else None
+
+
+def has_decimal_point(cells: pd.Series) -> bool:
+    """Whether a number has a point where no thousands separator can stand."""
+    cells = _without_unit(cells.astype(TEXT))[0]
+    return bool((mask(cells.str.contains(".", regex=False)) & ~mask(cells.str.fullmatch(_GROUPED["comma"]))).any())
 
 
 def _as_numbers(cells: pd.Series, decimal: str) -> pd.Series:
@@ -216,9 +225,20 @@ def _list_mark(values: pd.Series) -> str | None:
     return "," if vary or is_alone.sum() > 0.7 * len(items) else None
 
 
-def _as_lists(distinct: pd.Series) -> pd.Series:
+def list_mark(cells: pd.Series, earlier: str | None = None) -> str:
+    """How a column of lists sets its items apart. Where the cells leave doubt, an `earlier` file's way holds."""
+    values = factorize(cells)[1]
+    values = values[~is_missing(values)]
+    if shown := _list_mark(values):
+        return shown
+    if earlier and earlier in "|;,":
+        return earlier
+    present = (mark for mark in "|;," if values.str.contains(mark, regex=False).any())
+    return next(present, " ")
+
+
+def _as_lists(distinct: pd.Series, mark: str) -> pd.Series:
     values = distinct[~is_missing(distinct)]
-    mark = _list_mark(values) or next((each for each in "|;," if values.str.contains(each, regex=False).any()), " ")
     if mark == "numbers":
         spelled = values.str.replace(f'""|{_GAP}', "nan", regex=True)
         items = split(spelled.str.replace(r'[\]\[(),;|"\s]+', " ", regex=True), " ")

@@ -20,7 +20,8 @@ def settled(table: "SourceTable") -> FileSchema:
     for name in table.cells:
         role = reading.roles.get(name, "ignored")
         kind = table.types.get(name) if role == "feature" else "text" if role in ("text", "name") else None
-        columns.append(Column(name, role, table.type(name) if reading.roles.get(name) == "ignored" else kind))
+        kind = table.type(name) if reading.roles.get(name) == "ignored" else kind
+        columns.append(Column(name, role, kind, table.spellings.get(name)))
     settings = {option: reading.settings.get(reading.option_name(option)) for option in _OPTIONS}
     # That there was no such column, or no list, says nothing about a newer file. But its rows keep their numbers.
     options = {

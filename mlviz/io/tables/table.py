@@ -48,6 +48,8 @@ class SourceTable:
     columns: list[str] = field(init=False)
     """Those that the user has not left out."""
     parsed: dict[str, pd.Series] = field(default_factory=dict, init=False)
+    spellings: dict[str, str] = field(default_factory=dict, init=False)
+    """Of the parsed columns, as in `Column.spelling`."""
     _written: dict[str, pd.Series] = field(default_factory=dict, init=False)
     """The columns of whole numbers that the file spells another way."""
     errors: dict[str, pd.Series] = field(default_factory=dict, init=False)
@@ -255,8 +257,7 @@ class SourceTable:
         cells = self.cells[column] if kind == "category" else self[column]
         if column in self._written:  # with a decimal comma, 1.000 is a thousand
             cells = self._written[column].loc[cells.index]
-        decimal = self._decimal if kind == "number" and cells.str.contains(r"\D").any() else "point"
-        values = column_types.parse(cells, kind, decimal, kind != "date" or self._is_day_first(column))
+        values = column_types.parse(cells, kind, self._spelling(column, cells, kind))
         if kind in ("number", "date") and values.hasnans:
             wrong = mask(values.isna()) & ~is_missing(cells)
             is_declared = column in self.declared and column not in self.reading.replayed.get("features", ())
@@ -275,12 +276,40 @@ class SourceTable:
         """With NaN where a value is missing."""
         return column_types.floats(self.values(column, "number"))
 
-    def _is_day_first(self, column: str) -> bool:
-        if len(column_types.date_formats(self[column])) < 2:
-            return True
+    def _spelling(self, column: str, cells: pd.Series, kind: str) -> str | None:
+        """Where the cells leave it open, it is that of an earlier file."""
+        spelling = None
+        if kind == "number" and cells.str.contains(r"\D").any():
+            spelling = self._decimal
+        elif kind == "date":
+            spelling = self._date_layout(column)
+        elif kind == "list":
+            spelling = column_types.list_mark(cells, self._earlier_spelling(column))
+        if spelling:
+            self.spellings[column] = spelling
+        return spelling
+
+    def _earlier_spelling(self, column: str) -> str | None:
+        return self.reading.schema.spelling(column) if self.reading.schema else None
+
+    def _date_layout(self, column: str) -> str | None:
+        layouts = column_types.date_formats(self[column])
+        if len(layouts) < 2:
+            return next(iter(layouts), None)
+        if (earlier := self._earlier_spelling(column)) in layouts and self.reading.given("day_first") is None:
+            return earlier
         choices = {"The day comes first": {"day_first": True}, "The month comes first": {"day_first": False}}
         self.reading.ask(f"dates such as {self[column].max()!r} in {column!r} are read with the day first.", choices)
-        return self.reading.choose("day_first", True)
+        return layouts[0 if self.reading.choose("day_first", True) else -1]
+
+    def _earlier_decimal(self) -> str | None:
+        """An earlier file's decimal mark, unless a number here has a point that cannot stand between thousands."""
+        earlier = {each.name: each.spelling for each in self.reading.schema.columns} if self.reading.schema else {}
+        with_comma = [name for name, spelling in earlier.items() if spelling == "comma" and name in self.cells]
+        if with_comma:
+            has_point = any(column_types.has_decimal_point(self[name]) for name in with_comma)
+            return "point" if has_point else "comma"
+        return "point" if "point" in earlier.values() else None
 
     @cached_property
     def _decimal(self) -> str:
@@ -288,7 +317,8 @@ class SourceTable:
         with_commas = [c for c in self.columns if not self.is_bulky(c) and self[c].str.contains(",", regex=False).any()]
         marks = {c: column_types.decimal_mark(self[c]) for c in with_commas if self.type(c) == "number"}
         doubtful = [column for column, mark in marks.items() if mark == "either"]
-        guess = next((mark for mark in marks.values() if mark in ("point", "comma")), None if doubtful else "point")
+        shown = next((mark for mark in marks.values() if mark in ("point", "comma")), None)
+        guess = shown or self._earlier_decimal() or (None if doubtful else "point")
         if not (decimal := self.reading.choose("decimal", guess)):
             choices = {"A decimal comma": {"decimal": "comma"}, "Thousands": {"decimal": "point"}}
             has_comma = mask(self[doubtful[0]].str.contains(","))

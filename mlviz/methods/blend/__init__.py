@@ -1,16 +1,22 @@
 """Blend: learns from the known nodes how far to trust each source of evidence. See docs/blend.md."""
 
+from functools import partial
+
+from mlviz.core.arrays import Floats
 from mlviz.core.dataset import Dataset
 from mlviz.core.memory import Rates
 from mlviz.core.parameters import Setup
+from mlviz.methods import running
 from mlviz.methods.base import Fitted, Method
 from mlviz.methods.blend.descriptions import PARAMETERS
 from mlviz.methods.blend.fitted import FittedBlend
 from mlviz.methods.blend.lists import FittedLists
 from mlviz.methods.blend.meaning import readable_names
 from mlviz.methods.blend.search_words import without_search_words
+from mlviz.methods.blend.student import Student, learn_student
 from mlviz.methods.explanation import Explanation
 from mlviz.methods.inputs import has_meaning
+from mlviz.methods.new_nodes import Learned, Scorer
 
 
 class Blend(Method):
@@ -42,6 +48,12 @@ class Blend(Method):
 
     def explain(self, setup: Setup, node: int) -> Explanation | None:
         return self.fitted(setup).explain(node)
+
+    def learn(self, setup: Setup, beliefs: Floats) -> Learned:
+        return learn_student(setup, beliefs, partial(running.beliefs, self))
+
+    def scorer(self, setup: Setup, learned: Learned) -> Scorer:
+        return Student(setup, learned)
 
     def works_without_labels(self, data: Dataset) -> bool:
         return has_meaning(data) and not data.is_list.any() and len(readable_names(data)) > 1

@@ -50,18 +50,23 @@ def added_up(
     together: Floats | None = None,
 ) -> Explanation:
     """`start` has the probabilities without evidence, and `together` what the labels add to each other."""
-    n_labels = setup.data.n_labels
     evidence = _evidence(setup, node, heard) if heard else []
+    voters = _summed(heard, lambda trace: trace.labels_of)
+    known = Contributions(np.array(list(voters), int), np.reshape(list(voters.values()), (-1, len(start))))
+    return Explanation(probabilities, [evidence_sheet(evidence, start, probabilities, together)], known, evidence)
+
+
+def evidence_sheet(
+    evidence: Sequence[Evidence], start: Floats, probabilities: Floats, together: Floats | None
+) -> Sheet:
+    """The arguments are as for `added_up`."""
     rest = probabilities - start - sum(each.parts for each in evidence)
-    rows: list[Line | Terms] = [Line("Before any evidence", start), Evidence.as_terms(evidence, n_labels)]
+    rows: list[Line | Terms] = [Line("Before any evidence", start), Evidence.as_terms(evidence, len(start))]
     if together is not None:
         rows.append(Line("Its other labels", together))
         rest -= together
     rows += [Line("All else: far nodes, absent attributes", rest), Line("Probability", probabilities, strong=True)]
-    sheet = Sheet("**What raised or lowered each label.** The parts add up to the probability.", "Evidence", rows)
-    voters = _summed(heard, lambda trace: trace.labels_of)
-    known = Contributions(np.array(list(voters), int), np.reshape(list(voters.values()), (-1, n_labels)))
-    return Explanation(probabilities, [sheet], known, evidence)
+    return Sheet("**What raised or lowered each label.** The parts add up to the probability.", "Evidence", rows)
 
 
 def by_source(setup: Setup, node: int, heard: Sequence[Heard]) -> dict[str, list[Evidence]]:

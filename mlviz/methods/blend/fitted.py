@@ -4,7 +4,6 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
-from scipy.special import expit
 
 from mlviz.core.arrays import Floats, Ints
 from mlviz.core.cache import cached_on
@@ -70,7 +69,8 @@ def _heard(model: Model, node: int) -> tuple[list[explanation.Heard], Floats, Fl
         for trace in source.traces(node):
             titles.append(source.title)
             traces.append(Trace(0 * trace.signal) if is_silent else trace)
-    start, gains, together = _gains(model, node, np.array([trace.signal for trace in traces], np.float32))
+    signals = np.array([trace.signal for trace in traces], np.float32)
+    start, gains, together = model.stack.gains(signals, model.log_degrees[node])
     heard = list(map(explanation.Heard, titles, traces, gains))
     from_stack = start + together + sum(each.gain * each.trace.signal for each in heard)
     copies, parts = model.copies.parts(node, from_stack)
@@ -78,23 +78,3 @@ def _heard(model: Model, node: int) -> tuple[list[explanation.Heard], Floats, Fl
         trace = Trace(parts.sum(axis=0), labels_of=[(copies[:MOST_NAMED_NODES], parts[:MOST_NAMED_NODES])])
         heard.append(explanation.Heard(LINKS, trace, np.ones(len(start))))
     return heard, start, together
-
-
-def _gains(model: Model, node: int, signals: Floats) -> tuple[Floats, Floats, Floats]:
-    """The probabilities without evidence, their gain for each unit of each signal, and the part of the other labels."""
-    stack, n_signals = model.stack, len(signals)
-    # As nodes: silence, each signal alone, and all of them.
-    is_on = np.column_stack([np.zeros(n_signals), np.eye(n_signals), np.ones(n_signals)])
-    first, extra = stack.own_logits(is_on[:, :, None] * signals[:, None], model.log_degrees[[node] * (n_signals + 2)])
-    silent, heard = stack.final_logits(first[[0, -1]], extra[[0, -1]])
-    alone = stack.final_logits(first[[-1]], extra[[-1]], others=first[[0]])[0]
-    slope = _ratio(alone - silent - (extra[-1] - extra[0]), first[-1] - first[0], 1)
-    by_signal = slope * (first[1:-1] - first[0]) + extra[1:-1] - extra[0]
-    start = expit(silent)
-    steepness = _ratio(expit(heard) - start, heard - silent, start * (1 - start))
-    return start, steepness * _ratio(by_signal, signals, 0), steepness * (heard - alone)
-
-
-def _ratio(rise: Floats, run: Floats, if_level: Floats | float) -> Floats:
-    is_level = np.abs(run) < 1e-9
-    return np.where(is_level, if_level, rise / np.where(is_level, 1, run))

@@ -9,7 +9,7 @@ from mlviz.core.arrays import Bools, Floats
 
 
 def fit_weights(
-    inputs: Floats, logits: Floats, labels: Bools, commonness: Floats, counted: Bools | None = None
+    inputs: Floats, logits: Floats, labels: Bools | Floats, commonness: Floats, counted: Bools | None = None
 ) -> Floats:
     """Inputs × labels weights for `corrected`, from inputs × nodes × labels, of which the `counted` pairs or all.
 
@@ -17,7 +17,8 @@ def fit_weights(
     correction, the harder the fewer nodes there are. scikit-learn's regression cannot start from logits.
     """
     design = np.concatenate([inputs, inputs * commonness], dtype=float).reshape(2 * len(inputs), labels.size)
-    start, truth = logits.ravel(), labels.ravel()
+    start = logits.ravel()
+    truth = labels.ravel().astype(float)
     if counted is not None and not counted.all():
         pairs = counted.ravel()
         design, start, truth = design[:, pairs], start[pairs], truth[pairs]
@@ -26,7 +27,7 @@ def fit_weights(
     def loss_and_gradient(weights: Floats) -> tuple[float, Floats]:
         progress.checkpoint()
         fitted = start + weights @ design
-        loss = np.logaddexp(0, fitted).sum() - fitted[truth].sum() + penalty / 2 * weights @ weights
+        loss = np.logaddexp(0, fitted).sum() - fitted @ truth + penalty / 2 * weights @ weights
         return loss, design @ (expit(fitted) - truth) + penalty * weights
 
     def hessian(weights: Floats) -> Floats:

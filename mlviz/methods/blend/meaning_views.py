@@ -29,18 +29,19 @@ class KernelMap:
 
     @classmethod
     def of(cls, landmarks: Floats) -> "KernelMap":
-        values, directions = linalg.eigh(_kernel(landmarks, landmarks), driver="evd")
+        values, directions = linalg.eigh(likeness(landmarks, landmarks), driver="evd")
         is_kept = values > 1e-3
         is_kept[-1] = True
         return cls(landmarks, directions[:, is_kept] / np.sqrt(values[is_kept].clip(1e-3)))
 
     def rows(self, vectors: Floats) -> Floats:
         progress.checkpoint()
-        rows = _kernel(vectors, self.landmarks) @ self.whitening
+        rows = likeness(vectors, self.landmarks) @ self.whitening
         return ROW_LENGTH * normalize(rows) if len(rows) else rows
 
 
-def _kernel(first: Floats, second: Floats) -> Floats:
+def likeness(first: Floats, second: Floats) -> Floats:
+    """Of each pair of vectors."""
     return np.square(np.maximum(first @ second.T, 0))
 
 

@@ -4,6 +4,7 @@ The first correction looks at one label at a time. The second also sees the node
 Constant factors on inputs bring them to one scale, since they share one penalty.
 """
 
+from collections.abc import Mapping
 from typing import Self
 
 import numpy as np
@@ -20,6 +21,7 @@ FEW_KNOWN = 50  # with far fewer, evidence is mostly noise, and the labels' freq
 # One threshold over all labels seldom passes a rare one. This share of a label's rarity, in logits,
 # is handed back to it, which raises Macro-F1 and costs next to nothing in log loss.
 RARE_LABEL_BONUS = 0.1
+_STORED = "frequencies", "trust", "trust_in_frequency", "first_weights_", "second_weights_", "standing_weights_"
 
 
 def smoothed_frequencies(data: Dataset) -> Floats:
@@ -47,8 +49,8 @@ class Stack:
         self.rarity = np.average(self.commonness, weights=self.variances) - self.commonness
         self.trust = trust.astype(np.float32)
 
-    def fit(self, signals: Floats, degrees: Floats, labels: Bools, counted: Bools | None = None) -> Self:
-        """Learn from the `counted` pairs, or from all."""
+    def fit(self, signals: Floats, degrees: Floats, labels: Bools | Floats, counted: Bools | None = None) -> Self:
+        """Learn from the `counted` pairs, or from all. `labels` may be probabilities."""
         progress.report("Weighing the evidence", 0)
         logits, inputs = self._first_guess(signals, degrees)
         self.first_weights_ = fit_weights(inputs, logits, labels, self.commonness / 2, counted)
@@ -57,7 +59,8 @@ class Stack:
         self.error_ = float(errors.mean() if errors.size else self.variances.mean())
         progress.report("Weighing the evidence", 0.5)
 
-        given, marks = labels.astype(np.float32), sparse.csr_array(labels, dtype=np.float32)
+        given = (labels > 0.5).astype(np.float32)
+        marks = sparse.csr_array(given)
         counts = given.sum(axis=0) + 2
         pairs = marks.T @ marks - sparse.diags_array(counts - 2)
         self.implications_ = sparse.diags_array(1 / counts) @ pairs
@@ -81,6 +84,37 @@ class Stack:
         standing = self._standing(first, others, (expit(others) - self.frequencies) @ self.implications_)
         return corrected(first + extra, standing, self.standing_weights_) + RARE_LABEL_BONUS * self.rarity
 
+    def gains(self, signals: Floats, degree: float) -> tuple[Floats, Floats, Floats]:
+        """From one node's signals × labels.
+
+        Its probabilities without evidence, their gain for each unit of each signal, and the part of the other labels.
+        """
+        n_signals = len(signals)
+        # As nodes: silence, each signal alone, and all of them.
+        is_on = np.column_stack([np.zeros(n_signals), np.eye(n_signals), np.ones(n_signals)])
+        first, extra = self.own_logits(is_on[:, :, None] * signals[:, None], np.full(n_signals + 2, degree))
+        silent, heard = self.final_logits(first[[0, -1]], extra[[0, -1]])
+        alone = self.final_logits(first[[-1]], extra[[-1]], others=first[[0]])[0]
+        slope = _ratio(alone - silent - (extra[-1] - extra[0]), first[-1] - first[0], 1)
+        by_signal = slope * (first[1:-1] - first[0]) + extra[1:-1] - extra[0]
+        start = expit(silent)
+        steepness = _ratio(expit(heard) - start, heard - silent, start * (1 - start))
+        return start, steepness * _ratio(by_signal, signals, 0), steepness * (heard - alone)
+
+    def as_arrays(self) -> dict[str, np.ndarray]:
+        """All that it has learned, for `from_arrays`."""
+        implications = sparse.coo_array(self.implications_)
+        arrays = {name: np.asarray(getattr(self, name)) for name in _STORED}
+        return arrays | {"implications": implications.data, "implied_pairs": np.array(implications.coords)}
+
+    @classmethod
+    def from_arrays(cls, arrays: Mapping[str, np.ndarray]) -> Self:
+        stack = cls(arrays["frequencies"], arrays["trust"], 0)
+        vars(stack).update({name: arrays[name] for name in _STORED})
+        shape = (len(stack.frequencies),) * 2
+        stack.implications_ = sparse.csr_array((arrays["implications"], tuple(arrays["implied_pairs"])), shape)
+        return stack
+
     def _first_guess(self, signals: Floats, degrees: Floats, labels: slice = slice(None)) -> tuple[Floats, Floats]:
         """Logits, and the inputs that may correct them."""
         variances, commonness = self.variances[labels], self.commonness[labels]
@@ -100,3 +134,8 @@ class Stack:
         surplus = np.broadcast_to(np.log(total / self.frequencies.sum()), logits.shape)
         by_others = 2 * surplus, 4 * implied, implied / (self.frequencies + 0.02)
         return np.stack([logits / 2, 4 * chances, 4 * share, *by_others])
+
+
+def _ratio(rise: Floats, run: Floats, if_level: Floats | float) -> Floats:
+    is_level = np.abs(run) < 1e-9
+    return np.where(is_level, if_level, rise / np.where(is_level, 1, run))

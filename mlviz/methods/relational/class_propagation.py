@@ -86,12 +86,7 @@ class ClassPropagation:
         self.averaged = REFERENCE.check(reference) == "mean"
         self.features = _non_negative(as_csr(features))
         self.by_feature = as_csr(self.features.T)
-        values = self.features.data
-        if self.similarity == "ghi":
-            values = values**self.exponent
-        elif self.similarity == "cosine":
-            values = values / np.repeat(sparse.linalg.norm(self.features, axis=1), np.diff(self.features.indptr))
-        self.compared = with_slot_values(self.features, values)
+        self.compared = _compared(self.features, self.similarity, self.exponent)
 
     def references(self, scores: Floats, first_step: bool) -> References:
         if self.averaged:
@@ -117,6 +112,27 @@ class ClassPropagation:
         return References(
             self.features, vectors, self.compared, compared, self.similarity, self.exponent, self.at_receiver
         )
+
+
+def new_probabilities(features: Sparse, compared_vectors: Floats, similarity: str, exponent: float) -> Floats:
+    """The class propagation probabilities of further nodes, from a `References`' `compared_vectors`."""
+    parts = [features.maximum(0)]
+    if len(compared_vectors) > features.shape[1]:
+        parts.append((-features).maximum(0))
+    compared = _compared(as_csr(sparse.hstack(parts)), similarity, exponent)
+    if len(compared_vectors) != compared.shape[1]:
+        raise ValueError("the reference vectors are not those of these features")
+    nodes = np.arange(features.shape[0])
+    return normalize_rows(_similarities(*by_row(compared), compared_vectors, similarity == "ghi", nodes))
+
+
+def _compared(features: Sparse, similarity: str, exponent: float) -> Sparse:
+    if similarity == "ghi":
+        return with_slot_values(features, features.data**exponent)
+    if similarity == "cosine":
+        lengths = np.repeat(sparse.linalg.norm(features, axis=1), np.diff(features.indptr))
+        return with_slot_values(features, features.data / lengths)
+    return features
 
 
 def _non_negative(features: Sparse) -> Sparse:

@@ -18,6 +18,8 @@ from mlviz.graph.products import by_row, weighted_sum
 from mlviz.methods import inputs
 from mlviz.methods.estimator_method import EstimatorMethod
 from mlviz.methods.explanation import Line, Sheet, Terms
+from mlviz.methods.new_inputs import learn_clusters
+from mlviz.methods.new_nodes import Learned, NewNodes, Scorer
 from mlviz.methods.relational import typed_links
 from mlviz.methods.relational.class_propagation import (
     FEATURE_SIMILARITY,
@@ -26,10 +28,12 @@ from mlviz.methods.relational.class_propagation import (
     REFERENCE,
     ClassPropagation,
     References,
+    new_probabilities,
     similarity_into,
 )
 from mlviz.methods.relational.collective import CollectiveMethod
 from mlviz.methods.relational.inference import ALPHA, BETA, INFERENCE, MAX_ITER, TOL, inference_parameters
+from mlviz.methods.relational.new_votes import VoteScorer, learn_beliefs
 from mlviz.methods.relational.voter import Voter
 
 CONTEXT = Parameter(
@@ -115,7 +119,7 @@ class SCRN(EstimatorMethod, CollectiveMethod):
         self.inference = inference
         self.seed = seed
 
-    def voter(self, setup: Setup) -> Voter:
+    def voter(self, setup: Setup) -> "_ContextVoter":
         model, weights = self.configured(setup), typed_links.vote_weights(setup)
         if _is_social(setup):
             return model._voter(weights, self.social_features(setup), _cluster_name)
@@ -130,13 +134,42 @@ class SCRN(EstimatorMethod, CollectiveMethod):
             features = EdgeClustering(random_state=self.seed).fit(graph).social_features_
         return self._voter(link_weights(graph, self.link_similarity), features, _cluster_name)
 
-    def _voter(self, weights: Sparse, features: Matrix, feature_name: Callable[[int], str]) -> Voter:
+    def learn(self, setup: Setup, beliefs: Floats) -> Learned:
+        references = self.voter(setup).propagation.references(beliefs, first_step=False)
+        if not references.at_receiver:
+            return learn_beliefs(beliefs * references.probabilities())
+        learned = {**learn_beliefs(beliefs), "references": references.compared_vectors.astype(np.float32)}
+        return {**learned, **learn_clusters(setup)} if _is_social(setup) else learned
+
+    def scorer(self, setup: Setup, learned: Learned) -> Scorer:
+        return _ContextScorer(setup, learned)
+
+    def _voter(self, weights: Sparse, features: Matrix, feature_name: Callable[[int], str]) -> "_ContextVoter":
         propagation = ClassPropagation(
             features, self.feature_similarity, self.ghi_exponent, self.propagation, self.reference
         )
         if propagation.features.shape[0] != weights.shape[0]:
             raise DataError(f"features must have one row for each of the {counted(weights.shape[0], 'node')}.")
         return _ContextVoter(weights, propagation, feature_name)
+
+
+class _ContextScorer(VoteScorer):
+    """The reference vectors stay as they were after the last step."""
+
+    def factors(self, new: NewNodes, graph: Sparse, weights: Sparse) -> Floats:
+        setup = self.setup
+        likeness: Floats = np.ones((len(new), 1))
+        if setup[PROPAGATION] == "receiver":
+            features = self._features(new, graph)
+            references = self.learned["references"].astype(float)
+            likeness = new_probabilities(features, references, setup[FEATURE_SIMILARITY], setup[GHI_EXPONENT])
+        totals = (likeness * (weights @ new.heard(self.beliefs))).sum(axis=1, keepdims=True)
+        return likeness / np.where(totals > TINY, totals, 1)
+
+    def _features(self, new: NewNodes, graph: Sparse) -> Sparse:
+        if _is_social(self.setup):
+            return self.inputs.social_features(graph)
+        return self.inputs.scales.attributes(new.features)
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from mlviz.core.arrays import Sparse, as_csr
+from mlviz.core.arrays import Floats, Sparse, as_csr
 from mlviz.core.cache import cached_on
 from mlviz.core.dataset import Dataset
 from mlviz.core.parameters import Parameter, Parameters, Setup, steps
@@ -45,14 +45,24 @@ def vote_weights(setup: Setup) -> Sparse:
     return link_weights(inputs.graph(setup), setup[LINK_SIMILARITY], _shares(setup))
 
 
+def type_weights(setup: Setup) -> Floats:
+    """What a vote counts along each type of link."""
+    return np.array([setup[each] for each in TYPE_WEIGHT.members(setup.data)] or [1.0])
+
+
+def direction(setup: Setup) -> str:
+    return setup[DIRECTION] if setup.data.links and setup.data.links.directed else "both"
+
+
 def _shares(setup: Setup) -> Sparse | None:
     """What each link of the merged network is multiplied by, unless it is 1 for all."""
-    links, weights = setup.data.links, [setup[each] for each in TYPE_WEIGHT.members(setup.data)] or [1.0]
-    direction = setup[DIRECTION] if links and links.directed else "both"
-    if not links or (direction == "both" and set(weights) == {1}):
+    links, weights, way = setup.data.links, type_weights(setup), direction(setup)
+    if not links or (way == "both" and (weights == 1).all()):
         return None
-    outgoing = links.matrix(links.weight.clip(0) * np.take(weights, links.type))
-    heard = outgoing.maximum(outgoing.T) if direction == "both" else outgoing if direction == "outgoing" else outgoing.T
+    outgoing = links.matrix(links.weight.clip(0) * weights[links.type])
+    heard = outgoing.T if way == "incoming" else outgoing
+    if way == "both":
+        heard = outgoing.maximum(outgoing.T)
     return as_csr(heard.multiply(_reciprocals(setup)))
 
 

@@ -11,9 +11,11 @@ from mlviz.graph.link_similarity import LINK_SIMILARITY, link_weights
 from mlviz.graph.products import by_row, weighted_sum
 from mlviz.methods.estimator_method import EstimatorMethod
 from mlviz.methods.explanation import Sheet
+from mlviz.methods.new_nodes import Learned, Scorer
 from mlviz.methods.relational import typed_links
 from mlviz.methods.relational.collective import CollectiveMethod
 from mlviz.methods.relational.inference import ALPHA, BETA, INFERENCE, MAX_ITER, TOL, inference_parameters
+from mlviz.methods.relational.new_votes import VoteScorer, learn_beliefs
 from mlviz.methods.relational.voter import Voter
 
 
@@ -65,6 +67,12 @@ class WvRN(EstimatorMethod, CollectiveMethod):
 
     def matrix_voter(self, graph: Sparse, features: Matrix | None) -> Voter:
         return WeightedVoter(link_weights(graph, self.link_similarity))
+
+    def learn(self, setup: Setup, beliefs: Floats) -> Learned:
+        return learn_beliefs(beliefs)
+
+    def scorer(self, setup: Setup, learned: Learned) -> Scorer:
+        return VoteScorer(setup, learned)
 
 
 class WeightedVoter(Voter):

@@ -14,7 +14,9 @@ from mlviz.core.cache import cached_on
 from mlviz.core.parameters import Parameter, Setup
 from mlviz.graph.lasso import NonnegativeLasso, emptying_lam
 from mlviz.methods import inputs
-from mlviz.methods.explanation import Contributions
+from mlviz.methods.explanation import Contributions, Explanation
+from mlviz.methods.new_inputs import RowScorer, learn_row_features
+from mlviz.methods.new_nodes import Learned, NewNodes, Scorer
 from mlviz.methods.tabular.estimator import MultiLabelClassifier, known_rows
 
 ROUND_NUMBERS = (1, 1.5, 2, 3, 4, 5, 6, 8), (1, 2, 3, 5), (1, 3), (1,)
@@ -96,10 +98,13 @@ class AdaptiveNeighborhood(MultiLabelClassifier):
         return fitted(setup).score_path(inputs.row_features(setup)[rows], values)
 
     def contributions(self, setup: Setup, node: int) -> Contributions:
-        weights = fitted(setup).neighborhoods(inputs.row_features(setup)[[node]])
-        neighbors = np.flatnonzero(setup.data.known)[weights.indices]
-        shares = weights.data / weights.data.sum()
-        return Contributions(neighbors, shares[:, None] * setup.data.labels[neighbors])
+        return _contributions(fitted(setup), setup, inputs.row_features(setup)[[node]])
+
+    def learn(self, setup: Setup, beliefs: Floats) -> Learned:
+        return learn_row_features(setup)
+
+    def scorer(self, setup: Setup, learned: Learned) -> Scorer:
+        return _NeighborhoodScorer(setup, learned)
 
     def fit(self, X: Matrix, y: Matrix) -> Self:
         LAM.check(self.lam)
@@ -146,6 +151,23 @@ class AdaptiveNeighborhood(MultiLabelClassifier):
 
     def _scaled(self, rows: Sparse) -> Sparse:
         return as_csr(normalize(rows)) if self.scaling_ == "unit" and rows.nnz else rows
+
+
+class _NeighborhoodScorer(RowScorer):
+    def __init__(self, setup: Setup, learned: Learned) -> None:
+        self.model = model = fitted(setup)
+        super().__init__(setup, learned, lambda rows: next(model.score_path(rows, [model.lam])))
+
+    def explain(self, new: NewNodes) -> Explanation:
+        voters = _contributions(self.model, self.setup, self.inputs.row_features(new))
+        return Explanation(voters.parts.sum(axis=0), [], voters)
+
+
+def _contributions(model: AdaptiveNeighborhood, setup: Setup, row: Sparse) -> Contributions:
+    weights = model.neighborhoods(row)
+    neighbors = np.flatnonzero(setup.data.known)[weights.indices]
+    shares = weights.data / weights.data.sum()
+    return Contributions(neighbors, shares[:, None] * setup.data.labels[neighbors])
 
 
 @cached_on(*inputs.ROW_FEATURE_PARAMETERS)

@@ -42,6 +42,7 @@ class IBLR(NeighborCountClassifier):
     full_title = "instance-based logistic regression"
     summary = "Feeds the labels of the k nearest known nodes to one logistic regression for each label."
     parameters = (inputs.K, RIDGE, *inputs.ROW_FEATURE_PARAMETERS)
+    learned_names = ("intercept_", "coef_")
 
     def __init__(self, n_neighbors: int = inputs.K.default, ridge: float = RIDGE.default) -> None:
         self.n_neighbors = n_neighbors

@@ -26,6 +26,7 @@ class MLKNN(NeighborCountClassifier):
     full_title = "multi-label k nearest neighbors"
     summary = "Counts each label among the k nearest known nodes, and applies Bayes' rule to the count."
     parameters = (inputs.K, SMOOTHING, *inputs.ROW_FEATURE_PARAMETERS)
+    learned_names = ("posteriors_",)
 
     def __init__(self, n_neighbors: int = inputs.K.default, smoothing: float = SMOOTHING.default) -> None:
         self.n_neighbors = n_neighbors

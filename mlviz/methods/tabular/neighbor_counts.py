@@ -9,6 +9,8 @@ from mlviz.core.arrays import Bools, Floats, Ints, Matrix, Sparse, normalize_row
 from mlviz.core.parameters import Setup
 from mlviz.graph.nearest import nearest_rows, neighbor_matrix
 from mlviz.methods.inputs import K, row_features
+from mlviz.methods.new_inputs import RowScorer, learn_row_features
+from mlviz.methods.new_nodes import Learned, Scorer
 from mlviz.methods.tabular.estimator import MultiLabelClassifier, known_rows
 
 
@@ -17,18 +19,35 @@ class NeighborCountClassifier(MultiLabelClassifier):
 
     n_neighbors: int
     parameter_names: ClassVar = {"n_neighbors": K.name}
+    learned_names: ClassVar[tuple[str, ...]]
+    """The attributes that `_learn` sets."""
     gives_probabilities = True
 
     def scores(self, setup: Setup, rows: Ints) -> Floats:
         return self.configured(setup).fit(*known_rows(setup)).predict_proba(row_features(setup)[rows])
 
+    def learn(self, setup: Setup, beliefs: Floats) -> Learned:
+        model = self.configured(setup).fit(*known_rows(setup))
+        return {**learn_row_features(setup), **{name: getattr(model, name) for name in self.learned_names}}
+
+    def scorer(self, setup: Setup, learned: Learned) -> Scorer:
+        model = self.configured(setup)
+        model._remember(*known_rows(setup))
+        for name in self.learned_names:
+            setattr(model, name, learned[name])
+        return RowScorer(setup, learned, model.predict_proba)
+
     def fit(self, X: Matrix, y: Matrix) -> Self:
+        labels = self._remember(X, y)
+        self._learn(self._counts(None), labels)
+        return self
+
+    def _remember(self, X: Matrix, y: Matrix) -> Bools:
         k = replace(K, name="n_neighbors").check(self.n_neighbors)
         self.rows_, labels = self._training_set(X, y)
         self.labels_ = sparse.csr_array(labels, dtype=float)
         self.n_neighbors_ = min(k, len(labels) - 1)
-        self._learn(self._counts(None), labels)
-        return self
+        return labels
 
     def predict_proba(self, X: Matrix) -> Floats:
         """Each label's probability, as queries × labels."""

@@ -1,7 +1,9 @@
 """The hand-over file, and the other ways to take the work away."""
 
+import shlex
 from collections.abc import Callable
 from functools import partial
+from pathlib import PurePath
 
 import streamlit as st
 
@@ -9,16 +11,21 @@ from mlviz import io
 from mlviz.core.errors import DataError
 from mlviz.core.wording import counted
 from mlviz.io.exports.excel_files import check_fits_excel, table_xlsx
+from mlviz.models.fitting import check_method_can_be_kept, fit_with
 from mlviz.prediction.hand_over import hand_over_table, status_counts
 from mlviz.prediction.prediction_file import prediction_file
 from mlviz.prediction.review import Review
 from mlviz.projects.history import History
+from mlviz.projects.project import file_name_for
+from mlviz.ui.live.buttons import button
+from mlviz.ui.live.task import once, page_task
 from mlviz.ui.predict.trainer import Trainer
 from mlviz.ui.shared.shell import refusals
 from mlviz.ui.shared.state import session
 from mlviz.ui.shared.text import plain
 from mlviz.ui.shared.widgets import download, download_project, popped
 
+_WANTED_MODEL = "wanted_model"
 _FOR_GEPHI = "The whole graph with predictions and edge clusters, for Gephi."
 FORMATS = {"Scores CSV": "Each unknown node's labels and scores.", "GraphML": _FOR_GEPHI, "GEXF": _FOR_GEPHI}
 
@@ -36,7 +43,7 @@ def newest_history() -> Callable[[], History]:
 
 
 def hand_over_menu(trainer: Trainer) -> None:
-    help = "Download every node with its final labels, or the scores, the graph or the project."
+    help = "Download every node with its final labels, or the scores, the graph, the project or a model."
     if not (popover := popped("Hand over", "hand_over", icon=":material/download:", help=help)):
         return
     with popover, st.container(width=420), refusals():
@@ -59,6 +66,8 @@ def hand_over_menu(trainer: Trainer) -> None:
             download("Edited labels", lambda: io.labels_csv(history_at_click().data), "mlviz-labels.csv", help)
             if project:
                 download_project(project, history.given.name)
+        if review.prediction:
+            _model_file(trainer, history)
 
 
 def _hand_over_file(review: Review, newest: Callable[[], Review]) -> None:
@@ -75,6 +84,32 @@ def _hand_over_file(review: Review, newest: Callable[[], Review]) -> None:
             download("Excel", lambda: table_xlsx(hand_over_table(newest(), project)), "mlviz-hand-over.xlsx", help)
         except DataError as error:
             st.caption(plain(str(error)))
+
+
+def _model_file(trainer: Trainer, history: History) -> None:
+    """Fitting takes a while, so it waits to be asked for. The model learns from every edit so far."""
+    method, settings = trainer.training.method, trainer.training.settings
+    st.markdown("**A model** labels new rows without refitting.")
+    try:
+        check_method_can_be_kept(method)
+    except DataError as error:
+        st.caption(plain(str(error)))
+        return
+    request = history.data.digest, method, settings
+    if st.session_state.get(_WANTED_MODEL) != request:
+        help = f"Fit {method.title} on all labels so far, as one file to download."
+        button("Make a model", on_click=st.session_state.update, args=({_WANTED_MODEL: request},), help=help)
+        return
+    task = page_task("model", request, once(partial(fit_with, history.data, method, settings)))
+    if model := task.result:
+        file_name = PurePath(file_name_for(history.given.name)).with_suffix(".model").name
+        download("Download model", model.to_bytes, file_name, "One file, which holds no code.")
+        st.caption(plain(f"{model.quality} {model.contents}"))
+        st.code(shlex.join(["mlviz", "predict", "new.csv", "--model", file_name]), "shell", wrap_lines=True)
+    elif task.failure:
+        st.error(task.failure)
+    else:
+        task.watch(lambda: st.progress(*task.progress))
 
 
 def _prediction_files(newest: Callable[[], Review]) -> None:
