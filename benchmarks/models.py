@@ -80,9 +80,10 @@ def network_case(name: str, known_share: float, seed: int = 0) -> Case:
     old = part_of(whole, np.flatnonzero(~is_new), name)
     # A node as a program would send it: a row of links to the old nodes, and one of attributes.
     first = np.flatnonzero(is_new)[:1]
-    neighbors = np.array(old.node_ids)[data.adjacency[first][:, ~is_new].indices]
-    links = pd.DataFrame({"source": "new 1", "target": neighbors})
-    one = (links,) if data.features is None else (data.adjacency[first][:, ~is_new], data.features[first])
+    assert data.adjacency is not None
+    to_old = data.adjacency[first][:, ~is_new]
+    links = pd.DataFrame({"source": "new 1", "target": np.array(old.node_ids)[to_old.indices]})
+    one = (links,) if data.features is None else (to_old, data.features[first])
     return Case(name, old, whole, is_new, data.labels[is_new], (whole,), one)
 
 

@@ -84,7 +84,8 @@ def learn(method: Method, setup: Setup) -> Learned:
     if own.data.n_labels > data.n_labels:
         is_reached = believed.any(axis=1) | data.known
         believed = np.hstack([believed, (1 - believed) * is_reached[:, None]])
-    return {**method.learn(own, believed), **learned}
+    with turns.claiming(_checked_memory(method, setup)):
+        return {**method.learn(own, believed), **learned}
 
 
 def scorer(method: Method, setup: Setup, learned: Learned) -> Scorer:
