@@ -1,19 +1,27 @@
 """The map: how well it keeps groups together, and against igraph's layouts, how near it draws linked nodes."""
 
+import os
 import random
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from dataclasses import replace
 from functools import partial
+from pathlib import Path
 
 import igraph
 import numpy as np
+import pandas as pd
+from scipy.sparse.csgraph import connected_components
 from scipy.spatial import KDTree
+from sklearn.neighbors import kneighbors_graph
 
 import mlviz
 from benchmarks.harness import Result
-from mlviz.core.arrays import Bools, Floats, Sparse
-from mlviz.graph.links import degrees, neighbors
-from mlviz.graph.whole_layout import whole_layout
+from mlviz.core.arrays import Bools, Floats, Ints, Sparse, as_csr
+from mlviz.explore.maps import graphs_behind, largest_regions, without_content
+from mlviz.graph.communities import NONE
+from mlviz.graph.links import degrees, link_ends, neighbors
+from mlviz.graph.map_layout import map_layout
 
 NETWORKS = "dblp", "films"
 SAMPLE = 2000
@@ -53,15 +61,53 @@ def purity(labels: Bools, positions: Floats) -> float:
     return float((labels[nearest] & labels[nodes, None]).any(axis=2).mean())
 
 
-def _groups(name: str, least: float) -> Result:
-    data = mlviz.load(name)
-    assert data.adjacency is not None
+def share_in_one_piece(regions: Ints, positions: Floats) -> float:
+    """The share of nodes in their region's largest piece. A piece joins members to their ten nearest nodes."""
+    positions = positions[regions != NONE]
+    regions = regions[regions != NONE]
+    near = kneighbors_graph(positions, 10).tocoo()
+    near.data *= regions[near.row] == regions[near.col]
+    near.eliminate_zeros()
+    pieces = pd.Series(connected_components(near, directed=False)[1])
+    return float(pieces.groupby(regions).agg(lambda own: own.value_counts().max()).sum() / len(regions))
+
+
+def _laid_out(data: mlviz.Dataset) -> tuple[Floats, float]:
+    """Explore's map, not from the cache on disk, and the seconds that it took beside finding the regions."""
+    regions = largest_regions(data)
+    graph = as_csr(sum(graphs_behind(data)))
     start = time.process_time()
-    positions = whole_layout(data.adjacency)
-    seconds, found = time.process_time() - start, purity(data.labels, positions)
+    return map_layout(graph, regions, without_content(data)), time.process_time() - start
+
+
+def _groups(data: mlviz.Dataset, least: float) -> Result:
+    positions, seconds = _laid_out(data)
+    found = purity(data.labels, positions)
     chance = purity(data.labels, np.random.default_rng(0).permutation(positions))
-    detail = f"{seconds:.0f} s; {chance:.2f} at random places"
-    return Result(f"Purity of the map of {name}", f"{found:.3f}", f"≥ {least}", found >= least, detail)
+    whole = share_in_one_piece(largest_regions(data), positions)
+    detail = f"{seconds:.0f} s; {chance:.2f} at random places; {whole:.0%} in their region's largest piece"
+    return Result(f"Purity of the map of {data.name}", f"{found:.3f}", f"≥ {least}", found >= least, detail)
+
+
+def _texts() -> Result:
+    if not (samples := os.environ.get("MLVIZ_SAMPLES")):
+        return Result(
+            "Purity of the map of texts", "not run", "", False, "Set MLVIZ_SAMPLES; see benchmarks/regions.py"
+        )
+    return _groups(replace(mlviz.load(Path(samples, "banking77", "questions.csv")), name="banking77"), 0.85)
+
+
+def _grid() -> Result:
+    data = mlviz.load("minesweeper")
+    assert data.adjacency is not None
+    positions, seconds = _laid_out(data)
+    first, second = link_ends(data.adjacency)
+    lengths = np.linalg.norm(positions[first] - positions[second], axis=1)
+    ratio = lengths.max() / np.median(lengths)
+    detail = f"recall {neighbor_recall(data.adjacency, positions):.2f} in {seconds:.0f} s"
+    return Result(
+        "Longest link on the map of minesweeper", f"{ratio:.1f}× the median", "at most 3×", ratio <= 3, detail
+    )
 
 
 def _judged(layout: Callable[[Sparse], Floats], graph: Sparse) -> tuple[float, float]:
@@ -72,9 +118,11 @@ def _judged(layout: Callable[[Sparse], Floats], graph: Sparse) -> tuple[float, f
 
 
 def _compare(name: str) -> Result:
-    graph = mlviz.load(name).adjacency
+    data = mlviz.load(name)
+    graph = data.adjacency
     assert graph is not None
-    recall, seconds = _judged(whole_layout, graph)
+    positions, seconds = _laid_out(data)
+    recall = neighbor_recall(graph, positions)
     peers = {peer: _judged(layout, graph) for peer, layout in PEERS.items()}
     return Result(
         f"Layout of {name}",
@@ -85,6 +133,10 @@ def _compare(name: str) -> Result:
     )
 
 
-def measure() -> list[Result]:
-    whole_layout(mlviz.generate(n_nodes=200).adjacency)  # loads the kernels
-    return [*map(_groups, LEAST_PURITY, LEAST_PURITY.values()), *map(_compare, NETWORKS)]
+def measure() -> Iterator[Result]:
+    _laid_out(mlviz.generate(n_nodes=400))  # loads the kernels
+    for name, least in LEAST_PURITY.items():
+        yield _groups(mlviz.load(name), least)
+    yield _texts()
+    yield _grid()
+    yield from map(_compare, NETWORKS)

@@ -17,11 +17,11 @@ data, state = current.data, ViewState("map", current.data)
 
 page_heading("Explore", f"**{plain(data.name)}**: {data.size_text}.")
 selection = current_selection(with_map=True, with_prediction=current.view.get("color") in PREDICTED)
-explorer = mount_explorer(state, selection)
+on_screen = mount_explorer(state, selection)
 with st.sidebar, st.container(key="selection_actions"):
-    show_actions(selection)
+    show_actions(selection, lambda: on_screen().selection)
 show_label_charts(selection)
 if selection.table.drawn:
-    offline_download(state, explorer.scene, data.name, "map")
+    offline_download(state, lambda: on_screen().scene(), data.name, "map")
 if data.credit:
     st.caption(plain(data.credit))

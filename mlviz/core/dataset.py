@@ -297,9 +297,16 @@ class Dataset:
     def size_text(self) -> str:
         labels = counted(self.n_labels, "label")
         if self.is_network:
-            negative = f" and {(self.links.weight < 0).sum():,} negative" if self.links and self.links.is_signed else ""
-            return f"{counted(self.n_nodes, 'node')}, {counted(self.n_links, 'link')}{negative}, {labels}"
+            return f"{counted(self.n_nodes, 'node')}, {self._links_text}, {labels}"
         return f"{counted(self.n_nodes, 'row')}, {counted(self.n_features, 'feature')}, {labels}"
+
+    @property
+    def _links_text(self) -> str:
+        """Counted as in the file: each type, direction and sign is a link of its own."""
+        if self.links is None:
+            return counted(self.n_links, "link")
+        text = counted(len(self.links), "directed link" if self.links.directed else "link")
+        return f"{text} ({(self.links.weight < 0).sum():,} negative)" if self.links.is_signed else text
 
     @cached_property
     def label_frequencies(self) -> Floats:

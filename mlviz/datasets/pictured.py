@@ -1,6 +1,7 @@
 """A dataset's nodes, or some of them, laid out for drawing. The layout of a large network is kept on disk."""
 
 import io
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
@@ -31,24 +32,30 @@ def pictured_whole(data: Dataset, graph: Sparse) -> Subgraph:
     nodes = np.arange(data.n_nodes)
     if data.coordinates is not None or data.n_nodes <= MOST_BY_STRESS:
         return pictured(data, graph, nodes)
-    return Subgraph(nodes, graph, _stored_layout(graph), is_upright=False)
+    return Subgraph(nodes, graph, kept_on_disk(_source(graph), lambda: whole_layout(graph)), is_upright=False)
 
 
 def is_quick(data: Dataset, graph: Sparse) -> bool:
-    return data.coordinates is not None or data.n_nodes <= MOST_AT_ONCE or _file_of(graph).is_file()
+    return data.coordinates is not None or data.n_nodes <= MOST_AT_ONCE or _file_of(_source(graph)).is_file()
 
 
-def _file_of(graph: Sparse) -> Path:
+def _source(graph: Sparse) -> str:
+    return digest(LAYOUT_VERSION, graph.indptr, graph.indices)
+
+
+def _file_of(source: str) -> Path:
     import pooch
 
-    return pooch.os_cache("mlviz") / "layouts" / f"{digest(LAYOUT_VERSION, graph.indptr, graph.indices)[:32]}.npy"
+    return pooch.os_cache("mlviz") / "layouts" / f"{source[:32]}.npy"
 
 
-def _stored_layout(graph: Sparse) -> Floats:
-    file = _file_of(graph)
+def kept_on_disk(source: str, lay_out: Callable[[], Floats]) -> Floats:
+    """The positions that `lay_out` gives. `source` is a digest of all that they depend on."""
+    file = _file_of(source)
     with suppress(OSError, ValueError, EOFError):
         return np.load(file)
-    positions, content = whole_layout(graph), io.BytesIO()
+    positions = lay_out()
+    content = io.BytesIO()
     np.save(content, positions)
     with suppress(OSError, DataError):  # a cache that cannot be written only costs time
         file.parent.mkdir(parents=True, exist_ok=True)

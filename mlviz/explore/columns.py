@@ -23,7 +23,10 @@ from mlviz.core.parallel import kernel
 from mlviz.core.wording import folded
 
 EMPTY, UNKNOWN = "(empty)", "(unknown)"
+FEATURES = "features"  # the type and the name of a list of the features that each node has
 MOST_BINS = 30
+TYPED_DIGITS = 11, 15
+JUST_ABOVE = 1.1e-12  # as a share of the number
 PUNCTUATION = ".,;:!?()[]{}<>\"'`*|/-–—“”‘’«»…"
 _DATE_UNITS = {"s": (1, 15), "m": (1, 15), "h": (1, 6), "D": (1, 7), "M": (1, 3, 6), "Y": (1, 2, 5, 10, 25, 100, 500)}
 DATE_STEPS = [(unit, size) for unit, sizes in _DATE_UNITS.items() for size in sizes]
@@ -66,6 +69,11 @@ class Values:
     def totals(self) -> Ints:
         return np.bincount(self.members.indices, minlength=len(self.values))
 
+    @property
+    def n_given(self) -> int:
+        """How many of its first values are real ones, and not empty, unknown or "no label"."""
+        return len(self.values) - 1 - (self.color_order is not None)
+
     def counts(self, nodes: Ints) -> Ints:
         if len(nodes) == self.members.shape[0]:
             return self.totals
@@ -81,10 +89,15 @@ class Values:
     @cached_property
     def is_telling(self) -> Bools:
         """False for words such as "the", which charts leave out."""
-        if self.type != "text":
+        if self.type not in ("text", FEATURES):
             return np.ones(len(self.values), bool)
         is_stop_word = pc.is_in(self.values, _strings(list(ENGLISH_STOP_WORDS)))
-        return ~np.asarray(pc.or_(is_stop_word, pc.less(pc.utf8_length(self.values), 2)))
+        is_word = ~np.asarray(pc.or_(is_stop_word, pc.less(pc.utf8_length(self.values), 2)))
+        if self.type == "text":
+            return is_word
+        # Features may be words, or have no names but their numbers.
+        is_word &= ~np.asarray(pc.utf8_is_digit(self.values))
+        return is_word | (is_word.mean() < 0.5)
 
     def named(self, values: Sequence[str]) -> Bools:
         return np.asarray(pc.is_in(self.values, _strings(list(values))))
@@ -92,6 +105,19 @@ class Values:
     def containing(self, term: str) -> Bools:
         """The values that have a folded `term` in them."""
         return np.append(np.asarray(pc.match_substring(self._folded, term)), False)
+
+    def matching(self, pattern: str) -> Bools:
+        """The nodes whose folded text, or one of whose folded values, has a match of a regular expression."""
+        if self.texts is not None:
+            return np.asarray(pc.match_substring_regex(self._folded_texts, pattern))
+        is_wanted = np.append(np.asarray(pc.match_substring_regex(self._folded, pattern)), False)
+        is_wanted[self.n_given :] = False
+        return self.having(is_wanted)
+
+    @cached_property
+    def _folded_texts(self) -> pa.Array:
+        assert self.texts is not None
+        return fold_all(self.texts.fill_null(""))
 
     @cached_property
     def _folded(self) -> pa.Array:
@@ -160,6 +186,11 @@ class Numbers:
         return self.totals if len(nodes) == len(self.bins) else np.bincount(self.bins[nodes], minlength=len(self.edges))
 
     @property
+    def n_given(self) -> int:
+        """The number of bins."""
+        return len(self.edges) - 1
+
+    @property
     def sort_keys(self) -> Floats:
         return self.numbers
 
@@ -168,16 +199,46 @@ class Numbers:
             return ""
         if self.type == "date":
             return str(np.datetime64(int(number), "s")).replace("T", " ").removesuffix(" 00:00:00")
-        if not (abs(number) < 1e15 and (number % 1 == 0 or abs(number) >= 1e5)):
-            return f"{number:.5g}"
-        are_years = 1000 <= self.edges[0] < self.edges[-1] <= 3000
-        return f"{number:.0f}" if are_years else f"{number:,.0f}"
+        if number % 1 == 0 and abs(number) < 1e15:
+            are_years = 1000 <= self.edges[0] < self.edges[-1] <= 3000
+            return f"{number + 0:.0f}" if are_years else f"{number + 0:,.0f}"
+        return f"{self._as_typed(number):,}"
+
+    def _as_typed(self, number: float) -> float:
+        """Without the digits that storing it in single precision, or adding it up, has left at its end."""
+        if self._is_single_precision and float(np.float32(number)) == number:
+            return float(str(np.float32(number)))
+        return number if abs(number) >= 1e15 else float(f"{number:.15g}")
+
+    def as_stored(self, typed: float) -> float:
+        """What a cell holds that shows this number."""
+        is_rounded = self._is_single_precision and not self.is_whole and abs(typed) < np.finfo(np.float32).max
+        return float(np.float32(typed)) if is_rounded else typed
+
+    @cached_property
+    def _is_single_precision(self) -> bool:
+        with np.errstate(over="ignore"):
+            return np.array_equal(self.numbers.astype(np.float32), self.numbers, equal_nan=True)
+
+    def last_inside(self, high: float) -> float | None:
+        """The largest value of a range that ends just under `high`. None if values can come ever nearer to it."""
+        if self.is_whole:
+            return float((math.ceil(high / self.unit) - 1) * self.unit)
+        # A typed end counts as inside, so the address has a number just above it.
+        for digits in TYPED_DIGITS:
+            typed = 0.0 if abs(high) <= JUST_ABOVE else float(f"{high:.{digits}g}")
+            if 0 < high - typed <= JUST_ABOVE * (abs(typed) or 1) and high not in self.edges:
+                return typed
+        return None
 
     def range_text(self, low: float, high: float) -> str:
-        if not self.is_whole:
+        last = self.last_inside(high)
+        if last is None:
             return f"{self.text(low)} to under {self.text(high)}"
-        last = high - self.unit
-        return " to ".join(dict.fromkeys([self.text(low), self.text(last)]))
+        first = math.ceil(low / self.unit) * self.unit if self.is_whole else low
+        if first > last:
+            return f"{self.text(low)} to under {self.text(high)}"
+        return " to ".join(dict.fromkeys([self.text(float(first)), self.text(last)]))
 
     def cells(self, nodes: Ints) -> list[str]:
         return [self.text(number) for number in self.numbers[nodes].tolist()]

@@ -7,12 +7,12 @@ from itertools import islice
 import numpy as np
 from scipy.special import rel_entr
 
-from mlviz.core.arrays import Bools, Ints, Sparse
+from mlviz.core.arrays import Bools, Ints
 from mlviz.core.parallel import kernel
 from mlviz.core.wording import folded
 from mlviz.explore.columns import UNKNOWN, Column, Numbers, Values
 from mlviz.explore.selection import Selection
-from mlviz.explore.table import REGION
+from mlviz.explore.table import REGION, NodeTable
 
 MOST_TRAITS = 5
 MOST_OF_A_COLUMN = 3
@@ -57,7 +57,10 @@ def _with_medians(trait: Trait, column: Column, selected: Bools) -> Trait:
     inside, outside = (column.text(float(np.nanquantile(part, 0.5, method="lower"))) for part in parts)
     if inside != outside:
         return replace(trait, inside=inside, outside=outside)
-    inside, outside = (column.text(float(f"{np.nanmean(part):.3g}")) for part in parts)
+    for digits in range(3, 16):  # as few as tell the two apart
+        inside, outside = (column.text(float(f"{np.nanmean(part):.{digits}g}")) for part in parts)
+        if inside != outside:
+            break
     return replace(trait, inside=inside, outside=outside, statistic="mean")
 
 
@@ -106,10 +109,17 @@ def percent(share: float) -> str:
     return "<0.1%" if 0 < share < 0.0005 else f"{share:.1%}" if 0 < min(share, 1 - share) < 0.01 else f"{share:.0%}"
 
 
-def links_inside(graph: Sparse | None, selected: Bools) -> tuple[float, float] | None:
+def links_inside(table: NodeTable, selected: Bools) -> tuple[float, float] | None:
     """The share of the selected nodes' link ends that lead to a selected node, and that share by chance."""
+    graph = table.graph
     if graph is None:
         return None
+    if (links := table.links) is not None:
+        at_source = selected[links.source]
+        at_target = selected[links.target]
+        ends = int(at_source.sum() + at_target.sum())
+        inside = 2 * int(np.sum(at_source & at_target))
+        return (inside / ends, ends / (2 * len(links))) if ends else None
     if 2 * np.count_nonzero(selected) <= len(selected):
         inside, ends = _count_ends(graph.indptr, graph.indices, selected)
     else:  # the rest is quicker to count, and links go both ways

@@ -1,34 +1,27 @@
-"""The regions of a map, on several levels, each named by the words, values and labels that set it apart."""
+"""The regions of a map on several levels, with the names that they get and those that people give them."""
 
-import re
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from typing import NamedTuple
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
-from scipy import sparse
-from scipy.special import rel_entr
 
 from mlviz.core import progress
-from mlviz.core.arrays import Floats, Ints, Sparse
+from mlviz.core.arrays import Ints
 from mlviz.core.cache import cached
 from mlviz.core.dataset import Dataset, require_dataset
 from mlviz.core.errors import DataError
-from mlviz.core.wording import shortened
-from mlviz.explore.columns import Column, Numbers, Values, words_of
-from mlviz.explore.maps import drawn_links, graphs_behind
-from mlviz.explore.table import LABELS, NO_LABEL, NO_REGION, NodeTable
+from mlviz.core.wording import check_text
+from mlviz.explore.maps import graphs_behind, largest_regions
+from mlviz.explore.region_names import Namer
+from mlviz.explore.table import NO_REGION, REGION_LEVELS, NodeTable
 from mlviz.graph.communities import NONE, combined, nested_communities
 from mlviz.projects.project import Project
 
-MOST_COUNTED = 100_000  # nodes whose words and values are counted for the names
-MOST_LEVELS = 4
-LEAST_LIFT = 1.5
-NUMBER_WEIGHT = 0.1  # "high size" says less than a word that is as telling
-TYPICAL = 0.15  # a term that fewer of a region's nodes have counts for less
-LONGEST_TERM = 28
+MOST_LEVELS = len(REGION_LEVELS)
+LONGEST_NAME = 80
+MOST_STORED_MEMBERS = 200
+LEAST_OVERLAP = 0.5  # of the nodes that are in a renamed region now or were then, the share that is in both
 
 
 class Level(NamedTuple):
@@ -37,13 +30,20 @@ class Level(NamedTuple):
     names: list[str]
 
 
+class Renamed(NamedTuple):
+    levels: list[Level]
+    present_names: dict[tuple[str, str], str]
+    """Of each region that had another name, by its level's column and that name."""
+
+
 def regions(data: Dataset | Project, level: int = 1) -> pd.DataFrame:
     """Each node's region on the map that Explore draws, as the columns `node` and `region`.
 
-    Regions are communities of the links, of similar rows, or of both. A small component's nodes have "(no region)".
+    Regions are communities of the links, of similar rows, or of both. The nodes of a small component, and rows without
+    content, have "(no region)".
 
     Args:
-        data: A dataset or a project. Labels are not needed, and are used only for the names.
+        data: A dataset, or a project with the names that its regions were given. Labels are used only for the names.
         level: 1 for the largest regions, and up to 4 for those that appear on zooming, or the finest that there are.
 
     >>> import mlviz
@@ -52,9 +52,12 @@ def regions(data: Dataset | Project, level: int = 1) -> pd.DataFrame:
     """
     if level not in range(1, MOST_LEVELS + 1):
         raise DataError(f"level must be a whole number from 1 to {MOST_LEVELS}, not {level!r}.")
-    data = data.history.given if isinstance(data, Project) else data
+    renamings: Sequence[Mapping[str, Any]] = ()
+    if isinstance(data, Project):
+        renamings = data.region_names
+        data = data.history.given
     require_dataset(data)
-    codes, names = levels(data)[:level][-1]
+    codes, names = renamed(levels(data), data, renamings).levels[:level][-1]
     return pd.DataFrame({"node": data.node_ids, "region": np.array([*names, NO_REGION], object)[codes]})
 
 
@@ -62,119 +65,76 @@ def regions(data: Dataset | Project, level: int = 1) -> pd.DataFrame:
 def levels(data: Dataset) -> list[Level]:
     """The communities of the graph behind the map, from the largest to the smallest. Positions play no part."""
     graph = combined(graphs_behind(data))
-    return named_levels(data, list(nested_communities(graph, MOST_LEVELS)))
-
-
-def named_levels(data: Dataset, nested: Sequence[Ints]) -> list[Level]:
-    """`nested` has each node's region on each level. A region lies inside one of the level before."""
-    counted = np.sort(np.random.default_rng(0).permutation(data.n_nodes)[:MOST_COUNTED])
-    terms = _Terms.of(data, counted)
+    nested = list(nested_communities(graph, largest_regions(data), MOST_LEVELS))
+    namer = Namer.of(NodeTable.of(data, None), graph)
     found: list[Level] = []
     for codes in progress.tracked(nested, len(nested), "Naming the regions"):
-        parents = _parent_names(codes, found[-1]) if found else [""] * (codes.max() + 1)
-        found.append(Level(codes, _names(terms.ranked(codes[counted], len(parents)), parents)))
+        found.append(Level(codes, namer.names(codes, parent_names(codes, found))))
     return found
 
 
-def _parent_names(codes: Ints, coarser: Level) -> list[str]:
+def parent_names(codes: Ints, coarser: Sequence[Level]) -> list[str]:
+    """For each region, the name of the one that it lies in on the last of the `coarser` levels, if there is one."""
     present, first_members = np.unique(codes, return_index=True)
-    return [coarser.names[coarser.codes[node]] for node in first_members[present != NONE]]
+    members = first_members[present != NONE]
+    if not coarser:
+        return [""] * len(members)
+    return [coarser[-1].names[code] for code in coarser[-1].codes[members]]
 
 
-@dataclass(frozen=True)
-class _Terms:
-    """All that a name can be made of."""
-
-    texts: list[str]
-    members: Sparse
-    """Counted nodes × terms."""
-    weights: Floats
-
-    @classmethod
-    def of(cls, data: Dataset, nodes: Ints) -> "_Terms":
-        table = NodeTable.of(data, drawn_links(data))
-        columns = [*table.own_columns, *([table.columns[LABELS]] if data.n_labels else [])]
-        parts = [part for column in columns for part in _terms_of(column, nodes)]
-        if data.rows is None and data.features is not None and (data.features.data == 1).all():
-            names = [data.feature_name(feature) for feature in range(data.n_features)]
-            parts = [(names, data.features[nodes], 1.0), *(part for part in parts if len(part[0]) > 2)]
-        if not any(column.type == "text" for column in columns):
-            words = words_of(pa.array([data.names[node] for node in nodes], pa.large_string()))
-            parts += _terms_of(Values.of_items("name", "text", words), np.arange(len(nodes)), weight=0.5)
-        texts = [text for part in parts for text in part[0]]
-        members = sparse.hstack([part[1] for part in parts], "csr", dtype=np.float32)
-        return cls(texts, members, np.concatenate([np.full(len(part[0]), part[2]) for part in parts]))
-
-    def ranked(self, codes: Ints, n_regions: int) -> Iterator[list[str]]:
-        """For each region, the terms that are commoner there than elsewhere beyond chance, the most telling first."""
-        n_nodes = len(codes)
-        nodes = np.flatnonzero(codes != NONE)
-        sizes = np.bincount(codes[nodes], minlength=n_regions)
-        overall = self.members.sum(axis=0) / n_nodes
-        counts = sparse.csr_array((np.ones(len(nodes)), (codes[nodes], nodes)), (n_regions, n_nodes)) @ self.members
-        for region, size in enumerate(sizes):
-            entries = slice(*counts.indptr[region : region + 2])
-            terms, count = counts.indices[entries], counts.data[entries]
-            inside, usual = count / max(size, 1), overall[terms]
-            divergence = rel_entr(inside, usual) + rel_entr(1 - inside, 1 - usual)
-            outside = (usual * n_nodes - count) / max(n_nodes - size, 1)
-            is_telling = (count > 1) & (inside > LEAST_LIFT * outside) & (size * divergence > np.log(len(overall) + 2))
-            merit = divergence * self.weights[terms] * np.minimum(inside / TYPICAL, 1) * is_telling
-            best = np.argsort(-merit, kind="stable")[:12]
-            yield [self.texts[terms[place]] for place in best if merit[place] > 0.15 * merit[best[0]]]
-
-
-def _terms_of(column: Column, nodes: Ints, weight: float = 1.0) -> Iterator[tuple[list[str], Sparse, float]]:
-    if isinstance(column, Numbers):
-        numbers = column.numbers[nodes]
-        if len(given := numbers[np.isfinite(numbers)]) == 0:
-            return
-        if np.isin(given, (0, 1)).all():
-            yield [column.name], sparse.csr_array(numbers[:, None] == 1), weight
-            return
-        low, middle, high = np.quantile(given, [0.3, 0.5, 0.7])
-        sides = (numbers <= low) & (numbers < middle), (numbers >= high) & (numbers > middle)
-        words = ("early", "late") if column.type == "date" else ("low", "high")
-        yield [f"{word} {column.name}" for word in words], sparse.csr_array(np.column_stack(sides)), NUMBER_WEIGHT
+def rename_region(project: Project, column: str, old: str, new: str) -> None:
+    """Give a region of one of the `REGION_LEVELS` another name. With an empty one, it gets its first name back."""
+    data = project.history.given
+    depth = REGION_LEVELS.index(column)
+    first = levels(data)
+    present = renamed(first, data, project.region_names)
+    old = present.present_names.get((column, old), old)
+    if depth >= len(first) or old not in present.levels[depth].names:
+        raise DataError(f"There is no region called {old!r} any more.")
+    codes, names = present.levels[depth]
+    region = names.index(old)
+    new = " ".join(new.split()) or first[depth].names[region]
+    check_text([new])
+    if len(new) > LONGEST_NAME and new != first[depth].names[region]:
+        raise DataError(f"A region's name may have up to {LONGEST_NAME} characters.")
+    if new == old:
         return
-    codes = np.flatnonzero((column.is_telling & (column.counts(nodes) > 1))[:-1])
-    texts = column.values.take(codes).to_pylist()
-    is_word = [bool(re.search(r"[^\W\d]", text)) and text != NO_LABEL for text in texts]
-    if column.type == "text" or column.name == LABELS:
-        kept = np.flatnonzero(np.logical_or(is_word, [column.name == LABELS and text != NO_LABEL for text in texts]))
-        codes, texts, is_word = codes[kept], [texts[place] for place in kept], [is_word[place] for place in kept]
-    # A bare "3" or "yes" says nothing without its column.
-    texts = [
-        text if is_plain and text.lower() not in ("yes", "no", "true", "false") else f"{_noun(column)} {text}"
-        for text, is_plain in zip(texts, is_word, strict=True)
-    ]
-    yield texts, column.members[nodes][:, codes], weight
+    if new in (*names, NO_REGION):
+        raise DataError(f"Another region is called {new!r} already.")
+    nodes = np.flatnonzero(codes == region)
+    sample = np.random.default_rng(0).permutation(nodes)[:MOST_STORED_MEMBERS]
+    members = [data.node_ids[node] for node in sample]
+    project.add_region_name({"level": depth + 1, "name": new, "size": len(nodes), "members": members})
 
 
-def _noun(column: Column) -> str:
-    return "label" if column.name == LABELS else column.name
+def renamed(found: Sequence[Level], data: Dataset, renamings: Sequence[Mapping[str, Any]]) -> Renamed:
+    """With a project's names. After an update, a name stays with the region that has mostly the same members."""
+    names = [list(level.names) for level in found]
+    earlier: dict[tuple[int, str], int] = {}
+    ids = pd.Index(data.node_ids if renamings else [])
+    for renaming in renamings:
+        depth = renaming["level"] - 1
+        if depth not in range(len(found)):
+            continue
+        region = _same_region(found[depth].codes, ids.get_indexer(renaming["members"]), renaming["size"])
+        if region is not None and renaming["name"] not in names[depth]:
+            earlier[depth, names[depth][region]] = region
+            names[depth][region] = renaming["name"]
+    present_names = {
+        (REGION_LEVELS[depth], name): names[depth][region]
+        for (depth, name), region in earlier.items()
+        if name not in names[depth]
+    }
+    return Renamed([Level(level.codes, own) for level, own in zip(found, names, strict=True)], present_names)
 
 
-def _names(candidates: Iterator[list[str]], parents: Sequence[str]) -> list[str]:
-    """Two terms each, or three where two are taken. A finer region prefers terms that its parent's name lacks."""
-    names: dict[frozenset[str], str] = {}
-    for number, (ranked, parent) in enumerate(zip(candidates, parents, strict=True), 1):
-        terms: list[str] = []
-        short = (shortened(term, LONGEST_TERM) for term in ranked)
-        for term in sorted(short, key=lambda term: term in parent.split(" · ")):
-            if not any(_is_same_word(term, other) for other in terms):
-                terms.append(term)
-        choices = [" · ".join(terms[:count]) for count in (2, 3)] if terms else [f"region {number}"]
-        choices += [f"{choices[0]} ({count})" for count in range(2, number + 2)]
-        name = next(each for each in choices if frozenset(each.split(" · ")) not in names)
-        names[frozenset(name.split(" · "))] = name
-    return list(names.values())
-
-
-def _is_same_word(first: str, second: str) -> bool:
-    """
-    >>> _is_same_word("game", "Games"), _is_same_word("group 1", "group 12")
-    (True, False)
-    """
-    short, long = sorted((first.lower(), second.lower()), key=len)
-    return short == long or (len(short) > 2 and short[-1].isalpha() and short in long)
+def _same_region(codes: Ints, sample: Ints, size: int) -> int | None:
+    """`sample` has some of the `size` nodes of an earlier region, with −1 for those that are gone."""
+    present = codes[sample[sample >= 0]]
+    counts = np.bincount(present[present != NONE])
+    if not len(counts):
+        return None
+    region = int(counts.argmax())
+    n_both = counts[region] / len(sample) * size
+    n_either = size + np.count_nonzero(codes == region) - n_both
+    return region if n_both >= LEAST_OVERLAP * n_either else None

@@ -1,6 +1,6 @@
-"""Migrates addresses that name a region of an earlier release, where regions were cut from the map's positions.
+"""Migrates addresses that name a part of an earlier release's map: a region, which was cut from it, or a lasso.
 
-Such an address holds only the name, so the nodes that it meant are found by cutting the map as that release did.
+The nodes that such an address meant are found by making the map, and cutting it, as that release did.
 """
 
 from collections.abc import Iterator
@@ -10,17 +10,27 @@ import numpy as np
 from scipy.cluster.hierarchy import fcluster, linkage
 from scipy.spatial import KDTree
 
-from mlviz.core.arrays import Bools, Floats, Ints
+from mlviz.core.arrays import Bools, Floats, Ints, as_csr
 from mlviz.core.cache import cached
 from mlviz.core.dataset import Dataset
+from mlviz.core.parameters import Setup
+from mlviz.datasets.pictured import pictured_whole
 from mlviz.explore.columns import Values
-from mlviz.explore.regions import Level, named_levels
+from mlviz.explore.lasso import inside
+from mlviz.explore.maps import uses_rows
+from mlviz.explore.regions import Level
+from mlviz.explore.released_names import named_levels
 from mlviz.explore.selection import Filter, Selection
 from mlviz.explore.table import REGION, NodeTable
+from mlviz.graph.row_graphs import nearest_graph
+from mlviz.graph.subgraph import Subgraph
+from mlviz.methods import inputs
+from mlviz.projects.project import Project
 
 EARLIER = "earlier "  # before the column's name, in a filter on released regions
 
 # These are part of the addresses' format, and must not be tuned.
+SIMILAR_ROWS = 7
 MOST_CLUSTERED = 5000  # nodes; the others join the nearest of them
 USUAL_COUNT = 16  # regions on the first level
 MOST_COUNT = 30
@@ -34,19 +44,42 @@ def is_released(chosen: Filter) -> bool:
     return chosen[0] == "is" and chosen[1].startswith(EARLIER + REGION)
 
 
-def with_released_regions(selection: Selection, given: Dataset) -> Selection:
-    """The same selection, with the nodes of the released regions that it names.
+def unresolved(selection: Selection) -> list[Filter]:
+    """The filters that today's map cannot answer, and that of the release may."""
+    if not selection.table.drawn:
+        return []
+    missing = (chosen for chosen, mask in selection.passing.items() if mask is None)
+    return [chosen for chosen in missing if is_released(chosen) or chosen[0] == "lasso"]
 
-    `given` is the data before any edit, whose labels are in the names.
-    """
-    table = selection.table
-    filters = [chosen for chosen in selection.filters if is_released(chosen)]
-    if not (filters and table.drawn):
-        return selection
-    released = table.on_map(table.drawn, _released_levels(given, table.drawn.positions))
-    # The map of another machine may have had other regions. Then one of today's with that name is the best guess.
-    passing = {chosen: _members(chosen, [released, table]) for chosen in filters}
-    return replace(selection, passing=selection.passing | passing)
+
+def released_map(given: Dataset, project: Project | None = None) -> NodeTable:
+    """The release's map with its regions. `given` is the data before any edit, whose labels are in the names."""
+    drawn = _released_layout(given, project.released_layout(given) if project else None)
+    return NodeTable.of(given, drawn.adjacency).on_map(drawn, _released_levels(given, drawn.positions))
+
+
+def with_released_map(selection: Selection, released: NodeTable) -> Selection:
+    """The same selection, with the nodes of its `unresolved` filters."""
+    assert released.drawn
+    passing = dict(selection.passing)
+    for chosen in unresolved(selection):
+        if chosen[0] == "lasso":
+            passing[chosen] = inside(chosen[1], released.drawn)
+        else:
+            # The map of another machine may have had other regions. Then one of today's is the best guess.
+            passing[chosen] = _members(chosen, [released, selection.table])
+    return replace(selection, passing=passing)
+
+
+def _released_layout(data: Dataset, stored: Floats | None) -> Subgraph:
+    graphs = [] if data.adjacency is None else [data.adjacency]
+    if uses_rows(data):
+        graphs.append(nearest_graph(inputs.comparable_attributes(Setup(data)), SIMILAR_ROWS))
+    if data.coordinates is not None:
+        return pictured_whole(data, graphs[0])
+    if stored is None:
+        stored = pictured_whole(data, as_csr(sum(graphs))).positions.astype(np.float32)
+    return Subgraph(np.arange(data.n_nodes), graphs[0], stored, is_upright=False)
 
 
 def _members(chosen: Filter, tables: list[NodeTable]) -> Bools | None:

@@ -7,156 +7,151 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-import pyarrow.compute as pc
 from scipy import sparse
 
-from mlviz.core import progress
 from mlviz.core.arrays import Bools, Ints, Sparse
 from mlviz.core.cache import cached
-from mlviz.core.columns import is_vector
 from mlviz.core.dataset import Dataset
 from mlviz.core.errors import DataError
+from mlviz.core.links import Links
 from mlviz.core.wording import listed
-from mlviz.explore.columns import UNKNOWN, Column, Numbers, Values, alphabetical, column_of, fold_all
+from mlviz.explore.columns import UNKNOWN, Column, Numbers, Values, alphabetical
+from mlviz.explore.given_columns import NODE_KIND, GivenColumns, Names
+from mlviz.explore.link_columns import COMPONENT, LINKS, PAGERANK, linked_pairs, network_columns, of_types
 from mlviz.graph.links import degrees
-from mlviz.graph.profile import components
 from mlviz.graph.subgraph import Subgraph
 from mlviz.prediction.predict import Prediction
 from mlviz.prediction.review import Review
 
-NAME, LABELS, ORIGIN, LINKS, COMPONENT, REGION = "node", "labels", "labeled by", "links", "component size", "map region"
-PREDICTED = PREDICTION, CONFIDENCE, STATUS = "prediction", "prediction confidence", "prediction status"
+NAME = "node"
+LABELS = "labels"
+ORIGIN = "labeled by"
+REGION = "map region"
+REGION_LEVELS = REGION, f"{REGION} 2", f"{REGION} 3", f"{REGION} 4"
+PREDICTION = "prediction"
+CONFIDENCE = "prediction confidence"
+STATUS = "prediction status"
+PREDICTED = PREDICTION, CONFIDENCE, STATUS
+DERIVED = NAME, LABELS, ORIGIN, LINKS, COMPONENT, *PREDICTED, *REGION_LEVELS
 NO_LABEL = "(no label)"
 NO_REGION = "(no region)"
-MOST_FEATURE_CELLS = 20_000_000
-MOST_FEATURES = 2000
 
 
 @dataclass(frozen=True, eq=False)
 class NodeTable:
     data: Dataset
     graph: Sparse | None
-    """The data's links, or once they are found, those between the rows of a table that resemble each other."""
+    """The linked pairs, or once they are found, the links between the rows of a table that resemble each other."""
     columns: Mapping[str, Column]
-    names: "Names"
+    """Those that are listed."""
+    names: Names
+    given: GivenColumns
     prediction: Prediction | None = None
     """The one that is among the columns."""
     drawn: Subgraph | None = None
     """The map, once it is laid out."""
     regions: Sequence[Values] = ()
     """The map's regions on each level, the largest first."""
+    renamed: Mapping[tuple[str, str], str] = field(default_factory=dict)
+    """The present name of each region that had another, by its column and that name."""
+    link_types: tuple[str, ...] = ()
+    """If there are any, the graph and the columns that are made from links have only these."""
+    _with_all_links: "NodeTable | None" = None
+    _by_link_types: dict[tuple[str, ...], "NodeTable"] = field(default_factory=dict, init=False)
     _orders: dict[tuple[str, bool], Ints] = field(default_factory=dict, init=False)
 
     @classmethod
     def of(cls, data: Dataset, graph: Sparse | None, review: Review | None = None) -> "NodeTable":
-        names, columns = _unlabeled_columns(data.without_labels())
-        if graph is not None and not data.is_network:
-            columns = [*columns, Numbers(LINKS, degrees(graph).astype(float))]
-        by_name = {column.name: column for column in [*_predicted_columns(review), *_label_columns(data), *columns]}
-        return cls(data, graph, by_name, names, review.prediction if review else None)
+        """`graph` links the similar rows of a table. A network has its own links."""
+        unlabeled = data.without_labels()
+        names, given = _given(unlabeled)
+        of_links: list[Numbers] = []
+        if data.is_network:
+            graph, of_links = _network(unlabeled, ())
+        elif graph is not None:
+            of_links = [Numbers(LINKS, degrees(graph).astype(float))]
+        columns = [*_predicted_columns(review), *_label_columns(data), *given.listed, *of_links]
+        by_name = {column.name: column for column in columns}
+        return cls(data, graph, by_name, names, given, review.prediction if review else None)
 
     def on_map(self, drawn: Subgraph, levels: Sequence[tuple[Ints, Sequence[str]]]) -> "NodeTable":
         """Each level has every node's region, or −1, and the regions' names."""
         regions = []
-        for depth, (codes, names) in enumerate(levels):
+        for title, (codes, names) in zip(REGION_LEVELS, levels, strict=False):
             inside = np.flatnonzero(codes >= 0).astype(np.int32)
             cells = np.ones(len(inside), bool), (inside, codes[inside].astype(np.int32))
             members = sparse.coo_array(cells, shape=(len(codes), len(names)))
-            title = f"{REGION} {depth + 1}" if depth else REGION
             regions.append(Values.of(title, "category", list(names), members, blank=NO_REGION))
         columns = {**self.columns, **{top.name: top for top in regions[:1]}}
         return replace(self, columns=columns, drawn=drawn, regions=regions)
 
+    def with_link_types(self, types: tuple[str, ...]) -> "NodeTable":
+        """As if the network had links of these types alone, or with none, of all. The map stays."""
+        whole = self._with_all_links or self
+        if not types:
+            return whole
+        if table := whole._by_link_types.get(types):
+            return table
+        graph, of_links = _network(self.data.without_labels(), types)
+        columns = {**whole.columns, **{column.name: column for column in of_links}}
+        table = replace(whole, graph=graph, columns=columns, link_types=types, _with_all_links=whole)
+        whole._by_link_types.clear()
+        whole._by_link_types[types] = table
+        return table
+
+    @cached_property
+    def links(self) -> Links | None:
+        """The rows of the data's table of links that count here."""
+        return None if self.data.links is None else of_types(self.data.links, self.link_types)
+
     def find(self, name: str) -> Column | None:
-        return self.columns.get(name) or next((level for level in self.regions if level.name == name), None)
+        """A column by its name, whether it is listed or not."""
+        unlisted = (column for column in (*self.regions, *self.given.all) if column.name == name)
+        return self.columns.get(name) or next(unlisted, None)
 
     def column(self, name: str) -> Column:
         if not (column := self.find(name)):
             raise DataError(f"There is no column {name!r}. Choose one of {listed(list(self.columns), 12)}.")
         return column
 
-    @cached_property
-    def own_columns(self) -> list[Column]:
-        """Those that the data came with."""
-        return [column for name, column in self.columns.items() if not is_derived(name)]
-
     def ordered(self, selected: Bools, by: str, is_falling: bool) -> Ints:
         """The selected nodes by a column or by name. Empty cells come last."""
         if (by, is_falling) not in self._orders:
-            keys = self.columns[by].sort_keys if by in self.columns else alphabetical(self.names.shown)
+            column = self.find(by)
+            keys = column.sort_keys if column else alphabetical(self.names.shown)
             self._orders[by, is_falling] = np.argsort(-keys if is_falling else keys, kind="stable").astype(np.int32)
         order = self._orders[by, is_falling]
         return order[selected[order]]
 
     def frame(self, nodes: Ints) -> pd.DataFrame:
-        """Rows to download, with the predictions if there are any."""
-        predicted = {name: self.columns[name].cells(nodes) for name in (ORIGIN, *PREDICTED) if name in self.columns}
+        """Rows to download: the data's own cells, and then all that Explore has worked out."""
         rows = self.data.table(nodes)
-        if self.data.rows is None:
-            own = self.own_columns
-            rows = rows.join(
-                pd.DataFrame({each.name + "_" * (each.name in rows): each.sort_keys[nodes] for each in own})
-            )
-        return rows.rename(columns={name: f"{name} (as read)" for name in predicted}).assign(**predicted)
+        missing = [each for each in self.given.all if self.data.rows is None or each.name == NODE_KIND]
+        own = {each.name + "_" * (each.name in rows): _cells_to_save(each, nodes) for each in missing}
+        found = [self.columns.get(name) for name in (ORIGIN, *PREDICTED, LINKS, PAGERANK)]
+        added = [each for each in (*found, *self.regions) if each and each not in self.given.all]
+        derived = {each.name: _cells_to_save(each, nodes) for each in added}
+        rows = rows.join(pd.DataFrame(own))
+        return rows.rename(columns={name: f"{name} (as read)" for name in derived}).assign(**derived)
 
 
-@dataclass(frozen=True, eq=False)
-class Names:
-    """The nodes' names and ids, to search and sort by."""
-
-    shown: pa.Array
-    ids: pa.Array
-
-    @cached_property
-    def _folded(self) -> list[pa.Array]:
-        return [fold_all(texts) for texts in ([self.ids] if self.shown is self.ids else [self.shown, self.ids])]
-
-    def containing(self, term: str) -> Bools:
-        """Where nodes have names, an id counts only if it is typed whole."""
-        return np.asarray(pc.match_substring(self._folded[0], term)) | self.equal_to(term)
-
-    def equal_to(self, term: str) -> Bools:
-        return np.any([np.asarray(pc.equal(texts, term)) for texts in self._folded], axis=0)
-
-    def node_of(self, node_id: str) -> int | None:
-        node = pc.index(self.ids, node_id).as_py()
-        return node if node >= 0 else None
-
-
-def is_derived(name: str) -> bool:
-    return name in (NAME, LABELS, ORIGIN, LINKS, COMPONENT, *PREDICTED) or name.startswith(REGION)
+def _cells_to_save(column: Column, nodes: Ints) -> Sequence[str] | np.ndarray:
+    return column.numbers[nodes] if isinstance(column, Numbers) else column.cells(nodes)
 
 
 @cached
-def _unlabeled_columns(data: Dataset) -> tuple[Names, list[Column]]:
-    """The names and the columns that do not depend on labels."""
-    ids = pa.array(data.node_ids, pa.large_string())
-    names = Names(pa.array(data.node_names, pa.large_string()) if data.node_names else ids, ids)
-    rows = _features_as_rows(data) if data.rows is None else data.rows
-    if data.node_kinds is not None and not any(cells.tolist() == list(data.node_kinds) for _, cells in rows.items()):
-        rows = pd.concat(
-            [pd.DataFrame({"node kind": data.node_kinds}, rows.index if len(rows) else None), rows], axis=1
-        )
-    columns = [
-        column_of(f"{name} (as read)" if is_derived(str(name)) else str(name), cells, name in data.text_columns)
-        for name, cells in progress.tracked(rows.items(), rows.shape[1], "Indexing the columns")
-        if not is_vector(cells)
-    ]
-    if data.adjacency is not None:
-        columns.append(Numbers(LINKS, degrees(data.adjacency).astype(float)))
-        if (component := components(data.adjacency)).any():
-            columns.append(Numbers(COMPONENT, np.bincount(component)[component].astype(float)))
-    return names, columns
+def _given(data: Dataset) -> tuple[Names, GivenColumns]:
+    return Names.of(data), GivenColumns.of(data, DERIVED)
 
 
-def _features_as_rows(data: Dataset) -> pd.DataFrame:
-    """For data that came as a matrix: as many of its first features as fit."""
-    count = min(data.n_column_features, MOST_FEATURES, MOST_FEATURE_CELLS // max(data.n_nodes, 1))
-    if data.features is None or not count:
-        return pd.DataFrame()
-    return pd.DataFrame(
-        data.features[:, :count].toarray("F"), columns=[data.feature_name(each) for each in range(count)]
-    )
+@cached
+def _network(data: Dataset, types: tuple[str, ...]) -> tuple[Sparse, list[Numbers]]:
+    """The linked pairs, and the columns that are made from them. A PageRank that came with the data stays."""
+    links = None if data.links is None else of_types(data.links, types)
+    graph = linked_pairs(links) if links is not None and types else data.ties
+    assert graph is not None
+    own = set() if data.rows is None else {PAGERANK} & set(data.rows.columns)
+    return graph, [column for column in network_columns(graph, links) if column.name not in own]
 
 
 def _label_column(name: str, data: Dataset, labels: Bools, known: Bools) -> Values:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import chain, cycle, islice
 
 import numpy as np
@@ -23,6 +23,8 @@ CLUSTER_COLORS = (
 )
 # For links among nodes that have the first labels' colors, or those of right and wrong.
 LINK_COLORS = "#44AA99", "#8B6FE0", "#999933", "#A0623C"
+# For the links of a map. No node has one of these, or a color near it.
+MAP_LINK_COLORS = "#77776A", "#BB2233", "#117700", "#CC99FF", "#CCAA77", "#775588", "#FF6699", "#008899", "#BBAABB"
 OTHER = "#9AA0A8"
 ACCENT = COLORS[0]
 SEQUENTIAL = "Cividis"
@@ -55,6 +57,12 @@ class Palette:
         """The colors start where those of the commonest labels end."""
         names, order = links.type_names, np.argsort(-np.bincount(links.type), kind="stable").tolist()
         return cls(names, order, initials(names, order[: len(COLORS)]), COLORS[3:6] + COLORS[:5:-1] + COLORS[2::-1])
+
+    @classmethod
+    def of_map_links(cls, links: Links) -> "Palette":
+        """The rarest of many types share the last color."""
+        rest = [MAP_LINK_COLORS[-1]] * len(links.type_names)
+        return replace(cls.of_link_types(links), colors=[*MAP_LINK_COLORS, *rest])
 
     @classmethod
     def of_clusters(cls, sizes: Ints, names: Sequence[str] = ()) -> "Palette":
@@ -126,9 +134,29 @@ def method_styles(names: Iterable[str]) -> dict[str, LineStyle]:
     return styles
 
 
+@cache
+def many_colors(count: int) -> list[str]:
+    """For the values on a map. After the usual ones come colors that show on light and dark, and repeat in the end."""
+    usual = [*COLORS, *MORE_COLORS]
+    if count <= len(usual):
+        return usual
+    taken = np.array([_channels(color) for color in (*usual, *MAP_LINK_COLORS, OTHER)])
+    further = [
+        color
+        for color in _glasbey()
+        if 60 < np.dot(_channels(color), [0.3, 0.6, 0.1]) < 200
+        and np.linalg.norm(taken - _channels(color), axis=1).min() > 35
+    ]
+    return [*usual, *islice(cycle(further), count - len(usual))]
+
+
+def _channels(color: str) -> list[int]:
+    return list(bytes.fromhex(color[1:]))
+
+
 def _muted(color: str) -> str:
     """Mixed with gray."""
-    channels = (round(0.55 * channel + 0.45 * 150) for channel in bytes.fromhex(color[1:]))
+    channels = (round(0.55 * channel + 0.45 * 150) for channel in _channels(color))
     return f"#{bytes(channels).hex()}"
 
 

@@ -1,8 +1,9 @@
 """Groups of nodes with many links among them, on nested levels, by the Louvain method (Blondel et al., 2008).
 
-Nothing here is random or uses BLAS or threads, and weights are rounded, so every machine finds the same groups.
+Every machine finds the same groups: nothing here uses BLAS or threads, the shuffle is seeded, and weights are rounded.
 """
 
+import math
 from collections.abc import Iterator, Sequence
 
 import numpy as np
@@ -36,40 +37,64 @@ def combined(graphs: Sequence[Sparse]) -> Sparse:
     return as_csr(chosen + chosen.T)
 
 
-def nested_communities(graph: Sparse, most_levels: int) -> Iterator[Ints]:
-    """Each node's community in a `combined` graph, from coarse to fine. Each lies inside one of the level before.
+def largest_communities(graph: Sparse) -> Ints:
+    """Each node's community in a `combined` graph. Community 0 is the largest.
 
-    Community 0 is the largest. The nodes of a component that is too small for a community have the code `NONE`.
+    The nodes of a component that is too small for a community have the code `NONE`.
     """
-    n_nodes = graph.shape[0]
     components = connected_components(graph, directed=False)[1]
-    parents = _without_small(components, _least_size(n_nodes, resolution=1))
-    for depth in range(most_levels):
-        resolution = FINER**depth
-        graph = _inside(graph, parents)
-        with progress.part(ACTIVITY, depth, most_levels):
-            codes = _communities(graph, resolution, _least_size(n_nodes, resolution))
-        codes = _by_size(_with_leftovers(codes, parents))
-        count = codes.max() + 1
-        if depth == 0 or count > LEAST_GROWTH * (parents.max() + 1):
-            yield codes
-            parents = codes
+    parents = _without_small(components, least_region_size(graph.shape[0]))
+    return _split(_inside(graph, parents), parents, resolution=1)
+
+
+def nested_communities(graph: Sparse, largest: Ints, most_levels: int) -> Iterator[Ints]:
+    """The `largest_communities`, and then finer ones. Each lies inside one of the level before."""
+    yield largest
+    parents = largest
+    count = largest.max() + 1
+    for depth in range(1, most_levels):
         if count >= MANY:
             return
+        graph = _inside(graph, parents)
+        with progress.part(ACTIVITY, depth, most_levels):
+            codes = _split(graph, parents, FINER**depth)
+        count = codes.max() + 1
+        if count > LEAST_GROWTH * (parents.max() + 1):
+            yield codes
+            parents = codes
 
 
-def _least_size(n_nodes: int, resolution: int) -> int:
+def least_region_size(n_nodes: int, resolution: int = 1) -> int:
     return min(max(LEAST_SIZE, n_nodes // (MANY * resolution)), n_nodes)
 
 
-def _communities(graph: Sparse, resolution: int, least_size: int) -> Ints:
-    """Louvain's communities, with the small ones dissolved.
+def _split(graph: Sparse, parents: Ints, resolution: int) -> Ints:
+    """`graph` has only the links inside the `parents`."""
+    codes = _communities(graph, resolution, least_region_size(graph.shape[0], resolution))
+    return _by_size(_with_leftovers(codes, parents))
 
-    Louvain moves single nodes only at its start. Moving them again at the end mends the borders.
-    """
+
+def _communities(graph: Sparse, resolution: int, least_size: int) -> Ints:
+    """Louvain's communities, with the small ones dissolved."""
     if not graph.nnz:
         return np.full(graph.shape[0], NONE)
-    codes = _louvain(graph, resolution)
+    codes = _mended(_louvain(graph, resolution), graph, resolution, least_size)
+    if graph.nnz > MOST_SLOTS_IN_PROCESS:
+        return codes
+    # In the order of its file, the nodes of a grid would be cut into stripes.
+    order = np.random.default_rng(0).permutation(len(codes))
+    shuffled = _louvain(as_csr(graph[order][:, order]), resolution)[np.argsort(order)]
+    shuffled = _mended(shuffled, graph, resolution, least_size)
+    return max(codes, shuffled, key=lambda each: _modularity(each, graph, resolution))
+
+
+def _modularity(codes: Ints, graph: Sparse, resolution: int) -> float:
+    volumes = np.bincount(codes - NONE, graph.sum(axis=1))[1:] / graph.sum()
+    return _inside(graph, codes).sum() / graph.sum() - resolution * math.fsum(volumes**2)
+
+
+def _mended(codes: Ints, graph: Sparse, resolution: int, least_size: int) -> Ints:
+    """Louvain moves single nodes only at its start. Moving them again at the end mends the borders."""
     strengths = graph.sum(axis=1)
     for _ in progress.tracked(range(MOST_SWEEPS), MOST_SWEEPS, ACTIVITY):
         codes = _without_small(codes, least_size)

@@ -24,7 +24,8 @@ LEAST_EMBEDDED = 40  # a smaller component is drawn as a disc
 DIMENSIONS, NEIGHBORS = 48, 7
 LINK_WEIGHT = 0.5  # of a node's links together, where its nearest nodes weigh 1
 # Iterations and exaggeration. A large one gathers groups, and a small one then sorts their members.
-STAGES = (60, 12), (60, 3), (140, 1)
+Stages = tuple[tuple[int, float], ...]
+STAGES: Stages = (60, 12), (60, 3), (140, 1)
 REPORT_EVERY = 20
 LAYING_OUT = "Laying out the whole network"
 GOLDEN_ANGLE = np.pi * (3 - np.sqrt(5))
@@ -36,7 +37,7 @@ def whole_layout(graph: Sparse) -> Floats:
     _, component = connected_components(graph, directed=False)
     sizes = np.bincount(component)
     # Until the end, a node has about one unit of area.
-    positions = _in_discs(component, degrees(graph))
+    positions = in_discs(component, degrees(graph))
     is_embedded = sizes >= max(LEAST_EMBEDDED, len(component) // 1000)
     if len(nodes := np.flatnonzero(is_embedded[component])):
         positions[nodes] = _embedded(graph[nodes][:, nodes])
@@ -52,14 +53,14 @@ def _embedded(graph: Sparse) -> Floats:
     with one_blas_thread():
         points = embed(graph, DIMENSIONS, padding=0.5, seed=0, sharp=n_nodes > MOST_EMBEDDED)
     if points.shape[1] < 2:  # no groups to tell apart, as in a star
-        return _in_discs(np.zeros(n_nodes, int), degrees(graph))
+        return in_discs(np.zeros(n_nodes, int), degrees(graph))
     if n_nodes <= MOST_EMBEDDED:
-        affinities = _nearest(points) + LINK_WEIGHT * _closest_links(graph, points)
+        affinities = nearest_points(points) + LINK_WEIGHT * closest_links(graph, points)
         # Few nodes are drawn large, and need more room.
-        return spread(_filling(_t_sne(points, affinities)), spacing=1.0 if n_nodes < 2000 else 0.65)
+        return spread(filling(t_sne(principal_axes(points), affinities)), spacing=1.0 if n_nodes < 2000 else 0.65)
     rng, scale = np.random.default_rng(0), np.sqrt(n_nodes / SAMPLE)
     sample = points[rng.choice(n_nodes, SAMPLE, replace=False)]
-    places = _filling(_t_sne(sample, _nearest(sample)))
+    places = filling(t_sne(principal_axes(sample), nearest_points(sample)))
 
     def place(start: int, stop: int) -> Floats:
         """At the median of the nearest node in each third of the sample. A mean could fall between two groups."""
@@ -71,11 +72,11 @@ def _embedded(graph: Sparse) -> Floats:
     return scale * (positions + rng.normal(scale=0.5, size=positions.shape))
 
 
-def _nearest(points: Floats) -> Sparse:
+def nearest_points(points: Floats) -> Sparse:
     return neighbor_matrix(nearby_rows(as_csr(points), NEIGHBORS), len(points)) / NEIGHBORS
 
 
-def _closest_links(graph: Sparse, points: Floats) -> Sparse:
+def closest_links(graph: Sparse, points: Floats) -> Sparse:
     """Each node's links to its most similar neighbors, with weights that sum to 1."""
     rows = slot_rows(graph)
     weights = np.exp(3 * sum(axis[rows] * axis[graph.indices] for axis in points.T))
@@ -83,21 +84,28 @@ def _closest_links(graph: Sparse, points: Floats) -> Sparse:
     return normalize(as_csr(with_slot_values(graph, weights)), "l1")
 
 
-def _t_sne(points: Floats, affinities: Sparse) -> Floats:
+def principal_axes(points: Floats) -> Floats:
+    """Positions for t-SNE to start from."""
+    import openTSNE
+
+    return openTSNE.initialization.pca(points.astype(float), random_state=0)
+
+
+def t_sne(start: Floats, affinities: Sparse, stages: Stages = STAGES) -> Floats:
+    """Positions at which the nodes with high affinities lie near each other."""
     import openTSNE
 
     both_ways = openTSNE.affinity.PrecomputedAffinities(sparse.csr_matrix(affinities + affinities.T))
-    start = openTSNE.initialization.pca(points.astype(float), random_state=0)
     # A grid half as fine as the default gives the same picture in half the time.
     grid = {"negative_gradient_method": "fft", "ints_in_interval": 2, "min_num_intervals": 25}
     embedding = openTSNE.TSNEEmbedding(start, both_ways, random_state=0, **grid)
-    rounds = [exaggeration for count, exaggeration in STAGES for _ in range(count // REPORT_EVERY)]
+    rounds = [exaggeration for count, exaggeration in stages for _ in range(count // REPORT_EVERY)]
     for exaggeration in progress.tracked(rounds, len(rounds), LAYING_OUT):
         embedding.optimize(REPORT_EVERY, exaggeration=exaggeration, momentum=0.8, inplace=True)
     return np.array(embedding)
 
 
-def _filling(positions: Floats) -> Floats:
+def filling(positions: Floats) -> Floats:
     """Centered, wider than high, with far specks pulled in, and two units of area for each node."""
     positions = positions - np.median(positions, axis=0)
     radii = np.hypot(*positions.T)
@@ -114,7 +122,7 @@ def _reach(positions: Floats) -> float:
     return float(np.hypot(*(positions / _STRETCH).T).max(initial=0))
 
 
-def _in_discs(group: Ints, weight: Ints) -> Floats:
+def in_discs(group: Ints, weight: Ints) -> Floats:
     """Each group's members around the origin like a sunflower's seeds, the best linked in the middle."""
     order = np.lexsort((-weight, group))
     rank = np.empty(len(group))

@@ -36,6 +36,7 @@ from mlviz.projects.updating import completed, read_newer
 
 SUFFIX = ".mlviz"
 HANDED_OVER = "handed over"
+REGION_NAMES = "region names"
 
 
 def is_project(source: Any) -> bool:
@@ -116,7 +117,7 @@ class Project:
     def checked(self) -> "Project":
         with self._file.reading() as database:
             database.check_pages()
-        _ = self.history, self.reading, self.settings, self.pins, self.trained
+        _ = self.history, self.reading, self.settings, self.pins, self.trained, self.region_names
         return self
 
     @property
@@ -340,17 +341,43 @@ class Project:
     def save_trained(self, step: int) -> None:
         self._file.store("trained", step)
 
-    def layout(self, data: Dataset) -> Floats | None:
-        """The stored map, if it was made of the same links and features as `data` has."""
+    def layout(self, source: str) -> Floats | None:
+        """The stored map, if it was made of what has the digest `source`."""
+        return self._positions("map/", source)
+
+    def save_layout(self, source: str, positions: Floats) -> None:
+        with self._file.writing() as (database, _):
+            database.write_json("map/of", source)
+            database.write("map/positions", positions.astype("<f4").tobytes())
+
+    def released_layout(self, data: Dataset) -> Floats | None:
+        """The map that an earlier release stored of the same links and features. Its addresses may refer to it."""
+        return self._positions("layout/", data.structure_digest)
+
+    def _positions(self, prefix: str, source: str) -> Floats | None:
         with self._file.reading() as database:
-            if database.size_under("layout/") and database.read_json("layout/of") == data.structure_digest:
-                return np.frombuffer(database.read("layout/positions"), "<f4").reshape(data.n_nodes, 2)
+            if database.size_under(prefix) and database.read_json(f"{prefix}of") == source:
+                return np.frombuffer(database.read(f"{prefix}positions"), "<f4").reshape(-1, 2)
         return None
 
-    def save_layout(self, data: Dataset, positions: Floats) -> None:
+    @property
+    def region_names(self) -> list[dict[str, Any]]:
+        """Each name that was given to a region of the map, oldest first, with its level, size and some members."""
+        with self._file.reading() as database:
+            return [
+                {
+                    "level": int(each["level"]),
+                    "name": str(each["name"]),
+                    "size": int(each["size"]),
+                    "members": texts(each["members"]),
+                }
+                for each in (database.read_json(REGION_NAMES) if database.size_under(REGION_NAMES) else [])
+            ]
+
+    def add_region_name(self, named: Mapping[str, Any]) -> None:
         with self._file.writing() as (database, _):
-            database.write_json("layout/of", data.structure_digest)
-            database.write("layout/positions", positions.astype("<f4").tobytes())
+            earlier = database.read_json(REGION_NAMES) if database.size_under(REGION_NAMES) else []
+            database.write_json(REGION_NAMES, [*earlier, dict(named)])
 
     @property
     def pins(self) -> list[dict[str, Any]]:

@@ -2,7 +2,9 @@
 
 import io
 import json
+import re
 from dataclasses import replace
+from itertools import combinations
 from urllib.parse import parse_qs, urlencode, urlparse
 from xml.etree import ElementTree
 
@@ -93,10 +95,10 @@ def test_filters_combine_everything_follows_and_the_address_restores_them(explor
 
 
 def test_a_released_address_and_a_new_one_each_keep_their_region_of_the_same_name(visit):
-    name = "Azul · Brazil"
-    released = urlencode({"data": "world", "select": json.dumps([["is", "map region", name]])})
+    name = "Qantas · Australia"
+    released = urlencode({"data": "world", "opened": "map region", "select": json.dumps([["is", "map region", name]])})
     page = mapped(visit(f"explore?{released}"))
-    expect(page.locator(".summary h2")).to_have_text("113 of 915 nodes")
+    expect(page.locator(".summary h2")).to_have_text("32 of 915 nodes")
     press(page, "Clear all")
     chart(page, "map region").get_by_title(f"{name}:").click()
     today = mlviz.regions(mlviz.load("world")).region == name
@@ -104,7 +106,76 @@ def test_a_released_address_and_a_new_one_each_keep_their_region_of_the_same_nam
     expect_selected(mapped(visit(page.url)), today)
     page.go_back()
     at_rest(page).go_back()
-    expect(page.locator(".summary h2")).to_have_text("113 of 915 nodes")
+    expect(page.locator(".summary h2")).to_have_text("32 of 915 nodes")
+
+
+def test_a_region_is_renamed_labeled_and_downloaded(explore, visit):
+    data = mlviz.load("world")
+    page = explore(data)
+    expect(page.get_by_role("button", name="Give")).to_have_count(0)
+    members = mlviz.regions(data).region == "Ryanair"
+    chart(page, "map region").get_by_title("Ryanair:").click()
+    at_rest(page).get_by_role("textbox", name="Region's name").fill("Western Europe")
+    page.keyboard.press("Enter")
+    expect(page.locator(".chip")).to_contain_text("Western Europe")
+    press(at_rest(page), f"Give “Western Europe” to {members.sum()} nodes")
+    expect(chart(page, "labels")).to_contain_text(f"Western Europe{members.sum()}")
+
+    page = mapped(visit(page.url))
+    expect_selected(page, members)
+    assert "Western Europe" in Graph(page).read("player.painters[0].nameBoxes.map((box) => box.region?.name)")
+    saved = pd.read_csv(io.BytesIO(download(page, f"Download {members.sum()} rows")))
+    assert set(saved["map region"]) == {"Western Europe"}
+
+
+def test_a_rule_selects_and_a_download_just_after_it_has_its_rows(explore, rows):
+    page = explore()
+    page.locator(".query").fill('(chess OR "serif font") not shelf:old')
+    chosen = rows.about.str.contains("chess|font") & (rows.shelf != "old")
+    expect(page.locator(".summary h2")).to_have_text(f"{chosen.sum()} of {N} nodes")
+    with page.expect_download() as saved:
+        page.get_by_role("button", name=re.compile(r"Download \d+ rows")).click()
+    assert pd.read_csv(saved.value.path())["node"].tolist() == rows.id[chosen].tolist()
+    page.locator(".query").fill("size>big")
+    expect(page.locator(".summary")).to_contain_text("size needs a number")
+
+
+def test_names_stay_apart_and_outlast_a_small_selection(visit):
+    page = mapped(visit("explore?data=films"))
+    read_boxes = "player.painters[0].nameBoxes.filter((box) => box.region)"
+    boxes = Graph(page).read(read_boxes)
+    assert len(boxes) > 10
+    for one, other in combinations(boxes, 2):
+        sides = ("left", "width"), ("top", "height")
+        assert any(a[start] + a[size] <= b[start] for start, size in sides for a, b in [(one, other), (other, one)])
+    page.locator(".query").fill("godfather")
+    assert len(Graph(at_rest(page)).read(read_boxes)) > 10
+
+
+def test_small_maps_fill_the_window_and_one_selects_its_label(visit):
+    data = mlviz.load("world")
+    page = press(press(mapped(visit("explore?data=world")), "Small maps"), "Full window")
+    corner = Graph(at_rest(page)).canvas.bounding_box()
+    assert corner["width"] > 0.95 * page.viewport_size["width"]
+    boxes = Graph(page).read("player.painters[0].smallMapBoxes")
+    assert len(boxes) == data.n_labels
+    page.mouse.click(corner["x"] + boxes[1]["left"] + 30, corner["y"] + boxes[1]["top"] + 30)
+    page.keyboard.press("Escape")
+    expect_selected(page, data.labels[:, data.titles.index(boxes[1]["region"]["name"])])
+
+
+def test_an_offline_map_says_that_it_shows_predictions_and_which_links(explore, tmp_path):
+    data = mlviz.generate(n_nodes=120, n_types=3, negative=0.2)
+    page = explore(data.revealing(np.arange(120) % 2 == 0))
+    for name in data.links.type_names:
+        expect(page.locator(".links").get_by_role("button", name=name)).to_be_in_viewport()
+    page.get_by_role("combobox", name="Color").select_option("prediction")
+    chart(page, "prediction status").wait_for()
+    (file := tmp_path / "map.html").write_bytes(download(at_rest(page), "Download this map as HTML"))
+    page.goto(file.as_uri())
+    expect(page.locator("#caption")).to_contain_text("predicts from 60 known nodes")
+    for key in (*data.links.type_names, "negative link"):
+        expect(page.locator(".legend")).to_contain_text(key)
 
 
 def test_the_map_selects_by_region_lasso_and_neighbors(visit):

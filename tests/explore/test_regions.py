@@ -1,4 +1,5 @@
 import json
+import re
 from dataclasses import replace
 from itertools import pairwise
 
@@ -11,13 +12,14 @@ from sklearn.metrics import adjusted_rand_score
 import mlviz
 from mlviz.core import cache
 from mlviz.core.arrays import as_csr
+from mlviz.core.more_nodes import part_of
 from mlviz.datasets import pictured
 from mlviz.explore.maps import map_of
-from mlviz.explore.regions import levels
-from mlviz.explore.released_regions import with_released_regions
+from mlviz.explore.regions import levels, rename_region
+from mlviz.explore.released_regions import released_map, with_released_map
 from mlviz.explore.selection import Selection, parse
 from mlviz.explore.table import NodeTable
-from mlviz.figures.node_map import _region_names
+from mlviz.figures.map_marks import region_marks
 from mlviz.graph import communities, row_graphs
 from mlviz.ui.live.old_links import upgraded
 
@@ -59,6 +61,64 @@ def test_finer_regions_lie_inside_coarser_ones_and_have_names_of_their_own():
     assert mlviz.regions(data, level=4)["region"].nunique() == len(fine.names)
     with pytest.raises(mlviz.DataError, match="from 1 to 4"):
         mlviz.regions(data, level=0)
+
+
+@pytest.mark.parametrize("level", [1, 2])
+def test_each_part_of_a_name_holds_for_a_third_and_is_commoner_there(level):
+    data = mlviz.load("films")
+    rows = data.table(np.arange(data.n_nodes)).assign(name=data.names)
+    texts = rows.map(str).agg(" ".join, axis=1).str.lower()
+    regions = mlviz.regions(data, level)["region"]
+    n_checked = 0
+    for name in set(regions) - {"(no region)"}:
+        assert not re.search(r"region \d", name)
+        described = re.sub(r"(^| \()around .*", "", name)
+        for part in filter(None, described.split(" · ")):
+            if re.search("[≤≥]", part):
+                holds = rows.eval(re.sub("(.*) ([≤≥])", r"`\1` \2", part).replace("≤", "<=").replace("≥", ">="))
+            else:
+                holds = texts.str.contains(part.lower(), regex=False)
+            inside = holds[regions == name].mean()
+            assert inside >= 1 / 3 and inside > 1.4 * holds[regions != name].mean(), name
+            n_checked += 1
+    assert n_checked > 10
+
+
+def test_a_region_that_nothing_describes_is_named_after_its_central_members():
+    spokes = [(hub, f"{hub[0]}{at}") for hub, size in [("Ada", 12), ("Bo", 10)] for at in range(size)]
+    names = mlviz.regions(mlviz.load(pd.DataFrame(spokes, columns=["source", "target"])))["region"]
+    assert [name.split(" and ")[0] for name in names.value_counts().index] == ["around Ada", "around Bo"]
+
+
+@pytest.fixture
+def project(tmp_path):
+    return mlviz.Project.create(tmp_path / "work.mlviz", mlviz.load("world"))
+
+
+def test_a_project_keeps_a_new_name_until_it_is_cleared(project):
+    before = mlviz.regions(project)["region"]
+    rename_region(project, "map region", before[0], "  Home ")
+    after = mlviz.regions(mlviz.Project.open(project.path))["region"]
+    assert after.tolist() == before.replace(before[0], "Home").tolist()
+    rename_region(project, "map region", "Home", "")
+    assert mlviz.regions(project)["region"].tolist() == before.tolist()
+
+
+def test_a_name_stays_with_its_region_when_the_data_changes_a_little(project):
+    before = mlviz.regions(project).set_index("node")["region"]
+    largest = before.mode()[0]
+    rename_region(project, "map region", largest, "Home")
+    project.replace_data(part_of(project.data, np.arange(20, project.data.n_nodes), "fewer"))
+    after = mlviz.regions(project).set_index("node")["region"]
+    assert (before[after.index[after == "Home"]] == largest).mean() > 0.8
+
+
+def test_a_name_that_is_taken_or_too_long_is_refused(project):
+    first, second = mlviz.regions(project)["region"].value_counts().index[:2]
+    for old, new, cause in [(first, second, "already"), (first, "x" * 81, "80"), ("Atlantis", "x", "no region")]:
+        with pytest.raises(mlviz.DataError, match=cause):
+            rename_region(project, "map region", old, new)
+    assert project.region_names == []
 
 
 def test_regions_do_not_depend_on_the_positions(monkeypatch):
@@ -116,13 +176,13 @@ def test_the_name_of_a_region_in_two_pieces_stands_on_one_of_them():
     sides = np.where(np.arange(data.n_nodes) % 2, 1.0, -1.0)
     drawn = replace(map_of(data), positions=np.column_stack([sides, sides]))
     table = NodeTable.of(data, data.adjacency).on_map(drawn, [(np.zeros(data.n_nodes, int), ["all"])])
-    assert _region_names(table.regions, drawn).value[0]["at"] in ([1, 1], [-1, -1])
+    assert region_marks(table)[0]["at"] in ([1, 1], [-1, -1])
 
 
 @pytest.mark.parametrize(
     ("column", "names", "count"),
     [
-        ("map region", ["Azul · Brazil"], 113),  # today's region of this name has other members
+        ("map region", ["Qantas · Australia"], 32),  # today's region of this name has other members
         ("map region", ["Ryanair · France", "American"], 198 + 41),
         ("map region 2", ["China (2)"], 35),
         ("map region", ["Atlantis"], 0),
@@ -133,7 +193,7 @@ def test_a_released_address_selects_what_it_did(column, names, count):
     data = mlviz.load("world")
     link = upgraded({"data": "world", "select": json.dumps([["is", column, *names]])}, "Explore")
     table = NodeTable.of(data, data.adjacency).on_map(map_of(data), levels(data))
-    selection = with_released_regions(Selection(table).changed_to(parse(link["select"])), data)
+    selection = with_released_map(Selection(table).changed_to(parse(link["select"])), released_map(data))
     assert len(selection.nodes) == count
     assert ("not available" in selection.descriptions()[0]) == (count == 0)
     assert upgraded(link, "Explore") == link

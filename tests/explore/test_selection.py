@@ -114,7 +114,7 @@ def test_traits_are_the_planted_differences_without_the_filters_own(table):
 def test_links_inside_are_counted_by_their_ends(table, count):
     mask, linked = np.arange(N) < count, table.graph.toarray() > 0
     expected = linked[mask][:, mask].sum() / linked[mask].sum(), linked[mask].sum() / linked.sum()
-    assert links_inside(table.graph, mask) == pytest.approx(expected)
+    assert links_inside(table, mask) == pytest.approx(expected)
 
 
 def test_a_selection_opens_as_a_dataset_with_its_rows_labels_and_links(table):

@@ -17,7 +17,8 @@ CSS = (FOLDER / "player.css").read_text("utf-8")
 
 def offline_page(scene: Scene, title: str, view: Mapping[str, Any] | None = None) -> bytes:
     """One HTML file that plays the scene without a server or a network. It opens on `view`."""
-    packet = base64.b64encode(Packer().pack({"scene": scene.message(autoplay=True), "view": view})).decode()
+    message = scene.message(autoplay=True)
+    packet = base64.b64encode(Packer().pack({"scene": message, "view": view})).decode()
     return f"""<!doctype html>
 <html lang="en">
 <meta charset="utf-8">
@@ -27,11 +28,13 @@ def offline_page(scene: Scene, title: str, view: Mapping[str, Any] | None = None
 :root {{ color-scheme: light dark; }}
 body {{ margin: 0 24px; font-family: system-ui, sans-serif; }}
 h1 {{ font-size: 18px; line-height: 24px; }}
-.player {{ height: calc(100vh - 70px); }}
+#caption {{ min-height: 36px; margin: 6px 0 0; font-size: 13px; line-height: 18px; }}
+.player {{ height: calc(100vh - 100px); }}
 {CSS}
 </style>
 <h1>{html.escape(title)}</h1>
 {HTML}
+<p id="caption">{html.escape(message["caption"])}</p>
 <script id="scene" type="text/plain">{packet}</script>
 <script type="module">
 {bundled(FOLDER / "offline.js")}

@@ -125,7 +125,7 @@ export class Controls {
       const kind = FILTERED[view.only ?? ""] ?? (scene.selected ? "selected" : "singled out");
       parts.push(`${counts.join(" and ")} ${kind}`);
     }
-    if (linkStride > 1) parts.push(`1 link in ${grouped(linkStride)} drawn`);
+    if (linkStride > 1 && !scene.map?.smallMaps) parts.push(`1 link in ${grouped(linkStride)} drawn`);
     return parts.join(" · ");
   }
 

@@ -64,7 +64,7 @@ export function openFigure(player) {
 }
 
 /** The scene's own line, and what the viewer has chosen since. @param {Player} player */
-function captionOf({ scene, view, timeline, controls, camera }) {
+export function captionOf({ scene, view, timeline, controls, camera }) {
   const focus = scene.entries.find(({ index }) => index === view.focus)?.name;
   return [
     view.judge ? scene.caption.replace("Colors show", "Colors show the right and wrong") : scene.caption,
@@ -95,11 +95,6 @@ function paintFigure(context, player, title, caption, paintPicture) {
   const keys = legendKeys(scene, view, player.viewports()[0].sizeEnds).filter(
     ({ index, shape }) => view.focus === null || shape || index === view.focus,
   );
-  const links = scene.map?.links;
-  if (links && links.types.length > 1)
-    keys.push(
-      ...links.types.flatMap((name, type) => (name ? [{ name, color: links.colors[type], shape: "link" }] : [])),
-    );
   stack(MARGIN, () => paintParagraph(context, title, `700 17px ${PRINT.font}`, 24, width));
   stack(0, () => {
     paintPicture?.();

@@ -58,6 +58,7 @@ export class Gestures {
   onWheel(event) {
     const { player } = this;
     // A picture among other things lets the wheel scroll the page, until it is clicked.
+    if (player.scene.map?.smallMaps) return;
     if (!(player.scene.explores || event.ctrlKey || player.canvas.matches(":focus"))) return;
     event.preventDefault();
     player.zoomAt(Math.exp(-event.deltaY / (event.ctrlKey ? 120 : 400)), [event.offsetX, event.offsetY]);
@@ -85,7 +86,7 @@ export class Gestures {
     const [x, y, spot] = [event.offsetX, event.offsetY, this.spotOf(event)];
     player.canvas.setPointerCapture(event.pointerId);
     this.fingers.set(event.pointerId, [x, y]);
-    const lassoes = player.isLassoing || (event.shiftKey && player.scene.explores);
+    const lassoes = (player.isLassoing || (event.shiftKey && player.scene.explores)) && !player.scene.map?.smallMaps;
     this.press = this.fingers.size > 1 ? null : { ...spot, x, y, lasso: lassoes ? [spot.position] : undefined };
   }
 

@@ -20,7 +20,8 @@ export function legendKeys(scene, { judge, focus }, sizeEnds) {
     const verdicts = VERDICTS.filter((verdict) => verdict !== null);
     return [...verdicts, ...known, { name: "not scored", shape: "blank" }, ...changes, ...linkEntriesOf(scene)];
   }
-  if (scene.map) return [...mapKeys(scene.entries, scene.map, sizeEnds), ...known];
+  if (scene.map?.smallMaps) return [];
+  if (scene.map) return [...linkKeys(scene.map), ...mapKeys(scene.entries, scene.map, sizeEnds), ...known];
   const listed = scene.entries.filter(({ inLegend, index }) => inLegend || index === focus);
   return [
     ...listed.map((entry) => ({ ...entry, color: entry.color ?? FOCUS_COLOR })),
@@ -28,6 +29,16 @@ export function legendKeys(scene, { judge, focus }, sizeEnds) {
     ...known,
     ...(scene.known ? [{ name: "not reached", shape: "blank" }] : []),
     ...changes,
+  ];
+}
+
+/** @param {MapDetails} map @returns {Key[]} */
+function linkKeys({ links }) {
+  if (!links) return [];
+  const types = links.types.length > 1 ? links.types : [];
+  return [
+    ...types.flatMap((name, type) => (name ? [{ name, color: links.colors[type], shape: "link" }] : [])),
+    ...(links.isSigned ? [{ name: "negative link", shape: "dashed" }] : []),
   ];
 }
 
@@ -90,6 +101,9 @@ export function paintLegend(context, keys, surface) {
       context.beginPath();
       traceTriangle(context, x + 8, y, 6, way);
       Object.assign(context, { fillStyle: color ?? surface.ink }).fill();
+    } else if (shape === "dashed") {
+      for (const left of [x, x + 6, x + 12])
+        Object.assign(context, { fillStyle: surface.ink }).fillRect(left, y - 1, 4, 2);
     } else if (shape === "link") {
       Object.assign(context, { fillStyle: color }).fillRect(x, y - 1.5, 16, 3);
     } else {

@@ -1,6 +1,5 @@
-// Names the regions and the best-linked nodes in sight. A name is written whole and clear of the others, or not at all.
+// Names the best-linked nodes in sight. A name is written whole and clear of the others, or not at all.
 
-import { clamp } from "./dom.js";
 import { NEAR_RADIUS, TITLE_HEIGHT } from "./viewport.js";
 /** @import { Viewport } from "./viewport.js" */
 
@@ -10,10 +9,10 @@ const MOST_TRIES = 700;
 /** From afar, one name for this many square pixels. */
 const ROOM_PER_FAR_NAME = 18_000;
 /** The controls that float over the picture's lower edge. */
-const FOOTER_HEIGHT = 32;
-const ROOM_PER_REGION_NAME = 16_000;
+export const FOOTER_HEIGHT = 32;
 const CELL = 3;
-const [NAME, NODE] = [1, 2];
+export const NAME = 1;
+export const NODE = 2;
 
 /**
  * @param {CanvasRenderingContext2D} context @param {string} text @param {number} x @param {number} y
@@ -31,7 +30,7 @@ export function write(context, text, x, y, font, color, halo = null, textAlign =
 /** @typedef {{left: number, top: number, width: number, height: number, region?: Region}} Box */
 
 /** What each small cell of a panel is taken by. */
-class Occupancy {
+export class Occupancy {
   /** @param {Viewport} viewport */
   constructor({ width, height }) {
     this.columns = Math.ceil(width / CELL);
@@ -69,7 +68,7 @@ function* candidates(viewport, among) {
 }
 
 /** A plate under a name keeps it readable on any crowd of nodes. @param {CanvasRenderingContext2D} context @param {Box} box @param {string} fillStyle */
-function paintPlate(context, { left, top, width, height }, fillStyle) {
+export function paintPlate(context, { left, top, width, height }, fillStyle) {
   context.beginPath();
   context.roundRect(left - 3, top, width + 6, height, 5);
   Object.assign(context, { fillStyle, globalAlpha: 0.86 }).fill();
@@ -77,52 +76,15 @@ function paintPlate(context, { left, top, width, height }, fillStyle) {
 }
 
 /**
- * Each doubling of the zoom brings the next finer level, beside the one before in bold.
  * @param {CanvasRenderingContext2D} context @param {Viewport} viewport @param {Surface} surface
- * @param {MapDetails} map @param {Occupancy} taken
- */
-function paintRegionNames(context, viewport, surface, { regions, regionCounts }, taken) {
-  const finest = clamp(Math.floor(Math.log2(viewport.zoom) + 0.45), 0, regions.at(-1)?.level ?? 0);
-  const wanted = [...regions.keys()].filter(
-    (index) => regionCounts[index] && [finest - 1, finest].includes(regions[index].level),
-  );
-  wanted.sort((a, b) => regions[a].level - regions[b].level || regionCounts[b] - regionCounts[a]);
-  /** @type {Box[]} */
-  const written = [];
-  for (const region of wanted.map((index) => regions[index])) {
-    const [x, y] = viewport.toPixels(region.at);
-    if (x < 0 || x > viewport.width || y < 0 || y > viewport.height) continue;
-    if (written.length > (viewport.width * viewport.height) / ROOM_PER_REGION_NAME) break;
-    const size = region.level < Math.max(finest, 1) ? 13 : 12;
-    const font = `${size > 12 ? 700 : 500} ${size}px ${surface.font}`;
-    const lines = region.name.length > LETTERS_PER_LINE ? region.name.split(" · ").flatMap(wrapped) : [region.name];
-    context.font = font;
-    const [width, height] = [Math.max(...lines.map((line) => context.measureText(line).width)), 15 * lines.length + 3];
-    const left = clamp(x - width / 2, 5, viewport.width - width - 5);
-    const boxes = [0, -0.7, 0.7, -1.4, 1.4]
-      .map((shift) => clamp(y + (shift - 0.5) * height, TITLE_HEIGHT + 10, viewport.height - FOOTER_HEIGHT - height))
-      .map((top) => ({ left, top, width, height, region }));
-    const box = boxes.find((each) => !taken.visit(each)) ?? boxes.find((each) => !(taken.visit(each) & NAME));
-    if (!box) continue;
-    written.push(box);
-    taken.visit({ left: left - 16, top: box.top - 12, width: width + 32, height: height + 24 }, NAME);
-    paintPlate(context, box, surface.paper);
-    for (const [row, line] of lines.entries())
-      write(context, line, left + width / 2, box.top + 9.5 + 15 * row, font, surface.ink);
-  }
-  return written;
-}
-
-/**
- * @param {CanvasRenderingContext2D} context @param {Viewport} viewport @param {Surface} surface
- * @param {{picked: number, among: Uint8Array | null, namesAll: boolean, map: MapDetails | null, plates: Box[]}} choice
- * The `plates` are the names of clusters, which are written already.
+ * @param {{picked: number, among: Uint8Array | null, namesAll: boolean, plates: Box[], regionBoxes: Box[]}} choice
+ * The names of clusters (`plates`) and of regions are written already.
  * @returns The boxes that were written in.
  */
-export function paintNames(context, viewport, surface, { picked, among, namesAll, map, plates }) {
+export function paintNames(context, viewport, surface, { picked, among, namesAll, plates, regionBoxes }) {
   const { network, radius } = viewport;
   const taken = new Occupancy(viewport);
-  for (const plate of plates) taken.visit(plate, NAME);
+  for (const plate of [...plates, ...regionBoxes]) taken.visit(plate, NAME);
   const isNear = radius >= NEAR_RADIUS;
   const inSight = [...candidates(viewport, among)];
   const isFew = among !== null && inSight.length < 200;
@@ -131,10 +93,8 @@ export function paintNames(context, viewport, surface, { picked, among, namesAll
     const [left, top] = [viewport.x(place) - reach, viewport.y(place) - reach];
     taken.visit({ left, top, width: 2 * reach, height: 2 * reach }, NODE);
   }
-  // From afar, a map has the names of its regions, or those of its nodes if few are selected.
-  const regionBoxes =
-    map && !(isFew && network.hasWordyNames) ? paintRegionNames(context, viewport, surface, map, taken) : [];
-  const isWanted = namesAll || radius >= 17 || (network.hasWordyNames && (isNear || !regionBoxes.length));
+  // From afar, a map has the names of its regions, and those of its nodes only if few are selected.
+  const isWanted = namesAll || radius >= 17 || (network.hasWordyNames && (isNear || isFew || !regionBoxes.length));
   const others = isWanted ? inSight : [];
   const isSparse = isNear || namesAll || isFew;
   // Names must leave the clusters' links in sight.

@@ -2,6 +2,13 @@
 
 const MOST_NODES_ALL_NAMED = 16;
 
+/** @param {Int32Array} links Pairs of places. @param {number} place */
+export function neighborsAlong(links, place) {
+  const found = [];
+  for (let end = links.indexOf(place); end >= 0; end = links.indexOf(place, end + 1)) found.push(links[end ^ 1]);
+  return found;
+}
+
 export class Network {
   /** @type {Map<number, number[]>} */
   #neighbors = new Map();
@@ -49,9 +56,7 @@ export class Network {
   neighbors(place) {
     let found = this.#neighbors.get(place);
     if (!found) {
-      const { links } = this.atlas;
-      found = [];
-      for (let end = links.indexOf(place); end >= 0; end = links.indexOf(place, end + 1)) found.push(links[end ^ 1]);
+      found = neighborsAlong(this.atlas.links, place);
       this.#neighbors.set(place, found);
     }
     return found;

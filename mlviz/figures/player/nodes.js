@@ -81,7 +81,7 @@ function blankFirst(places, totals) {
 }
 
 /** A color as one pixel of an image. @param {string} color @param {number} opacity */
-function packed(color, opacity = 1) {
+export function packed(color, opacity = 1) {
   return new Uint32Array(Uint8Array.of(...channelsOf(color), 255 * opacity).buffer)[0];
 }
 
@@ -115,10 +115,11 @@ function dotColors(panel, { scene, view: { judge, focus }, time }) {
 
 /**
  * Points blended straight into an image, which is many times as fast as drawing shapes.
- * @param {CanvasRenderingContext2D} context @param {Viewport} viewport @param {Surface} surface @param {Int32Array} places
+ * @param {CanvasRenderingContext2D} context @param {Pick<Viewport, "x" | "y" | "width" | "height">} viewport
+ * @param {Surface} surface @param {Int32Array} places
  * @param {{radiusOf: (place: number) => number, colorOf: (place: number) => number, known?: Uint8Array | null}} look
  */
-function paintDots(context, viewport, { density, isVector }, places, { radiusOf, colorOf, known }) {
+export function paintDots(context, viewport, { density, isVector }, places, { radiusOf, colorOf, known }) {
   if (isVector && places.length <= MOST_VECTOR_DOTS) {
     for (const place of places) {
       const [red, green, blue, alpha] = new Uint8Array(Uint32Array.of(colorOf(place)).buffer);

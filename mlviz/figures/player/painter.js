@@ -6,8 +6,12 @@ import { clusterOutlines, paintClusterNames, paintOutlines } from "./colored_lin
 import { isSameList } from "./dom.js";
 import { frameAt, singledOut } from "./frames.js";
 import { Layer } from "./layer.js";
+import { paintMapNames } from "./map_names.js";
 import { paintNames, write } from "./names.js";
+import { neighborsAlong } from "./network.js";
 import { paintFaded, paintNodes } from "./nodes.js";
+import { paintRegionOutlines, paintTrays } from "./outlines.js";
+import { paintSmallMaps } from "./small_maps.js";
 /** @import { Viewport } from "./viewport.js" */
 
 const MOST_MARKED_LINKS = 600;
@@ -24,6 +28,8 @@ const MOST_MARKED_LINKS = 600;
 
 export class Painter {
   backdrop = new Layer();
+  outlines = new Layer();
+  smallMaps = new Layer();
   faded = new Layer();
   /** The layers of all nodes are kept while some are singled out, so that going back is instant. */
   ofAll = { links: new Layer(), nodes: new Layer() };
@@ -39,6 +45,8 @@ export class Painter {
   strides = new Map();
   /** @type {import("./names.js").Box[]} */
   nameBoxes = [];
+  /** @type {import("./names.js").Box[]} */
+  smallMapBoxes = [];
 
   get layers() {
     return this.among ? this.ofSome : this.ofAll;
@@ -65,7 +73,19 @@ export class Painter {
     context.beginPath();
     context.rect(0, 0, viewport.width, viewport.height);
     context.clip();
+    const { map } = scene;
+    if (map?.smallMaps) {
+      draw(this.smallMaps, [among, map.smallMaps.nodes, palette], (layer) => {
+        this.smallMapBoxes = paintSmallMaps(layer, viewport, surface, scene, among);
+      });
+      return context.restore();
+    }
     if (network.atlas.land.length) draw(this.backdrop, [], (layer) => paintLand(layer, viewport, surface));
+    if (map)
+      draw(this.outlines, [map.regions], (layer) => {
+        paintRegionOutlines(layer, viewport, surface, map);
+        paintTrays(layer, viewport, surface, map);
+      });
     if (among) draw(this.faded, [], (layer) => paintFaded(layer, viewport, surface));
     const { links, nodes } = this.layers;
     const outlines = () => clusterOutlines(viewport, scene, frameAt(panel, time), view.focus);
@@ -78,7 +98,8 @@ export class Painter {
         this.strides.set(links, paintLinks(layer, viewport, surface, scene, coloring));
       },
     );
-    if (picked >= 0 && !linkEntries && !scene.strongLinks) markLinks(context, viewport, surface, picked);
+    if (picked >= 0 && !linkEntries && !scene.strongLinks)
+      markLinks(context, viewport, surface, picked, map?.links?.ends);
     if (picked >= 0 && linkEntries && !network.isSmall)
       markColoredLinks(context, viewport, surface, scene, linkEntries, picked);
     // On a map of many nodes, a ring marks the pick well enough, and spares painting them all again.
@@ -91,9 +112,11 @@ export class Painter {
       draw(this.changes, [among, changes], (layer) => paintChanges(layer, viewport, surface, changes, among));
     markRegion(context, viewport, surface, look.region);
     const namesAll = network.isSmall || Boolean(scene.sketch);
-    draw(this.names, [among, picked, emphasis, scene.map?.regions, linkEntries, linkEntries && view.focus], (layer) => {
+    const named = [among, picked, emphasis, map?.regions, map?.values, linkEntries, linkEntries && view.focus];
+    draw(this.names, named, (layer) => {
       const plates = paintClusterNames(layer, viewport, surface, outlines());
-      this.nameBoxes = paintNames(layer, viewport, surface, { picked, among, namesAll, map: scene.map, plates });
+      const regionBoxes = map ? paintMapNames(layer, viewport, surface, map, scene.entries) : [];
+      this.nameBoxes = paintNames(layer, viewport, surface, { picked, among, namesAll, plates, regionBoxes });
     });
     markCenter(context, viewport, surface, network.placeOf(scene.center ?? null));
     markNode(context, viewport, surface, look.hovered, 1);
@@ -116,9 +139,13 @@ export class Painter {
   }
 }
 
-/** @param {CanvasRenderingContext2D} context @param {Viewport} viewport @param {Surface} surface @param {number} place */
-function markLinks(context, viewport, surface, place) {
-  const neighbors = viewport.network.neighbors(place).slice(0, MOST_MARKED_LINKS);
+/**
+ * @param {CanvasRenderingContext2D} context @param {Viewport} viewport @param {Surface} surface @param {number} place
+ * @param {Int32Array} [links] The pairs of places that are drawn, if those are not the atlas's.
+ */
+function markLinks(context, viewport, surface, place, links) {
+  const all = links ? neighborsAlong(links, place) : viewport.network.neighbors(place);
+  const neighbors = all.slice(0, MOST_MARKED_LINKS);
   context.beginPath();
   for (const neighbor of neighbors) {
     context.moveTo(viewport.x(place), viewport.y(place));

@@ -99,6 +99,7 @@ export class Player {
     if (this.hovered >= this.network.count) this.hovered = -1;
     this.search.offer(scene.directory ?? scene.atlas.names, scene.atlas.total);
     this.root.style.setProperty("--panels", `${scene.panels.length}`);
+    this.root.classList.toggle("apart", Boolean(scene.map?.smallMaps));
     this.root.classList.toggle("uncovered", !scene.explores);
     timeline.receive(scene.panels);
     if (!timeline.isPlaying) timeline.rest(view.step);
@@ -146,7 +147,7 @@ export class Player {
   // Drawing
 
   viewports(camera = /** @type {Camera} */ (this.camera)) {
-    return viewportsOf(this.scene, this.network, camera, this.surface);
+    return viewportsOf(this.scene, this.network, this.scene.map?.smallMaps ? FITTED : camera, this.surface);
   }
 
   draw() {
@@ -229,8 +230,10 @@ export class Player {
     const viewport = all.findLast(({ left, top }) => x >= left && y >= top) ?? all[0];
     /** @type {Point} */
     const inside = [x - viewport.left, y - viewport.top];
-    const place = viewport.placeAt(inside, this.painters[viewport.index]?.among ?? null);
-    const named = this.painters[viewport.index]?.nameBoxes.find(
+    const painter = this.painters[viewport.index];
+    const isApart = Boolean(this.scene.map?.smallMaps);
+    const place = isApart ? -1 : viewport.placeAt(inside, painter?.among ?? null);
+    const named = (isApart ? painter?.smallMapBoxes : painter?.nameBoxes)?.find(
       ({ left, top, width, height }) => x >= left && x <= left + width && y >= top && y <= top + height,
     )?.region;
     return { viewport, position: viewport.toPosition(inside), place: named ? -1 : place, named };

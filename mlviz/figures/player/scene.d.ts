@@ -41,12 +41,24 @@ interface MapDetails {
   regions: Region[];
   /** How many selected nodes each region has. */
   regionCounts: Int32Array;
+  /** Where many values have colors: those that have a place of their own. They are named in place of the regions. */
+  values: Region[] | null;
+  trays: { corners: [Point, Point]; caption: string }[];
+  /** For each of the first entries: its nodes from `starts`, and how many of them are selected. */
+  smallMaps: { starts: Int32Array; nodes: Int32Array; counts: number[] } | null;
   notes: string[] | null;
   /** Null where they are the names. */
   ids: string[] | null;
   /** Drawn in place of the atlas's. A link's style is twice its place in `colors`, and 1 more if it is negative.
    * `types` has the name at each place, or "" for a type that is not drawn. */
-  links: { ends: Int32Array; styles: Uint16Array; colors: string[]; types: string[]; isDirected: boolean } | null;
+  links: {
+    ends: Int32Array;
+    styles: Uint16Array;
+    colors: string[];
+    types: string[];
+    isDirected: boolean;
+    isSigned: boolean;
+  } | null;
 }
 
 interface Region {
@@ -55,6 +67,10 @@ interface Region {
   level: number;
   at: Point;
   reach: number;
+  /** Closed lines. Only the first level has any. */
+  outline: Point[][];
+  /** Of a value. */
+  entry?: number;
 }
 
 /** As in `explore/selection.py`. */

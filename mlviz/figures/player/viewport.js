@@ -6,6 +6,7 @@ import { clamp, isTouched } from "./dom.js";
 export const TITLE_HEIGHT = 26;
 /** From this radius, a node is near: a pie with room for its name. */
 export const NEAR_RADIUS = 6.5;
+const MAP_MARGIN = 44;
 export const SKETCH_BOUNDS = { middle: [0, 0], reach: [1, 0.7] };
 
 export class Viewport {
@@ -25,7 +26,9 @@ export class Viewport {
     // Swapping the axes fits a wide layout into a tall panel.
     this.across = Number(!network.atlas.upright && height > 1.1 * width);
     const isLabeled = network.isSmall || Boolean(scene.sketch);
-    const margin = scene.sketch ? 22 : isLabeled ? Math.min(44, width / 12, height / 9) : 18;
+    // A map keeps clear of the buttons that float over its edges.
+    const usualMargin = scene.map ? Math.min(MAP_MARGIN, width / 16) : 18;
+    const margin = scene.sketch ? 22 : isLabeled ? Math.min(44, width / 12, height / 9) : usualMargin;
     const least = network.atlas.land.length ? 0.02 : 0.2;
     const [reachX, reachY] = [reach[this.across], reach[1 - this.across]].map((each) => Math.max(each, least));
     const fits = [(width / 2 - margin) / reachX, ((height - TITLE_HEIGHT) / 2 - margin) / reachY];

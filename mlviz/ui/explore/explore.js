@@ -25,6 +25,7 @@ const ACTIONS = {
   remove: (page, filter) => page.replace(filter, null),
   clear: (page) => page.choose({ select: "", page: "" }),
   pick: (page, node) => page.pick(node),
+  search: (page, rule) => page.replace(["search"], ["search", rule]),
   near: (page, id) => page.toggle(["near", id]),
 };
 
@@ -85,6 +86,8 @@ class ExplorePage {
       if (field.matches(".encoding select")) this.choose({ [field.name]: field.value });
       else if (field.matches(".ends input")) this.typeRange(field);
     };
+    part(root, ".fill").onclick = () => this.fillWindow(!root.popover);
+    listenWhileShown(root, "keydown", ({ key }) => key === "Escape" && this.fillWindow(false));
     root.onpointerdown = (event) => this.brush(event);
     // Outside the shadow root, typing would pass for Streamlit's shortcuts.
     root.onkeydown = root.onkeyup = (event) =>
@@ -109,6 +112,13 @@ class ExplorePage {
     const channel = Channel.of(mount.data.token);
     channel.listen("explore", (/** @type {Answer} */ answer) => this.show(answer));
     channel.listen("rows", (/** @type {string} */ rows) => this.fill({ rows }));
+  }
+
+  /** A popover lies above all of Streamlit's own parts. @param {boolean} isFull */
+  fillWindow(isFull) {
+    this.root.popover = isFull ? "manual" : null;
+    if (isFull) this.root.showPopover();
+    part(this.root, ".fill").ariaPressed = `${isFull}`;
   }
 
   fillFields() {
@@ -167,7 +177,7 @@ class ExplorePage {
     this.movedAt = performance.timeOrigin + performance.now();
     clearTimeout(this.slowTimer);
     this.slowTimer = setTimeout(() => this.root.classList.add("slow"), SLOW_MILLISECONDS);
-    if ("select" in changes) document.body.classList.add("selection-changing");
+    if ("select" in changes || "links" in changes) document.body.classList.add("selection-changing");
     const value = { choices: this.choices, node: this.view.node };
     Channel.of(this.mount.data.token).send({ name: "explore", value, at: this.movedAt });
     this.settle();
@@ -243,7 +253,7 @@ class ExplorePage {
       ? edges[edges.length - 1]
       : step
         ? Math.floor(to) + step
-        : to + (Math.abs(to) || 1) * 1e-12;
+        : to + (Math.abs(to) || 1) * Number.EPSILON;
     const range = ["range", column, Number.isNaN(from) ? edges[0] : from, high];
     field.setCustomValidity(Number(range[2]) < high ? "" : "The range ends before it starts.");
     if (field.reportValidity()) this.replace(range, range);

@@ -2,29 +2,27 @@
 
 import json
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from itertools import pairwise
 
 import numpy as np
-from scipy import sparse
 
 from mlviz.core.arrays import Ints
-from mlviz.core.dataset import Dataset
 from mlviz.core.wording import counted, folded
-from mlviz.explore.agreement import agreement
 from mlviz.explore.columns import EMPTY, Column, Numbers, Values
 from mlviz.explore.contrast import links_inside, percent, traits
+from mlviz.explore.rules import MEANING, all_terms, is_plain
+from mlviz.explore.search import Search, Unanswerable
 from mlviz.explore.selection import Selection
-from mlviz.explore.table import LABELS, NAME, PREDICTION, NodeTable
+from mlviz.explore.table import LABELS, NAME, NodeTable
 from mlviz.figures.node_map import ticks
 from mlviz.figures.palette import OTHER, Palette
+from mlviz.methods.inputs import has_meaning
 from mlviz.ui.shared.text import Html, tag
 
 N_BARS, N_MORE_BARS = 6, 60
 ROWS_PER_PAGE = 25
-MOST_NEIGHBORS = 30
-MOST_CELLS = 100
 LONGEST_CELL = 200
-FEWEST_NODES = 10  # for a figure of agreement
 
 
 def button(action: str, value: object, help: str, *content: str, is_on: bool | None = None, class_: str = "") -> Html:
@@ -36,12 +34,12 @@ def note(*content: str) -> Html:
     return tag("p", *content, class_="note")
 
 
-def _headings(*titles: str) -> list[Html]:
+def headings(*titles: str) -> list[Html]:
     return [tag("th", title, scope="col") for title in titles]
 
 
-def _table(headings: Sequence[Html], rows: Sequence[Html], class_: str = "") -> Html:
-    return tag("table", tag("thead", tag("tr", *headings)), tag("tbody", *rows), class_=class_)
+def table_of(heads: Sequence[Html], rows: Sequence[Html], class_: str = "") -> Html:
+    return tag("table", tag("thead", tag("tr", *heads)), tag("tbody", *rows), class_=class_)
 
 
 def chips(selection: Selection) -> str:
@@ -51,7 +49,33 @@ def chips(selection: Selection) -> str:
     ]
     if not removable:
         return note("Search, click a bar or a region's name, brush a histogram, or draw a lasso. They combine.")
-    return "".join([*removable, button("clear", None, "Remove every filter.", "Clear all", class_="link")])
+    clear = button("clear", None, "Remove every filter.", "Clear all", class_="link")
+    return "".join([*removable, clear, *_other_searches(selection)])
+
+
+def _other_searches(selection: Selection) -> Iterator[Html]:
+    """Words are looked for in the rows first, so the labels and the meaning are offered."""
+    table = selection.table
+    search = selection.search
+    typed = selection.typed.strip()
+    if not (search and typed) or any(term.column or term.kind == MEANING for term in all_terms(search.rule)):
+        return
+    if LABELS in table.columns:
+        rule = f"{LABELS}:({typed})" if " " in typed else f"{LABELS}:{typed}"
+        with suppress(Unanswerable):
+            if count := Search.of(table, rule).nodes().sum():
+                yield button("search", rule, f"Search for {rule}", f"In the labels ({count:,})", class_="link")
+    if is_plain(search.rule) and has_meaning(table.data):
+        yield button("search", f"~{typed}", "Find the texts that mean about the same.", "By meaning", class_="link")
+
+
+def _why_none(search: Search | None) -> str:
+    try:
+        if search:
+            search.nodes()
+    except Unanswerable as error:
+        return str(error)
+    return "No node passes every filter. Remove one to see more."
 
 
 def summary(selection: Selection, nodes: Ints) -> str:
@@ -61,7 +85,7 @@ def summary(selection: Selection, nodes: Ints) -> str:
         return tag("h2", f"All {everything}") + "".join(map(note, _overview(table)))
     heading = tag("h2", f"{len(nodes):,} ", tag("small", f"of {everything}"))
     if not len(nodes):
-        return heading + note("No node passes every filter. Remove one to see more.")
+        return heading + note(_why_none(selection.search))
     rows = []
     for trait in traits(selection):
         name = Html(tag("span", trait.column) + tag("small", f" ({trait.statistic})"))
@@ -71,10 +95,12 @@ def summary(selection: Selection, nodes: Ints) -> str:
         rows.append(
             tag("tr", tag("th", name, scope="row"), tag("td", tag("b", trait.inside)), tag("td", trait.outside))
         )
-    apart = _table(_headings("What sets it apart", "here", "the rest"), rows, "traits")
-    links = note("It has no links." * table.data.is_network)
-    if found := links_inside(table.graph, selection.mask()):
-        kind = "links" if table.data.is_network else "links to similar rows"
+    apart = table_of(headings("What sets it apart", "here", "the rest"), rows, "traits")
+    kind = "links" if table.data.is_network else "links to similar rows"
+    if table.link_types:
+        kind = "links of the ticked types"
+    links = note(f"It has no {kind}." * table.data.is_network)
+    if found := links_inside(table, selection.mask()):
         links = note(tag("b", percent(found[0])), f" of its {kind} stay inside; by chance, {percent(found[1])}.")
     return heading + (apart if rows else note("Nothing else sets it apart beyond chance.")) + links
 
@@ -85,6 +111,8 @@ def _overview(table: NodeTable) -> Iterator[str]:
         yield f"Labels are known for {data.known.sum():,}, with {data.cardinality:.1f} each on average."
     else:
         yield "No node has a label yet. To give one, search for a word, look at what it found, and press Give."
+    if table.link_types and table.links and data.links:
+        yield f"Only the ticked types count: {len(table.links):,} of {counted(len(data.links), 'link')}."
     if said := table.prediction:
         unknown = counted(len(said.unknown), "unknown node")
         yield f"{said.method.title} predicts the labels of {unknown}. Smaller dots are less sure."
@@ -110,7 +138,7 @@ def chart(
     else:
         body = list(_bars(column, counts, shares, chosen, palette, most_bars, find))
     color = button("color", column.name, "Color the map by this column.", "Color", is_on=bool(palette), class_="link")
-    title = tag("h3", column.name, tag("small", " commonest words" if column.type == "text" else ""))
+    title = tag("h3", column.name, tag("small", " commonest words" * (column.type == "text")))
     return tag("section", tag("header", title, color), *body, class_="chart")
 
 
@@ -167,6 +195,7 @@ def _histogram(
     step = column.unit * column.is_whole
     about = {"data-range": json.dumps({"column": column.name, "edges": edges, "step": step})}
     axis = (tag("span", text, style=f"--at: {share:.1%}") for share, text in ticks(column))
+    last = column.last_inside(high)
     kind = "number" if not is_date else "date" if step else "datetime-local"
     ends = (
         tag(
@@ -174,7 +203,7 @@ def _histogram(
             word,
             tag("input", type=kind, step="any", value=value, name_=word, title=f"Type the range's {side}."),
         )
-        for word, side, end in [("from", "start", low), ("to", "end", high - step)]
+        for word, side, end in [("from", "start", low), ("to", "end", high if last is None else last)]
         for value in [column.text(end).replace(" ", "T") if is_date else f"{end:.15g}"]
     )
     parts = tag("div", *bins, class_="bins"), tag("div", *axis, class_="axis"), tag("div", *ends, class_="ends")
@@ -202,7 +231,7 @@ def rows(table: NodeTable, ordered: Ints, columns: Sequence[Column], sort: str, 
             for text, kind in zip(texts, kinds[1:], strict=True)
         )
         body.append(
-            tag("tr", tag("th", _node_link(table, node), scope="row"), *line, class_="picked" * (node == picked))
+            tag("tr", tag("th", node_link(table, node), scope="row"), *line, class_="picked" * (node == picked))
         )
     paging = [
         button("page", start // ROWS_PER_PAGE + shift, help, word, class_="link")
@@ -213,87 +242,8 @@ def rows(table: NodeTable, ordered: Ints, columns: Sequence[Column], sort: str, 
         if is_there
     ]
     extent = f"Rows {start + 1:,} to {start + len(nodes):,} of {len(ordered):,}" if len(nodes) else "No rows"
-    return _table(heads, body) + tag("footer", extent, *paging)
+    return table_of(heads, body) + tag("footer", extent, *paging)
 
 
-def _node_link(table: NodeTable, node: int) -> Html:
+def node_link(table: NodeTable, node: int) -> Html:
     return button("pick", node, "Show this node on the map, with its row.", table.data.names[node], class_="link")
-
-
-def node_panel(table: NodeTable, node: int) -> str:
-    """Its labels, its row and its neighbors, the most strongly linked first."""
-    data, here = table.data, np.array([node])
-    row = sparse.csr_array((1, data.n_nodes)) if table.graph is None else table.graph[[node]]
-    cells = [("id", data.node_ids[node])] * bool(data.node_names)
-    cells += [(name, each.cells(here)[0]) for name, each in list(table.columns.items())[:MOST_CELLS]]
-    facts = tag(
-        "dl", *(tag(part, text) for cell in cells if cell[1] for part, text in zip(("dt", "dd"), cell, strict=True))
-    )
-    n_left = len(table.columns) - MOST_CELLS
-    near = row.indices[np.argsort(-row.data, kind="stable")[:MOST_NEIGHBORS]]
-    labels = table.columns.get(PREDICTION) or table.columns.get(LABELS)
-    said = labels.cells(near) if labels else [""] * len(near)
-    items = (
-        tag("li", _node_link(table, other), tag("small", text)) for other, text in zip(near.tolist(), said, strict=True)
-    )
-    help = "Select this node and its neighbors (N, or a double click)."
-    title = counted(row.nnz, "neighbor" if data.is_network else "similar row")
-    return "".join(
-        [
-            tag("header", tag("h2", data.names[node]), button("pick", None, "Close (Esc).", "Close", class_="link")),
-            facts,
-            note(f"And {counted(n_left, 'more column')}, which the download has.") * (n_left > 0),
-            tag("header", tag("h3", title), button("near", data.node_ids[node], help, "Select them", class_="link")),
-            tag("ul", *items, *[tag("li", tag("small", f"and {row.nnz - len(near):,} more"))] * (row.nnz > len(near))),
-        ]
-    )
-
-
-def chosen_types(data: Dataset, text: str) -> tuple[str, ...]:
-    """The types to draw, from their names between bars. With none, all are drawn."""
-    return tuple(name for name in (data.links.type_names if data.links else ()) if f"|{name}|" in f"|{text}|")
-
-
-def links_panel(data: Dataset, chosen: tuple[str, ...]) -> str:
-    """The legend and filter of link types, and how well linked nodes agree."""
-    if not (links := data.links):
-        return ""
-    palette, counts, rows = Palette.of_link_types(links), np.bincount(links.type), []
-    found = agreement(data)
-    found = found[found.n_nodes >= FEWEST_NODES]
-    for code in palette.order:
-        name = links.type_names[code]
-        swatch = tag("i", style=f"--color: {palette.color(code)}", class_="stroke")
-        toggled = "|".join(sorted({*chosen} ^ {name}))
-        help = "Draw only the types that are ticked, or all if none is."
-        title = button(
-            "links",
-            toggled,
-            help,
-            swatch,
-            name,
-            tag("small", f" ({counts[code]:,})"),
-            is_on=name in chosen,
-            class_="link",
-        )
-        first = tag("th", title, scope="row")
-        for each in found[found.type == code].itertuples():
-            way = "incoming" if each.incoming else "outgoing" * links.directed
-            words = ", ".join(filter(None, [way, "negative" * each.negative, "shared" * each.through]))
-            cells = (
-                tag("td", tag("small", words)),
-                tag("td", tag("b", percent(each.observed))),
-                tag("td", percent(each.chance)),
-            )
-            rows.append(tag("tr", first, *cells))
-            first = tag("td")
-        if first != tag("td"):
-            rows.append(tag("tr", first, tag("td", tag("small", "too few labels"), colspan="3")))
-    heads = [tag("th", tag("h3", "Links"), colspan="2", scope="col"), *_headings("agree", "chance")]
-    notes = [
-        "Agree: the share of a known node's known neighbors that have a label in common with it, over all the data.",
-        "Shared: of the nodes that share such a neighbor." * bool(found.through.any()),
-        "Dashed links are negative." * links.is_signed,
-        "Zoom in to see the arrows." * links.directed,
-    ]
-    return Html(_table(heads, rows) + note(" ".join(filter(None, notes))))

@@ -42,7 +42,7 @@ PREDICT_METHOD = "predict_method"  # the view choice that a project keeps with i
 # View choices that name a node, a label or a cluster, and so mean nothing in other data.
 _TIED_TO_DATA = re.compile(
     "(node|step|focus|center|search|among|row|region|expanded|picked|camera)$"
-    "|^(select|color|size|sort|page|find|opened|charts|links|candidate_label|lists_incomplete)$"
+    "|^(select|color|size|sort|page|find|opened|charts|links|small_maps|candidate_label|lists_incomplete)$"
     "|^(baseline|tuned_from|uploaded)$"
 )
 
