@@ -19,7 +19,7 @@ COMMANDS = {
     "fit": "Save a model, which labels new rows with mlviz predict --model.",
     "candidates": "Rank the nodes that may also have a label, or belong on a list. Prints CSV.",
     "hand-over": "Write every node with its own columns, final labels, confidence and status.",
-    "update": "Give a project newer links, labels or attributes. What is not given stays, and so do the edits.",
+    "update": "Give a project newer links, rows, labels or attributes, or --add further ones. The edits stay.",
     "sweep": "Cross-validate a method over one or two parameters. Run an interrupted sweep again to resume it.",
     "tune": "Search all of a method's parameters among the known nodes, then test the choice. Run it again to resume.",
     "reproduce": "Rerun the two papers' tables, and print published and measured figures side by side.",

@@ -62,7 +62,7 @@ _READING_PANELS = {
     "Reading: most used": "kind|directed|(id|weight|type)_column|(label|ignore|category|text)_columns",
     "Reading: links": "(source|target|member|group|network)_.*|largest_group|min_shared|.*(link|kind).*",
     "Reading: labels": "label_(layout|case|variable)|list_separator|.*_labels?|(zero|repeated)_rows|incomplete",
-    "Reading: columns and ids": "(?!label_|attribute_)(.*_columns?|.*feature.*|day_first|match_ids|first_node)",
+    "Reading: columns and ids": "(?!label_|attribute_)(.*_columns?|.*feature.*|day_first|match_ids|overlap|first_node)",
     "Reading: the file": "(?!label_|attribute_).*",
     "Reading: the label file": "label_.*",
     "Reading: the attribute file": ".*",

@@ -14,7 +14,7 @@ def with_more_nodes(data: Dataset, ids: list[str]) -> Dataset:
     """The network with more nodes at its end, which have no links, labels or attributes."""
     size = data.n_nodes + len(ids)
     fields: dict[str, Any] = {}
-    fields["answers"] = data.answers.of_nodes(np.append(np.arange(data.n_nodes), [-1] * len(ids)))
+    fields["answers"] = data.answers.of_nodes(np.append(np.arange(data.n_nodes), np.full(len(ids), -1)))
     if data.coordinates is not None:
         fields["coordinates"] = np.pad(data.coordinates, [(0, len(ids)), (0, 0)], "mean")
     for name, width in (("adjacency", size), ("features", data.n_features)):
@@ -24,7 +24,9 @@ def with_more_nodes(data: Dataset, ids: list[str]) -> Dataset:
     if data.rows is not None:  # a float would round a long whole number
         fields["rows"] = data.rows.astype(dict.fromkeys(data.rows.select_dtypes(int), "Int64")).reindex(range(size))
     if data.node_kinds is not None:  # as a node that has labels or a row is
-        fields["node_kinds"] = data.node_kinds.take(np.r_[: data.n_nodes, [data.is_predicted.argmax()] * len(ids)])
+        fields["node_kinds"] = data.node_kinds.take(
+            np.r_[: data.n_nodes, np.full(len(ids), data.is_predicted.argmax())]
+        )
     return replace(
         data,
         node_ids=[*data.node_ids, *ids],

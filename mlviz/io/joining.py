@@ -1,5 +1,6 @@
 """Joining links, labels and features by id."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -25,6 +26,7 @@ from mlviz.io.reading import Reading, listing
 from mlviz.io.tables.cells import as_text, mask, positions, share_among, spelling_key
 
 NodePart = LabelPart | Features | NodeColumns
+IdPart = NodePart | ListedLinks
 Roles = dict[str, str | None]
 
 
@@ -43,11 +45,11 @@ def join(parts: Parts, readings: list[Reading], adds_nodes: bool = False) -> Dat
         base = with_more_nodes(base, ids[base.n_nodes :].tolist())
     own_labels = parts.labels or LabelPart.none(source, ids)
     limits.check_size(len(ids), labels=len(own_labels.names), subject=source.name)
-    values, known, negatives = _label_rows(own_labels, ids)
+    values, known, negatives = labels_in_order(own_labels, ids)
     labels = LabelPart(source, ids, own_labels.names, values, known)
     keeps_labels = base is not None and own_labels.reading is source
     incomplete = _is_incomplete(own_labels, was=bool(base and keeps_labels and base.incomplete))
-    rows, roles = _rows(parts.rows, ids)
+    rows, roles = rows_in_order(parts.rows, ids)
     fields: dict[str, Any] = {"notes": [], "questions": [], "meaning": None}
     if parts.links:
         fields |= _network(parts.links, labels, rows, base)
@@ -110,7 +112,11 @@ def _network(links: ListedLinks, labels: LabelPart, rows: pd.DataFrame, base: Da
 
 def _features(source: Reading, parts: Parts, labels: LabelPart) -> dict[str, Any]:
     """The dataset's features that are not made from text, and their part of its schema."""
-    features = _feature_rows(parts.features, labels.ids) if parts.features else None
+    features = None
+    if parts.features:
+        n_without = np.count_nonzero(positions(labels.ids, parts.features.ids) < 0)
+        parts.features.reading.count(n_without, "node", "without attributes given zeros")
+        features = features_in_order(parts.features, labels.ids)
     features = without_leaks(features, parts, labels) or Features.none(source, labels.ids)
     files = parts.base.schema.files if parts.base else {}
     return {
@@ -148,7 +154,18 @@ def _is_incomplete(labels: LabelPart, was: bool) -> bool:
     return reading.choose("incomplete", bool(was or are_lists or is_one_list or has_no_zeros))
 
 
-def _resolve_aliases(parts: Parts, part: NodePart) -> None:
+def match_spellings(data: Dataset, added: Parts) -> None:
+    """Make parts that are added to `data` call its nodes by its ids, and ask about those that are spelled alike."""
+    others: list[IdPart] = [part for part in (added.links, added.labels, added.features, *added.rows) if part]
+    source = others[0].reading
+    parts = Parts(features=Features.none(source, as_text(data.node_ids)))
+    parts.aliases = as_text(data.node_names) if data.node_names else None
+    for part in others:
+        _resolve_aliases(parts, part)
+    _resolve_spellings(source, parts, others, may_merge=False)
+
+
+def _resolve_aliases(parts: Parts, part: IdPart) -> None:
     """A file that calls more nodes by their names than by their ids is joined by name."""
     if parts.aliases is not None and share_among(part.ids, parts.aliases) > share_among(part.ids, parts.ids):
         alone = ~mask(parts.aliases.duplicated(keep=False))
@@ -158,7 +175,7 @@ def _resolve_aliases(parts: Parts, part: NodePart) -> None:
         part.ids = ids.where(places >= 0, part.ids.reset_index(drop=True))
 
 
-def _resolve_spellings(source: Reading, parts: Parts, others: list[NodePart], may_merge: bool) -> None:
+def _resolve_spellings(source: Reading, parts: Parts, others: Sequence[IdPart], may_merge: bool) -> None:
     """Ask about ids that differ only in spelling. Within the source, 007 beside 7 is a code of its own."""
     strays = [part.ids[positions(part.ids, parts.ids) < 0] for part in others]
     if not any(map(len, strays)) and parts.ids.str.isdecimal().all():
@@ -195,7 +212,7 @@ def _resolve_shift(parts: Parts, part: NodePart) -> None:
             part.ids = shifted if part.reading.choose("match_ids", "exact") == "shifted" else part.ids
 
 
-def _label_rows(part: LabelPart, ids: pd.Series) -> tuple[Bools, Bools, Bools | None]:
+def labels_in_order(part: LabelPart, ids: pd.Series) -> tuple[Bools, Bools, Bools | None]:
     """The labels, the known nodes and the negatives. Two spellings of an id may give a node two rows."""
     nodes = positions(part.ids, ids)
     rows = np.flatnonzero(nodes >= 0)
@@ -204,7 +221,7 @@ def _label_rows(part: LabelPart, ids: pd.Series) -> tuple[Bools, Bools, Bools | 
     return labels, gather @ part.known, None if part.negatives is None else (gather @ part.negatives) & ~labels
 
 
-def _rows(tables: list[NodeColumns], ids: pd.Series) -> tuple[pd.DataFrame, Roles]:
+def rows_in_order(tables: list[NodeColumns], ids: pd.Series) -> tuple[pd.DataFrame, Roles]:
     """The tables' cells side by side in the nodes' order, and each column's role."""
     columns, roles = {}, dict[str, str | None]()
     for table in tables:
@@ -264,8 +281,8 @@ def _ends(links: ListedLinks, ids: pd.Series) -> Ints:
     return positions(links.ids, ids).clip(0)[np.array(links.entries.coords)]
 
 
-def _feature_rows(features: Features, ids: pd.Series) -> Features:
+def features_in_order(features: Features, ids: pd.Series) -> Features:
+    """With a row for each of `ids`, which is zeros for a node without attributes."""
     rows = positions(ids, features.ids)
-    features.reading.count((rows < 0).sum(), "node", "without attributes given zeros")
     zero_row = sparse.csr_array((1, len(features.names)))
     return replace(features, ids=ids, values=sparse.vstack([features.values, zero_row], format="csr")[rows])

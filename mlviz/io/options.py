@@ -93,6 +93,10 @@ class ReadOptions:
         *("exact", "loose", "shifted"),
     )
     confirmed: tuple[str, ...] | None = _option("Checks of the outcome whose question you answered with yes.")
+    overlap: str | None = _option(
+        "In adding to a project: whether what it has already stays, gives way, or is added once more.",
+        *("merge", "replace", "append"),
+    )
     first_node: int | None = _option("The node that the first row is about, in a file without ids.")
 
     label_columns: tuple[str, ...] | None = _option(

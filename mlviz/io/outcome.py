@@ -24,10 +24,8 @@ _PARTS = "(file|sheet|variable)$"
 def check(data: Dataset, parts: Parts, readings: list[Reading]) -> None:
     """Add the questions and notes to the readings."""
     for reading in readings:
-        _unused_inputs(reading, readings)
+        check_input(reading, readings)
         if reading.table and reading.possible_roles:
-            reading.table.check_errors(*(column for column, role in reading.roles.items() if role != "ignored"))
-            _numbers_or_codes(reading.table)
             _note_columns(data, reading.table, readings)
     if parts.links and parts.links.columns:
         ends_of_two_kinds(parts.links)
@@ -38,6 +36,14 @@ def check(data: Dataset, parts: Parts, readings: list[Reading]) -> None:
         if labels.table and labels.columns:
             _repeated_rows(labels, labels.table)
             _rival_columns(labels, labels.table)
+
+
+def check_input(reading: Reading, readings: list[Reading]) -> None:
+    """The checks that need no dataset."""
+    _unused_inputs(reading, readings)
+    if reading.table and reading.possible_roles:
+        reading.table.check_errors(*(column for column, role in reading.roles.items() if role != "ignored"))
+        _numbers_or_codes(reading.table)
 
 
 def _unused_inputs(reading: Reading, readings: list[Reading]) -> None:

@@ -169,6 +169,8 @@ class Parts:
     """The dataset that the source was. The other parts then replace its labels or features."""
     record: dict[str, Any] = field(default_factory=dict)
     """The names of the files, and the options that were given."""
+    earlier_ids: pd.Series | None = None
+    """Those of the project that the parts are added to. A label or attribute file may be about these nodes too."""
 
     @property
     def ids(self) -> pd.Series:
@@ -178,7 +180,8 @@ class Parts:
     @property
     def keys(self) -> pd.Series:
         """Whatever another file may call the nodes."""
-        return self.ids if self.aliases is None else pd.concat([self.ids, self.aliases], ignore_index=True)
+        others = [ids for ids in (self.aliases, self.earlier_ids) if ids is not None]
+        return pd.concat([self.ids, *others], ignore_index=True) if others else self.ids
 
     def label_headings(self, reading: Reading) -> tuple[str, ...]:
         """The names of the columns that hold the labels, or did before an update."""

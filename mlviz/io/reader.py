@@ -110,6 +110,8 @@ class Reader:
         """Whether to look for labels in the source, if no other file is given for them."""
         self.optional: set[str] = set()
         """The options that may name columns which no input has."""
+        self.earlier_ids: pd.Series | None = None
+        """As in `Parts`."""
         self._counted = "source"
 
     @property
@@ -179,6 +181,7 @@ class Reader:
         others = [each[1] for each in (label_input, attribute_input) if each]
         n_rows = next((other.shape[0] for other in others if is_matrix(other) and other.ndim), 0)
         parts = self._read_several(sources, item, bool(folder)) if sources else _read_source(reading, item, n_rows)
+        parts.earlier_ids = self.earlier_ids
         if not (label_input or parts.labels) and excel.has_label_sheet(reading):
             label_input = self.open("labels", source)
         if label_input:

@@ -83,3 +83,11 @@ class Queue:
         start = places[0] + 1 if len(places) else 0
         nodes = np.roll(self.nodes, -start)[np.roll(waiting, -start)]
         return nodes[nodes != node]
+
+
+def new_nodes(review: Review) -> Queue:
+    """The nodes that were last added, the least sure first. Those that came with labels are last."""
+    history = review.history
+    nodes = least_sure(review, history.is_new)
+    nodes = nodes[np.argsort(history.given.answers.settled[nodes], kind="stable")]
+    return Queue(nodes, history.last_addition.number if history.last_addition else len(history.steps))

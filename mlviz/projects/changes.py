@@ -55,6 +55,8 @@ class Changes:
     set_aside: list[str]
     """Edited nodes that it lacks. Their edits count again if they come back."""
     conflicts: list[Conflict]
+    great_loss: str
+    """If most of the data would go, which part, as in "removes 90 of 100 links". The files may be additions."""
 
     def settled(self, edits_win: bool) -> "Changes":
         """Once a side is chosen: an edit that loses its conflict is not kept."""
@@ -113,6 +115,7 @@ def changes(history: History, new: Dataset) -> Changes:
     edited = pd.unique(np.array(by_node, int))
     old_columns, new_columns = _columns(old), _columns(new)
     links_added, links_removed, weights_changed = _link_changes(old, new, was_at)
+    cells_changed = {name: int(count) for name, count in _cell_changes(old, new, before, after) if count}
     return Changes(
         added=new_ids[was_at < 0].tolist(),
         removed=old_ids[is_at < 0].tolist(),
@@ -126,13 +129,43 @@ def changes(history: History, new: Dataset) -> Changes:
         weights_changed=weights_changed,
         features_added=_lacking(new_columns, old_columns),
         features_removed=_lacking(old_columns, new_columns),
-        cells_changed={name: int(count) for name, count in _cell_changes(old, new, before, after) if count},
+        cells_changed=cells_changed,
         other=list(_other_changes(old, new, before, after)),
         kept=old_ids[edited[(is_at[edited] >= 0) & ~np.isin(edited, overwritten)]].tolist(),
         overwritten=old_ids[overwritten].tolist(),
         set_aside=old_ids[edited[is_at[edited] < 0]].tolist(),
         conflicts=[Conflict(old_ids[at], labels_of(history.data, at), labels_of(new, is_at[at])) for at in in_conflict],
+        great_loss=_great_loss(old, new, is_at, links_removed, cells_changed),
     )
+
+
+def _great_loss(old: Dataset, new: Dataset, is_at: Ints, links_removed: int, cells_changed: dict[str, int]) -> str:
+    def lost(had: Bools, has: Bools) -> tuple[int, int]:
+        is_kept = has[is_at] & (is_at >= 0)
+        return int((had & ~is_kept).sum()), int(had.sum())
+
+    noun = "node" if old.is_network else "row"
+    losses = {
+        "removes {} of {} links": (links_removed, len(old.links) if old.links else old.n_links),
+        f"removes {{}} of {{}} {noun}s": (int((is_at < 0).sum()), old.n_nodes),
+        f"removes the given labels of {{}} of {{}} {noun}s": lost(old.known, new.known),
+        f"removes the attributes of {{}} of {{}} {noun}s": lost(_has_attributes(old), _has_attributes(new)),
+    }
+    for words, (n_lost, n_before) in losses.items():
+        if n_lost > n_before / 2:
+            return words.format(f"{n_lost:,}", f"{n_before:,}")
+    # Rows without ids go by their numbers, so other rows take their places and none is missing.
+    n_shared = np.count_nonzero(is_at >= 0)
+    n_rewritten = sum(count > n_shared / 4 for count in cells_changed.values())
+    if not old.is_network and n_rewritten > len(_columns(old)) / 2:
+        return f"overwrites {counted(n_shared, 'row')} with other cells"
+    return ""
+
+
+def _has_attributes(data: Dataset) -> Bools:
+    if data.rows is not None:
+        return data.rows.notna().any(axis=1).to_numpy()
+    return np.zeros(data.n_nodes, bool) if data.features is None else np.diff(data.features.indptr) > 0
 
 
 def _relabeled(old: Dataset, new: Dataset, before: Ints, after: Ints) -> Bools:

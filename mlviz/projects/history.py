@@ -75,6 +75,8 @@ class HistoryStep:
     """Whether it is a yes for the first members of a new label, which the other nodes may have too."""
     report: str = ""
     """What an update changed."""
+    added: tuple[str, ...] = ()
+    """The ids of the nodes that an update brought."""
     undoes: int = 0
     action: str = ""
 
@@ -94,6 +96,7 @@ class HistoryStep:
             nodes=(*texts(stored.get("nodes", [])), *(each.node for each in verdicts)),
             has=bool(stored.get("has", True)),
             starts_list=bool(stored.get("starts_list")),
+            added=tuple(texts(stored.get("added", []))),
             undoes=undoes,
             **{name: str(stored.get(name, "")) for name in ("kind", "by", "label", "report", "action")},
         )
@@ -186,6 +189,19 @@ class History:
     @property
     def last_update(self) -> HistoryStep | None:
         return next((step for step in reversed(self.standing) if step.kind == UPDATE), None)
+
+    @property
+    def last_addition(self) -> HistoryStep | None:
+        """The last update that brought nodes."""
+        return next((step for step in reversed(self.standing) if step.added), None)
+
+    @cached_property
+    def is_new(self) -> Bools:
+        """Which nodes came with `last_addition`, and are of a kind that has labels."""
+        added = self.last_addition.added if self.last_addition else ()
+        is_new = np.zeros(self.given.n_nodes, bool)
+        is_new[[self.positions[node] for node in added if node in self.positions]] = True
+        return is_new & self.given.is_predicted
 
     def last_step_on(self, node: str) -> HistoryStep | None:
         return next((step for step in reversed(self.standing) if node in step.node_set), None)

@@ -2,6 +2,7 @@
 
 import os
 import re
+import warnings
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -12,12 +13,14 @@ import pandas as pd
 
 from mlviz.core.arrays import Floats
 from mlviz.core.dataset import Dataset, require_dataset
-from mlviz.core.errors import DataError
+from mlviz.core.errors import DataError, Notice
 from mlviz.core.parameters import Value
 from mlviz.core.wording import check_text
 from mlviz.features.meaning import with_meaning
 from mlviz.io.label_names import with_label_names
+from mlviz.io.options import OPTIONS
 from mlviz.io.reader import warn_of_questions
+from mlviz.projects.adding import read_added
 from mlviz.projects.changes import Changes, changes
 from mlviz.projects.database import texts
 from mlviz.projects.history import ANSWER, LABEL, MARK, UNDO, UPDATE, WITHDRAW, History, HistoryStep, Verdict, in_force
@@ -222,10 +225,13 @@ class Project:
             take_back(database, history, undo, found, by)
             return found
 
-    def read_newer(self, source: Any = None, labels: Any = None, attributes: Any = None, **options: Any) -> Dataset:
+    def read_newer(
+        self, source: Any = None, labels: Any = None, attributes: Any = None, *, add: bool = False, **options: Any
+    ) -> Dataset:
         """Read newer files as the project's own were read, for `compare` or `replace_data`. What is left out stays.
 
         The arguments are those of `mlviz.load`. An option overrules the project's, and None has it guessed again.
+        With `add`, the files hold further rows, links or labels, and the result has the project's too.
         """
         old = self.history.given
         label_names, more_links = options.pop("label_names", None), options.pop("more_links", ())
@@ -234,10 +240,28 @@ class Project:
         files = {role: file for role, file in files.items() if file is not None}
         if (not files and label_names is None) or (more_links and source is None):
             raise DataError("An update needs newer links (all their files), a table, labels or attributes.")
-        data = read_newer(old, old.reading | self.reading, files, options)
+        if unknown := set(options) - set(OPTIONS):
+            raise DataError(f"There is no reading option called {min(unknown)!r}.")
+        read = read_added if add and files else read_newer
+        data = read(old, old.reading | self.reading, files, options)
         if text_model:
             data = with_meaning(data, os.fspath(text_model), old)
         return warn_of_questions(data if label_names is None else with_label_names(data, label_names))
+
+    def add(
+        self, source: Any = None, labels: Any = None, attributes: Any = None, *, edits_win: bool = True, **options: Any
+    ) -> Changes:
+        """Append rows, links or labels, and remove nothing. `undo` takes it back.
+
+        The arguments are those of `read_newer`. A `source` that is laid out like the project's labels or attributes
+        is read as such. Rows without ids are numbered on.
+
+        Warns:
+            QuestionWarning: For each assumption, such as where a row has an id of the project and other cells.
+        """
+        seen = self.history
+        data = self.read_newer(source, labels, attributes, add=True, **options)
+        return self.replace_data(data, data.reading, edits_win=edits_win, seen=seen).settled(edits_win)
 
     def compare(self, data: Dataset) -> Changes:
         """What `replace_data` would add, remove and find in conflict, given the same `data`."""
@@ -264,6 +288,9 @@ class Project:
             edits_win: Whether an edit stands where the new version gives its node other labels.
             by: As for `record`.
             seen: The history whose conflicts were on screen. An edit that was made since stands in any case.
+
+        Warns:
+            Notice: If most of the data is removed, unless the changes were `seen`.
         """
         require_dataset(data)
         data = _with_meaning_as_before(completed(data, self.history.given), self.history.given)
@@ -274,11 +301,15 @@ class Project:
             drop_oldest_data(database, history, self._file.prefix)
             unseen = history.changed_since(seen) if seen else set()
             withdrawn = [] if edits_win else [each.node for each in found.conflicts if each.node not in unseen]
-            number = add_step(database, UPDATE, by, nodes=withdrawn, report=str(found.without_edits(withdrawn)))
+            report = str(found.without_edits(withdrawn))
+            number = add_step(database, UPDATE, by, nodes=withdrawn, report=report, added=found.added)
             version = database.under(f"update {number}/")
             replace_data(version, data)
             version.write_json("reading", _plain(reading))
             database.write_json("trained", None)
+        if found.great_loss and not seen:
+            advice = "To append the files instead, call undo and then add."
+            warnings.warn(f"This update {found.great_loss}. {advice}", Notice, stacklevel=2)
         return found
 
     def save_hand_over(self, history: History, labels: Mapping[str, Sequence[str]]) -> None:

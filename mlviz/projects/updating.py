@@ -27,15 +27,13 @@ def read_newer(
     old: Dataset, recorded: Mapping[str, Any], files: Mapping[str, Any], options: Mapping[str, Any]
 ) -> Dataset:
     """`files` has some of `ROLES`. `options` overrule those that are `recorded` for the old files, and the schema."""
-    if unknown := set(options) - set(OPTIONS):
-        raise DataError(f"There is no reading option called {min(unknown)!r}.")
     recorded = _still_holding(old, recorded, files, options)
     absent = {role for role in ROLES if role not in files and role in (*recorded, "source")}
-    inherited = _inherited(recorded, files, absent)
+    inherited = inherited_options(recorded, files, absent)
     reader = Reader(ReadOptions(**inherited | dict(options)))
     guesses_again = options.keys() >= OPTIONS.keys()
     if not guesses_again:
-        reader.schemas = _schemas_to_replay(old, files, options)
+        reader.schemas = schemas_to_replay(old, files, options)
     if absent or (old.is_network and "attributes" not in files):  # a column may have been another file's
         reader.optional = set(inherited) - set(options)
     data = _read(reader, old, files, absent)
@@ -50,7 +48,10 @@ def read_newer(
         raise DataError(f"{data.name} is a table, and the project has a network. Give it as node attributes instead.")
     has_fewer_files = len(data.reading.get("more_links", ())) < len(recorded.get("more_links", ()))
     if has_fewer_files and _n_types(data) < _n_types(old) and not guesses_again:
-        raise DataError("The project's links came from several files, one for each type. Give the newer one of each.")
+        raise DataError(
+            "The project's links came from several files, one for each type. Give the newer one of each, "
+            "or add this one to the project instead."
+        )
     renewed = [*files, *options, "label_headings", *(["more_links"] if "source" in files else [])]
     reading = recorded | {name: data.reading.get(name) for name in renewed}
     reading = {name: value for name, value in reading.items() if value is not None}
@@ -78,21 +79,21 @@ def _still_holding(
     moved = set(files) - {*holding, "source"}  # out of the source, into a file of their own
     if "source" in files and "labels" not in files and options.get("label_columns"):  # into the source
         moved.add("labels")
-    return {name: value for name, value in holding.items() if _file_of(name) not in moved}
+    return {name: value for name, value in holding.items() if file_of(name) not in moved}
 
 
-def _inherited(recorded: Mapping[str, Any], files: Mapping[str, Any], absent: set[str]) -> dict[str, Any]:
+def inherited_options(recorded: Mapping[str, Any], files: Mapping[str, Any], absent: set[str]) -> dict[str, Any]:
     """The recorded options that are about the files which are read now."""
     unread = set(ROLES[1:]) - set(files) if "source" in absent else absent
-    inherited = {name: value for name, value in recorded.items() if name in OPTIONS and _file_of(name) not in unread}
+    inherited = {name: value for name, value in recorded.items() if name in OPTIONS and file_of(name) not in unread}
     if "attributes" in absent:  # a column's number counted in that file
         for name, value in inherited.items():
-            if isinstance(value, tuple | list) and _file_of(name) == "source":
+            if isinstance(value, tuple | list) and file_of(name) == "source":
                 inherited[name] = [each for each in value if not str(each).isdecimal()]
     return inherited
 
 
-def _schemas_to_replay(old: Dataset, files: Mapping[str, Any], options: Mapping[str, Any]) -> dict[str, Any]:
+def schemas_to_replay(old: Dataset, files: Mapping[str, Any], options: Mapping[str, Any]) -> dict[str, Any]:
     """An option that is None is to be guessed again, so the schema does not settle it."""
     schemas = {}
     for role, schema in file_schemas(old).items():
@@ -105,7 +106,7 @@ def _schemas_to_replay(old: Dataset, files: Mapping[str, Any], options: Mapping[
     return schemas
 
 
-def _file_of(option: str) -> str:
+def file_of(option: str) -> str:
     """The file that an option is about. Those that all files share count as the source's."""
     if "label" in option:
         return "labels"

@@ -73,3 +73,20 @@ def test_a_dialog_opens_at_one_click_whatever_runs_before_or_after(offered):
     control(page, "project_name").get_by_role("textbox").fill("Renamed")
     click(page, "Delete")  # which also enters the name
     expect(settle(page, 1500).get_by_role("dialog")).to_contain_text("Renamed")
+
+
+def test_new_links_are_added_instead_and_their_nodes_come_to_the_desk(visit, tmp_path):
+    (tmp_path / "links.csv").write_text("source,target\nada,bo\nbo,cy\ncy,di\n")
+    (tmp_path / "labels.csv").write_text("node,label\nada,red\nbo,red\ndi,blue\n")
+    (tmp_path / "week.csv").write_text("source,target\nada,eve\ndi,fay\n")
+    key = Shelf.usual().add(mlviz.load(tmp_path / "links.csv", tmp_path / "labels.csv"))
+    page = upload(visit(f"/data?project={key}&source=Upload"), "upload_source", tmp_path / "week.csv")
+    expect(press(page, "Update the project").get_by_role("dialog")).to_contain_text("removes 3 of 3 links")
+    expect(press(page, "Add instead").get_by_role("dialog")).to_contain_text("2 links added, 0 removed")
+    press(press(page, "Add the data"), "Review the 2 new nodes")
+    expect(page.get_by_text("last added to the project")).to_be_visible()
+    for _ in range(2):
+        settle(page).keyboard.press("a")
+    expect(page.get_by_text("This queue is done.")).to_be_visible()
+    project = Shelf.usual().open(key)
+    assert set(project.edits()["node"]) == {"eve", "fay"} and project.data.n_links == 5

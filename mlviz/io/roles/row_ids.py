@@ -17,7 +17,11 @@ FEWEST_SERIAL_NUMBERS = 10
 
 def item_column(table: SourceTable) -> str | None:
     """The column that names a feature table's rows, if it has one."""
-    column = table.choose_column("id_column", _guess_item_column(table), optional=True)
+    guess = _guess_item_column(table)
+    replayed = table.reading.replayed
+    if guess in (*replayed.get("features", ()), *replayed.get("text_columns", ())):  # in a few rows, any may be unique
+        guess = None
+    column = table.choose_column("id_column", guess, optional=True)
     table.reading.assign("id", column)
     return column
 

@@ -73,7 +73,7 @@ def actions(project: Project) -> None:
             dialog_button("Delete", "Delete this project?", _confirm_deletion, icon=":material/delete:", help=help)
         st.caption(
             f"Saved, with {counted(current.history.n_edits, 'edit')}. Review its predictions on Predict. "
-            f"To go on with newer links, labels or attributes, upload them and choose **Update the project**. "
+            f"Upload further rows, links or labels to **add** them to it, or newer files to **update** it. "
             f"{ADDRESS_IS_KEY}"
         )
         show_history()

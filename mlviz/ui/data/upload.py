@@ -52,7 +52,7 @@ def form() -> None:
             _uploader(role)
     if "source" not in current.files and not current.base:
         if current.files and session().project:
-            st.info("Update the open project with this file, or add the links or table that it belongs to.")
+            st.info("Give this file to the open project, or upload the links or table that it belongs to.")
             offer_update(current)
         elif current.files:
             _offer_base()

@@ -23,9 +23,10 @@ NODE = f"{PICTURE}_node"  # so a click in a picture beside the desk brings that 
 USEFUL, DOUBTS, FILTER = "Label next", "Doubts", "Predictions"  # as released links spell them
 UNSURE, SPOT, CHANGED, FOUND = "Least sure", "Spot check", "Changed", "Found"
 CANDIDATES = "Candidates"
+NEW = "New"
 ALL_LABELS = "All labels"  # the usual queue for giving all labels, also where Candidates would come first
 TITLES = {USEFUL: "Most useful", UNSURE: UNSURE, DOUBTS: DOUBTS, FILTER: "Filter", SPOT: SPOT, CHANGED: CHANGED}
-TITLES |= {SELECTION_QUEUE: SELECTION_QUEUE, CANDIDATES: CANDIDATES}
+TITLES |= {NEW: NEW, SELECTION_QUEUE: SELECTION_QUEUE, CANDIDATES: CANDIDATES}
 ABOUT = {
     USEFUL: "The nodes whose labels would teach the most.",
     UNSURE: "Predictions by rising confidence.",
@@ -33,6 +34,7 @@ ABOUT = {
     FILTER: "The nodes that pass the filter, the least sure first.",
     SPOT: "Random nodes, with predictions hidden. Label 30 or more; skipping biases the result.",
     CHANGED: "The nodes to which retraining gave other labels.",
+    NEW: "The nodes that were last added to the project, the least sure first.",
     FOUND: "The nodes that your search found.",
     SELECTION_QUEUE: "The nodes that you selected on Explore, the least sure first.",
     CANDIDATES: "The likeliest first.",
@@ -56,6 +58,8 @@ class QueueChoice:
         if self.selected is not None:
             review, among = trainer.review, self.selected & held.setup.data.is_predicted
             return Queue(queues.least_sure(review, among), len(review.history.steps))
+        if self.kind == NEW:
+            return queues.new_nodes(held.review)
         if self.kind in (FILTER, FOUND):
             review = trainer.review
             found = matching_nodes(held.setup.data, self.search) if self.search else None
@@ -77,7 +81,7 @@ class QueueChoice:
 
     def why_empty(self, trainer: Trainer, was_full: bool) -> str:
         held = trainer.training
-        if was_full:
+        if was_full or self.kind == NEW:
             return "This queue is done." + " Retrain for the next nodes to label." * (self.kind == USEFUL)
         if self.kind in (FILTER, FOUND):
             return "No node passes this filter." if self.kind == FILTER else "No name or id contains that."
@@ -98,7 +102,8 @@ class QueueChoice:
 
 def _offered_kinds() -> list[str]:
     trainer = present_trainer()
-    offered = {CHANGED: trainer and trainer.training.before, SELECTION_QUEUE: chosen_filters()}
+    offered: dict[str, object] = {CHANGED: trainer and trainer.training.before, SELECTION_QUEUE: chosen_filters()}
+    offered[NEW] = session().history.is_new.any()
     return [kind for kind in TITLES if offered.get(kind, True)]
 
 

@@ -31,18 +31,20 @@ def dialog_button(
 ) -> None:
     """A button that opens a dialog. What is confirmed in it must call `close_dialog`."""
 
-    def open_dialog() -> None:
-        st.session_state[_OPEN] = _Opening(title, this_visit())
-
     def dismiss() -> None:
         # The next click may arrive together with this dismissal.
         if st.session_state.get(_OPEN) is opening:
             close_dialog()
 
-    button(label, on_click=open_dialog, **look)
+    button(label, on_click=open_dialog, args=(title,), **look)
     opening = st.session_state.get(_OPEN)
     if opening and (opening.title, opening.visit) == (title, this_visit()):
         st.dialog(title, width=width, on_dismiss=dismiss)(draw)()
+
+
+def open_dialog(title: str) -> None:
+    """In place of any other. Its `dialog_button` must be on the page."""
+    st.session_state[_OPEN] = _Opening(title, this_visit())
 
 
 def close_dialog() -> None:
