@@ -32,6 +32,23 @@ def best_time(work: Callable[[], object], repeats: int = 5) -> float:
     return min(times)
 
 
+def processor_time(work: Callable[[], object], repeats: int = 3) -> float:
+    """As `best_time`, in processor seconds of all threads. Other programs hardly change those."""
+    times = []
+    for _ in range(repeats):
+        start = time.process_time()
+        work()
+        times.append(time.process_time() - start)
+    return min(times)
+
+
+def time_ratio(work: str, seconds: float, peer: str, peer_seconds: float, most: float) -> Result:
+    """For work that may take `most` times the processor seconds of its peer."""
+    ratio = seconds / peer_seconds
+    detail = f"{seconds:.2f} and {peer_seconds:.2f} processor seconds"
+    return Result(work, f"{ratio:.1f}× {peer}", f"at most {most:g}×", ratio <= most, detail)
+
+
 def peak_memory(work: Callable[..., T], *args: Any) -> tuple[T, float]:
     """Run a module-level function in a fresh process. Return its result and the peak memory in GB."""
     with ProcessPoolExecutor(1, multiprocessing.get_context("forkserver")) as process:

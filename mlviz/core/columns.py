@@ -1,6 +1,7 @@
 """The five types that a column of `Dataset.rows` can have. A missing value is NA in each."""
 
 import json
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -17,6 +18,7 @@ MISSING = ("", "?", "-", "na", "n/a", "#n/a", "nan", "null", "none")
 YES = ("1", "true", "yes", "y", "t", "x", "wahr", "vrai", "ja", "oui", "✓", "✔", "✔\ufe0f", "✅", "☑")
 NO = ("0", "false", "no", "n", "f", "falsch", "faux", "nein", "non", "✗", "✘", "❌", "☐")
 _FLAGS = dict.fromkeys(YES, 1.0) | dict.fromkeys(NO, 0.0) | dict.fromkeys(MISSING, np.nan)
+_ZERO_OR_ONE = re.compile(r"[01]([.,]0+)?(e[-+]?0+)?")
 
 
 def column_type(column: pd.Series) -> str:
@@ -57,7 +59,8 @@ def list_items(column: pd.Series) -> pd.Series:
 
 def arrow_array(values: Any) -> pa.Array:
     """In one piece, whereas pandas may hold it in chunks."""
-    array = pa.array(values)
+    is_text = isinstance(values, pd.Series) and values.dtype == TEXT
+    array = pa.array(values.array if is_text else values)
     return array.combine_chunks() if isinstance(array, pa.ChunkedArray) else array
 
 
@@ -81,20 +84,28 @@ def cell_texts(column: pd.Series) -> pd.Series:
     return pd.Series(texts, column.index, TEXT, column.name).fillna("")
 
 
-def flags(column: pd.Series) -> Floats:
+def flag(cell: str) -> float:
     """1 for a yes, 0 for a no, NaN for a missing value and -1 for anything else."""
-    codes, distinct = column.factorize()
-    words = pc.utf8_lower(pa.array(distinct.astype(TEXT)))
-    if len(words) < 9 and set(words.to_pylist()).difference(MISSING) == {"x", "y"}:  # two classes, not two ticks
-        return np.where(np.isin(words.to_pylist(), MISSING), np.nan, -1)[codes]
-    words = pc.replace_substring_regex(words, r"^([01])([.,]0+)?(e[-+]?0+)?$", r"\1")
-    return np.array([_FLAGS.get(word, -1) for word in words.to_pylist()], np.float32)[codes]
+    word = cell.lower()
+    if word in _FLAGS:
+        return _FLAGS[word]
+    return float(word[0]) if _ZERO_OR_ONE.fullmatch(word) else -1
 
 
-def natural_order(names: pd.Series) -> Ints:
+def flags(column: pd.Series) -> Floats:
+    """Each cell's `flag`."""
+    codes, distinct = column.array.factorize()
+    words = [str(cell).lower() for cell in distinct.tolist()]
+    if len(words) < 9 and set(words).difference(MISSING) == {"x", "y"}:  # two classes, not two ticks
+        return np.where(np.isin(words, MISSING), np.nan, -1)[codes]
+    return np.array(list(map(flag, words)), np.float32)[codes]
+
+
+def natural_order(names: pd.Series | pa.Array) -> Ints:
     """The order that puts `n2` before `n10`, and `ada` before `Bo`."""
-    stems = names.str.rstrip("0123456789")
-    keys = pa.table({"folded": stems.str.lower(), "stem": stems, "size": names.str.len(), "name": names})
+    texts = arrow_array(names.astype(TEXT)) if isinstance(names, pd.Series) else names
+    stems = pc.ascii_rtrim(texts, "0123456789")
+    keys = pa.table({"folded": pc.utf8_lower(stems), "stem": stems, "size": pc.utf8_length(texts), "name": texts})
     return np.asarray(pc.sort_indices(keys, [(key, "ascending") for key in keys.column_names]), dtype=np.intp)
 
 

@@ -28,7 +28,7 @@ def fit(column: str, values: pd.Series, is_flag: bool = False) -> Encoding:
     """`is_flag` makes one feature of a column of yes and no."""
     kind = "flag" if is_flag else "vector" if is_vector(values) else column_type(values)
     if kind == "category":
-        return Encoding(column, kind, tuple(map(str, values.astype("category").cat.categories)))
+        return Encoding(column, kind, tuple(_category_names(_categorical(values))))
     if kind == "list":
         items = list_items(values).drop_duplicates()
         limits.check("features", len(items), f"The column {column!r}")
@@ -44,7 +44,7 @@ def encode(encoding: Encoding, values: pd.Series) -> Iterator[Feature]:
         for name, start, end in zip(names, has.indptr, has.indptr[1:], strict=False):
             yield Feature(encoding.column, name, has.indices[start:end], has.data[start:end])
         return
-    places = _numbers(encoding.kind, values) if values.notna().any() else np.full((len(names), len(values)), np.nan)
+    places = _numbers(encoding.kind, values) if _has_values(values) else np.full((len(names), len(values)), np.nan)
     if len(places) != len(names):
         raise DataError(f"The vectors in {encoding.column!r} have the length {len(places)}, not {len(names)}.")
     for name, median, numbers in zip(names, encoding.medians, places, strict=True):
@@ -77,7 +77,21 @@ def side_by_side(features: Iterable[Feature], n_rows: int) -> sparse.csc_array:
 
 def without_placeholders(categories: pd.Series) -> pd.Series:
     """A category column in which words such as N/A are missing values."""
-    return categories.cat.set_categories([each for each in categories.cat.categories if each.lower() not in MISSING])
+    names = _category_names(categories.array)
+    kept = [name for name in names if name.lower() not in MISSING]
+    return categories if len(kept) == len(names) else categories.cat.set_categories(kept)
+
+
+def _has_values(values: pd.Series) -> bool:
+    return not values.array.isna().all()
+
+
+def _categorical(values: pd.Series) -> pd.Categorical:
+    return values.array if isinstance(values.dtype, pd.CategoricalDtype) else values.astype("category").array
+
+
+def _category_names(values: pd.Categorical) -> list[str]:
+    return list(map(str, values.categories.tolist()))
 
 
 def _numbers(kind: str, values: pd.Series) -> Floats:
@@ -104,6 +118,9 @@ def _median(numbers: Floats) -> float:
 
 def _indicators(known: tuple[str, ...], values: pd.Series) -> sparse.csc_array:
     """Rows × known values: how often the row has each."""
+    if isinstance(values.dtype, pd.CategoricalDtype) and _category_names(values.array) == list(known):
+        rows = np.flatnonzero(values.array.codes >= 0)
+        return sparse.csc_array((np.ones(len(rows)), (rows, values.array.codes[rows])), (len(values), len(known)))
     items = _items(values)
     codes, distinct = items.factorize()
     places = pd.Index(known, dtype=TEXT).get_indexer(cell_texts(pd.Series(distinct)))[codes]

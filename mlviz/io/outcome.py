@@ -5,6 +5,7 @@ from itertools import groupby
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from mlviz.core.dataset import Dataset
 from mlviz.core.wording import counted
@@ -12,7 +13,7 @@ from mlviz.io.options import NONE
 from mlviz.io.parts import LabelPart, ListedLinks, Parts
 from mlviz.io.reading import Reading, listing
 from mlviz.io.tables import headers
-from mlviz.io.tables.cells import mask, share_among
+from mlviz.io.tables.cells import distinct_values, mask, share_among
 from mlviz.io.tables.table import SourceTable
 
 FEWEST = 10
@@ -74,12 +75,19 @@ def _numbers_or_codes(table: SourceTable) -> None:
     """No program writes one number in two ways, so 10.1 beside 10.10 may be two codes."""
     for column, values in table.parsed.items():
         if values.dtype.kind == "f" and column not in table.declared and table.reading.roles.get(column) == "feature":
+            if not _spells_a_number_twice(table.stored(column), values):
+                continue
             cells = table.head(column, 2000)
             distinct = values.head(2000)[~mask(cells.duplicated())]
             twice = distinct[distinct.duplicated(keep=False) & distinct.notna() & ~distinct.isin([0, 1])].sort_values()
             if len(twice) and len(distinct) <= len(cells) / 2:
                 choices = {"Numbers": {"number_columns": (column,)}, "Codes": {"category_columns": (column,)}}
                 table.reading.ask(f"{listing(cells[twice.index[:2]])} in {column!r} are read as one number.", choices)
+
+
+def _spells_a_number_twice(cells: pd.Series, values: pd.Series) -> bool:
+    numbers = values.to_numpy()[:2000]
+    return len(distinct_values(cells.head(2000))) > len(np.unique(numbers[~np.isnan(numbers)]))
 
 
 def ends_of_two_kinds(links: ListedLinks) -> None:

@@ -38,10 +38,12 @@ def read_delimited(reading: Reading, file: File) -> SourceTable:
     widths = pd.Series(rows.widths, rows.lines)
     limits.check("columns", widths.max(), reading.name)
     limits.check("cells", (len(rows) - 1) * widths.max(), reading.name)
-    grid = pd.DataFrame({place: rows.column(place) for place in range(widths.max())}, copy=False)
+    columns = list(rows.columns(range(widths.max())))
     del rows
     if not text.isascii() or any(mark in text for mark in {" ", "\t", "'", '"'} - {separator}):
-        grid = grid.apply(clean)
+        columns = list(map(clean, columns))
+    grid = pd.DataFrame(dict(enumerate(columns)), copy=False)
+    del columns
     is_cut_off = separator != " " and text.endswith(separator) and f"{separator}\n" not in text
     if is_cut_off:
         widths.iloc[-1] -= 1

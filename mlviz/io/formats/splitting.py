@@ -1,6 +1,7 @@
 """Text into rows of cells. DuckDB proposes how, and Arrow or the `csv` module splits it."""
 
 import csv
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache
 from itertools import islice
@@ -15,7 +16,6 @@ import pyarrow.compute as pc
 
 from mlviz.core import limits
 from mlviz.core.arrays import Bools, Ints
-from mlviz.core.columns import TEXT
 
 NO_SEPARATOR = "\0"
 """Decoded text has none of these, so it leaves each row whole."""
@@ -77,8 +77,20 @@ class Rows:
 
     def column(self, place: int) -> pd.Series:
         """Indexed by line, and empty where a row is too short."""
-        places = pa.array(np.asarray(self.cells.offsets)[:-1] + place, mask=self.widths <= place)
-        return pd.Series(self.cells.values.take(places).fill_null(""), self.lines, TEXT)
+        return next(self.columns([place]))
+
+    def columns(self, places: Iterable[int]) -> Iterator[pd.Series]:
+        """Each as from `column`."""
+        starts = np.asarray(self.cells.offsets)[:-1]
+        widths = self.widths
+        index = pd.Index(self.lines)
+        for place in places:
+            is_short = widths <= place
+            if is_short.any():
+                cells = self.cells.values.take(pa.array(starts + place, mask=is_short)).fill_null("")
+            else:
+                cells = self.cells.values.take(starts + place)
+            yield pd.Series(pd.arrays.ArrowStringArray(cells), index, copy=False)
 
 
 def split_rows(text: str, dialect: Dialect, strict: bool = True) -> Rows:

@@ -9,7 +9,7 @@ from mlviz.core.arrays import Bools
 from mlviz.io.parts import LabelPart
 from mlviz.io.reading import listing
 from mlviz.io.tables import headers
-from mlviz.io.tables.cells import is_missing, positions
+from mlviz.io.tables.cells import all_match, is_missing, positions
 from mlviz.io.tables.column_types import holds_sentences
 from mlviz.io.tables.table import SourceTable
 
@@ -55,10 +55,8 @@ def _are_sorted(labels: Bools) -> bool:
 
 def _orders_rows(table: SourceTable, column: str, is_sorted: bool) -> bool:
     """Whole numbers that all differ: counted from 0 or 1, named like ids, or in order through rows sorted by label."""
-    first = table.head(column, 50)
-    if not (
-        first.is_unique and first.str.fullmatch(r"\d{1,18}").all() and table[column].str.fullmatch(r"\d{1,18}").all()
-    ):
+    first = table.first_cells(column, 20)
+    if not (len(set(first)) == len(first) and "".join(first).isdigit() and all_match(table[column], r"\d{1,18}")):
         return False
     numbers = table[column].astype("int64[pyarrow]")
     if not numbers.is_unique:
@@ -75,11 +73,11 @@ def _follows_labels(table: SourceTable, column: str, is_known: Bools) -> bool:
     """Whether the column is empty in nearly all rows without labels, which chance does not explain."""
     if is_known.all() or not is_known.any():
         return False
-    cells = table.cells[column]
-    unknown_filled = ~is_missing(cells.iloc[np.flatnonzero(~is_known)[:1000]])
+    is_given = ~is_missing(table.stored(column))
+    unknown_filled = is_given[~is_known][:1000]
     if unknown_filled.mean() > 0.02:
         return False
-    known_share = np.mean(~is_missing(cells.iloc[np.flatnonzero(is_known)[:1000]]))
+    known_share = is_given[is_known][:1000].mean()
     n_rows = len(unknown_filled) + min(is_known.sum(), 1000)
     share = known_share * min(is_known.sum(), 1000) / n_rows
     return bool(known_share > 0.1 and (1 - share) ** len(unknown_filled) < CHANCE)

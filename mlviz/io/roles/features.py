@@ -19,7 +19,7 @@ from mlviz.io.roles.labels import read_labels
 from mlviz.io.roles.node_columns import NODE_ROLES, open_columns, own_rows
 from mlviz.io.roles.row_ids import distinct_ids, ids_by_row, item_column, node_column
 from mlviz.io.tables import headers
-from mlviz.io.tables.cells import factorize, is_missing, mask
+from mlviz.io.tables.cells import distinct_values, factorize, is_missing, mask
 from mlviz.io.tables.column_types import MOST_CATEGORIES, holds_sentences
 from mlviz.io.tables.table import SourceTable
 
@@ -124,11 +124,11 @@ def read_features(table: SourceTable, ids: pd.Series, columns: list[str]) -> Fea
 def _fitted(table: SourceTable, columns: list[str]) -> Iterator[tuple[Encoding, pd.Series]]:
     kept = set(table.pick("keep_columns"))
     for name in columns:
-        cells = table.cells[name]
+        cells = table.stored(name)
         if table.type(name) in ("category", "text"):
             if is_missing(cells).all():
                 continue
-            if table.share_of_flags(name) == 1:
+            if table.is_flags(name):
                 yield fit(name, cells, is_flag=True), cells
                 continue
             if not (name in kept or _serves_as_category(table, name)):
@@ -137,14 +137,15 @@ def _fitted(table: SourceTable, columns: list[str]) -> Iterator[tuple[Encoding, 
         values = table.values(name)
         if table.type(name) == "category":
             values = without_placeholders(values)
-        if values.notna().any() and (encoding := fit(name, values)).feature_names:
+        if not values.array.isna().all() and (encoding := fit(name, values)).feature_names:
             yield encoding, values
 
 
 def _serves_as_category(table: SourceTable, name: str) -> bool:
-    given = table.cells[name][~is_missing(table.cells[name])]
-    are_few = given.nunique() <= MOST_CATEGORIES
+    cells = table.stored(name)
+    are_few = len(distinct_values(cells)) <= MOST_CATEGORIES
     if table.type(name) == "category":
         return are_few or name in table.declared
     # Without text features, sentences that recur can still serve.
+    given = cells[~is_missing(cells)]
     return are_few and table.reading.options.text_features is False and holds_sentences(given) and not given.is_unique

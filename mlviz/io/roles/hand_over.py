@@ -49,7 +49,7 @@ def without_predictions(table: SourceTable) -> SourceTable:
     dropped = ["confidence", "status", "bulk", *own_columns]
     if reading.prefix == "attribute_":
         dropped.append("labels")
-    table.cells = cells.drop(columns=dropped, errors="ignore")
+    table.set_cells(cells.drop(columns=dropped, errors="ignore"))
     table.places = [place for place, name in zip(table.places, cells, strict=False) if name not in dropped]
     table.columns = [column for column in table.columns if column not in dropped]
     reading.layout = {"id_column": "node"} if "node" in cells else {}

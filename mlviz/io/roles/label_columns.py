@@ -7,6 +7,7 @@ from mlviz.io.options import NONE
 from mlviz.io.reading import listing
 from mlviz.io.roles.labels import ask_label_columns, named_label_columns
 from mlviz.io.tables import headers
+from mlviz.io.tables.cells import is_filled
 from mlviz.io.tables.column_types import holds_sentences
 from mlviz.io.tables.table import SourceTable
 
@@ -21,7 +22,7 @@ def choose_own_labels(table: SourceTable, columns: list[str], are_texts: bool) -
     evidence = [column for column in columns if column not in reading.bookkeeping]
     flagged = [column for column in evidence if table.is_flags(column)]
     by_name = [column for column in flagged if re.match(r"(?i)(label|class|tag|y)[\W\d_]", column)]
-    filled = [column for column in evidence if (table.cells[column] != "").any()]
+    filled = [column for column in evidence if is_filled(table.stored(column))]
     by_name = by_name or named_label_columns(table, filled)
     if are_texts and not by_name:
         by_name = _named_like_labels_of_texts(table, filled, flagged)

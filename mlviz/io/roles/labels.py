@@ -113,7 +113,7 @@ def _from_switched_rows(table: SourceTable, ids: pd.Series, column: str, switch:
     sign = "NOT" if are_lists else f"a 0 in {listing([switch])}"
     table.reading.count((flags == 0).sum(), "row", f"with {sign} taken as a no for that label")
     denied = table[column][flags == 0]
-    table.cells[column] = table[column].mask(flags != 1, "")
+    table.set_column(column, table[column].mask(flags != 1, ""))
     labels = read_labels(table, ids, [column])
     negatives = np.zeros_like(labels.values)
     rows, columns = positions(ids[flags == 0], labels.ids), positions(denied, as_text(labels.names))
@@ -206,6 +206,7 @@ def _empty_other_rows(table: SourceTable, ids: pd.Series, columns: list[str], wa
         "commonest": best.drop_duplicates(keep=False),
     }
     table.cells.loc[~table.cells.index.isin(kept[way].index), columns] = ""
+    table.set_cells(table.cells)
 
 
 def _guess_layout(table: SourceTable, columns: list[str]) -> str:

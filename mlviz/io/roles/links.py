@@ -156,7 +156,7 @@ def _split_targets(table: SourceTable, source: str, target: str) -> None:
         table.reading.ask(f"{listing(lists[:1])} is read as one id, but looks like a list.", choices)
     if (name := table.reading.given("target_separator") or NONE) != NONE:
         targets = split(table[target], LIST_SEPARATORS.get(name, name))
-        table.cells = table.cells.loc[targets.index].assign(**{target: targets.array})
+        table.set_cells(table.cells.loc[targets.index].assign(**{target: targets.array}))
 
 
 def _ask_about_ends(table: SourceTable, source: str, target: str) -> bool:

@@ -56,12 +56,12 @@ def own_rows(table: SourceTable, ids: pd.Series, has_text: bool = False) -> list
     columns = [column for column in table.cells if reading.roles.get(column) not in dropped or column in both]
     if not (columns and has_row_for_each):
         return []
-    return [NodeColumns(reading, ids, pd.DataFrame({column: _values(table, column) for column in columns}))]
+    return [NodeColumns(reading, ids, pd.DataFrame({column: _values(table, column) for column in columns}, copy=False))]
 
 
 def _values(table: SourceTable, column: str) -> pd.Series:
     """A column that no method uses is never a reason to refuse the file."""
-    cells = table.cells[column]
+    cells = table.stored(column)
     if column in table.parsed:
         return table.parsed[column]
     if table.reading.roles.get(column) in ("id", "name", "text"):

@@ -1,9 +1,13 @@
-"""Columns of text. A table is read as text first, so that `007` and `NA` can stay what they are."""
+"""Columns of text. A table is read as text first, so that `007` and `NA` can stay what they are.
+
+What is asked of every column goes straight to Arrow. A call of pandas costs more than the work on a few hundred cells,
+and a table may have thousands of columns.
+"""
 
 import json
 import re
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -22,9 +26,11 @@ FORMULA = r"'*[=+\-@\t\r]"
 """How the cells start that are written behind an apostrophe, lest a spreadsheet run them."""
 
 _PROSE = r"(?:[\pL\pM'’]+[,.!?]* ){4}|[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}，。、]{8}"
-
-
+_MISSING = pa.array(MISSING, pa.large_string())
+_TO_CLEAN = "' \t\n\v\f\r\x1c\x1d\x1e\x1f"
 _CONTAINERS = (dict, list, set, frozenset, np.ndarray)
+
+Cells: TypeAlias = pd.Series | pa.Array
 
 
 class CellError(ValueError):
@@ -90,7 +96,8 @@ def row_numbers(count: int, first: int = 1) -> pd.Series:
 
 def whole_numbers(cells: pd.Series) -> pd.Series:
     """In a column of whole numbers, 7.0 and 7.000e+00 become 7. Codes stay, as do 250 and 250.0 in one column."""
-    if not cells.head(100).str.fullmatch(rf"{_WHOLE}|\D*").all() or not cells.str.contains(r"\d[.eE]").any():
+    texts = text_array(cells)
+    if not (has_any(texts, ".eE") and all_match(texts[:100], rf"{_WHOLE}|\D*") and any_contain(texts, r"\d[.eE]")):
         return cells
     codes, distinct = factorize(cells)
     if not (mask(distinct.str.fullmatch(rf"{_WHOLE}|\D*"))).all():
@@ -104,10 +111,16 @@ def whole_numbers(cells: pd.Series) -> pd.Series:
 
 def clean(column: pd.Series) -> pd.Series:
     """Trim the cells, unify their accents and spaces, and undo the escaping of formulas."""
-    column = column.str.strip()
-    if column.str.startswith("'").any():
-        column = column.str.replace(f"^'({FORMULA})", r"\1", regex=True)
-    if not pc.all(pc.string_is_ascii(pa.array(column)), min_count=0).as_py():
+    content = _content(column)
+    is_ascii = content.isascii()
+    if is_ascii and not any(mark in content for mark in _TO_CLEAN.encode()):
+        return column
+    del content
+    texts = pc.utf8_trim_whitespace(text_array(column))
+    if has_any(texts, "'") and pc.starts_with(texts, "'").true_count:
+        texts = pc.replace_substring_regex(texts, f"^'({FORMULA})", r"\1")
+    column = pd.Series(pd.arrays.ArrowStringArray(texts), column.index, name=column.name)
+    if not (is_ascii or _content(texts).isascii()):
         codes, distinct = column.factorize()
         column = pd.Series(
             distinct.str.normalize("NFC").str.replace("[\xa0\u202f]", " ", regex=True).take(codes),
@@ -119,8 +132,9 @@ def clean(column: pd.Series) -> pd.Series:
 
 def holds_prose(cells: pd.Series) -> bool:
     """Whether most of the first cells that are filled are more than a name or a title."""
-    first = [cell for cell in cells.head(1000).tolist() if isinstance(cell, str) and cell][:200]
-    may_be_prose = any(" " in cell or not cell.isascii() for cell in first)  # spares compiling the pattern
+    head = cells.head(1000).tolist() if is_categorical(cells) else text_array(cells)[:1000].to_pylist()
+    first = [cell for cell in head if isinstance(cell, str) and cell][:200]
+    may_be_prose = any(cell.count(" ") >= 4 or not cell.isascii() for cell in set(first))  # spares compiling
     return may_be_prose and mostly_contain(first, _PROSE)
 
 
@@ -133,8 +147,72 @@ def mask(condition: pd.Series) -> Bools:
     return condition.to_numpy(dtype=bool, na_value=False)
 
 
-def is_missing(cells: pd.Series) -> Bools:
-    return mask(cells.str.lower().isin(MISSING))
+def is_categorical(cells: Cells) -> bool:
+    return isinstance(cells, pd.Series) and isinstance(cells.dtype, pd.CategoricalDtype)
+
+
+def text_array(cells: Cells) -> pa.Array:
+    """The cells as Arrow holds them."""
+    if not isinstance(cells, pd.Series):
+        return cells
+    return arrow_array(cells if cells.dtype == TEXT else cells.astype(TEXT))
+
+
+def _content(cells: Cells) -> bytes:
+    """All cells end to end."""
+    texts = text_array(cells).cast(pa.large_string())
+    if not len(texts):
+        return b""
+    _, offsets, data = texts.buffers()
+    starts = np.frombuffer(offsets, np.int64, len(texts) + 1, 8 * texts.offset)
+    return data[starts[0] : starts[-1]].to_pybytes()
+
+
+def has_any(cells: Cells, characters: str) -> bool:
+    """Whether some cell has one of these ASCII characters. This is far quicker than a pattern."""
+    content = _content(cells)
+    return any(mark in content for mark in characters.encode())
+
+
+def has_only_digits(cells: Cells) -> bool:
+    """Empty cells count too."""
+    content = _content(cells)
+    return content.isdigit() or not content
+
+
+def is_filled(cells: Cells) -> bool:
+    """Whether some cell is not empty."""
+    return bool((cells != "").any()) if is_categorical(cells) else bool(_content(cells))
+
+
+def matches(cells: Cells, pattern: str) -> Bools:
+    """Which cells match as a whole."""
+    return _as_mask(pc.match_substring_regex(text_array(cells), f"^(?:{pattern})$"))
+
+
+def all_match(cells: Cells, pattern: str) -> bool:
+    return pc.match_substring_regex(text_array(cells), f"^(?:{pattern})$").false_count == 0
+
+
+def any_contain(cells: Cells, pattern: str) -> bool:
+    return pc.match_substring_regex(text_array(cells), pattern).true_count > 0
+
+
+def _as_mask(condition: pa.BooleanArray) -> Bools:
+    return (condition.fill_null(False) if condition.null_count else condition).to_numpy(zero_copy_only=False)
+
+
+def is_missing(cells: Cells) -> Bools:
+    if is_categorical(cells):
+        return np.append(is_missing(pd.Series(cells.cat.categories)), False)[cells.cat.codes]
+    return _as_mask(pc.is_in(pc.ascii_lower(text_array(cells)), _MISSING))
+
+
+def distinct_values(cells: Cells) -> pa.Array:
+    """In their order, and without those that stand for a missing value."""
+    distinct = text_array(factorize(cells)[1]) if is_categorical(cells) else text_array(cells).unique()
+    is_given = ~is_missing(distinct)
+    return distinct if is_given.all() and not distinct.null_count else distinct.filter(is_given).drop_null()
 
 
 def is_number(cell: str) -> bool:

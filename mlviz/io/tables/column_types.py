@@ -7,18 +7,27 @@ from contextlib import suppress
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from mlviz.core.arrays import Floats
 from mlviz.core.columns import TEXT, list_column, natural_order
 from mlviz.io.tables import headers
 from mlviz.io.tables.cells import (
     NUMBER,
+    Cells,
+    all_match,
+    any_contain,
     as_text,
+    distinct_values,
     factorize,
+    has_any,
     holds_prose,
+    is_categorical,
     is_missing,
     mask,
+    matches,
     split,
+    text_array,
     text_of,
     whole_numbers,
 )
@@ -30,6 +39,8 @@ _TIME = r"[ T,]+(\d\d?:[-+:.\dA-Za-z ]+)"
 _DAY_FIRST = "%d %m %Y", "%d %m %y"
 _DATE_FORMATS = *_DAY_FIRST, "%m %d %Y", "%m %d %y", "%Y %m %d", "%d %b %Y", "%b %d %Y"
 _LIKE_A_NUMBER = r"[-+−]?[.,]?\d[\d.,' ]*([eE][-+]?\d+)?"
+_PLAIN_NUMBER = r"-?([1-9]\d{0,17}|0|\d+\.\d+)"
+_DIGITS = "0123456789"
 _UNIT = "[%$€£¥]"
 # How thousands are grouped, for each decimal mark.
 _GROUPING = {"point": "[,' ]", "comma": "[.' ]"}
@@ -60,32 +71,37 @@ def typed(cells: pd.Series, kind: str | None = None) -> pd.Series:
 
 def guess_type(cells: pd.Series) -> str:
     """The column's name counts too, as the name of `cells`."""
-    values = factorize(cells)[1]
-    if values.str.fullmatch(r"-?([1-9]\d{0,17}|0|\d+\.\d+)").all():
-        return "number"
-    values = values[~is_missing(values)].reset_index(drop=True)
-    if values.empty:
+    values = distinct_values(cells)
+    if not len(values):
         return "text"
-    if not values.str.contains(r"[.,]").any():
+    if not has_any(values, _DIGITS + "|;,[{("):
+        return category_or_text(cells)
+    if all_match(values, _PLAIN_NUMBER):
+        return "number"
+    if not has_any(values, ".,"):
         # Leading zeros, a gene such as 2310009E13, or more digits than a number holds.
         code = r"0\d{2,}|\d{3,}E\d+|\d{19,}" + r"|0\d" * (len(values) < len(cells) / 2)
-        if values.str.fullmatch(code).any():
+        if matches(values, code).any():
             return category_or_text(cells)
-    if values.str.fullmatch(NUMBER).all():
+    is_like_number = matches(values, "[^A-DF-Za-df-z]*")
+    if is_like_number.all() and all_match(values, NUMBER):
         return "number"
     if date_formats(values):
         return "date"
-    if not holds_sentences(cells) and _list_mark(values):
+    if _may_be_lists(values) and not holds_sentences(cells) and _list_mark(pd.Series(values, dtype=TEXT)):
         return "list"
-    return "number" if share_of_numbers(cells) > 0.5 else category_or_text(cells)
+    return "number" if is_like_number.any() and share_of_numbers(cells) > 0.5 else category_or_text(cells)
 
 
 def category_or_text(cells: pd.Series) -> str:
-    given = cells[~is_missing(cells)]
+    n_values = len(distinct_values(cells))
+    n_given = np.count_nonzero(~is_missing(cells))
     # Values that never recur are names or texts, also where some nodes lack one.
-    may_recur = len(given if headers.word(str(cells.name)) in headers.TEXTS | {"name"} else cells)
-    are_few = given.nunique() < min(MOST_CATEGORIES + 1, may_recur) and not holds_sentences(cells)
-    return "category" if are_few or given.nunique() <= len(given) / 2 else "text"
+    may_recur = n_given if headers.word(str(cells.name)) in headers.TEXTS | {"name"} else len(cells)
+    if n_values <= n_given / 2:
+        return "category"
+    are_few = n_values < min(MOST_CATEGORIES + 1, may_recur)
+    return "category" if are_few and not holds_sentences(cells) else "text"
 
 
 def parse(cells: pd.Series, kind: str, spelling: str | None = None) -> pd.Series:
@@ -94,18 +110,34 @@ def parse(cells: pd.Series, kind: str, spelling: str | None = None) -> pd.Series
     `spelling` is as in `Column`. Without it, numbers have a decimal point, and the cells tell the rest.
     """
     if kind == "number":
-        return _as_numbers(cells, spelling or "point")
-    codes, distinct = factorize(cells)
+        return pd.Series(_as_numbers(cells, spelling or "point"), cells.index, name=cells.name, copy=False)
     if kind == "category":
-        names = distinct[mask(distinct != "")]
-        values = pd.Series(pd.Categorical(distinct.mask(distinct == ""), names.take(natural_order(names))))
-    elif kind == "list":
+        return pd.Series(_as_categories(cells), cells.index, name=cells.name, copy=False)
+    codes, distinct = factorize(cells)
+    if kind == "list":
         values = _as_lists(distinct, spelling or list_mark(distinct))
     elif kind == "date":
         values = _as_dates(distinct, spelling or next(iter(date_formats(distinct)), "%Y %m %d"))
     else:
         values = distinct.mask(distinct == "")
     return pd.Series(values.array.take(codes), cells.index, name=cells.name)
+
+
+def _as_categories(cells: pd.Series) -> pd.Categorical:
+    """In natural order. An empty cell has no category."""
+    if is_categorical(cells):
+        codes, texts = factorize(cells)
+        distinct = text_array(texts)
+    else:
+        encoded = text_array(cells).dictionary_encode()
+        codes = encoded.indices.fill_null(-1).to_numpy()
+        distinct = encoded.dictionary
+    order = natural_order(distinct)
+    order = order[pc.binary_length(distinct).to_numpy()[order] > 0]
+    ranks = np.full(len(distinct) + 1, -1, np.int32)
+    ranks[order] = np.arange(len(order))
+    names = pd.Index(pd.arrays.ArrowStringArray(distinct.take(order)))
+    return pd.Categorical.from_codes(ranks[codes], names, validate=False)
 
 
 def holds_sentences(cells: pd.Series) -> bool:
@@ -149,31 +181,44 @@ def has_decimal_point(cells: pd.Series) -> bool:
     return bool((mask(cells.str.contains(".", regex=False)) & ~mask(cells.str.fullmatch(_GROUPED["comma"]))).any())
 
 
-def _as_numbers(cells: pd.Series, decimal: str) -> pd.Series:
-    cells, divisor = cells.astype(TEXT), 1.0
-    if not cells.str.fullmatch(NUMBER if decimal == "point" else "[0-9]+").all():
-        cells, divisor = _without_unit(cells.str.replace("−", "-"))
-        grouped = mask(cells.str.fullmatch(_GROUPED[decimal]))
-        cells = cells.mask(grouped, cells[grouped].str.replace(_GROUPING[decimal], "", regex=True))
-        cells = cells.str.replace(",", ".") if decimal == "comma" else cells
-        cells = cells.where(mask(cells.str.fullmatch(NUMBER)))
-    if divisor == 1 and cells.str.fullmatch(r"-?[0-9]+").all():
+def _as_numbers(cells: pd.Series, decimal: str) -> np.ndarray | pd.arrays.IntegerArray:
+    texts = text_array(cells)
+    divisor = 1.0
+    is_number = matches(texts, NUMBER if decimal == "point" else "[0-9]+")
+    if not (is_number.all() or (is_number | is_missing(texts)).all()):
+        plain, divisor = _without_punctuation(cells.astype(TEXT), decimal)
+        texts = text_array(plain)
+        is_number = matches(texts, NUMBER)
+    given = texts if is_number.all() else texts.filter(is_number)
+    if divisor == 1 and not has_any(given, ".eE+"):
         with suppress(pa.ArrowInvalid):  # too many digits
-            return cells.astype("int64[pyarrow]").astype("Int64" if cells.hasnans else "int64")
-    return pd.Series(floats(cells.astype("float64[pyarrow]")) / divisor, cells.index, name=cells.name)
+            whole = np.zeros(len(texts), np.int64)
+            whole[is_number] = given.cast(pa.int64()).to_numpy()
+            return whole if is_number.all() else pd.arrays.IntegerArray(whole, ~is_number)
+    numbers = np.full(len(texts), np.nan)
+    numbers[is_number] = given.cast(pa.float64()).to_numpy() / divisor
+    return numbers
+
+
+def _without_punctuation(cells: pd.Series, decimal: str) -> tuple[pd.Series, float]:
+    """Numbers as a program writes them, and what to divide them by."""
+    cells, divisor = _without_unit(cells.str.replace("−", "-"))
+    grouped = mask(cells.str.fullmatch(_GROUPED[decimal]))
+    cells = cells.mask(grouped, cells[grouped].str.replace(_GROUPING[decimal], "", regex=True))
+    return cells.str.replace(",", ".") if decimal == "comma" else cells, divisor
 
 
 def floats(numbers: pd.Series) -> Floats:
     return numbers.to_numpy(np.float64, na_value=np.nan)
 
 
-def date_formats(cells: pd.Series) -> list[str]:
+def date_formats(cells: Cells) -> list[str]:
     """The formats that fit nearly all cells best. Where there are two, the one with the day first comes first."""
-    values = factorize(cells)[1]
-    values = values[~is_missing(values)]
-    if values.empty or values.head(1000).str.fullmatch(rf"({DATE})({_TIME})?").mean() < 0.9:
+    values = distinct_values(cells)
+    first = values[:1000]
+    if not any_contain(first, r"\d[-./, ]+\w") or matches(first, rf"({DATE})({_TIME})?").mean() < 0.9:
         return []
-    days = values.str.replace(f"{_TIME}$", "", regex=True).drop_duplicates()
+    days = pd.Series(values, dtype=TEXT).str.replace(f"{_TIME}$", "", regex=True).drop_duplicates()
     layouts = _DAY_FIRST if days.str.contains(".", regex=False).all() else _DATE_FORMATS
     fits = {layout: _as_dates(days, layout).notna().mean() for layout in layouts}
     return [layout for layout, share in fits.items() if share == max(fits.values()) >= 0.9]
@@ -198,6 +243,11 @@ def _with_offsets(times: pd.Series) -> pd.Series:
     zones = times.str.extract("([A-Z]{3,5})$", expand=False)
     offsets = zones.map({zone: f"{hours:+03}:00" for zone, hours in _ZONES.items()}).astype(TEXT)
     return times.str.replace(" ?[A-Z]{3,5}$", "", regex=True) + offsets.mask(has_offset).fillna("")
+
+
+def _may_be_lists(values: pa.Array) -> bool:
+    """Whether there is a bracket, a mark, or a space between numbers."""
+    return any_contain(values, r'[|;,\[\]{()"]|(\d\.?|nan|NaN|null|None)\s')
 
 
 def _list_mark(values: pd.Series) -> str | None:

@@ -7,8 +7,8 @@ import pandas as pd
 from mlviz.core.columns import MISSING
 from mlviz.io.reading import Reading, listing
 from mlviz.io.tables import headers
-from mlviz.io.tables.cells import ERROR, holds_prose, mask
-from mlviz.io.tables.table import SourceTable, distinct_names, without_blank_rows
+from mlviz.io.tables.cells import ERROR, holds_prose, is_filled
+from mlviz.io.tables.table import SourceTable, distinct_names, rows_equal_to, without_blank_rows
 
 _VALUE = r"[-+\d.,:/ TZ]*"
 """A number, a date, or nothing."""
@@ -19,7 +19,9 @@ def table_in(reading: Reading, grid: pd.DataFrame, widths: pd.Series | None = No
     """`widths` is how many cells each line of a text file has."""
     node_ids, lines = reading.node_ids, grid.index
     grid = without_blank_rows(reading, grid)
-    grid = grid[[column for column in grid if (grid[column] != "").any()]]
+    filled = [column for column, cells in grid.items() if is_filled(cells)]
+    if len(filled) < grid.shape[1]:
+        grid = grid[filled]
     if reading.prefix == "label_" and widths is not None:
         _ask_about_members(reading, grid, node_ids)
     grid = _from_first_row(reading, grid, node_ids)
@@ -106,7 +108,8 @@ def _ask_about_members(reading: Reading, grid: pd.DataFrame, node_ids: pd.Series
 
 def _from_first_row(reading: Reading, grid: pd.DataFrame, node_ids: pd.Series | None) -> pd.DataFrame:
     start = headers.find_start(grid, node_ids)
-    grid = grid.loc[reading.choose("skip_lines", int(grid.index[start]) - 1 if start else 0) + 1 :]
+    if n_skipped := reading.choose("skip_lines", int(grid.index[start]) - 1 if start else 0):
+        grid = grid.loc[n_skipped + 1 :]
     separator = reading.settings.get(reading.option_name("separator"))
     has_commas = separator is not None and separator.value == "comma"
     if len(grid) and reading.given("header") is not False and headers.lacks_corner(grid, node_ids, has_commas):
@@ -118,8 +121,7 @@ def _from_first_row(reading: Reading, grid: pd.DataFrame, node_ids: pd.Series | 
 
 def _without_repeated(reading: Reading, header: list[str], body: pd.DataFrame) -> pd.DataFrame:
     """Files that were joined end to end repeat their header."""
-    alike = body[mask(body.iloc[:, 0] == header[0])]
-    repeats = alike.index[(alike == header).all(axis=1)]
+    repeats = rows_equal_to(body, header)
     if len(header) == 1 or not 0 < len(repeats) < len(body):
         return body
     reading.count(len(repeats), "repeated header", "skipped")

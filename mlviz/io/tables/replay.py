@@ -40,7 +40,8 @@ def replayed_types(table: "SourceTable", schema: FileSchema) -> dict[str, str]:
 def replayed_options(table: "SourceTable", schema: FileSchema) -> dict[str, Any]:
     """The options that give the columns their earlier roles. A new column's role is found as in any file."""
     names = set(table.cells)
-    new = [column for column in table.columns if column not in {each.name for each in schema.columns}]
+    earlier = {each.name for each in schema.columns}
+    new = [column for column in table.columns if column not in earlier]
     if len(new) > len(names) / 2 and schema.options:  # it is laid out another way
         return {}
     options = {name: value for name, value in schema.options.items() if _fits(name, value, names, new)}

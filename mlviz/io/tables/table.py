@@ -11,11 +11,25 @@ import pandas as pd
 
 from mlviz.core import limits
 from mlviz.core.arrays import Bools, Floats
-from mlviz.core.columns import TYPES, flags
+from mlviz.core.columns import TYPES, flag, flags
 from mlviz.io.options import NONE
 from mlviz.io.reading import SAMPLE_ROWS, Reading, listing, matching
 from mlviz.io.tables import column_types, layouts, replay
-from mlviz.io.tables.cells import ERROR, TEXT, as_text, is_missing, mask, row_numbers, share_among, whole_numbers
+from mlviz.io.tables.cells import (
+    ERROR,
+    TEXT,
+    as_text,
+    has_any,
+    has_only_digits,
+    is_categorical,
+    is_filled,
+    is_missing,
+    mask,
+    row_numbers,
+    share_among,
+    text_array,
+    whole_numbers,
+)
 
 _LONG_TEXT = 100
 
@@ -55,10 +69,13 @@ class SourceTable:
     errors: dict[str, pd.Series] = field(default_factory=dict, init=False)
     """The cells that a spreadsheet could not compute. They are empty in `cells`."""
     _flags: dict[str, Floats] = field(default_factory=dict, init=False)
+    _stored: dict[str, pd.Series] = field(default_factory=dict, init=False)
+    """The columns of `cells`, since pandas is slow to take one out. So change those only with `set_cells`."""
 
     def __post_init__(self) -> None:
         self._check_cell_sizes()
-        self.reading.sample = self.cells.head(SAMPLE_ROWS).astype(TEXT)
+        sample = self.cells.head(SAMPLE_ROWS)
+        self.reading.sample = sample.astype(TEXT) if any(map(self.is_bulky, self.cells)) else sample
         ignored = set(self.pick("ignore_columns"))
         self.columns = [column for column in self.cells if column not in ignored]
         if not self.columns:
@@ -67,22 +84,29 @@ class SourceTable:
             self.types |= replay.replayed_types(self, schema)
         self.types |= {column: kind for kind in TYPES[::-1] for column in self.pick(f"{kind}_columns")}
         self.declared, self.reading.table = set(self.types), self
-        for column in (column for column in self.columns if not self.is_bulky(column)):
-            if (cells := self[column]).str.isdecimal().all():
-                continue
-            if (is_error := mask(cells.str.fullmatch(ERROR))).any():
-                self.errors[column] = cells[is_error]
-                self.cells[column] = cells = cells.mask(is_error, "")
-            if self.types.get(column, "number") == "number" and (whole := whole_numbers(cells)) is not cells:
-                self._written[column], self.cells[column] = cells, whole
+        for column in self.columns:
+            if not self.is_bulky(column):
+                self._tidy(column)
         if self.errors and self.reading.given("error_cells") == "skip":
-            self.cells = self.cells.drop(pd.concat(self.errors.values()).index)
+            self.set_cells(self.cells.drop(pd.concat(self.errors.values()).index))
         self.reading.layout = layouts.implied_options(self) | self.reading.layout
         self.reading.replayed = replay.replayed_options(self, schema) if schema else {}
 
+    def _tidy(self, column: str) -> None:
+        """Empty a spreadsheet's errors, and spell whole numbers plainly."""
+        cells = self[column]
+        if has_any(cells, "#:") and (is_error := mask(cells.str.fullmatch(ERROR))).any():
+            self.errors[column] = cells[is_error]
+            cells = cells.mask(is_error, "")
+            self.set_column(column, cells)
+        if self.types.get(column, "number") == "number" and (whole := whole_numbers(cells)) is not cells:
+            self._written[column] = cells
+            self.set_column(column, whole)
+
     def _check_cell_sizes(self) -> None:
         most = limits.LIMITS[limits.CELL]
-        for column, cells in self.cells.items():
+        self._stored = dict(self.cells.items())
+        for column, cells in self._stored.items():
             if (cells.cat.categories if self.is_bulky(column) else cells.array).nbytes > most:
                 sizes = cells.str.len()
                 subject = f"{self.reading.name}, {self.unit} {sizes.idxmax()}, in the column {column[:60]!r},"
@@ -112,25 +136,44 @@ class SourceTable:
             size = texts.str.len().to_numpy()[codes].sum()
             limits.check("bytes after decompression", size, f"{self.reading.name}, in the column {column!r},")
             return self.cells[column].astype(TEXT)
-        return self.cells[column]
+        return self.stored(column)
+
+    def stored(self, column: str) -> pd.Series:
+        """As `cells` has it, so a bulky column is a categorical."""
+        if column not in self._stored:
+            self._stored[column] = self.cells[column]
+        return self._stored[column]
+
+    def set_cells(self, cells: pd.DataFrame) -> None:
+        self.cells = cells
+        self._stored = {}
+
+    def set_column(self, column: str, cells: pd.Series) -> None:
+        self.cells[column] = cells
+        self._stored.pop(column, None)
 
     def is_bulky(self, column: str) -> bool:
         """Long texts that repeat are held once each, until they are used."""
-        return isinstance(self.cells[column].dtype, pd.CategoricalDtype)
+        return is_categorical(self.stored(column))
 
     def head(self, column: str, rows: int = 1000) -> pd.Series:
-        return self.cells[column].head(rows).astype(TEXT)
+        return self.stored(column).head(rows).astype(TEXT)
+
+    def first_cells(self, column: str, rows: int) -> list[str]:
+        """For a quick look at every column."""
+        cells = self.head(column, rows) if self.is_bulky(column) else self.stored(column)
+        return text_array(cells)[:rows].to_pylist()
 
     def only(self, rows: Bools) -> "SourceTable":
         """The same columns with some of the rows."""
         table = copy.copy(self)
-        table.cells = self.cells[rows]
+        table.set_cells(self.cells[rows])
         table._flags = {}
         return table
 
     def is_constant(self, column: str) -> bool:
         """Whether the column is empty, or has one value in every row of a table that is not tiny."""
-        cells = self.cells[column]
+        cells = self.stored(column)
         return bool(is_missing(cells).all() or (len(cells) >= 10 and cells.nunique() == 1))
 
     @property
@@ -195,7 +238,7 @@ class SourceTable:
         """The ids 250.0 and 401.0 are codes after all, if the others have them beside 401.1."""
         written = self._written.get(column)
         if written is not None and share_among(written, others) > share_among(self[column], others):
-            self.cells[column] = self._written.pop(column)
+            self.set_column(column, self._written.pop(column))
 
     def ids(self, column: str) -> pd.Series:
         self.check_errors(column)
@@ -214,11 +257,11 @@ class SourceTable:
         return ids
 
     def share_of_numbers(self, column: str) -> float:
-        return column_types.share_of_numbers(self.cells[column])
+        return column_types.share_of_numbers(self.stored(column))
 
     def flags(self, column: str) -> Floats:
         if column not in self._flags:
-            self._flags[column] = flags(self.cells[column])
+            self._flags[column] = flags(self.stored(column))
         return self._flags[column]
 
     def share_of_flags(self, column: str) -> float:
@@ -228,7 +271,9 @@ class SourceTable:
         return np.count_nonzero(values >= 0) / given if given else 1
 
     def is_flags(self, column: str) -> bool:
-        return self.share_of_flags(column) == 1 and bool((self.cells[column] != "").any())
+        if column not in self._flags and any(flag(cell) < 0 for cell in self.first_cells(column, 5)):
+            return False
+        return self.share_of_flags(column) == 1 and is_filled(self.stored(column))
 
     def may_be_classes(self, column: str) -> bool:
         """Whether it holds words that recur, or a few whole numbers that do."""
@@ -248,27 +293,25 @@ class SourceTable:
 
     def type(self, column: str) -> str:
         if column not in self.types:
-            self.types[column] = column_types.guess_type(self.cells[column])
+            self.types[column] = column_types.guess_type(self.stored(column))
         return self.types[column]
 
     def values(self, column: str, kind: str | None = None) -> pd.Series:
         """The column, parsed into its own type or into `kind`. A cell that is no such value is refused."""
         kind = kind or self.type(column)
-        cells = self.cells[column] if kind == "category" else self[column]
+        cells = self.stored(column) if kind == "category" else self[column]
         if column in self._written:  # with a decimal comma, 1.000 is a thousand
             cells = self._written[column].loc[cells.index]
         values = column_types.parse(cells, kind, self._spelling(column, cells, kind))
-        if kind in ("number", "date") and values.hasnans:
-            wrong = mask(values.isna()) & ~is_missing(cells)
+        if kind in ("number", "date") and (is_na := np.asarray(values.array.isna())).any():
+            wrong = is_na & ~is_missing(cells)
             is_declared = column in self.declared and column not in self.reading.replayed.get("features", ())
             is_guess = column in self.types and not is_declared and not self.reading.roles.get(column)
             ways = {"It holds categories": "category_columns", "Leave it out": "ignore_columns"}
             choices = {answer: {option: (column,)} for answer, option in ways.items() if is_guess}
             self.refuse_rows(wrong, column, f"{{cell}} in the column {{column}} is not a {kind}.", choices)
-        if kind == "number":
-            self.refuse_rows(
-                np.isinf(column_types.floats(values)), column, "{cell} in the column {column} is too large."
-            )
+        if values.dtype.kind == "f":
+            self.refuse_rows(np.isinf(values.to_numpy()), column, "{cell} in the column {column} is too large.")
         self.parsed[column] = values
         return values
 
@@ -279,7 +322,7 @@ class SourceTable:
     def _spelling(self, column: str, cells: pd.Series, kind: str) -> str | None:
         """Where the cells leave it open, it is that of an earlier file."""
         spelling = None
-        if kind == "number" and cells.str.contains(r"\D").any():
+        if kind == "number" and not has_only_digits(cells):
             spelling = self._decimal
         elif kind == "date":
             spelling = self._date_layout(column)
@@ -314,7 +357,7 @@ class SourceTable:
     @cached_property
     def _decimal(self) -> str:
         """One mark for the whole table, told by the first column of numbers that leaves no doubt."""
-        with_commas = [c for c in self.columns if not self.is_bulky(c) and self[c].str.contains(",", regex=False).any()]
+        with_commas = [c for c in self.columns if not self.is_bulky(c) and has_any(self[c], ",")]
         marks = {c: column_types.decimal_mark(self[c]) for c in with_commas if self.type(c) == "number"}
         doubtful = [column for column, mark in marks.items() if mark == "either"]
         shown = next((mark for mark in marks.values() if mark in ("point", "comma")), None)
@@ -371,11 +414,22 @@ def distinct_names(names: list[str]) -> list[str]:
     return list(distinct)
 
 
+def rows_equal_to(grid: pd.DataFrame, row: list[str]) -> pd.Index:
+    """The index of the rows that have exactly these cells."""
+    places = np.flatnonzero(mask(grid.iloc[:, 0] == row[0]))
+    for place, cell in enumerate(row[1:], 1):
+        if not len(places):
+            break
+        places = places[mask(grid.iloc[:, place].take(places) == cell)]
+    return grid.index[places]
+
+
 def without_blank_rows(reading: Reading, grid: pd.DataFrame) -> pd.DataFrame:
-    starts_blank = grid[mask(grid.iloc[:, 0] == "")]
-    blank = starts_blank.index[(starts_blank == "").all(axis=1)]
+    blank = rows_equal_to(grid, [""] * grid.shape[1])
     if len(blank) == len(grid):
         raise reading.refusal("the file has no rows of data.")
-    if blank.empty or blank[-1] == grid.index[len(blank) - 1]:  # a slice copies nothing
+    if blank.empty:
+        return grid
+    if blank[-1] == grid.index[len(blank) - 1]:  # a slice copies nothing
         return grid.iloc[len(blank) :]
     return grid.drop(blank)
