@@ -13,7 +13,7 @@ LEAST_RATIO, MOST_RATIO = 0.6, 4
 def _run(name: str, n_nodes: int, n_labels: int, degree: float) -> memory.Size:
     data = mlviz.generate(n_nodes, n_labels, degree=degree)
     mlviz.evaluate(data, name, folds=1)
-    return memory.Size.of(data)
+    return data.size
 
 
 def measure() -> list[Result]:

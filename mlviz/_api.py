@@ -5,11 +5,11 @@ from mlviz.core.errors import DataError, Notice, Question, QuestionWarning
 from mlviz.core.parameters import Parameter, Setup
 from mlviz.datasets.generator import generate
 from mlviz.datasets.loading import load
-from mlviz.evaluation.experiments import FoldResult, Result, Results, evaluate
+from mlviz.evaluation.experiments import evaluate
 from mlviz.evaluation.reproduce import Reproduction, reproduce
+from mlviz.evaluation.results import FoldResult, Result, Results, results_table
 from mlviz.evaluation.settings import Settings
 from mlviz.evaluation.settings_file import SavedSettings
-from mlviz.evaluation.tables import results_table
 from mlviz.explore.maps import layout
 from mlviz.explore.regions import regions
 from mlviz.graph.edge_clustering import EdgeClustering

@@ -24,10 +24,10 @@ from mlviz.evaluation.decisions import rule_text
 from mlviz.evaluation.given_scores import GivenScores
 from mlviz.evaluation.metrics import METRICS, find_metric
 from mlviz.evaluation.published import TABLES
+from mlviz.evaluation.results import readable_table
 from mlviz.evaluation.settings import Settings, as_settings
 from mlviz.evaluation.settings_file import SavedSettings
 from mlviz.evaluation.splits import FOLDS, LABELED, SPLIT_PARAMETERS, cap_warning
-from mlviz.evaluation.tables import readable_table
 from mlviz.graph.profile import summary
 from mlviz.methods.registry import METHODS, find_method
 from mlviz.prediction import predict as prediction

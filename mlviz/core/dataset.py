@@ -16,6 +16,7 @@ from mlviz.core.hierarchy import Pairs, parent_pairs
 from mlviz.core.labels import Labels
 from mlviz.core.links import Links, check_weights
 from mlviz.core.meaning import Meaning
+from mlviz.core.memory import Size
 from mlviz.core.schema import Schema
 from mlviz.core.wording import check_text, counted
 
@@ -362,6 +363,11 @@ class Dataset:
         text = repr((self.text_columns, self.n_text_features, self.meaning and self.meaning.digest))
         coordinates = None if self.coordinates is None else self.coordinates.astype(float)
         return digest(self.structure_digest, self.links_digest, names, text, coordinates, *digest_parts(self.rows))
+
+    @property
+    def size(self) -> Size:
+        """The counts that its memory is estimated from."""
+        return Size(self.n_nodes, self.n_links, self.n_labels, self.n_features)
 
     @cached_property
     def links_digest(self) -> str:

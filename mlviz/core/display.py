@@ -1,7 +1,7 @@
 """Nodes and labels as the columns of a table, and tables as notebooks show them."""
 
 from html import escape
-from typing import TYPE_CHECKING, Any
+from typing import Any, Protocol
 
 import numpy as np
 import pandas as pd
@@ -9,21 +9,31 @@ import pandas as pd
 from mlviz.core.arrays import Bools, Floats, Ints
 from mlviz.core.wording import counted, shortened
 
-if TYPE_CHECKING:
-    from mlviz.core.dataset import Dataset
-
 MOST_ROWS, MOST_COLUMNS, MOST_CHARACTERS = 10, 16, 80
 # These classes keep Jupyter from reading dollar signs as mathematics.
 NO_MATHEMATICS = "tex2jax_ignore mathjax_ignore"
 
 
-def node_columns(data: "Dataset", nodes: Ints) -> dict[str, Any]:
+class Named(Protocol):
+    """What a `Dataset` calls its nodes and labels."""
+
+    @property
+    def node_ids(self) -> list[str]: ...
+    @property
+    def node_names(self) -> list[str] | None: ...
+    @property
+    def label_names(self) -> list[str]: ...
+    @property
+    def titles(self) -> list[str]: ...
+
+
+def node_columns(data: Named, nodes: Ints) -> dict[str, Any]:
     """The id, and the name where the dataset has names."""
     sources = {"node": data.node_ids, "name": data.node_names}
     return {column: [texts[node] for node in nodes] for column, texts in sources.items() if texts}
 
 
-def label_lists(data: "Dataset", labels: Bools, scores: Floats | None = None, for_file: bool = False) -> list[str]:
+def label_lists(data: Named, labels: Bools, scores: Floats | None = None, for_file: bool = False) -> list[str]:
     """Each row's labels as one text, by falling score if scores are given. A page gets titles, and a file names."""
     separator, called = ("|", data.label_names) if for_file else (", ", data.titles)
     rows, columns = np.nonzero(labels)

@@ -6,13 +6,10 @@ The rates are peak bytes on generated networks. `benchmarks/memory.py` measures 
 import math
 import os
 from collections.abc import Iterable, Mapping
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from mlviz.core.errors import DataError
 from mlviz.core.wording import counted
-
-if TYPE_CHECKING:
-    from mlviz.core.dataset import Dataset
 
 USUAL_LIMIT_GB = 6
 COPIES_SENT = 4  # a frame is stored, and copied three times on its way to the browser
@@ -23,10 +20,6 @@ class Size(NamedTuple):
     links: float = 0
     labels: int = 0
     features: int = 0
-
-    @classmethod
-    def of(cls, data: "Dataset") -> "Size":
-        return cls(data.n_nodes, data.n_links, data.n_labels, data.n_features)
 
     def __str__(self) -> str:
         return f"{counted(self.nodes, 'node')} × {counted(self.labels, 'label')}"

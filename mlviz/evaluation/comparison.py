@@ -11,9 +11,10 @@ from mlviz.core import progress
 from mlviz.core.arrays import Floats, Ints, Sparse
 from mlviz.core.cache import cached
 from mlviz.core.parameters import Setup
-from mlviz.evaluation.experiments import Parts, Result, Trial, defined_mean
+from mlviz.evaluation.experiments import Trial
 from mlviz.evaluation.given_scores import GivenScores
 from mlviz.evaluation.metrics import METRICS, Metric, Tally
+from mlviz.evaluation.results import Parts, Result, defined_mean
 from mlviz.evaluation.splits import FOLDS, Split, make_splits
 from mlviz.graph.links import degrees, hops_from
 

@@ -7,8 +7,8 @@ from sklearn.metrics import average_precision_score, precision_recall_curve, roc
 
 from mlviz.core.arrays import Bools, Floats, Ints
 from mlviz.core.dataset import Dataset
-from mlviz.evaluation.experiments import Result
 from mlviz.evaluation.metrics import counted_pairs
+from mlviz.evaluation.results import Result
 
 CURVE_POINTS = 300
 

@@ -4,29 +4,26 @@ import time
 import warnings
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import nullcontext
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from itertools import product
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from mlviz.core import progress
 from mlviz.core.arrays import Bools, Floats, Ints
 from mlviz.core.dataset import Dataset, require_dataset
-from mlviz.core.display import table_html
 from mlviz.core.errors import Notice
 from mlviz.core.parameters import Setup, Value
-from mlviz.core.wording import counted
 from mlviz.evaluation.cluster import Cluster, connected
 from mlviz.evaluation.decisions import DECISION, DECISION_PARAMETERS, Decision, decide, rule_text
 from mlviz.evaluation.given_scores import GivenScores
 from mlviz.evaluation.given_split import given_split
 from mlviz.evaluation.method_choice import as_methods
-from mlviz.evaluation.metrics import Outcome, Tally, find_metric, headline, measure_nodes, metrics_of
+from mlviz.evaluation.metrics import Outcome, headline, measure_nodes
+from mlviz.evaluation.results import FoldResult, Parts, Result, Results, ScoredNodes
 from mlviz.evaluation.settings import Settings, as_settings, parameters_of
 from mlviz.evaluation.splits import Split, make_splits
-from mlviz.evaluation.tables import readable_table, results_table
 from mlviz.evaluation.twins import has_twin
 from mlviz.methods import running
 from mlviz.methods.base import Method
@@ -38,14 +35,6 @@ NO_NEGATIVES = (
     "The lists are incomplete, so there is no F1. The metrics say how high hidden members rank among all other nodes, "
     "some of which may be members too."
 )
-
-Parts: TypeAlias = Sequence[Mapping[str, float]]
-"""The metrics on disjoint parts of one split's test nodes."""
-
-
-def defined_mean(values: Floats | Sequence[float]) -> float:
-    """The mean of the values that are not NaN. Unlike `np.nanmean`, it gives NaN without a warning if none is left."""
-    return float(pd.Series(values, dtype=float).mean())
 
 
 @dataclass(frozen=True)
@@ -96,125 +85,6 @@ class Trial:
         test, answers = self.split.test, self.answers
         parts = (np.arange(first, len(test), N_PARTS) for first in range(min(N_PARTS, len(test))))
         return [measure_nodes(answers, test[part], decision[part]) for part in parts]
-
-
-class ScoredNodes(NamedTuple):
-    """What a method said of a fold's test nodes, or of an even sample of very many."""
-
-    nodes: Ints
-    scores: Floats
-    labels: Bools
-
-
-@dataclass(frozen=True)
-class FoldResult:
-    """One method on one split."""
-
-    split: Split
-    metrics: dict[str, float]
-    by_label: Tally
-    by_node: Tally
-    unreached: float
-    seconds: float
-    sample: ScoredNodes
-    n_twins: int = 0
-    """The test nodes that have a twin in training."""
-    without_twins: dict[str, float] | None = None
-    """The metrics of nodes that have none, if there are both kinds."""
-    parts: Parts = ()
-    """Only where the split was given, and so cannot be drawn again."""
-
-
-@dataclass(frozen=True)
-class Result:
-    """A method's results on the folds that have finished, as `mlviz.evaluate` gives them.
-
-    >>> import mlviz
-    >>> (result,) = mlviz.evaluate(mlviz.load("karate"), "wvrn", folds=3)
-    >>> result.values("accuracy").shape
-    (3,)
-    """
-
-    method: Method
-    settings: dict[str, Value]
-    """Every value that had an effect, defaults included."""
-    rule: str
-    folds: tuple[FoldResult, ...]
-    data: Dataset | None = field(default=None, compare=False)
-
-    def __repr__(self) -> str:
-        metric = headline(self.data)
-        score = f"{metric.title} {self.mean(metric.name):.3f} over {counted(len(self.folds), 'fold')}"
-        twins = f". {self.twin_note}" if self.twins else ""
-        return f"<Result {self.method.name}: {score}, {self.rule} rule{twins}>"
-
-    def _repr_html_(self) -> str:
-        return Results([self])._repr_html_()
-
-    def values(self, metric: str) -> Floats:
-        """A metric, such as "micro_f1", "accuracy" or "auprc", on each fold. Incomplete lists give NaN for F1."""
-        return np.array([fold.metrics[find_metric(metric).name] for fold in self.folds])
-
-    def mean(self, metric: str) -> float:
-        """Over the folds on which it is defined: AUPRC is not where no test node has a label."""
-        return defined_mean(self.values(metric))
-
-    def std(self, metric: str) -> float:
-        """Over the same folds as `mean`."""
-        return float(pd.Series(self.values(metric)).std(ddof=0))
-
-    @property
-    def unreached(self) -> float:
-        return float(np.mean([fold.unreached for fold in self.folds]))
-
-    @property
-    def twins(self) -> int:
-        """How many test nodes, over all folds, had a training node with identical features."""
-        return sum(fold.n_twins for fold in self.folds)
-
-    def mean_without_twins(self, metric: str) -> float:
-        """For test nodes that have no twin in training, or NaN if there are none."""
-        found = [fold.without_twins if fold.n_twins else fold.metrics for fold in self.folds]
-        values = [each[find_metric(metric).name] for each in found if each]
-        return defined_mean(values)
-
-    @property
-    def twin_note(self) -> str:
-        metric = headline(self.data)
-        n_tested, figure = sum(len(fold.split.test) for fold in self.folds), self.mean_without_twins(metric.name)
-        note = f"{self.twins:,} of {counted(n_tested, 'test row')} have a twin in training."
-        return (
-            note if np.isnan(figure) else f"{note} Without them, {self.method.title} has {metric.title} {figure:.3f}."
-        )
-
-    @property
-    def seconds(self) -> float:
-        """The median over folds, which leaves out set-up that the first fold does for all."""
-        return float(np.median([fold.seconds for fold in self.folds]))
-
-    def as_json(self) -> dict[str, Any]:
-        names = [name for name in metrics_of(self.data) if not np.isnan(self.mean(name))]  # JSON has no NaN
-        without = {name: mean for name in names if not np.isnan(mean := self.mean_without_twins(name))}
-        return {
-            "method": self.method.name,
-            "metrics": {name: {"mean": self.mean(name), "std": self.std(name)} for name in names},
-            "decision": self.rule,
-            "folds": len(self.folds),
-            "unreached": self.unreached,
-            "settings": self.settings,
-            "twins": self.twins,
-        } | ({"without_twins": without} if self.twins else {})
-
-
-class Results(list[Result]):
-    """What `mlviz.evaluate` gives: a list, which a notebook shows as a table."""
-
-    def table(self) -> pd.DataFrame:
-        """The same as `mlviz.results_table`."""
-        return results_table(self)
-
-    def _repr_html_(self) -> str:
-        return table_html(readable_table(self).drop(columns="Seconds per fold", errors="ignore"))
 
 
 def run_fold(trial: Trial, most_kept: int = MOST_KEPT_SCORES, is_given: bool = False) -> FoldResult:

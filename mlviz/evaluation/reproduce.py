@@ -15,8 +15,8 @@ from mlviz.evaluation.cluster import Cluster, connected
 from mlviz.evaluation.experiments import cross_validate
 from mlviz.evaluation.metrics import METRICS
 from mlviz.evaluation.published import TABLES, PaperTable
+from mlviz.evaluation.results import fraction_text
 from mlviz.evaluation.settings import Settings
-from mlviz.evaluation.tables import fraction_text
 from mlviz.methods.registry import METHODS
 
 

@@ -8,8 +8,8 @@ import plotly.graph_objects as go
 
 from mlviz.core.dataset import Dataset
 from mlviz.evaluation.comparison import f1_by_label
-from mlviz.evaluation.experiments import Result
 from mlviz.evaluation.metrics import Metric
+from mlviz.evaluation.results import Result
 from mlviz.evaluation.splits import Split
 from mlviz.figures.charts import Series, chart, dot_plot, lines, safe
 from mlviz.figures.data_charts import commonest_labels

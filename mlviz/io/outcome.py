@@ -14,7 +14,8 @@ from mlviz.io.parts import LabelPart, ListedLinks, Parts
 from mlviz.io.reading import Reading, listing
 from mlviz.io.tables import headers
 from mlviz.io.tables.cells import distinct_values, mask, share_among
-from mlviz.io.tables.table import SourceTable
+from mlviz.io.tables.table import SourceTable, check_errors
+from mlviz.io.tables.text_table import TextTable
 
 FEWEST = 10
 """Fewer rows than this show no pattern."""
@@ -27,7 +28,7 @@ def check(data: Dataset, parts: Parts, readings: list[Reading]) -> None:
     for reading in readings:
         check_input(reading, readings)
         if reading.table and reading.possible_roles:
-            _note_columns(data, reading.table, readings)
+            _note_columns(data, reading, reading.table, readings)
     if parts.links and parts.links.columns:
         ends_of_two_kinds(parts.links)
     if labels := parts.labels:
@@ -43,8 +44,8 @@ def check_input(reading: Reading, readings: list[Reading]) -> None:
     """The checks that need no dataset."""
     _unused_inputs(reading, readings)
     if reading.table and reading.possible_roles:
-        reading.table.check_errors(*(column for column, role in reading.roles.items() if role != "ignored"))
-        _numbers_or_codes(reading.table)
+        check_errors(reading, reading.table, [column for column, role in reading.roles.items() if role != "ignored"])
+        _numbers_or_codes(reading, reading.table)
 
 
 def _unused_inputs(reading: Reading, readings: list[Reading]) -> None:
@@ -56,9 +57,8 @@ def _unused_inputs(reading: Reading, readings: list[Reading]) -> None:
         reading.doubt("unused", cause, "That is right", choices)
 
 
-def _note_columns(data: Dataset, table: SourceTable, readings: list[Reading]) -> None:
+def _note_columns(data: Dataset, reading: Reading, table: TextTable, readings: list[Reading]) -> None:
     """One file may give both the labels and the attributes."""
-    reading = table.reading
     same = [each for each in readings if each.table and each.sample.columns.equals(reading.sample.columns)]
     used = {column for each in same for column, role in each.roles.items() if role != "ignored"}
     used |= {each.settings["kind_column"].value for each in readings if "kind_column" in each.settings}
@@ -71,10 +71,10 @@ def _note_columns(data: Dataset, table: SourceTable, readings: list[Reading]) ->
         reading.note(f"the column {column!r} became one 0/1 feature for each of its values.")
 
 
-def _numbers_or_codes(table: SourceTable) -> None:
+def _numbers_or_codes(reading: Reading, table: TextTable) -> None:
     """No program writes one number in two ways, so 10.1 beside 10.10 may be two codes."""
     for column, values in table.parsed.items():
-        if values.dtype.kind == "f" and column not in table.declared and table.reading.roles.get(column) == "feature":
+        if values.dtype.kind == "f" and column not in table.declared and reading.roles.get(column) == "feature":
             if not _spells_a_number_twice(table.stored(column), values):
                 continue
             cells = table.head(column, 2000)
@@ -82,7 +82,7 @@ def _numbers_or_codes(table: SourceTable) -> None:
             twice = distinct[distinct.duplicated(keep=False) & distinct.notna() & ~distinct.isin([0, 1])].sort_values()
             if len(twice) and len(distinct) <= len(cells) / 2:
                 choices = {"Numbers": {"number_columns": (column,)}, "Codes": {"category_columns": (column,)}}
-                table.reading.ask(f"{listing(cells[twice.index[:2]])} in {column!r} are read as one number.", choices)
+                reading.ask(f"{listing(cells[twice.index[:2]])} in {column!r} are read as one number.", choices)
 
 
 def _spells_a_number_twice(cells: pd.Series, values: pd.Series) -> bool:

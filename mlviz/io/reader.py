@@ -207,7 +207,9 @@ class Reader:
         if parts.labels and not is_kept:
             data = with_statuses(data, parts.labels)
         self._check_column_names()
-        files = {role: settled(each.table) for role, each in self.readings.items() if role in _PREFIXES and each.table}
+        files = {
+            role: settled(each, each.table) for role, each in self.readings.items() if role in _PREFIXES and each.table
+        }
         schema = replace(data.schema, files=data.schema.files | files)
         vars(data).update(reading=parts.record, schema=schema)  # spares checking the links again
         return data

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from itertools import islice
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import pandas as pd
 
@@ -16,9 +16,7 @@ from mlviz.core.schema import FileSchema
 from mlviz.core.wording import broken_text, counted
 from mlviz.io.options import NONE, OPTIONS, ReadOptions
 from mlviz.io.tables.cells import CellError
-
-if TYPE_CHECKING:
-    from mlviz.io.tables.table import SourceTable
+from mlviz.io.tables.text_table import TextTable
 
 SAMPLE_ROWS = 20
 _ADDING_UP = ("ignore_columns", "keep_columns", "category_columns", "number_columns", "evidence_columns", "confirmed")
@@ -61,7 +59,7 @@ class Reading:
     possible_roles: tuple[str, ...] = ()
     matched: set[tuple[str, str]] = field(default_factory=set)
     """The shared options' column names that this input has."""
-    table: "SourceTable | None" = None
+    table: TextTable | None = None
     unused: dict[str, dict[str, dict[str, Any]]] = field(default_factory=dict)
     """Files, sheets or variables in it that nothing may read, each with the answers that would use it."""
     questions: list[Question] = field(default_factory=list)

@@ -127,13 +127,13 @@ def _for_scorer(method: Method, setup: Setup, learned: Learned) -> Setup:
 
 
 def memory_needed(method: Method, setup: Setup) -> float:
-    return memory.for_method(method.memory_rates, memory.Size.of(setup.data), setup.pick(method.parameters))
+    return memory.for_method(method.memory_rates, setup.data.size, setup.pick(method.parameters))
 
 
 def _checked_memory(method: Method, setup: Setup) -> float:
     """`memory_needed`, or a refusal. What can never fit must not wait in line first."""
     needed = memory_needed(method, setup)
-    memory.check(needed, f"{method.title} on {memory.Size.of(setup.data)}")
+    memory.check(needed, f"{method.title} on {setup.data.size}")
     return needed
 
 

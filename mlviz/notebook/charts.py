@@ -7,8 +7,8 @@ import plotly.graph_objects as go
 
 from mlviz.core.dataset import Dataset
 from mlviz.core.errors import DataError
-from mlviz.evaluation.experiments import Result
 from mlviz.evaluation.metrics import find_metric
+from mlviz.evaluation.results import Result
 from mlviz.figures import data_charts, result_charts
 from mlviz.figures.search_charts import best_so_far
 from mlviz.figures.sweep_charts import grid_figure

@@ -13,9 +13,10 @@ from mlviz.core.dataset import Dataset
 from mlviz.core.errors import DataError
 from mlviz.core.parameters import Setup, Value
 from mlviz.datasets.pictured import MOST_AT_ONCE, pictured, pictured_whole
-from mlviz.evaluation.experiments import Result, Trial
+from mlviz.evaluation.experiments import Trial
 from mlviz.evaluation.method_choice import as_method, as_methods
 from mlviz.evaluation.playback import single_trial
+from mlviz.evaluation.results import Result
 from mlviz.evaluation.settings import Settings, as_settings
 from mlviz.explore.maps import map_of
 from mlviz.explore.regions import levels

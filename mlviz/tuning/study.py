@@ -20,8 +20,9 @@ from mlviz.core.parallel import imap
 from mlviz.core.parameters import Parameter, Value, called
 from mlviz.evaluation.cluster import Cluster
 from mlviz.evaluation.decisions import DECISION, THRESHOLD
-from mlviz.evaluation.experiments import Trial, defined_mean
+from mlviz.evaluation.experiments import Trial
 from mlviz.evaluation.metrics import Metric, Outcome, follows_decisions
+from mlviz.evaluation.results import defined_mean
 from mlviz.evaluation.settings import Settings, find_parameter, parameters_of
 from mlviz.evaluation.splits import Split, make_splits
 from mlviz.methods.base import Method

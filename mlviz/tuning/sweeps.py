@@ -15,9 +15,10 @@ from mlviz.core.parallel import imap
 from mlviz.core.parameters import Parameter, Setup, Value
 from mlviz.evaluation.comparison import SIGNIFICANCE, paired_p_value
 from mlviz.evaluation.decisions import DECISION, DECISION_PARAMETERS, THRESHOLD
-from mlviz.evaluation.experiments import Trial, defined_mean
+from mlviz.evaluation.experiments import Trial
 from mlviz.evaluation.method_choice import as_method
 from mlviz.evaluation.metrics import METRICS, Metric
+from mlviz.evaluation.results import defined_mean
 from mlviz.evaluation.settings import Settings, find_parameter, parameters_of
 from mlviz.evaluation.splits import FOLDS, make_splits
 from mlviz.methods import running

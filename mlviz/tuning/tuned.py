@@ -12,8 +12,9 @@ from mlviz.core.display import table_html
 from mlviz.core.parameters import Value
 from mlviz.core.wording import counted
 from mlviz.evaluation.comparison import SIGNIFICANCE, paired_p_value, redrawn, trial_of
-from mlviz.evaluation.experiments import Result, cross_validate
+from mlviz.evaluation.experiments import cross_validate
 from mlviz.evaluation.metrics import Metric
+from mlviz.evaluation.results import Result
 from mlviz.evaluation.settings import Settings
 from mlviz.methods.base import Method
 from mlviz.tuning.study import SearchTrial, Study, best_trial

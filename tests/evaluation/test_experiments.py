@@ -12,9 +12,9 @@ from mlviz.evaluation import comparison
 from mlviz.evaluation.experiments import latest, run_folds
 from mlviz.evaluation.metrics import LIVE_METRICS, METRICS
 from mlviz.evaluation.playback import single_trial
+from mlviz.evaluation.results import latex_table
 from mlviz.evaluation.settings import Settings
 from mlviz.evaluation.splits import make_splits
-from mlviz.evaluation.tables import latex_table
 from mlviz.figures.run import whole_run
 from mlviz.graph.edge_clustering import EdgeClustering
 from mlviz.methods.registry import METHODS, find_methods

@@ -112,7 +112,7 @@ def _links(reading: Reading, graph: Graph, nodes: list[Any], ids: pd.Series) -> 
     cells = pd.DataFrame({name: as_text(data.get(name) for *_, data in graph.links) for name in names})
     cells.index = graph.lines or [f"{first} – {second}" for first, second, _ in graph.links]
     # A reading of its own, since a node attribute may have a link attribute's name.
-    table = SourceTable(replace(reading, roles={}), cells, unit="line" if graph.lines else "link")
+    table = SourceTable(reading=replace(reading, roles={}), cells=cells, unit="line" if graph.lines else "link")
     choose_link_columns(table, headers.LINK_TYPES | {"label"})
     usual = (name for word in ("weight", "value") for name in names if name.lower() == word)
     if weight := table.choose_column("weight_column", next(usual, None), optional=True):

@@ -45,10 +45,10 @@ def table_in(reading: Reading, grid: pd.DataFrame, widths: pd.Series | None = No
         reading.count(len(short), "short row", "left out")
         body = body.drop(short)
     return SourceTable(
-        reading,
-        body.set_axis(distinct_names(names), axis=1),
-        has_header,
-        width,
+        reading=reading,
+        cells=body.set_axis(distinct_names(names), axis=1),
+        has_header=has_header,
+        width=width,
         unit="row" if widths is None else "line",
         places=(grid.columns - grid.columns[0] + 1).tolist(),
         short=short,

@@ -1,12 +1,10 @@
 """Tables that well-known tools write, each with the options that read it."""
 
 import re
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from mlviz.io.options import NONE
-
-if TYPE_CHECKING:
-    from mlviz.io.tables.table import SourceTable
+from mlviz.io.tables.text_table import TextTable
 
 
 class Layout(NamedTuple):
@@ -90,11 +88,11 @@ LAYOUTS = {
 }
 
 
-def implied_options(table: "SourceTable") -> dict[str, Any]:
+def implied_options(table: TextTable, file_name: str) -> dict[str, Any]:
     """The options of the table's layout, and under `bookkeeping` the columns that are no evidence."""
     columns = table.cells.columns.tolist()
     if not table.has_header:
-        return _label_options(columns[0], columns[-1]) if _is_linqs(table, columns) else {}
+        return _label_options(columns[0], columns[-1]) if _is_linqs(table, columns, file_name) else {}
     layout = next((each for each in LAYOUTS.values() if set(each.marks) <= set(table.columns)), None)
     if layout is None:
         return {}
@@ -110,8 +108,8 @@ def implied_options(table: "SourceTable") -> dict[str, Any]:
     return options
 
 
-def _is_linqs(table: "SourceTable", columns: list[str]) -> bool:
+def _is_linqs(table: TextTable, columns: list[str], file_name: str) -> bool:
     """A `.content` file has an id, a 0/1 cell for each word, and the class."""
-    if ".content" in table.reading.name.lower():
+    if ".content" in file_name.lower():
         return len(columns) > 2
     return len(columns) > 6 and table.is_category(columns[-1]) and all(map(table.is_flags, columns[1:-1]))

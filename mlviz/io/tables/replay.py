@@ -1,21 +1,19 @@
 """A table's roles and types as a schema, and that schema as the way to read a newer table."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from mlviz.core.schema import Column, FileSchema
 from mlviz.io.options import NONE
+from mlviz.io.reading import Reading
 from mlviz.io.tables import headers
-
-if TYPE_CHECKING:
-    from mlviz.io.tables.table import SourceTable
+from mlviz.io.tables.text_table import TextTable
 
 _ROLES = ("id", "source", "target", "member", "group", "weight", "type", "sign", "direction")
 _OPTIONS = ("kind", "label_columns", "list_separator", *(f"{role}_column" for role in _ROLES))
 
 
-def settled(table: "SourceTable") -> FileSchema:
+def settled(reading: Reading, table: TextTable) -> FileSchema:
     """What the table was read as."""
-    reading = table.reading
     columns = []
     for name in table.cells:
         role = reading.roles.get(name, "ignored")
@@ -32,12 +30,12 @@ def settled(table: "SourceTable") -> FileSchema:
     return FileSchema(tuple(columns), options)
 
 
-def replayed_types(table: "SourceTable", schema: FileSchema) -> dict[str, str]:
+def replayed_types(table: TextTable, schema: FileSchema) -> dict[str, str]:
     used = (column for column in schema.columns if column.role in ("feature", "text"))
     return {column.name: column.type for column in used if column.type and column.name in table.cells}
 
 
-def replayed_options(table: "SourceTable", schema: FileSchema) -> dict[str, Any]:
+def replayed_options(table: TextTable, schema: FileSchema) -> dict[str, Any]:
     """The options that give the columns their earlier roles. A new column's role is found as in any file."""
     names = set(table.cells)
     earlier = {each.name for each in schema.columns}

@@ -30,7 +30,9 @@ def stacked(tables: dict[str, SourceTable]) -> SourceTable:
     first.reading.note(f"the rows of {listing(tables, 6)} are read as one table.")
     first.reading.layout = widest.reading.layout | first.reading.layout
     types = {column: kind for column, kind in widest.types.items() if column in widest.declared}
-    return SourceTable(first.reading, cells.set_axis(cells.index + 1), first.has_header, types=types)
+    return SourceTable(
+        reading=first.reading, cells=cells.set_axis(cells.index + 1), has_header=first.has_header, types=types
+    )
 
 
 def _cells(name: str, table: SourceTable) -> pd.DataFrame:

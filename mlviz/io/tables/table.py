@@ -1,7 +1,7 @@
 """A table with named and typed columns, whose rows remember where in the file they stand."""
 
 import copy
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -11,7 +11,7 @@ import pandas as pd
 
 from mlviz.core import limits
 from mlviz.core.arrays import Bools, Floats
-from mlviz.core.columns import TYPES, flag, flags
+from mlviz.core.columns import TYPES
 from mlviz.io.options import NONE
 from mlviz.io.reading import SAMPLE_ROWS, Reading, listing, matching
 from mlviz.io.tables import column_types, layouts, replay
@@ -21,30 +21,24 @@ from mlviz.io.tables.cells import (
     as_text,
     has_any,
     has_only_digits,
-    is_categorical,
-    is_filled,
     is_missing,
     mask,
     row_numbers,
     share_among,
-    text_array,
     whole_numbers,
 )
+from mlviz.io.tables.text_table import TextTable
 
 _LONG_TEXT = 100
 
 
-@dataclass
-class SourceTable:
+@dataclass(kw_only=True)
+class SourceTable(TextTable):
+    """The part of a table that follows the options of its `reading`, and raises questions and refusals there."""
+
     reading: Reading
-    cells: pd.DataFrame
-    has_header: bool = True
     width: int | None = None
     """How many columns a row should have. Only lists of labels may run on past it."""
-    unit: str = "row"
-    """What the index counts, for messages."""
-    index: pd.Series | None = None
-    """A DataFrame's unnamed whole-number index: the ids, if no column has them."""
     places: list[int] = field(default_factory=list)
     """Each column's number in the file, in which empty columns count too."""
     short: pd.Index = field(default_factory=lambda: pd.Index([]))
@@ -55,22 +49,8 @@ class SourceTable:
     """The rows whose labels count even if there are none, where the file says which."""
     statuses: pd.DataFrame | None = None
     """What a hand-over file says of each row's review."""
-    types: dict[str, str] = field(default_factory=dict)
-    """The source's, then the user's, and each other column's once it is needed."""
-    declared: set[str] = field(init=False)
-    """The columns whose type is not told from their cells."""
-    columns: list[str] = field(init=False)
-    """Those that the user has not left out."""
-    parsed: dict[str, pd.Series] = field(default_factory=dict, init=False)
-    spellings: dict[str, str] = field(default_factory=dict, init=False)
-    """Of the parsed columns, as in `Column.spelling`."""
     _written: dict[str, pd.Series] = field(default_factory=dict, init=False)
     """The columns of whole numbers that the file spells another way."""
-    errors: dict[str, pd.Series] = field(default_factory=dict, init=False)
-    """The cells that a spreadsheet could not compute. They are empty in `cells`."""
-    _flags: dict[str, Floats] = field(default_factory=dict, init=False)
-    _stored: dict[str, pd.Series] = field(default_factory=dict, init=False)
-    """The columns of `cells`, since pandas is slow to take one out. So change those only with `set_cells`."""
 
     def __post_init__(self) -> None:
         self._check_cell_sizes()
@@ -89,7 +69,7 @@ class SourceTable:
                 self._tidy(column)
         if self.errors and self.reading.given("error_cells") == "skip":
             self.set_cells(self.cells.drop(pd.concat(self.errors.values()).index))
-        self.reading.layout = layouts.implied_options(self) | self.reading.layout
+        self.reading.layout = layouts.implied_options(self, self.reading.name) | self.reading.layout
         self.reading.replayed = replay.replayed_options(self, schema) if schema else {}
 
     def _tidy(self, column: str) -> None:
@@ -128,7 +108,8 @@ class SourceTable:
             names = distinct_names(as_text(frame.columns).tolist() if has_header else [""] * frame.shape[1])
             cells = {name: _text(column) for name, (_, column) in zip(names, frame.items(), strict=True)}
         types = _declared_types(frame.set_axis(names, axis=1), cells)
-        return cls(reading, without_blank_rows(reading, pd.DataFrame(cells)), has_header, index=index, types=types)
+        filled = without_blank_rows(reading, pd.DataFrame(cells))
+        return cls(reading=reading, cells=filled, has_header=has_header, index=index, types=types)
 
     def __getitem__(self, column: str) -> pd.Series:
         if self.is_bulky(column):
@@ -138,43 +119,12 @@ class SourceTable:
             return self.cells[column].astype(TEXT)
         return self.stored(column)
 
-    def stored(self, column: str) -> pd.Series:
-        """As `cells` has it, so a bulky column is a categorical."""
-        if column not in self._stored:
-            self._stored[column] = self.cells[column]
-        return self._stored[column]
-
-    def set_cells(self, cells: pd.DataFrame) -> None:
-        self.cells = cells
-        self._stored = {}
-
-    def set_column(self, column: str, cells: pd.Series) -> None:
-        self.cells[column] = cells
-        self._stored.pop(column, None)
-
-    def is_bulky(self, column: str) -> bool:
-        """Long texts that repeat are held once each, until they are used."""
-        return is_categorical(self.stored(column))
-
-    def head(self, column: str, rows: int = 1000) -> pd.Series:
-        return self.stored(column).head(rows).astype(TEXT)
-
-    def first_cells(self, column: str, rows: int) -> list[str]:
-        """For a quick look at every column."""
-        cells = self.head(column, rows) if self.is_bulky(column) else self.stored(column)
-        return text_array(cells)[:rows].to_pylist()
-
     def only(self, rows: Bools) -> "SourceTable":
         """The same columns with some of the rows."""
         table = copy.copy(self)
         table.set_cells(self.cells[rows])
         table._flags = {}
         return table
-
-    def is_constant(self, column: str) -> bool:
-        """Whether the column is empty, or has one value in every row of a table that is not tiny."""
-        cells = self.stored(column)
-        return bool(is_missing(cells).all() or (len(cells) >= 10 and cells.nunique() == 1))
 
     @property
     def overflow(self) -> list[str]:
@@ -215,24 +165,7 @@ class SourceTable:
                 self.refuse_rows(mask(self[column] != ""), column, cause)
 
     def check_errors(self, *columns: str) -> None:
-        """A spreadsheet's error is no empty cell. Only #N/A, which stands for a missing value, is read on as one."""
-        for column, cells in ((column, self.errors[column]) for column in columns if column in self.errors):
-            role, others = self.reading.roles.get(column), cells[~cells.isin(["#N/A", "#NV"])]
-            choices = {
-                "Take such cells as empty": {"error_cells": "empty"},
-                "Leave out such rows": {"error_cells": "skip"},
-            }
-            shown = others if len(others) else cells
-            cause = (
-                f"{shown.iloc[0]!r} in the column {column!r} is a spreadsheet's error. Correct it, or say what to do."
-            )
-            place = f"{self.unit} {shown.index[0]}"
-            if self.reading.ask(cause, choices, place) and (len(others) or role not in ("label", "feature", "text")):
-                raise self.reading.refusal(cause, place)
-            fate = (
-                "taken as empty" if self.reading.choose("error_cells", "empty") == "empty" else "left out with the row"
-            )
-            self.reading.count(len(cells), "error cell", f"in {column!r} {fate}")
+        check_errors(self.reading, self, columns)
 
     def spell_like(self, column: str, others: pd.Series) -> None:
         """The ids 250.0 and 401.0 are codes after all, if the others have them beside 401.1."""
@@ -255,46 +188,6 @@ class SourceTable:
         if not ids.is_unique:
             raise self.reading.refusal("the index repeats, so it cannot name the rows. Reset it, or add ids.")
         return ids
-
-    def share_of_numbers(self, column: str) -> float:
-        return column_types.share_of_numbers(self.stored(column))
-
-    def flags(self, column: str) -> Floats:
-        if column not in self._flags:
-            self._flags[column] = flags(self.stored(column))
-        return self._flags[column]
-
-    def share_of_flags(self, column: str) -> float:
-        """How many of the column's values say yes or no. An empty column counts as all flags."""
-        values = self.flags(column)
-        given = np.count_nonzero(~np.isnan(values))
-        return np.count_nonzero(values >= 0) / given if given else 1
-
-    def is_flags(self, column: str) -> bool:
-        if column not in self._flags and any(flag(cell) < 0 for cell in self.first_cells(column, 5)):
-            return False
-        return self.share_of_flags(column) == 1 and is_filled(self.stored(column))
-
-    def may_be_classes(self, column: str) -> bool:
-        """Whether it holds words that recur, or a few whole numbers that do."""
-        cells = self.head(column)
-        are_few = cells.nunique() <= min(20, len(cells) / 3) and cells.str.fullmatch(r"-?\d*").all()
-        return bool(are_few) or self.is_category(column)
-
-    def is_category(self, column: str) -> bool:
-        """Whether the column holds words that recur."""
-        filled = self.head(column)[mask(self.head(column) != "")]
-        return not filled.is_unique and self.share_of_flags(column) < 1 and self.share_of_numbers(column) <= 0.5
-
-    def has_fractions(self, column: str) -> bool:
-        """Ids are seldom numbers like 0.5."""
-        is_fraction = self.head(column, 200).str.fullmatch(r"-?\d*[.,]\d*[1-9]\d*([eE][-+]?\d+)?")
-        return bool(is_fraction.any()) and self.share_of_numbers(column) > 0.5
-
-    def type(self, column: str) -> str:
-        if column not in self.types:
-            self.types[column] = column_types.guess_type(self.stored(column))
-        return self.types[column]
 
     def values(self, column: str, kind: str | None = None) -> pd.Series:
         """The column, parsed into its own type or into `kind`. A cell that is no such value is refused."""
@@ -367,6 +260,23 @@ class SourceTable:
             has_comma = mask(self[doubtful[0]].str.contains(","))
             self.refuse_rows(has_comma, doubtful[0], "{cell} may have a decimal or a thousands comma.", choices)
         return decimal
+
+
+def check_errors(reading: Reading, table: TextTable, columns: Iterable[str]) -> None:
+    """A spreadsheet's error is no empty cell. Only #N/A, which stands for a missing value, is read on as one."""
+    for column, cells in ((column, table.errors[column]) for column in columns if column in table.errors):
+        role, others = reading.roles.get(column), cells[~cells.isin(["#N/A", "#NV"])]
+        choices = {
+            "Take such cells as empty": {"error_cells": "empty"},
+            "Leave out such rows": {"error_cells": "skip"},
+        }
+        shown = others if len(others) else cells
+        cause = f"{shown.iloc[0]!r} in the column {column!r} is a spreadsheet's error. Correct it, or say what to do."
+        place = f"{table.unit} {shown.index[0]}"
+        if reading.ask(cause, choices, place) and (len(others) or role not in ("label", "feature", "text")):
+            raise reading.refusal(cause, place)
+        fate = "taken as empty" if reading.choose("error_cells", "empty") == "empty" else "left out with the row"
+        reading.count(len(cells), "error cell", f"in {column!r} {fate}")
 
 
 def choose_label_columns(reading: Reading, guess: list[str], names: list[str], places: Sequence[int] = ()) -> list[str]:

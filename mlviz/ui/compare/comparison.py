@@ -13,11 +13,11 @@ from mlviz.core.parameters import SEED, Setup
 from mlviz.core.wording import counted
 from mlviz.evaluation.comparison import N_DRAWS, SIGNIFICANCE, f1_by_degree, f1_by_distance, leads, redrawn, trial_of
 from mlviz.evaluation.decisions import DECISION_PARAMETERS, rule_title
-from mlviz.evaluation.experiments import MOST_KEPT_SCORES, N_PARTS, Result, caveats, latest, run_folds, twin_caveat
+from mlviz.evaluation.experiments import MOST_KEPT_SCORES, N_PARTS, caveats, latest, run_folds, twin_caveat
 from mlviz.evaluation.metrics import Metric, metrics_of
+from mlviz.evaluation.results import Result, fraction_text, latex_table, readable_table, results_table
 from mlviz.evaluation.settings import Settings
 from mlviz.evaluation.splits import FOLDS, LABELED, Split, cap_warning, make_splits
-from mlviz.evaluation.tables import fraction_text, latex_table, readable_table, results_table
 from mlviz.figures import result_charts as charts
 from mlviz.figures.data_charts import MOST_LABELS
 from mlviz.methods import inputs
@@ -59,7 +59,7 @@ def show() -> None:
         return
 
     n_results, n_kept = len(runs) * len(methods), min(data.labels.size, MOST_KEPT_SCORES)
-    needed = memory.for_results(n_results, 1 if own.split else setup[FOLDS], n_kept, memory.Size.of(data))
+    needed = memory.for_results(n_results, 1 if own.split else setup[FOLDS], n_kept, data.size)
     memory.check(needed, f"Keeping {counted(n_results, 'result')}", "Pick fewer methods, fractions or folds")
     request = key_of((data, methods, runs, own.split))
     total = n_results * (1 if own.split else len(make_splits(setup)))

@@ -12,7 +12,7 @@ from mlviz.core.display import label_lists
 from mlviz.core.parameters import Setup
 from mlviz.core.wording import counted
 from mlviz.evaluation.diagnosis import Diagnosis
-from mlviz.evaluation.experiments import Result
+from mlviz.evaluation.results import Result
 from mlviz.figures import diagnosis_charts as charts
 from mlviz.figures.palette import Palette
 from mlviz.graph.links import neighbors

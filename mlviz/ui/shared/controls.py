@@ -9,9 +9,9 @@ import streamlit as st
 from mlviz.core.errors import DataError
 from mlviz.core.parameters import Parameter, Setup, Value
 from mlviz.evaluation.metrics import METRICS, Metric
+from mlviz.evaluation.results import fraction_text
 from mlviz.evaluation.settings import PARAMETERS, Settings
 from mlviz.evaluation.splits import LABELED
-from mlviz.evaluation.tables import fraction_text
 from mlviz.methods.base import Method
 from mlviz.methods.registry import METHODS
 from mlviz.ui.live import internals

@@ -6,7 +6,7 @@ from typing import Any
 import streamlit as st
 
 from mlviz.evaluation.metrics import METRICS
-from mlviz.evaluation.tables import fraction_text, mean_text
+from mlviz.evaluation.results import fraction_text, mean_text
 from mlviz.methods.base import Method
 from mlviz.projects.database import decoding
 from mlviz.tuning.pinned import PinnedRun

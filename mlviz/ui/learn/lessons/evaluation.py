@@ -3,8 +3,8 @@
 from mlviz.core.cache import cached
 from mlviz.evaluation.comparison import f1_by_label
 from mlviz.evaluation.decisions import DECISION, UNREACHED, rule_title
-from mlviz.evaluation.experiments import Result, evaluate
-from mlviz.evaluation.tables import readable_table
+from mlviz.evaluation.experiments import evaluate
+from mlviz.evaluation.results import Result, readable_table
 from mlviz.figures.result_charts import fold_diagram, per_label
 from mlviz.ui.learn.exhibit import Exhibit
 from mlviz.ui.learn.lesson import Control, Lesson, Solution, prose
