@@ -71,6 +71,10 @@ def cell_texts(column: pd.Series) -> pd.Series:
     ['7', '0.5', '']
     """
     kind = column_type(column)
+    if isinstance(column.dtype, pd.CategoricalDtype) and column.dtype.categories.dtype == TEXT:
+        codes = column.array.codes
+        names = arrow_array(column.dtype.categories.array).take(pa.array(codes, mask=codes < 0))
+        return pd.Series(pd.arrays.ArrowStringArray(names.fill_null("")), column.index, name=column.name)
     if kind == "list" and (is_vector(column) or list_items(column).str.contains(r"^\[|\|").any()):
         texts = [
             None if each is None else json.dumps(each, ensure_ascii=False) for each in arrow_array(column).to_pylist()

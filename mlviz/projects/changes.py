@@ -246,14 +246,25 @@ def _cell_changes(old: Dataset, new: Dataset, before: Ints, after: Ints) -> Iter
         yield from zip(names.tolist(), differs.sum(axis=0), strict=True)
         return
     for name, was, now in zip(names.tolist(), in_old, in_new, strict=True):
-        yield name, (_cells(old, was).take(before) != _cells(new, now).take(after)).sum()
+        yield name, _count_changed(_cells(old, was), before, _cells(new, now), after)
 
 
-def _cells(data: Dataset, column: int) -> pd.api.extensions.ExtensionArray:
+def _cells(data: Dataset, column: int) -> pd.Series:
     if data.rows is None and data.features is not None:
-        return cell_texts(pd.Series(data.features[:, [column]].toarray()[:, 0])).array
+        return pd.Series(data.features[:, [column]].toarray()[:, 0])
     assert data.rows is not None
-    return cell_texts(data.rows.iloc[:, column]).array
+    return data.rows.iloc[:, column]
+
+
+def _count_changed(was: pd.Series, before: Ints, now: pd.Series, after: Ints) -> int:
+    """Cells of two types are the same if they read the same."""
+    if was.dtype != now.dtype or column_type(was) == "list":
+        return int((cell_texts(was).array.take(before) != cell_texts(now).array.take(after)).sum())
+    earlier = was.array.take(before)
+    later = now.array.take(after)
+    has_both = ~(earlier.isna() | later.isna())
+    differs = np.asarray(earlier[has_both] != later[has_both], bool)
+    return int(differs.sum() + np.count_nonzero(earlier.isna() != later.isna()))
 
 
 def _other_changes(old: Dataset, new: Dataset, before: Ints, after: Ints) -> Iterator[str]:

@@ -170,15 +170,27 @@ def _read_column(store: Store, part: str, name: str = "", untyped: str | None = 
         return list_column(_read_column(store, f"{part}/items"), np.array(stored["sizes"], int))
     if "texts" not in stored:
         numbers = np.frombuffer(store.read(f"{part}/values"), "<i8" if stored["is_whole"] else "<f8")
-        dtype = "M8[us]" if stored["type"] == "date" else "Int64" if stored["is_whole"] and stored["missing"] else None
-        column = pd.Series(numbers, dtype=dtype)
-        return column.mask(column.index.isin(stored["missing"]))
+        return _with_gaps(numbers, stored["missing"], is_date=stored["type"] == "date")
+    if "codes" in stored and "type" in stored and "" not in stored["texts"]:
+        categories = pd.Index(texts(stored["texts"]), dtype=TEXT)
+        return pd.Series(pd.Categorical.from_codes(np.array(stored["codes"], int), categories), name=name, copy=False)
     column = pd.Series(texts(stored["texts"]), dtype=TEXT, name=name)
     if "codes" in stored:
         column = pd.Series(pd.Categorical.from_codes(stored["codes"], column.array), name=name)
     if "type" not in stored:
         return typed(column, "category" if "codes" in stored else untyped)
     return column.mask(column == "")
+
+
+def _with_gaps(numbers: np.ndarray, missing: list[int], is_date: bool) -> pd.Series:
+    is_missing = np.zeros(len(numbers), bool)
+    if missing:
+        is_missing = np.isin(np.arange(len(numbers)), missing)
+    if is_date:
+        return pd.Series(numbers, dtype="M8[us]").mask(is_missing)
+    if numbers.dtype.kind == "f":
+        return pd.Series(np.where(is_missing, np.nan, numbers), copy=False)
+    return pd.Series(pd.arrays.IntegerArray(numbers, is_missing) if missing else numbers, copy=True)
 
 
 def _read_rows(store: Store, headings: list[str], lists: dict[str, list[str]]) -> pd.DataFrame:
@@ -188,7 +200,9 @@ def _read_rows(store: Store, headings: list[str], lists: dict[str, list[str]]) -
     }
     if any(len(column) != len(lists["node_ids"]) for column in columns.values()):
         raise Damaged("its parts differ in size")
-    return pd.DataFrame(columns, index=pd.RangeIndex(len(lists["node_ids"]))).set_axis(headings, axis=1)
+    rows = pd.DataFrame(columns, index=pd.RangeIndex(len(lists["node_ids"])), copy=False)
+    rows.columns = pd.Index(headings)
+    return rows
 
 
 def _question(text: str, choices: dict[str, dict[str, Any]]) -> Question:

@@ -1,11 +1,13 @@
 """A table as an Excel workbook. The limits are Excel's own."""
 
 import io
+from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from mlviz.core.errors import DataError
-from mlviz.io.tables.cells import TEXT
+from mlviz.io.tables.cells import TEXT, all_match
 
 MOST_ROWS, MOST_COLUMNS, MOST_CHARACTERS = 1_048_575, 16_384, 32_767
 # Numbers that Excel gives back digit for digit, unlike 007, 1.50 or a long id.
@@ -14,7 +16,8 @@ _EXACT = r"(?:0|-?[1-9][0-9]{0,7}|-?(?:0|[1-9][0-9]{0,7})\.[0-9]{0,5}[1-9])?"
 
 def check_fits_excel(frame: pd.DataFrame) -> None:
     texts = [pd.Series(frame.columns), *(cells for _, cells in frame.items() if cells.dtype.kind not in "biuf")]
-    longest = max(_excel_lengths(cells.astype(TEXT)).max() for cells in texts if len(cells))
+    texts = [cells.astype(TEXT) for cells in texts]
+    longest = max((_excel_lengths(cells).max() for cells in texts if cells.array.nbytes > MOST_CHARACTERS), default=0)
     sizes = (len(frame), MOST_ROWS, "rows"), (frame.shape[1], MOST_COLUMNS, "columns")
     for size, most, what in (*sizes, (longest, MOST_CHARACTERS, "characters in a cell, an emoji counting as two")):
         if size > most:
@@ -52,14 +55,21 @@ def table_xlsx(frame: pd.DataFrame, text_columns: tuple[str, ...] = ("node", "na
             write_text(0, place, str(name), bold)
         writers = {"b": sheet.write_boolean} | dict.fromkeys("iuf", sheet.write_number)
         write = [writers.get(cells.dtype.kind, write_text) for cells in columns]
-        for row, values in enumerate(zip(*(cells.tolist() for cells in columns), strict=True), 1):
+        for row, values in enumerate(zip(*map(_with_none_for_gaps, columns), strict=True), 1):
             for place, value in enumerate(values):
-                if not pd.isna(value) and value != "":
+                if value is not None and value != "":
                     write[place](row, place, value)
     return output.getvalue()
 
 
+def _with_none_for_gaps(cells: pd.Series) -> list[Any]:
+    values = cells.tolist()
+    for row in np.flatnonzero(cells.array.isna()):
+        values[row] = None
+    return values
+
+
 def _as_numbers(cells: pd.Series) -> pd.Series:
-    if cells.dtype.kind in "biuf" or not cells.astype(str).str.fullmatch(_EXACT).all():
+    if cells.dtype.kind in "biuf" or not all_match(cells, _EXACT):
         return cells
     return pd.to_numeric(cells.astype(str), errors="coerce")
