@@ -1,6 +1,7 @@
 """Coordinates for nodes, such that nodes in the same part of a network point the same way."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 
 import numpy as np
 from scipy import linalg, sparse
@@ -8,12 +9,15 @@ from scipy.sparse.linalg import LinearOperator, aslinearoperator
 from sklearn.preprocessing import normalize
 
 from mlviz.core import progress
-from mlviz.core.arrays import Floats, Sparse
+from mlviz.core.arrays import Floats, Matrix, Sparse
 from mlviz.core.draws import normal_by_name
+from mlviz.graph.products import gram_matrix
 
 ROUNDS, PRODUCTS_PER_ROUND = 4, 4
 # Eigenvalues run from -1 to 1. The shift favors those near 1, whose eigenvectors mark communities.
 SHIFT = 0.5
+MOST_GRAM_ROWS = 4000
+GRAM_CELLS_PER_ENTRY = 5
 
 
 def embed(
@@ -46,21 +50,33 @@ def embed(
     return normalize(vectors, copy=False)
 
 
-def row_space(rows: Sparse, size: int, seed: int, ids: Sequence[str] | None = None) -> Floats:
-    """Rows × at most `size` weights M, such that `rows.T @ M` is close to the leading right singular vectors."""
+def row_space(rows: Sparse, size: int, seed: int, ids: Sequence[str] | None = None) -> tuple[Floats, Floats]:
+    """Two matrices of rows × at most `size`: weights M, and the rows' coordinates `rows @ rows.T @ M`.
+
+    `rows.T @ M` is close to the leading right singular vectors.
+    """
     basis = start = _start(rows, size, seed, ids)
     if not rows.nnz:
-        return basis[:, :1]
+        return basis[:, :1], np.zeros_like(basis[:, :1], np.result_type(rows.dtype, basis))
+    times_gram = _gram_product(rows)
     for _ in progress.tracked(range(2), 2, "Summing up the attributes"):
-        basis = _orthonormal(_product(rows, _product(rows.T, basis)))
-    directions = _product(rows.T, basis)
-    squares, rotation = linalg.eigh(directions.T @ directions)
-    mixture = basis @ (rotation / np.sqrt(np.maximum(squares, 1e-6 * squares[-1])))
-    if ids is None:
-        return mixture
-    # The least change may flip or swap singular vectors. Of all bases of their span, take the nearest to the start.
-    left, _, right = linalg.svd((rows @ (rows.T @ mixture)).T @ start, full_matrices=False)
-    return mixture @ (left @ right)
+        basis = _orthonormal(times_gram(basis))
+    image = times_gram(basis)
+    squares, rotation = linalg.eigh(basis.T @ image)
+    rotation /= np.sqrt(np.maximum(squares, 1e-6 * squares[-1]))
+    if ids is not None:
+        # The least change may flip or swap singular vectors. Of all bases of their span, take the nearest to the start.
+        left, _, right = linalg.svd((image @ rotation).T @ start, full_matrices=False)
+        rotation = rotation @ (left @ right)
+    return basis @ rotation, image @ rotation
+
+
+def _gram_product(rows: Sparse) -> Callable[[Floats], Floats]:
+    """Multiplies by `rows @ rows.T`. For few long rows, such as documents, that matrix is far smaller than they are."""
+    n_rows = rows.shape[0]
+    if n_rows > MOST_GRAM_ROWS or n_rows**2 > GRAM_CELLS_PER_ENTRY * rows.nnz:
+        return lambda dense: _product(rows, _product(rows.T, dense))
+    return partial(_product, gram_matrix(rows))
 
 
 def _start(matrix: Sparse, size: int, seed: int, ids: Sequence[str] | None) -> Floats:
@@ -96,7 +112,7 @@ def _chebyshev_filter(matrix: Sparse, basis: Floats) -> Floats:
     return current
 
 
-def _product(matrix: Sparse, dense: Floats) -> Floats:
+def _product(matrix: Matrix, dense: Floats) -> Floats:
     progress.checkpoint()
     return matrix @ dense
 

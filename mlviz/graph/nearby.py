@@ -49,7 +49,7 @@ def _narrow(X: Sparse) -> Floats:
     """The rows, or if they are wide, their leading singular directions at the rows' own lengths."""
     if X.shape[1] <= MOST_COLUMNS:
         return X.toarray()
-    points = X @ (X.T @ row_space(X, MOST_COLUMNS, seed=0))
+    points = row_space(X, MOST_COLUMNS, seed=0)[1]
     lengths = np.sqrt(X.power(2).sum(axis=1))
     return points * (lengths / np.maximum(np.linalg.norm(points, axis=1), 1e-300))[:, None]
 

@@ -14,10 +14,14 @@ from mlviz.core.wording import counted
 from mlviz.graph.products import (
     ZERO,
     Columns,
+    ManyProducts,
     Rows,
+    add_row,
     all_products,
     by_column,
     by_row,
+    clear_row,
+    dot_row,
     mean_overlap,
     overlap_products,
     rank,
@@ -27,6 +31,10 @@ from mlviz.graph.products import (
 ACTIVITY = "Finding nearest neighbors"
 # With less overlap than this, finding the rows that overlap a query beats looking at all of them.
 LITTLE_OVERLAP = 0.25
+# From this many shared columns on, BLAS finds the candidates.
+MUCH_OVERLAP = 20
+PRODUCTS_PER_BATCH = 2**21
+ROUNDING = 2.0**-52
 # Squared distances count as equal when they agree to this many bits, so that rounding breaks no tie.
 BITS = 44
 # Each kind of query costs a sort of the rows, so hubs are set apart only for many queries of a kind, on average.
@@ -53,14 +61,16 @@ def nearest_rows(X: Matrix, Z: Matrix | None, k: int) -> tuple[Ints, Floats]:
         return indices, distances
     query_lengths, left = squared_lengths(queries), np.arange(n_queries)
     units = np.ldexp(1.0, np.frexp(np.maximum(query_lengths, squared_lengths(X).min()))[1] - BITS)
-    if X.nnz > DENSE * X.shape[0] * X.shape[1] and X.shape[0] > k + skipped:
+    overlaps_much = mean_overlap(X) >= MUCH_OVERLAP
+    if not overlaps_much and X.nnz > DENSE * X.shape[0] * X.shape[1] and X.shape[0] > k + skipped:
         found, far = among_dense(X.toarray(), queries.toarray(), k + skipped + 1)
         indices, distances = found[:, skipped:-1].copy(), far[:, skipped:-1].copy()
         # scikit-learn lets rounding break ties.
         left = np.flatnonzero((np.diff(far**2) <= 16 * units[:, None]).any(axis=1))
     if len(left):
         barred = left if Z is None else np.full(len(left), -1)
-        indices[left], keys = _among_sparse(X, queries[left], k, units[left], barred)
+        search = _among_overlapping if overlaps_much else _among_sparse
+        indices[left], keys = search(X, queries[left], k, units[left], barred)
         squares = keys + (np.round(query_lengths / units) * units)[left, None]
         distances[left] = np.sqrt(np.maximum(squares, 0))
     return indices, distances
@@ -76,6 +86,24 @@ def among_dense(rows: Floats, queries: Floats, k: int) -> tuple[Ints, Floats]:
             index.kneighbors(queries[start : start + size]) for start in progress.tracked(starts, len(starts), ACTIVITY)
         ]
     return np.concatenate([indices for _, indices in found]), np.concatenate([distances for distances, _ in found])
+
+
+def _among_overlapping(X: Sparse, queries: Sparse, k: int, units: Floats, barred: Ints) -> tuple[Ints, Floats]:
+    """As `_among_sparse`. BLAS rounds equal products differently, so those of the candidates are computed again."""
+    indices = np.empty((len(units), k), np.int64)
+    keys = np.empty((len(units), k))
+    products = ManyProducts(X)
+    lengths = squared_lengths(X)
+
+    def search(start: int, stop: int) -> None:
+        at = slice(start, stop)
+        rows = as_csr(queries[at])
+        rough = products.with_rows(rows)
+        _settle(indices[at], keys[at], rough, by_row(X), lengths, by_row(rows), X.shape[1], units[at], barred[at])
+
+    with one_blas_thread():
+        map_ranges(search, len(units), int(np.clip(PRODUCTS_PER_BATCH // len(lengths), 16, 256)), ACTIVITY)
+    return indices, keys
 
 
 def _among_sparse(X: Sparse, queries: Sparse, k: int, units: Floats, barred: Ints) -> tuple[Ints, Floats]:
@@ -159,6 +187,44 @@ def _search(
                 if count == k:
                     # In a scan the rows come in order, so a tie cannot win. Around a hub, nearly all are ties.
                     bar = best_keys[k - 1] + (-unit / 4 if scan_all else unit)
+
+
+@kernel
+def _settle(
+    indices: Ints,
+    keys: Floats,
+    rough_products: Floats,
+    table: Rows,
+    lengths: Floats,
+    queries: Rows,
+    n_columns: int,
+    units: Floats,
+    barred: Ints,
+) -> None:
+    """Rank the rows that may be among the nearest, however their rough products were rounded."""
+    k = indices.shape[1]
+    vector = np.zeros(n_columns)
+    for query in range(len(indices)):
+        best, best_keys = indices[query], keys[query]
+        rough = rough_products[query]
+        unit = units[query]
+        add_row(vector, 1.0, queries, query)
+        # A sum of n products is off by at most n roundings of the two squared lengths.
+        error = (queries.starts[query + 1] - queries.starts[query] + 2) * ROUNDING
+        count, bar = ZERO, np.inf
+        for row in range(len(lengths)):
+            highest = (1 + error) * lengths[row] - 2 * rough[row]
+            if highest < bar and row != barred[query]:
+                count = rank(best, best_keys, count, row, highest)
+                if count == k:
+                    bar = best_keys[k - 1]
+        bar += 2 * (error * dot_row(vector, queries, query) + unit)
+        count = ZERO
+        for row in range(len(lengths)):
+            if (1 - error) * lengths[row] - 2 * rough[row] <= bar and row != barred[query]:
+                key = lengths[row] - 2 * dot_row(vector, table, row)
+                count = rank(best, best_keys, count, row, np.rint(key / unit) * unit)
+        clear_row(vector, queries, query)
 
 
 @kernel

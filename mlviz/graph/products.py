@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
+from mlviz.core import progress
 from mlviz.core.arrays import Floats, Ints, Sparse
 from mlviz.core.parallel import inlined_kernel, kernel
 
@@ -13,6 +14,9 @@ Numbers: TypeAlias = NDArray[Any]
 
 # Vector instructions get through about this many bytes of a dense column in the time of one sparse entry.
 BYTES_PER_ENTRY = 64
+# Entry by entry, a column costs the square of its length. From this share of the rows on, BLAS is quicker.
+WELL_FILLED = 0.2
+ROWS_PER_BATCH = 256
 
 ZERO = cast(int, np.int64(0))
 """A start for counters. Given a plain 0, Numba compiles the function that gets it a second time."""
@@ -36,6 +40,31 @@ class Columns(NamedTuple):
     dense: Numbers
     dense_place: Ints
     """Each column's row in `dense`, or -1."""
+
+
+class ManyProducts:
+    """A table that gives its inner products with many rows at once. It suits rows that share many columns."""
+
+    def __init__(self, table: Sparse) -> None:
+        self._is_filled = np.bincount(table.indices, minlength=table.shape[1]) > WELL_FILLED * table.shape[0]
+        self._filled = table[:, self._is_filled].toarray()
+        self._thin = by_row(table[:, ~self._is_filled].T.tocsr())
+
+    def with_rows(self, rows: Sparse) -> Numbers:
+        """Those rows × the table's. The last digits may depend on the processor."""
+        products = rows[:, self._is_filled].toarray() @ self._filled.T
+        _add_products(products, by_row(rows[:, ~self._is_filled]), self._thin)
+        return products
+
+
+def gram_matrix(rows: Sparse) -> Numbers:
+    """`rows @ rows.T`, dense."""
+    products = ManyProducts(rows)
+    gram = np.empty((rows.shape[0], rows.shape[0]), rows.dtype)
+    for start in range(0, len(gram), ROWS_PER_BATCH):
+        progress.checkpoint()
+        gram[start : start + ROWS_PER_BATCH] = products.with_rows(rows[start : start + ROWS_PER_BATCH])
+    return gram
 
 
 def by_row(matrix: Sparse) -> Rows:
@@ -101,6 +130,14 @@ def weighted_sum(starts: Ints, indices: Ints, weights: Floats, dense: Floats, ro
 def add_row(total: Floats, scale: float, rows: Rows, row: int) -> None:
     for entry in range(rows.starts[row], rows.starts[row + 1]):
         total[rows.indices[entry]] += scale * rows.values[entry]
+
+
+@kernel
+def _add_products(products: Numbers, rows: Rows, columns: Rows) -> None:
+    for row in range(len(products)):
+        total = products[row]
+        for entry in range(rows.starts[row], rows.starts[row + 1]):
+            add_row(total, rows.values[entry], columns, rows.indices[entry])
 
 
 @kernel

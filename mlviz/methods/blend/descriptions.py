@@ -41,8 +41,7 @@ class Topics:
 
     @classmethod
     def of(cls, rows: Sparse, size: int, seed: int, ids: list[str], feature_names: list[str]) -> "Topics":
-        mixture = None if rows.shape[1] <= size else row_space(rows, size, seed, ids)
-        values = rows.toarray() if mixture is None else rows @ (rows.T @ mixture)
+        mixture, values = (None, rows.toarray()) if rows.shape[1] <= size else row_space(rows, size, seed, ids)
         names = feature_names if mixture is None else list(map(str, range(values.shape[1])))
         return cls(rows, values - values.mean(axis=0), mixture, names)
 

@@ -10,7 +10,8 @@ from scipy.linalg import cho_factor, cho_solve
 from scipy.sparse.linalg import LinearOperator, cg
 
 from mlviz.core import progress
-from mlviz.core.arrays import Bools, Floats, Matrix, Sparse, alike_columns
+from mlviz.core.arrays import Bools, Floats, Matrix, alike_columns
+from mlviz.graph.products import gram_matrix
 
 Factors: TypeAlias = tuple[Matrix, ...]
 """Matrices whose product is rows × features."""
@@ -99,12 +100,4 @@ def _explicit_kernel(factors: Factors) -> Floats | None:
     filled = times(tuple(factor.sign().power(2) for factor in factors[:-1]), np.diff(factors[-1].indptr).astype(float))
     if filled.sum() > MOST_KERNEL_ENTRIES or 2 * SPARSE_COST * sum(factor.nnz for factor in factors) < n_rows**2:
         return None
-    columns: Sparse = reduce(matmul, factors).T.tocsr()
-    # A sparse product costs the square of a column's length, so well-filled columns go through BLAS.
-    is_filled = np.diff(columns.indptr) > n_rows / 30
-    thin, filled_columns = columns[np.flatnonzero(~is_filled)], np.flatnonzero(is_filled)
-    kernel = (thin.T @ thin).toarray()
-    for start in range(0, len(filled_columns), 2048):
-        dense = columns[filled_columns[start : start + 2048]].toarray()
-        kernel += dense.T @ dense
-    return kernel
+    return gram_matrix(reduce(matmul, factors).tocsr())
