@@ -80,7 +80,7 @@ def test_new_links_are_added_instead_and_their_nodes_come_to_the_desk(visit, tmp
     (tmp_path / "labels.csv").write_text("node,label\nada,red\nbo,red\ndi,blue\n")
     (tmp_path / "week.csv").write_text("source,target\nada,eve\ndi,fay\n")
     key = Shelf.usual().add(mlviz.load(tmp_path / "links.csv", tmp_path / "labels.csv"))
-    page = upload(visit(f"/data?project={key}&source=Upload"), "upload_source", tmp_path / "week.csv")
+    page = upload(visit(f"data?project={key}&source=Upload"), "upload_source", tmp_path / "week.csv")
     expect(press(page, "Update the project").get_by_role("dialog")).to_contain_text("removes 3 of 3 links")
     expect(press(page, "Add instead").get_by_role("dialog")).to_contain_text("2 links added, 0 removed")
     press(press(page, "Add the data"), "Review the 2 new nodes")
