@@ -100,5 +100,5 @@ class TextMeaning(Place):
         (trace,) = super().traces(node)
         ((rows, terms),) = trace.labels_of
         is_name = rows >= self.n_nodes
-        named = {"the labels' names": terms[is_name].sum(axis=0)} if is_name.any() else {}
+        named = {"likeness to the labels' names": terms[is_name].sum(axis=0)} if is_name.any() else {}
         return [Trace(trace.signal, labels_of=[(rows[~is_name], terms[~is_name])], named=named)]

@@ -73,7 +73,7 @@ def _form(subject: Subject) -> OwnLesson:
     left, right = st.columns(2)
     with left:
         title = text(st.text_input, "Title", "title", "The lesson's heading.")
-        words = text(st.text_area, "Text", "text", "What students read first. It is shown as you type it here.")
+        words = text(st.text_area, "Text (optional)", "text", "What students read first, shown as you type it.")
         controls = field(
             st.multiselect,
             "Controls",
