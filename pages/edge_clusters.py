@@ -11,6 +11,7 @@ from mlviz.figures.cluster_scenes import cluster_names, cluster_scene, with_chan
 from mlviz.figures.palette import Palette
 from mlviz.graph.edge_clustering import N_CLUSTERS
 from mlviz.methods import inputs
+from mlviz.methods.registry import METHODS
 from mlviz.ui.edge_clusters import panels
 from mlviz.ui.edge_clusters.worth import Worth, flip_switch, show_worth
 from mlviz.ui.live.view import CHANGE_FILTERS, ViewState
@@ -26,6 +27,8 @@ SAMPLE_CLUSTER_COUNTS = *range(2, 21), 25, 30, 40, 50, 75, 100
 
 current = session()
 data = current.data
+scrn = METHODS["scrn"]
+setup = current.setup_of(scrn)
 page_heading("Edge clusters", panels.lead(data))
 picture, details = st.columns([63, 37], gap="medium")
 tools = picture.container(horizontal=True, horizontal_alignment="distribute", vertical_alignment="bottom")
@@ -39,20 +42,20 @@ with st.sidebar:
         help = "How many clusters to sort the drawn links into."
         count = controls.choose_number("Clusters in the sample", "sample_clusters", SAMPLE_CLUSTER_COUNTS, help, 10)
     else:
-        controls.settings(N_CLUSTERS, LABELED)
-    controls.settings(SEED, *inputs.GRAPH_PARAMETERS)
+        controls.settings(N_CLUSTERS, LABELED, method=scrn)
+    controls.settings(SEED, *inputs.GRAPH_PARAMETERS, method=scrn)
 
 with picture:
-    subgraph = drawn_subgraph(current.setup, sample, ViewState("clusters", data))
-clustered = panels.clustered_sample(current.setup, subgraph, count)
+    subgraph = drawn_subgraph(setup, sample, ViewState("clusters", data))
+clustered = panels.clustered_sample(setup, subgraph, count)
 clusters = clustered.drawn_clusters
 names = cluster_names(data, clustered)
 palette = Palette.of_clusters(np.bincount(clusters, minlength=len(names)), [name.short for name in names])
 title = f"{counted(len(clusters), 'link')} in {counted(len(palette.order), 'cluster')}"
 scene = cluster_scene(data, subgraph, clusters[None], title, palette)
-causes = panels.known_causes(current.setup, subgraph)
+causes = panels.known_causes(setup, subgraph)
 state = ViewState("clusters", data, [*panels.cluster_ids(clustered), *(causes.ids if causes else ())])
-worth = Worth(data, current.settings, subgraph.nodes) if scope == OF_SCRN and panels.can_score(current.setup) else None
+worth = Worth(data, current.settings, subgraph.nodes) if scope == OF_SCRN and panels.can_score(setup) else None
 with tools.container(width="content", gap=None):
     if causes:
         title = f"{causes.noun.capitalize()}s"

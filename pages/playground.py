@@ -45,14 +45,15 @@ with picture.container(horizontal=True, horizontal_alignment="distribute", verti
         with st.popover("Sample", help="Draw the whole network, or a part of it."):
             sample = sample_controls("drawn", default_size=120, is_whole=True)
 chosen_methods.note(lineup.drawn)
+setup = current.setup_of(lineup.drawn[0])
 methods = list(dict.fromkeys([*lineup.scored, METHODS["prior"]]))
 with st.sidebar:
-    all_controls = show_controls(lineup, current.setup, state)
+    all_controls = show_controls(lineup, setup, state)
 
 trials = [single_trial(data, method, settings) for method in lineup.scored]
 place = picture.container()
 with picture:
-    subgraph = drawn_subgraph(current.setup, sample, state)
+    subgraph = drawn_subgraph(setup, sample, state)
 has_two_panels = len(lineup.drawn) > 1 or lineup.has_baseline_beside
 if (state.view.only == DISPUTES and not has_two_panels) or (state.view.only in CHANGE_FILTERS and not baseline):
     state.change(only=None)
@@ -112,4 +113,4 @@ if has_panel:
         describe_node(state, scene, trials, first=lineup.drawn[0])
         if view.region or selection:
             filters = selection.descriptions() if selection else []
-            region_panel(state, scene, current.setup, panels.members(scene, view.step), filters)
+            region_panel(state, scene, setup, panels.members(scene, view.step), filters)

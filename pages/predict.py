@@ -35,8 +35,8 @@ def choose_method(settings: Settings) -> Method:
     st.caption(" ".join(filter(None, [method.summary, method.caveat(settings.setup(data, method))])))
     if current.settings.setup(data, method)[DECISION] == "true-count":
         st.caption("The true-count rule peeks at the answer, so this page does not use it.")
-    controls.setting(DECISION, settings.setup(data), without=["true-count"])
-    controls.settings(THRESHOLD)
+    controls.setting(DECISION, settings.setup(data, method), without=["true-count"])
+    controls.settings(THRESHOLD, method=method)
     controls.more_settings([method], [UNREACHED], shown=[])
     return method
 

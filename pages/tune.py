@@ -36,7 +36,7 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
         chosen_methods.follow(method)
     metric = controls.choose_metric(metrics_of(current.data))
 with st.sidebar:
-    controls.settings(*SPLIT_PARAMETERS, *DECISION_PARAMETERS)
+    controls.settings(*SPLIT_PARAMETERS, *DECISION_PARAMETERS, method=method)
     controls.more_settings([method], [], shown=SPLIT_PARAMETERS)
 
 with st.container(), shell.refusals():

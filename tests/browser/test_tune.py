@@ -1,5 +1,6 @@
 """The Tune page."""
 
+import re
 from urllib.parse import parse_qs, urlsplit
 
 from playwright.sync_api import expect
@@ -47,9 +48,20 @@ def test_a_search_gives_the_librarys_choice_and_its_address_repeats_it(visit):
     page.reload()
     expect(page.get_by_text(tuned.verdict)).to_be_visible()
     assert cells(page, "tuned")["Hidden nodes"] == figures
-    assert link(page).items() >= {name: str(value) for name, value in tuned.changes.items()}.items()
+    assert link(page).items() >= {f"an.{name}": str(value) for name, value in tuned.changes.items()}.items()
     expect(press(page, "See what it changes").locator(".scoreboard .difference.better").first).to_be_visible()
     expect(page.locator(".scoreboard tbody tr").first).to_contain_text(figures[1])
+
+
+def test_a_choice_leaves_the_other_methods_alone_and_the_controls_show_it(visit):
+    page = visit("tune?data=world&trials=20&tuned_from=defaults")
+    tuned = mlviz.tune(mlviz.load("world"), "scrn", trials=20)
+    assert {"beta", "max_iter"} & tuned.changes.keys(), "The choice must change what wvRN has too."
+    expect(page.get_by_text(tuned.verdict)).to_be_visible()
+    press(page, "See what it changes")
+    expect(page.locator(".scoreboard .changes td")).to_have_text([re.compile(r"\+[1-9]"), *["+0, −0"] * 3])
+    assert slider_value(page, "max_iter") == tuned.choice["max_iter"]
+    expect(page.get_by_text("Set for SCRN alone:")).to_be_visible()
 
 
 def test_trials_are_brushed_and_a_click_adopts_one(visit):
@@ -67,7 +79,7 @@ def test_trials_are_brushed_and_a_click_adopts_one(visit):
     chart.locator("g:not(.is-out) .reach").last.dispatch_event("click")
     best = social["micro_f1"].idxmax()
     expect(chart.get_by_role("button", name=f"{best + 1} is in use")).to_be_visible()
-    assert link(settle(page))["description"] == "social"
+    assert link(settle(page))["an.description"] == "social"
     expect(press(page, "Clear the filters").locator(".trials .count")).to_have_text("20 trials")
 
 

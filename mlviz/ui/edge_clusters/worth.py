@@ -114,7 +114,7 @@ def show_worth(worth: Worth) -> None:
         "With these clusters, with the links dealt to them at random, and with one cluster. The gain over one is in "
         f"points, on the {counted(len(trial.split.test), 'hidden node')} of the Playground's split."
     )
-    controls.setting(FEATURE_SIMILARITY)
+    controls.settings(FEATURE_SIMILARITY, method=METHODS["scrn"])
     if counts := worth.flips().counts(None):
         mended, broken = counts
         flips = f"mend **▲ {counted(mended, 'node')}** and break **▼ {broken:,}**"

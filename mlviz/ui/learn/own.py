@@ -64,8 +64,9 @@ class Subject:
 
     def parameters(self) -> dict[str, Parameter[Any]]:
         """Those that could be the lesson's controls, each with its present value as its default."""
-        setup = Settings(self.settings).setup(self.data)
-        declared = [each for method in find_methods(self.methods) for each in parameters_of(method)]
+        methods = find_methods(self.methods)
+        setup = Settings(self.settings).setup(self.data, methods[0])
+        declared = [each for method in methods for each in parameters_of(method)]
         fixed = {FOLDS.name, LABELED.name} if self.sketch else {FOLDS.name}
         offered = {}
         for parameter in setup.effective(declared):

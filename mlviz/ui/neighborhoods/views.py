@@ -61,7 +61,7 @@ def one_row() -> None:
             trial = Trial.of(data, AN, Split(train, trial.split.test), settings)
         setup = trial.setup
         controls.setting(an.LAM, setup)
-        controls.settings(DECISION, THRESHOLD)
+        controls.settings(DECISION, THRESHOLD, method=AN)
         controls.setting(inputs.K)
         controls.more_settings([AN], [LABELED, SEED], shown=[an.LAM])
     if not trial.split.train.any():
@@ -129,7 +129,7 @@ def all_rows() -> None:
     setup = _trial().setup
     with st.sidebar:
         controls.setting(an.LAM, setup)
-        controls.settings(LABELED, FOLDS, DECISION, THRESHOLD)
+        controls.settings(LABELED, FOLDS, DECISION, THRESHOLD, method=AN)
         controls.more_settings([AN], [SEED, UNREACHED], shown=[an.LAM])
     left, right = st.columns([2, 3], gap="medium")
     with left:

@@ -19,6 +19,7 @@ from mlviz.ui.live.view import ViewState
 from mlviz.ui.shared import controls
 from mlviz.ui.shared.graph_player import mount_stepped
 from mlviz.ui.shared.lineup import Lineup
+from mlviz.ui.shared.state import session
 from mlviz.ui.shared.text import tag
 
 CURVE_KEY = "curve_key"
@@ -33,7 +34,7 @@ ALL_METHODS = "All methods"
 class Control:
     parameter: Parameter[Any]
     methods: tuple[Method, ...]
-    """Those that it changes, the drawn ones first. Its curve is the first's."""
+    """Those that it changes, the drawn ones first. Its value and its curve are the first's."""
     group: str
     is_folded: bool
     """Whether it stands under More settings."""
@@ -63,13 +64,17 @@ def _controls(lineup: Lineup, setup: Setup) -> list[Control]:
         return Control(parameter, changed, group, is_folded=not is_in_front, is_in_sight=is_in_front)
 
     by_name = {each.name: control(each, methods, ALL_METHODS) for each in setup.effective(OF_ALL_METHODS)}
-    used = {method: {each.name: each for each in setup.effective(method.parameters)} for method in methods}
+    used = {method: _effective(method) for method in methods}
     for parameters in used.values():
         for name, parameter in parameters.items():
             changed = tuple(method for method in methods if name in used[method])
             by_name.setdefault(name, control(parameter, changed, _group_title(changed)))
     with_choice = [each for each in by_name.values() if len(each.parameter.options(setup)) > 1]
     return sorted(with_choice, key=lambda each: bool(each.parameter.choices))
+
+
+def _effective(method: Method) -> dict[str, Parameter[Any]]:
+    return {each.name: each for each in session().setup_of(method).effective(method.parameters)}
 
 
 def _group_title(methods: Sequence[Method]) -> str:
@@ -86,4 +91,4 @@ def _show_groups(shown: Sequence[Control]) -> None:
         whose = f"curves: {methods[0].title}" if len(methods) > 1 else ""
         st.html(tag("div", title, tag("small", whose), class_="control-group"))
         for control in members:
-            controls.setting(control.parameter, has_curve=True)
+            controls.setting(control.parameter, session().setup_of(control.methods[0]), has_curve=True)

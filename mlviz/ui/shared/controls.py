@@ -56,7 +56,20 @@ def value_text(parameter: Parameter[Any], value: Any) -> str:
 
 def values_text(values: Mapping[str, Value]) -> str:
     """Settings as their controls show them."""
-    return ", ".join(_setting_text(name, value) for name, value in values.items())
+    groups = []
+    for owner, own in _by_owner(values).items():
+        text = ", ".join(_setting_text(name, value) for name, value in own.items())
+        groups.append(f"{text} for {method_title(owner)}" if owner else text)
+    return "; ".join(groups)
+
+
+def _by_owner(values: Mapping[str, Value]) -> dict[str, dict[str, Value]]:
+    """Under the name of the method that they are for, or under "" if they are for all."""
+    groups: dict[str, dict[str, Value]] = {}
+    for name, value in values.items():
+        owner, _, own_name = name.rpartition(".")
+        groups.setdefault(owner, {})[own_name] = value
+    return groups
 
 
 def _setting_text(name: str, value: Value) -> str:
@@ -105,25 +118,34 @@ def setting(
     _control(parameter, parameter.name, current, on_pick, options, has_curve)
 
 
-def settings(*parameters: Parameter[Any]) -> None:
-    """The controls of those parameters that have an effect now."""
-    for parameter in session().setup.effective(parameters):
-        setting(parameter)
+def settings(*parameters: Parameter[Any], method: Method | None = None) -> None:
+    """The controls of those parameters that have an effect now. A page about one `method` shows that one's values."""
+    setup = session().setup_of(method)
+    for parameter in setup.effective(parameters):
+        setting(parameter, setup)
 
 
-def more_settings(methods: Iterable[Method], extra: Iterable[Parameter[Any]], shown: Iterable[Parameter[Any]]) -> None:
+def more_settings(methods: Sequence[Method], extra: Iterable[Parameter[Any]], shown: Iterable[Parameter[Any]]) -> None:
     """Fold away whatever else the methods depend on."""
+    only = methods[0] if len(methods) == 1 else None
     names = {parameter.name for parameter in shown}
     candidates = [*(parameter for method in methods for parameter in method.parameters), *extra]
-    rest = {each.name: each for each in session().setup.effective(candidates) if each.name not in names}
-    fold_settings(lambda: settings(*rest.values()))
+    rest = {each.name: each for each in session().setup_of(only).effective(candidates) if each.name not in names}
+    fold_settings(lambda: settings(*rest.values(), method=only))
+
+
+def _name_own_values() -> None:
+    """Say which methods do not follow the shared settings, and where."""
+    for owner, own in _by_owner(session().settings.values).items():
+        if owner:
+            titles = ", ".join(PARAMETERS[name].short_title for name in own)
+            st.caption(plain(f"Set for {method_title(owner)} alone: {titles}."))
 
 
 def fold_settings(draw: Callable[[], None]) -> bool:
     """Draw some controls under More settings, with the values for one method only. Return whether it is open."""
     own = ", ".join(f"{name}={value}" for name, value in session().settings.values.items() if "." in name)
-    if own:
-        st.caption(plain(f"For one method only: {own}"))
+    _name_own_values()
     if not (fold := folded("More settings", "more_settings")):
         return False
     with fold:

@@ -17,8 +17,9 @@ from mlviz.core.parameters import Setup, Value
 from mlviz.datasets.generator import SYNTHETIC, size_named
 from mlviz.datasets.loading import load_named
 from mlviz.evaluation.settings import PARAMETERS, Settings
+from mlviz.methods.base import Method
 from mlviz.methods.inputs import SCALING
-from mlviz.methods.registry import METHODS
+from mlviz.methods.registry import METHODS, find_method
 from mlviz.methods.relational.typed_links import TYPE_WEIGHT
 from mlviz.projects.history import History, current_action
 from mlviz.projects.project import Project, file_name_for
@@ -144,12 +145,22 @@ class Session:
     def setup(self) -> Setup:
         return self.settings.setup(self.data)
 
+    def setup_of(self, method: Method | None) -> Setup:
+        """With the values that `method` has of its own, as it does once it is tuned."""
+        return self.settings.setup(self.data, method)
+
     def set(self, values: Mapping[str, Value]) -> None:
-        """Change some settings, for every method."""
+        """Change some settings for every method, and say so if one had its own value."""
         before = self.settings
         self.settings = before.updated(values)
-        if replaced := [name for name in before.values if name not in self.settings.values]:
-            self.notices.append(f"The new value holds for every method, and replaces {', '.join(replaced)}.")
+        replaced = before.values.keys() - self.settings.values.keys()
+        if owners := sorted({find_method(name.partition(".")[0]).title for name in replaced}):
+            self.notices.append(f"The new value holds for every method, not only for {' and '.join(owners)}.")
+
+    def set_for(self, method: Method, values: Mapping[str, Value]) -> None:
+        """Change some settings for `method` alone."""
+        own = {f"{method.name}.{name}": value for name, value in values.items()}
+        self.settings = self.settings.updated(own)
 
     def remember(self, name: str, value: Any, default: Any = None) -> None:
         """Keep a view choice. Defaults stay out of the link."""

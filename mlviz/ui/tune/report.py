@@ -70,10 +70,10 @@ def _offer(study: Study, values: Mapping[str, Value], is_worse: bool) -> None:
         if study.changes_for(values, session().settings):
             label = "Use it anyway" if is_worse else "Use this choice"
             look = "secondary" if is_worse else "primary"
-            help = "Use these values on every page."
+            help = f"Use these values on every page, for {study.method.title} alone."
             button(label, key=repr(values), type=look, on_click=_adopt, args=(study, values), help=help)
         else:
-            st.caption("The choice is now in use on every page.", width="content")
+            st.caption(f"The choice is now in use on every page, for {plain(study.method.title)}.", width="content")
         help = "Put the choice in use, and see on the Playground which nodes it mends and breaks."
         if button("See what it changes", help=help):
             _adopt(study, values)
@@ -124,5 +124,6 @@ def _parameters(study: Study) -> dict[str, Parameter[Any]]:
 
 
 def _adopt(study: Study, values: Mapping[str, Value]) -> None:
-    session().set(study.changes_for(values, session().settings))
+    """For the tuned method alone: what suits it can ruin the methods that it is compared with."""
+    session().set_for(study.method, study.changes_for(values, session().settings))
     chosen_methods.follow(study.method)
