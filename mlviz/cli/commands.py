@@ -147,13 +147,13 @@ def predict(
             table = predicted.next_to_label(next_count) if next_count else predicted.table()
         if doubts:
             table = (checked := cross_check(data, find_method(method), settings)).doubts(doubts)
-            say(checked.expectation)
+            say(checked.expectation())
             if checked.n_wrong:
                 say(checked.doubts_note)
         elif data.incomplete and not is_list:
             say("The lists are incomplete, so there is no F1 to expect. mlviz candidates ranks who else may belong.")
         elif check and not is_list:
-            say(too_few_note(data) or cross_check(data, find_method(method), settings).expectation)
+            say(too_few_note(data) or cross_check(data, find_method(method), settings).expectation())
             if warning := shift_warning(data):
                 say(f"Warning: {warning} They may fare differently; a spot check on the Predict page measures them.")
             if len(predicted.unknown):

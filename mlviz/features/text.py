@@ -12,7 +12,7 @@ from sklearn.feature_extraction.text import CountVectorizer, TfidfTransformer
 from sklearn.preprocessing import normalize
 
 from mlviz.core import limits, progress
-from mlviz.core.arrays import Ints, Sparse, as_csr
+from mlviz.core.arrays import Floats, Ints, Sparse, as_csr
 from mlviz.core.dataset import Dataset
 from mlviz.core.schema import Vocabulary
 
@@ -142,6 +142,21 @@ def encode(vocabulary: Vocabulary, texts: list[str]) -> Sparse:
     return _weighted(vocabulary, [counts @ to_words, counts @ to_letters])
 
 
+def known_shares(vocabulary: Vocabulary, texts: list[str]) -> Floats:
+    """For each text, how much of its tf-idf vector's length is left without the words that the vocabulary lacks."""
+    n_texts = dict(zip(vocabulary.words, vocabulary.counts, strict=False))
+    shares = np.zeros(len(texts))
+    for place, text in enumerate(texts):
+        counts = np.array([n_texts.get(word, 0) for word in set(_words(text))])
+        squares = np.square(_rarities(vocabulary, counts))
+        shares[place] = squares[counts > 0].sum() / max(squares.sum(), 1)
+    return np.sqrt(shares)
+
+
+def _rarities(vocabulary: Vocabulary, counts: Ints) -> Floats:
+    return np.log(np.float32(vocabulary.n_texts + 1) / (counts.astype(np.float32) + 1)) + 1
+
+
 def _count_words(texts: list[str]) -> tuple[np.ndarray, Sparse]:
     """The distinct words, and texts × words."""
     by_word = CountVectorizer(analyzer=_words, dtype=np.float32)
@@ -164,7 +179,7 @@ def _shared_terms(counts: Sparse) -> Ints:
 
 def _weighted(vocabulary: Vocabulary, blocks: list[Sparse]) -> Sparse:
     """Rows of unit length, in which the words and the letter sequences weigh the same."""
-    rarities = np.log(np.float32(vocabulary.n_texts + 1) / (np.array(vocabulary.counts, np.float32) + 1)) + 1
+    rarities = _rarities(vocabulary, np.array(vocabulary.counts))
     weighted = []
     for counts, weights in zip(blocks, np.split(rarities, [len(vocabulary.words)]), strict=True):
         if len(weights):

@@ -5,9 +5,11 @@ from functools import cached_property
 import numpy as np
 from scipy import sparse
 
-from mlviz.core.arrays import Floats, Ints, Matrix, Sparse
+from mlviz.core.arrays import Bools, Floats, Ints, Matrix, Sparse
 from mlviz.core.dataset import Dataset
 from mlviz.core.draws import uniform_by_name
+from mlviz.features.meaning import texts_of
+from mlviz.features.text import known_shares
 from mlviz.graph.links import degrees, slot_rows
 from mlviz.methods.inputs import Scales, has_meaning
 from mlviz.methods.new_nodes import NewNodes
@@ -18,6 +20,7 @@ N_JUDGED = 1000  # old nodes, to see how far from the others a node usually is
 USUAL_SHARE = 0.98
 STEEPNESS = 4  # at 1.2 times the usual distance, confidence is halved
 ALIKE_IN_MEANING, ALIKE_IN_WORDS = 0.5, 0.3  # cosines from which a text is always familiar
+LEAST_KNOWN_SHARE = 0.2  # in a script without spaces, hardly any word is known
 MOST_DENSE_COLUMNS = 512
 ROWS_PER_CHUNK = 1024
 
@@ -36,10 +39,10 @@ class Familiarity:
         if not self.data.n_features:
             return np.ones(len(new))
         found = np.ones(len(new))
-        alone = np.flatnonzero(np.bincount(new.links.node, minlength=len(new)) == 0)
+        has_link = np.bincount(new.links.node, minlength=len(new)) > 0
+        alone = np.flatnonzero(~has_link & self._can_be_compared(new.data))
         if len(alone) and self._usual > 0:
-            rows = self._rows(new.data)
-            strangeness = self._strangeness(rows if len(alone) == len(new) else rows[alone])
+            strangeness = self._strangeness(new.data, alone)
             found[alone] = (self._usual / np.maximum(strangeness, self._usual)) ** STEEPNESS
         return (found * self._within_range(new.features)).round(4)
 
@@ -66,28 +69,51 @@ class Familiarity:
         return rows.toarray() if rows.shape[1] <= MOST_DENSE_COLUMNS else rows
 
     @cached_property
+    def _compared(self) -> Ints:
+        """The old nodes that others are compared with."""
+        return _drawn(self.data, self._can_be_compared(self.data))[: MOST_TEXTS if self._is_text else MOST_ROWS]
+
+    def _can_be_compared(self, data: Dataset) -> Bools:
+        """A row without a text, or without any value, is not strange for that."""
+        if self._is_text:
+            return np.array([bool(text.strip()) for text in texts_of(data)])
+        assert data.features is not None
+        return degrees(data.features) > 0
+
+    @cached_property
     def _old(self) -> tuple[Matrix, Floats]:
-        """Some old nodes' rows as columns, and their squared lengths."""
-        assert self.data.features is not None
-        nodes = _drawn(self.data, degrees(self.data.features) > 0)[: MOST_TEXTS if self._is_text else MOST_ROWS]
-        rows = self._rows(self.data)[nodes]
+        """Their rows as columns, and their squared lengths."""
+        rows = self._rows(self.data)[self._compared]
         return rows.T.tocsr() if sparse.issparse(rows) else rows.T, (rows * rows).sum(axis=1)
 
     @cached_property
     def _usual(self) -> float:
         """The strangeness that few old nodes pass, or 0 if they are too few to tell."""
-        columns, lengths = self._old
-        if len(lengths) < FEWEST:
+        if len(self._compared) < FEWEST:
             return 0.0
-        found = self._strangeness(columns[:, :N_JUDGED].T, but_copies=True)
+        found = self._strangeness(self.data, self._compared[:N_JUDGED], but_copies=True)
         usual = float(np.quantile(found, USUAL_SHARE, method="lower"))
         if not self._is_text:
             return usual
         # Texts from templates are very near each other, and one in other words is not strange for that.
         return max(usual, 1 / (ALIKE_IN_MEANING if has_meaning(self.data) else ALIKE_IN_WORDS))
 
-    def _strangeness(self, rows: Matrix, but_copies: bool = False) -> Floats:
+    def _strangeness(self, data: Dataset, nodes: Ints, but_copies: bool = False) -> Floats:
         """The distance to the nearest old row. Texts are all about equally far apart, and go by 1 over the cosine."""
+        rows = self._rows(data)[nodes]
+        squares = self._squared_distances(rows, but_copies)
+        if not self._is_text:
+            return np.sqrt(squares)
+        is_zero = (rows * rows).sum(axis=1) == 0
+        cosines = (1 - squares / 2) * ~is_zero
+        if not has_meaning(self.data) and (vocabulary := self.data.schema.vocabulary):
+            # Words that the model has never seen have no feature, and would not count against a text.
+            texts = texts_of(data)
+            cosines *= known_shares(vocabulary, [texts[node] for node in nodes]).clip(LEAST_KNOWN_SHARE)
+        return 1 / cosines.clip(1e-3)
+
+    def _squared_distances(self, rows: Matrix, but_copies: bool) -> Floats:
+        """From each row to the nearest old one."""
         columns, lengths = self._old
         found = []
         for start in range(0, rows.shape[0], ROWS_PER_CHUNK):
@@ -99,8 +125,7 @@ class Familiarity:
             own = (chunk * chunk).sum(axis=1) / 2
             if but_copies:
                 nearness[nearness > own[:, None] * (1 - 1e-3) - 1e-9] = -np.inf
-            best = nearness.max(axis=1)
-            found.append(1 / (best + 0.5).clip(1e-3) if self._is_text else np.sqrt((own - best).clip(0)))
+            found.append(2 * (own - nearness.max(axis=1)).clip(0))
         return np.concatenate(found)
 
     def _within_range(self, features: Sparse) -> Floats:

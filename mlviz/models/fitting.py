@@ -96,7 +96,7 @@ def fit_with(data: Dataset, method: Method, settings: Settings, check: bool = Tr
 def _quality(data: Dataset, method: Method, settings: Settings) -> str:
     if data.incomplete:
         return "The lists are incomplete, so there is no F1 to expect."
-    return too_few_note(data) or cross_check(data, method, settings).expectation
+    return too_few_note(data) or cross_check(data, method, settings).expectation(with_rule=False)
 
 
 def _needed_part(setup: Setup, method: Method) -> Dataset:

@@ -112,12 +112,11 @@ class CrossCheck:
             second.title: second.text(second.of(together)),
         }
 
-    @property
-    def expectation(self) -> str:
+    def expectation(self, with_rule: bool = True) -> str:
         """`quality` in a sentence, or why there is no figure yet."""
         quality = ", ".join(f"{title} {figure}" for title, figure in self.quality.items())
-        how = f"cross-validated on the known nodes, {self.rule} rule"
-        return too_few_note(self.data) or f"Expect {quality} ({how}).{self.caution}"
+        rule = f", {self.rule} rule" if with_rule else ""
+        return too_few_note(self.data) or f"Expect {quality} (cross-validated on the known nodes{rule}).{self.caution}"
 
     @cached_property
     def expected(self) -> tuple[float, float]:

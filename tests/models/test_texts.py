@@ -69,6 +69,12 @@ def test_texts_of_another_subject_get_low_confidence_and_a_warning(model):
     assert "12 rows unlike anything" in strange.notes[0] and "differ from the known ones" in strange.notes[1]
 
 
+def test_words_alone_also_tell_another_subject(rows):
+    model = mlviz.fit(mlviz.load(rows, text_model="none"), check=False)
+    prediction = model.predict(pd.DataFrame({"text": ["My refund never came, and the invoice is wrong.", *COOKING]}))
+    assert prediction.confidence[0] > 0.8 and prediction.confidence[1:].max() < 0.2
+
+
 def test_the_labels_names_are_enough(data):
     model = mlviz.fit(data.revealing(~data.known))
     assert model.predict(pd.DataFrame({"text": list(NEW)})).table()["labels"].tolist() == list(NEW.values())
