@@ -53,6 +53,13 @@ def encode(encoding: Encoding, values: pd.Series) -> Iterator[Feature]:
         yield Feature(encoding.column, name, rows, filled[rows])
 
 
+def encode_numbers(encodings: list[Encoding], rows: pd.DataFrame) -> sparse.csc_array:
+    """`encode` for many columns of numbers at once, which spares a pandas call for each."""
+    numbers = rows[[each.column for each in encodings]].to_numpy(float, na_value=np.nan)
+    medians = [each.medians[0] for each in encodings]
+    return sparse.csc_array(np.where(np.isnan(numbers), medians, numbers))
+
+
 def unknown_values(encoding: Encoding, values: pd.Series) -> pd.Series:
     """The categories or items that the encoding has no feature for, indexed by the positions of their rows."""
     items = _items(values)

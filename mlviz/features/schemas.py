@@ -33,14 +33,15 @@ def with_features_of(schema: Schema, data: Dataset) -> Dataset:
     """
     rows = pd.DataFrame(index=range(data.n_nodes)) if data.rows is None else data.rows
     vocabulary = schema.vocabulary
-    lacking = [each.column for each in schema.encodings if each.kind != GIVEN and each.column not in rows]
+    present = set(rows.columns.tolist())
+    lacking = [each.column for each in schema.encodings if each.kind != GIVEN and each.column not in present]
     if lacking:  # the dataset may have a column's features without the column
         lacking = sorted(set(lacking) - {encoding.column for encoding in encodings_of(data)})
-    lacking += [column for column in (vocabulary.columns if vocabulary else ()) if column not in rows]
+    lacking += [column for column in (vocabulary.columns if vocabulary else ()) if column not in present]
     if lacking:
         raise DataError(f"{data.name} lacks columns that features are made from: {listed(lacking)}.")
     blocks = []
-    for is_column, run in groupby(schema.encodings, lambda each: each.kind != GIVEN and each.column in rows):
+    for is_column, run in groupby(schema.encodings, lambda each: each.kind != GIVEN and each.column in present):
         if is_column:
             blocks.append(_from_columns(run, rows, data.is_network))
         else:
@@ -59,13 +60,21 @@ def with_features_of(schema: Schema, data: Dataset) -> Dataset:
 
 
 def _from_columns(encodings: Iterable[Encoding], rows: pd.DataFrame, is_network: bool) -> sparse.sparray:
-    features = (feature for each in encodings for feature in columns.encode(each, rows[each.column]))
-    matrix = columns.side_by_side(features, len(rows))
+    blocks = []
+    for is_number, run in groupby(encodings, lambda each: each.kind == "number"):
+        encode = columns.encode_numbers if is_number else _encoded
+        blocks.append(encode(list(run), rows))
+    matrix = blocks[0] if len(blocks) == 1 else sparse.hstack(blocks, "csc")
     if not is_network:
         return matrix
     # As in reading, a node of a network that has no row gets zeros.
     has_row = rows.notna().any(axis=1).to_numpy(float)
     return sparse.diags_array(has_row) @ matrix
+
+
+def _encoded(encodings: Iterable[Encoding], rows: pd.DataFrame) -> sparse.sparray:
+    features = (feature for each in encodings for feature in columns.encode(each, rows[each.column]))
+    return columns.side_by_side(features, len(rows))
 
 
 def _by_name(names: list[str], rows: pd.DataFrame, data: Dataset) -> sparse.sparray:

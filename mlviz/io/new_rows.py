@@ -1,11 +1,11 @@
 """Reading rows and links for a model. Its schema says what each column is, so no other row changes how one is read."""
 
 from dataclasses import replace
-from itertools import compress
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 
 from mlviz.core.arrays import as_csr
 from mlviz.core.columns import cell_texts
@@ -18,18 +18,19 @@ from mlviz.features.schemas import with_features_of
 from mlviz.io.formats import read_content
 from mlviz.io.options import NONE, OPTIONS, ReadOptions
 from mlviz.io.parts import ListedLinks, Parts
-from mlviz.io.reader import Reader, is_matrix, parts_of_content
+from mlviz.io.reader import NO_OPTIONS, Reader, is_matrix, parts_of_content
 from mlviz.io.reading import Reading, listing
 from mlviz.io.roles.features import from_long_form
 from mlviz.io.roles.row_ids import item_column
 from mlviz.io.tables import headers
-from mlviz.io.tables.cells import as_text, row_numbers
+from mlviz.io.tables.cells import as_text, factorize, row_numbers
 from mlviz.io.tables.table import SourceTable
 
 LINK_OPTIONS = "evidence_columns", "target_separator"
 """The answers about a file of links that hold for later files too, and that no schema has."""
 _PARSED_AS = {"vector": "list", "flag": "category", GIVEN: "number"}
 _LINK_ROLES = "weight", "type", "sign"
+_PLAIN_ROLES = "source", "target", "weight", "type"
 
 
 class NewReader(Reader):
@@ -60,7 +61,7 @@ class NewReader(Reader):
         if isinstance(item, pd.DataFrame) and not isinstance(item.columns, pd.RangeIndex):
             data = self._from_frame(reading, item)
         elif isinstance(content := read_content(reading, item), SourceTable):
-            data = self._from_table(content, {}, first_number)
+            data = self._from_table(content, None, first_number)
         elif is_matrix(content):
             data = self._from_matrix(reading, content)
         else:
@@ -69,6 +70,8 @@ class NewReader(Reader):
 
     def links(self, source: Any) -> tuple[ListedLinks, Dataset | None]:
         """The links, and the nodes' attributes if they come in the same file, as in GraphML."""
+        if isinstance(source, pd.DataFrame) and (plain := self._plain_links(source)):
+            return plain, None
         parts = self.read_parts(source, None, None)
         reading = self.readings["source"]
         if not parts.links:
@@ -99,26 +102,68 @@ class NewReader(Reader):
                 self.new_categories[encoding.column] = unknown
         return with_features_of(self.schema, data)
 
+    def _plain_links(self, frame: pd.DataFrame) -> ListedLinks | None:
+        """From a frame with just the expected columns and nothing to ask about, in a fraction of the usual time."""
+        names = self._link_columns(frame.columns.tolist())
+        if not names or frame.empty or self._link_options or self.options != NO_OPTIONS:
+            return None
+        ends, ids = factorize(as_text(pd.concat([frame[names["source"]], frame[names["target"]]], ignore_index=True)))
+        weights = frame[names["weight"]].to_numpy() if "weight" in names else np.ones(len(frame))
+        types = as_text(frame[names["type"]]) if "type" in names else None
+        has_gaps = "" in ids.array or (types is not None and "" in types.array)
+        if has_gaps or weights.dtype.kind not in "iuf" or not np.isfinite(weights).all():
+            return None
+        entries = sparse.coo_array((weights.astype(float), tuple(np.split(ends, 2))), (len(ids), len(ids)))
+        reading, _ = self.open("source", frame)
+        return ListedLinks(reading, ids, entries, types=None if types is None else pd.Categorical(types))
+
+    def _link_columns(self, columns: list[Any]) -> dict[str, str]:
+        """By role, if these columns are all of the model's own that have a role, and no others."""
+        if "source" in self.schemas:
+            options = self.schemas["source"].options
+            expected = {role: options[f"{role}_column"] for role in _PLAIN_ROLES if f"{role}_column" in options}
+            if self.schemas["source"].having("sign"):
+                return {}
+        else:
+            expected = {role: role for role in _PLAIN_ROLES if role in columns}
+        has_ends = "source" in expected and "target" in expected
+        return expected if has_ends and sorted(map(str, columns)) == sorted(expected.values()) else {}
+
     def _from_frame(self, reading: Reading, frame: pd.DataFrame) -> Dataset:
         """Numbers stay as they are, since writing them out and parsing them would take most of the time."""
-        frame = frame.set_axis(as_text(frame.columns).tolist(), axis=1)
-        kinds = self._kinds(reading, frame.columns.tolist())
-        is_number = [
-            kinds.get(name) == "number" and dtype.kind in "iuf"
-            for name, dtype in zip(frame.columns.tolist(), frame.dtypes.tolist(), strict=True)
-        ]
+        names = frame.columns.tolist()
+        if not all(isinstance(name, str) and name.isidentifier() for name in names):
+            names = as_text(names).tolist()
+            frame = frame.set_axis(names, axis=1)
+        if len(names) in (2, 3) and self._given_features:  # it may be the long form
+            return self._from_table(SourceTable.from_frame(reading, frame), None, 1)
+        kinds = self._kinds(reading, names)
+        pairs = zip(names, frame.dtypes.tolist(), strict=True)
+        is_number = np.array([kinds.get(name) == "number" and dtype.kind in "iuf" for name, dtype in pairs], bool)
         numbers = frame.loc[:, is_number].to_numpy(float, na_value=np.nan)
-        if not any(is_number) or frame.empty or not frame.columns.is_unique or np.isinf(numbers).any():
-            return self._from_table(SourceTable.from_frame(reading, frame), {}, 1)
-        own = pd.DataFrame(numbers, columns=list(compress(frame.columns.tolist(), is_number)))
-        others = frame.loc[:, np.logical_not(is_number)]
-        if others.columns.empty and not frame.index.name:
-            return _dataset(reading, as_text(frame.index.to_series()).tolist(), rows=own)
+        if not is_number.any() or frame.empty or not frame.columns.is_unique or np.isinf(numbers).any():
+            return self._from_table(SourceTable.from_frame(reading, frame), None, 1)
+        own = pd.DataFrame(numbers, columns=frame.columns[is_number])
+        others = frame.loc[:, ~is_number]
+        if ids := self._plain_ids(others):
+            return _dataset(reading, ids, rows=own)
         # A row whose other cells are all empty must not be dropped as blank.
         table = SourceTable.from_frame(reading, others.assign(**{own.columns[0]: 0}))
         return self._from_table(table, own, 1)
 
-    def _from_table(self, table: SourceTable, numbers: pd.DataFrame | dict[str, Any], first_number: int) -> Dataset:
+    def _plain_ids(self, others: pd.DataFrame) -> list[str] | None:
+        """If the ids are all that a frame holds beside its numbers, and none is missing."""
+        if self.options.id_column is not None or others.index.nlevels > 1:
+            return None
+        if others.columns.empty:
+            ids = as_text(others.index.to_series()).tolist()
+        elif others.columns.tolist() == self._row_file.having("id"):
+            ids = as_text(others.iloc[:, 0]).tolist()
+        else:
+            return None
+        return ids if all(ids) else None
+
+    def _from_table(self, table: SourceTable, numbers: pd.DataFrame | None, first_number: int) -> Dataset:
         """`numbers` are columns that need no parsing."""
         reading = table.reading
         table.check_widths()
@@ -126,12 +171,13 @@ class NewReader(Reader):
         if self._is_long_form(table):
             features = from_long_form(table, *table.columns)
             return _dataset(reading, features.ids.tolist(), features=features.values, feature_names=features.names)
-        kinds = self._kinds(reading, [*table.columns, *numbers])
-        kinds = {name: kind for name, kind in kinds.items() if name not in numbers}
+        given = set() if numbers is None else set(numbers.columns.tolist())
+        kinds = self._kinds(reading, [*table.columns, *given])
+        kinds = {name: kind for name, kind in kinds.items() if name not in given}
         reading.assign("feature", *kinds)
         table.check_errors(*kinds)
         rows = pd.DataFrame({name: table.values(name, kind).array for name, kind in kinds.items()}, range(len(ids)))
-        if isinstance(numbers, pd.DataFrame):
+        if numbers is not None:
             rows = pd.concat([numbers, rows], axis=1)
         names = None
         for column in [name for name in (*self._row_file.having("name"), "name") if name in table.columns][:1]:
@@ -157,9 +203,13 @@ class NewReader(Reader):
     def _own_ids(self, table: SourceTable) -> list[str]:
         return [name for name in self._row_file.having("id") if name in table.columns]
 
+    @property
+    def _given_features(self) -> set[str]:
+        return {name for each in self.schema.encodings if each.kind == GIVEN for name in each.values}
+
     def _is_long_form(self, table: SourceTable) -> bool:
         """A row for each node and feature, as the model's own attributes may have come."""
-        given = {name for each in self.schema.encodings if each.kind == GIVEN for name in each.values}
+        given = self._given_features
         is_narrow = len(table.columns) in (2, 3) and given and given.isdisjoint(table.columns)
         return bool(is_narrow and table[table.columns[1]].isin(given).any())
 
@@ -175,7 +225,7 @@ class NewReader(Reader):
             names = self._row_file.having("name") or self._row_file.having("id")
             kinds |= dict.fromkeys(names, "text")
         missing = kinds.keys() - set(columns)
-        if missing and not (len(columns) <= 3 and any(each.kind == GIVEN for each in self.schema.encodings)):
+        if missing:
             lacking = listing((name for name in kinds if name in missing), 8)
             raise reading.refusal(f"it lacks {counted(len(missing), 'column')} that the model learned from: {lacking}.")
         return kinds

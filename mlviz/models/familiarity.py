@@ -5,7 +5,7 @@ from functools import cached_property
 import numpy as np
 from scipy import sparse
 
-from mlviz.core.arrays import Bools, Floats, Ints, Matrix, Sparse
+from mlviz.core.arrays import Bools, Floats, Ints, Matrix, Sparse, as_csr
 from mlviz.core.dataset import Dataset
 from mlviz.core.draws import uniform_by_name
 from mlviz.features.meaning import texts_of
@@ -57,7 +57,10 @@ class Familiarity:
 
     @cached_property
     def _known_sample(self) -> Sample:
-        return Sample.of(self.data, _drawn(self.data, self.data.answers.settled)[:MOST])
+        links, features = Sample.of(self.data, _drawn(self.data, self.data.answers.settled)[:MOST])
+        if links is not None:  # a new node's links to neighbors that nobody else has are not used either
+            links = as_csr(links.multiply(degrees(self.data.ties) > 1))
+        return Sample(links, features)
 
     def _rows(self, data: Dataset) -> Matrix:
         if data.meaning and data.meaning.vectors is not None:
