@@ -11,9 +11,9 @@ from pathlib import Path
 import igraph
 import numpy as np
 import pandas as pd
+from scipy import sparse
 from scipy.sparse.csgraph import connected_components
-from scipy.spatial import KDTree
-from sklearn.neighbors import kneighbors_graph
+from scipy.spatial import Delaunay, KDTree
 
 import mlviz
 from benchmarks.harness import Result
@@ -62,12 +62,12 @@ def purity(labels: Bools, positions: Floats) -> float:
 
 
 def share_in_one_piece(regions: Ints, positions: Floats) -> float:
-    """The share of nodes in their region's largest piece. A piece joins members to their ten nearest nodes."""
+    """The share of nodes in their region's largest piece. Two pieces have other regions' nodes between them."""
     positions = positions[regions != NONE]
     regions = regions[regions != NONE]
-    near = kneighbors_graph(positions, 10).tocoo()
-    near.data *= regions[near.row] == regions[near.col]
-    near.eliminate_zeros()
+    starts, ends = Delaunay(positions).vertex_neighbor_vertices
+    is_inside = np.repeat(regions, np.diff(starts)) == regions[ends]
+    near = as_csr(sparse.csr_array((is_inside, ends, starts), (len(regions), len(regions))))
     pieces = pd.Series(connected_components(near, directed=False)[1])
     return float(pieces.groupby(regions).agg(lambda own: own.value_counts().max()).sum() / len(regions))
 
@@ -106,7 +106,7 @@ def _grid() -> Result:
     ratio = lengths.max() / np.median(lengths)
     detail = f"recall {neighbor_recall(data.adjacency, positions):.2f} in {seconds:.0f} s"
     return Result(
-        "Longest link on the map of minesweeper", f"{ratio:.1f}× the median", "at most 3×", ratio <= 3, detail
+        "Longest link on the map of minesweeper", f"{ratio:.1f}× the median", "at most 3×", bool(ratio <= 3), detail
     )
 
 

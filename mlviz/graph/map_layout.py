@@ -30,6 +30,7 @@ from mlviz.graph.whole_layout import (
 MOST_BY_STRESS = 300  # nodes
 MOST_EMBEDDED = 30_000  # of more nodes, t-SNE places only a sample
 SAMPLE = 9000
+SCATTER = 0.5  # of the other nodes around their places among the sample
 AREA_PER_NODE = 2.5
 # Weights, where a node's nearest in the embedding together weigh 1.
 LINK_WEIGHT = 1.5
@@ -131,7 +132,7 @@ def _from_sample(points: Floats, regions: Ints) -> Floats:
     positions = np.empty_like(places)
     with one_blas_thread():
         positions[by_region] = np.vstack(map_ranges(place, len(batches), 1, "Placing the other nodes"))
-    return np.sqrt(len(regions) / len(sample)) * (positions + rng.normal(scale=0.5, size=positions.shape))
+    return np.sqrt(len(regions) / len(sample)) * (positions + rng.normal(scale=SCATTER, size=positions.shape))
 
 
 def _fill_tray(positions: Floats, graph: Sparse, groups: list[Ints]) -> None:
