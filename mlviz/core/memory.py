@@ -47,6 +47,11 @@ def for_files(n_bytes: int) -> float:
     return for_dataset(Size(nodes=0, links=n_bytes / 12))
 
 
+def for_layout(size: Size) -> float:
+    """Laying out a whole network or a map."""
+    return 1000 * size.nodes + 200 * size.links
+
+
 def for_method(rates: Rates, size: Size, values: Mapping[str, Any]) -> float:
     """One run of a method with these parameter values, and the dataset that it runs on."""
     nodes, links, labels, features = size

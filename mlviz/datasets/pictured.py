@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
+from mlviz.core import memory, turns
 from mlviz.core.arrays import Floats, Ints, Sparse, digest
 from mlviz.core.dataset import Dataset
 from mlviz.core.errors import DataError
@@ -32,7 +33,8 @@ def pictured_whole(data: Dataset, graph: Sparse) -> Subgraph:
     nodes = np.arange(data.n_nodes)
     if data.coordinates is not None or data.n_nodes <= MOST_BY_STRESS:
         return pictured(data, graph, nodes)
-    return Subgraph(nodes, graph, kept_on_disk(_source(graph), lambda: whole_layout(graph)), is_upright=False)
+    positions = kept_on_disk(_source(graph), graph, whole_layout)
+    return Subgraph(nodes, graph, positions, is_upright=False)
 
 
 def is_quick(data: Dataset, graph: Sparse) -> bool:
@@ -49,12 +51,14 @@ def _file_of(source: str) -> Path:
     return pooch.os_cache("mlviz") / "layouts" / f"{source[:32]}.npy"
 
 
-def kept_on_disk(source: str, lay_out: Callable[[], Floats]) -> Floats:
-    """The positions that `lay_out` gives. `source` is a digest of all that they depend on."""
+def kept_on_disk(source: str, graph: Sparse, lay_out: Callable[[Sparse], Floats]) -> Floats:
+    """The positions that `lay_out` gives the graph. `source` is a digest of all that they depend on."""
     file = _file_of(source)
     with suppress(OSError, ValueError, EOFError):
         return np.load(file)
-    positions = lay_out()
+    size = memory.Size(nodes=graph.shape[0], links=graph.nnz / 2)
+    with turns.claiming(memory.for_layout(size)):
+        positions = lay_out(graph)
     content = io.BytesIO()
     np.save(content, positions)
     with suppress(OSError, DataError):  # a cache that cannot be written only costs time

@@ -99,4 +99,5 @@ def _laid_out(setup: Setup) -> Subgraph:
     graph = as_csr(sum(graphs_behind(data)))
     is_empty = without_content(data)
     source = digest(MAP_VERSION, graph, is_empty)
-    return _drawn(data, pictured.kept_on_disk(source, lambda: map_layout(graph, _largest_regions(setup), is_empty)))
+    positions = pictured.kept_on_disk(source, graph, lambda links: map_layout(links, _largest_regions(setup), is_empty))
+    return _drawn(data, positions)

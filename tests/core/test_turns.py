@@ -9,6 +9,7 @@ import pytest
 
 import mlviz
 from mlviz.core import parallel, progress, turns
+from mlviz.datasets import pictured
 from mlviz.evaluation.settings import Settings
 from mlviz.methods import running
 
@@ -184,3 +185,13 @@ def test_a_method_waits_for_its_estimate(partly_known, ask):
     assert visitor.activity == progress.WAITING
     other.finish()
     assert visitor.finish() is not None
+
+
+def test_a_layout_waits_for_its_estimate(monkeypatch, tmp_path):
+    monkeypatch.setattr(pictured, "_file_of", lambda source: tmp_path / source)
+    data = mlviz.generate(n_nodes=400, n_labels=2)
+    other = taking(6)
+    visitor = Visitor(lambda _: pictured.pictured_whole(data, data.adjacency))
+    assert visitor.activity == progress.WAITING
+    other.finish()
+    assert visitor.finish().positions.shape == (400, 2)
