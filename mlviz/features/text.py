@@ -20,6 +20,7 @@ NAME = "name"
 # Python's \w leaves out combining marks, and would cut Hindi, Thai or voweled Arabic words into pieces.
 _MARKS = "".join(chr(code) for code in range(0x300, 0x1100) if unicodedata.category(chr(code)).startswith("M"))
 _WORD = re.compile(rf"(?:[^\W_]|[{_MARKS}])+")
+_SPACE_FOR_SIGNS = {code: " " for code in range(128) if not chr(code).isalnum()}
 _SPELLINGS = CountVectorizer(analyzer="char_wb", ngram_range=(3, 5), lowercase=False).build_analyzer()
 # A character of Chinese, Japanese or Korean says as much as several letters.
 _WIDE_SPELLINGS = CountVectorizer(analyzer="char", ngram_range=(1, 2), lowercase=False).build_analyzer()
@@ -90,6 +91,8 @@ def _plain(text: str) -> str:
 
 
 def _words(text: str) -> list[str]:
+    if text.isascii():  # several times as quick
+        return text.lower().translate(_SPACE_FOR_SIGNS).split()
     return _WORD.findall(_plain(text))
 
 

@@ -29,7 +29,7 @@ def read_delimited(reading: Reading, file: File) -> SourceTable:
     text = decode(reading, file)
     reading.show_lines(text)
     sample = _sample(text)
-    proposals = sniff(sample)
+    proposals = sniff(sample) if _has_rival_dialects(sample) else []
     separator = _choose_separator(reading, sample, proposals)
     rows = _split(reading, text, separator, [each for each in proposals if each.separator == separator])
     rows = _without_comments(reading, rows, separator)
@@ -55,6 +55,11 @@ def _sample(text: str) -> str:
     lines = text[:SAMPLE_SIZE].split("\n", SAMPLE_LINES)
     is_whole = len(text) <= SAMPLE_SIZE and len(lines) <= SAMPLE_LINES
     return "\n".join(lines if is_whole or len(lines) == 1 else lines[:-1])
+
+
+def _has_rival_dialects(sample: str) -> bool:
+    """Most files have one mark and no quotes. They are spared DuckDB, which is slow to start and on wide rows."""
+    return any(quote in sample for quote in "\"'") or sum(mark in sample for mark in "\t;,|") > 1
 
 
 def _choose_separator(reading: Reading, sample: str, proposals: list[Dialect]) -> str:

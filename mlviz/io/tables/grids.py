@@ -59,8 +59,9 @@ def table_in(reading: Reading, grid: pd.DataFrame, widths: pd.Series | None = No
 
 
 def _has_header(reading: Reading, grid: pd.DataFrame) -> bool:
-    earlier = {column.name for column in reading.schema.columns} if reading.schema else set()
-    return earlier.issuperset(grid.iloc[0]) or headers.is_header(grid, reading.node_ids)
+    if reading.schema and {column.name for column in reading.schema.columns}.issuperset(grid.iloc[0]):
+        return True
+    return headers.is_header(grid, reading.node_ids)
 
 
 def _count_header_rows(reading: Reading, grid: pd.DataFrame) -> int:
@@ -93,7 +94,7 @@ def _count_header_rows(reading: Reading, grid: pd.DataFrame) -> int:
 def _column_names(header: pd.DataFrame) -> list[str]:
     """The first row's. Where one of its cells stands above several columns, the second row tells them apart."""
     if len(header) == 1:
-        return header.iloc[0].tolist()
+        return header.to_numpy()[0].tolist()
     above = header.iloc[0].replace("", None).ffill().fillna("")
     pairs = zip(above, header.iloc[1], above.duplicated(keep=False), strict=True)
     return [f"{top}: {below}" if top and below and is_shared else top or below for top, below, is_shared in pairs]

@@ -135,8 +135,10 @@ def member_layout(grid: pd.DataFrame, node_ids: pd.Series | None) -> str | None:
 
 def lacks_corner(grid: pd.DataFrame, node_ids: pd.Series | None, has_commas: bool) -> bool:
     """Whether the first row has no cell above the row names, as R's `write.table` leaves it."""
-    *names, last = grid.iloc[0]
-    if last or len(names) < 2 or len(grid) < 2 or not all(names) or any(map(is_number, names)):
+    if grid.iat[0, -1]:
+        return False
+    names = grid.iloc[0].tolist()[:-1]
+    if len(names) < 2 or len(grid) < 2 or not all(names) or any(map(is_number, names)):
         return False
     first, second = grid.iloc[1:, 0], grid.iloc[1:61, 1]
     if (grid.iloc[1:, -1] == "").any() or not first.is_unique:

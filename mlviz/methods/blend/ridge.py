@@ -6,7 +6,7 @@ from typing import TypeAlias
 
 import numpy as np
 from scipy import sparse
-from scipy.linalg import cho_factor, cho_solve
+from scipy.linalg import cho_factor, cho_solve, inv
 from scipy.sparse.linalg import LinearOperator, cg
 
 from mlviz.core import progress
@@ -18,6 +18,7 @@ Factors: TypeAlias = tuple[Matrix, ...]
 
 PENALTY = 1.5
 TOLERANCE = 0.02
+WEIGHT_TOLERANCE = 1e-4  # the duals magnify an error in the weights
 MOST_STEPS = 60
 MOST_DIRECT_SOLVES = 8  # for labels with other training rows each; more are quicker to iterate on together
 MOST_KERNEL_ROWS = 4000
@@ -57,7 +58,8 @@ class Ridge:
             return (mask * self.fitted(duals) + PENALTY * duals).ravel()
 
         system = LinearOperator((targets.size, targets.size), apply, dtype=np.float32)
-        return cg(system, (mask * targets).ravel(), rtol=TOLERANCE, maxiter=MOST_STEPS)[0].reshape(targets.shape)
+        start = self._nearly_solved(targets, mask).ravel() if self._is_tall else None
+        return cg(system, (mask * targets).ravel(), start, rtol=TOLERANCE, maxiter=MOST_STEPS)[0].reshape(targets.shape)
 
     @property
     def _is_tall(self) -> bool:
@@ -77,6 +79,34 @@ class Ridge:
         factor = cho_factor(moments + PENALTY * np.eye(len(moments)), check_finite=False)
         weights = cho_solve(factor, np.vstack([rows.T @ targets, targets.sum(axis=0)])).astype(np.float32)
         return rows @ weights[:-1] + weights[-1]
+
+    def _nearly_solved(self, targets: Floats, mask: Bools) -> Floats:
+        """Duals for labels that each have other training rows.
+
+        Their normal equations are all close to one, whose factor makes conjugate gradients end in a few steps.
+        """
+        (rows,) = self.rows
+        is_used = mask.any(axis=1)
+        moments = (self._moments - _second_moments(rows[~is_used])) * (mask.sum() / max(mask[is_used].size, 1))
+        inverse = inv(moments + PENALTY * np.eye(len(moments)), check_finite=False).astype(np.float32)
+        shape = len(moments), targets.shape[1]
+
+        def predicted(flat: Floats) -> Floats:
+            weights = flat.reshape(shape)
+            return rows @ weights[:-1] + weights[-1]
+
+        def summed(values: Floats) -> Floats:
+            return np.vstack([(values.T @ rows).T, values.sum(axis=0)]).ravel()
+
+        def apply(flat: Floats) -> Floats:
+            progress.checkpoint()
+            return summed(mask * predicted(flat)) + PENALTY * flat
+
+        size = (shape[0] * shape[1],) * 2
+        system = LinearOperator(size, apply, dtype=np.float32)
+        guess = LinearOperator(size, lambda flat: (inverse @ flat.reshape(shape)).ravel(), dtype=np.float32)
+        weights = cg(system, summed(mask * targets), rtol=WEIGHT_TOLERANCE, maxiter=MOST_STEPS, M=guess)[0]
+        return mask * (targets - predicted(weights)) / np.float32(PENALTY)
 
     def without_kernel(self) -> "Ridge":
         return Ridge(self.rows)
