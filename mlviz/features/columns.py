@@ -115,6 +115,8 @@ def _numbers(kind: str, values: pd.Series) -> Floats:
     if kind == "date":
         seconds = (values - pd.Timestamp("1970").as_unit("us")).dt.total_seconds()
         return 1970 + seconds.to_numpy(float, na_value=np.nan)[None] / _YEAR
+    if isinstance(values.dtype, np.dtype) and values.dtype.kind in "iuf":
+        return np.asarray(values.array, float)[None]
     return values.to_numpy(float, na_value=np.nan)[None]
 
 

@@ -27,6 +27,7 @@ _WIDE_SPELLINGS = CountVectorizer(analyzer="char", ngram_range=(1, 2), lowercase
 MOST_LETTER_ENTRIES = 20_000_000
 MOST_FEATURES = 300_000
 FEWEST_NAMED_NODES = 100
+LONGEST_NAME = 500  # a whole document may serve as its row's name
 
 
 def with_text_features(data: Dataset) -> Dataset:
@@ -100,7 +101,8 @@ def _names_are_words(data: Dataset) -> bool:
     """Beside other text, most names must hold a word. On their own, they must also share words, as titles do."""
     if not data.text_columns and (data.n_features or data.n_nodes < FEWEST_NAMED_NODES):
         return False
-    sample = [{word for word in _words(name) if word.isalpha()} for name in data.names[:: data.n_nodes // 5000 + 1]]
+    names = [name[:LONGEST_NAME] for name in data.names[:: data.n_nodes // 5000 + 1]]
+    sample = [{word for word in _words(name) if word.isalpha()} for name in names]
     counts = Counter(word for words in sample for word in words)
     # A word in nearly every name, as in "node 12", says nothing.
     telling = {word for word, count in counts.items() if (1 if data.text_columns else 2) <= count < 0.9 * len(sample)}

@@ -15,7 +15,7 @@ Numbers: TypeAlias = NDArray[Any]
 # Vector instructions get through about this many bytes of a dense column in the time of one sparse entry.
 BYTES_PER_ENTRY = 64
 # Entry by entry, a column costs the square of its length. From this share of the rows on, BLAS is quicker.
-WELL_FILLED = 0.2
+WELL_FILLED = 0.125
 ROWS_PER_BATCH = 256
 
 ZERO = cast(int, np.int64(0))
@@ -134,10 +134,13 @@ def add_row(total: Floats, scale: float, rows: Rows, row: int) -> None:
 
 @kernel
 def _add_products(products: Numbers, rows: Rows, columns: Rows) -> None:
+    starts, places, values = columns
     for row in range(len(products)):
         total = products[row]
         for entry in range(rows.starts[row], rows.starts[row + 1]):
-            add_row(total, rows.values[entry], columns, rows.indices[entry])
+            column, scale = rows.indices[entry], rows.values[entry]
+            for cell in range(starts[column], starts[column + 1]):
+                total[places[cell]] += scale * values[cell]
 
 
 @kernel

@@ -42,7 +42,8 @@ def own_rows(table: SourceTable, ids: pd.Series, has_text: bool = False) -> list
         if reading.options.text_columns:
             texts = table.pick("text_columns")
         elif has_text:
-            texts = [column for column in table.columns if column in {*texts, *table.pick("text_columns")}]
+            found = {*texts, *table.pick("text_columns")}
+            texts = [column for column in table.columns if column in found]
         reading.assign("text", *(column for column in texts if column not in reading.roles))
     elif chosen := [
         column

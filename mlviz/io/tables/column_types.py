@@ -9,7 +9,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from mlviz.core.arrays import Floats
+from mlviz.core.arrays import Floats, Ints
 from mlviz.core.columns import TEXT, list_column, natural_order
 from mlviz.io.tables import headers
 from mlviz.io.tables.cells import (
@@ -132,12 +132,18 @@ def _as_categories(cells: pd.Series) -> pd.Categorical:
         encoded = text_array(cells).dictionary_encode()
         codes = encoded.indices.fill_null(-1).to_numpy()
         distinct = encoded.dictionary
+    dtype, ranks = _category_type(distinct)
+    return pd.Categorical.from_codes(ranks[codes], dtype=dtype, validate=False)
+
+
+def _category_type(distinct: pa.Array) -> tuple[pd.CategoricalDtype, Ints]:
+    """And each text's code, with a last one for a missing cell."""
     order = natural_order(distinct)
     order = order[pc.binary_length(distinct).to_numpy()[order] > 0]
     ranks = np.full(len(distinct) + 1, -1, np.int32)
     ranks[order] = np.arange(len(order))
-    names = pd.Index(pd.arrays.ArrowStringArray(distinct.take(order)))
-    return pd.Categorical.from_codes(ranks[codes], names, validate=False)
+    names = pd.Index(pd.arrays.ArrowStringArray(distinct.take(order)), TEXT, copy=False)
+    return pd.CategoricalDtype(names), ranks
 
 
 def holds_sentences(cells: pd.Series) -> bool:
