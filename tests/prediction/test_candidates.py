@@ -5,14 +5,17 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.special import logit
 from sklearn.linear_model import Ridge
 from sklearn.metrics import roc_auc_score
 
 import mlviz
+from mlviz.core import cache
 from mlviz.core.edits import Editor
 from mlviz.evaluation.settings import Settings
 from mlviz.io.node_lists import find_nodes
 from mlviz.methods.blend import likeness
+from mlviz.methods.blend import lists as list_models
 from mlviz.methods.blend.ridge import PENALTY
 from mlviz.methods.registry import METHODS
 from mlviz.prediction.cross_check import too_few_note
@@ -190,3 +193,43 @@ def test_labels_that_began_with_selections_stay_lists_after_an_edit_at_the_desk(
     project.mark(network.node_ids[5:10], "y")
     project.label(network.node_ids[10], [])
     assert project.data.incomplete
+
+
+def answered(data, name, nodes, has):
+    editor = Editor(data)
+    editor.answer(nodes, name, has)
+    return data.with_answers(editor.finished())
+
+
+def test_a_list_whose_best_candidates_were_all_refused_gets_few_more_members(lists):
+    name = lists.label_names[0]
+    best = mlviz.CandidateList(lists, name).nodes[:25]
+    others = lists.unknown & ~np.isin(np.arange(lists.n_nodes), best)
+    before = mlviz.predict(lists)
+    refused = mlviz.predict(answered(lists, name, best, False))
+    accepted = mlviz.predict(answered(lists, name, best, True))
+    assert refused.scores[others, 0].mean() < 0.6 * before.scores[others, 0].mean()
+    assert refused.labels[others, 0].sum() < accepted.labels[others, 0].sum()
+
+
+def fall_beside_noes(lists):
+    """How much further the logits fall at the neighbors of five refused nodes than elsewhere."""
+    name = lists.label_names[0]
+    best = mlviz.CandidateList(lists, name).nodes[:5]
+    others = lists.unknown & ~np.isin(np.arange(lists.n_nodes), best)
+    is_linked = (lists.adjacency[best].sum(axis=0) > 0)[others]
+    before = mlviz.predict(lists).scores[others, 0]
+    after = mlviz.predict(answered(lists, name, best, False)).scores[others, 0]
+    fall = logit(before) - logit(after)
+    return fall[is_linked].mean() - fall[~is_linked].mean()
+
+
+def test_a_no_lowers_the_nodes_that_are_linked_to_it(lists, monkeypatch):
+    with_noes = fall_beside_noes(lists)
+    answers = list_models._answers
+    monkeypatch.setattr(list_models, "_answers", lambda has, _, is_training: answers(has, has & False, is_training))
+    cache.clear()
+    without = fall_beside_noes(lists)
+    cache.clear()
+    assert with_noes > 0.05
+    assert abs(without) < with_noes / 2

@@ -9,12 +9,14 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy import sparse
+from scipy.optimize import brentq
 from scipy.special import expit, logit
 
 from mlviz.core import progress
 from mlviz.core.arrays import Bools, Floats, Ints, Sparse
 from mlviz.core.cache import cached_on
 from mlviz.core.hierarchy import raise_parents
+from mlviz.core.labels import Origin
 from mlviz.core.parallel import one_blas_thread
 from mlviz.core.parameters import SEED, Setup
 from mlviz.graph.links import degrees
@@ -101,7 +103,7 @@ class ListModel:
     """One list's regression. Each array has a value for every node."""
 
     answers: Floats
-    """1 for a member and 0 for the others, less their mean."""
+    """See `_answers`."""
     start: Floats
     """The logit before any evidence."""
     titles: list[str]
@@ -129,9 +131,11 @@ def _listed_parents(setup: Setup, label: int) -> list[int]:
 
 
 def _fit(setup: Setup, label: int) -> ListModel:
-    data, has = setup.data, setup.data.labels[:, label]
+    data = setup.data
+    has = data.labels[:, label]
     is_training = data.is_predicted
-    answers = np.where(is_training, has - has[is_training].mean(), 0).astype(np.float32)
+    is_asked = np.isin(data.answers.origins[:, label], (Origin.ACCEPTED, Origin.CORRECTED))
+    answers = _answers(has, is_asked & ~has, is_training)
     sources = likenesses(setup)
     with one_blas_thread():
         signals = [_standardized(each.of_others(answers), is_training) for each in sources]
@@ -147,9 +151,30 @@ def _fit(setup: Setup, label: int) -> ListModel:
     terms = (weights[:, None] * columns).astype(np.float32)
     if 2 * marked_members(data, label).sum() > has.sum():
         base += _lift_for_missed(expit(base + terms[:, has].sum(axis=0)))
+    base += _drop_for_refused(base + terms[:, is_asked].sum(axis=0), has[is_asked])
     titles = [*(each.title for each in sources), *[OTHER_LABELS] * len(by_labels), PLACE, PLACE]
     scores = expit(base + terms.sum(axis=0, dtype=float)).astype(np.float32)
     return ListModel(answers, base + terms[-2:].sum(axis=0), titles, terms[:-2], scores)
+
+
+def _answers(has: Bools, is_refused: Bools, is_training: Bools) -> Floats:
+    """1 for a member, −1 for a person's no and 0 for the others, less their mean."""
+    # All noes together weigh no more than the members.
+    weight_of_no = min(1, has.sum() / max(is_refused.sum(), 1))
+    values = has - weight_of_no * is_refused
+    return np.where(is_training, values - values[is_training].mean(), 0).astype(np.float32)
+
+
+def _drop_for_refused(logits: Floats, said_yes: Bools) -> float:
+    """What to add to all logits if people said yes less often than these promised, under a standard normal prior.
+
+    More yeses raise nothing: they are expected, since a list lacks members, and people also add members unasked.
+    """
+
+    def surplus(shift: float) -> float:
+        return float(said_yes.sum() - expit(logits + shift).sum() - shift)
+
+    return float(brentq(surplus, -len(logits) - 1, 0)) if surplus(0) < 0 else 0.0
 
 
 def _lift_for_missed(member_scores: Floats) -> float:
