@@ -98,5 +98,5 @@ def test_a_stored_model_still_gives_its_scores(path):
     attributes = path.with_name(f"{subject}-attributes.csv")
     model = mlviz.Model.load(path)
     found = model.predict(path.with_name(f"{subject}.csv"), attributes if attributes.exists() else None).table()
-    expected = pd.read_csv(path.with_suffix(".expected.csv"), keep_default_na=False)
+    expected = pd.read_csv(path.with_suffix(".expected.csv"), dtype={"node": str}, keep_default_na=False)
     assert_frame_equal(found, expected, check_dtype=False, atol=1e-4)
