@@ -1,24 +1,21 @@
 """Which unknown nodes to label next: those whose labels would settle the most doubt."""
 
-import warnings
+import heapq
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
-import pandas as pd
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
-from sklearn.cluster import KMeans
-from sklearn.exceptions import ConvergenceWarning
 from sklearn.preprocessing import normalize
 
 from mlviz.core import progress
 from mlviz.core.arrays import Bools, Floats, Ints, Sparse
-from mlviz.core.cache import cached_on
+from mlviz.core.draws import uniform_by_name
 from mlviz.core.parallel import one_blas_thread
 from mlviz.core.parameters import SEED, Setup
 from mlviz.graph.links import degrees
 from mlviz.methods import inputs
-from mlviz.methods.blend.descriptions import PARAMETERS as BLEND_PARAMETERS
 from mlviz.methods.blend.descriptions import describe
 
 # A node counts half toward others' reach once this many of its votes come from known nodes.
@@ -32,7 +29,8 @@ OVER_ITS_SHARE = 0.01
 # Beyond this many suggestions, several are taken at once, so that a long list stays quick.
 ONE_AT_A_TIME = 100
 MANY_KNOWN = 1000
-N_DIRECTIONS, MOST_CLUSTERED = 64, 20_000
+MOST_OFFERED = 3000  # texts that are weighed as suggestions
+MOST_COVERED = 6000  # texts that they are weighed by
 
 
 @dataclass(frozen=True)
@@ -90,27 +88,50 @@ def suggest(setup: Setup, probabilities: Floats, count: int, among: Bools | None
 
 
 def _typical_texts(setup: Setup, candidates: Bools, count: int) -> tuple[Ints, Floats]:
-    """The middle texts of the largest k-means clusters that have no known text, and those clusters' sizes."""
-    points, known = _text_points(setup), setup.data.known
-    sample = points[:: len(points) // MOST_CLUSTERED + 1]
-    kmeans = KMeans(min(known.sum() + count, len(sample)), n_init=1, max_iter=30, random_state=setup[SEED])
-    with one_blas_thread(), warnings.catch_warnings(action="ignore", category=ConvergenceWarning):  # few distinct texts
-        clusters = kmeans.fit(sample).predict(points)
-    distances = np.linalg.norm(points - kmeans.cluster_centers_[clusters], axis=1)
-    nodes = np.flatnonzero(candidates)
-    nodes = nodes[np.argsort(distances[nodes], kind="stable")]
-    is_later = pd.Index(clusters[nodes]).duplicated()
-    sizes, has_known = np.bincount(clusters)[clusters[nodes]], np.isin(clusters[nodes], clusters[known])
-    order = np.lexsort((-sizes, has_known, is_later))[:count]
-    return nodes[order], sizes[order].astype(float)
+    """Texts chosen so that each unknown one has a known one near it, and how many texts each is the nearest to.
 
-
-@cached_on(*BLEND_PARAMETERS, labels=False)
-def _text_points(setup: Setup) -> Floats:
+    This is greedy facility location, on a sample. Preferring unsure texts did no better, and skews the labels' shares.
+    """
+    data = setup.data
     views = describe(setup).meaning
     assert views
-    _, directions = np.linalg.eigh(views.smoothed.T @ views.smoothed)
-    return normalize(views.smoothed @ directions[:, -N_DIRECTIONS:])
+    vectors = views.smoothed.astype(np.float32, copy=False)
+    shuffled = np.argsort(uniform_by_name(data.node_ids, setup[SEED]))
+    offered = shuffled[candidates[shuffled]]
+    to_cover = vectors[shuffled[data.unknown[shuffled]][:MOST_COVERED]]
+    with one_blas_thread():
+        covered = _nearness(vectors[data.known], to_cover).max(axis=0, initial=0)
+        nearness = _nearness(vectors[offered[:MOST_OFFERED]], to_cover)
+    # The offered texts beyond the sample follow as they were shuffled.
+    chosen = np.arange(count)
+    reach = np.zeros(count)
+    for rank, (place, n_nearest) in zip(range(count), _most_covering(nearness, covered), strict=False):
+        chosen[rank] = place
+        reach[rank] = n_nearest * data.unknown.sum() / len(to_cover)
+    return offered[chosen], reach
+
+
+def _nearness(first: Floats, second: Floats) -> Floats:
+    """The cube of the cosine, so that only near texts count."""
+    cosines = np.maximum(first @ second.T, 0)
+    cosines *= np.square(cosines)
+    return cosines
+
+
+def _most_covering(nearness: Floats, covered: Floats) -> Iterator[tuple[int, int]]:
+    """Each time, the row that adds most to `covered`, and the number of columns in which it does so."""
+    # A row's gain only shrinks, so it is worked out again only when it comes first.
+    queue = [(-np.inf, row) for row in range(len(nearness))]
+    while queue:
+        progress.checkpoint()
+        _, row = heapq.heappop(queue)
+        gains = np.maximum(nearness[row] - covered, 0)
+        gain = float(gains.sum())
+        if queue and gain < -queue[0][0]:
+            heapq.heappush(queue, (-gain, row))
+        else:
+            covered = covered + gains
+            yield row, int(np.count_nonzero(gains))
 
 
 def _uncertainty(scores: Floats) -> Floats:
