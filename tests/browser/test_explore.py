@@ -217,7 +217,8 @@ def test_searched_nodes_are_labeled_undone_reviewed_and_opened(explore, rows):
         page.locator(".query").fill(word)
         count = (rows.about.str.contains(word) & (rows.shelf == "old")).sum()
         press(at_rest(page), f"Give “{word}” to {count} nodes")
-    press(page, f"Take “audio” from {count} nodes")
+    page.locator(".query").fill("AUDIO")  # the label that exists is meant, and no second one
+    press(at_rest(page), f"Take “audio” from {count} nodes")
     press(page, f"Undo taking audio from {count} nodes")
     press(page, f"Undo giving audio to {count} nodes")
     press(page, "Clear all")

@@ -5,7 +5,8 @@ from collections.abc import Callable
 import streamlit as st
 
 from mlviz.core.arrays import Ints, digest
-from mlviz.core.wording import counted
+from mlviz.core.dataset import Dataset
+from mlviz.core.wording import counted, folded
 from mlviz.explore.regions import LONGEST_NAME, rename_region
 from mlviz.explore.rules import MEANING, PART, WHOLE, is_plain, wanted_terms
 from mlviz.explore.selection import Selection
@@ -112,12 +113,19 @@ def _suggested_label(selection: Selection) -> str:
     return next((term.text for term in wanted_terms(search.rule) if term.kind in (PART, WHOLE, MEANING)), "")
 
 
+def _as_spelled_in(data: Dataset, words: str) -> str:
+    """A search ignores case and accents, so a search for "western" suggests the label Western and no second one."""
+    if words in data.label_names:
+        return words
+    return next((name for name in data.label_names if folded(name) == folded(words)), words)
+
+
 def _labeling(selection: Selection) -> None:
     history = session().history
     data = selection.table.data
     nodes = selection.nodes
     key = repr(selection.filters)
-    suggested = _suggested_label(selection)
+    suggested = _as_spelled_in(data, _suggested_label(selection))
     picked = st.selectbox(
         "Label",
         data.label_names,
