@@ -89,7 +89,11 @@ def test_outputs_are_checked_before_the_data_is_read(flag, run_cli):
 def test_the_journal_outlives_a_failed_write(run_cli, monkeypatch):
     words = "sweep", "toy", "--vary=beta=0.2,0.8", "--folds=2", "--out=g.csv"
     with monkeypatch.context() as patch:
-        write, full = Path.write_bytes, Mock(side_effect=OSError(28, "No space left on device"))
-        patch.setattr(Path, "write_bytes", lambda path, data: (write if path.suffix == ".jsonl" else full)(path, data))
+        opening, full = Path.open, Mock(side_effect=OSError(28, "No space left on device"))
+
+        def open_unless_draft(path, *args, **options):
+            return (full if path.suffix == ".tmp" else opening)(path, *args, **options)
+
+        patch.setattr(Path, "open", open_unless_draft)
         assert "g.csv: No space left" in run_cli(*words)[2]
     assert "Resuming" in run_cli(*words)[2] and "Resuming" not in run_cli(*words)[2]

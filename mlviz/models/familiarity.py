@@ -53,7 +53,7 @@ class Familiarity:
         nodes = _drawn(new.data, np.ones(len(new), bool))[:MOST]
         links = new.to_old().adjacency()[nodes] if self.data.is_network else None
         features = new.features[nodes] if self.data.n_features else None
-        return difference(self.data, self._known_sample, Sample(links, features), "new")
+        return difference(self.data, self._known_sample, Sample(links, features), "new nodes")
 
     @cached_property
     def _known_sample(self) -> Sample:

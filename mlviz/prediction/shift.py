@@ -38,11 +38,11 @@ def shift_warning(data: Dataset) -> str | None:
         return None
     rng = np.random.default_rng(0)
     groups = [rng.permutation(np.flatnonzero(mask))[:MOST] for mask in (data.answers.settled, data.unknown)]
-    return difference(data, Sample.of(data, groups[0]), Sample.of(data, groups[1]), "unknown")
+    return difference(data, Sample.of(data, groups[0]), Sample.of(data, groups[1]), "unknown nodes")
 
 
-def difference(data: Dataset, of_known: Sample, of_others: Sample, called: str) -> str | None:
-    """`shift_warning`, for any other nodes."""
+def difference(data: Dataset, of_known: Sample, of_others: Sample, others: str) -> str | None:
+    """`shift_warning`, for any other nodes. `others` names them, as in "new nodes"."""
     if min(of_known.size, of_others.size) < FEWEST:
         return None
     known, ways = np.repeat([True, False], [of_known.size, of_others.size]), []
@@ -58,7 +58,7 @@ def difference(data: Dataset, of_known: Sample, of_others: Sample, called: str) 
         by_number = _way(noun, np.diff(features.indptr), known)
         ways.append(by_number or (f"other {noun}" if _gap(_likeness_to_known(features, known), known) > 0 else None))
     named = [way for way in ways if way]
-    return f"The {called} nodes differ from the known ones: they have {', and '.join(named)}." if named else None
+    return f"The {others} differ from the known ones: they have {', and '.join(named)}." if named else None
 
 
 def _gap(values: Floats, known: Bools) -> float:
