@@ -1,7 +1,6 @@
 import csv
 import io
 from dataclasses import replace
-from pathlib import Path
 from xml.etree import ElementTree
 
 import networkx as nx
@@ -11,6 +10,7 @@ import pytest
 
 from mlviz import DataError
 from mlviz.io import graph_file, table_csv, write_whole
+from mlviz.io.exports.saving import writing_whole
 
 
 def test_formulas_stay_text_and_numbers_stay_numbers():
@@ -97,16 +97,12 @@ def test_gexf_has_only_what_its_schema_allows(read_text):
         assert elements and all(set(element.attrib) <= attributes for element in elements)
 
 
-def test_a_failed_write_leaves_the_old_file(tmp_path, monkeypatch):
-    def disk_full(path, content):
-        path.write_text("half")
-        raise OSError(28, "No space left on device")
-
+def test_a_failed_write_leaves_the_old_file(tmp_path):
     target = tmp_path / "out.csv"
     write_whole(target, b"old")
-    monkeypatch.setattr(Path, "write_bytes", disk_full)
-    with pytest.raises(DataError, match="No space left"):
-        write_whole(target, b"new")
+    with pytest.raises(DataError, match="No space left"), writing_whole(target) as file:
+        file.write(b"half")
+        raise OSError(28, "No space left on device")
     assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
     with pytest.raises(DataError, match="there is no folder"):
         write_whole(tmp_path / "absent" / "out.csv", b"new")
