@@ -11,12 +11,11 @@ from sklearn.preprocessing import normalize
 from mlviz.core import progress
 from mlviz.core.arrays import Floats, Matrix, Sparse
 from mlviz.core.draws import normal_by_name
-from mlviz.graph.products import gram_matrix
+from mlviz.graph.products import MOST_GRAM_ROWS, gram_matrix
 
 ROUNDS, PRODUCTS_PER_ROUND = 4, 4
 # Eigenvalues run from -1 to 1. The shift favors those near 1, whose eigenvectors mark communities.
 SHIFT = 0.5
-MOST_GRAM_ROWS = 4000
 GRAM_CELLS_PER_ENTRY = 5
 
 

@@ -12,6 +12,7 @@ from mlviz.core.errors import DataError
 from mlviz.core.parallel import kernel, map_ranges, one_blas_thread
 from mlviz.core.wording import counted
 from mlviz.graph.products import (
+    MOST_GRAM_ROWS,
     ZERO,
     Columns,
     ManyProducts,
@@ -94,14 +95,17 @@ def _among_overlapping(X: Sparse, queries: Sparse, k: int, units: Floats, barred
     keys = np.empty((len(units), k))
     products = ManyProducts(X)
     lengths = squared_lengths(X)
+    # A query that is barred from a row is that row.
+    are_own_rows = bool((barred >= 0).all())
 
     def search(start: int, stop: int) -> None:
         at = slice(start, stop)
         rows = as_csr(queries[at])
-        rough = products.with_rows(rows)
+        rough = products.with_rows(rows) if gram is None else gram[barred[at]]
         _settle(indices[at], keys[at], rough, by_row(X), lengths, by_row(rows), X.shape[1], units[at], barred[at])
 
     with one_blas_thread():
+        gram = products.with_itself() if are_own_rows and len(lengths) <= MOST_GRAM_ROWS else None
         map_ranges(search, len(units), int(np.clip(PRODUCTS_PER_BATCH // len(lengths), 16, 256)), ACTIVITY)
     return indices, keys
 

@@ -17,6 +17,8 @@ BYTES_PER_ENTRY = 64
 # Entry by entry, a column costs the square of its length. From this share of the rows on, BLAS is quicker.
 WELL_FILLED = 0.125
 ROWS_PER_BATCH = 256
+MOST_GRAM_ROWS = 4000
+"""Up to this many rows, all their products are held at once."""
 
 ZERO = cast(int, np.int64(0))
 """A start for counters. Given a plain 0, Numba compiles the function that gets it a second time."""
@@ -48,23 +50,34 @@ class ManyProducts:
     def __init__(self, table: Sparse) -> None:
         self._is_filled = np.bincount(table.indices, minlength=table.shape[1]) > WELL_FILLED * table.shape[0]
         self._filled = table[:, self._is_filled].toarray()
-        self._thin = by_row(table[:, ~self._is_filled].T.tocsr())
+        self._thin_rows = table[:, ~self._is_filled]
+        self._thin = by_row(self._thin_rows.T.tocsr())
 
     def with_rows(self, rows: Sparse) -> Numbers:
         """Those rows × the table's. The last digits may depend on the processor."""
         products = rows[:, self._is_filled].toarray() @ self._filled.T
-        _add_products(products, by_row(rows[:, ~self._is_filled]), self._thin)
+        _add_products(products, by_row(rows[:, ~self._is_filled]), self._thin, self._thin.starts)
         return products
+
+    def with_itself(self) -> Numbers:
+        """The table's rows × the same. Each batch of rows leaves out the earlier ones, which halves the work."""
+        n_rows = len(self._filled)
+        gram = np.empty((n_rows, n_rows), self._filled.dtype)
+        firsts = self._thin.starts.copy()
+        for start in range(0, n_rows, ROWS_PER_BATCH):
+            progress.checkpoint()
+            batch = slice(start, start + ROWS_PER_BATCH)
+            thin_rows = self._thin_rows[batch]
+            gram[batch, start:] = self._filled[batch] @ self._filled[start:].T
+            gram[batch, :start] = gram[:start, batch].T
+            _add_products(gram[batch], by_row(thin_rows), self._thin, firsts)
+            firsts += np.bincount(thin_rows.indices, minlength=len(firsts)).astype(firsts.dtype)
+        return gram
 
 
 def gram_matrix(rows: Sparse) -> Numbers:
     """`rows @ rows.T`, dense."""
-    products = ManyProducts(rows)
-    gram = np.empty((rows.shape[0], rows.shape[0]), rows.dtype)
-    for start in range(0, len(gram), ROWS_PER_BATCH):
-        progress.checkpoint()
-        gram[start : start + ROWS_PER_BATCH] = products.with_rows(rows[start : start + ROWS_PER_BATCH])
-    return gram
+    return ManyProducts(rows).with_itself()
 
 
 def by_row(matrix: Sparse) -> Rows:
@@ -133,13 +146,14 @@ def add_row(total: Floats, scale: float, rows: Rows, row: int) -> None:
 
 
 @kernel
-def _add_products(products: Numbers, rows: Rows, columns: Rows) -> None:
+def _add_products(products: Numbers, rows: Rows, columns: Rows, firsts: Ints) -> None:
+    """Each column counts from its entry in `firsts` on."""
     starts, places, values = columns
     for row in range(len(products)):
         total = products[row]
         for entry in range(rows.starts[row], rows.starts[row + 1]):
             column, scale = rows.indices[entry], rows.values[entry]
-            for cell in range(starts[column], starts[column + 1]):
+            for cell in range(firsts[column], starts[column + 1]):
                 total[places[cell]] += scale * values[cell]
 
 

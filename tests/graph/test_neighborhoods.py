@@ -10,6 +10,7 @@ from mlviz import DataError, Setup, generate
 from mlviz.core.arrays import as_csr
 from mlviz.graph import lasso, nearby, nearest
 from mlviz.graph.nearest import nearest_rows
+from mlviz.graph.products import gram_matrix, mean_overlap
 from mlviz.graph.row_graphs import adaptive_graph, nearest_graph
 from mlviz.methods import inputs
 
@@ -19,7 +20,14 @@ TABLES = {
     "full of duplicates": rng.integers(2, size=(80, 3)),
     "sparse": rng.integers(-2, 3, (200, 150)) * (rng.random((200, 150)) < 0.02),
     "unit length": normalize(rng.random((200, 150)) < 0.025),
+    "common and rare words": np.random.default_rng(1).random((620, 900)) < 30 / np.arange(30, 930),
 }
+
+
+def test_the_gram_matrix_equals_the_plain_product():
+    rows = as_csr(TABLES["common and rare words"] * np.linspace(-1, 2, 900))
+    assert mean_overlap(rows) > nearest.MUCH_OVERLAP
+    np.testing.assert_allclose(gram_matrix(rows), (rows @ rows.T).toarray(), atol=1e-10)
 
 
 @pytest.mark.parametrize("name", TABLES)
