@@ -81,7 +81,10 @@ def _by_name(names: list[str], rows: pd.DataFrame, data: Dataset) -> sparse.spar
     """Features that were not made from a column here: the dataset's own of those names, or columns of numbers."""
     if not data.n_column_features and set(names) <= set(rows.columns):
         return sparse.csr_array(rows[names].to_numpy(float, na_value=0))
-    places = pd.Index(column_feature_names(data)).get_indexer(names)
+    own_names = column_feature_names(data)
+    if data.features is not None and own_names == names and data.n_features == len(names):
+        return data.features
+    places = pd.Index(own_names).get_indexer(names)
     if data.features is None or (places < 0).all():
         raise DataError(f"{data.name} lacks the features {listed(names)}.")
     return data.features[:, places.clip(0)] @ sparse.diags_array((places >= 0).astype(float))

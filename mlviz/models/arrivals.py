@@ -10,6 +10,7 @@ import pandas as pd
 from scipy import sparse
 
 from mlviz.core.arrays import Bools, Ints, as_csr
+from mlviz.core.columns import TEXT
 from mlviz.core.dataset import Dataset
 from mlviz.core.errors import DataError
 from mlviz.core.labels import Labels
@@ -214,14 +215,15 @@ class Arrivals:
     def _from_matrix(self, reading: Reading, matrix: Any) -> ListedLinks:
         """New nodes × the model's nodes."""
         entries = sparse.coo_array(matrix, dtype=float)
-        ids = as_text([*self.data.node_ids, *_numbered(entries.shape[0])])
-        ends = self.data.n_nodes + entries.row, entries.col
+        linked, targets = np.unique(entries.col, return_inverse=True)
+        ids = pd.Series([*self._old_ids[linked], *_numbered(entries.shape[0])], dtype=TEXT)
+        ends = len(linked) + entries.row, targets
         return ListedLinks(reading, ids, sparse.coo_array((entries.data, ends), (len(ids), len(ids))))
 
     def _in_order_of_links(self, rows: Dataset, links: ListedLinks | None) -> Dataset:
         """A matrix of attributes has no ids, and goes with a matrix of links."""
         ids = _numbered(rows.n_nodes)
-        if links is not None and links.ids[self.data.n_nodes :].tolist() != ids:
+        if links is not None and links.ids.tail(len(ids)).tolist() != ids:
             raise DataError("A matrix of attributes has no ids to join by. Give a table with a column of ids.")
         return replace(rows, node_ids=ids)
 
