@@ -43,6 +43,8 @@ class Stack:
 
     def __init__(self, frequencies: Floats, trust: Floats, n_known: int) -> None:
         self.trust_in_frequency = TRUST_IN_FREQUENCY * (1 + FEW_KNOWN / (FEW_KNOWN + n_known))
+        # Corrections that are learned from a few nodes are largely chance.
+        self.trust_in_corrections = n_known / (FEW_KNOWN + n_known)
         self.frequencies, self.variances = frequencies, frequencies * (1 - frequencies)
         self.typical_logit = logit(frequencies.mean())
         self.commonness = logit(frequencies) - self.typical_logit
@@ -53,7 +55,7 @@ class Stack:
         """Learn from the `counted` pairs, or from all. `labels` may be probabilities."""
         progress.report("Weighing the evidence", 0)
         logits, inputs = self._first_guess(signals, degrees)
-        self.first_weights_ = fit_weights(inputs, logits, labels, self.commonness / 2, counted)
+        self.first_weights_ = self._correction(inputs, logits, labels, counted)
         logits = corrected(logits, inputs, self.first_weights_)
         errors = np.square(expit(logits) - labels)[slice(None) if counted is None else counted]
         self.error_ = float(errors.mean() if errors.size else self.variances.mean())
@@ -68,7 +70,7 @@ class Stack:
         votes = expit(logits) / (counts - given)
         implied = votes @ pairs - given * ((votes * given).sum(axis=1, keepdims=True) - votes)
         standing = self._standing(logits, logits, implied - self.frequencies @ self.implications_)
-        weights = fit_weights(np.concatenate([inputs, standing]), logits, labels, self.commonness / 2, counted)
+        weights = self._correction(np.concatenate([inputs, standing]), logits, labels, counted)
         self.second_weights_, self.standing_weights_ = np.split(weights, [len(inputs)])
         return self
 
@@ -114,6 +116,9 @@ class Stack:
         shape = (len(stack.frequencies),) * 2
         stack.implications_ = sparse.csr_array((arrays["implications"], tuple(arrays["implied_pairs"])), shape)
         return stack
+
+    def _correction(self, inputs: Floats, logits: Floats, labels: Bools | Floats, counted: Bools | None) -> Floats:
+        return self.trust_in_corrections * fit_weights(inputs, logits, labels, self.commonness / 2, counted)
 
     def _first_guess(self, signals: Floats, degrees: Floats, labels: slice = slice(None)) -> tuple[Floats, Floats]:
         """Logits, and the inputs that may correct them."""
