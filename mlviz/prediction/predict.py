@@ -212,9 +212,9 @@ def predict_with(data: Dataset, chosen: Method, settings: Settings) -> Predictio
     answers = data.answers
     labels, scores, reached = answers.yes.copy(), answers.yes.astype(float), answers.settled.copy()
     if decision is not None:
-        is_open = answers.is_open[unknown]
-        labels[unknown] |= decision.labels & is_open
-        scores[unknown] += decision.scores * is_open
+        labels[unknown] |= decision.labels & answers.is_open[unknown]
+        scores[unknown] = decision.scores
+        np.copyto(scores, answers.yes, where=~answers.is_open)  # in place, since the scores may be large
         reached[unknown] = decision.reached
     if chosen.gives_probabilities and data.ties is not None and not (chosen.uses_attributes and data.n_features):
         # Probabilities are never all zero, so ask the links.
