@@ -8,7 +8,7 @@ from sklearn.ensemble import ExtraTreesClassifier
 
 import mlviz
 from mlviz.core import cache
-from mlviz.methods.blend import model, trees
+from mlviz.methods.blend import model, stacking, trees
 from mlviz.methods.copies import copy_groups
 from mlviz.prediction.cross_check import cross_check
 
@@ -30,6 +30,16 @@ def first_of_each_class(data, count):
     return (classes.groupby(classes).cumcount() < count).to_numpy()
 
 
+def trust_corrections_fully(monkeypatch):
+    fit = stacking.Stack.fit
+
+    def fit_with_full_trust(stack, *args):
+        stack.trust_in_corrections = 1
+        return fit(stack, *args)
+
+    monkeypatch.setattr(stacking.Stack, "fit", fit_with_full_trust)
+
+
 def test_one_known_node_a_class_is_enough(monkeypatch, fresh_cache):
     data = mlviz.generate(n_nodes=900, n_labels=30, overlap=0)
     known = first_of_each_class(data, 1)
@@ -38,6 +48,9 @@ def test_one_known_node_a_class_is_enough(monkeypatch, fresh_cache):
     def all_pairs(data, known, folds):
         return np.ones((sum(map(np.sum, folds)), data.n_labels), bool)
 
+    trust_corrections_fully(monkeypatch)
+    fresh_cache()
+    assert accuracy(data, known) > 0.7
     monkeypatch.setattr(model, "fair_pairs", all_pairs)
     fresh_cache()
     assert accuracy(data, known) < 0.3
