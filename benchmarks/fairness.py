@@ -29,7 +29,7 @@ def _seconds_until_idle(dashboard: Server) -> float:
     process, start = psutil.Process(dashboard.pid), time.perf_counter()
     while True:
         busy_until = time.perf_counter()
-        if process.cpu_percent(0.5) < IDLE_PERCENT:
+        if process.cpu_percent(0.2) < IDLE_PERCENT:
             return busy_until - start
 
 
