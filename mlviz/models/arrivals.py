@@ -69,9 +69,10 @@ class Arrivals:
     ) -> tuple[Dataset, NewLinks]:
         links: ListedLinks | None = None
         rows: Dataset | None = None
+        is_new_by_old = is_matrix(source) and source.shape[1:] == (self.data.n_nodes,)
         if isinstance(source, Dataset):
             links, rows = _parts_of(reader, source)
-        elif is_matrix(source) and source.shape[1:] == (self.data.n_nodes,):
+        elif is_new_by_old:
             reading, _ = reader.open("source", source)
             links = self._from_matrix(reading, source)
         elif source is not None:
@@ -79,7 +80,9 @@ class Arrivals:
         if attributes is not None:
             rows = reader.rows("attributes", attributes)
             if is_matrix(attributes):
-                rows = self._in_order_of_links(rows, links)
+                if links is not None and not is_new_by_old:
+                    raise DataError("A matrix of attributes has no ids to join by. Give a table with a column of ids.")
+                rows = _in_order_of(source if is_new_by_old else None, rows)
         if rows is None and self._needed_columns:
             needed = listed(self._needed_columns, 8)
             raise DataError(f"The model also needs these columns of the new nodes, as attributes: {needed}.")
@@ -220,13 +223,6 @@ class Arrivals:
         ends = len(linked) + entries.row, targets
         return ListedLinks(reading, ids, sparse.coo_array((entries.data, ends), (len(ids), len(ids))))
 
-    def _in_order_of_links(self, rows: Dataset, links: ListedLinks | None) -> Dataset:
-        """A matrix of attributes has no ids, and goes with a matrix of links."""
-        ids = _numbered(rows.n_nodes)
-        if links is not None and links.ids.tail(len(ids)).tolist() != ids:
-            raise DataError("A matrix of attributes has no ids to join by. Give a table with a column of ids.")
-        return replace(rows, node_ids=ids)
-
     def _places(self, links: ListedLinks) -> Ints:
         """Of the links' ids among the old nodes, or −1."""
         return self._old_ids.get_indexer(links.ids.to_numpy(object))
@@ -265,6 +261,16 @@ def _parts_of(reader: NewReader, data: Dataset) -> tuple[ListedLinks | None, Dat
     entries = sparse.coo_array((links.weight, (links.source, links.target)), (data.n_nodes,) * 2)
     types = pd.Categorical.from_codes(links.type, links.type_names)
     return ListedLinks(reading, as_text(data.node_ids), entries, types=types), rows
+
+
+def _in_order_of(link_matrix: Any, rows: Dataset) -> Dataset:
+    """A matrix of attributes has no ids, so its rows go with those of the matrix of links, if there is one."""
+    if link_matrix is not None and link_matrix.shape[0] != rows.n_nodes:
+        raise DataError(
+            f"The matrix of links has {link_matrix.shape[0]:,} rows and that of attributes {rows.n_nodes:,}. "
+            "Each needs one row for each new node."
+        )
+    return replace(rows, node_ids=_numbered(rows.n_nodes))
 
 
 def _numbered(count: int) -> list[str]:

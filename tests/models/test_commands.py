@@ -22,7 +22,7 @@ def test_from_labeling_to_a_pipe(tickets, new_tickets, as_file, run_cli, tmp_pat
 
     command = [sys.executable, "-m", "mlviz", "predict", "-", "--model", tmp_path / "tickets.model"]
     piped = subprocess.run(command, input=as_file(new_tickets).content, capture_output=True, check=True)
-    found = pd.read_csv(io.BytesIO(piped.stdout))
+    found = pd.read_csv(io.BytesIO(piped.stdout), engine="pyarrow")  # which reads every digit, on any pandas
     assert_frame_equal(found, mlviz.fit(project).predict(new_tickets).table(), check_dtype=False, check_exact=True)
     assert (found["labels"].to_numpy() == tickets["team"][200:]).mean() > 0.9
 

@@ -58,6 +58,20 @@ def test_a_node_gets_the_same_alone_and_does_about_as_well_as_in_a_refit(method,
     assert len(together.explain(0).table().columns) > 1
 
 
+def test_matrices_give_what_the_same_links_and_rows_give(network, grown):
+    old, _, new, new_links, rows = grown
+    model = mlviz.fit(old, check=False)
+    new_by_old = network.adjacency[new][:, pd.Index(network.node_ids).get_indexer(old.node_ids)]
+    attributes = network.features[new]
+    np.testing.assert_allclose(model.predict(new_by_old, attributes).scores, model.predict(new_links, rows).scores)
+
+    with pytest.raises(mlviz.DataError, match="links has 30 rows and that of attributes 29"):
+        model.predict(new_by_old, attributes[:29])
+    named_like_a_row = links((old.node_ids[0], "new 1"))
+    with pytest.raises(mlviz.DataError, match="no ids to join by"):
+        model.predict(named_like_a_row, attributes[:1])
+
+
 def test_wvrn_takes_the_weighted_mean_of_the_neighbors():
     model = mlviz.fit(mlviz.load(links(("a", "b"), ("b", "c")), {"a": ["x"], "b": ["y"], "c": ["y"]}), "wvrn")
     prediction = model.predict(links(("new", "a", 3), ("b", "new", 1), columns=("source", "target", "weight")))
