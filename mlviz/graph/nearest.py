@@ -97,6 +97,8 @@ def _among_overlapping(X: Sparse, queries: Sparse, k: int, units: Floats, barred
     lengths = squared_lengths(X)
     # A query that is barred from a row is that row.
     are_own_rows = bool((barred >= 0).all())
+    with one_blas_thread():
+        gram = products.with_itself() if are_own_rows and len(lengths) <= MOST_GRAM_ROWS else None
 
     def search(start: int, stop: int) -> None:
         at = slice(start, stop)
@@ -105,7 +107,6 @@ def _among_overlapping(X: Sparse, queries: Sparse, k: int, units: Floats, barred
         _settle(indices[at], keys[at], rough, by_row(X), lengths, by_row(rows), X.shape[1], units[at], barred[at])
 
     with one_blas_thread():
-        gram = products.with_itself() if are_own_rows and len(lengths) <= MOST_GRAM_ROWS else None
         map_ranges(search, len(units), int(np.clip(PRODUCTS_PER_BATCH // len(lengths), 16, 256)), ACTIVITY)
     return indices, keys
 
