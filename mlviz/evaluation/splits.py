@@ -6,6 +6,7 @@ import numpy as np
 from scipy.special import xlogy
 
 from mlviz.core.arrays import Bools, Floats, Ints
+from mlviz.core.dataset import Dataset
 from mlviz.core.errors import DataError
 from mlviz.core.parameters import SEED, Parameter, Parameters, Setup, steps
 
@@ -67,9 +68,7 @@ def make_splits(setup: Setup) -> list[Split]:
     if len(nodes) < 2 or not data.n_labels:
         raise DataError(
             "Measuring a method needs at least two labeled nodes, one to learn from and one to test on. "
-            f"This dataset has {len(nodes) if data.n_labels else 0}."
-            + " Labels that were given to a whole selection do not count."
-            * bool(data.answers.marked.any())
+            f"This dataset has {len(nodes) if data.n_labels else 0}.{note_on_marks(data)}"
         )
     if not data.incomplete:
         return _cut(setup, nodes, rng)
@@ -86,6 +85,11 @@ def make_splits(setup: Setup) -> list[Split]:
     return [
         Split(a.train | (b.train & has_no), np.union1d(a.test, b.test)) for a, b in zip(splits, others, strict=True)
     ]
+
+
+def note_on_marks(data: Dataset) -> str:
+    """A sentence to follow a count of labeled nodes that leaves out the marked ones, if there are any."""
+    return " Labels that were given to a whole selection do not count." if data.answers.marked.any() else ""
 
 
 def fair_stream(setup: Setup) -> int:

@@ -24,7 +24,7 @@ from mlviz.evaluation.experiments import Trial
 from mlviz.evaluation.metrics import Metric, Outcome, follows_decisions
 from mlviz.evaluation.results import defined_mean
 from mlviz.evaluation.settings import Settings, find_parameter, parameters_of
-from mlviz.evaluation.splits import Split, make_splits
+from mlviz.evaluation.splits import Split, make_splits, note_on_marks
 from mlviz.methods.base import Method
 from mlviz.tuning.space import Space
 
@@ -88,8 +88,11 @@ def best_trial(trials: Iterable[SearchTrial], metric: Metric) -> SearchTrial:
 def known_part(data: Dataset, settings: Settings) -> Dataset:
     """The data with only the labels that one split leaves known, which is all that a tuner may see."""
     (split,) = make_splits(settings.setup(data).replacing(folds=1))
-    if (split.train & data.known).sum() < 2:
-        raise DataError("At this labeled fraction only one node is known, which is too few to tune on. Raise it.")
+    if (split.train & data.known & data.scorable).sum() < 2:
+        raise DataError(
+            "At this labeled fraction only one node is known, which is too few to tune on. "
+            f"Raise it, or label more nodes.{note_on_marks(data)}"
+        )
     return data.revealing(split.train)
 
 

@@ -169,3 +169,10 @@ def test_a_choice_keeps_a_value_whose_default_another_one_changes(table):
 def test_a_search_has_a_chart_and_a_table_for_notebooks(tuned):
     assert list(mlviz.chart(tuned).data[1].y) == tuned.trials["micro_f1"].cummax().tolist()
     assert tuned.verdict in tuned._repr_html_()
+
+
+def test_marked_nodes_do_not_count_toward_enough_to_tune_on(network, tmp_path):
+    project = mlviz.Project.create(tmp_path / "work.mlviz", network.revealing(np.arange(network.n_nodes) < 4))
+    project.mark(network.node_ids[100:150], network.label_names[0])
+    with pytest.raises(mlviz.DataError, match=r"too few to tune on.*whole selection do not count"):
+        mlviz.tune(project.data, "scrn", labeled=0.2)
