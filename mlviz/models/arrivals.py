@@ -17,7 +17,7 @@ from mlviz.core.labels import Labels
 from mlviz.core.links import Links
 from mlviz.core.more_nodes import part_of, with_more_nodes
 from mlviz.core.schema import GIVEN
-from mlviz.core.wording import listed
+from mlviz.core.wording import counted, listed
 from mlviz.features.meaning import texts_of
 from mlviz.features.schemas import with_features_of
 from mlviz.features.text_model import TextModel
@@ -267,7 +267,7 @@ def _in_order_of(link_matrix: Any, rows: Dataset) -> Dataset:
     """A matrix of attributes has no ids, so its rows go with those of the matrix of links, if there is one."""
     if link_matrix is not None and link_matrix.shape[0] != rows.n_nodes:
         raise DataError(
-            f"The matrix of links has {link_matrix.shape[0]:,} rows and that of attributes {rows.n_nodes:,}. "
+            f"The matrix of links has {counted(link_matrix.shape[0], 'row')} and that of attributes {rows.n_nodes:,}. "
             "Each needs one row for each new node."
         )
     return replace(rows, node_ids=_numbered(rows.n_nodes))

@@ -259,7 +259,8 @@ def _cells(data: Dataset, column: int) -> pd.Series:
 def _count_changed(was: pd.Series, before: Ints, now: pd.Series, after: Ints) -> int:
     """Cells of two types are the same if they read the same."""
     if was.dtype != now.dtype or column_type(was) == "list":
-        return int((cell_texts(was).array.take(before) != cell_texts(now).array.take(after)).sum())
+        differs = np.asarray(cell_texts(was).array.take(before) != cell_texts(now).array.take(after), bool)
+        return int(differs.sum())
     earlier = was.array.take(before)
     later = now.array.take(after)
     has_both = ~(earlier.isna() | later.isna())
