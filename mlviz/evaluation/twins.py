@@ -9,9 +9,12 @@ from mlviz.methods.copies import copy_groups
 
 
 def has_twin(data: Dataset, nodes: Ints | Bools, among: Ints | Bools) -> Bools:
-    """For each of `nodes`, whether it has a twin `among` others."""
+    """For each of `nodes`, whether it has a twin `among` others. A partly known node may be in both."""
     groups = copy_groups(data)
-    return np.isin(groups[nodes], groups[among])
+    is_among = np.zeros(data.n_nodes, bool)
+    is_among[among] = True
+    n_among = np.bincount(groups, is_among)
+    return n_among[groups[nodes]] - is_among[nodes] > 0
 
 
 def with_twin_share(data: Dataset, splits: list[Split], share: float) -> list[Split]:

@@ -68,7 +68,7 @@ class CrossCheck:
         if data.incomplete:
             self.caution += f" {NO_NEGATIVES}"
         if (n_known := data.known[self.nodes].sum()) < FEW_KNOWN:
-            self.caution += f" With only {counted(n_known, 'known node')}, this is a rough guess."
+            self.caution += f" With only {counted(n_known, 'known node')} to check on, this is a rough guess."
         rows = _resampled(weights)
         whole = replace(folds[0][1], labels=self.labels, scores=self.scores, reached=self.reached)
         self._sample, self._decision = self.nodes[rows], corrected(whole[rows], setup)

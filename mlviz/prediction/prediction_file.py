@@ -25,7 +25,8 @@ def prediction_file(prediction: Prediction, format: str) -> bytes:
     if check_format(format) == "csv":
         return io.table_csv(prediction.table())
     data, setup = prediction.data, prediction.setup
-    nodes = prediction.table(np.arange(data.n_nodes)).drop(columns="node").assign(known=data.known)
+    # A partly known node has predictions among its labels, so it is not marked as known.
+    nodes = prediction.table(np.arange(data.n_nodes)).drop(columns="node").assign(known=data.answers.settled)
     graph = inputs.graph(setup)
     positions = pictured_whole(data, graph).positions * EXPORT_SCALE if data.coordinates is None else data.coordinates
     network = replace(data, adjacency=graph, coordinates=positions)

@@ -9,7 +9,7 @@ from mlviz.core.parameters import SEED, Setup
 from mlviz.prediction.cross_check import CrossCheck
 from mlviz.prediction.next_labels import suggest
 from mlviz.prediction.review import Review
-from mlviz.projects.history import BULK
+from mlviz.projects.history import ANSWER, BULK, MARK, History, HistoryStep
 
 SUGGESTIONS = 50
 
@@ -74,7 +74,7 @@ class Queue:
         done = np.zeros(history.given.n_nodes, bool)
         for step in history.standing:
             if step.number > self.since and not (self.keeps_bulk and step.kind == BULK):
-                done[history.nodes_of(step)] = True
+                done[_decided_by(step, history)] = True
         return ~done[self.nodes]
 
     def ahead(self, waiting: Bools, node: int | None) -> Ints:
@@ -83,6 +83,18 @@ class Queue:
         start = places[0] + 1 if len(places) else 0
         nodes = np.roll(self.nodes, -start)[np.roll(waiting, -start)]
         return nodes[nodes != node]
+
+
+def _decided_by(step: HistoryStep, history: History) -> list[int]:
+    """The nodes that a step is a verdict on. A yes or a no for one label is none while other labels are open."""
+    nodes = history.nodes_of(step)
+    if step.kind not in (ANSWER, MARK):
+        return nodes
+    answers = history.answers
+    is_about_a_list = step.label in answers.names and answers.is_list[answers.names.index(step.label)]
+    if is_about_a_list and not answers.are_all_lists:
+        return []
+    return [node for node in nodes if history.known[node]]
 
 
 def new_nodes(review: Review) -> Queue:

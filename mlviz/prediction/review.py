@@ -47,7 +47,7 @@ class Review:
         if self.known[node]:
             typed = self.history.decided.get(node)
             return typed.labels if typed and same_labels(typed.labels, known) else known
-        guessed = self._accepted(node) if node in answers.in_bulk else self.predicted(node)
+        guessed = self.history.accepted_in_bulk(node) if node in answers.in_bulk else self.predicted(node)
         if guessed is None:
             return known or None
         return known + guessed
@@ -146,15 +146,6 @@ class Review:
         labels, scores, reached = _laid_over(answers, sources)
         setup = held.setup.on(data.with_answers(answers))
         return replace(held, setup=setup, labels=labels, scores=scores, reached=reached)
-
-    def _accepted(self, node: int) -> tuple[str, ...]:
-        """The node's labels that were accepted in bulk, and have had no answer since."""
-        answers = self.history.answers
-        names = answers.in_bulk[node].labels
-        if not answers.origin[node]:
-            return names
-        closed = {answers.names[label] for label in np.flatnonzero(~answers.is_open[node])}
-        return tuple(name for name in names if name not in closed)
 
     @cached_property
     def _columns(self) -> Ints:

@@ -288,6 +288,15 @@ class History:
         """None for a node that is left to label."""
         return self.answers.names_of(node) if self.known[node] else None
 
+    def accepted_in_bulk(self, node: int) -> tuple[str, ...]:
+        """The node's labels that were accepted in bulk, and have had no answer since."""
+        answers = self.answers
+        names = answers.in_bulk[node].labels
+        if not answers.origin[node]:
+            return names
+        closed = {answers.names[label] for label in np.flatnonzero(~answers.is_open[node])}
+        return tuple(name for name in names if name not in closed)
+
     def edited_by_label(self) -> dict[str, set[int]]:
         """For each label, the nodes with an answer or a mark for it that no later step has replaced."""
         found: dict[str, set[int]] = {}

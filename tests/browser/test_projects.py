@@ -98,6 +98,15 @@ def desks(visit):
     return Shelf.usual().open(key), *map(settle, pages)
 
 
+def test_a_conflict_shows_the_single_answers_that_would_be_overwritten(desks):
+    project, mine, _ = desks
+    node = project.data.node_ids[project.data.names.index(name_shown(mine))]
+    project.mark([node], "urgent")
+    project.answer(node, "ml", False)
+    at_desk(mine, "Shift+Digit0")
+    expect(mine.locator("[data-part=question]")).to_contain_text("now has: urgent, not ml, the rest unknown.")
+
+
 def test_two_reviewers_overwrite_and_undo_nothing_unseen(desks):
     project, mine, theirs = desks
     name, said = name_shown(mine), theirs.locator("[data-part=said]")

@@ -5,6 +5,9 @@ import pytest
 from numpy.testing import assert_allclose
 
 import mlviz
+from mlviz.prediction import queues
+from mlviz.prediction.cross_check import cross_check
+from mlviz.prediction.prediction_file import prediction_file
 from mlviz.prediction.review import Review
 from mlviz.projects.history import BULK, SPOT_CHECK, Verdict
 
@@ -99,3 +102,37 @@ def test_a_partly_known_node_is_not_its_own_evidence(project):
     project.mark(DATA.node_ids[1:3], DATA.label_names[0])
     why = mlviz.predict(project.data).explain(1)
     assert why.evidence and all(each.node != 1 for each in why.evidence)
+
+
+def test_a_partly_known_node_is_not_its_own_twin(tmp_path):
+    data = mlviz.generate(n_nodes=200, n_labels=3).revealing(np.arange(200) < 100)
+    project = mlviz.Project.create(tmp_path / "marked.mlviz", data)
+    project.mark(data.node_ids[100:180], "urgent")
+    assert "repeat a known row" not in cross_check(project.data, mlviz.Blend(), mlviz.Settings()).expectation()
+
+
+@pytest.mark.parametrize("format", ["graphml", "gexf"])
+def test_an_exported_graph_brings_no_prediction_of_a_partly_known_node_back(project, format):
+    project.start_list("shortlist", DATA.node_ids[:6])
+    content = prediction_file(mlviz.predict(project.data, "wvrn"), format)
+    back = mlviz.load(mlviz.io.Upload(f"out.{format}", content))
+    for node in np.flatnonzero(back.known):
+        own = DATA.node_ids.index(back.node_ids[node])
+        assert set(back.answers.names_of(node)) == set(project.data.answers.names_of(own))
+    assert back.known.sum() == KNOWN.sum()
+
+
+def test_a_node_stays_in_its_queue_until_every_label_has_an_answer(project):
+    held = mlviz.predict(DATA, "wvrn")
+    queue = queues.Queue(np.array([0, 1, 2]), since=0)
+
+    def waiting():
+        return queue.waiting(Review(project.history, held)).tolist()
+
+    project.start_list("shortlist", DATA.node_ids[:3])
+    project.mark(DATA.node_ids[1:3], DATA.label_names[0])
+    for label in DATA.label_names[1:-1]:
+        project.answer(DATA.node_ids[1], label, False)
+    assert waiting() == [True, True, True]
+    project.answer(DATA.node_ids[1], DATA.label_names[-1], False)
+    assert waiting() == [True, False, True]

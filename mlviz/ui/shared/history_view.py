@@ -2,6 +2,7 @@
 
 from datetime import UTC, datetime
 
+import numpy as np
 import pandas as pd
 import streamlit as st
 
@@ -14,6 +15,7 @@ from mlviz.ui.shared.text import plain, tag
 from mlviz.ui.shared.widgets import folded
 
 MOST_ROWS = 1000
+MOST_NOES = 5
 
 
 def who(step: HistoryStep) -> str:
@@ -88,9 +90,20 @@ def _inspect(history: History, step: HistoryStep, is_standing: bool) -> None:
 
 
 def labels_now(history: History, node: int) -> str:
+    """The node's labels in words, with the single answers of one that is left to label."""
+    if history.known[node]:
+        return labels_text(history.known_labels(node))
+    answers = history.answers
+    parts = []
+    if has := answers.names_of(node):
+        parts.append(labels_text(has))
+    lacks = np.flatnonzero(answers.is_answered[node] & ~answers.yes[node])
+    parts += [f"not {history.title(answers.names[label])}" for label in lacks[:MOST_NOES]]
+    if len(lacks) > MOST_NOES:
+        parts.append(f"not {len(lacks) - MOST_NOES:,} more")
     if node in history.in_bulk:
-        return f"{labels_text(history.in_bulk[node].labels)} (in bulk)"
-    return labels_text(history.known_labels(node))
+        return ", ".join([*parts, f"{labels_text(history.accepted_in_bulk(node))} (in bulk)"])
+    return ", ".join([*parts, "the rest unknown"]) if parts else labels_text(None)
 
 
 def change_step(step: HistoryStep, restore: bool) -> bool:
