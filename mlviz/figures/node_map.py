@@ -52,7 +52,7 @@ def map_scene(selection: Selection, color: str, size: str | None = None, small_m
     known = None
     if color == PREDICTION and table.prediction:
         frame = replace(frame, totals=_sureness(table))
-        known = table.prediction.data.known
+        known = table.prediction.data.answers.settled  # a partly known node's colors include predictions
     nodes = selection.nodes
     palette = palette_of(column, nodes)
     counts = column.counts(nodes)
@@ -84,7 +84,9 @@ def _caption(table: NodeTable, column: Column, size: str | None) -> str:
     data = table.data
     caption = f"Colors show {_subject(table, column)}"
     if column.name == PREDICTION:
-        caption += " (squares); smaller is less sure"
+        has_partly_known = (data.known & data.unknown).any()
+        caption += " (squares, if all their labels are known)" if has_partly_known else " (squares)"
+        caption += "; smaller is less sure"
     caption += "."
     if size:
         caption += f" Sizes show {size}."

@@ -5,6 +5,10 @@ import pytest
 from numpy.testing import assert_allclose
 
 import mlviz
+from mlviz.explore.maps import map_of
+from mlviz.explore.selection import Selection
+from mlviz.explore.table import PREDICTION, NodeTable
+from mlviz.figures.node_map import map_scene
 from mlviz.prediction import queues
 from mlviz.prediction.cross_check import cross_check
 from mlviz.prediction.prediction_file import prediction_file
@@ -136,3 +140,14 @@ def test_a_node_stays_in_its_queue_until_every_label_has_an_answer(project):
     assert waiting() == [True, True, True]
     project.answer(DATA.node_ids[1], DATA.label_names[-1], False)
     assert waiting() == [True, False, True]
+
+
+def test_the_map_draws_no_prediction_as_known(project):
+    project.start_list("shortlist", DATA.node_ids[:6])
+    data = project.data
+    review = Review(project.history, mlviz.predict(data, "wvrn"))
+    drawn = map_of(data)
+    table = NodeTable.of(data, drawn.adjacency, review).on_map(drawn, [])
+    scene = map_scene(Selection(table), PREDICTION)
+    assert scene.known.tolist() == KNOWN.tolist()
+    assert "squares, if all their labels are known" in scene.caption
