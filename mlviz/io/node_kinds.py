@@ -96,9 +96,12 @@ def _chosen_column(reading: Reading, guess: str, columns: list[str]) -> str:
 def _divides_links(cells: pd.Series, ends: Ints, types: Ints) -> bool:
     """Whether each type of link joins the same two kinds, or no link stays within one."""
     codes, kinds = cell_texts(cells).factorize()
+    are_names = len(kinds) > max(len(cells) / 2, 2)  # as in Gephi's Label; no link stays within one of those either
+    if len(kinds) < 2 or are_names:
+        return False
     low, high = np.sort(codes[ends], axis=0)
     n_pairs = pd.Series(low * len(kinds) + high).groupby(types).nunique()
-    return len(kinds) > 1 and bool((low != high).all() or (len(n_pairs) > 1 and (n_pairs == 1).all()))
+    return bool((low != high).all() or (len(n_pairs) > 1 and (n_pairs == 1).all()))
 
 
 def _by_place_in_links(links: ListedLinks, ends: Ints, types: Ints, n_nodes: int) -> tuple[Ints, dict[int, str]]:

@@ -241,3 +241,23 @@ def test_bad_input_is_refused(name, text, message, read_text, monkeypatch):
     with pytest.raises(DataError, match=message) as refusal:
         read_text(text, name=name)
     assert str(refusal.value).encode().startswith(name.encode())
+
+
+def test_a_surveys_checkbox_question_is_offered_whole():
+    header = "Respondent ID,Collector ID,Why?,Which?,,\n,,Open-Ended Response,invoice,password,parcel\n"
+    ticks = {"invoice": "invoice,,", "password": ",password,", "parcel": ",,parcel"}
+    rows = [f'{row},7,"{text}",{ticks[topic]}\n' for row, (text, topic) in enumerate(zip(TEXTS, TOPICS, strict=True))]
+    with pytest.warns(mlviz.QuestionWarning):
+        data = mlviz.load(Upload("survey.csv", (header + "".join(rows)).encode()))
+    offered = [each.get("label_columns") for question in data.questions for each in question.choices.values()]
+    assert ("Which?: invoice", "Which?: password", "Which?: parcel") in offered
+
+
+@pytest.mark.parametrize("header", ["", "label\ttext\n"])
+def test_bare_lines_are_the_only_text_of_a_model_or_a_project(header, tmp_path):
+    rows = "".join(f"{topic}\t{text}\n" for text, topic in zip(TEXTS, TOPICS, strict=True))
+    data = mlviz.load(Upload("old.txt", (header + rows).encode()), label_columns="label" if header else "column 1")
+    new = Upload("new.txt", b"Please look, my invoice is wrong\nWhere is my parcel\nMy password is wrong\n")
+    assert mlviz.fit(data, check=False).predict(new).table()["labels"].tolist() == ["invoice", "parcel", "password"]
+    project = mlviz.Project.create(tmp_path / "work.mlviz", data)
+    assert len(project.add(new).added) == project.data.unknown.sum() == 3

@@ -127,3 +127,11 @@ def test_too_many_types_are_refused():
         mlviz.load(links)
     (answer,) = refusal.value.questions[0].choices.values()
     assert mlviz.load(links, **answer).links is None
+
+
+def test_the_names_in_gephis_label_column_are_no_kinds(read_text):
+    links = "Source,Target\n" + "".join(f"{node},{(node + 1) % 12}\n" for node in range(12))
+    departments = ["IT", "IT", "", "HR", "HR", "HR"] * 2
+    rows = "".join(f"{node},Person {'ABCDEFGHIJKL'[node]},{each}\n" for node, each in enumerate(departments))
+    data = read_text(links, f"Id,Label,department\n{rows}", label_columns="department")
+    assert data.node_kinds is None and data.unknown.sum() == 2

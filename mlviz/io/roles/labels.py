@@ -94,16 +94,27 @@ def _from_member_lists(reading: Reading, names: pd.Series, lists: pd.Series) -> 
 
 
 def ask_label_columns(table: SourceTable, chosen: list[str], columns: list[str], classes: Collection[str] = ()) -> None:
-    """Offer the 0/1 columns, those whose values recur, and `classes`."""
+    """Offer a survey's questions with several columns, the 0/1 columns, those whose values recur, and `classes`."""
     flagged = [column for column in columns if table.is_flags(column)]
     others = [
         [column] for column in columns if column not in flagged and (column in classes or table.may_be_classes(column))
     ]
     others = others[:4] + others[4:][-4:] + [[column] for column in flagged if len(flagged) <= 4]
-    options = [chosen, *others, flagged, [column for column in flagged if column not in chosen], []]
+    other_flags = [column for column in flagged if column not in chosen]
+    options = [chosen, *_checkbox_questions(table, columns)[:4], *others, flagged, other_flags, []]
     choices = {listing(each) or "No labels": {"label_columns": tuple(each) or (NONE,)} for each in options}
     assumed = f"{listing(chosen)} {'is' if len(chosen) == 1 else 'are'}" if chosen else "None is"
     table.reading.ask(f"which columns hold the labels? {assumed} assumed.", choices)
+
+
+def _checkbox_questions(table: SourceTable, columns: list[str]) -> list[list[str]]:
+    """Columns such as `Areas: Billing` and `Areas: App`, each of which holds its own option or nothing."""
+    by_question: dict[str, list[str]] = {}
+    for column in columns:
+        question, _, option = column.rpartition(": ")
+        if question and set(table.head(column)) <= {option, ""}:
+            by_question.setdefault(question, []).append(column)
+    return [group for group in by_question.values() if len(group) > 1]
 
 
 def _from_switched_rows(table: SourceTable, ids: pd.Series, column: str, switch: str) -> LabelPart:

@@ -33,6 +33,8 @@ def table_in(reading: Reading, grid: pd.DataFrame, widths: pd.Series | None = No
     if len(grid) <= n_header_rows:
         raise reading.refusal("the file has no rows of data.")
     names = _column_names(grid.iloc[:n_header_rows]) if has_header else [""] * grid.shape[1]
+    if len(names) == 1 and not has_header:
+        names = [_only_text_column(reading)]
     width = headers.usual_width([names] if has_header else grid.head(200).to_numpy().tolist())
     has_every_cell = widths is not None and widths[grid.index[0]] > grid.columns[-1]
     # Beside texts, a column may have no name, or be nearly empty.
@@ -56,6 +58,13 @@ def table_in(reading: Reading, grid: pd.DataFrame, widths: pd.Series | None = No
         if width == 1
         else None,
     )
+
+
+def _only_text_column(reading: Reading) -> str:
+    """If a model or a project has learned from one text alone, its name, which bare lines then get. Otherwise ""."""
+    schema = reading.schema
+    texts = schema.having("text") if schema and not schema.having("feature") else []
+    return texts[0] if len(texts) == 1 else ""
 
 
 def _has_header(reading: Reading, grid: pd.DataFrame) -> bool:
