@@ -70,3 +70,11 @@ def test_kept_settings_survive_the_address():
     second = opened(first.link_parameters())
     assert second.kept_settings("baseline") == first.settings
     assert second.kept_settings("tuned_from").values == {}
+
+
+def test_kept_settings_keep_several_label_shares():
+    first = opened({"data": "world"})
+    first.set({"shares": {first.data.label_names[0]: 0.2, first.data.label_names[1]: 0.1}, "beta": 0.3})
+    first.keep_settings("baseline")
+    second = opened(first.link_parameters())
+    assert second.kept_settings("baseline") == first.settings and not second.notices

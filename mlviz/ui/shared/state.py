@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any
+from urllib.parse import quote, unquote
 
 import streamlit as st
 
@@ -295,7 +296,8 @@ class Session:
 
     def keep_settings(self, name: str, settings: Settings | None = None) -> None:
         """Keep some settings, by default the present ones, in the address under a name of their own."""
-        assignments = [f"{key}:{value}" for key, value in _stored(settings or self.settings, self.data).items()]
+        values = _stored(settings or self.settings, self.data)
+        assignments = [f"{key}:{quote(str(value))}" for key, value in values.items()]  # label shares hold commas
         self.view[name] = ",".join(assignments) or ALL_DEFAULTS
 
     def kept_settings(self, name: str) -> Settings | None:
@@ -303,7 +305,7 @@ class Session:
         if name not in self.view:
             return None
         assignments = [text.partition(":") for text in self.view[name].split(",") if text != ALL_DEFAULTS]
-        return self._usable({key: value for key, _, value in assignments}, "link")
+        return self._usable({key: unquote(value) for key, _, value in assignments}, "link")
 
     def _made_by(self, action: str) -> str | None:
         """The key of the project that this action started, before a restart."""
