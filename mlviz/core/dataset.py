@@ -185,7 +185,7 @@ class Dataset:
     def table(self, nodes: Ints | None = None) -> pd.DataFrame:
         """A row for each node, or for each position in `nodes`: its id, its labels, and the cells of its own row."""
         nodes = np.arange(self.n_nodes) if nodes is None else nodes
-        labels = {"labels": label_lists(self, self.labels[nodes], for_file=True), "known": self.known[nodes]}
+        labels = {"labels": label_lists(self, self.labels[nodes], for_file=True), "known": self.answers.settled[nodes]}
         table = pd.DataFrame(node_columns(self, nodes) | labels)
         if self.rows is None:
             return table

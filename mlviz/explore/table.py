@@ -162,7 +162,8 @@ def _label_column(name: str, data: Dataset, labels: Bools, known: Bools) -> Valu
 
 
 def _label_columns(data: Dataset) -> list[Column]:
-    columns: list[Column] = [_label_column(LABELS, data, data.labels, data.known)] if data.n_labels else []
+    # A node with some noes and no yes is not known to have no label.
+    columns: list[Column] = [_label_column(LABELS, data, data.labels, data.answers.settled)] if data.n_labels else []
     marked = data.answers.marked
     if marked.any():
         members = np.column_stack([marked, data.known & ~marked])

@@ -36,7 +36,7 @@ def answer_columns(
         if not is_checked or not_known.sum() > is_answered.sum():
             columns[KNOWN_YES][row] = cell(yes)
             columns[KNOWN_NO][row] = cell(no)
-            columns[NOT_KNOWN][row] = ALL_OTHERS if is_checked else ""
+            columns[NOT_KNOWN][row] = ALL_OTHERS if answers.known[node] else ""
             unnamed = unnamed & ~no
             continue
         columns[NOT_KNOWN][row] = cell(not_known)

@@ -7,7 +7,7 @@ from numpy.testing import assert_allclose
 import mlviz
 from mlviz.explore.maps import map_of
 from mlviz.explore.selection import Selection
-from mlviz.explore.table import PREDICTION, NodeTable
+from mlviz.explore.table import LABELS, PREDICTION, NodeTable
 from mlviz.figures.node_map import map_scene
 from mlviz.prediction import queues
 from mlviz.prediction.cross_check import cross_check
@@ -151,3 +151,24 @@ def test_the_map_draws_no_prediction_as_known(project):
     scene = map_scene(Selection(table), PREDICTION)
     assert scene.known.tolist() == KNOWN.tolist()
     assert "squares, if all their labels are known" in scene.caption
+
+
+@pytest.fixture
+def with_two_noes():
+    """The data says of node 1 only that it lacks two labels, and nothing of node 2."""
+    no = DATA.lacks.copy()
+    no[1, :2] = True
+    return DATA.with_labels(DATA.labels, (DATA.labels | no).any(axis=1), lacks=no)
+
+
+def test_a_partly_given_node_that_is_accepted_in_bulk_says_which_labels_are_open(with_two_noes, tmp_path):
+    project = mlviz.Project.create(tmp_path / "gaps.mlviz", with_two_noes)
+    project.record(BULK, [Verdict(DATA.node_ids[1], (DATA.label_names[2],), confidence=0.9)])
+    row = mlviz.hand_over(project, "wvrn").iloc[1]
+    assert (row["labels"], row["not_known"], row["bulk"]) == (DATA.label_names[2], "(all others)", True)
+
+
+def test_explore_does_not_take_some_noes_for_no_label(with_two_noes):
+    table = NodeTable.of(with_two_noes, None)
+    assert not table.frame(np.array([1]))["known"].item()
+    assert list(table.column(LABELS).cells(np.array([1]))) == list(table.column(LABELS).cells(np.array([2])))

@@ -108,7 +108,9 @@ def summary(selection: Selection, nodes: Ints) -> str:
 def _overview(table: NodeTable) -> Iterator[str]:
     data = table.data
     if data.labels.any():
-        yield f"Labels are known for {data.known.sum():,}, with {data.cardinality:.1f} each on average."
+        n_partly = (data.known & data.unknown).sum()
+        in_part = f" ({n_partly:,} of them only in part)" if n_partly else ""
+        yield f"Labels are known for {data.known.sum():,}{in_part}, with {data.cardinality:.1f} each on average."
     else:
         yield "No node has a label yet. To give one, search for a word, look at what it found, and press Give."
     if table.link_types and table.links and data.links:
