@@ -113,14 +113,18 @@ class Editor:
         settled = self._as_labels().settled
         self._in_bulk |= {node: accepted for node, accepted in predictions.items() if not settled[node]}
 
-    def withdraw(self, nodes: Ints) -> None:
-        """Drop every edit of these nodes, so that they have their given labels again."""
+    def withdraw(self, nodes: Ints, spared: Collection[str] = ()) -> None:
+        """Drop the edits of these nodes, so that they have their given labels again. The `spared` labels stay."""
+        columns = [self._columns[name] for name in spared if name in self._columns]
+        kept = np.ix_(nodes, np.array(columns, int))
+        kept_yes, kept_said_by = self._yes[kept], self._said_by[kept]
         n_given, n_labels = len(self._given.names), len(self._names)
         in_full = self._given_in_full[nodes]
         self._yes[nodes] = False
         self._yes[nodes, :n_given] = self._given.yes[nodes]
         self._said_by[nodes, :n_given] = self._given.origins[nodes]
         self._said_by[nodes, n_given:n_labels] = in_full[:, None] * ~self._is_list[n_given:n_labels]
+        self._yes[kept], self._said_by[kept] = kept_yes, kept_said_by
         self._labeled_by[nodes] = in_full
         for node in nodes.tolist():
             self._in_bulk.pop(node, None)

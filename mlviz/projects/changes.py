@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import compress
 
 import numpy as np
 import pandas as pd
@@ -186,8 +187,7 @@ def _in_conflict(
     history: History, by_label: dict[str, set[int]], new: Dataset, is_at: Ints, is_relabeled: Bools
 ) -> list[int]:
     """An edit of one label is in conflict only where the new version newly says the opposite of that label."""
-    found = [node for node in history.decided if is_relabeled[node]]
-    found = [node for node in found if not same_labels(history.known_labels(node), labels_of(new, is_at[node]))]
+    found = [node for node in history.decided if is_relabeled[node] and _disagree(history, node, new, is_at[node])]
     for label, edited in by_label.items():
         nodes = np.array(sorted(edited), int)
         nodes = nodes[is_relabeled[nodes]]
@@ -196,6 +196,18 @@ def _in_conflict(
         contradicts_edit = after * _answers(history.data, label)[nodes] < 0
         found += nodes[(after != before) & contradicts_edit].tolist()
     return list(dict.fromkeys(found))
+
+
+def _disagree(history: History, node: int, new: Dataset, place: int) -> bool:
+    """Whether the new version contradicts a verdict on all labels. A blank cell, or a list that it lacks, does not."""
+    edited, given = history.known_labels(node), labels_of(new, place)
+    if edited is None or given is None:
+        return not same_labels(edited, given)
+    answers = new.answers
+    refused = set(compress(answers.names, answers.is_answered[place] & ~answers.yes[place]))
+    if answers.settled[place] and not new.incomplete:
+        refused |= set(compress(history.label_names, ~history.answers.is_list)) - set(answers.names)
+    return not set(given) <= set(edited) or not refused.isdisjoint(edited)
 
 
 def _answers(data: Dataset, label: str) -> Ints:

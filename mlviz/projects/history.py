@@ -77,6 +77,8 @@ class HistoryStep:
     """What an update changed."""
     added: tuple[str, ...] = ()
     """The ids of the nodes that an update brought."""
+    spared: tuple[str, ...] = ()
+    """The lists that an update's data lacks. Their answers stay where it drops a node's other edits."""
     undoes: int = 0
     action: str = ""
 
@@ -97,6 +99,7 @@ class HistoryStep:
             has=bool(stored.get("has", True)),
             starts_list=bool(stored.get("starts_list")),
             added=tuple(texts(stored.get("added", []))),
+            spared=tuple(texts(stored.get("spared", []))),
             undoes=undoes,
             **{name: str(stored.get(name, "")) for name in ("kind", "by", "label", "report", "action")},
         )
@@ -169,7 +172,7 @@ class History:
                 elif step.kind == MARK:
                     editor.mark(np.array(nodes), step.label, step.has)
                 else:
-                    editor.withdraw(np.array(nodes))
+                    editor.withdraw(np.array(nodes), step.spared)
                     for node in nodes:
                         decided.pop(node, None)
         return replace(self, decided=decided, editor=editor)
@@ -300,12 +303,13 @@ class History:
     def edited_by_label(self) -> dict[str, set[int]]:
         """For each label, the nodes with an answer or a mark for it that no later step has replaced."""
         found: dict[str, set[int]] = {}
-        replaced: set[int] = set()
-        for step in reversed(self.standing):
+        for step in self.standing:
+            nodes = self.nodes_of(step)
             if step.kind in (ANSWER, MARK):
-                found.setdefault(step.label, set()).update(set(self.nodes_of(step)) - replaced)
+                found.setdefault(step.label, set()).update(nodes)
             elif step.kind != BULK:
-                replaced.update(self.nodes_of(step))
+                for label in found.keys() - step.spared:
+                    found[label].difference_update(nodes)
         return found
 
     def changed_by_mark(self, nodes: Ints, label: str, has: bool) -> Ints:

@@ -5,6 +5,7 @@ import re
 import warnings
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
+from itertools import compress
 from pathlib import Path
 from typing import Any
 
@@ -139,7 +140,8 @@ class Project:
         rows: list[tuple[Any, ...]] = []
         for step in self.history.standing:
             if step.kind in (UPDATE, WITHDRAW) and (dropped := set(step.nodes)):
-                rows = [row for row in rows if row[3] not in dropped]
+                spared = {(label,) for label in step.spared}
+                rows = [row for row in rows if row[3] not in dropped or row[4] in spared]
             rows += [(step.number, step.time, step.kind, each.node, each.labels) for each in step.verdicts]
             if step.kind in (ANSWER, MARK):
                 kind = step.kind if step.has else f"{step.kind} no"
@@ -302,7 +304,9 @@ class Project:
             unseen = history.changed_since(seen) if seen else set()
             withdrawn = [] if edits_win else [each.node for each in found.conflicts if each.node not in unseen]
             report = str(found.without_edits(withdrawn))
-            number = add_step(database, UPDATE, by, nodes=withdrawn, report=report, added=found.added)
+            lists = compress(history.label_names, history.answers.is_list)
+            spared = [name for name in lists if name not in data.label_names]
+            number = add_step(database, UPDATE, by, nodes=withdrawn, report=report, added=found.added, spared=spared)
             version = database.under(f"update {number}/")
             replace_data(version, data)
             version.write_json("reading", _plain(reading))

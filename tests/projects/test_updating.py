@@ -208,3 +208,29 @@ def test_a_table_gives_its_labels_back_only_when_asked(tmp_path):
     for options, names in (({}, ["x", "y"]), ({"label_columns": ["team"]}, ["a", "b"])):
         newer = project.read_newer(table, **options)
         assert (newer.label_names, newer.feature_names) == (names, ["year"])
+
+
+def with_cells(first_row):
+    """Data whose labels are 0/1 columns, which may have gaps."""
+    cells = pd.DataFrame([first_row, [1, 0, 1], [0, 1, 0]], pd.Index(IDS[:3], name="node"), ["x", "y", "z"])
+    return mlviz.load(LINKS[["from", "to"]], labels=cells.astype("Int64"), empty_labels="unknown")
+
+
+@pytest.mark.parametrize(
+    ("newer_row", "is_conflict"), [([0, 0, None], False), ([0, None, 0], True), ([1, None, None], True)]
+)
+def test_a_blank_cell_is_no_conflict(tmp_path, newer_row, is_conflict):
+    project = Project.create(tmp_path / "work.mlviz", with_cells([0, None, None]))
+    project.label("n0", "z")
+    assert bool(project.compare(with_cells(newer_row)).conflicts) == is_conflict
+
+
+def test_a_list_that_the_new_data_lacks_is_no_conflict_and_outlives_one(tmp_path):
+    project = Project.create(tmp_path / "work.mlviz", with_cells([1, 0, 0]))
+    project.label("n0", "y")
+    project.start_list("shortlist", ["n0"])
+    assert not project.compare(with_cells([0, 1, 0])).conflicts
+    assert project.replace_data(with_cells([0, 0, 1]), edits_win=False).conflicts
+    reopened = Project.open(project.path)
+    assert reopened.data.answers.names_of(reopened.history.positions["n0"]) == ("z", "shortlist")
+    assert reopened.edits()["labels"].tolist() == [("shortlist",)]

@@ -1,7 +1,7 @@
 """Updating the open project with the uploaded files, or adding them to it, after a look at what would change."""
 
 import warnings
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 
 import pandas as pd
 import streamlit as st
@@ -19,7 +19,7 @@ from mlviz.ui.live.buttons import button
 from mlviz.ui.predict.queue_choice import NEW, open_queue
 from mlviz.ui.shared.browser_id import author
 from mlviz.ui.shared.dialogs import close_dialog, dialog_button, open_dialog, this_visit
-from mlviz.ui.shared.history_view import change_step, labels_text, show_report, when, who
+from mlviz.ui.shared.history_view import answers_text, change_step, labels_now, show_report, when, who
 from mlviz.ui.shared.shell import refusals
 from mlviz.ui.shared.state import session
 from mlviz.ui.shared.text import plain
@@ -153,8 +153,12 @@ def _show_changes(project: Project, draft: Draft, data: Dataset, seen: History, 
     if found.conflicts:
         # Above the table, since the button's tooltip would cover it below.
         st.radio("In a conflict", [KEEP_EDIT, TAKE_NEW], help="Which labels a node gets where they disagree.", key=side)
-        rows = pd.DataFrame(map(asdict, found.conflicts[:MOST_CONFLICTS])).set_index("node").map(labels_text)
-        st.dataframe(rows.set_axis(["The edit", "The new data"], axis=1), height=min(215, 35 * len(rows) + 38))
+        ids = pd.Index([each.node for each in found.conflicts[:MOST_CONFLICTS]], name="node")
+        sides = {
+            "The edit": [labels_now(seen, seen.positions[node]) for node in ids],
+            "The new data": [answers_text(data.answers, place) for place in pd.Index(data.node_ids).get_indexer(ids)],
+        }
+        st.dataframe(pd.DataFrame(sides, ids), height=min(215, 35 * len(ids) + 38))
 
     def edits_win() -> bool:
         """Read at the press, which may come before the dialog has been drawn again."""

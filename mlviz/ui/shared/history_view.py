@@ -1,11 +1,12 @@
 """A project's history, in which any step can be looked at, reverted and restored."""
 
 from datetime import UTC, datetime
+from itertools import compress
 
-import numpy as np
 import pandas as pd
 import streamlit as st
 
+from mlviz.core.labels import Labels
 from mlviz.core.wording import counted
 from mlviz.projects.history import UNDO, UPDATE, History, HistoryStep
 from mlviz.ui.live.buttons import button
@@ -90,20 +91,24 @@ def _inspect(history: History, step: HistoryStep, is_standing: bool) -> None:
 
 
 def labels_now(history: History, node: int) -> str:
-    """The node's labels in words, with the single answers of one that is left to label."""
-    if history.known[node]:
-        return labels_text(history.known_labels(node))
-    answers = history.answers
-    parts = []
-    if has := answers.names_of(node):
-        parts.append(labels_text(has))
-    lacks = np.flatnonzero(answers.is_answered[node] & ~answers.yes[node])
-    parts += [f"not {history.title(answers.names[label])}" for label in lacks[:MOST_NOES]]
+    in_bulk = history.accepted_in_bulk(node) if node in history.in_bulk else None
+    return answers_text(history.answers, node, in_bulk)
+
+
+def answers_text(answers: Labels, node: int, in_bulk: tuple[str, ...] | None = None) -> str:
+    """A node's labels in words, with the noes that those do not imply."""
+    has, is_settled = answers.names_of(node), answers.settled[node]
+    parts = [labels_text(has)] if has or is_settled else []
+    is_no = answers.is_answered[node] & ~answers.yes[node]
+    lacks = list(compress(answers.names, is_no & answers.is_list if is_settled else is_no))
+    parts += [f"not {labels_text((name,))}" for name in lacks[:MOST_NOES]]
     if len(lacks) > MOST_NOES:
         parts.append(f"not {len(lacks) - MOST_NOES:,} more")
-    if node in history.in_bulk:
-        return ", ".join([*parts, f"{labels_text(history.accepted_in_bulk(node))} (in bulk)"])
-    return ", ".join([*parts, "the rest unknown"]) if parts else labels_text(None)
+    if in_bulk is not None:
+        parts.append(f"{labels_text(in_bulk)} (in bulk)")
+    elif not is_settled:
+        parts.append("the rest unknown" if parts else "unknown")
+    return ", ".join(parts)
 
 
 def change_step(step: HistoryStep, restore: bool) -> bool:
