@@ -19,10 +19,12 @@ def link(page):
 def click_chart(page, across, up):
     """Click at shares of the plot's width and height."""
     expect(page.get_by_text("Running:")).to_have_count(0)
-    box = settle(page).locator(".nsewdrag").bounding_box()
-    page.mouse.move(box["x"] + across * box["width"], box["y"] + (1 - up) * box["height"], steps=3)
-    expect(page.locator(".hovertext")).to_be_attached()  # Plotly clicks on what it last saw hovered
-    settle(page, 200).mouse.down()
+    plot, box = settle(page).locator(".nsewdrag"), None
+    while box != (box := plot.bounding_box()):  # a new chart may still be fitting its margins
+        page.mouse.move(box["x"] + across * box["width"], box["y"] + (1 - up) * box["height"], steps=3)
+        expect(page.locator(".hovertext")).to_be_attached()  # Plotly clicks on what it last saw hovered
+        settle(page, 200)
+    page.mouse.down()
     page.mouse.up()
     return settle(page)
 
