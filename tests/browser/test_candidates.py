@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 import mlviz
 from benchmarks.browser import settle
 from mlviz.projects.shelf import Shelf
-from tests.browser.actions import at_desk, click_row, download, name_shown, switch
+from tests.browser.actions import at_desk, click_row, download, name_shown, press, switch
 
 MEMBERS = ["5", "6", "7", "11"]
 
@@ -57,6 +57,17 @@ def test_from_a_pasted_list_to_reviewed_candidates(visit):
     data = Shelf.usual().open(parse_qs(urlparse(settle(page).url).query)["project"][0]).data
     assert downloaded(page, "Candidates")["node"].tolist() == mlviz.candidates(data, "list 1")["node"].tolist()
     assert (data.labels[:, :2] == karate.labels).all()
+
+
+def test_a_notice_outlives_a_second_copy_of_the_press_that_caused_it(visit):
+    page = visit("predict?data=karate&job=Candidates")
+    page.get_by_text("Start from a list").click()
+    press(page, "Find candidates")
+    notice = page.get_by_text("Paste some members, or give a file of them.")
+    expect(notice).to_be_visible()
+    page.evaluate("mlvizOutboxes.buttons_pressed.transmit()")  # as when a busy server is late with its answer
+    settle(page, 300)
+    assert notice.count() == 1
 
 
 def test_two_people_get_other_candidates_and_replace_no_answer_unasked(visit):

@@ -14,6 +14,7 @@ from typing import Any
 import streamlit as st
 
 from mlviz.projects.history import current_action
+from mlviz.ui.live import internals
 from mlviz.ui.shared.state import session
 
 
@@ -35,10 +36,12 @@ def receiver(key: str, on_action: Callable[[Any], None]) -> Callable[[], None]:
     def receive() -> None:
         log, sent = _log(), st.session_state[key].get("actions")
         with log.lock:
-            for action in sent["list"] if sent else ():
-                if action["number"] > log.done.get(key, 0):
-                    do_once(f"{sent['sender']}-{action['number']}", partial(on_action, action["value"]))
-                    log.done[key] = action["number"]
+            new = [action for action in (sent["list"] if sent else ()) if action["number"] > log.done.get(key, 0)]
+            for action in new:
+                do_once(f"{sent['sender']}-{action['number']}", partial(on_action, action["value"]))
+                log.done[key] = action["number"]
+        if not (new or internals.is_fragment_run()):
+            note_unasked_run()
 
     return receive
 
@@ -55,6 +58,16 @@ def do_once(action: str, handle: Callable[[], object]) -> None:
 def acknowledgment(key: str) -> dict[str, Any]:
     """For the component's data."""
     return {"key": key, "done": _log().done.get(key, 0)}
+
+
+def note_unasked_run() -> None:
+    """The next run of the page comes from a task's news or an action's second copy, and not from the visitor."""
+    st.session_state["is_unasked_run"] = True
+
+
+def is_unasked_run() -> bool:
+    """Call it once in each run."""
+    return st.session_state.pop("is_unasked_run", False)
 
 
 def note_reconnection() -> None:

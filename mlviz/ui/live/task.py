@@ -17,7 +17,7 @@ import streamlit as st
 from mlviz.core import progress
 from mlviz.core.errors import DataError
 from mlviz.core.wording import counted
-from mlviz.ui.live import internals
+from mlviz.ui.live import actions, internals
 from mlviz.ui.live.buttons import button
 from mlviz.ui.shared.text import refusal
 
@@ -143,7 +143,7 @@ class Task(Generic[T]):
             worker = self._worker
             is_unchanged = worker and worker.is_alive() and len(worker.results) == len(self.results)
             if internals.is_fragment_run() and not is_unchanged:
-                st.session_state["task_news"] = True
+                actions.note_unasked_run()
                 st.rerun()
             draw()
             if worker and worker.is_waiting:
@@ -177,11 +177,6 @@ def page_task(key: str, request: object, work: Work[T]) -> Task[T]:
             tasks[key].stop()
         tasks[key] = Task(work, request)
     return tasks[key].collect()
-
-
-def brought_news() -> bool:
-    """Whether a task asked for this run of the page, and not the visitor. Call it once in each run."""
-    return bool(st.session_state.pop("task_news", False))
 
 
 def pause_unused() -> bool:

@@ -9,7 +9,7 @@ import streamlit as st
 
 from mlviz.core import progress
 from mlviz.core.errors import DataError
-from mlviz.ui.live import buttons, internals, task
+from mlviz.ui.live import actions, buttons, internals, task
 from mlviz.ui.live.buttons import button
 from mlviz.ui.shared import address, launch, sidebar, state
 from mlviz.ui.shared.slider import report_drawn
@@ -57,7 +57,7 @@ def frame(title: str, has_own_data: bool = False) -> Iterator[None]:
             keep_id_in_browser()
         current = state.session()
         current.local_settings.clear()
-        if task.brought_news():  # a notice stays until the visitor does something
+        if actions.is_unasked_run():  # a notice stays until the visitor does something
             current.notices[:0] = st.session_state.get("shown_notices", [])
         _show_notices(notices)  # a refused address is told at once, not after the page has been computed
         with refusals():
