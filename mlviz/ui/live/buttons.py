@@ -68,8 +68,9 @@ def listen() -> None:
         if press.get("isRepeat"):
             return
         if callback := buttons.callbacks.get(key):
-            buttons.callbacks[key] = _nothing  # for the second half of a double click
             callback()
+            # For the second half of a double click. Only now, since a run that is replaced midway must call it again.
+            buttons.callbacks[key] = _nothing
         else:
             buttons.waiting[key] = current_action.get(), press["label"]
 
